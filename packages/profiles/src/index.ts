@@ -77,6 +77,17 @@ export type {
   ReleaseRequest,
   Removal,
 } from './order/release-order.ts';
+export { deployStepOf, holdOn, orderOfSteps, removeStepOf, stepsIn } from './order/release-step.ts';
+export type {
+  DeployStep,
+  Hold,
+  HoldReason,
+  ReleaseStatus,
+  ReleaseStep,
+  RemoveStep,
+  RollbackStep,
+  StepFacts,
+} from './order/release-step.ts';
 export { profilesReaching } from './order/requirements/prerequisites.ts';
 export { goalOf } from './order/step-goal.ts';
 export { changeOf, describeChange, type LiveRelease, type ReleaseChange } from './preview/release-change.ts';

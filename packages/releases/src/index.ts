@@ -2,6 +2,9 @@
 export { type HelmFlags, helmFlags, openHelmPool, openWorkshop, type Workshop } from './workshop.ts';
 export type { ChartSource, LocalChart, ReleaseEvent } from './driver/attempt.ts';
 export { ClusterDriver, type DriverOptions, type ReleaseStatus } from './driver/cluster-driver.ts';
+export { ReleaseDriver, type ReleaseDriverOptions } from './driver/release-driver.ts';
+export type { ChartArchive, ReleaseSource, ReleaseValues } from './charts/release-source.ts';
+export { openWorkshop as openReleaseRuntime, type Workshop as ReleaseRuntime } from './workshop.ts';
 export type { Reachability } from './driver/cluster-link.ts';
 export { obstacleTo } from './driver/release-gate.ts';
 export { kubeconfigOf } from './kubeconfig-secret.ts';

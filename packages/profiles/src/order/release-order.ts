@@ -20,6 +20,8 @@ export interface ReleaseRequest extends ReleaseName {
    * that is as ordered already: its chart source refuses to open, and has the templates rendered for the next order.
    */
   unrendered?: true;
+  /** JSON pointers to the values that came from a Secret, which no message may repeat. It is no part of the digest. */
+  secretPaths?: string[];
   options: DeployOptions;
   /** The digest of the rest, but for options that only say how to wait or retry. A pinned chart counts by its bytes, any other by its address. */
   digest: string;

@@ -1,0 +1,145 @@
+import type { Failure } from '@beachhead/core';
+import { releaseKeyOf } from '../profile-annotations.ts';
+import type { OrderedRelease, ReleaseOrder, Removal } from './release-order.ts';
+
+/** What a driver is to do about one release. A release that has no step is left as it is. */
+export type ReleaseStep = DeployStep | RollbackStep | RemoveStep;
+
+export interface DeployStep extends Omit<OrderedRelease, 'hold' | 'returnTo'> {
+  action: 'Deploy';
+  hold?: Hold;
+}
+
+/** Returns to an earlier revision, and leaves the request unmet. No hold stops it. */
+export interface RollbackStep extends Omit<DeployStep, 'action'> {
+  action: 'Rollback';
+  revision: number;
+}
+
+export interface RemoveStep extends Omit<Removal, 'hold'> {
+  action: 'Remove';
+  hold?: Hold;
+}
+
+/** Why a release may not be changed now. Code goes by the reason, and people read the message. */
+export interface Hold {
+  reason: HoldReason;
+  message: string;
+}
+
+export type HoldReason =
+  /** A stored order gave the message alone. */
+  | 'Ordered'
+  /** Another release must be deployed or removed first. */
+  | 'Dependency'
+  /** A profile of the same tier has it. */
+  | 'Rival'
+  /** A removal waits until what may replace it can be installed. */
+  | 'Successor'
+  | 'Site'
+  /** Whoever gave the order may have changed their mind. */
+  | 'Unconfirmed';
+
+/** How one step stands on its cluster. */
+export interface ReleaseStatus {
+  /**
+   * - `Unchecked`: the cluster has not been asked yet.
+   * - `Waiting`: it needs a change that it may not make now.
+   * - `Failed`: it stays so during retries, until one succeeds.
+   */
+  phase: 'Unchecked' | 'Waiting' | 'Working' | 'Done' | 'Failed';
+  /** Of the latest revision's workloads, as last seen. Left out, nobody has looked. */
+  health?: 'Healthy' | 'Degraded';
+  /** Why it is `Waiting`. */
+  hold?: Hold;
+  /** What it waits for while `Working` or `Unchecked`, such as a hook or a workload. */
+  detail?: string;
+  /** Why it is `Failed`. */
+  failure?: Failure;
+  /** What the records showed when they were last read. `request` is the digest that the deployed revision answers. */
+  seen?: { owner?: string; revision?: number; chartVersion?: string; request?: string };
+  /** A `Rollback` step has been carried out. Its phase is then `Waiting`. */
+  rolledBack?: true;
+}
+
+/** What the sequence of steps needs to know of each. */
+export interface StepFacts {
+  done: boolean;
+  /** Whether its chart and values are at hand. */
+  prepared: boolean;
+  /** The owner that its record names. */
+  holder?: string;
+}
+
+/** Why a step may not change its release yet, given the other steps of its cluster. */
+export function holdOn(
+  step: ReleaseStep,
+  steps: readonly ReleaseStep[],
+  factsOf: (key: string) => StepFacts,
+): Hold | undefined {
+  if (step.hold) return step.hold;
+  if (step.after !== undefined && !factsOf(step.after).done) {
+    return { reason: 'Dependency', message: `it comes after release ${step.after}` };
+  }
+  const awaited = step.awaits?.find((key) => !factsOf(key).done);
+  if (step.action !== 'Remove') {
+    if (awaited) return { reason: 'Dependency', message: `it depends on release ${awaited}, which is not healthy yet` };
+    const { holder = '' } = factsOf(releaseKeyOf(step));
+    const message = 'another profile of the same tier holds it';
+    return step.rivals.includes(holder) ? { reason: 'Rival', message } : undefined;
+  }
+  if (awaited) {
+    return { reason: 'Dependency', message: `it stays until release ${awaited}, which depends on it, is removed` };
+  }
+
+  // A removal may be one half of a rename, and must not go ahead when the other half cannot.
+  const owners = step.owners === 'any' ? [] : step.owners;
+  const undone = steps.filter(
+    (other) => other.action !== 'Remove' && owners.includes(other.owner) && !factsOf(releaseKeyOf(other)).done,
+  );
+  const held = undone.find(({ hold }) => hold);
+  if (held) return { reason: 'Successor', message: `it stays while release ${releaseKeyOf(held)} is held` };
+  const lacking = undone.map(releaseKeyOf).find((key) => !factsOf(key).prepared);
+  if (!lacking) return undefined;
+  return { reason: 'Successor', message: `it stays until the chart of release ${lacking} is fetched` };
+}
+
+/** The steps of an order in its stored form. */
+export function stepsIn({ releases, removals }: ReleaseOrder): ReleaseStep[] {
+  return [...releases.map(deployStepOf), ...removals.map(removeStepOf)];
+}
+
+export function deployStepOf({ hold, returnTo, ...release }: OrderedRelease): DeployStep | RollbackStep {
+  const step = { ...release, hold: orderedHold(hold) };
+  return returnTo === undefined ? { ...step, action: 'Deploy' } : { ...step, action: 'Rollback', revision: returnTo };
+}
+
+export function removeStepOf({ hold, ...removal }: Removal): RemoveStep {
+  return { ...removal, action: 'Remove', hold: orderedHold(hold) };
+}
+
+/** The stored form of steps. */
+export function orderOfSteps(steps: readonly ReleaseStep[]): ReleaseOrder {
+  const order: ReleaseOrder = { releases: [], removals: [] };
+  for (const step of steps) {
+    if (step.action === 'Remove') order.removals.push(untagged(step));
+    else if (step.action === 'Deploy') order.releases.push(untagged(step));
+    else {
+      const { revision, ...rest } = step;
+      order.releases.push({ ...untagged(rest), returnTo: revision });
+    }
+  }
+  return order;
+}
+
+function untagged<T extends { action: string; hold?: Hold }>({
+  action: _action,
+  hold,
+  ...rest
+}: T): Omit<T, 'action' | 'hold'> & { hold?: string } {
+  return { ...rest, hold: hold?.message };
+}
+
+function orderedHold(message: string | undefined): Hold | undefined {
+  return message === undefined ? undefined : { reason: 'Ordered', message };
+}

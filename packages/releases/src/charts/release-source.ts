@@ -1,0 +1,19 @@
+import type { ReleaseRequest } from '@beachhead/profiles';
+
+/** A chart archive on this machine. */
+export interface ChartArchive {
+  path: string;
+  digest: string;
+  version: string;
+}
+
+export type ReleaseValues = Pick<ReleaseRequest, 'values' | 'secretPaths'>;
+
+/** Where one release's chart and values come from. Neither is asked for while the release is as ordered. */
+export interface ReleaseSource {
+  /** When this changes, a release that is failing is tried again at once. */
+  fingerprint: string;
+  chart(signal: AbortSignal): Promise<ChartArchive>;
+  /** Renders the values of a step that is `unrendered`. */
+  values?(signal: AbortSignal): Promise<ReleaseValues>;
+}
