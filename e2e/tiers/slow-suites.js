@@ -9,5 +9,6 @@ export const SLOW_SUITES = [
   '(demo|harness|local-cluster)\\.',
   'installs/',
   'profile-deployer/(process|recovery)\\.',
+  'releases/',
   'sources/store\\.',
 ].map((pattern) => `/e2e/suites/${pattern}`);
