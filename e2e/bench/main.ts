@@ -1,6 +1,7 @@
 import { messageOf } from '@beachhead/core';
 import { readFile } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
+import { hooks } from './hooks/hooks.ts';
 import { hub } from './hub/hub.ts';
 import { latency } from './latency/latency.ts';
 import { plotOf } from './plot.ts';
@@ -12,7 +13,7 @@ import { roundsOf } from './rounds.ts';
 import { isMissed, type Part, type Scenario } from './scenario.ts';
 import { sources } from './sources/sources.ts';
 
-const scenarios: Record<string, Scenario> = { rollout, latency, rest, hub, sources };
+const scenarios: Record<string, Scenario> = { rollout, latency, rest, hooks, hub, sources };
 
 const USAGE = `Usage: npm run bench -- SCENARIO [--json] [--part NAME]... [--scale FACTOR] [--rounds N]
 ${Object.entries(scenarios)

@@ -8,6 +8,7 @@ import { parse } from 'yaml';
 /** The kernel reports times in these units on every architecture that Node supports. */
 const TICKS_PER_SECOND = 100;
 const SAMPLE_PERIOD = 200;
+const QUICK_SAMPLE_PERIOD = 10;
 const WRITES = /verb="(POST|PUT|PATCH|APPLY|DELETE|DELETECOLLECTION)"/;
 
 type Process = Pick<Daemon, 'pid'>;
@@ -32,13 +33,33 @@ function timesOf(pid: number): number[] {
 
 /** Samples the memory that the apps, their helm processes and ours hold together. The result gives the peak, in MB. */
 export function sampleMemory(apps: readonly Process[]): () => number {
-  let peak = 0;
-  const timer = setInterval(() => {
+  return samplePeak(SAMPLE_PERIOD, () => {
     const pids = apps.flatMap(({ pid }) => pid ?? []);
     const helms = [process.pid, ...pids].flatMap(childrenOf).filter((pid) => readProcess(pid, 'comm') === 'helm\n');
-    const kibibytes = [...pids, ...helms].map((pid) => /^VmRSS:\s+(\d+)/m.exec(readProcess(pid, 'status'))?.[1] ?? 0);
+    return [...pids, ...helms];
+  });
+}
+
+/** The same for one app and every program under it, often enough to catch one that lives for a moment. */
+export function sampleFamilyMemory({ pid }: Process): () => number {
+  if (!pid) throw new Error('the app is not running');
+  return samplePeak(QUICK_SAMPLE_PERIOD, () => [pid, ...offspringOf(pid)]);
+}
+
+/** Until a child has loaded its program it is a copy of its parent, whose pages would count twice. */
+export function offspringOf(pid: number | undefined): number[] {
+  if (!pid) return [];
+  const command = readProcess(pid, 'cmdline');
+  const children = childrenOf(pid).filter((child) => readProcess(child, 'cmdline') !== command);
+  return children.flatMap((child) => [child, ...offspringOf(child)]);
+}
+
+function samplePeak(period: number, processes: () => number[]): () => number {
+  let peak = 0;
+  const timer = setInterval(() => {
+    const kibibytes = processes().map((pid) => /^VmRSS:\s+(\d+)/m.exec(readProcess(pid, 'status'))?.[1] ?? 0);
     peak = Math.max(peak, (sum(kibibytes.map(Number)) * 1024) / 1e6);
-  }, SAMPLE_PERIOD).unref();
+  }, period).unref();
   return () => {
     clearInterval(timer);
     return peak;

@@ -1,6 +1,4 @@
 import { helmEnvironment, locateProgram, type LocalCluster } from '@beachhead/local-fleet';
-import type { ReleaseRequest } from '@beachhead/profiles';
-import { deployCommand } from '@beachhead/releases';
 import { execFile } from 'node:child_process';
 import { mkdtemp } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
@@ -13,8 +11,19 @@ import { VERSIONS, type AddOns } from './add-ons.ts';
 
 const PATIENCE = 120_000;
 
-export type Flags = 'default' | 'ours';
-export const SIDES: Record<Flags, string> = { default: 'default helm', ours: 'helm, our flags' };
+export type Flags = 'default' | 'tuned';
+export const SIDES: Record<Flags, string> = { default: 'default helm', tuned: 'tuned helm' };
+const MORE_FLAGS: Record<Flags, string[]> = {
+  default: [],
+  // The API server makes the same checks, and helm spends half its CPU time on them.
+  tuned: [
+    '--disable-openapi-validation',
+    '--server-side=true',
+    '--force-conflicts',
+    '--reset-values',
+    '--history-max=0',
+  ],
+};
 
 interface Release {
   cluster: LocalCluster;
@@ -33,19 +42,12 @@ export async function helmWith(flags: Flags, { fleet }: Rig, { url }: AddOns): P
   const [program, env] = [await locateProgram('helm'), { ...process.env, ...helmEnvironment(home) }];
   return async ({ cluster, name, version, message, chart = name }) => {
     const source = [`--version=${version}`, '--plain-http', `--kubeconfig=${cluster.kubeconfigPath}`];
-    const args = ['upgrade', ...source, ...argumentsOf(flags, name, `${url}/${chart}`)];
+    const target = [`--namespace=${name}`, '--create-namespace', '--values=-', name, `${url}/${chart}`];
+    const args = ['upgrade', '--install', ...source, ...MORE_FLAGS[flags], ...target];
     const running = promisify(execFile)(program, args, { env, timeout: PATIENCE });
     running.child.stdin?.on('error', () => undefined).end(JSON.stringify({ message }));
     await running;
   };
-}
-
-function argumentsOf(flags: Flags, name: string, archive: string): string[] {
-  if (flags === 'default')
-    return ['--install', `--namespace=${name}`, '--create-namespace', '--values=-', name, archive];
-  const request = { releaseName: name, releaseNamespace: name, values: {}, options: {} } as ReleaseRequest;
-  const labels = { 'beachhead.dev/benchmark': 'true' };
-  return deployCommand(request, { archive, labels, installing: false }).args.slice(1);
 }
 
 /** Each add-on goes to every cluster before the next begins, which spreads the commands over the API servers. */

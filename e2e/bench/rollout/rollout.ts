@@ -21,7 +21,7 @@ export const rollout: Scenario = {
     const size = { count: CLUSTERS * Math.min(scale, 1) };
     const best = await onFreshClusters(rig, { count: Math.min(size.count, 2) }, async (clusters) => ({
       default: await bestConcurrency('default', rig, addOns, clusters),
-      ours: await bestConcurrency('ours', rig, addOns, clusters),
+      tuned: await bestConcurrency('tuned', rig, addOns, clusters),
     }));
 
     const withHelm = (flags: Flags) => (): Promise<Outcome> =>
@@ -42,14 +42,14 @@ export const rollout: Scenario = {
       const sides = await alternate(round, {
         Beachhead: withBeachhead,
         'default helm': withHelm('default'),
-        'helm, our flags': withHelm('ours'),
+        'tuned helm': withHelm('tuned'),
       });
-      const { Beachhead: ours, 'default helm': plain, 'helm, our flags': tuned } = sides;
+      const { Beachhead: ours, 'default helm': plain, 'tuned helm': tuned } = sides;
       for (const twin of [plain, tuned]) checkSameReleases(addOns, ours.live, twin.live);
       return [
         { name: 'releases', value: addOns.names.length * ours.live.length, unit: '' },
         { name: 'default helm: concurrency', value: best.default, unit: '' },
-        { name: 'helm, our flags: concurrency', value: best.ours, unit: '' },
+        { name: 'tuned helm: concurrency', value: best.tuned, unit: '' },
         ...PHASES.flatMap((phase): Figure[] => [
           ...Object.entries(sides).flatMap(([side, outcome]) => figuresOf(`${phase}, ${side}`, outcome[phase])),
           {
@@ -59,7 +59,7 @@ export const rollout: Scenario = {
             atMost: 0.8,
           },
           {
-            name: `${phase} / helm, our flags`,
+            name: `${phase} / tuned helm`,
             value: ours[phase].seconds / tuned[phase].seconds,
             unit: '×',
             atMost: 1.3,
