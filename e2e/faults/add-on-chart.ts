@@ -35,7 +35,7 @@ spec:
 /** Each new `message` edits some objects, adds one and drops one. A hook runs in every operation. */
 export const ADD_ON: TestChart = { name: 'add-on', templates: { 'objects.yaml': OBJECTS, 'hook.yaml': HOOK } };
 
-/** What a release of it holds, as `RESOURCE/NAME`. Helm never removes the hook. */
+/** What a release of it holds, as `RESOURCE/NAME`. The hook is not among them, and is never removed. */
 export function objectsOfAddOn(release: string, message: string): string[] {
   const configMaps = ['', '-a', '-b', '-c', `-only-${message}`].map((suffix) => `configmaps/${release}${suffix}`);
   return [...configMaps, `services/${release}`, `deployments/${release}`];

@@ -17,10 +17,10 @@ afterAll(() => local.close());
 const dice = new Dice();
 process.stderr.write(`To repeat these choices, set BEACHHEAD_FAULT_SEED=${dice.seed}\n`);
 
-/** Only a helm process that is under way, or that died, leaves a record in one of these states. */
+/** Only an operation that is under way, or was cut short, leaves a record in one of these states. */
 const PHASES = { 'pending-install': 'install', 'pending-upgrade': 'upgrade', uninstalling: 'uninstall' };
-/** Helm makes about this many writes in each operation on the chart. */
-const WRITES = 11;
+/** How many writes each operation on the chart takes. They are counted, so that a fault can come at any of them. */
+const writesIn = {};
 let namespace, witness, deployer, toHub, toWorkload;
 let serial = 0;
 
@@ -43,6 +43,14 @@ beforeAll(async () => {
   // It is wanted throughout, and shares its profile with half of the releases that come and go.
   await want('shared-bystander', 'v0');
   await converge();
+
+  for (const [phase, message] of [['install', 'v1'], ['upgrade', 'v2'], ['uninstall']]) {
+    const before = witness.writes;
+    await want('own-rehearsal', message);
+    await converge();
+    writesIn[phase] = witness.writes - before;
+  }
+  process.stderr.write(`writes: ${JSON.stringify(writesIn)}\n`);
 });
 
 test(`converges after kills in the midst of 10 or more installs, upgrades and uninstalls each (seed ${dice.seed})`, async () => {
@@ -72,10 +80,11 @@ async function torment(faults, enough, strike) {
   const landed = { install: 0, upgrade: 0, uninstall: 0, missed: 0 };
   const step = async (phase, release, message, otherwise) => {
     // Thrown whether used or not, so that a miss does not shift the choices after it.
-    const [moment, delay, fickle] = [1 + dice.below(WRITES), dice.below(10), dice.oneIn(3)];
+    const [moment, delay, fickle] = [1 + dice.below(writesIn[phase]), dice.below(10), dice.oneIn(3)];
+    const before = witness.writes;
     await want(release, message);
     if (landed[phase] < enough) {
-      await reach(witness.writes + moment);
+      await reach(before + moment);
       await pause(delay);
       const hit = await strike(release, () => (fickle ? want(release, otherwise) : witness.expectNothingLost()));
       landed[hit === phase ? phase : 'missed']++;
@@ -84,7 +93,7 @@ async function torment(faults, enough, strike) {
   };
   try {
     for (let life = 0; Math.min(landed.install, landed.upgrade, landed.uninstall) < enough; life++) {
-      if (life > 4 * enough) throw new Error(`Too few ${faults} land while helm is at work.`);
+      if (life > 4 * enough) throw new Error(`Too few ${faults} land in the midst of an operation.`);
       const release = `${dice.oneIn(2) ? 'shared' : 'own'}-${++serial}`;
       await step('install', release, 'v1', undefined);
       if (!witness.wanted.has(release)) continue;
@@ -98,7 +107,7 @@ async function torment(faults, enough, strike) {
   }
 }
 
-/** Returns at that write, or once helm has ended short of it. `eventually` looks too seldom to stop between two. */
+/** Returns at that write, or once the operation has ended short of it. `eventually` looks too seldom to stop between two. */
 async function reach(write) {
   const [before, deadline] = [witness.writes, Date.now() + 60_000];
   for (let looks = 1; witness.writes < write; looks++) {

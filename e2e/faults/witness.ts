@@ -19,7 +19,7 @@ interface Shown {
 export class Witness {
   /** The value of `message`, by release. */
   readonly wanted: Map<string, string> = new Map();
-  /** How many writes the deployer and its helm processes had asked for there when the audit log was last read. */
+  /** How many writes the deployer or the agent had asked for there when the audit log was last read. */
   writes = 0;
   readonly #cluster: TestCluster;
   readonly #namespace: string;
@@ -85,7 +85,7 @@ export class Witness {
     }
   }
 
-  /** Helm's word for the latest revision of each release. */
+  /** The status on the latest record of each release. */
   async statuses(): Promise<Map<string | undefined, string | undefined>> {
     const which = { namespace: this.#namespace, labelSelector: 'owner=helm', metadataOnly: true };
     const records = (await this.#cluster.client.list(Secret, which)).map(({ metadata }) => metadata.labels ?? {});

@@ -25,8 +25,8 @@ const FAULTS: Record<string, Fault> = {
 };
 
 const KILLS_AT_WORK = [
-  { name: 'kill profile-deployer under helm', fault: killAtWork('profile-deployer', 'east') },
-  { name: 'kill agent under helm', fault: killAtWork('agent', PULLED) },
+  { name: 'kill profile-deployer in mid-upgrade', fault: killAtWork('profile-deployer', 'east') },
+  { name: 'kill agent in mid-upgrade', fault: killAtWork('agent', PULLED) },
 ];
 
 const VERBS = ['add', 'remove', 'upgrade', 'values'] as const;

@@ -7,13 +7,16 @@ import { EVERYWHERE } from '../declarations.ts';
 import { appOf } from '../fleet/soak-fleet.ts';
 import { PATIENCE, type Bite, type Fault, type Scene } from './fault.ts';
 
-/** Kills an app at one of the writes that its helm makes to a cluster. */
+/** The fewest writes that take a release of the add-on to a new chart version. */
+const UPGRADE_WRITES = 6;
+
+/** Kills an app at one of the writes with which it upgrades a release. */
 export function killAtWork(name: AppName, cluster: string): Fault {
   return async (scene) => {
     const witness = scene.fleet.witnesses.get(cluster);
     if (!witness) throw new Error(`The soak has no cluster ${cluster}.`);
     await scene.edit({ verb: 'upgrade', declaration: EVERYWHERE });
-    await reach(witness, witness.writes + 1 + scene.dice.below(6));
+    await reach(witness, witness.writes + 1 + scene.dice.below(UPGRADE_WRITES));
     const bite = await kill(scene, name);
     const unfinished = [...(await witness.statuses()).values()].filter((status) => status !== 'deployed');
     return { ...bite, proof: [bite.proof, ...unfinished.map((status) => `left a release ${status}`)].join(', ') };
@@ -35,7 +38,7 @@ export async function kill({ fleet, dice }: Scene, name: AppName): Promise<Bite>
 async function reach(witness: Witness, write: number): Promise<void> {
   const deadline = Date.now() + (PATIENCE.timeout ?? 0);
   while (witness.writes < write) {
-    if (Date.now() > deadline) throw new Error('The kill cannot bite: helm does not act on the upgrade.');
+    if (Date.now() > deadline) throw new Error('The kill cannot bite: the app does not act on the upgrade.');
     await pause(5);
     await witness.readAuditLog();
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { ArtifactDisk } from '../fleet/artifact-disk.ts';
 import type { SoakApp, SoakFleet } from '../fleet/soak-fleet.ts';
 
-/** An app that runs helm drops an unused archive after ten minutes, and looks once a minute. */
+/** An app that renders charts drops an unused archive after ten minutes, and looks once a minute. */
 const ARCHIVE_LIFETIME = 12 * 60_000;
 const ARCHIVE = /^[^/]+\/archives-[^/]+\/sha256-\w+\.tgz$/;
 const ARCHIVE_FOLDER = /^[^/]+\/archives-[^/]+$/;
