@@ -47,21 +47,26 @@ test('undoes an upgrade by hand, though helm copied its labels', async () => {
 });
 
 test('takes helm down with it when killed, and then recovers the pending revision', async () => {
-  const tenant = await Tenant.create(fleet);
-  await registry.push(tenant.namespace, { name: 'hooked', templates: HOOK });
-  const spec = (hook) => ({ helmCharts: [tenant.entry('a', { chartName: 'hooked', values: `hook: ${hook}` })] });
-  const helmIsRunning = () => execFileSync('ps', ['-axww', '-o', 'args']).includes(`--namespace=${tenant.namespace}`);
-  await tenant.profile('web', spec('pending'));
-  await eventually(async () => expect(await tenant.history('a')).toEqual(['1 pending-install']));
-  expect(helmIsRunning()).toBe(true);
+  const [waiting, rendering] = await Promise.all([Tenant.create(fleet), Tenant.create(fleet)]);
+  const loop = '{{ $all := until 100000 }}{{ range $all }}{{ range $all }}{{ range $all }}{{ end }}{{ end }}{{ end }}';
+  await registry.push(waiting.namespace, { name: 'hooked', templates: HOOK });
+  await registry.push(rendering.namespace, { name: 'looping', templates: { 'loop.yaml': loop } });
+  const spec = (hook) => ({ helmCharts: [waiting.entry('a', { chartName: 'hooked', values: `hook: ${hook}` })] });
+  const helmIsRunning = () =>
+    execFileSync('ps', ['-axww', '-o', 'args']).includes(`--namespace=${rendering.namespace}`);
+  await waiting.profile('web', spec('pending'));
+  await eventually(async () => expect(await waiting.history('a')).toEqual(['1 pending-install']));
+  await rendering.profile('web', { helmCharts: [rendering.entry('a', { chartName: 'looping' })] });
+  await eventually(helmIsRunning);
 
   await fleet.app('profile-deployer').kill();
   // Only Linux can tie a child's life to its parent's.
-  if (process.platform === 'linux') await eventually(() => !helmIsRunning());
-  await tenant.profile('web', spec('ready'));
+  if (process.platform === 'linux') await eventually(() => !helmIsRunning(), { timeout: 5000 });
+  await rendering.profile('web', { helmCharts: [] });
+  await waiting.profile('web', spec('ready'));
   await fleet.app('profile-deployer').start();
-  await tenant.settled('web');
-  expect(await tenant.history('a')).toContain('2 deployed');
+  await waiting.settled('web');
+  expect(await waiting.history('a')).toContain('2 deployed');
 });
 
 test('serves a healthy cluster while more clusters hang, and more hooks are stuck, than it has workers', async () => {

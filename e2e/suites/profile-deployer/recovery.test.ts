@@ -294,13 +294,14 @@ test('finishes a rollback and an uninstall after a kill, and holds what it rolle
   await fleet.app('profile-deployer').kill();
   await removed.order({ message: 'back' });
   await fleet.app('profile-deployer').start();
-  await workload.waitFor(Pod, stuck.metadata, ({ metadata }) => metadata.uid !== stuck.metadata.uid);
   await workload.client.patch(Pod, stuck.metadata, {
     metadata: { annotations: { 'beachhead.dev/stand-in': 'ready' } },
   });
   await removed.tenant.settled('web');
   await held.tenant.settled('web', 'RolledBack', /Deployment/);
   const history = await held.tenant.history('a');
+  expect(history.at(-1)).toBe('3 deployed');
+  expect((await workload.client.get(Pod, stuck.metadata)).metadata.uid).toBe(stuck.metadata.uid);
 
   await fleet.app('profile-deployer').restart();
   await held.order({ web: 'failed' }, { atomic: true, timeout: '1m' });
