@@ -155,6 +155,11 @@ spec:
                       valuesDigest:
                         type: string
                         description: For templated values, the digest of the templates and of what they read.
+                      secretPaths:
+                        type: array
+                        items:
+                          type: string
+                        description: JSON pointers to the values that came from a Secret, which no message may repeat.
                       digest:
                         type: string
                         description: The digest of the chart, values and options. Helm runs only when it changes.

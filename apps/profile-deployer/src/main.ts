@@ -1,18 +1,17 @@
 import { ClusterProfile, countFlag, durationFlag, Profile, runApp, switchFlag } from '@beachhead/core';
-import { helmFlags, openWorkshop, TemplateRenderer, ValuesResolver } from '@beachhead/releases';
+import { ClusterValuesResolver, helmFlags, openReleaseRuntime, TemplateRenderer } from '@beachhead/releases';
 import { clusterController } from './clusters/cluster-controller.ts';
 import { ClusterDrivers } from './clusters/cluster-drivers.ts';
-import { dryRunGate } from './dry-run/dry-run-gate.ts';
+import { ClusterPlanner } from './clusters/cluster-planner.ts';
+import { dryRunGate, rolloutGate, siteHoldGate } from './clusters/gates.ts';
 import { profileController } from './profiles/profile-controller.ts';
 import { AgentWatch } from './pull/agent-watch.ts';
 import { PublishingQueue } from './pull/publishing-queue.ts';
-import { siteHoldGate } from './pull/site-hold-gate.ts';
-import { LedgerStore } from './removals/ledger-store.ts';
+import { RemovalBudgetStore } from './removals/removal-budget-store.ts';
 import { removalGuard } from './removals/removal-guard.ts';
-import { rolloutGate } from './rollouts/rollout-gate.ts';
+import { ShardAssignment } from './shards/shard-assignment.ts';
 import { leaseSuffixOf, shardFlag } from './shards/shard-names.ts';
 import { ShardWatch } from './shards/shard-watch.ts';
-import { Watchdog } from './shards/watchdog.ts';
 
 runApp({
   name: 'profile-deployer',
@@ -30,35 +29,31 @@ runApp({
   async start(context) {
     const { flags, client, namespace, log, signal, election, leading } = context;
     const shards = new ShardWatch({ client, election, shard: flags.shard, log });
-    const watchdog = new Watchdog(log);
-    const workshop = await openWorkshop('deployer', context);
-    const { pool, archives } = workshop;
-    const [watch, queue] = [new AgentWatch(client, log, signal), new PublishingQueue(flags.concurrent, log)];
-    const drivers = new ClusterDrivers(workshop, { client, watch, queue }, log);
-    const renderer = new TemplateRenderer(pool);
-    const resolver = new ValuesResolver(renderer);
+    const runtime = await openReleaseRuntime('deployer', context);
+    const drivers = new ClusterDrivers({
+      runtime,
+      pull: { client, watch: new AgentWatch(client, log, signal), queue: new PublishingQueue(flags.concurrent, log) },
+      log,
+      allowUnsafeKubeconfigs: flags.allowUnsafeKubeconfigs,
+      beforeWrite: context.assertLeading,
+    });
+    const renderer = new TemplateRenderer(runtime.pool);
     const limit = { most: flags.maxRemovals, window: flags.removalWindow };
-    const ledger = flags.removalGuard ? new LedgerStore(client, namespace, limit) : undefined;
+    const budget = flags.removalGuard ? new RemovalBudgetStore(client, namespace, limit) : undefined;
+    const planner = new ClusterPlanner({
+      archives: runtime.archives,
+      resolver: new ClusterValuesResolver(renderer),
+      // A dry run takes no place in a wave, and a removal that waits for its wave is not counted yet.
+      gates: [dryRunGate, siteHoldGate, rolloutGate, removalGuard(budget)],
+    });
+
     return {
       controllers: [
-        clusterController({
-          shards,
-          drivers,
-          archives,
-          resolver,
-          allowUnsafeKubeconfigs: flags.allowUnsafeKubeconfigs,
-          // A dry run takes no place in a wave, and a removal that waits for its wave is not counted yet.
-          gates: [dryRunGate, siteHoldGate, rolloutGate, removalGuard(ledger)],
-          reads: [],
-        }),
+        clusterController({ assignment: new ShardAssignment(shards), drivers, planner }),
         profileController(ClusterProfile, shards),
         profileController(Profile, shards),
       ],
       lead: () => shards.start(signal),
-      onRenewal(safeFor) {
-        // That is halfway between a leader's giving up by itself and the others' taking over.
-        if (shards.sharded) watchdog.strikeIn(safeFor - election.duration / 6);
-      },
       stop() {
         renderer.stop();
         return drivers.stopAll({ drain: leading() });

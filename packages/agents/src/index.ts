@@ -34,9 +34,17 @@ export { INSTALL_ANNOTATION, type InstallRecord, installRecordOf } from './insta
 // Orders and their reports
 export { boundReport } from './orders/bound-report.ts';
 export { chunkNamesOf, chunksOf, type Parcel, PARCEL_LABEL, parcelOf, readParcel, stemOf } from './orders/parcel.ts';
-export { ORDER_NAME, orderIn, orderSpecOf, packValues, parcelsOf, unpackRelease } from './orders/published-order.ts';
-export type { PublishedOrder, PublishedRelease, PublishedRemoval } from './orders/published-order.ts';
-export { type AgentFindings, reportOf, statusIn, type StepStatus } from './orders/report.ts';
+export {
+  ORDER_NAME,
+  orderIn,
+  orderSpecOf,
+  packValues,
+  parcelsOf,
+  publishedStepsIn,
+  unpackRelease,
+} from './orders/published-order.ts';
+export type { PublishedOrder, PublishedRelease, PublishedRemoval, PublishedStep } from './orders/published-order.ts';
+export { type AgentState, orderReportOf, releaseStatusIn } from './orders/report.ts';
 export { agentValuesFor, VALUES_ANNOTATION } from './cluster-values.ts';
 
 // Status sync
@@ -45,3 +53,6 @@ export { type ExtractedFields, extractFields } from './sync/extract-fields.ts';
 export { fitObjects, REPORT_BYTES } from './sync/fit-objects.ts';
 export { plainText } from './sync/plain-text.ts';
 export { selectorText } from './sync/selector-text.ts';
+
+// Earlier names and shapes
+export { type AgentFindings, reportOf, statusIn, type StepStatus } from './deprecated.ts';

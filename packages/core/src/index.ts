@@ -23,9 +23,10 @@ export type { AnyObject, KubeObject, ObjectMeta, ObjectName, OwnerReference } fr
 export { type LabelSelector, matchesSelector, parseSelector } from './api/selector.ts';
 
 // The kinds that Beachhead's controllers speak
-export { REPORT_LIMITS } from './kinds/beachhead/order-report.ts';
+export { RELEASE_PHASES, type ReleasePhase, REPORT_LIMITS } from './kinds/beachhead/order-report.ts';
 export type { OrderReport, ReportedEvent, ReportedFailure, ReportedRelease } from './kinds/beachhead/order-report.ts';
 export { ReleaseOrder } from './kinds/beachhead/release-order.ts';
+export type { DeployOptions, OrderedChart, StoredRelease, StoredRemoval, UninstallOptions } from './kinds/beachhead/release-order.ts';
 export { HelmChartProxy } from './kinds/caaph/helm-chart-proxy.ts';
 export { CapiCluster } from './kinds/capi-cluster.ts';
 export { definedKinds } from './kinds/defined-kinds.ts';

@@ -77,11 +77,20 @@ export type {
   ReleaseRequest,
   Removal,
 } from './order/release-order.ts';
-export { deployStepOf, holdOn, orderOfSteps, removeStepOf, stepsIn } from './order/release-step.ts';
+export {
+  deployStepOf,
+  goalOfStep,
+  holdOn,
+  orderOfSteps,
+  plannedHold,
+  removeStepOf,
+  stepsIn,
+} from './order/release-step.ts';
 export type {
   DeployStep,
   Hold,
   HoldReason,
+  PlannedHold,
   ReleaseStatus,
   ReleaseStep,
   RemoveStep,
@@ -89,14 +98,13 @@ export type {
   StepFacts,
 } from './order/release-step.ts';
 export { profilesReaching } from './order/requirements/prerequisites.ts';
-export { goalOf } from './order/step-goal.ts';
-export { changeOf, describeChange, type LiveRelease, type ReleaseChange } from './preview/release-change.ts';
+export { changeOf, describeChange, isAdopted, type LiveRelease, type ReleaseChange } from './preview/release-change.ts';
 
 // Rollouts
 export { admissionsIn } from './rollout/admissions.ts';
 export { AWAITING_ROLLOUT, standingOf } from './rollout/cluster-standing.ts';
 export { type Member, nextWave } from './rollout/next-wave.ts';
-export { pacePlan } from './rollout/pace-plan.ts';
+export { gateRollout } from './rollout/rollout-gate.ts';
 export { rolloutFaultOf, rolloutPolicyOf } from './rollout/rollout-policy.ts';
 export { firstRecordOf, rolloutRecordOf, rolloutStateOf, turnOf } from './rollout/rollout-record.ts';
 export type { RolloutRecord, RolloutState } from './rollout/rollout-record.ts';
@@ -115,3 +123,6 @@ export { heldRemovalFailureOf, heldRemovalsIn, REMOVAL_HELD, removalHoldOf } fro
 export type { HeldRemoval } from './removals/held-removals.ts';
 export { admitRemoval, ledgerIn, ledgerText, type RemovalLimit, type RemovalRequest } from './removals/ledger.ts';
 export { chartOfStep, chartsLeaving } from './removals/pending-removals.ts';
+
+// Earlier names and shapes
+export { goalOf, pacePlan } from './deprecated.ts';

@@ -12,11 +12,13 @@ export { ClusterPreview, outlivesRelease, type ReleasePreview } from './preview/
 
 // Gathering charts and values
 export { ArchiveStore } from './charts/archive-store.ts';
-export { chartSourcesOf, storedSource } from './charts/chart-sources.ts';
+export { archiveSource, type PlanSources, releaseSourcesOf } from './charts/chart-sources.ts';
+export { chartSourcesOf, storedSource } from './charts/deprecated.ts';
 export { pullChart } from './charts/pull-chart.ts';
 export { repositoryChart } from './charts/repository-chart.ts';
 export type { HubReader } from './values/hub-reader.ts';
-export { ValuesResolver } from './values/values-resolver.ts';
+export { ClusterValuesResolver, type ResolvedValues } from './values/values-resolver.ts';
+export { ValuesResolver } from './values/deprecated.ts';
 export { TemplateRenderer } from './templates/template-renderer.ts';
 
 // Running helm, and reading what it renders

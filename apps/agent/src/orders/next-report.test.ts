@@ -1,5 +1,5 @@
-import type { AgentFindings, PublishedOrder, StepStatus } from '@beachhead/agents';
-import { stall, type ReportedEvent } from '@beachhead/core';
+import type { AgentState, PublishedOrder } from '@beachhead/agents';
+import { stall, type ReleasePhase, type ReportedEvent } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { nextReport } from './next-report.ts';
 
@@ -8,8 +8,8 @@ const order = (id: string): PublishedOrder => ({
   removals: [{ id, releaseName: 'a', releaseNamespace: 'shop', owners: 'any', options: {} }],
 });
 const event = (id: string): ReportedEvent => ({ id, release: 'shop/a', type: 'Normal', reason: 'Seen', message: id });
-const findings = (state: StepStatus['state'], fields: Partial<AgentFindings> = {}): AgentFindings => ({
-  ...{ agentVersion: '1.0.0', observedGeneration: 1, taken: order('one'), statusOf: () => ({ state }) },
+const findings = (phase: ReleasePhase, fields: Partial<AgentState> = {}): AgentState => ({
+  ...{ agentVersion: '1.0.0', observedGeneration: 1, taken: order('one'), statusOf: () => ({ phase }) },
   ...fields,
 });
 const previous = nextReport(undefined, findings('Done', { events: [event('old')] }));

@@ -1,15 +1,15 @@
-import { boundReport, reportOf, type AgentFindings } from '@beachhead/agents';
+import { boundReport, orderReportOf, type AgentState } from '@beachhead/agents';
 import type { OrderReport } from '@beachhead/core';
 
 /**
  * The report that follows `previous`. What this process has not found out yet stays as its predecessor told it, so
  * that a restart is no news.
  */
-export function nextReport(previous: OrderReport | undefined, findings: AgentFindings): OrderReport {
+export function nextReport(previous: OrderReport | undefined, findings: AgentState): OrderReport {
   const before = boundReport(previous);
   const told = new Set(before.events?.map(({ id }) => id));
   const events = [...(before.events ?? []), ...(findings.events ?? []).filter(({ id }) => !told.has(id))];
-  const report = reportOf({ ...findings, events });
+  const report = orderReportOf({ ...findings, events });
   if (!findings.taken) return findings.stopped ? report : { ...report, releases: before.releases };
 
   const releases = report.releases?.map((now) => {

@@ -1,17 +1,17 @@
-import { formatIdentity, orderIn, type AgentFindings, type PublishedOrder } from '@beachhead/agents';
+import { formatIdentity, orderIn, type AgentState, type PublishedOrder } from '@beachhead/agents';
 import { asFailure, exportKubeconfig, messageOf, WorkQueue, type AppContext, type ReleaseOrder } from '@beachhead/core';
-import { openWorkshop, type HelmFlags, type Workshop } from '@beachhead/releases';
+import { stepsIn } from '@beachhead/profiles';
+import { openReleaseRuntime, type HelmFlags, type ReleaseRuntime } from '@beachhead/releases';
 import type { Duty, HubSession } from '../duty.ts';
 import { keptOrderOf, standingOrderOf } from './kept-order.ts';
 import { OrderIntake } from './order-intake.ts';
 import { OrderReporter } from './order-reporter.ts';
-import { OrderShelf } from './order-shelf.ts';
+import { OrderStore } from './order-store.ts';
 import { isSameOrder, OrderWatch } from './order-watch.ts';
-import { watchSiteHold } from './site-hold.ts';
-import { Site } from './site.ts';
+import { Site, watchSiteHold } from './site.ts';
 
 type Context = AppContext<HelmFlags>;
-type Answer = { to: ReleaseOrder } & Pick<AgentFindings, 'failure' | 'stopped'>;
+type Answer = { to: ReleaseOrder } & Pick<AgentState, 'failure' | 'stopped'>;
 
 const PASS = 'order';
 const BACKOFF = { first: 250, longest: 15_000 };
@@ -19,13 +19,13 @@ const BACKOFF = { first: 250, longest: 15_000 };
 /** Carries out the hub's orders on the agent's own cluster. */
 export async function orderDuty(context: Context): Promise<Duty> {
   const kubeconfig = await exportKubeconfig({ kubeconfig: context.flags.kubeconfig });
-  return new OrderDuty(context, await openWorkshop('agent', context), kubeconfig);
+  return new OrderDuty(context, await openReleaseRuntime('agent', context), kubeconfig);
 }
 
 class OrderDuty implements Duty {
   readonly #context: Context;
   readonly #site: Site;
-  readonly #shelf: OrderShelf;
+  readonly #store: OrderStore;
   readonly #intake: OrderIntake;
   readonly #reporter: OrderReporter;
   readonly #passes = new WorkQueue({ concurrency: 1, backoff: BACKOFF, run: () => this.#pass() });
@@ -36,13 +36,14 @@ class OrderDuty implements Duty {
   #taken?: { object: ReleaseOrder; published: PublishedOrder; cluster: string };
   #answer?: Answer;
 
-  constructor(context: Context, workshop: Workshop, kubeconfig: string) {
+  constructor(context: Context, runtime: ReleaseRuntime, kubeconfig: string) {
     const { client, namespace, log } = (this.#context = context);
-    this.#shelf = new OrderShelf(client, namespace, log);
-    this.#intake = new OrderIntake(workshop.archives, () => this.#watch?.session);
+    this.#store = new OrderStore(client, namespace, log);
+    this.#intake = new OrderIntake(runtime.archives, () => this.#watch?.session);
     this.#reporter = new OrderReporter({ log, watch: () => this.#watch, findings: (order) => this.#findings(order) });
     this.#site = new Site({
-      ...{ workshop, kubeconfig, log },
+      ...{ runtime, kubeconfig, log },
+      beforeWrite: context.assertLeading,
       doubtOrder: async (signal) =>
         this.#watch && this.#taken ? this.#watch.doubt(this.#taken.object, signal) : 'it stays until the hub answers',
       onChange: () => this.#reporter.wake(),
@@ -52,7 +53,7 @@ class OrderDuty implements Duty {
 
   start(): void {
     const hold = watchSiteHold(this.#context, (reason) => this.#site.hold(reason));
-    this.#prepared = Promise.all([hold, this.#shelf.load(this.#context.signal)]);
+    this.#prepared = Promise.all([hold, this.#store.load(this.#context.signal)]);
     this.#reconsider();
   }
 
@@ -82,11 +83,11 @@ class OrderDuty implements Duty {
       await this.#prepared;
       const [session, order] = [this.#watch?.session, this.#watch?.order];
       const cluster = session && formatIdentity(session.cluster);
-      const owner = this.#taken?.cluster ?? this.#shelf.kept?.cluster;
+      const owner = this.#taken?.cluster ?? this.#store.kept?.cluster;
       if (cluster && owner && owner !== cluster) await this.#letGo(signal);
 
-      const { kept } = this.#shelf;
-      if (kept && !this.#site.driven) this.#site.follow({ order: standingOrderOf(kept), sources: new Map() });
+      const { kept } = this.#store;
+      if (kept && !this.#site.driven) this.#site.follow({ steps: stepsIn(standingOrderOf(kept)), sources: new Map() });
       if (order && cluster) await this.#consider(order, cluster, signal);
     } catch (error) {
       if (signal.aborted) return;
@@ -102,7 +103,7 @@ class OrderDuty implements Duty {
       const published = orderIn(object);
       if (published.withdrawn) await this.#letGo(signal);
       else if (!isSameOrder(object, this.#taken?.object)) {
-        const complete = await this.#intake.complete(published, this.#shelf.kept, signal);
+        const complete = await this.#intake.complete(published, this.#store.kept, signal);
         signal.throwIfAborted();
         this.#taken = { object, published, cluster };
         this.#site.follow(complete);
@@ -113,7 +114,7 @@ class OrderDuty implements Duty {
       if (!signal.aborted) this.#answer = { to: object, failure: asFailure(error) };
       throw error;
     }
-    if (this.#taken) await this.#shelf.keep(keptOrderOf(cluster, this.#taken.published), signal);
+    if (this.#taken) await this.#store.keep(keptOrderOf(cluster, this.#taken.published), signal);
   }
 
   /** Uninstalls nothing. */
@@ -122,10 +123,10 @@ class OrderDuty implements Duty {
     await this.#site.letGo({ drain: true });
     this.#intake.forget();
     this.#reporter.forget();
-    await this.#shelf.keep(undefined, signal);
+    await this.#store.keep(undefined, signal);
   }
 
-  #findings({ metadata }: ReleaseOrder): Omit<AgentFindings, 'agentVersion'> | undefined {
+  #findings({ metadata }: ReleaseOrder): Omit<AgentState, 'agentVersion'> | undefined {
     const { findings } = this.#site;
     if (!findings || !this.#answer || this.#answer.to.metadata.uid !== metadata.uid) return undefined;
     const { to, ...answer } = this.#answer;

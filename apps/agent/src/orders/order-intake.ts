@@ -1,14 +1,14 @@
 import { readParcel, unpackRelease, type Parcel, type PublishedOrder } from '@beachhead/agents';
 import { Failure, isApiError, retry } from '@beachhead/core';
-import { releaseKeyOf, type OrderedRelease, type ReleaseOrder } from '@beachhead/profiles';
-import { storedSource, type ArchiveStore, type ChartSource } from '@beachhead/releases';
+import { releaseKeyOf, stepsIn, type OrderedRelease, type ReleaseStep } from '@beachhead/profiles';
+import { archiveSource, type ArchiveStore, type ReleaseSource } from '@beachhead/releases';
 import type { HubSession } from '../duty.ts';
 import type { KeptOrder } from './kept-order.ts';
 
 /** An order as a driver takes it. */
 export interface CompleteOrder {
-  order: ReleaseOrder;
-  sources: ReadonlyMap<string, ChartSource>;
+  steps: ReleaseStep[];
+  sources: ReadonlyMap<string, ReleaseSource>;
 }
 
 /** Gathers the parcels of an order from the hub. */
@@ -38,7 +38,7 @@ export class OrderIntake {
 
     const values = new Map<string, Buffer>();
     const releases: OrderedRelease[] = [];
-    const sources = new Map<string, ChartSource>();
+    const sources = new Map<string, ReleaseSource>();
     for (const release of published.releases) {
       const [key, parcel] = [releaseKeyOf(release), release.values];
       if (parcel && !values.has(parcel.digest)) {
@@ -47,12 +47,12 @@ export class OrderIntake {
       releases.push(unpackRelease(release, parcel && values.get(parcel.digest)));
       const source = this.#sourceOf(release.archive);
       sources.set(key, source);
-      if (known.get(key) !== release.digest) await source.open(signal);
+      if (known.get(key) !== release.digest) await source.chart(signal);
     }
 
     this.#values = values;
     this.#archives.keep('taken', charts);
-    return { order: { releases, removals: published.removals }, sources };
+    return { steps: stepsIn({ releases, removals: published.removals }), sources };
   }
 
   forget(): void {
@@ -60,10 +60,10 @@ export class OrderIntake {
     for (const order of ['next', 'taken']) this.#archives.keep(order, []);
   }
 
-  #sourceOf(archive: Parcel): ChartSource {
+  #sourceOf(archive: Parcel): ReleaseSource {
     const { digest } = archive;
     const fetch = (signal: AbortSignal): Promise<Buffer> => this.#read(archive, signal);
-    return storedSource(this.#archives, { grant: digest, fingerprint: digest, lifetime: Infinity, fetch });
+    return archiveSource(this.#archives, { grant: digest, fingerprint: digest, lifetime: Infinity, fetch });
   }
 
   async #read(parcel: Parcel, signal: AbortSignal): Promise<Buffer> {

@@ -1,4 +1,4 @@
-import type { AgentFindings } from '@beachhead/agents';
+import type { AgentState } from '@beachhead/agents';
 import { messageOf, REPORT_LIMITS, sameJson, WorkQueue } from '@beachhead/core';
 import type { Logger, ReleaseOrder, ReportedEvent } from '@beachhead/core';
 import type { ReleaseEvent } from '@beachhead/releases';
@@ -10,7 +10,7 @@ interface ReporterOptions {
   log: Logger;
   watch(): OrderWatch | undefined;
   /** Undefined while there is nothing to say of that order. */
-  findings(order: ReleaseOrder): Omit<AgentFindings, 'agentVersion' | 'events'> | undefined;
+  findings(order: ReleaseOrder): Omit<AgentState, 'agentVersion' | 'events'> | undefined;
 }
 
 /** Milliseconds for which changes are gathered into one write. */

@@ -1,10 +1,10 @@
-import type { AgentFindings } from '@beachhead/agents';
-import type { Logger } from '@beachhead/core';
-import { ClusterDriver, type DriverOptions, type Workshop } from '@beachhead/releases';
+import type { AgentState } from '@beachhead/agents';
+import { ConfigMap, Informer, messageOf, type KubeClient, type Logger } from '@beachhead/core';
+import { ReleaseDriver, type ReleaseDriverOptions, type ReleaseRuntime } from '@beachhead/releases';
 import type { CompleteOrder } from './order-intake.ts';
 
-interface SiteOptions extends Pick<DriverOptions, 'doubtOrder' | 'onChange' | 'onEvent'> {
-  workshop: Workshop;
+interface SiteOptions extends Pick<ReleaseDriverOptions, 'beforeWrite' | 'doubtOrder' | 'onChange' | 'onEvent'> {
+  runtime: ReleaseRuntime;
   kubeconfig: string;
   log: Logger;
 }
@@ -12,7 +12,7 @@ interface SiteOptions extends Pick<DriverOptions, 'doubtOrder' | 'onChange' | 'o
 /** The agent's own cluster: its operator's hold, and a driver for as long as there is an order. */
 export class Site {
   readonly #options: SiteOptions;
-  #driver?: ClusterDriver;
+  #driver?: ReleaseDriver;
   #hold?: string;
 
   constructor(options: SiteOptions) {
@@ -24,13 +24,13 @@ export class Site {
   }
 
   /** Undefined until the driver has first asked the cluster. */
-  get findings(): Pick<AgentFindings, 'hold' | 'reachability' | 'statusOf'> | undefined {
+  get findings(): Pick<AgentState, 'hold' | 'reachability' | 'statusOf'> | undefined {
     const driver = this.#driver;
     if (driver && !driver.reachability) return undefined;
     return {
       hold: this.#hold,
       reachability: driver?.reachability,
-      statusOf: (key) => driver?.statusOf(key) ?? { state: 'Unchecked' },
+      statusOf: (key) => driver?.statusOf(key) ?? { phase: 'Unchecked' },
     };
   }
 
@@ -40,15 +40,15 @@ export class Site {
     this.#options.onChange();
   }
 
-  follow({ order, sources }: CompleteOrder): void {
-    const { workshop, kubeconfig, ...options } = this.#options;
-    this.#driver ??= new ClusterDriver({ ...options, pool: workshop.pool, resyncPeriod: workshop.resyncPeriod });
+  follow({ steps, sources }: CompleteOrder): void {
+    const { runtime, kubeconfig, ...options } = this.#options;
+    this.#driver ??= new ReleaseDriver({ ...options, pool: runtime.pool, resyncPeriod: runtime.resyncPeriod });
     this.#freeze();
     this.#driver.connect(kubeconfig);
-    this.#driver.follow(order, sources);
+    this.#driver.follow(steps, sources);
   }
 
-  /** Leaves every release as it is. Resolves when no helm process or repair is left. */
+  /** Leaves every release as it is. Resolves when no change or repair is left. */
   async letGo(how: { drain: boolean }): Promise<void> {
     await this.#driver?.stop(how);
     this.#driver = undefined;
@@ -57,4 +57,26 @@ export class Site {
   #freeze(): void {
     this.#driver?.freeze(this.#hold === undefined ? undefined : "the site's operator holds updates");
   }
+}
+
+const HOLD = 'beachhead-hold';
+
+/**
+ * Follows the ConfigMap by which a site's operator holds updates. `onChange` gets its reason, which may be empty, or
+ * undefined when there is no hold. It resolves only once the cluster has said which.
+ */
+export function watchSiteHold(
+  { client, namespace, log, signal }: { client: KubeClient; namespace: string; log: Logger; signal: AbortSignal },
+  onChange: (reason: string | undefined) => void,
+): Promise<void> {
+  const informer = new Informer(client, ConfigMap, {
+    namespace,
+    fieldSelector: `metadata.name=${HOLD}`,
+    onError: (error) => log.warn("Cannot read the site's hold", { error: messageOf(error) }),
+  });
+  informer.onChange((_, hold) => {
+    log.info(hold ? 'The site holds updates' : 'The site has lifted its hold');
+    onChange(hold && (hold.data?.reason ?? ''));
+  });
+  return informer.start(signal);
 }

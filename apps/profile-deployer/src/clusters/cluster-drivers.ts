@@ -1,27 +1,38 @@
 import { hubNamespaceOf, identityOf } from '@beachhead/agents';
-import type { EventReport, Logger } from '@beachhead/core';
-import { isSveltosCluster, type Cluster } from '@beachhead/profiles';
-import { ClusterDriver, type DriverOptions, type Workshop } from '@beachhead/releases';
+import { asFailure, type EventReport, type Failure, type Hub, type Logger } from '@beachhead/core';
+import { isSveltosCluster, refusalOfCluster, type Cluster } from '@beachhead/profiles';
+import { kubeconfigOf, ReleaseDriver, type ReleaseDriverOptions, type ReleaseRuntime } from '@beachhead/releases';
 import { PullDriver, type PullParts } from '../pull/pull-driver.ts';
 import type { Driver } from './driver.ts';
 
 /** Takes what a driver did to a release, by the release's key. */
 export type Announcer = (release: string, event: EventReport) => void;
 
-/** A cluster's driver, and what outlives its kubeconfigs and its modes. */
-export interface DrivenCluster {
-  readonly driver: Driver;
-  lastSeen?: string;
-  announce?: Announcer;
+type ModeAndDriver =
+  | { mode: 'Push'; driver: ReleaseDriver }
+  | { mode: 'Pull'; driver: PullDriver }
+  | { mode: 'ReportOnly'; driver: Driver };
+
+/** The driver that is in charge of a cluster. `lastSeen` outlives the cluster's kubeconfigs and its modes. */
+export type DrivenCluster = ModeAndDriver & { lastSeen?: string };
+
+export interface DriverParts {
+  runtime: ReleaseRuntime;
+  pull: PullParts;
+  log: Logger;
+  allowUnsafeKubeconfigs: boolean;
+  /** Throws once another deployer may have taken over, as when this one wakes from being frozen. */
+  beforeWrite(this: void): void;
 }
 
-interface Entry extends Omit<DrivenCluster, 'driver'> {
+interface Entry {
   uid: string | undefined;
-  /** The one in charge. */
-  driver?: Driver;
+  current?: ModeAndDriver;
   /** Back in push mode it stays, to tell of an agent that returns before it has heard of the withdrawal. */
   pull?: PullDriver;
   identity?: string;
+  lastSeen?: string;
+  announce?: Announcer;
   /** While a push-mode driver makes way for the agent. */
   yielding?: boolean;
   retiring: boolean;
@@ -32,27 +43,23 @@ interface Entry extends Omit<DrivenCluster, 'driver'> {
  * its old name, or rebuilt, starts afresh.
  */
 export class ClusterDrivers {
-  readonly #workshop: Workshop;
-  readonly #pull: PullParts;
-  readonly #log: Logger;
+  readonly #parts: DriverParts;
   readonly #entries = new Map<string, Entry>();
 
-  constructor(workshop: Workshop, pull: PullParts, log: Logger) {
-    this.#workshop = workshop;
-    this.#pull = pull;
-    this.#log = log;
+  constructor(parts: DriverParts) {
+    this.#parts = parts;
   }
 
-  /** Undefined while the helm processes of a predecessor are ending, since both may lead to one API server. */
+  /** Undefined while the work of a predecessor is ending, since both may lead to one API server. */
   drive(key: string, cluster: Cluster, wake: () => void): DrivenCluster | undefined {
-    if (isSveltosCluster(cluster) && !this.#pull.watch.isFilled(key, wake)) return undefined;
+    if (isSveltosCluster(cluster) && !this.#parts.pull.watch.isFilled(key, wake)) return undefined;
     const { uid } = cluster.metadata;
     const entry = this.#entries.get(key) ?? { uid, retiring: false };
     this.#entries.set(key, entry);
     if (entry.uid !== uid) this.retire(key, wake);
     if (entry.retiring || entry.yielding) return undefined;
 
-    const listeners: Pick<DriverOptions, 'onChange' | 'onEvent'> = {
+    const listeners: Pick<ReleaseDriverOptions, 'onChange' | 'onEvent'> = {
       onEvent: (release, event) => entry.announce?.(release, event),
       onChange: () => {
         this.#observe(key, entry, wake);
@@ -60,30 +67,50 @@ export class ClusterDrivers {
       },
     };
     const pullMode = isSveltosCluster(cluster) && cluster.spec?.pullMode === true;
-    const pushing = entry.driver instanceof ClusterDriver ? entry.driver : undefined;
-    if (pullMode || (!entry.driver && this.#mayHaveOrder(cluster))) {
-      entry.pull ??= new PullDriver(identityOf(cluster), this.#pull, listeners);
+    if (pullMode || (!entry.current && this.#mayHaveOrder(cluster))) {
+      entry.pull ??= new PullDriver(identityOf(cluster), this.#parts.pull, listeners);
     }
     if (entry.pull) entry.pull.withdrawing = !pullMode;
     const pulling = pullMode || !entry.pull?.handedBack ? entry.pull : undefined;
+    const pushing = pushDriverOf(entry);
     if (pulling && pushing) return this.#yield(entry, pushing, wake);
 
-    const { pool, resyncPeriod } = this.#workshop;
-    const log = (): Logger => this.#log.child({ cluster: key });
-    const driver = pulling ?? pushing ?? new ClusterDriver({ pool, resyncPeriod, log: log(), ...listeners });
-    const driven = Object.assign(entry, { driver });
+    const current: ModeAndDriver = pulling
+      ? { mode: 'Pull', driver: pulling }
+      : { mode: 'Push', driver: pushing ?? this.#newPushDriver(key, listeners) };
+    entry.current = current;
     this.#observe(key, entry, wake);
-    return entry.retiring ? undefined : driven;
+    return entry.retiring ? undefined : { ...current, lastSeen: entry.lastSeen };
+  }
+
+  /** Gives a push-mode driver the cluster's current kubeconfig. Returns why the cluster cannot even be probed. */
+  async connect(hub: Hub, { mode, driver }: DrivenCluster, cluster: Cluster): Promise<Failure | undefined> {
+    const refusal = refusalOfCluster(cluster);
+    if (mode !== 'Push') return refusal;
+    try {
+      if (refusal) throw refusal;
+      driver.connect(await kubeconfigOf(hub, cluster, { allowUnsafe: this.#parts.allowUnsafeKubeconfigs }));
+      return undefined;
+    } catch (error) {
+      driver.connect(undefined);
+      return asFailure(error);
+    }
+  }
+
+  /** Says where the events of a cluster's driver go from now on. */
+  announceWith(key: string, announce: Announcer): void {
+    const entry = this.#entries.get(key);
+    if (entry) entry.announce = announce;
   }
 
   /**
    * Stops a cluster's driver in the background, and then calls `wake`. Returns whether there was one. With `finish`,
-   * its helm processes end by themselves, so that whoever comes next finds no half-made revision.
+   * the changes under way end by themselves, so that whoever comes next finds no half-made revision.
    */
   retire(key: string, wake: () => void, { finish } = { finish: false }): boolean {
     const known = this.#entries.get(key);
     if (!known) return false;
-    const pushing = known.driver instanceof ClusterDriver ? known.driver : undefined;
+    const pushing = pushDriverOf(known);
     if (known.retiring) {
       if (!finish) void pushing?.stop({ drain: false });
       return true;
@@ -101,34 +128,55 @@ export class ClusterDrivers {
     await Promise.all([...this.#entries.values()].map((entry) => stop(entry, how)));
   }
 
+  #newPushDriver(key: string, listeners: Pick<ReleaseDriverOptions, 'onChange' | 'onEvent'>): ReleaseDriver {
+    const { runtime, log, beforeWrite } = this.#parts;
+    const { pool, resyncPeriod } = runtime;
+    return new ReleaseDriver({ pool, resyncPeriod, beforeWrite, log: log.child({ cluster: key }), ...listeners });
+  }
+
   // Where orders cannot be listed, a status that names an agent is the only trace of one.
   #mayHaveOrder(cluster: Cluster): boolean {
     if (!isSveltosCluster(cluster)) return false;
-    const { watch } = this.#pull;
+    const { watch } = this.#parts.pull;
     if (watch.forbidden.length > 0 && cluster.status?.agentLastReportTime) return true;
     return watch.orderIn(hubNamespaceOf(identityOf(cluster))) !== undefined;
   }
 
-  #yield(entry: Entry, pushing: ClusterDriver, wake: () => void): undefined {
+  #yield(entry: Entry, pushing: ReleaseDriver, wake: () => void): undefined {
     entry.yielding = true;
     void pushing.stop({ drain: true }).then(() => {
-      Object.assign(entry, { driver: undefined, yielding: false });
+      entry.current = undefined;
+      entry.yielding = false;
       wake();
     });
   }
 
   #observe(key: string, entry: Entry, wake: () => void): void {
-    const reachability = entry.driver?.reachability;
+    const reachability = entry.current?.driver.reachability;
     entry.lastSeen = reachability?.lastSeen ?? entry.lastSeen;
     if (entry.retiring || !reachability?.reachable || !reachability.identity) return;
     entry.identity ??= reachability.identity;
     if (entry.identity === reachability.identity) return;
     // All that the driver knows, its failures and its watches included, is about a cluster that is no more.
-    this.#log.info('A cluster was rebuilt', { cluster: key });
+    this.#parts.log.info('A cluster was rebuilt', { cluster: key });
     this.retire(key, wake);
   }
 }
 
-function stop({ driver, pull }: Entry, how: { drain: boolean }): Promise<unknown> {
-  return Promise.all([driver instanceof ClusterDriver && driver.stop(how), pull?.stop()]);
+/** Does nothing, and gives the reason as an outage, which statuses show and rollouts pass by. */
+export function reportOnly(failure: Failure): DrivenCluster {
+  const driver: Driver = {
+    reachability: { reachable: false, failure, failures: 0 },
+    follow: () => undefined,
+    statusOf: () => ({ phase: 'Unchecked' }),
+  };
+  return { mode: 'ReportOnly', driver };
+}
+
+function pushDriverOf({ current }: Entry): ReleaseDriver | undefined {
+  return current?.mode === 'Push' ? current.driver : undefined;
+}
+
+function stop(entry: Entry, how: { drain: boolean }): Promise<unknown> {
+  return Promise.all([pushDriverOf(entry)?.stop(how), entry.pull?.stop()]);
 }

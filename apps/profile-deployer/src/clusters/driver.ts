@@ -1,23 +1,17 @@
-import type { ReleaseOrder } from '@beachhead/profiles';
-import type { ChartSource, Reachability, ReleaseStatus } from '@beachhead/releases';
+import type { ReleaseStatus, ReleaseStep } from '@beachhead/profiles';
+import type { Reachability, ReleaseSource } from '@beachhead/releases';
 
-export type Sources = ReadonlyMap<string, ChartSource>;
+/** By release key. */
+export type Sources = ReadonlyMap<string, ReleaseSource>;
 
-/** What it takes to send an order elsewhere, beyond what it takes to carry it out here. */
-export interface Supplies {
-  /** Unlike an order's sources, these open while the values are not rendered yet. */
-  archives: Sources;
-  /** The releases that the order leaves out only because something is wrong with what they are to become. */
-  troubled: ReadonlySet<string>;
-}
-
-/** Brings one cluster to its order, directly or through its agent. No method waits for anything. */
+/** Carries out one cluster's steps, directly or through its agent. No method waits for anything. */
 export interface Driver {
   /** Undefined until there is something to say. */
   readonly reachability: Reachability | undefined;
   /** The reason for which the site's operator holds updates. */
   readonly siteHold?: string;
-  follow(order: ReleaseOrder, sources: Sources, supplies: Supplies): void;
-  /** The answer is about the order that was last given to `follow`. */
+  /** `failing` names the releases that have no step only because something is wrong with what they are to become. */
+  follow(steps: readonly ReleaseStep[], sources: Sources, failing: ReadonlySet<string>): void;
+  /** The answer is about the steps that were last given to `follow`. */
   statusOf(key: string): ReleaseStatus;
 }

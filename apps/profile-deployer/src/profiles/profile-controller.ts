@@ -1,19 +1,20 @@
-import { CapiCluster, ClusterSummary, defineKeyController, keyOf, nameOfKey, sameJson } from '@beachhead/core';
-import { STATE_ANNOTATION, SveltosCluster, trigger } from '@beachhead/core';
-import type { Controller, Hub, Kind, KubeObject, ReadOptions } from '@beachhead/core';
 import {
-  type AnyProfile,
-  detailsIn,
-  isGone,
-  isInterim,
-  namedClustersOf,
-  selectorOf,
-  targetsCluster,
-} from '@beachhead/profiles';
-import { clusterNameOf, kindOfCluster } from '../clusters/cluster.ts';
-import { recordWave } from '../rollouts/record-wave.ts';
-import { withRollout } from '../rollouts/rollout-outcome.ts';
-import { hasOpenSummary } from '../shards/cache-lag.ts';
+  CapiCluster,
+  ClusterSummary,
+  defineKeyController,
+  keyOf,
+  nameOfKey,
+  sameJson,
+  STATE_ANNOTATION,
+  SveltosCluster,
+  trigger,
+} from '@beachhead/core';
+import type { Controller, Hub, Kind, KubeObject, ReadOptions } from '@beachhead/core';
+import { detailsIn, isGone, isInterim, namedClustersOf, selectorOf, targetsCluster } from '@beachhead/profiles';
+import type { AnyProfile } from '@beachhead/profiles';
+import { clusterNameOf, kindOfCluster, profileFinalizerOf } from '../object-keys.ts';
+import { recordWave, withRollout } from '../rollouts/rollout-outcome.ts';
+import { hasOpenSummary } from '../shards/shard-assignment.ts';
 import type { ShardWatch } from '../shards/shard-watch.ts';
 import {
   clusterOfSummary,
@@ -21,7 +22,6 @@ import {
   SUMMARIES_BY_PROFILE,
   SUMMARY_FINALIZER,
 } from '../summaries/summary-object.ts';
-import { profileFinalizerOf } from './profile-kind.ts';
 import { removalFailureOf, rollUp } from './roll-up.ts';
 
 /** For the cache to catch up with whoever wrote first. */

@@ -19,17 +19,16 @@ import {
   releaseReportsOf,
   selectorOf,
   UNREACHABLE,
-  type AnyProfile,
-  type ClusterName,
 } from '@beachhead/profiles';
-import { clusterKeyOf } from '../clusters/cluster.ts';
+import type { AnyProfile, ClusterName } from '@beachhead/profiles';
+import { clusterKeyOf } from '../object-keys.ts';
 import { clusterOfSummary } from '../summaries/summary-object.ts';
 
 export const LISTED_CLUSTERS = 100;
 const LISTED_FAILURES = 20;
 const LONGEST_MESSAGE = 1000;
 
-interface Standing {
+interface ClusterStatus {
   cluster: ClusterName;
   /** Missing until the summary answers the profile as it is now. */
   ready?: Condition;
@@ -42,16 +41,16 @@ export function rollUp(
   summaries: readonly ClusterSummary[],
 ): Outcome<AnyProfile> {
   const byCluster = new Map(summaries.map((summary) => [clusterKeyOf(clusterOfSummary(summary)), summary]));
-  const standings = clusters
+  const statuses = clusters
     .toSorted((a, b) => (clusterKeyOf(a) < clusterKeyOf(b) ? -1 : 1))
-    .map((cluster): Standing => {
+    .map((cluster): ClusterStatus => {
       const summary = byCluster.get(clusterKeyOf(cluster));
       const fresh = summary && releaseReportsOf(profile, summary).fresh;
       return { cluster, ready: fresh ? stateOf(ClusterSummary, summary).ready : undefined };
     });
-  const unreachable = standings.filter(({ ready }) => ready?.reason === UNREACHABLE);
-  const broken = standings.filter(({ ready }) => hasFailed(ready) && ready?.reason !== UNREACHABLE);
-  const deployed = standings.filter(({ ready }) => ready?.status === 'True').length;
+  const unreachable = statuses.filter(({ ready }) => ready?.reason === UNREACHABLE);
+  const broken = statuses.filter(({ ready }) => hasFailed(ready) && ready?.reason !== UNREACHABLE);
+  const deployed = statuses.filter(({ ready }) => ready?.status === 'True').length;
   const targeted = new Set(clusters.map(clusterKeyOf));
   const leaving = [...byCluster].filter(
     ([key, summary]) => !targeted.has(key) && stateOf(ClusterSummary, summary).ready?.reason !== 'ClusterNotFound',
@@ -64,7 +63,8 @@ export function rollUp(
 
   const own = intentOf(profile).failure;
   const paused = own?.reason === 'Paused' ? own : undefined;
-  const waiting = failureOf(unreachable) ?? failureOf(standings.filter(({ ready }) => ready?.reason === 'Progressing'));
+  const waiting =
+    firstFailureOf(unreachable) ?? firstFailureOf(statuses.filter(({ ready }) => ready?.reason === 'Progressing'));
   const unfinished = waiting ? wait(waiting.reason, `${tally}; ${waiting.message}`) : progressing(tally);
   return {
     failure:
@@ -72,11 +72,11 @@ export function rollUp(
       // A bad selector leaves no cluster to fail on, so its held removals come first.
       heldRemovalFailureOf(summaries) ??
       missingClusterOf(profile, clusters) ??
-      failureOf(broken) ??
+      firstFailureOf(broken) ??
       (deployed < clusters.length ? unfinished : undefined),
     ready: { reason: 'Deployed', message: tally },
     status: {
-      matchingClusters: standings.slice(0, LISTED_CLUSTERS).map(({ cluster }) => referenceTo(cluster)),
+      matchingClusters: statuses.slice(0, LISTED_CLUSTERS).map(({ cluster }) => referenceTo(cluster)),
       failedClusters: [...broken, ...unreachable].slice(0, LISTED_FAILURES).map(({ cluster, ready }) => ({
         clusterRef: referenceTo(cluster),
         failureMessage: clip(ready?.message ?? '', LONGEST_MESSAGE),
@@ -96,14 +96,14 @@ export function removalFailureOf(summaries: readonly ClusterSummary[]): Failure 
   const waiting =
     `removing its releases from ${summaries.length} clusters. If that lasts, see its ClusterSummaries. ` +
     `To leave the releases on a cluster that no deployer serves, annotate the cluster with ${ABANDON_ANNOTATION}=true.`;
-  return failureOf(failed) ?? heldRemovalFailureOf(summaries, true) ?? progressing(waiting);
+  return firstFailureOf(failed) ?? heldRemovalFailureOf(summaries, true) ?? progressing(waiting);
 }
 
 function hasFailed(ready: Condition | undefined): boolean {
   return ready?.status === 'False' && ready.reason !== 'Progressing' && ready.reason !== AWAITING_ROLLOUT;
 }
 
-function failureOf([first, ...others]: readonly Standing[]): Failure | undefined {
+function firstFailureOf([first, ...others]: readonly ClusterStatus[]): Failure | undefined {
   if (!first?.ready) return undefined;
   const more = others.length > 0 ? ` (and ${others.length} more)` : '';
   return wait(first.ready.reason, `cluster ${keyOf(first.cluster)}${more}: ${first.ready.message}`);

@@ -1,7 +1,80 @@
-import type { Outcome, SveltosCluster } from '@beachhead/core';
-import { HELD_BY_SITE, isInterim } from '@beachhead/profiles';
+import { retry, wait } from '@beachhead/core';
+import type { Failure, Lease, ObjectName, OrderReport, Outcome, SveltosCluster } from '@beachhead/core';
+import { AGENT_NOT_JOINED, HELD_BY_SITE, isInterim, NO_AGENT_MANAGER, UNREACHABLE } from '@beachhead/profiles';
+import type { Reachability } from '@beachhead/releases';
+import { LeaseTimer, type LeaseState } from '../lease-timer.ts';
+import type { Heard } from './agent-watch.ts';
 import type { PullDriver } from './pull-driver.ts';
-import { describeSiteHold } from './site-hold-gate.ts';
+
+export type AgentLease = LeaseTimer<Heard<Lease>>;
+
+/** What the state of its Lease says of an agent. */
+export const PRESENCE = {
+  Missing: 'Unmanaged',
+  Released: 'NotJoined',
+  Held: 'Alive',
+  Lapsed: 'CutOff',
+} as const satisfies Record<LeaseState, string>;
+
+const USUAL_SECONDS = 120;
+const MOST_SECONDS = 3600;
+/** The hub dates a write in whole seconds. */
+const ROUNDING = 1000;
+
+/** Times an agent's Lease. The first renewal counts from when the hub noted it, and never from the time that it claims. */
+export function timeAgentLease(
+  first: Heard<Lease> | undefined,
+  read: () => Promise<Heard<Lease> | undefined>,
+  onChange: () => void,
+): AgentLease {
+  const age = Date.now() - Date.parse(first?.heardAt ?? '') - ROUNDING;
+  return new LeaseTimer(first, {
+    age: age > 0 ? age : 0,
+    renewalOf: ({ metadata, spec }) => (spec.holderIdentity ? `${metadata.uid} ${spec.renewTime}` : undefined),
+    durationOf: (lease) =>
+      lease?.spec.holderIdentity
+        ? Math.min(lease.spec.leaseDurationSeconds || USUAL_SECONDS, MOST_SECONDS) * 1000
+        : Infinity,
+    read,
+    onChange,
+  });
+}
+
+export interface AgentFacts {
+  cluster: ObjectName;
+  lease: AgentLease;
+  report: OrderReport | undefined;
+  /** Why the agent has no order to report on. */
+  unpublished: Failure | undefined;
+}
+
+/** A lapsed Lease stands for many missed renewals, so the cluster is Down at once. */
+export function agentReachabilityOf({ cluster, lease, report, unpublished }: AgentFacts): Reachability | undefined {
+  const [presence, lastSeen] = [PRESENCE[lease.state], lease.lease?.heardAt];
+  const down = (failure: Failure, seen?: string): Reachability => ({
+    reachable: false,
+    failure,
+    failures: Infinity,
+    lastSeen: seen,
+  });
+  if (unpublished) return down(unpublished);
+  if (presence === 'Unmanaged') {
+    return down(wait(NO_AGENT_MANAGER, 'it is in pull mode, but has no hub namespace. Check that agent-manager runs.'));
+  }
+  if (presence === 'NotJoined') {
+    const command = `beachhead cluster join ${cluster.name} --namespace ${cluster.namespace}`;
+    return down(wait(AGENT_NOT_JOINED, `no agent has joined. Apply to the cluster what "${command}" prints.`));
+  }
+  if (presence === 'CutOff') {
+    const fix = "Check that it runs, and that it can reach the hub's API server.";
+    return down(retry(UNREACHABLE, `its agent is cut off from the hub. ${fix}`), lastSeen);
+  }
+  if (report?.unreachable) {
+    return down(retry(UNREACHABLE, `its agent cannot use the cluster's API server: ${report.unreachable.message}`));
+  }
+  if (!report?.kubernetesVersion || !lastSeen) return undefined;
+  return { reachable: true, version: report.kubernetesVersion, lastSeen };
+}
 
 /** Every write of a SveltosCluster wakes others, so the time of a report is kept only this closely. */
 const PRECISION = 300_000;
@@ -25,4 +98,8 @@ export function withAgentStatus(
       : outcome.ready,
     status: { ...outcome.status, agentLastReportTime },
   };
+}
+
+export function describeSiteHold(reason: string): string {
+  return `the site holds updates (${reason}). Its operator ends that by deleting ConfigMap beachhead-hold there.`;
 }

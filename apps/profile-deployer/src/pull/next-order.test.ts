@@ -1,15 +1,16 @@
+import { stepsIn } from '@beachhead/profiles';
 import { expect, test } from '@jest/globals';
 import { nextOrder } from './next-order.ts';
 
 const named = (releaseName) => ({ releaseName, releaseNamespace: 'shop', options: {} });
 const release = (name, more = {}) => ({ ...named(name), digest: 'one', owner: 'p', rivals: [], values: {}, ...more });
-const CARGO = { archive: { digest: 'sha256:a', size: 1 }, archiveVersion: '1.0.0' };
+const PARCELS = { archive: { digest: 'sha256:a', size: 1 }, archiveVersion: '1.0.0' };
 const NOTHING = { releases: [], removals: [] };
 
 function publish(previous, releases, { lacking = [], troubled = [], removals = [] } = {}) {
   const packed = releases.filter(({ releaseName }) => !lacking.includes(releaseName));
-  const cargo = new Map(packed.map(({ releaseName }) => [`shop/${releaseName}`, CARGO]));
-  return nextOrder({ order: { releases, removals }, cargo, troubled: new Set(troubled), previous });
+  const parcels = new Map(packed.map(({ releaseName }) => [`shop/${releaseName}`, PARCELS]));
+  return nextOrder({ steps: stepsIn({ releases, removals }), packed: parcels, failing: new Set(troubled), previous });
 }
 
 const first = publish(NOTHING, [release('db'), release('web')]);

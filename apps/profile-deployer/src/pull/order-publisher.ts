@@ -1,16 +1,18 @@
-import { ORDER_NAME, orderIn, orderSpecOf, parcelsOf, type PublishedOrder } from '@beachhead/agents';
+import { ORDER_NAME, orderIn, orderSpecOf, parcelsOf, publishedStepsIn } from '@beachhead/agents';
+import type { PublishedOrder, PublishedStep } from '@beachhead/agents';
 import { Failure, isApiError, ReleaseOrder, sameJson, type KubeClient } from '@beachhead/core';
-import { attempt, ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseOrder as Order } from '@beachhead/profiles';
-import type { Sources, Supplies } from '../clusters/driver.ts';
+import { attempt, ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseName, type ReleaseStep } from '@beachhead/profiles';
+import type { Sources } from '../clusters/driver.ts';
 import type { AgentWatch } from './agent-watch.ts';
-import { ChartFetches } from './chart-fetches.ts';
-import { nextOrder, type Cargo } from './next-order.ts';
-import { ParcelShelf } from './parcel-shelf.ts';
-import { packRelease, publishingFailureOf } from './release-packer.ts';
+import { nextOrder, type ParcelReferences } from './next-order.ts';
+import { ParcelStore } from './parcel-store.ts';
+import { publishingFailureOf, ReleasePacker } from './release-packer.ts';
 
-export interface Work extends Supplies {
-  order: Order;
+/** What `Driver.follow` was last given. */
+export interface Work {
+  steps: readonly ReleaseStep[];
   sources: Sources;
+  failing: ReadonlySet<string>;
 }
 
 export interface PublisherParts {
@@ -23,7 +25,7 @@ export interface PublisherParts {
   schedule(this: void, delay?: number): void;
 }
 
-interface Trouble {
+interface RequestFailure {
   digest: string;
   failure: Failure;
 }
@@ -37,15 +39,15 @@ export class OrderPublisher {
   /** Why the order is not as wanted. */
   failure?: Failure;
   readonly #parts: PublisherParts;
-  readonly #shelf: ParcelShelf;
-  readonly #fetches: ChartFetches;
-  #troubles = new Map<string, Trouble>();
+  readonly #store: ParcelStore;
+  readonly #packer: ReleasePacker;
+  #failures = new Map<string, RequestFailure>();
   #read?: { spec: unknown; order: PublishedOrder };
 
   constructor(parts: PublisherParts) {
     this.#parts = parts;
-    this.#shelf = new ParcelShelf(parts.client, parts.watch.parcels, parts.namespace);
-    this.#fetches = new ChartFetches(() => parts.schedule());
+    this.#store = new ParcelStore(parts.client, parts.watch.parcels, parts.namespace);
+    this.#packer = new ReleasePacker(this.#store, () => parts.schedule());
   }
 
   /** It outlives the object, so that an order which someone deletes comes back as it was. */
@@ -58,42 +60,48 @@ export class OrderPublisher {
     return this.#read?.order ?? NOTHING;
   }
 
-  /** Why this very request is not published. */
-  troubleWith(key: string, digest: string): Failure | undefined {
-    const trouble = this.#troubles.get(key);
-    return trouble?.digest === digest ? trouble.failure : undefined;
+  publishedStep(key: string): PublishedStep | undefined {
+    const { releases, removals } = this.published;
+    const named = (step: ReleaseName): boolean => releaseKeyOf(step) === key;
+    return publishedStepsIn({ releases: releases.filter(named), removals: removals.filter(named) })[0];
   }
 
-  /** Changes whenever `failure` or a release's trouble does. */
-  get complaints(): string {
+  /** Why this very request is not published. */
+  failureOf(key: string, digest: string): Failure | undefined {
+    const known = this.#failures.get(key);
+    return known?.digest === digest ? known.failure : undefined;
+  }
+
+  /** Changes whenever `failure` or a release's failure does. */
+  get failureFingerprint(): string {
     return JSON.stringify([
       this.failure?.message,
-      [...this.#troubles].map(([key, { digest, failure }]) => [key, digest, failure.message]),
+      [...this.#failures].map(([key, { digest, failure }]) => [key, digest, failure.message]),
     ]);
   }
 
   /** Throws if it is worth another try. Calls must not overlap. */
   async publish(work: Work): Promise<void> {
     const previous = this.published;
-    const cargo = await this.#pack(work, previous);
-    const patience = this.#fetches.latestUnanswered + GATHERING - performance.now();
+    const packed = await this.#pack(work, previous);
+    const patience = this.#packer.latestUnanswered + GATHERING - performance.now();
     if (patience > 0) return this.#parts.schedule(patience);
 
     // A step whose parcels are lost for good could keep an agent that lacks them from taking the whole order.
     const taken = this.#stored?.status?.parcels ?? [];
     const releases = previous.releases.filter(
       (release) =>
-        this.#troubles.get(releaseKeyOf(release))?.failure.progressing ||
-        cargo.has(releaseKeyOf(release)) ||
-        parcelsOf({ releases: [release] }).every((one) => this.#shelf.holds(one) || taken.includes(one.digest)),
+        this.#failures.get(releaseKeyOf(release))?.failure.progressing ||
+        packed.has(releaseKeyOf(release)) ||
+        parcelsOf({ releases: [release] }).every((one) => this.#store.holds(one) || taken.includes(one.digest)),
     );
-    const next = nextOrder({ ...work, cargo, previous: { ...previous, releases } });
+    const next = nextOrder({ ...work, packed, previous: { ...previous, releases } });
     await this.#write(next);
-    await this.#shelf.keepOnly([
+    await this.#store.keepOnly([
       ...parcelsOf(next).map(({ digest }) => digest),
       ...(this.#stored?.status?.parcels ?? []),
     ]);
-    for (const { failure } of this.#troubles.values()) if (failure.reason === ORDER_NOT_PUBLISHED) throw failure;
+    for (const { failure } of this.#failures.values()) if (failure.reason === ORDER_NOT_PUBLISHED) throw failure;
   }
 
   async withdraw(): Promise<void> {
@@ -101,36 +109,31 @@ export class OrderPublisher {
     this.failure = undefined;
     if (!this.#stored) return;
     // Once the agent has answered, the right to delete them may be gone.
-    await this.#shelf.keepOnly([]).finally(() => this.#write({ ...NOTHING, withdrawn: true }));
+    await this.#store.keepOnly([]).finally(() => this.#write({ ...NOTHING, withdrawn: true }));
   }
 
   stop(): void {
-    this.#fetches.keepOnly(new Set());
-    this.#troubles = new Map();
+    this.#packer.keepOnly(new Set());
+    this.#failures = new Map();
   }
 
   get #stored(): ReleaseOrder | undefined {
     return this.#parts.watch.orderIn(this.#parts.namespace);
   }
 
-  async #pack({ order, sources, archives }: Work, previous: PublishedOrder): Promise<Map<string, Cargo>> {
-    const [cargo, troubles] = [new Map<string, Cargo>(), new Map<string, Trouble>()];
+  async #pack({ steps, sources }: Work, previous: PublishedOrder): Promise<Map<string, ParcelReferences>> {
+    const [packed, failures] = [new Map<string, ParcelReferences>(), new Map<string, RequestFailure>()];
     const published = new Map(previous.releases.map((release) => [releaseKeyOf(release), release]));
-    this.#fetches.keepOnly(new Set(order.releases.map(releaseKeyOf)));
-    for (const release of order.releases) {
-      const key = releaseKeyOf(release);
-      const tools = {
-        shelf: this.#shelf,
-        fetches: this.#fetches,
-        source: sources.get(key),
-        archive: archives.get(key),
-      };
-      const packed = await packRelease(release, published.get(key), tools);
-      if (packed instanceof Failure) troubles.set(key, { digest: release.digest, failure: packed });
-      else cargo.set(key, packed);
+    const releases = steps.filter((step) => step.action !== 'Remove');
+    this.#packer.keepOnly(new Set(releases.map(releaseKeyOf)));
+    for (const step of releases) {
+      const key = releaseKeyOf(step);
+      const parcels = await this.#packer.pack(step, published.get(key), sources.get(key));
+      if (parcels instanceof Failure) failures.set(key, { digest: step.digest, failure: parcels });
+      else packed.set(key, parcels);
     }
-    this.#troubles = troubles;
-    return cargo;
+    this.#failures = failures;
+    return packed;
   }
 
   async #write(order: PublishedOrder): Promise<void> {

@@ -1,12 +1,11 @@
 import { AGENT_LEASE, hubNamespaceOf, type ClusterIdentity } from '@beachhead/agents';
 import { keyOf, Lease, retry, type Failure, type KubeClient, type ReleaseOrder } from '@beachhead/core';
-import { ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseName, type ReleaseOrder as Order } from '@beachhead/profiles';
-import type { DriverOptions, Reachability, ReleaseStatus } from '@beachhead/releases';
-import type { Driver, Sources, Supplies } from '../clusters/driver.ts';
-import { agentReachabilityOf } from './agent-reachability.ts';
+import { ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
+import type { Reachability, ReleaseDriverOptions } from '@beachhead/releases';
+import type { Driver, Sources } from '../clusters/driver.ts';
+import { agentReachabilityOf, timeAgentLease, type AgentLease } from './agent-status.ts';
 import { trimLease, type AgentWatch, type Heard, type Topic } from './agent-watch.ts';
 import { EventRelay } from './event-relay.ts';
-import { Heartbeat } from './heartbeat.ts';
 import { OrderPublisher, type Work } from './order-publisher.ts';
 import type { PublishingQueue } from './publishing-queue.ts';
 import { stepStatusOf } from './step-status.ts';
@@ -18,7 +17,7 @@ export interface PullParts {
   queue: PublishingQueue;
 }
 
-type Listeners = Pick<DriverOptions, 'onChange' | 'onEvent'>;
+type Listeners = Pick<ReleaseDriverOptions, 'onChange' | 'onEvent'>;
 
 const HANDING_BACK = 'waiting for the agent to hand the cluster back, or for its Lease to lapse';
 
@@ -29,7 +28,7 @@ export class PullDriver implements Driver {
   readonly #parts: PullParts;
   readonly #listeners: Listeners;
   readonly #publisher: OrderPublisher;
-  readonly #heartbeat: Heartbeat;
+  readonly #lease: AgentLease;
   readonly #events: EventRelay;
   readonly #leave: (() => void)[];
   #work?: Work | 'withdrawal';
@@ -43,7 +42,7 @@ export class PullDriver implements Driver {
     this.#publisher = new OrderPublisher({ client, watch, namespace, cluster: keyOf(cluster), schedule });
     const reread = (): Promise<Heard<Lease> | undefined> =>
       client.get(Lease, { namespace, name: AGENT_LEASE }).then((lease) => lease && trimLease(lease));
-    this.#heartbeat = new Heartbeat(watch.leaseIn(namespace), reread, listeners.onChange);
+    this.#lease = timeAgentLease(watch.leaseIn(namespace), reread, listeners.onChange);
     this.#events = new EventRelay(this.#stored?.status);
     this.#leave = [
       watch.listen(namespace, (topic) => this.#hear(topic)),
@@ -53,8 +52,8 @@ export class PullDriver implements Driver {
 
   get reachability(): Reachability | undefined {
     if (this.#work === 'withdrawal') return undefined;
-    const obstacle = this.#hubFault ?? (this.#stored ? undefined : this.#publisher.failure);
-    return agentReachabilityOf({ cluster: this.#cluster, heartbeat: this.#heartbeat, report: this.#report, obstacle });
+    const unpublished = this.#hubFault ?? (this.#stored ? undefined : this.#publisher.failure);
+    return agentReachabilityOf({ cluster: this.#cluster, lease: this.#lease, report: this.#report, unpublished });
   }
 
   get siteHold(): string | undefined {
@@ -73,7 +72,7 @@ export class PullDriver implements Driver {
     if (!stored) return this.#parts.watch.forbidden.length === 0;
     const { stopped, observedGeneration } = stored.status ?? {};
     const answered = stopped === true && observedGeneration === stored.metadata.generation;
-    return stored.spec.withdrawn === true && (answered || this.#heartbeat.presence !== 'Alive');
+    return stored.spec.withdrawn === true && (answered || this.#lease.state !== 'Held');
   }
 
   /** While it is set, orders are ignored and the published one is withdrawn. */
@@ -83,30 +82,36 @@ export class PullDriver implements Driver {
     this.#parts.queue.schedule(this.#namespace);
   }
 
-  follow(order: Order, sources: Sources, supplies: Supplies): void {
+  follow(steps: readonly ReleaseStep[], sources: Sources, failing: ReadonlySet<string>): void {
     if (this.#work === 'withdrawal') return;
-    this.#work = { order, sources, ...supplies };
+    this.#work = { steps, sources, failing };
     this.#parts.queue.schedule(this.#namespace);
   }
 
   statusOf(key: string): ReleaseStatus {
-    const { failure, published } = this.#publisher;
+    const { failure } = this.#publisher;
     if (this.#work === 'withdrawal') {
       const fault = this.#hubFault ?? failure;
-      return fault ? { state: 'Failed', failure: fault } : { state: 'Unchecked', obstacle: HANDING_BACK };
+      return fault ? { phase: 'Failed', failure: fault } : { phase: 'Unchecked', detail: HANDING_BACK };
     }
+    const published = this.#publisher.publishedStep(key);
     // A new process starts from what the last one ordered, so that its first plan is no different.
-    const step = this.#work ? stepIn(this.#work.order, key) : stepIn(published, key);
-    if (!step) return { state: 'Unchecked' };
-    const facts = { published: stepIn(published, key), generation: this.#stored?.metadata.generation };
-    const trouble = failure ?? ('digest' in step ? this.#publisher.troubleWith(key, step.digest) : undefined);
-    return stepStatusOf({ ...facts, step, report: this.#report, trouble });
+    const step = this.#work ? this.#work.steps.find((one) => releaseKeyOf(one) === key) : published;
+    if (!step) return { phase: 'Unchecked' };
+    const unpublished = failure ?? (step.action === 'Remove' ? undefined : this.#publisher.failureOf(key, step.digest));
+    return stepStatusOf({
+      step,
+      published,
+      generation: this.#stored?.metadata.generation,
+      report: this.#report,
+      unpublished,
+    });
   }
 
   /** Leaves the order as it is. Resolves when no write is under way. */
   async stop(): Promise<void> {
     for (const leave of this.#leave) leave();
-    this.#heartbeat.stop();
+    this.#lease.stop();
     await this.#publishing?.catch(() => undefined);
     this.#publisher.stop();
   }
@@ -130,7 +135,7 @@ export class PullDriver implements Driver {
   }
 
   #hear(topic: Topic): void {
-    if (topic === 'lease') return this.#heartbeat.observe(this.#parts.watch.leaseIn(this.#namespace));
+    if (topic === 'lease') return this.#lease.observe(this.#parts.watch.leaseIn(this.#namespace));
     this.#parts.queue.schedule(this.#namespace);
     if (topic === 'parcels') return;
     for (const { release, type, reason, message } of this.#events.newsIn(this.#report)) {
@@ -142,22 +147,14 @@ export class PullDriver implements Driver {
   async #run(): Promise<void> {
     const [work, publisher] = [this.#work, this.#publisher];
     if (!work || this.#hubFault) return;
-    if (work !== 'withdrawal' && this.#heartbeat.presence === 'Unmanaged') return;
-    const before = publisher.complaints;
+    if (work !== 'withdrawal' && this.#lease.state === 'Missing') return;
+    const before = publisher.failureFingerprint;
     try {
       await (work === 'withdrawal' ? publisher.withdraw() : (this.#publishing = publisher.publish(work)));
     } finally {
       this.#publishing = undefined;
       const overtaken = work !== 'withdrawal' && this.#work === 'withdrawal';
-      if (overtaken || publisher.complaints !== before) this.#listeners.onChange();
+      if (overtaken || publisher.failureFingerprint !== before) this.#listeners.onChange();
     }
   }
-}
-
-function stepIn<A extends ReleaseName, B extends ReleaseName>(
-  { releases, removals }: { releases: A[]; removals: B[] },
-  key: string,
-): A | B | undefined {
-  const named = (step: ReleaseName): boolean => releaseKeyOf(step) === key;
-  return releases.find(named) ?? removals.find(named);
 }

@@ -1,53 +1,76 @@
 import { packValues, type PublishedRelease } from '@beachhead/agents';
-import { Failure, messageOf, progressing, retry } from '@beachhead/core';
-import { ORDER_NOT_PUBLISHED, releaseKeyOf, type OrderedRelease } from '@beachhead/profiles';
-import type { ChartSource } from '@beachhead/releases';
+import { asFailure, backoffDelay, Failure, messageOf, progressing, retry } from '@beachhead/core';
+import { ORDER_NOT_PUBLISHED, releaseKeyOf, type DeployStep, type RollbackStep } from '@beachhead/profiles';
+import type { ChartArchive, ReleaseSource, ReleaseValues } from '@beachhead/releases';
 import { readFile } from 'node:fs/promises';
-import type { ChartFetches } from './chart-fetches.ts';
-import type { Cargo } from './next-order.ts';
-import type { ParcelShelf } from './parcel-shelf.ts';
+import type { ParcelReferences } from './next-order.ts';
+import type { ParcelStore } from './parcel-store.ts';
 
-export interface PackingTools {
-  shelf: ParcelShelf;
-  fetches: ChartFetches;
-  /** Opening this has the values rendered, if they are not yet. */
-  source: ChartSource | undefined;
-  archive: ChartSource | undefined;
-}
+type PackedStep = DeployStep | RollbackStep;
 
-const NEVER = new AbortController().signal;
+/** Puts the charts and values of one cluster's releases in its parcel store. */
+export class ReleasePacker {
+  readonly #store: ParcelStore;
+  readonly #charts: Fetches<ChartArchive>;
+  readonly #values: Fetches<ReleaseValues>;
 
-/**
- * Puts a release's chart and values on the shelf, or says why that cannot be yet. What is published serves again
- * where it can, so that a restart fetches and renders nothing, and random values stay as they are.
- */
-export async function packRelease(
-  release: OrderedRelease,
-  published: PublishedRelease | undefined,
-  { shelf, fetches, source, archive }: PackingTools,
-): Promise<Cargo | Failure> {
-  const key = releaseKeyOf(release);
-  const oldValues = published && hasValuesOf(published, release) && shelf.holds(published.values) && published;
-  const oldChart = published && hasChartOf(published, release) && shelf.holds(published.archive) && published;
-  if (oldChart) fetches.forget(key);
-  const chart = oldChart || (archive && fetches.chartFor(key, release.digest, archive));
-  const unrendered = !oldValues && release.unrendered;
-  if (unrendered) void source?.open(NEVER).catch(() => undefined);
-  if (chart instanceof Failure) return chart;
-  if (unrendered) return progressing('rendering its values');
-  if (!chart) return progressing('fetching its chart');
+  /** `onChange` is called when a chart or rendered values have come, or have failed to. */
+  constructor(store: ParcelStore, onChange: () => void) {
+    this.#store = store;
+    this.#charts = new Fetches(onChange);
+    this.#values = new Fetches(onChange);
+  }
 
-  try {
-    const bytes = oldValues ? undefined : packValues(release.values);
-    const values = oldValues ? oldValues.values : bytes && (await shelf.put(bytes));
-    if ('archive' in chart) return { values, archive: chart.archive, archiveVersion: chart.archiveVersion };
-    const content = await readFile(chart.path).catch((error: unknown) => {
-      fetches.forget(key);
-      throw error;
-    });
-    return { values, archive: await shelf.put(content), archiveVersion: chart.version };
-  } catch (error) {
-    return publishingFailureOf('its chart and values', error);
+  /** When the latest fetch that has no outcome yet began, by `performance.now()`. */
+  get latestUnanswered(): number {
+    return Math.max(this.#charts.latestUnanswered, this.#values.latestUnanswered);
+  }
+
+  keepOnly(keys: ReadonlySet<string>): void {
+    this.#charts.keepOnly(keys);
+    this.#values.keepOnly(keys);
+  }
+
+  /**
+   * A step's parcels, or why there are none yet. What is published serves again where it can, so that a restart
+   * fetches and renders nothing, and random values stay as they are.
+   */
+  async pack(
+    step: PackedStep,
+    published: PublishedRelease | undefined,
+    source: ReleaseSource | undefined,
+  ): Promise<ParcelReferences | Failure> {
+    const [store, key] = [this.#store, releaseKeyOf(step)];
+    const oldValues = published && hasValuesOf(published, step) && store.holds(published.values) && published;
+    const oldChart = published && hasChartOf(published, step) && store.holds(published.archive) && published;
+    const mustRender = !oldValues && step.unrendered;
+    if (oldChart) this.#charts.forget(key);
+    if (!mustRender) this.#values.forget(key);
+
+    const id = `${step.digest} ${source?.fingerprint}`;
+    const chart = oldChart || (source && this.#charts.outcomeOf(key, id, (signal) => source.chart(signal)));
+    const render = source?.values?.bind(source);
+    const rendered = mustRender ? render && this.#values.outcomeOf(key, id, render) : step;
+    if (chart instanceof Failure) return chart;
+    if (rendered instanceof Failure) return rendered;
+    if (!rendered) return progressing('rendering its values');
+    if (!chart) return progressing('fetching its chart');
+
+    // A step that is not rendered can only guess which values are secret.
+    const secretPaths = (oldValues && step.unrendered && oldValues.secretPaths) || rendered.secretPaths;
+    try {
+      const bytes = oldValues ? undefined : packValues(rendered.values);
+      const values = oldValues ? oldValues.values : bytes && (await store.put(bytes));
+      if ('archive' in chart)
+        return { values, secretPaths, archive: chart.archive, archiveVersion: chart.archiveVersion };
+      const content = await readFile(chart.path).catch((error: unknown) => {
+        this.#charts.forget(key);
+        throw error;
+      });
+      return { values, secretPaths, archive: await store.put(content), archiveVersion: chart.version };
+    } catch (error) {
+      return publishingFailureOf('its chart and values', error);
+    }
   }
 }
 
@@ -59,11 +82,68 @@ export function publishingFailureOf(what: string, error: unknown): Failure {
   return retry(ORDER_NOT_PUBLISHED, `cannot publish ${what}: ${cause}. ${fix}`);
 }
 
-function hasValuesOf(published: PublishedRelease, { digest, valuesDigest }: OrderedRelease): boolean {
+function hasValuesOf(published: PublishedRelease, { digest, valuesDigest }: PackedStep): boolean {
   return published.digest === digest || (valuesDigest !== undefined && published.valuesDigest === valuesDigest);
 }
 
 // To know a digest entitles nobody to another profile's chart, and an address may lead to other bytes by now.
-function hasChartOf(published: PublishedRelease, { digest, chart, owner }: OrderedRelease): boolean {
+function hasChartOf(published: PublishedRelease, { digest, chart, owner }: PackedStep): boolean {
   return published.digest === digest || (published.owner === owner && published.archive.digest === chart.digest);
+}
+
+interface Fetch<T> {
+  id: string;
+  end: AbortController;
+  began: number;
+  /** A failure stands while it is retried. */
+  outcome?: T | Failure;
+  retry?: NodeJS.Timeout;
+}
+
+const BACKOFF = { first: 1000, longest: 300_000 };
+
+/** Gets the charts, or the values, of one cluster's releases in the background, so that a slow one holds no worker. */
+class Fetches<T> {
+  readonly #onChange: () => void;
+  readonly #fetches = new Map<string, Fetch<T>>();
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  /** When the latest fetch that has no outcome yet began, by `performance.now()`. */
+  get latestUnanswered(): number {
+    return Math.max(...[...this.#fetches.values()].flatMap(({ outcome, began }) => (outcome ? [] : began)));
+  }
+
+  /** Undefined until there is an outcome. Another `id` starts afresh. */
+  outcomeOf(key: string, id: string, get: (signal: AbortSignal) => Promise<T>): T | Failure | undefined {
+    const known = this.#fetches.get(key);
+    if (known?.id === id) return known.outcome;
+    this.forget(key);
+    const fetch = { id, end: new AbortController(), began: performance.now() };
+    this.#fetches.set(key, fetch);
+    void this.#run(fetch, get, 1);
+    return undefined;
+  }
+
+  forget(key: string): void {
+    clearTimeout(this.#fetches.get(key)?.retry);
+    this.#fetches.get(key)?.end.abort();
+    this.#fetches.delete(key);
+  }
+
+  keepOnly(keys: ReadonlySet<string>): void {
+    for (const key of this.#fetches.keys()) if (!keys.has(key)) this.forget(key);
+  }
+
+  async #run(fetch: Fetch<T>, get: (signal: AbortSignal) => Promise<T>, attempt: number): Promise<void> {
+    const outcome = await get(fetch.end.signal).catch(asFailure);
+    if (fetch.end.signal.aborted) return;
+    fetch.outcome = outcome;
+    if (outcome instanceof Failure && outcome.remedy === 'retry') {
+      fetch.retry = setTimeout(() => void this.#run(fetch, get, attempt + 1), backoffDelay(BACKOFF, attempt));
+    }
+    this.#onChange();
+  }
 }

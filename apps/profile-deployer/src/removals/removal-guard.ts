@@ -1,45 +1,70 @@
-import { ClusterSummary, messageOf, progressing, retry, type Failure } from '@beachhead/core';
-import { amendPlan, approvedTicketsOf, chartOfStep, DOCKET_ANNOTATION, docketOf } from '@beachhead/profiles';
-import { docketText, releaseKeyOf, removalHoldOf } from '@beachhead/profiles';
-import type { DocketEntry, ProfilePlan, ReleaseOrder, Step } from '@beachhead/profiles';
+import {
+  CapiCluster,
+  ClusterSummary,
+  defineIndex,
+  messageOf,
+  progressing,
+  retry,
+  SveltosCluster,
+} from '@beachhead/core';
+import type { Hub } from '@beachhead/core';
+import {
+  amendPlan,
+  approvedTicketsOf,
+  chartOfStep,
+  chartOnRecord,
+  chartsLeaving,
+  DOCKET_ANNOTATION,
+  docketOf,
+  docketText,
+  intentOf,
+  isGone,
+  planCluster,
+  plannedHold,
+  profileOwning,
+  recordOf,
+  releaseKeyOf,
+  removalHoldOf,
+  targetsCluster,
+} from '@beachhead/profiles';
+import type { AnyProfile, Cluster, DocketEntry, PlannedHold, ProfilePlan, Step } from '@beachhead/profiles';
 import { randomUUID } from 'node:crypto';
-import { clusterKeyOf, clusterNameOf } from '../clusters/cluster.ts';
-import type { Driver } from '../clusters/driver.ts';
-import type { Gate, GateContext } from '../clusters/gate.ts';
-import { clustersLosing } from './foresight.ts';
-import type { LedgerStore } from './ledger-store.ts';
+import { candidatesFor, findProfile } from '../clusters/cluster-planner.ts';
+import type { Gate, GateContext } from '../clusters/gates.ts';
+import { clusterKeyOf, clusterNameOf, kindOfCluster } from '../object-keys.ts';
+import { clusterOfSummary, SUMMARIES_BY_CLUSTER } from '../summaries/summary-object.ts';
+import type { RemovalBudgetStore } from './removal-budget-store.ts';
 
-interface Case extends GateContext {
-  ledger: LedgerStore;
+interface RemovalContext extends GateContext {
+  budget: RemovalBudgetStore;
   profilePlan: ProfilePlan;
-  summary: ClusterSummary | undefined;
 }
 
-interface Ruling {
+interface Decision {
   entry: DocketEntry;
-  hold?: Failure;
+  hold?: PlannedHold;
 }
 
 /** Every removal starts under this hold, so that one of a release that is absent, or someone else's, never counts. */
-const LOOKING = progressing('looking whether there is anything to uninstall');
-const UNCOUNTED = 'the removal cannot be counted';
+const LOOKING = plannedHold('RemovalCheck', progressing('looking whether there is anything to uninstall'));
+
 const RETRY_DELAY = 5000;
 
-/** Holds the removal of a chart from too many clusters. Without a ledger it is off, and only clears what it held. */
-export function removalGuard(ledger: LedgerStore | undefined): Gate {
+/** Holds the removal of a chart from too many clusters. Without a budget it is off, and only clears what it held. */
+export function removalGuard(budget: RemovalBudgetStore | undefined): Gate {
   return async (context) => {
-    const holds = new Map<Step, Failure>();
-    for (const [index, profilePlan] of context.plan.profiles.entries()) {
-      const summary = context.candidates[index]?.summary;
-      const docket = new Map<string, DocketEntry>();
+    const holds = new Map<Step, PlannedHold>();
+    for (const profilePlan of context.plan.profiles) {
+      const { summary } = profilePlan;
+      const pending = new Map<string, DocketEntry>();
       for (const step of profilePlan.steps) {
-        if (!ledger || (step.chart && step.chart.entry.helmChartAction !== 'Uninstall')) continue;
-        const { entry, hold } = await ruleOn(step, { ...context, ledger, profilePlan, summary });
+        if (!budget || (step.chart && step.chart.entry.helmChartAction !== 'Uninstall')) continue;
+        const { entry, hold } = await decide(step, { ...context, budget, profilePlan });
         // The chart is noted where the step alone would name another, as an Uninstall entry may.
-        if (entry.verdict || entry.chart !== chartOfStep(step, undefined)) docket.set(releaseKeyOf(step), entry);
+        if (entry.verdict || entry.chart !== chartOfStep(step, undefined)) pending.set(releaseKeyOf(step), entry);
         if (hold) holds.set(step, hold);
       }
-      const text = docketText(docket);
+      const text = docketText(pending);
       if (!summary || text === summary.metadata.annotations?.[DOCKET_ANNOTATION]) continue;
       const annotations = { [DOCKET_ANNOTATION]: text ?? null };
       await context.hub.patch(ClusterSummary, summary, { metadata: { annotations } });
@@ -51,41 +76,73 @@ export function removalGuard(ledger: LedgerStore | undefined): Gate {
   };
 }
 
-/**
- * The removals of an order that have found something to uninstall, and wait for a ruling. One that was waiting under
- * another hold joins them as soon as the driver has the order, and the driver sends no news of that.
- */
-export function awaitingRuling({ removals }: ReleaseOrder, driver: Driver): string[] {
-  return removals.map(releaseKeyOf).filter((key) => driver.statusOf(key).obstacle === LOOKING.message);
-}
-
-async function ruleOn(step: Step, facts: Case): Promise<Ruling> {
-  const { hub, cluster, driver, ledger, profilePlan, summary } = facts;
-  const { profile } = profilePlan;
+async function decide(step: Step, facts: RemovalContext): Promise<Decision> {
+  const { hub, cluster, driver, budget, profilePlan } = facts;
+  const { profile, summary } = profilePlan;
   const chart = chartOfStep(step, summary);
   const entry = (summary && docketOf(summary).get(releaseKeyOf(step))) ?? { chart };
   if (step.action !== 'Remove' || step.hold) return { entry };
 
-  const { state, obstacle } = driver.statusOf(releaseKeyOf(step));
+  const { phase, hold } = driver.statusOf(releaseKeyOf(step));
   // A verdict is spent once the release is gone, should someone install it again.
-  if (!summary || state === 'Done') return { entry: { chart }, hold: LOOKING };
+  if (!summary || phase === 'Done') return { entry: { chart }, hold: LOOKING };
   if (entry.verdict === 'cleared') return { entry };
-  const held = removalHoldOf(chart, profile.metadata.deletionTimestamp !== undefined);
+  const held = plannedHold('RemovalApproval', removalHoldOf(chart, profile.metadata.deletionTimestamp !== undefined));
   const approved = entry.verdict === 'held' && approvedTicketsOf(summary).includes(entry.ticket ?? '');
   if (entry.verdict === 'held' && !approved) return { entry, hold: held };
-  // Any other obstacle is that of an earlier order, which says nothing of this removal.
-  const found = obstacle === LOOKING.message || obstacle?.startsWith(UNCOUNTED);
+  // Any other hold is that of an earlier order, which says nothing of this removal.
+  const found = hold?.reason === 'RemovalCheck' || hold?.reason === 'RemovalUncounted';
   if (!approved && !found) return { entry, hold: LOOKING };
 
-  const foreseen = approved ? [] : clustersLosing(hub, chart, ledger.limit.most + 1, step.chart && profile);
+  const foreseen = approved ? [] : clustersLosing(hub, chart, budget.limit.most + 1, step.chart && profile);
   try {
-    const admitted = await ledger.admit({ chart, cluster: clusterKeyOf(clusterNameOf(cluster)), foreseen, approved });
+    const admitted = await budget.admit({ chart, cluster: clusterKeyOf(clusterNameOf(cluster)), foreseen, approved });
     if (admitted) return { entry: { chart, verdict: 'cleared' } };
     return { entry: { chart, verdict: 'held', ticket: randomUUID() }, hold: held };
   } catch (error) {
     setTimeout(facts.wake, RETRY_DELAY).unref();
     const fix = 'Let profile-deployer get, create and update it, or run it with --removal-guard=false.';
-    const message = `${UNCOUNTED} in ${ledger.title}: ${messageOf(error)}. ${fix}`;
-    return { entry, hold: retry('RemovalUncounted', message) };
+    const message = `the removal cannot be counted in ${budget.title}: ${messageOf(error)}. ${fix}`;
+    return { entry, hold: plannedHold('RemovalUncounted', retry('RemovalUncounted', message)) };
   }
+}
+
+const SUMMARIES_BY_CHART = defineIndex(ClusterSummary, (summary) => [
+  ...new Set(recordOf(summary).map((release) => chartOnRecord(summary, release) ?? release.releaseName)),
+]);
+
+/**
+ * Up to `enough` clusters that a chart is about to leave, whether or not their own passes have come to it.
+ * `uninstaller` is a profile with an Uninstall entry for the chart, which also reaches releases that are on no record.
+ */
+function clustersLosing(hub: Hub, chart: string, enough: number, uninstaller?: AnyProfile): string[] {
+  const suspects = new Set([
+    ...hub.find(SUMMARIES_BY_CHART, chart).flatMap((summary) => {
+      const name = clusterOfSummary(summary);
+      const cluster = hub.get(kindOfCluster(name), name);
+      return cluster && !staysAsItIs(hub, summary, cluster) ? cluster : [];
+    }),
+    ...(uninstaller
+      ? [...hub.list(SveltosCluster), ...hub.list(CapiCluster)].filter((one) => targetsCluster(uninstaller, one))
+      : []),
+  ]);
+  const losing: string[] = [];
+  for (const cluster of suspects) {
+    if (losing.length >= enough) break;
+    if (isGone(cluster)) continue;
+    const key = clusterKeyOf(clusterNameOf(cluster));
+    const candidates = candidatesFor(hub, cluster, hub.find(SUMMARIES_BY_CLUSTER, key));
+    const { profiles } = planCluster({ candidates });
+    const charts = profiles.flatMap((plan) => chartsLeaving(plan, plan.summary));
+    if (charts.includes(chart)) losing.push(key);
+  }
+  return losing;
+}
+
+/** Spares an ordinary removal the planning of every cluster that runs its chart. */
+function staysAsItIs(hub: Hub, summary: ClusterSummary, cluster: Cluster): boolean {
+  const profile = findProfile(hub, profileOwning(summary));
+  if (!profile || profile.metadata.deletionTimestamp || !targetsCluster(profile, cluster)) return false;
+  const listed = intentOf(profile).charts.flatMap((entry) => (entry.request ? releaseKeyOf(entry) : []));
+  return recordOf(summary).every((release) => listed.includes(releaseKeyOf(release)));
 }

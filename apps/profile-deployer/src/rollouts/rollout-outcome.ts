@@ -1,8 +1,20 @@
-import { ClusterProfile, Failure, keyOf, progressing, stall, stateOf, wait } from '@beachhead/core';
-import type { ClusterSummary, KubeObject, Outcome } from '@beachhead/core';
+import {
+  ClusterProfile,
+  Failure,
+  inputDigestOf,
+  isApiError,
+  keyOf,
+  progressing,
+  settle,
+  stall,
+  STATE_ANNOTATION,
+  stateOf,
+  wait,
+} from '@beachhead/core';
+import type { ClusterSummary, Hub, Kind, KubeObject, Outcome } from '@beachhead/core';
 import { firstRecordOf, intentOf, nextWave, rolloutPolicyOf, rolloutRecordOf, standingOf } from '@beachhead/profiles';
 import type { AnyProfile, Member, RolloutRecord } from '@beachhead/profiles';
-import { clusterKeyOf, clusterNameOf, clusterNameOfKey } from '../clusters/cluster.ts';
+import { clusterKeyOf, clusterNameOf, clusterNameOfKey } from '../object-keys.ts';
 import { LISTED_CLUSTERS, referenceTo } from '../profiles/roll-up.ts';
 import { clusterOfSummary } from '../summaries/summary-object.ts';
 
@@ -41,7 +53,7 @@ export function withRollout(profile: AnyProfile, outcome: Outcome<AnyProfile>, f
       ? 0
       : again,
     details: { rollout: record },
-    failure: failureOf(record, outcome),
+    failure: rolloutFailureOf(record, outcome),
     status: { ...outcome.status, updatingClusters: atHash(record.updating), updatedClusters: atHash(updated) },
   };
 }
@@ -55,9 +67,43 @@ function membersOf(profile: AnyProfile, { id }: RolloutRecord, { clusters, summa
   });
 }
 
-function failureOf({ phase, message }: RolloutRecord, { failure, ready }: Outcome<AnyProfile>): Failure | undefined {
+function rolloutFailureOf(
+  { phase, message }: RolloutRecord,
+  { failure, ready }: Outcome<AnyProfile>,
+): Failure | undefined {
   if (phase === 'RolledBack') return stall('RolledBack', message);
   if (phase === 'RollingBack') return wait('RollingBack', message);
   if (phase === 'Halted') return wait('RolloutHalted', message);
   return phase !== 'Complete' && failure?.progressing ? progressing(`${ready?.message}; ${message}`) : failure;
+}
+
+/**
+ * Reports as `hub.report` does, but only over the very record that the outcome was decided from, and returns whether
+ * it could. `hub.report` would write again after a conflict, and two deployers could then both give away the last slot.
+ */
+export async function recordWave(
+  hub: Hub,
+  kind: Kind<AnyProfile>,
+  profile: AnyProfile,
+  outcome: Outcome<AnyProfile>,
+): Promise<boolean> {
+  const { status, annotation, event } = settle(kind, profile, outcome);
+  const latest = await hub.setStatus(kind, profile, status);
+  const stored = latest.metadata.annotations?.[STATE_ANNOTATION];
+  if (stored === annotation) return true;
+  const unchanged = stored === profile.metadata.annotations?.[STATE_ANNOTATION];
+  if (!unchanged || inputDigestOf(latest) !== inputDigestOf(profile)) return false;
+
+  const metadata = {
+    resourceVersion: latest.metadata.resourceVersion,
+    annotations: { [STATE_ANNOTATION]: annotation },
+  };
+  try {
+    await hub.client.patch(kind, profile.metadata, { metadata });
+  } catch (error) {
+    if (isApiError(error, 409)) return false;
+    throw error;
+  }
+  if (event) hub.event(profile, event);
+  return true;
 }

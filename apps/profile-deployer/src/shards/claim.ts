@@ -10,7 +10,7 @@ export interface Claim {
   successor?: string;
 }
 
-export interface Standing {
+export interface ClaimInputs {
   me: string;
   /** Whether this shard should have the cluster. */
   wanted: boolean;
@@ -27,7 +27,7 @@ export interface Standing {
  */
 export type Move = 'Keep' | 'Pass' | 'Ask' | 'Take' | 'Refuse' | 'Yield';
 
-export function nextMove({ holder, successor }: Claim, { me, wanted, holderIdle }: Standing): Move {
+export function nextMove({ holder, successor }: Claim, { me, wanted, holderIdle }: ClaimInputs): Move {
   if (holder === me && successor) return wanted ? 'Refuse' : 'Yield';
   if (!wanted) return 'Pass';
   if (holder === me) return 'Keep';

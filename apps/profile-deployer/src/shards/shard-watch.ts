@@ -1,7 +1,6 @@
-import { Informer, isApiError, Lease, messageOf } from '@beachhead/core';
-import type { Election, KubeClient, Logger } from '@beachhead/core';
+import { Informer, isApiError, Lease, messageOf, type Election, type KubeClient, type Logger } from '@beachhead/core';
+import { LeaseTimer } from '../lease-timer.ts';
 import { claimedKeyOf } from './claim.ts';
-import { LeaseClock } from './lease-clock.ts';
 import { isShardLease, leaseSuffixOf } from './shard-names.ts';
 
 export interface WatchParts {
@@ -17,7 +16,7 @@ export class ShardWatch {
   readonly election: Election;
   readonly own: string;
   readonly #parts: WatchParts;
-  readonly #clocks = new Map<string, LeaseClock>();
+  readonly #timers = new Map<string, LeaseTimer>();
   readonly #named = new Set<string>();
   readonly #listeners = new Map<string, () => void>();
   #filled = false;
@@ -70,20 +69,36 @@ export class ShardWatch {
   }
 
   hasLapsed(name: string): boolean {
-    return name !== this.own && this.clockOf(name).presence === 'Lapsed';
+    return name !== this.own && this.#timerOf(name).state === 'Lapsed';
   }
 
-  clockOf(name: string): LeaseClock {
-    const { namespace, duration } = this.election;
-    const clock =
-      this.#clocks.get(name) ??
-      new LeaseClock(this.leases.store.get({ namespace, name }), {
-        duration,
+  /** Whether no process of a shard can be at work. The holder of a Lease that someone deleted goes on until its time is up. */
+  isIdle(name: string): boolean {
+    const { state } = this.#timerOf(name);
+    return state === 'Released' || state === 'Lapsed';
+  }
+
+  /** `isIdle`, by a read that begins now. */
+  async confirmIdle(name: string): Promise<boolean> {
+    await this.#timerOf(name).refresh();
+    return this.isIdle(name);
+  }
+
+  #timerOf(name: string): LeaseTimer {
+    const { namespace } = this.election;
+    // A Lease that is deleted keeps the duration that it last gave.
+    let { duration } = this.election;
+    const timer =
+      this.#timers.get(name) ??
+      new LeaseTimer(this.leases.store.get({ namespace, name }), {
+        renewalOf: ({ metadata }) => metadata.resourceVersion,
+        durationOf: (lease) => (duration = (lease?.spec.leaseDurationSeconds ?? 0) * 1000 || duration),
+        retryDelay: 1000,
         read: () => this.#parts.client.get(Lease, { namespace, name }),
         onChange: () => this.#wakeAll(),
       });
-    this.#clocks.set(name, clock);
-    return clock;
+    this.#timers.set(name, timer);
+    return timer;
   }
 
   #changed(lease: Lease, after: Lease | undefined): void {
@@ -92,7 +107,7 @@ export class ShardWatch {
     const { name } = lease.metadata;
     const named = isShardLease(this.election.id, name);
     if (name === this.own || (!named && name !== this.election.id)) return;
-    this.clockOf(name).observe(after);
+    this.#timerOf(name).observe(after);
     if (!named || this.#named.has(name)) return;
     this.#named.add(name);
     if (!this.election.enabled) {

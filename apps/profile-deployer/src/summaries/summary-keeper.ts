@@ -1,22 +1,20 @@
-import { ClusterSummary, Failure, type Hub } from '@beachhead/core';
+import { ClusterSummary, Failure, keyOf, ManagedCluster, type Hub, type KubeObject } from '@beachhead/core';
 import {
   ABANDON_ANNOTATION,
-  type AnyProfile,
-  type Cluster,
-  type Outage,
-  type ProfilePlan,
+  isGeneratedFrom,
   recordedIn,
   recordOf,
   releaseKeyOf,
   releaseReportsOf,
-  type SummaryReports,
   targetsCluster,
 } from '@beachhead/profiles';
+import type { AnyProfile, Cluster, ProfilePlan, Step, SummaryReports } from '@beachhead/profiles';
+import type { Announcer } from '../clusters/cluster-drivers.ts';
+import type { Connection } from '../clusters/cluster-status.ts';
 import type { Driver } from '../clusters/driver.ts';
-import { kindOfProfile, profileFinalizerOf } from '../profiles/profile-kind.ts';
-import { reportSteps, type ReportedStep } from './release-reports.ts';
+import { kindOfProfile, profileFinalizerOf } from '../object-keys.ts';
 import { CLUSTER_UID_ANNOTATION, SUMMARY_FINALIZER, summaryFor } from './summary-object.ts';
-import { releaseSummariesOf, summaryOutcomeOf } from './summary-status.ts';
+import { releaseSummariesOf, reportSteps, summaryOutcomeOf, type ReportedStep } from './summary-status.ts';
 
 /** A profile's plan, and the summary that has its releases on record. */
 export interface RecordedPlan {
@@ -29,14 +27,14 @@ export interface RecordedPlan {
 const LISTED_RELEASES = 3;
 const NO_REPORTS: SummaryReports = { fresh: false, releases: [] };
 
-/** Writes down what a plan may install, before it does. Undefined if the profile has no business on the cluster. */
-export async function recordPlan(
-  hub: Hub,
-  cluster: Cluster,
-  plan: ProfilePlan,
-  existing: ClusterSummary | undefined,
-): Promise<RecordedPlan | undefined> {
-  const { profile, wanted, steps } = plan;
+/** Writes down what the plans may install, before they do. A profile with no business on the cluster is left out. */
+export async function recordPlans(hub: Hub, cluster: Cluster, plans: readonly ProfilePlan[]): Promise<RecordedPlan[]> {
+  const recorded = await Promise.all(plans.map((plan) => recordPlan(hub, cluster, plan)));
+  return recorded.filter((one) => one !== undefined);
+}
+
+async function recordPlan(hub: Hub, cluster: Cluster, plan: ProfilePlan): Promise<RecordedPlan | undefined> {
+  const { profile, wanted, steps, summary: existing } = plan;
   const sameCluster = existing?.metadata.annotations?.[CLUSTER_UID_ANNOTATION] === cluster.metadata.uid;
   const previous = sameCluster ? releaseReportsOf(profile, existing) : NO_REPORTS;
   if (!wanted) return existing && { plan, summary: existing, previous };
@@ -61,18 +59,32 @@ export async function recordPlan(
   };
 }
 
+/** Discards the new summaries whose profiles turn out to be deleted, and returns whether there were any. */
+export async function undoLateStarts(hub: Hub, recorded: readonly RecordedPlan[]): Promise<boolean> {
+  const begun = recorded.filter(({ plan }) => !plan.summary);
+  const late = await Promise.all(
+    begun.map(async ({ plan: { profile }, summary }) => {
+      const live = await hub.client.get(kindOfProfile(profile), profile.metadata);
+      if (live && live.metadata.uid === profile.metadata.uid && !live.metadata.deletionTimestamp) return false;
+      await discardSummary(hub, summary);
+      return true;
+    }),
+  );
+  return late.includes(true);
+}
+
 /** A summary that takes note of another's going is written first, so that a crash between the two loses nothing. */
 export async function reportPlans(
   hub: Hub,
   plans: readonly RecordedPlan[],
   driver: Driver,
-  trouble: { failure?: Failure; outage?: Outage },
+  connection: Connection,
 ): Promise<void> {
   const early = plans.filter(({ plan, previous }) =>
     [...plan.steps, ...previous.releases].some(({ ties }) => ties?.displaced ?? ties?.dependants),
   );
   for (const batch of [early, plans.filter((one) => !early.includes(one))]) {
-    await Promise.all(batch.map((one) => reportPlan(hub, one, driver, trouble)));
+    await Promise.all(batch.map((one) => reportPlan(hub, one, driver, connection)));
   }
 }
 
@@ -81,16 +93,16 @@ async function reportPlan(
   hub: Hub,
   { plan, summary, previous, prerequisite }: RecordedPlan,
   driver: Driver,
-  { failure, outage }: { failure?: Failure; outage?: Outage },
+  { failure, outage }: Connection,
 ): Promise<void> {
   const steps = reportSteps(plan, { statusOf: (key) => driver.statusOf(key), outage: failure, previous });
   const owesRemovals = steps.some(({ step }) => !step.chart);
   if (!owesRemovals && (!plan.wanted || (await wasDeletedByHand(hub, summary, plan.profile)))) {
     return discardSummary(hub, summary);
   }
-  const trouble = plan.failure ?? (failure && steps.length > 0 ? cutOff(failure, steps) : undefined);
+  const overall = plan.failure ?? (failure && steps.length > 0 ? cutOff(failure, steps) : undefined);
   const notes = { outage, uid: summary.metadata.uid, prerequisite, notes: plan.notes };
-  await hub.report(ClusterSummary, summary, summaryOutcomeOf(plan, steps, trouble, notes));
+  await hub.report(ClusterSummary, summary, summaryOutcomeOf(plan, steps, overall, notes));
 }
 
 /** A cluster's failure, with what it was last known to run, and the way out of a removal that waits for it. */
@@ -115,4 +127,24 @@ async function wasDeletedByHand(hub: Hub, summary: ClusterSummary, profile: AnyP
   if (!summary.metadata.deletionTimestamp) return false;
   const live = await hub.client.get(kindOfProfile(profile), profile.metadata);
   return !live?.metadata.deletionTimestamp;
+}
+
+/** Records a driver's events on the release's summary, and on the object that its user edits. */
+export function announcerFor(hub: Hub, cluster: Cluster, plans: readonly RecordedPlan[]): Announcer {
+  return (release, event) => {
+    const planWith = (fits: (step: Step) => boolean): RecordedPlan | undefined =>
+      plans.find(({ plan }) => plan.steps.some((step) => releaseKeyOf(step) === release && fits(step)));
+    // An agent goes on repairing a release whose new values are broken, and whose step is therefore to leave it.
+    const acting = planWith(({ action }) => action !== 'Leave') ?? planWith(({ record }) => record === 'Managing');
+    if (!acting) return;
+    const message = `release ${release} on cluster ${keyOf(cluster.metadata)}: ${event.message}`;
+    hub.event(acting.summary, { ...event, message });
+    void declarationOf(hub, acting.plan.profile, cluster).then((object) => hub.event(object, { ...event, message }));
+  };
+}
+
+async function declarationOf(hub: Hub, profile: AnyProfile, { metadata }: Cluster): Promise<KubeObject> {
+  const { apiVersion, kind } = ManagedCluster;
+  if (!isGeneratedFrom(profile, { apiVersion, kind, metadata })) return profile;
+  return (await hub.client.get(ManagedCluster, metadata).catch(() => undefined)) ?? profile;
 }

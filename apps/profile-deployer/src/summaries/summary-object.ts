@@ -1,8 +1,7 @@
 import { ClusterSummary, defineIndex, hashOf, keyOf, ownerReferenceTo, Profile } from '@beachhead/core';
 import type { Index, KubeObject } from '@beachhead/core';
-import { profileOwning } from '@beachhead/profiles';
-import type { AnyProfile, Cluster, ClusterName } from '@beachhead/profiles';
-import { clusterKeyOf, clusterNameOf } from '../clusters/cluster.ts';
+import { profileOwning, type AnyProfile, type Cluster, type ClusterName } from '@beachhead/profiles';
+import { clusterKeyOf, clusterNameOf } from '../object-keys.ts';
 
 type Named = Pick<KubeObject, 'kind' | 'metadata'>;
 

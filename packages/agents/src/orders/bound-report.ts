@@ -1,7 +1,6 @@
-import { clip, isRecord, REPORT_LIMITS } from '@beachhead/core';
+import { clip, isRecord, RELEASE_PHASES, REPORT_LIMITS } from '@beachhead/core';
 import type { OrderReport, ReportedEvent, ReportedFailure, ReportedRelease } from '@beachhead/core';
 
-const STATES = ['Unchecked', 'Waiting', 'Working', 'Done', 'Failed'] as const;
 const REMEDIES = ['retry', 'wait', 'stall'] as const;
 /** Characters that the messages of all releases share. */
 const ALL_MESSAGES = 20_000;
@@ -37,7 +36,7 @@ type Fields = Record<string, unknown>;
 type Answer = Fields & Pick<ReportedRelease, 'release' | 'id' | 'state'>;
 
 function isAnswer(fields: Fields): fields is Answer {
-  return Boolean(wordOf(fields.release) && wordOf(fields.id)) && STATES.some((state) => state === fields.state);
+  return Boolean(wordOf(fields.release) && wordOf(fields.id)) && RELEASE_PHASES.some((state) => state === fields.state);
 }
 
 function releaseOf({ release, id, state, failure, obstacle, seen, returned }: Answer, limit: number): ReportedRelease {

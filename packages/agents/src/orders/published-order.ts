@@ -1,5 +1,7 @@
-import { canonicalJson, isRecord, REPORT_LIMITS, stall, type ReleaseOrder } from '@beachhead/core';
-import { releaseKeyOf, type OrderedRelease, type Removal } from '@beachhead/profiles';
+import { canonicalJson, isRecord, REPORT_LIMITS, stall } from '@beachhead/core';
+import type { ReleaseOrder, StoredRelease, StoredRemoval } from '@beachhead/core';
+import { deployStepOf, releaseKeyOf, removeStepOf } from '@beachhead/profiles';
+import type { OrderedRelease, ReleaseStep, Removal } from '@beachhead/profiles';
 import { isParcel, type Parcel } from './parcel.ts';
 
 /** Of the one ReleaseOrder in a cluster's hub namespace. */
@@ -11,18 +13,11 @@ const ORDER_FORMAT = 1;
 /** The report shares the object, and the two together stay under 512 KiB. */
 const LARGEST_SPEC = 240 * 1024;
 
-export interface PublishedRelease extends Omit<OrderedRelease, 'values' | 'unrendered'> {
-  /** New whenever the work is. A status counts only if it repeats this. */
-  id: string;
-  /** Left out if there are none. */
-  values?: Parcel;
-  archive: Parcel;
-  archiveVersion: string;
-}
+export type PublishedRelease = StoredRelease;
+export type PublishedRemoval = Removal & Pick<StoredRemoval, 'id'>;
 
-export interface PublishedRemoval extends Removal {
-  id: string;
-}
+/** A step of a published order, with no values, since those are in a parcel. A status counts only if it repeats `id`. */
+export type PublishedStep = ReleaseStep & Pick<StoredRelease, 'id'>;
 
 /** An order whose values and charts are in parcels. */
 export interface PublishedOrder {
@@ -34,20 +29,31 @@ export interface PublishedOrder {
 
 /** `cluster` is `NAMESPACE/NAME`. Stalls on an order that is too large for one object. */
 export function orderSpecOf(cluster: string, { releases, removals, withdrawn }: PublishedOrder): ReleaseOrder['spec'] {
-  const spec = {
+  const specWith = (releases: PublishedRelease[]): ReleaseOrder['spec'] => ({
     format: ORDER_FORMAT,
     cluster,
     withdrawn,
     releases,
     removals: removals.map(({ owners, ...removal }) => (owners === 'any' ? removal : { ...removal, owners })),
-  };
-  const [steps, size] = [releases.length + removals.length, Buffer.byteLength(JSON.stringify(spec))];
-  if (steps <= REPORT_LIMITS.releases && size <= LARGEST_SPEC) return spec as unknown as ReleaseOrder['spec'];
+  });
+  const whole = specWith(releases);
+  // To hide all of a release's values in its messages is better than to send no order.
+  const spec = sizeOf(whole) <= LARGEST_SPEC ? whole : specWith(releases.map(withAllValuesSecret));
+  const [steps, size] = [releases.length + removals.length, sizeOf(spec)];
+  if (steps <= REPORT_LIMITS.releases && size <= LARGEST_SPEC) return spec;
   throw stall(
     'OrderTooLarge',
     `the cluster's order has ${steps} releases in ${size} bytes, and pull mode allows ${REPORT_LIMITS.releases} in ` +
       `${LARGEST_SPEC}. Give the cluster fewer releases, or shorten their driftExclusions.`,
   );
+}
+
+function sizeOf(spec: ReleaseOrder['spec']): number {
+  return Buffer.byteLength(JSON.stringify(spec));
+}
+
+function withAllValuesSecret(release: PublishedRelease): PublishedRelease {
+  return release.secretPaths ? { ...release, secretPaths: [''] } : release;
 }
 
 /** Stalls on an order that must not be carried out. A withdrawal is understood in every format. */
@@ -60,10 +66,10 @@ export function orderIn({ spec }: ReleaseOrder): PublishedOrder {
         "Run the agent in the hub's version of Beachhead.",
     );
   }
-  const order = {
+  const order: PublishedOrder = {
     releases: spec.releases ?? [],
     removals: (spec.removals ?? []).map((removal) => ({ ...removal, owners: removal.owners ?? 'any' })),
-  } as unknown as PublishedOrder;
+  };
   const keys = [...order.releases, ...order.removals].map(releaseKeyOf);
   const repeated = keys.find((key, index) => keys.indexOf(key) !== index);
   const unsound = order.releases.find((release) => !parcelsOf({ releases: [release] }).every(isParcel));
@@ -72,6 +78,13 @@ export function orderIn({ spec }: ReleaseOrder): PublishedOrder {
     : unsound && `has a bad parcel for ${releaseKeyOf(unsound)}`;
   if (!flaw) return order;
   throw stall('InvalidOrder', `the order ${flaw}. Leave its spec to profile-deployer.`);
+}
+
+export function publishedStepsIn({ releases, removals }: PublishedOrder): PublishedStep[] {
+  return [
+    ...releases.map((release) => ({ ...deployStepOf({ ...release, values: {} }), id: release.id })),
+    ...removals.map((removal) => ({ ...removeStepOf(removal), id: removal.id })),
+  ];
 }
 
 export function parcelsOf({ releases }: Pick<PublishedOrder, 'releases'>): Parcel[] {

@@ -1,9 +1,9 @@
 import { ReleaseOrder, retry, validate } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import { reportOf, statusIn } from '../deprecated.ts';
 import { boundReport } from './bound-report.ts';
 import { parcelOf } from './parcel.ts';
-import { reportOf, statusIn } from './report.ts';
+import fc from 'fast-check';
 
 const wire = (value) => JSON.parse(JSON.stringify(value));
 const step = (name) => ({

@@ -1,23 +1,17 @@
 import { Failure, type OrderReport, type ReportedEvent, type ReportedRelease } from '@beachhead/core';
-import { releaseKeyOf } from '@beachhead/profiles';
+import { releaseKeyOf, type ReleaseStatus } from '@beachhead/profiles';
 import { boundReport } from './bound-report.ts';
 import { parcelsOf, type PublishedOrder } from './published-order.ts';
 
-/** How one release stands, as a driver tells it. */
-export interface StepStatus extends Pick<ReportedRelease, 'state' | 'obstacle' | 'seen'> {
-  failure?: Failure;
-  returned?: true;
-}
-
 /** What an agent knows. */
-export interface AgentFindings {
+export interface AgentState {
   /** Of the order that it last took or refused. */
   observedGeneration?: number;
   /** Why it refused that one. */
   failure?: Failure;
   /** The order that its driver follows, which `statusOf` answers. */
   taken?: PublishedOrder;
-  statusOf(this: void, key: string): StepStatus;
+  statusOf(this: void, key: string): ReleaseStatus;
   reachability?: { reachable: true; version: string } | { reachable: false; failure: Failure };
   agentVersion: string;
   /** The site's reason, which may be empty. */
@@ -29,19 +23,32 @@ export interface AgentFindings {
 }
 
 /** The whole status of a ReleaseOrder. It holds no time, so equal findings give an equal report. */
-export function reportOf({ taken, statusOf, reachability, ...findings }: AgentFindings): OrderReport {
+export function orderReportOf({ taken, statusOf, reachability, ...findings }: AgentState): OrderReport {
   const steps = taken ? [...taken.releases, ...taken.removals] : [];
   return boundReport({
     ...findings,
     kubernetesVersion: reachability?.reachable ? reachability.version : undefined,
     unreachable: reachability?.reachable === false ? reachability.failure : undefined,
     parcels: taken && [...new Set(parcelsOf(taken).map(({ digest }) => digest))],
-    releases: steps.map((step) => ({ ...statusOf(releaseKeyOf(step)), release: releaseKeyOf(step), id: step.id })),
+    releases: steps.map((step) => reportedRelease(releaseKeyOf(step), step.id, statusOf(releaseKeyOf(step)))),
   });
 }
 
-export function statusIn({ state, failure, obstacle, seen, returned }: ReportedRelease): StepStatus {
-  return { state, failure: failure && failureIn(failure), obstacle, seen, returned: returned || undefined };
+function reportedRelease(release: string, id: string, status: ReleaseStatus): ReportedRelease {
+  const { phase, hold, detail, failure, seen, rolledBack } = status;
+  return { release, id, state: phase, failure, obstacle: hold?.message ?? detail, seen, returned: rolledBack };
+}
+
+/** A report gives a hold's message alone. Whoever ordered the hold knows its reason. */
+export function releaseStatusIn({ state, failure, obstacle, seen, returned }: ReportedRelease): ReleaseStatus {
+  const held = state === 'Waiting' && obstacle !== undefined;
+  return {
+    phase: state,
+    ...(held ? { hold: { reason: 'Ordered', message: obstacle } } : { detail: obstacle }),
+    failure: failure && failureIn(failure),
+    seen,
+    rolledBack: returned || undefined,
+  };
 }
 
 function failureIn({ remedy, reason, message }: NonNullable<OrderReport['failure']>): Failure {

@@ -11,11 +11,11 @@ import { keepHeapSmall } from '../runtime/heap-policy.ts';
 import { Manager } from '../runtime/manager.ts';
 import { createLogger, type Logger } from '../telemetry/logger.ts';
 import { Metrics } from '../telemetry/metrics.ts';
-import { type Flags, type FlagValues, parseFlags } from './flags.ts';
+import { parseFlags, type Flags, type FlagValues } from './flags.ts';
 import { LeaderElection } from './leader-election.ts';
 import { listen, pageServer } from './listen.ts';
 import { serveTasks, useThreadsFrom } from './off-thread.ts';
-import { type StandardFlags, standardFlags } from './standard-flags.ts';
+import { standardFlags, type StandardFlags } from './standard-flags.ts';
 
 export interface App<F extends Flags> {
   /** Such as `source-fetcher`. The program, its field manager and its Lease are `beachhead-<name>`. */
@@ -51,6 +51,8 @@ export interface AppContext<F extends Flags> {
   election: Election;
   /** False on a standby, and from the moment that another replica may have taken over. */
   leading(this: void): boolean;
+  /** Throws unless `leading()`. `client` calls it before each write, and so must any other client that writes. */
+  assertLeading(this: void): void;
   /** The `address` of the other replica that was last seen to hold the Lease, until this one does. */
   leaderAddress(this: void): string | undefined;
 }
@@ -116,17 +118,18 @@ async function run<F extends Flags>(app: App<F>, flags: AppContext<F>['flags'], 
       })
     : undefined;
   const leading = (): boolean => election?.leading ?? true;
+  const assertLeading = (): void => {
+    if (!leading()) throw new Error('this replica does not hold the Lease');
+  };
   const { host } = new URL(connection.server);
   const client = new KubeClient(connection, {
     fieldManager,
     onReply: (method, status) => metrics.countRequest(host, method, status),
     onWritten: (bytes) => metrics.countWrite(bytes),
-    beforeWrite() {
-      if (!leading()) throw new Error('this replica does not hold the Lease');
-    },
+    beforeWrite: assertLeading,
   });
 
-  const role = { election: terms, leading, leaderAddress: () => election?.leaderAddress };
+  const role = { election: terms, leading, assertLeading, leaderAddress: () => election?.leaderAddress };
   const running: Running = await app.start({ flags, namespace, client, log, metrics, signal: life.signal, ...role });
   const { controllers, onChange, address } = running;
   const scope = { namespace: flags.watchNamespace, selector: flags.watchLabelSelector, concurrency: flags.concurrent };

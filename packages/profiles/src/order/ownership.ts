@@ -1,10 +1,10 @@
-import type { Failure } from '@beachhead/core';
+import type { ClusterSummary, Failure } from '@beachhead/core';
 import { releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
 import { intentOf } from './intent/profile-intent.ts';
+import { isDryRun, specOf } from './intent/profile-spec.ts';
 import { refusesRemoval } from './intent/refusals.ts';
 import type { UninstallOptions } from './release-order.ts';
-import { isDryRun, specOf } from './intent/profile-spec.ts';
 import type { ReleaseTies } from './requirements/release-ties.ts';
 
 /** A profile that targets a cluster, or that may still have releases there. */
@@ -13,6 +13,8 @@ export interface Candidate {
   targeted: boolean;
   /** In the order of installation. */
   recorded: readonly RecordedRelease[];
+  /** The summary that `recorded` was read from. */
+  summary?: ClusterSummary;
 }
 
 /** A release that a profile may have installed. */

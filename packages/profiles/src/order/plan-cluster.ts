@@ -1,14 +1,16 @@
-import type { Failure } from '@beachhead/core';
+import { wait, type ClusterSummary, type Failure } from '@beachhead/core';
+import { releaseKeyOf } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
+import { releaseStepsOf } from './driver-steps.ts';
 import { withClusterValues, type ClusterValues } from './intent/cluster-values.ts';
-import { asDryRun } from './dry-run.ts';
-import { constraintHoldOf } from './requirements/k8s-constraint.ts';
-import { orderOf } from './order-of.ts';
-import { freezeOf, ownershipOf, wantsCluster, type Candidate } from './ownership.ts';
-import { prerequisitesAmong } from './requirements/prerequisites.ts';
 import { intentOf, type ChartIntent } from './intent/profile-intent.ts';
+import { isDryRun } from './intent/profile-spec.ts';
+import { freezeOf, ownershipOf, wantsCluster, type Candidate } from './ownership.ts';
 import { activeSteps, frozenSteps, type Step } from './profile-steps.ts';
 import type { ReleaseOrder } from './release-order.ts';
+import { orderOfSteps, plannedHold, type ReleaseStep } from './release-step.ts';
+import { constraintHoldOf } from './requirements/k8s-constraint.ts';
+import { prerequisitesAmong } from './requirements/prerequisites.ts';
 import { withTies } from './requirements/release-ties.ts';
 import { inSequence } from './requirements/sequence.ts';
 
@@ -26,6 +28,8 @@ export interface ClusterFacts {
 
 export interface ProfilePlan {
   profile: AnyProfile;
+  /** Its candidate's, as it was before the plan. */
+  summary?: ClusterSummary;
   /** False once the profile is being deleted, or no longer targets the cluster. */
   wanted: boolean;
   /** Why every step is `Leave`. */
@@ -36,6 +40,9 @@ export interface ProfilePlan {
 }
 
 export interface ClusterPlan {
+  /** For the cluster's driver. */
+  steps: ReleaseStep[];
+  /** The same steps in their stored form. */
   order: ReleaseOrder;
   /** One for each candidate. */
   profiles: ProfilePlan[];
@@ -55,21 +62,40 @@ export function planCluster({ candidates, holders = new Map(), hold, kubeVersion
       : activeSteps(candidate, charts, owners);
     const checked = asDryRun(candidate, steps).map((step) => withConstraint(step, kubeVersion));
     const tied = withTies(candidate, checked, { candidates, prerequisites });
-    return { profile: candidate.profile, wanted: wantsCluster(candidate), failure, steps: tied };
+    const { profile, summary } = candidate;
+    return { profile, summary, wanted: wantsCluster(candidate), failure, steps: tied };
   });
   return planOf(inSequence(profiles, prerequisites));
 }
 
-/** Changes the steps of a plan, and makes its order anew. */
-export function amendPlan(plan: ClusterPlan, amend: (profilePlan: ProfilePlan, step: Step) => Step): ClusterPlan {
+/** Changes the steps of a plan, and derives the driver's steps anew. */
+export function amendPlan(
+  plan: Pick<ClusterPlan, 'profiles'> & Partial<ClusterPlan>,
+  amend: (profilePlan: ProfilePlan, step: Step) => Step,
+): ClusterPlan {
   return planOf(plan.profiles.map((one) => ({ ...one, steps: one.steps.map((step) => amend(one, step)) })));
 }
 
 function withConstraint(step: Step, kubeVersion: string | undefined): Step {
   const hold = step.action === 'Deploy' && constraintHoldOf(step.chart?.k8sConstraint, kubeVersion);
-  return hold ? { ...step, hold } : step;
+  return hold ? { ...step, hold: plannedHold('KubernetesVersion', hold) } : step;
 }
 
 function planOf(profiles: ProfilePlan[]): ClusterPlan {
-  return { profiles, order: orderOf(profiles) };
+  const steps = releaseStepsOf(profiles);
+  return { profiles, steps, order: orderOfSteps(steps) };
+}
+
+/** Holds every step of a dry run, and puts nothing new on its record. The steps of other profiles pass unchanged. */
+function asDryRun({ profile, recorded }: Candidate, steps: Step[]): Step[] {
+  if (!isDryRun(profile)) return steps;
+  const known = new Map(recorded.map((release) => [releaseKeyOf(release), release]));
+  return steps.map((step) => {
+    const before = known.get(releaseKeyOf(step));
+    const record = before && (before.held ? step.record : 'Conflict');
+    if (step.action === 'Leave') return { ...step, record };
+    const verb = step.action === 'Remove' ? 'removed' : 'deployed';
+    const hold = wait('DryRun', `it would be ${verb}, but this is a dry run. Change syncMode to go ahead.`);
+    return { ...step, record, hold: plannedHold('DryRun', hold) };
+  });
 }

@@ -1,11 +1,12 @@
 import { progressing, stall, titleOf, wait, type Failure } from '@beachhead/core';
 import { releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
-import { leavesReleases, tierOf, wantsCluster, type Candidate, type Ownership } from './ownership.ts';
 import type { ChartIntent } from './intent/profile-intent.ts';
-import type { UninstallOptions } from './release-order.ts';
-import { isReleaseName } from './intent/release-request.ts';
 import { isDryRun, specOf } from './intent/profile-spec.ts';
+import { isReleaseName } from './intent/release-request.ts';
+import { leavesReleases, tierOf, wantsCluster, type Candidate, type Ownership } from './ownership.ts';
+import type { UninstallOptions } from './release-order.ts';
+import type { PlannedHold } from './release-step.ts';
 import type { ReleaseTies } from './requirements/release-ties.ts';
 
 /** What one profile does about one release on one cluster. */
@@ -20,7 +21,7 @@ export interface Step extends ReleaseName {
    * Why the release may not be changed or removed now. It is still checked and guarded against drift, and counts as
    * deployed if it is as ordered. A stall is reported as Failed, any other hold as under way.
    */
-  hold?: Failure;
+  hold?: PlannedHold;
   /** A revision whose record must not be pruned, since the release may have to return to it. */
   keepRevision?: number;
   /** Rolls the release back to this revision instead of deploying it. Set `hold` too, to say why. */

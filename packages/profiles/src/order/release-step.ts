@@ -1,4 +1,4 @@
-import type { Failure } from '@beachhead/core';
+import { Failure, hashOf, type ReleasePhase } from '@beachhead/core';
 import { releaseKeyOf } from '../profile-annotations.ts';
 import type { OrderedRelease, ReleaseOrder, Removal } from './release-order.ts';
 
@@ -28,7 +28,7 @@ export interface Hold {
 }
 
 export type HoldReason =
-  /** A stored order gave the message alone. */
+  /** A stored order, or an agent's report, gave the message alone. */
   | 'Ordered'
   /** Another release must be deployed or removed first. */
   | 'Dependency'
@@ -38,7 +38,29 @@ export type HoldReason =
   | 'Successor'
   | 'Site'
   /** Whoever gave the order may have changed their mind. */
-  | 'Unconfirmed';
+  | 'Unconfirmed'
+  | 'DryRun'
+  /** The cluster's version is not known yet, or is outside the release's `k8sConstraint`. */
+  | 'KubernetesVersion'
+  /** A rollout has not let the cluster change, or is being rolled back. */
+  | 'Rollout'
+  /** A rollout has let it change, which the hub has yet to put on record. */
+  | 'Admission'
+  /** The removal guard looks whether there is anything to uninstall. */
+  | 'RemovalCheck'
+  /** The removal guard could not count it. */
+  | 'RemovalUncounted'
+  /** The removal guard waits for a person. */
+  | 'RemovalApproval';
+
+/** A hold in a plan. It is also the failure that a status shows for as long as the hold keeps a change back. */
+export interface PlannedHold extends Failure {
+  readonly holdReason?: HoldReason;
+}
+
+export function plannedHold(holdReason: HoldReason, { remedy, reason, message }: Failure): PlannedHold {
+  return Object.assign(new Failure(remedy, reason, message), { holdReason });
+}
 
 /** How one step stands on its cluster. */
 export interface ReleaseStatus {
@@ -47,7 +69,7 @@ export interface ReleaseStatus {
    * - `Waiting`: it needs a change that it may not make now.
    * - `Failed`: it stays so during retries, until one succeeds.
    */
-  phase: 'Unchecked' | 'Waiting' | 'Working' | 'Done' | 'Failed';
+  phase: ReleasePhase;
   /** Of the latest revision's workloads, as last seen. Left out, nobody has looked. */
   health?: 'Healthy' | 'Degraded';
   /** Why it is `Waiting`. */
@@ -104,6 +126,17 @@ export function holdOn(
   return { reason: 'Successor', message: `it stays until the chart of release ${lacking} is fetched` };
 }
 
+/** Steps with the same goal are the same work, whatever they wait for: what is known of one holds for the other. */
+export function goalOfStep(step: ReleaseStep): string {
+  if (step.action === 'Remove') return hashOf([step.options, step.dryRun, step.owners]);
+  const revision = step.action === 'Rollback' ? step.revision : undefined;
+  return hashOf([
+    step.options,
+    step.dryRun,
+    [step.digest, step.owner, step.once, step.maxFailures, step.drift, revision],
+  ]);
+}
+
 /** The steps of an order in its stored form. */
 export function stepsIn({ releases, removals }: ReleaseOrder): ReleaseStep[] {
   return [...releases.map(deployStepOf), ...removals.map(removeStepOf)];
@@ -122,22 +155,19 @@ export function removeStepOf({ hold, ...removal }: Removal): RemoveStep {
 export function orderOfSteps(steps: readonly ReleaseStep[]): ReleaseOrder {
   const order: ReleaseOrder = { releases: [], removals: [] };
   for (const step of steps) {
-    if (step.action === 'Remove') order.removals.push(untagged(step));
-    else if (step.action === 'Deploy') order.releases.push(untagged(step));
+    const hold = step.hold?.message;
+    if (step.action === 'Remove') order.removals.push({ ...untagged(step), hold });
+    else if (step.action === 'Deploy') order.releases.push({ ...untagged(step), hold });
     else {
       const { revision, ...rest } = step;
-      order.releases.push({ ...untagged(rest), returnTo: revision });
+      order.releases.push({ ...untagged(rest), hold, returnTo: revision });
     }
   }
   return order;
 }
 
-function untagged<T extends { action: string; hold?: Hold }>({
-  action: _action,
-  hold,
-  ...rest
-}: T): Omit<T, 'action' | 'hold'> & { hold?: string } {
-  return { ...rest, hold: hold?.message };
+function untagged<T extends { action: string }>({ action: _action, ...rest }: T): Omit<T, 'action'> {
+  return rest;
 }
 
 function orderedHold(message: string | undefined): Hold | undefined {

@@ -1,3 +1,4 @@
+import { ChartError, chooseVersion } from '@beachhead/charts';
 import { intentOf } from '../order/intent/profile-intent.ts';
 import { specOf } from '../order/intent/profile-spec.ts';
 import type { Step } from '../order/profile-steps.ts';
@@ -32,12 +33,39 @@ export function changeOf(profile: AnyProfile, { action, chart }: Step, live: Liv
   return specOf(profile).syncMode === 'OneTime' && live.owner === owner ? undefined : 'Upgrade';
 }
 
+/** Whether a release was made by hand, so that to change it is to adopt it. */
+export function isAdopted({ revision, owner }: LiveRelease): boolean {
+  return revision !== undefined && owner === undefined;
+}
+
 /** Completes "it would be …", given the chart versions. */
-export function describeChange(change: ReleaseChange, from: string | undefined, wanted: string | undefined): string {
+export function describeChange(
+  change: ReleaseChange,
+  from: string | undefined,
+  wanted: string | undefined,
+  { adopted = false }: { adopted?: boolean } = {},
+): string {
   const to = wanted || 'the newest version';
   if (change === 'Install') return `installed at ${to}`;
   if (change === 'Remove') return 'removed';
-  if (change === 'TakeOver') return 'taken over as it is';
-  if (from === to) return `upgraded to other values or options, at ${to}`;
-  return `upgraded${from ? ` from ${from}` : ''} to ${to}`;
+  if (change === 'TakeOver') return `${adopted ? 'adopted' : 'taken over'} as it is`;
+
+  const adoption = adopted ? 'adopted and ' : '';
+  if (from === to) return `${adoption}upgraded to other values or options, at ${to}`;
+  const verb = from && wanted && isDowngrade(from, wanted) ? 'downgraded' : 'upgraded';
+  return `${adoption}${verb}${from ? ` from ${from}` : ''} to ${to}`;
+}
+
+/** A range, or a text that is no version, is not known to be one. */
+function isDowngrade(from: string, to: string): boolean {
+  const [, exact] = /^v?(\d+\.\d+\.\d+(?:-[\w.-]+)?)(?:\+[\w.-]+)?$/.exec(to) ?? [];
+  if (!exact) return false;
+  try {
+    // The second term admits prereleases.
+    chooseVersion([{ version: from }], `>${exact}, >=0.0.0-0`, 'the chart');
+    return true;
+  } catch (error) {
+    if (error instanceof ChartError) return false;
+    throw error;
+  }
 }

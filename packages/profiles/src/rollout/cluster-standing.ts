@@ -8,7 +8,15 @@ import { admissionsIn } from './admissions.ts';
 export const AWAITING_ROLLOUT = 'AwaitingRollout';
 
 /** These show that the change itself is bad. A registry that is down, say, shows nothing of the kind. */
-const VERDICTS = ['InstallFailed', 'UpgradeFailed', 'CrdUpgradeFailed', 'Unhealthy', 'TestFailed', 'RolledBack'];
+const VERDICTS = [
+  'InstallFailed',
+  'UpgradeFailed',
+  'CrdUpgradeFailed',
+  'Unhealthy',
+  'TestFailed',
+  'RolledBack',
+  'RenderTooLarge',
+];
 const NO_WAY_IN = ['KubeconfigNotFound', 'InvalidKubeconfig'];
 const NOT_FOR_THIS_CLUSTER = ['Conflict', 'IncompatibleKubernetes'];
 

@@ -1,37 +1,53 @@
-import { ChartError } from '@beachhead/charts';
-import { asFailure, retry } from '@beachhead/core';
-import { confinementOf, releaseKeyOf, type ClusterPlan } from '@beachhead/profiles';
-import type { ChartSource } from '../driver/attempt.ts';
-import type { ArchiveStore } from './archive-store.ts';
-import type { ChartOrigin } from './chart-origin.ts';
-import { pinnedChart } from './pinned-chart.ts';
-import { repositoryChart } from './repository-chart.ts';
+import { ChartError, fetchArchive } from '@beachhead/charts';
+import { asFailure, HelmChart, keyOf, messageOf, progressing, retry, stall } from '@beachhead/core';
+import { confinementOf, mayUseChart, releaseKeyOf, type ChartPin, type ClusterPlan } from '@beachhead/profiles';
 import type { HubReader } from '../values/hub-reader.ts';
+import type { ResolvedValues } from '../values/values-resolver.ts';
+import type { ArchiveStore, Download } from './archive-store.ts';
+import type { ReleaseSource } from './release-source.ts';
+import { repositoryChart } from './repository-chart.ts';
+
+/** Where a release's archive can be had, by the hub's present state. */
+export interface ChartOrigin extends Download {
+  /** Changes whenever a download that failed might now work. */
+  fingerprint: string;
+}
+
+export interface PlanSources {
+  /** By release key. */
+  sources: Map<string, ReleaseSource>;
+  /** For `ArchiveStore.keep`. */
+  grants: string[];
+  /** Whether something failed that no watch will report as mended. */
+  retry: boolean;
+}
 
 /**
- * A source for each release of a plan. What is wrong with one shows only when it is opened, since a release that is
- * as ordered needs none.
+ * A source for each release that a plan deploys. What is wrong with one shows only when it is asked, since a release
+ * that is as ordered needs none.
  */
-export async function chartSourcesOf(
+export async function releaseSourcesOf(
   hub: HubReader,
   archives: ArchiveStore,
-  plan: ClusterPlan,
+  plan: Pick<ClusterPlan, 'profiles'>,
   clusterNamespace: string,
-): Promise<{ sources: Map<string, ChartSource>; grants: string[]; retry: boolean }> {
-  const found = { sources: new Map<string, ChartSource>(), grants: [] as string[], retry: false };
+  resolved?: Pick<ResolvedValues, 'rendererFor'>,
+): Promise<PlanSources> {
+  const found: PlanSources = { sources: new Map(), grants: [], retry: false };
   for (const { profile, steps } of plan.profiles) {
     const confinement = confinementOf(profile);
     for (const { action, chart } of steps) {
       if (action !== 'Deploy' || !chart?.request) continue;
+      const [key, values] = [releaseKeyOf(chart), resolved?.rendererFor(chart.request)];
       try {
         const origin = chart.pin
           ? pinnedChart(hub, chart.pin, confinement)
           : await repositoryChart(hub, chart.entry, chart.request.chart, { clusterNamespace, confinement });
-        found.sources.set(releaseKeyOf(chart), storedSource(archives, origin));
+        found.sources.set(key, { ...archiveSource(archives, origin), values });
         found.grants.push(origin.grant);
       } catch (error) {
         const failure = asFailure(error);
-        found.sources.set(releaseKeyOf(chart), { fingerprint: failure.message, open: () => Promise.reject(failure) });
+        found.sources.set(key, { fingerprint: failure.message, chart: () => Promise.reject(failure), values });
         found.retry ||= failure.remedy === 'retry';
       }
     }
@@ -39,13 +55,45 @@ export async function chartSourcesOf(
   return found;
 }
 
-export function storedSource(archives: ArchiveStore, origin: ChartOrigin): ChartSource {
+/** The source of a release whose values need no rendering. */
+export function archiveSource(archives: ArchiveStore, origin: ChartOrigin): ReleaseSource {
   return {
     fingerprint: origin.fingerprint,
-    open: (signal) =>
+    chart: (signal) =>
       archives.open(origin, signal).catch((error: unknown) => {
         if (!(error instanceof ChartError)) throw error;
         throw retry('InvalidChart', `its archive is no chart: ${error.message}. Publish one made by helm package.`);
       }),
+  };
+}
+
+/** The archive that a profile pins, from the address in its HelmChart's status. */
+function pinnedChart(hub: HubReader, pin: ChartPin, confinement: string | undefined): ChartOrigin {
+  const chart = hub.get(HelmChart, pin);
+  const title = `HelmChart ${keyOf(pin)}`;
+  if (!mayUseChart(confinement, chart ?? { metadata: pin })) {
+    throw stall(
+      'ChartForbidden',
+      `${title} does not exist, or is not shared with namespace ${confinement}. Use a HelmChart of that namespace.`,
+    );
+  }
+  const artifact = chart?.status?.artifact;
+  return {
+    grant: `${title} ${pin.digest}`,
+    lifetime: Infinity,
+    // A fetcher that has rebuilt its storage announces the same digest again.
+    fingerprint: `${pin.digest} ${chart?.metadata.resourceVersion}`,
+    async fetch(signal) {
+      if (artifact?.digest !== pin.digest) throw progressing(`waiting for ${title} to offer archive ${pin.digest}`);
+      try {
+        return await fetchArchive(artifact, signal);
+      } catch (error) {
+        throw retry(
+          'ChartUnavailable',
+          `cannot download the archive of ${title}: ${messageOf(error)}. ` +
+            'Check that source-fetcher runs, and that its --storage-adv-addr can be reached.',
+        );
+      }
+    },
   };
 }

@@ -2,9 +2,9 @@ import { ChartError, type ChartErrorCode, type Credentials } from '@beachhead/ch
 import { hashOf, keyOf, messageOf, retry, Secret, secretData, wait } from '@beachhead/core';
 import type { ChartEntry, SecretReference } from '@beachhead/core';
 import type { OrderedChart } from '@beachhead/profiles';
-import type { ChartOrigin } from './chart-origin.ts';
-import { pullChart } from './pull-chart.ts';
 import type { HubReader } from '../values/hub-reader.ts';
+import type { ChartOrigin } from './chart-sources.ts';
+import { pullChart } from './pull-chart.ts';
 
 /** Where a profile's Secret references lead. */
 export interface SecretScope {

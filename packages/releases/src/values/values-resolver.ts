@@ -1,5 +1,5 @@
 import { mergeValues, type Values } from '@beachhead/charts';
-import { asFailure, Failure, type KubeObject } from '@beachhead/core';
+import { asFailure, Failure, stall, whenAborted, type KubeObject } from '@beachhead/core';
 import {
   confinementOf,
   hasProxyTemplates,
@@ -8,58 +8,101 @@ import {
   releaseKeyOf,
   wantsCluster,
 } from '@beachhead/profiles';
-import type { AnyProfile, Candidate, ChartIntent, ClusterPlan, ClusterValues, ReleaseName } from '@beachhead/profiles';
-import type { ChartSource } from '../driver/attempt.ts';
+import type {
+  AnyProfile,
+  Candidate,
+  ChartIntent,
+  ClusterValues,
+  ReleaseName,
+  ReleaseRequest,
+} from '@beachhead/profiles';
+import type { ReleaseSource, ReleaseValues } from '../charts/release-source.ts';
+import { TemplateError } from '../templates/template-fault.ts';
 import type { TemplateRenderer } from '../templates/template-renderer.ts';
-import { clusterPartsFor } from './cluster-parts.ts';
-import { Rendering, type RenderingInput } from './rendering.ts';
-import { templateDataFor } from './template-data.ts';
-import { digestOfLayers } from './values-layer.ts';
-import { layersOf } from './values-sources.ts';
 import type { HubReader } from './hub-reader.ts';
+import { secretPathsOf } from './secret-paths.ts';
+import { clusterPartsFor, templateDataFor } from './template-data.ts';
+import { digestOfLayers, valuesIn, type Layer } from './values-layer.ts';
+import { layersOf, type SourceLayer } from './values-sources.ts';
 
-type Sources = ReadonlyMap<string, ChartSource>;
-type Renderings = Map<string, Rendering>;
-
-export interface PassValues {
+/** The values of one cluster, as one pass found them. */
+export interface ResolvedValues {
   /** For `planCluster`. */
   byChart: Map<ChartIntent, ClusterValues | Failure>;
   /** Whether something failed that no watch will report as mended. */
   retry: boolean;
-  /** The sources to give a driver. It opens one only if the release must change, which is the time to render. */
-  guard(sources: Sources, plan: ClusterPlan): Sources;
+  /** The `values` of a request's source. Undefined if it has no templates. */
+  rendererFor(request: ReleaseRequest): ReleaseSource['values'];
 }
 
+/** Everything that a release's values are made of. */
+interface Input {
+  layers: readonly SourceLayer[];
+  /** Present if a layer is a template. */
+  templates?: Templates;
+}
+
+interface Templates {
+  data: object;
+  lenient: boolean;
+  valuesDigest: string;
+  namespace: string;
+}
+
+/**
+ * The templates of one release on one cluster, for one state of their inputs. They are rendered only on demand and
+ * then kept, so that every attempt gets the same values, random ones included.
+ */
+interface Rendering {
+  started?: Promise<Values[]>;
+  /** The values of each layer. */
+  outcome?: Values[] | Failure;
+  retryAt: number;
+}
+
+const RETRY_AFTER = 30_000;
+
 /** Works out the values that depend on a cluster or on other objects of the hub. `resolve` never waits for helm. */
-export class ValuesResolver {
+export class ClusterValuesResolver {
   readonly #renderer: TemplateRenderer;
-  readonly #clusters = new Map<string, Renderings>();
+  readonly #clusters = new Map<string, Map<string, Rendering>>();
 
   constructor(renderer: TemplateRenderer) {
     this.#renderer = renderer;
   }
 
+  /** `wake` is called when templates have been rendered, so that the next plan has their values or their failure. */
   async resolve(
     key: string,
     { hub, wake }: { hub: HubReader; wake: () => void },
     cluster: KubeObject,
     candidates: readonly Candidate[],
-  ): Promise<PassValues> {
-    const { uid } = cluster.metadata;
-    const renderings: Renderings = new Map();
-    const idOf = (release: ReleaseName, digest = ''): string => `${uid} ${releaseKeyOf(release)} ${digest}`;
+  ): Promise<ResolvedValues> {
+    const renderings = new Map<string, Rendering>();
+    const renderers = new Map<string, ReleaseSource['values']>();
+    const idOf = (release: ReleaseName, digest = ''): string =>
+      `${cluster.metadata.uid} ${releaseKeyOf(release)} ${digest}`;
 
     const valuesOf = async (chart: ChartIntent, profile: AnyProfile): Promise<ClusterValues | Failure> => {
       const input = await inputOf(hub, cluster, profile, chart);
-      if ('values' in input) return input;
-      const { valuesDigest } = input;
-      const known = this.#clusters.get(key)?.get(idOf(chart, valuesDigest));
-      const rendering = known?.expired === false ? known : new Rendering(this.#renderer, input);
-      renderings.set(idOf(chart, valuesDigest), rendering);
-      return rendering.values;
+      if (!input.templates) return merged(input, plainValuesOf(input));
+
+      const { valuesDigest } = input.templates;
+      const id = idOf(chart, valuesDigest);
+      const known = this.#clusters.get(key)?.get(id);
+      const rendering = known && Date.now() < known.retryAt ? known : { retryAt: Infinity };
+      renderings.set(id, rendering);
+      renderers.set(id, async (signal) => {
+        const aborted = whenAborted(signal).then(() => Promise.reject(signal.reason as Error));
+        return merged(input, await Promise.race([this.#renderOnce(rendering, input, wake), aborted]));
+      });
+
+      const { outcome } = rendering;
+      if (outcome) return outcome instanceof Failure ? outcome : { ...merged(input, outcome), valuesDigest };
+      return { values: {}, valuesDigest, unrendered: true, ...unrenderedSecretsOf(input) };
     };
 
-    const byChart: PassValues['byChart'] = new Map();
+    const byChart: ResolvedValues['byChart'] = new Map();
     for (const { profile } of candidates.filter(wantsCluster)) {
       for (const chart of intentOf(profile).charts.filter(needsClusterValues)) {
         byChart.set(chart, await valuesOf(chart, profile).catch(asFailure));
@@ -69,45 +112,79 @@ export class ValuesResolver {
     return {
       byChart,
       retry: [...byChart.values()].some((values) => values instanceof Failure && values.remedy === 'retry'),
-      guard(sources, { order }) {
-        const guarded = new Map(sources);
-        for (const release of order.releases.filter(({ unrendered }) => unrendered)) {
-          const rendering = renderings.get(idOf(release, release.valuesDigest));
-          if (rendering)
-            guarded.set(releaseKeyOf(release), {
-              fingerprint: 'unrendered',
-              open: () => Promise.reject(rendering.start(wake)),
-            });
-        }
-        return guarded;
-      },
+      rendererFor: (request) => renderers.get(idOf(request, request.valuesDigest)),
     };
   }
 
   /** One entry's values in full. Unlike `resolve`, this waits for helm and keeps nothing. */
   async render(hub: HubReader, cluster: KubeObject, profile: AnyProfile, chart: ChartIntent): Promise<Values> {
-    const input = await inputOf(hub, cluster, profile, chart);
-    return ('values' in input ? input : await new Rendering(this.#renderer, input).render()).values;
+    return mergeValues(...(await this.#renderLayers(await inputOf(hub, cluster, profile, chart))));
   }
 
   forget(key: string): void {
     this.#clusters.delete(key);
   }
+
+  #renderOnce(rendering: Rendering, input: Input, wake: () => void): Promise<Values[]> {
+    const render = async (): Promise<Values[]> => {
+      const outcome = await this.#renderLayers(input).catch(asFailure);
+      rendering.outcome = outcome;
+      if (outcome instanceof Failure && outcome.remedy === 'retry') rendering.retryAt = Date.now() + RETRY_AFTER;
+      wake();
+      if (outcome instanceof Failure) throw outcome;
+      return outcome;
+    };
+    return (rendering.started ??= render());
+  }
+
+  async #renderLayers(input: Input): Promise<Values[]> {
+    const { layers, templates } = input;
+    return templates ? Promise.all(layers.map((layer) => this.#renderLayer(layer, templates))) : plainValuesOf(input);
+  }
+
+  async #renderLayer(layer: Layer, { namespace, data, lenient }: Templates): Promise<Values> {
+    if ('values' in layer) return layer.values;
+    const { origin, text, secret } = layer;
+    const rendered = await this.#renderer.render(namespace, { text, secret, data, lenient }).catch((error: unknown) => {
+      if (!(error instanceof TemplateError)) throw error;
+      throw stall(
+        'InvalidTemplate',
+        `the template in ${origin} cannot be rendered: ${error.message}. Correct it, or the cluster that it reads.`,
+      );
+    });
+    return valuesIn(`the output of the template in ${origin}`, rendered);
+  }
 }
 
-/** The values themselves, unless there is a template to render. */
-async function inputOf(
-  hub: HubReader,
-  cluster: KubeObject,
-  profile: AnyProfile,
-  chart: ChartIntent,
-): Promise<ClusterValues | RenderingInput> {
+async function inputOf(hub: HubReader, cluster: KubeObject, profile: AnyProfile, chart: ChartIntent): Promise<Input> {
   const { namespace = '' } = cluster.metadata;
   const layers = await layersOf(hub, chart, { clusterNamespace: namespace, confinement: confinementOf(profile) });
-  if (layers.every((layer) => 'values' in layer)) return { values: mergeValues(...layers.map(({ values }) => values)) };
+  if (layers.every((layer) => 'values' in layer)) return { layers };
+
   const lenient = hasProxyTemplates(profile);
   const reads = layers.flatMap((layer) => ('reads' in layer ? layer.reads : []));
   const data = { ...templateDataFor(cluster), ...(lenient && (await clusterPartsFor(hub, cluster, reads))) };
   const valuesDigest = digestOfLayers(layers, data) + (lenient ? '-lenient' : '');
-  return { layers, data, lenient, valuesDigest, namespace };
+  return { layers, templates: { data, lenient, valuesDigest, namespace } };
+}
+
+/** A template counts as empty. */
+function plainValuesOf({ layers }: Input): Values[] {
+  return layers.map((layer) => ('values' in layer ? layer.values : {}));
+}
+
+function merged({ layers }: Input, valuesByLayer: readonly Values[]): ReleaseValues {
+  const values = mergeValues(...valuesByLayer);
+  const secretPaths = secretPathsOf(
+    valuesByLayer.filter((_, index) => layers[index]?.secret),
+    values,
+  );
+  return secretPaths ? { values, secretPaths } : { values };
+}
+
+/** Until it is rendered, a template in a Secret may turn out to give any value. */
+function unrenderedSecretsOf(input: Input): Pick<ReleaseValues, 'secretPaths'> {
+  if (input.layers.some((layer) => layer.secret && 'text' in layer)) return { secretPaths: [''] };
+  const { secretPaths } = merged(input, plainValuesOf(input));
+  return secretPaths ? { secretPaths } : {};
 }

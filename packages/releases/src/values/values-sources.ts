@@ -1,14 +1,16 @@
-import { ConfigMap, keyOf, messageOf, retry, Secret, secretData, stall } from '@beachhead/core';
-import type { ChartEntry } from '@beachhead/core';
+import { ConfigMap, keyOf, messageOf, retry, Secret, secretData, stall, type ChartEntry } from '@beachhead/core';
 import { isTemplate, type ChartIntent } from '@beachhead/profiles';
-import { templateLayer, valuesIn, type Layer } from './values-layer.ts';
 import type { HubReader } from './hub-reader.ts';
+import { templateLayer, valuesIn, type Layer } from './values-layer.ts';
 
 const SECRET_TYPE = 'addons.projectsveltos.io/cluster-profile';
 const TEMPLATE_ANNOTATION = 'projectsveltos.io/template';
 
 type Reference = NonNullable<ChartEntry['valuesFrom']>[number];
 type Source = ConfigMap | Secret;
+
+/** `secret` is set on a layer that a Secret holds. */
+export type SourceLayer = Layer & { secret?: boolean };
 
 export interface Reach {
   clusterNamespace: string;
@@ -17,13 +19,13 @@ export interface Reach {
 }
 
 // A text is read once, not once for each cluster.
-const inlineLayers = new WeakMap<ChartIntent, Layer>();
-const sourceLayers = new WeakMap<Source, Promise<Layer[]>>();
+const inlineLayers = new WeakMap<ChartIntent, SourceLayer>();
+const sourceLayers = new WeakMap<Source, Promise<SourceLayer[]>>();
 
 /** An entry's layers, weakest first: its own values, its plain sources, then those that are marked as templates. */
-export async function layersOf(hub: HubReader, chart: ChartIntent, reach: Reach): Promise<Layer[]> {
-  const plain: Layer[] = [];
-  const templated: Layer[] = [];
+export async function layersOf(hub: HubReader, chart: ChartIntent, reach: Reach): Promise<SourceLayer[]> {
+  const plain: SourceLayer[] = [];
+  const templated: SourceLayer[] = [];
   for (const [index, reference] of (chart.entry.valuesFrom ?? []).entries()) {
     const source = await sourceOf(hub, reference, `valuesFrom[${index}]`, reach);
     if (!source) continue;
@@ -70,16 +72,16 @@ async function sourceOf(
   return source;
 }
 
-function layersIn(source: Source, kind: Reference['kind']): Promise<Layer[]> {
+function layersIn(source: Source, kind: Reference['kind']): Promise<SourceLayer[]> {
   const secret = kind === 'Secret';
   const { data, binaryData } = source as ConfigMap;
   const texts = secret ? secretData(source) : { ...data, ...secretData({ ...source, data: binaryData }) };
   const sorted = Object.entries(texts).sort(([a], [b]) => (a < b ? -1 : 1));
   return Promise.all(
-    sorted.map(async ([key, text]): Promise<Layer> => {
+    sorted.map(async ([key, text]): Promise<SourceLayer> => {
       const origin = `key "${key}" of ${kind} ${keyOf(source.metadata)}`;
       if (holdsTemplates(source) && isTemplate(text)) return templateLayer(origin, text, secret);
-      return { values: await valuesIn(origin, text) };
+      return { values: await valuesIn(origin, text), secret };
     }),
   );
 }

@@ -9,6 +9,10 @@ export const REPORT_LIMITS: Readonly<Record<'releases' | 'events' | 'word' | 'me
   message: 1500,
 };
 
+/** How far a step has come, in a driver and in an agent's report alike. */
+export const RELEASE_PHASES = ['Unchecked', 'Waiting', 'Working', 'Done', 'Failed'] as const;
+export type ReleasePhase = (typeof RELEASE_PHASES)[number];
+
 export interface ReportedFailure {
   remedy: Remedy;
   reason: string;
@@ -18,7 +22,7 @@ export interface ReportedFailure {
 export interface ReportedRelease {
   release: string;
   id: string;
-  state: 'Unchecked' | 'Waiting' | 'Working' | 'Done' | 'Failed';
+  state: ReleasePhase;
   failure?: ReportedFailure;
   obstacle?: string;
   seen?: { owner?: string; revision?: number; chartVersion?: string; request?: string };
@@ -60,7 +64,7 @@ function failure(description: string): Field<ReportedFailure> {
 const release = object('How one release stands.', {
   release: word('The release, as namespace/name.'),
   id: word('The id of the step that this answers.'),
-  state: choice('How far the step has come.', ['Unchecked', 'Waiting', 'Working', 'Done', 'Failed']),
+  state: choice('How far the step has come.', [...RELEASE_PHASES]),
   failure: optional(failure('Why it failed.')),
   obstacle: optional(message('What it waits for.')),
   seen: optional(

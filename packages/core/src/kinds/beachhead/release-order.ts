@@ -1,17 +1,53 @@
+import { Unsafe } from 'typebox';
 import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
-import {
-  anyObject,
-  boolean,
-  integer,
-  list,
-  object,
-  optional,
-  string,
-  strings,
-  type Field,
-  type ValueOf,
-} from '../../schema/field.ts';
+import { anyObject, boolean, integer, list, object, optional, string, strings } from '../../schema/field.ts';
+import type { Field, ValueOf } from '../../schema/field.ts';
+import type { DriftExclusion } from '../sveltos/profile-spec.ts';
 import { orderReport } from './order-report.ts';
+
+export interface OrderedChart {
+  repositoryURL: string;
+  name: string;
+  version: string;
+  /** Of the archive, if the profile pins one. */
+  digest?: string;
+}
+
+/** An option at its default is left out, so that a CRD's defaults, or a new option, change no digest. */
+export interface DeployOptions {
+  /** Milliseconds. */
+  timeout?: number;
+  /** Set whenever `atomic` is. */
+  wait?: true;
+  waitForJobs?: true;
+  atomic?: true;
+  /** After this many failed installs in a row, the failed release is cleared [5]. */
+  recoverAfter?: number;
+  upgradeCrds?: true;
+  runTests?: true;
+  description?: string;
+  labels?: Record<string, string>;
+  skipCrds?: true;
+  skipSchemaValidation?: true;
+  noInstallHooks?: true;
+  noUpgradeHooks?: true;
+  takeOwnershipOnInstall?: true;
+  takeOwnershipOnUpgrade?: true;
+  noCreateNamespace?: true;
+  noReplace?: true;
+  maxHistory?: number;
+  force?: true;
+  cleanupOnFail?: true;
+  subchartNotes?: true;
+  previousValues?: 'reuse' | 'reset-then-reuse';
+}
+
+export interface UninstallOptions {
+  timeout?: number;
+  noHooks?: true;
+  keepHistory?: true;
+  cascade?: 'orphan' | 'foreground';
+}
 
 // A later format must reach an agent whole, even under this CRD, for the agent to refuse it by name.
 const OPEN = { 'x-kubernetes-preserve-unknown-fields': true } as const;
@@ -23,26 +59,43 @@ function parcel(description: string): Field<{ digest: string; size: number }> {
   });
 }
 
-const step = {
+/** An object that the API server passes on unchecked, so that a new option needs no new CRD. */
+function unchecked<T extends object>(description: string): Field<T> {
+  return Unsafe<T>(anyObject(description));
+}
+
+/** It is left out instead of being false. */
+function flag(description: string): Field<true> {
+  return Unsafe<true>(boolean(description));
+}
+
+const OPTIONS = "Helm's options, without those that are at their defaults.";
+
+const identity = {
   id: string('Changes whenever the work does. A status counts only if it repeats this.'),
   releaseName: string('The name of the Helm release.'),
   releaseNamespace: string('The namespace of the Helm release.'),
-  options: anyObject("Helm's options, without those that are at their defaults."),
+};
+
+const sequence = {
   after: optional(string('A release, as namespace/name, that must be done first.')),
   awaits: optional(strings('The releases that a dependency puts before this one.')),
   hold: optional(string('Why the release may not be changed now.')),
-  dryRun: optional(boolean('Only look: write nothing, not even labels.')),
+  dryRun: optional(flag('Only look: write nothing, not even labels.')),
 };
 
 const release = object(
   'One release to install or keep.',
   {
-    ...step,
-    chart: anyObject('The repository, name and version of the chart, and its digest if that is pinned.'),
+    ...identity,
+    options: unchecked<DeployOptions>(OPTIONS),
+    ...sequence,
+    chart: unchecked<OrderedChart>('The repository, name and version of the chart, and its digest if that is pinned.'),
     archive: parcel("The parcel that holds the chart's archive."),
     archiveVersion: string('The version of the chart in that archive.'),
     values: optional(parcel('The parcel that holds the rendered values as JSON, unless there are none.')),
     valuesDigest: optional(string('For templated values, the digest of the templates and of what they read.')),
+    secretPaths: optional(strings('JSON pointers to the values that came from a Secret, which no message may repeat.')),
     digest: string('The digest of the chart, values and options. Helm runs only when it changes.'),
     owner: string('The label value that stands for the profile.'),
     rivals: strings('Owners with an equal claim, who keep the release if they have it.'),
@@ -51,14 +104,23 @@ const release = object(
     maxFailures: optional(integer('How often the release may fail before it is given up.')),
     keepRevision: optional(integer('A revision whose record is not to be pruned.')),
     returnTo: optional(integer('The revision to roll back to.')),
-    drift: optional(anyObject('Present if live edits are to be repaired, with the fields that are exempt.')),
+    drift: optional(
+      unchecked<{ exclusions: DriftExclusion[] }>(
+        'Present if live edits are to be repaired, with the fields that are exempt.',
+      ),
+    ),
   },
   OPEN,
 );
 
 const removal = object(
   'One release to uninstall.',
-  { ...step, owners: optional(strings('It goes only if one of these owns it. Left out, it goes whoever does.')) },
+  {
+    ...identity,
+    options: unchecked<UninstallOptions>(OPTIONS),
+    ...sequence,
+    owners: optional(strings('It goes only if one of these owns it. Left out, it goes whoever does.')),
+  },
   OPEN,
 );
 
@@ -73,6 +135,10 @@ const spec = object(
   },
   OPEN,
 );
+
+/** The steps of an order as they are stored. Every other shape of a step is derived from these. */
+export type StoredRelease = ValueOf<typeof release>;
+export type StoredRemoval = ValueOf<typeof removal>;
 
 export type ReleaseOrder = Resource<ValueOf<typeof spec>, ValueOf<typeof orderReport>>;
 

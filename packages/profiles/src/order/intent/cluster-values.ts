@@ -1,10 +1,10 @@
 import { Failure, progressing } from '@beachhead/core';
-import type { ChartIntent } from './profile-intent.ts';
 import type { ReleaseRequest } from '../release-order.ts';
+import type { ChartIntent } from './profile-intent.ts';
 import { requestDigestOf } from './release-request.ts';
 
 /** The values of one entry on one cluster, with its sources and templates taken into account. */
-export type ClusterValues = Pick<ReleaseRequest, 'values' | 'valuesDigest' | 'unrendered'>;
+export type ClusterValues = Pick<ReleaseRequest, 'values' | 'valuesDigest' | 'unrendered' | 'secretPaths'>;
 
 export function isTemplate(text: string | undefined): boolean {
   return text?.includes('{{') ?? false;

@@ -1,13 +1,14 @@
 import { progressing, titleOf, wait, type Failure } from '@beachhead/core';
 import { releaseKeyOf } from '../../profile-annotations.ts';
 import type { AnyProfile } from '../../release-report.ts';
-import { cycleThrough, reachableFrom } from './graph.ts';
-import type { ProfilePlan } from '../plan-cluster.ts';
-import type { Prerequisites } from './prerequisites.ts';
 import { intentOf } from '../intent/profile-intent.ts';
 import { isDryRun, specOf } from '../intent/profile-spec.ts';
+import type { ProfilePlan } from '../plan-cluster.ts';
 import type { Step } from '../profile-steps.ts';
+import { plannedHold } from '../release-step.ts';
 import { cycleFailureOf } from './entry-requirements.ts';
+import { cycleThrough, reachableFrom } from './graph.ts';
+import type { Prerequisites } from './prerequisites.ts';
 
 /** Makes each install await what it depends on, and each removal await what depends on it. */
 export function inSequence(
@@ -30,7 +31,7 @@ export function inSequence(
       // Each profile is free of cycles, but the order of a list, or a release that another profile won, can close one.
       const cycle =
         step.action === 'Deploy' && step.awaits && cycleThrough(releaseKeyOf(step), (key) => edges.get(key) ?? []);
-      return cycle ? { ...step, hold: cycleFailureOf(cycle) } : step;
+      return cycle ? { ...step, hold: plannedHold('Dependency', cycleFailureOf(cycle)) } : step;
     }),
   }));
 }
@@ -49,10 +50,10 @@ function afterPrerequisites(
     .filter((key) => !deployedBy(plan).includes(key));
   const needed = [...new Set([...reachableFrom(releaseKeyOf(step), needsOf), ...ofProfiles])].sort();
   const stuck = needed.find((key) => !deployed.has(key));
-  const hold =
-    step.hold ??
+  const unmet =
     prerequisites?.absence ??
     (stuck === undefined ? undefined : progressing(`it depends on release ${stuck}, which cannot be deployed yet`));
+  const hold = step.hold ?? (unmet && plannedHold('Dependency', unmet));
   return { ...step, hold, awaits: needed.length > 0 ? needed.filter((key) => deployed.has(key)) : undefined };
 }
 
@@ -69,7 +70,9 @@ function afterDependants(plan: ProfilePlan, step: Step, plans: readonly ProfileP
       else if (needsRelease || !plan.wanted) holds.push(stillNeededBy(other.profile, user));
     }
   }
-  const [hold] = holds.sort((a, b) => (a.message < b.message ? -1 : 1));
+  // Sorted only so that the same one is shown on every pass.
+  const [first] = holds.sort((a, b) => (a.message < b.message ? -1 : 1));
+  const hold = first && plannedHold('Dependency', first);
   return { ...step, hold, awaits: awaits.length > 0 ? awaits.sort() : undefined };
 }
 

@@ -1,5 +1,5 @@
-import { CapiCluster, SveltosCluster, type Kind, type KubeObject } from '@beachhead/core';
-import type { Cluster, ClusterName } from '@beachhead/profiles';
+import { CapiCluster, ClusterProfile, Profile, SveltosCluster, type Kind, type KubeObject } from '@beachhead/core';
+import type { AnyProfile, Cluster, ClusterName } from '@beachhead/profiles';
 
 export function clusterNameOf({ kind, metadata: { namespace = '', name } }: KubeObject): ClusterName {
   return { kind: kind === SveltosCluster.kind ? 'SveltosCluster' : 'Cluster', namespace, name };
@@ -16,4 +16,13 @@ export function clusterNameOfKey(key: string): ClusterName {
 
 export function kindOfCluster({ kind }: ClusterName): Kind<Cluster> {
   return kind === 'SveltosCluster' ? SveltosCluster : CapiCluster;
+}
+
+export function kindOfProfile({ kind }: Pick<Kind, 'kind'>): Kind<AnyProfile> {
+  return kind === Profile.kind ? Profile : ClusterProfile;
+}
+
+/** The names are Sveltos's, so that either controller can finish a deletion that the other held. */
+export function profileFinalizerOf({ kind }: Pick<Kind, 'kind'>): string {
+  return `${kind.toLowerCase()}finalizer.projectsveltos.io`;
 }

@@ -1,6 +1,6 @@
 import { retry, STATE_ANNOTATION } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { outageOf } from './outage.ts';
+import { outageOf } from './cluster-status.ts';
 
 const cluster = { kind: 'Cluster', metadata: { name: 'dev', uid: 'one' } };
 const down = { reachable: false, failures: 1, failure: retry('ClusterUnreachable', 'no answer') };

@@ -1,32 +1,32 @@
 import { releaseKeyOf } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
 import { driftOf } from './intent/drift-settings.ts';
-import { reachableFrom } from './requirements/graph.ts';
-import type { ProfilePlan } from './plan-cluster.ts';
 import { intentOf } from './intent/profile-intent.ts';
 import { isDryRun, specOf } from './intent/profile-spec.ts';
+import type { ProfilePlan } from './plan-cluster.ts';
 import type { Step } from './profile-steps.ts';
-import type { OrderedRelease, ReleaseOrder, Removal } from './release-order.ts';
+import type { DeployStep, Hold, ReleaseStep, RemoveStep } from './release-step.ts';
+import { reachableFrom } from './requirements/graph.ts';
 
-/** The order that carries out the steps of a cluster's profiles. */
-export function orderOf(profiles: readonly ProfilePlan[]): ReleaseOrder {
+/** What a driver must do to carry out the plans of a cluster's profiles. */
+export function releaseStepsOf(profiles: readonly ProfilePlan[]): ReleaseStep[] {
   const sorted = profiles.toSorted((a, b) => (intentOf(a.profile).owner < intentOf(b.profile).owner ? -1 : 1));
-  const listed = sorted.flatMap(listedOrderOf);
+  const listed = sorted.flatMap(listedStepsOf);
   const awaited = new Set(listed.flatMap(({ awaits = [] }) => awaits));
   const releases = listed
-    .filter((step) => 'owner' in step)
-    .map((step): OrderedRelease =>
+    .filter((step) => step.action !== 'Remove')
+    .map((step): ReleaseStep =>
       awaited.has(releaseKeyOf(step)) ? { ...step, options: { ...step.options, wait: true } } : step,
     );
-  const removals = [...listed.filter((step) => 'owners' in step), ...removalsOf(sorted)];
-  return { releases, removals: untangled(removals, releases) };
+  const removals = [...listed.filter((step) => step.action === 'Remove'), ...removalsOf(sorted)];
+  return [...releases, ...untangled(removals, releases)];
 }
 
 /** Drops each wait that would close a cycle, so that a teardown always ends. Dependencies come before a list's order. */
-function untangled(removals: readonly Removal[], releases: readonly OrderedRelease[]): Removal[] {
+function untangled(removals: readonly RemoveStep[], releases: readonly ReleaseStep[]): RemoveStep[] {
   const edges = new Map(releases.map((step) => [releaseKeyOf(step), [step.after ?? [], step.awaits ?? []].flat()]));
   const edgesOf = (key: string): string[] => edges.get(key) ?? [];
-  const admit = (removal: Removal, first: string): boolean => {
+  const admit = (removal: RemoveStep, first: string): boolean => {
     const key = releaseKeyOf(removal);
     if (reachableFrom(first, edgesOf).includes(key)) return false;
     edges.set(key, [...edgesOf(key), first]);
@@ -39,15 +39,27 @@ function untangled(removals: readonly Removal[], releases: readonly OrderedRelea
     );
 }
 
-function listedOrderOf({ profile, steps }: ProfilePlan): (OrderedRelease | Removal)[] {
+function listedStepsOf({ profile, steps }: ProfilePlan): ReleaseStep[] {
   const acting = steps.filter(({ action, chart }) => chart && action !== 'Leave');
-  return acting.map((step, index) => {
+  return acting.map((step, index): ReleaseStep => {
     const { releaseName, releaseNamespace, chart, uninstall, awaits } = step;
     const after = keyToAwait(profile, acting[index - 1]);
-    const [hold, dryRun] = [step.hold?.message, isDryRun(profile) || undefined];
-    if (!chart?.request)
-      return { releaseName, releaseNamespace, owners: 'any', options: uninstall, after, awaits, hold, dryRun };
-    return {
+    const [hold, dryRun] = [holdOf(step), isDryRun(profile) || undefined];
+    if (!chart?.request) {
+      return {
+        action: 'Remove',
+        releaseName,
+        releaseNamespace,
+        owners: 'any',
+        options: uninstall,
+        after,
+        awaits,
+        hold,
+        dryRun,
+      };
+    }
+    const deploy: DeployStep = {
+      action: 'Deploy',
       ...chart.request,
       owner: intentOf(profile).owner,
       rivals: step.rivals ?? [],
@@ -60,23 +72,30 @@ function listedOrderOf({ profile, steps }: ProfilePlan): (OrderedRelease | Remov
       hold,
       dryRun,
       keepRevision: step.keepRevision,
-      returnTo: step.returnTo,
     };
+    return step.returnTo === undefined ? deploy : { ...deploy, action: 'Rollback', revision: step.returnTo };
   });
 }
 
 // Several profiles can have the same release on record, when they fought over it.
-function removalsOf(plans: readonly ProfilePlan[]): Removal[] {
-  const removals = new Map<string, Removal & { owners: string[] }>();
+function removalsOf(plans: readonly ProfilePlan[]): RemoveStep[] {
+  const removals = new Map<string, RemoveStep & { owners: string[] }>();
   for (const { profile, steps } of plans) {
     const dropped = steps.filter(({ action, chart }) => !chart && action === 'Remove').reverse();
     dropped.forEach((step, index) => {
       const { releaseName, releaseNamespace, uninstall: options } = step;
       const after = keyToAwait(profile, dropped[index - 1]);
-      const removal = removals.get(releaseKeyOf(step)) ?? { releaseName, releaseNamespace, owners: [], options, after };
+      const removal = removals.get(releaseKeyOf(step)) ?? {
+        action: 'Remove',
+        releaseName,
+        releaseNamespace,
+        owners: [],
+        options,
+        after,
+      };
       removals.set(releaseKeyOf(step), {
         ...removal,
-        hold: removal.hold ?? step.hold?.message,
+        hold: removal.hold ?? holdOf(step),
         dryRun: removal.dryRun ?? (isDryRun(profile) || undefined),
         owners: [...new Set([...removal.owners, intentOf(profile).owner, ...(step.ties?.displaced ?? [])])],
         awaits: removal.awaits || step.awaits ? [...(removal.awaits ?? []), ...(step.awaits ?? [])] : undefined,
@@ -89,4 +108,8 @@ function removalsOf(plans: readonly ProfilePlan[]): Removal[] {
 
 function keyToAwait(profile: AnyProfile, previous: Step | undefined): string | undefined {
   return previous && !specOf(profile).continueOnError ? releaseKeyOf(previous) : undefined;
+}
+
+function holdOf({ hold }: Step): Hold | undefined {
+  return hold && { reason: hold.holdReason ?? 'Ordered', message: hold.message };
 }

@@ -7,7 +7,7 @@ const KEY = 'order.json.gz';
 const BACKOFF = { first: 250, longest: 10_000 };
 
 /** Keeps the last good order in a Secret of the agent's own namespace. */
-export class OrderShelf {
+export class OrderStore {
   kept?: KeptOrder;
   readonly #client: KubeClient;
   readonly #name: ObjectName;

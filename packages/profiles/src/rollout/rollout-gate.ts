@@ -1,40 +1,36 @@
 import { Failure, progressing, stall, wait } from '@beachhead/core';
-import type { ProfilePlan } from '../order/plan-cluster.ts';
 import { isDryRun } from '../order/intent/profile-spec.ts';
+import type { ProfilePlan } from '../order/plan-cluster.ts';
 import type { Step } from '../order/profile-steps.ts';
+import { plannedHold, type PlannedHold, type ReleaseStatus } from '../order/release-step.ts';
 import { releaseKeyOf } from '../profile-annotations.ts';
 import { notesFor, type Admission, type Admissions } from './admissions.ts';
 import { AWAITING_ROLLOUT } from './cluster-standing.ts';
 import { hasRolloutAnnotation, rolloutPolicyOf } from './rollout-policy.ts';
 import type { Turn } from './rollout-record.ts';
 
-/** What a cluster has shown of one release. `Waiting` means that it needs a change which it may not make. */
-interface ReleaseFindings {
-  state: string;
-  obstacle?: string;
-  seen?: { revision?: number };
-  returned?: true;
-}
-
-interface PaceFacts {
+export interface RolloutFacts {
   turn: Turn | undefined;
   /** Those that the hub has on record. */
   admissions: Admissions;
-  statusOf(key: string): ReleaseFindings;
+  statusOf(key: string): ReleaseStatus;
 }
 
 // These name no stage and no count, or every wave would rewrite the summary of every cluster that waits.
-const AWAITING = wait(AWAITING_ROLLOUT, 'it waits for its turn in the rollout');
-const BEGINNING = progressing('its turn in the rollout has come');
-const RETURNING = progressing('the rollout has failed, so it is being rolled back');
+const AWAITING = plannedHold('Rollout', wait(AWAITING_ROLLOUT, 'it waits for its turn in the rollout'));
+export const BEGINNING: PlannedHold = plannedHold('Admission', progressing('its turn in the rollout has come'));
+const ROLLING_BACK = plannedHold('Rollout', progressing('the rollout has failed, so it is being rolled back'));
 const WAY_OUT = "The profile's status has the cause. Change the chart, values or options to start a new rollout.";
-const SPARED = wait(AWAITING_ROLLOUT, `it is left as it is, since the rollout was rolled back. ${WAY_OUT}`);
+const SPARED = plannedHold(
+  'Rollout',
+  wait(AWAITING_ROLLOUT, `it is left as it is, since the rollout was rolled back. ${WAY_OUT}`),
+);
 
 /**
  * Holds every change of one profile on one cluster that has no admission on record. `again` asks for another
  * pass, such as to act on the new admissions in the notes.
  */
-export function pacePlan(plan: ProfilePlan, facts: PaceFacts): { plan: ProfilePlan; again: boolean } {
+export function gateRollout(plan: ProfilePlan, facts: RolloutFacts): { plan: ProfilePlan; again: boolean } {
   const policy = rolloutPolicyOf(plan.profile);
   if (!policy || !plan.wanted) return { plan, again: false };
 
@@ -49,44 +45,47 @@ export function pacePlan(plan: ProfilePlan, facts: PaceFacts): { plan: ProfilePl
     const kept = { ...step, keepRevision: admission?.from };
     if (idle) return kept;
     const checked = hasRolloutAnnotation(plan.profile) ? waitingForHealth(kept) : kept;
-    if (policy instanceof Failure) return { ...checked, hold: policy };
+    if (policy instanceof Failure) return { ...checked, hold: plannedHold('Rollout', policy) };
 
     const { turn } = facts;
     const current = admission?.rollout === turn?.rollout ? admission : undefined;
-    if (turn?.undone) return { ...checked, ...undoing(step, current) };
+    if (turn?.undone) return { ...checked, ...rollbackOf(step, current) };
     if (!current) return { ...checked, hold: step.hold ?? AWAITING };
     const onRecord = recorded?.rollout === current.rollout;
     // One hold that gives way to another is no news from the driver, and the removal guard looks for its own.
-    again ||= !onRecord || (step.action === 'Remove' && facts.statusOf(key).obstacle === BEGINNING.message);
+    again ||= !onRecord || (step.action === 'Remove' && facts.statusOf(key).hold?.reason === 'Admission');
     return onRecord ? checked : { ...checked, hold: BEGINNING };
   });
   return { plan: { ...plan, steps, notes: { ...plan.notes, ...notesFor(admissions) } }, again };
 }
 
-function admissionOf(step: Step, recorded: Admission | undefined, facts: PaceFacts): Admission | undefined {
+function admissionOf(step: Step, recorded: Admission | undefined, facts: RolloutFacts): Admission | undefined {
   const { turn } = facts;
-  const { state, seen, returned } = facts.statusOf(releaseKeyOf(step));
-  const found = returned ? 'Returned' : state === 'Done' ? 'Healthy' : recorded?.outcome;
+  const { phase, seen, rolledBack } = facts.statusOf(releaseKeyOf(step));
+  const found = rolledBack ? 'Returned' : phase === 'Done' ? 'Healthy' : recorded?.outcome;
   // However well it ran here, a change that is rolled back is nothing for a later rollout to return to.
   const outcome = turn?.undone && found === 'Healthy' && recorded?.rollout === turn.rollout ? undefined : found;
   const known: Admission | undefined = recorded && { ...recorded, outcome };
   if (!turn) return known;
-  if (known?.rollout === turn.rollout) return turn.proven && state === 'Done' ? undefined : known;
+  if (known?.rollout === turn.rollout) return turn.proven && phase === 'Done' ? undefined : known;
 
   // What an earlier rollout left unproven is nothing to return to, so its own way back is handed down.
   const unproven = outcome ? undefined : known;
-  if (!turn.hasSlot || state !== 'Waiting') return unproven;
+  if (!turn.hasSlot || phase !== 'Waiting') return unproven;
   const from = unproven ? unproven.from : seen?.revision;
   return { rollout: turn.rollout, from: step.action === 'Deploy' ? from : undefined };
 }
 
-function undoing(step: Step, admission: Admission | undefined): Pick<Step, 'hold' | 'returnTo'> {
+function rollbackOf(step: Step, admission: Admission | undefined): Pick<Step, 'hold' | 'returnTo'> {
   if (!admission?.from || step.action !== 'Deploy') return { hold: SPARED };
   const returned = stall(
     'RolledBack',
     `the rollout failed, so it was rolled back to revision ${admission.from}. ${WAY_OUT}`,
   );
-  return { returnTo: admission.from, hold: admission.outcome === 'Returned' ? returned : RETURNING };
+  return {
+    returnTo: admission.from,
+    hold: admission.outcome === 'Returned' ? plannedHold('Rollout', returned) : ROLLING_BACK,
+  };
 }
 
 // Helm calls any revision that it could apply "deployed", which says nothing of whether the next cluster should have it.

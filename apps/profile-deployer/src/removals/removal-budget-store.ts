@@ -11,7 +11,7 @@ const BACKOFF = { first: 10, longest: 500 };
  * The count of removals, in a ConfigMap. Each write names the version that its decision was based on, so neither
  * concurrent passes nor the deployers of several shards can overshoot the limit.
  */
-export class LedgerStore {
+export class RemovalBudgetStore {
   readonly limit: RemovalLimit;
   readonly #client: KubeClient;
   #namespace: string;
@@ -27,7 +27,7 @@ export class LedgerStore {
     return `ConfigMap ${this.#namespace}/${NAME}`;
   }
 
-  /** True once the removal is on the ledger, and false if it must be held. */
+  /** True once the removal is counted, and false if it must be held. */
   admit(request: Omit<RemovalRequest, 'at'>): Promise<boolean> {
     // Taking turns only spares this process conflicts with itself.
     const admitted = this.#turn.then(() => this.#admit(request));
@@ -39,9 +39,9 @@ export class LedgerStore {
     for (let attempt = 1; ; attempt++) {
       const metadata = { namespace: this.#namespace, name: NAME };
       const stored = await this.#client.get(ConfigMap, metadata);
-      const ledger = admitRemoval(ledgerIn(stored?.data?.[KEY]), { ...request, at: Date.now() }, this.limit);
-      if (!ledger) return false;
-      const data = { [KEY]: ledgerText(ledger) };
+      const budget = admitRemoval(ledgerIn(stored?.data?.[KEY]), { ...request, at: Date.now() }, this.limit);
+      if (!budget) return false;
+      const data = { [KEY]: ledgerText(budget) };
       try {
         if (stored) await this.#client.replace(ConfigMap, { ...stored, data });
         else await this.#client.create(ConfigMap, { apiVersion: 'v1', kind: ConfigMap.kind, metadata, data });

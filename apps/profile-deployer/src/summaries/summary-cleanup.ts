@@ -1,17 +1,54 @@
-import { ClusterSummary, isOwnedBy, titleOf, wait } from '@beachhead/core';
+import { ClusterSummary, isOwnedBy, SveltosCluster, titleOf, wait } from '@beachhead/core';
 import type { Hub, Kind, KubeObject, ObjectName } from '@beachhead/core';
-import { ABANDON_ANNOTATION, abandonmentOf, detailsIn, profileOwning, recordOf } from '@beachhead/profiles';
-import { findProfile } from '../clusters/candidates.ts';
-import { kindOfCluster } from '../clusters/cluster.ts';
-import { kindOfProfile } from '../profiles/profile-kind.ts';
+import {
+  ABANDON_ANNOTATION,
+  abandonmentOf,
+  detailsIn,
+  isGone,
+  isSveltosCluster,
+  profileOwning,
+  recordOf,
+} from '@beachhead/profiles';
+import type { Cluster, ProfilePlan } from '@beachhead/profiles';
+import { findProfile } from '../clusters/cluster-planner.ts';
+import { kindOfCluster, kindOfProfile } from '../object-keys.ts';
 import { discardSummary } from './summary-keeper.ts';
 import { clusterOfSummary } from './summary-object.ts';
+
+/** Frees what waits for a cluster that is gone. Nothing is uninstalled. */
+export async function cleanUpCluster(
+  hub: Hub,
+  cluster: Cluster | undefined,
+  summaries: readonly ClusterSummary[],
+  wasDriven: boolean,
+): Promise<void> {
+  // A cluster that had a driver, and has left the cache, was seen to be deleted.
+  const gone = cluster ? isGone(cluster) : wasDriven;
+  for (const summary of summaries) {
+    if (gone) await discardSummary(hub, summary);
+    else if (!cluster) await settleStray(hub, summary, 'Cluster');
+  }
+  const failure = cluster && abandonmentOf(cluster);
+  if (failure && isSveltosCluster(cluster) && hub.selects(cluster)) {
+    await hub.report(SveltosCluster, cluster, { failure, status: { ready: false, failureMessage: failure.message } });
+  }
+}
+
+/** Settles those of a cluster's summaries that no profile's plan accounts for. */
+export async function settleOrphans(
+  hub: Hub,
+  summaries: readonly ClusterSummary[],
+  plans: readonly ProfilePlan[],
+): Promise<void> {
+  const planned = new Set(plans.map(({ summary }) => summary));
+  for (const summary of summaries) if (!planned.has(summary)) await settleStray(hub, summary, 'Profile');
+}
 
 /**
  * Settles a summary whose cluster or profile the cache does not show. It is the only record of what to uninstall, so
  * it goes only on evidence of a deletion: a missing CRD, or a restore that is under way, is none.
  */
-export async function settleStray(hub: Hub, summary: ClusterSummary, lacks: 'Cluster' | 'Profile'): Promise<void> {
+async function settleStray(hub: Hub, summary: ClusterSummary, lacks: 'Cluster' | 'Profile'): Promise<void> {
   if (recordOf(summary).length === 0 || abandonmentOf(summary)) return discardSummary(hub, summary);
   const [cluster, owner] = [clusterOfSummary(summary), profileOwning(summary)];
   const profile = findProfile(hub, owner);

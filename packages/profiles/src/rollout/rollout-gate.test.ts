@@ -2,7 +2,7 @@ import { ClusterProfile } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { planCluster } from '../order/plan-cluster.ts';
 import type { Admission } from './admissions.ts';
-import { pacePlan } from './pace-plan.ts';
+import { gateRollout } from './rollout-gate.ts';
 import { rolloutAnnotations } from './rollout-policy.ts';
 import type { Turn } from './rollout-record.ts';
 
@@ -14,7 +14,7 @@ const ENTRY = {
   releaseNamespace: 'n',
 };
 
-function pace(
+function gate(
   turn: Partial<Turn> | undefined,
   recorded?: Admission,
   annotations = rolloutAnnotations({ maxUpdate: 1 }),
@@ -22,10 +22,10 @@ function pace(
   const { apiVersion, kind } = ClusterProfile;
   const profile = { apiVersion, kind, metadata: { name: 'p', annotations }, spec: { helmCharts: [ENTRY] } };
   const { profiles } = planCluster({ candidates: [{ profile, targeted: true, recorded: [] }] });
-  const { plan, again } = pacePlan(profiles[0]!, {
+  const { plan, again } = gateRollout(profiles[0]!, {
     turn: turn && { rollout: 'now', hasSlot: false, proven: false, undone: false, ...turn },
     admissions: new Map(recorded ? [['n/r', recorded]] : []),
-    statusOf: () => ({ state: 'Waiting', seen: { revision: 7 } }),
+    statusOf: () => ({ phase: 'Waiting', seen: { revision: 7 } }),
   });
   const { hold, keepRevision, returnTo, chart } = plan.steps[0]!;
   return {
@@ -54,18 +54,18 @@ test.each<[string, Partial<Turn> | undefined, Admission | undefined, object]>([
   ['returns what was changed', { undone: true }, { rollout: 'now', from: 3 }, { returnTo: 3 }],
   ['leaves a first install', { undone: true }, { rollout: 'now' }, { hold: 'AwaitingRollout', returnTo: undefined }],
 ])('%s', (_, turn, recorded, expected) => {
-  expect(pace(turn, recorded)).toMatchObject(expected);
+  expect(gate(turn, recorded)).toMatchObject(expected);
 });
 
 test('stops counting a change as healthy once its rollout is undone', () => {
-  const { notes } = pace({ undone: true }, { rollout: 'now', from: 3, outcome: 'Healthy' });
+  const { notes } = gate({ undone: true }, { rollout: 'now', from: 3, outcome: 'Healthy' });
   expect(notes).toEqual({ rollout: { 'n/r': { rollout: 'now', from: 3 } } });
 });
 
 test('holds everything under a policy that cannot be read', () => {
-  expect(pace({}, { rollout: 'now' }, { 'beachhead.dev/rollout': '{' }).hold).toBe('InvalidRollout');
+  expect(gate({}, { rollout: 'now' }, { 'beachhead.dev/rollout': '{' }).hold).toBe('InvalidRollout');
 });
 
 test('leaves a profile with no policy alone', () => {
-  expect(pace(undefined, undefined, {})).toEqual({ again: false });
+  expect(gate(undefined, undefined, {})).toEqual({ again: false });
 });

@@ -4,7 +4,7 @@ import { defineIndex, isApiError, Secret, type Informer, type KubeClient } from 
 const BY_NAMESPACE = defineIndex(Secret, ({ metadata }) => [metadata.namespace ?? '']);
 
 /** The parcels in one hub namespace. It knows them by their names, and holds none of their bytes. */
-export class ParcelShelf {
+export class ParcelStore {
   readonly #client: KubeClient;
   readonly #cache: Informer<Secret>;
   readonly #namespace: string;

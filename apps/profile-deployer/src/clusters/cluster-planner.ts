@@ -1,0 +1,157 @@
+import { ClusterProfile, defineIndex, inputDigestOf, Profile } from '@beachhead/core';
+import type { ClusterSummary, Hub, ReadOptions } from '@beachhead/core';
+import {
+  confinementOf,
+  holdOfCluster,
+  intentOf,
+  namedClustersOf,
+  planCluster,
+  profileOwning,
+  profilesReaching,
+  recordedIn,
+  releaseKeyOf,
+  selectorOf,
+} from '@beachhead/profiles';
+import type { AnyProfile, Candidate, Cluster, ClusterPlan, ReleaseStep } from '@beachhead/profiles';
+import { releaseSourcesOf, type ArchiveStore, type ClusterValuesResolver, type PlanSources } from '@beachhead/releases';
+import { clusterKeyOf, clusterNameOf, kindOfProfile } from '../object-keys.ts';
+import { isNamedFor, profileKeyOf } from '../summaries/summary-object.ts';
+import type { Driver } from './driver.ts';
+import type { Gate, GateContext } from './gates.ts';
+
+export interface PlannerParts {
+  archives: ArchiveStore;
+  resolver: ClusterValuesResolver;
+  /** Each plan passes through these in turn. */
+  gates: readonly Gate[];
+}
+
+/** A plan that has passed the gates, and where its charts and values are to be had. */
+export interface Planned extends PlanSources {
+  plan: ClusterPlan;
+  /** The releases that it leaves alone because of a fault, such as values that cannot be read. */
+  failing: ReadonlySet<string>;
+}
+
+/** With these, it is by someone's choice that a profile keeps its hands off. */
+const DELIBERATE = ['Conflict', 'DryRun', 'Paused'];
+
+/** Reads from the hub all that `planCluster` decides from, and keeps each cluster's charts and rendered values. */
+export class ClusterPlanner {
+  readonly #parts: PlannerParts;
+
+  constructor(parts: PlannerParts) {
+    this.#parts = parts;
+  }
+
+  async plan(key: string, context: Omit<GateContext, 'plan'>, summaries: readonly ClusterSummary[]): Promise<Planned> {
+    const { archives, resolver, gates } = this.#parts;
+    const { hub, cluster, driver } = context;
+    const candidates = candidatesFor(hub, cluster, summaries);
+    const values = await resolver.resolve(key, context, cluster, candidates);
+    const { reachability } = driver;
+    const hold = holdOfCluster(cluster);
+    let plan = planCluster({
+      candidates,
+      hold,
+      holders: holdersOf(driver, candidates),
+      kubeVersion: reachability?.reachable ? reachability.version : undefined,
+      values: values.byChart,
+    });
+    const sources = await releaseSourcesOf(hub, archives, plan, clusterNameOf(cluster).namespace, values);
+    for (const gate of gates) plan = await gate({ ...context, plan });
+    return { ...sources, plan, failing: hold ? new Set() : failingIn(plan), retry: sources.retry || values.retry };
+  }
+
+  /** Gives a plan's steps to the driver, and keeps the archives that they name. */
+  handOver(key: string, { plan, sources, grants, failing }: Planned, driver: Driver, wake: () => void): void {
+    this.#parts.archives.keep(key, grants);
+    const known = foundRemovals(plan.steps, driver);
+    driver.follow(plan.steps, sources, failing);
+    if (foundRemovals(plan.steps, driver).some((release) => !known.includes(release))) wake();
+  }
+
+  forget(key: string): void {
+    this.#parts.archives.keep(key, []);
+    this.#parts.resolver.forget(key);
+  }
+}
+
+function holdersOf(driver: Driver, candidates: readonly Candidate[]): Map<string, string | undefined> {
+  const keys = candidates.flatMap(({ profile }) => intentOf(profile).charts.map(releaseKeyOf));
+  return new Map(keys.map((key) => [key, driver.statusOf(key).seen?.owner]));
+}
+
+function failingIn({ profiles }: ClusterPlan): Set<string> {
+  const left = profiles.flatMap(({ steps }) => steps).filter(({ action }) => action === 'Leave');
+  return new Set(left.filter(({ failure }) => failure && !DELIBERATE.includes(failure.reason)).map(releaseKeyOf));
+}
+
+/**
+ * The removals that have found something to uninstall, and wait for the removal guard. One that was waiting under
+ * another hold joins them as soon as the driver has the steps, and the driver sends no news of that.
+ */
+function foundRemovals(steps: readonly ReleaseStep[], driver: Driver): string[] {
+  const removals = steps.filter(({ action }) => action === 'Remove').map(releaseKeyOf);
+  return removals.filter((key) => driver.statusOf(key).hold?.reason === 'RemovalCheck');
+}
+
+const ANY_NAMESPACE = '*';
+
+const PROFILES_BY_REACH = [ClusterProfile, Profile].map((kind) =>
+  defineIndex(kind, (profile) => [
+    ...namedClustersOf(profile).map(clusterKeyOf),
+    ...(selectorOf(profile) ? [confinementOf(profile) ?? ANY_NAMESPACE] : []),
+  ]),
+);
+
+// Otherwise every roll-up of a profile's status would wake all of its clusters.
+const INPUT_CHANGES: ReadOptions<AnyProfile> = { wakeOn: (before, after) => !sameInput(before, after) };
+
+/**
+ * The profiles that target a cluster, their prerequisites, and those with a summary for it.
+ * A summary lends its profile no authority.
+ */
+export function candidatesFor(hub: Hub, cluster: Cluster, summaries: readonly ClusterSummary[]): Candidate[] {
+  const name = clusterNameOf(cluster);
+  const candidates = new Map<string, Candidate>();
+  const nearby = PROFILES_BY_REACH.flatMap((index) =>
+    [clusterKeyOf(name), name.namespace, ANY_NAMESPACE].flatMap((reach) => hub.find(index, reach, INPUT_CHANGES)),
+  );
+  for (const profile of profilesReaching(cluster, nearby, (needed) => findProfile(hub, needed))) {
+    candidates.set(profileKeyOf(profile), { profile, targeted: true, recorded: [] });
+  }
+  for (const summary of summaries) {
+    const owner = profileOwning(summary);
+    // A restore from a backup may strip owner references.
+    const profile = owner
+      ? findProfile(hub, owner)
+      : [...candidates.values()].find((one) => isNamedFor(summary, one.profile))?.profile;
+    if (!profile) continue;
+    const known = candidates.get(profileKeyOf(profile));
+    if (known?.summary) continue;
+    candidates.set(profileKeyOf(profile), {
+      profile,
+      targeted: known !== undefined,
+      summary,
+      recorded: recordedIn(summary),
+    });
+  }
+  return [...candidates.values()];
+}
+
+/** Whether a profile still says what it said when it was read. */
+export function isCurrent(hub: Hub, profile: AnyProfile): boolean {
+  const current = findProfile(hub, profile);
+  return current !== undefined && sameInput(profile, current);
+}
+
+export function findProfile(hub: Hub, name: Pick<AnyProfile, 'kind' | 'metadata'> | undefined): AnyProfile | undefined {
+  return name && hub.get(kindOfProfile(name), name.metadata, INPUT_CHANGES);
+}
+
+function sameInput(a: AnyProfile, b: AnyProfile): boolean {
+  if (a === b) return true;
+  const sameLife = a.metadata.uid === b.metadata.uid && a.metadata.deletionTimestamp === b.metadata.deletionTimestamp;
+  return sameLife && inputDigestOf(a) === inputDigestOf(b);
+}

@@ -1,0 +1,81 @@
+import { sameJson, wait, type Hub } from '@beachhead/core';
+import {
+  admissionsIn,
+  amendPlan,
+  changeOf,
+  describeChange,
+  gateRollout,
+  HELD_BY_SITE,
+  isAdopted,
+  plannedHold,
+  releaseKeyOf,
+  rolloutPolicyOf,
+  turnOf,
+} from '@beachhead/profiles';
+import type { Cluster, ClusterPlan } from '@beachhead/profiles';
+import { clusterKeyOf, clusterNameOf, kindOfProfile } from '../object-keys.ts';
+import { describeSiteHold } from '../pull/agent-status.ts';
+import { CLUSTER_UID_ANNOTATION } from '../summaries/summary-object.ts';
+import type { Driver } from './driver.ts';
+
+/** One pass over one cluster, before anything of it is recorded or handed to the driver. */
+export interface GateContext {
+  /** What is read from it wakes the cluster when it changes. */
+  hub: Hub;
+  wake(this: void): void;
+  cluster: Cluster;
+  /** Its statuses answer the steps of the pass before. */
+  driver: Driver;
+
+  /** As the gate before left it. */
+  plan: ClusterPlan;
+}
+
+/** Holds steps of a plan, with `amendPlan`. If it throws, the driver keeps to the steps that it has. */
+export type Gate = (context: GateContext) => ClusterPlan | Promise<ClusterPlan>;
+
+/** A dry run's steps come held. Once the cluster has been asked, this makes each hold say what would be done. */
+export const dryRunGate: Gate = ({ plan, driver }) =>
+  amendPlan(plan, ({ profile }, step) => {
+    const { seen } = driver.statusOf(releaseKeyOf(step));
+    const change = seen && changeOf(profile, step, seen);
+    if (step.hold?.holdReason !== 'DryRun' || !change) return step;
+    const fate = describeChange(change, seen.chartVersion, step.chart?.request?.chart.version, {
+      adopted: isAdopted(seen),
+    });
+    const hold = wait(step.hold.reason, `it would be ${fate}, but this is a dry run. End the dry run to go ahead.`);
+    return { ...step, hold: plannedHold('DryRun', hold) };
+  });
+
+/** The agent enforces its site's hold. This makes the hub show it, and neither count a removal nor wait in a wave. */
+export const siteHoldGate: Gate = ({ plan, driver: { siteHold } }) => {
+  if (siteHold === undefined) return plan;
+  const hold = plannedHold('Site', wait(HELD_BY_SITE, describeSiteHold(siteHold)));
+  return amendPlan(plan, (_, step) => {
+    const lasting = step.hold?.remedy === 'stall' || step.hold?.holdReason === 'DryRun';
+    return step.action === 'Leave' || lasting ? step : { ...step, hold };
+  });
+};
+
+/** Holds what a rollout has not admitted. It reads this cluster's summaries and the profiles, and no other cluster. */
+export function rolloutGate({ hub, wake, cluster, driver, plan }: GateContext): ClusterPlan {
+  if (!plan.profiles.some(({ profile }) => rolloutPolicyOf(profile))) return plan;
+  const key = clusterKeyOf(clusterNameOf(cluster));
+  const profiles = plan.profiles.map((one) => {
+    if (!rolloutPolicyOf(one.profile)) return one;
+    const latest = hub.get(kindOfProfile(one.profile), one.profile.metadata, {
+      wakeOn: (before, after) => !sameJson(turnOf(before, key), turnOf(after, key)),
+    });
+    const { summary } = one;
+    const sameCluster = summary?.metadata.annotations?.[CLUSTER_UID_ANNOTATION] === cluster.metadata.uid;
+    const gated = gateRollout(one, {
+      // If the input has changed since the plan was made, the plan is thrown away before the driver sees it.
+      turn: latest && turnOf(latest, key),
+      admissions: admissionsIn(sameCluster ? summary : undefined),
+      statusOf: (release) => driver.statusOf(release),
+    });
+    if (gated.again) wake();
+    return gated.plan;
+  });
+  return amendPlan({ ...plan, profiles }, (_, step) => step);
+}

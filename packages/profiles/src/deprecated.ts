@@ -1,0 +1,24 @@
+import { RELEASE_PHASES } from '@beachhead/core';
+import type { ProfilePlan } from './order/plan-cluster.ts';
+import type { OrderedRelease, Removal } from './order/release-order.ts';
+import { deployStepOf, goalOfStep, removeStepOf, type ReleaseStatus } from './order/release-step.ts';
+import { BEGINNING, gateRollout, type RolloutFacts } from './rollout/rollout-gate.ts';
+
+/** `goalOfStep`, for a step in its stored form. */
+export function goalOf(step: Omit<OrderedRelease, 'values'> | Removal): string {
+  return goalOfStep('owner' in step ? deployStepOf({ ...step, values: {} }) : removeStepOf(step));
+}
+
+interface PaceFacts extends Omit<RolloutFacts, 'statusOf'> {
+  statusOf(key: string): { state: string; obstacle?: string; seen?: { revision?: number }; returned?: true };
+}
+
+/** `gateRollout`, for statuses that give a hold as a sentence. */
+export function pacePlan(plan: ProfilePlan, facts: PaceFacts): { plan: ProfilePlan; again: boolean } {
+  const statusOf = (key: string): ReleaseStatus => {
+    const { state, obstacle, seen, returned } = facts.statusOf(key);
+    const hold = obstacle === BEGINNING.message ? ({ reason: 'Admission', message: obstacle } as const) : undefined;
+    return { phase: RELEASE_PHASES.find((phase) => phase === state) ?? 'Unchecked', hold, seen, rolledBack: returned };
+  };
+  return gateRollout(plan, { ...facts, statusOf });
+}
