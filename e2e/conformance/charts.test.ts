@@ -1,17 +1,20 @@
 import { ClusterSummary, Profile, stateOf } from '@beachhead/core';
 import { LocalFleet } from '@beachhead/local-fleet';
+import { intentOf } from '@beachhead/profiles';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import PQueue from 'p-queue';
 import { AuditLog, eventually, isWrite, useFleet } from '../harness/index.ts';
 import { installValues, upgradeMark, upgradeValues } from './chart-values.ts';
 import { chartsUnderTest } from './inputs.ts';
 import { differences, liveObjects, objectsOf } from './live-objects.ts';
+import { useEngine } from './release-engine.ts';
 
 // The tests are the stages of one story, in order. Each release is named, and has a namespace, after its chart.
 const fleet = useFleet({ apps: ['profile-deployer'], args: { 'profile-deployer': ['--resync-period=5s'] } });
 const { hub, registry } = fleet;
 const local = await LocalFleet.create();
 afterAll(() => local.close());
+const carryOut = useEngine();
 
 const charts = await chartsUnderTest(local);
 const names = charts.map(({ name }) => name);
@@ -61,29 +64,42 @@ test('upgrades to the same objects as plain helm', async () => {
   await expectRevision(2);
 });
 
-test('leaves releases on which helm history and helm rollback work', async () => {
+test('rolls back to the same objects and records as plain helm', async () => {
   await forEachChart((chart) => declare(chart, upgradeValues, { 'profile.projectsveltos.io/paused': 'true' }));
-  await forEachChart(async ({ name, version }) => {
+  await forEachChart(async ({ name }) => {
     const summary = { namespace, name: `p--${name}-sveltos-dev` };
     await hub.waitFor(ClusterSummary, summary, ({ status }) => status?.reconciliationSuspended === true);
-    await ours.helm(['rollback', name, '1', '--namespace', name]);
+    const { owner, charts } = intentOf(await hub.client.get(Profile, { namespace, name }));
+    const step = { ...charts[0].request, action: 'Rollback', revision: 1, owner, rivals: [], once: false };
+    const { failure, rolledBack } = await carryOut(step, deployer);
+    expect({ name, failure, rolledBack }).toEqual({ name, rolledBack: true });
+    await twin.helm(['rollback', name, '1', '--namespace', name]);
+  });
+  expect(upgradedIn(await expectTwins())).toEqual([]);
+  await expectRevision(3);
+});
+
+test('leaves releases on which helm history and helm rollback work', async () => {
+  await forEachChart(async ({ name, version }) => {
+    await helmOnBoth(['rollback', name, '2', '--namespace', name]);
     const history = JSON.parse(await ours.helm(['history', name, '--namespace', name, '--output=json']));
     expect(history).toMatchObject([
       { revision: 1, status: 'superseded', chart: `${name}-${version}` },
       { revision: 2, status: 'superseded' },
-      { revision: 3, status: 'deployed', description: 'Rollback to 1' },
+      { revision: 3, status: 'superseded', description: 'Rollback to 1' },
+      { revision: 4, status: 'deployed', description: 'Rollback to 2' },
     ]);
   });
-  expect(upgradedIn(await liveObjects(ours.client))).toEqual([]);
+  expect(upgradedIn(await expectTwins())).toEqual(names);
 });
 
 test('leaves a release on which helm uninstall works, and installs it again when resumed', async () => {
   const chart = charts.find(({ name }) => name === 'ingress-nginx') ?? charts[0];
   const { name } = chart;
-  await ours.helm(['uninstall', name, '--namespace', name]);
+  await helmOnBoth(['uninstall', name, '--namespace', name]);
   expect(await ours.releases(name)).toEqual([]);
   expect(objectsOf(await liveObjects(ours.client), name).filter(isNotKept)).toEqual([]);
-  await declare(chart, upgradeValues);
+  await Promise.all([declare(chart, upgradeValues), deployOnTwin(chart, upgradeValues)]);
   await eventually(async () => expect(await ours.releases(name)).toMatchObject([{ status: 'deployed' }]));
 });
 
@@ -100,6 +116,7 @@ test('uninstalls what plain helm does, but no CRD', async () => {
   const [live, expected] = await Promise.all([liveObjects(ours.client), liveObjects(twin.client)]);
   expect(names.flatMap((name) => objectsOf(live, name)).filter(isNotKept)).toEqual([]);
   expect([...live.keys()].sort()).toEqual([...new Map([...expected, ...spared]).keys()].sort());
+  expect(differences(new Map([...live].filter(([key]) => expected.has(key))), expected)).toEqual([]);
 });
 
 async function forEachChart(act) {
@@ -116,7 +133,8 @@ async function declare({ name, version }, valuesOf, annotations = {}) {
     releaseNamespace: name,
     registryCredentialsConfig: { plainHTTP: true },
     values: JSON.stringify(valuesOf(name)),
-    options: { wait: true, waitForJobs: true },
+    // Helm keeps ten revisions.
+    options: { wait: true, waitForJobs: true, upgradeOptions: { maxHistory: 10 } },
   };
   const clusterSelector = { matchLabels: { env: 'dev' } };
   const spec = { clusterSelector, syncMode: 'ContinuousWithDriftDetection', helmCharts: [entry] };
@@ -128,16 +146,26 @@ async function declare({ name, version }, valuesOf, annotations = {}) {
   });
 }
 
-/** Returns our cluster's objects, once they are known to equal the twin's. */
+function helmOnBoth(args) {
+  return Promise.all([ours.helm(args), twin.helm(args)]);
+}
+
+function deployOnTwin({ name, path }, valuesOf) {
+  const args = ['upgrade', '--install', name, path, '--namespace', name, '--create-namespace', '--values=-'];
+  return twin.helm(args, JSON.stringify(valuesOf(name)));
+}
+
 async function deployOnBoth(valuesOf) {
   await forEachChart((chart) => declare(chart, valuesOf));
-  await forEachChart(({ name, path }) => {
-    const args = ['upgrade', '--install', name, path, '--namespace', name, '--create-namespace', '--values=-'];
-    return twin.helm(args, JSON.stringify(valuesOf(name)));
-  });
+  await forEachChart((chart) => deployOnTwin(chart, valuesOf));
   const isReady = (profile) =>
     expect(stateOf(Profile, profile)).toMatchObject({ fresh: true, ready: { status: 'True' } });
   await forEachChart(({ name }) => hub.waitFor(Profile, { namespace, name }, isReady, PATIENCE));
+  return expectTwins();
+}
+
+/** Returns our cluster's objects, once they and Helm's records among them are known to equal the twin's. */
+async function expectTwins() {
   const [live, expected] = await Promise.all([liveObjects(ours.client), liveObjects(twin.client)]);
   expect(differences(live, expected)).toEqual([]);
   return live;
