@@ -6,7 +6,7 @@ export interface AuditEvent {
   verb: string;
   requestURI: string;
   user: { username: string };
-  objectRef?: { resource: string; apiGroup?: string; namespace?: string; name?: string };
+  objectRef?: { resource: string; apiGroup?: string; namespace?: string; name?: string; subresource?: string };
   responseStatus?: { code: number; message?: string; details?: { causes?: { reason: string }[] } };
 }
 
