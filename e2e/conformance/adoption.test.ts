@@ -6,7 +6,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { eventually, useFleet } from '../harness/index.ts';
-import { Tenant } from '../suites/profile-deployer/tenant.ts';
+import { HOOK, Tenant } from '../suites/profile-deployer/tenant.ts';
 
 const fleet = useFleet({ apps: ['profile-deployer'] });
 const [, workload] = fleet.workloads;
@@ -49,37 +49,107 @@ async function locateHelm3() {
   return program;
 }
 
+let helm3Program;
+
 async function helm3(args) {
-  return (await run(await locateHelm3(), [...args, `--kubeconfig=${workload.kubeconfigPath}`])).stdout;
+  return (await run(await (helm3Program ??= locateHelm3()), [...args, `--kubeconfig=${workload.kubeconfigPath}`]))
+    .stdout;
 }
 
-test.concurrent.each([
+const HELMS = [
   { major: 3, helm: helm3 },
   { major: 4, helm: (args) => workload.helm(args) },
-])('adopts a release of Helm $major in place, and drops what its values drop', async ({ major, helm }) => {
-  expect(await helm(['version', '--short'])).toMatch(new RegExp(`^v?${major}\\.`));
-  const tenant = await Tenant.create(fleet, workload, workload);
-  const { namespace } = tenant;
-  await fleet.registry.push(namespace, { name: 'web', templates });
-  const chart = `${fleet.registry.url(namespace)}/web`;
-  await helm(['install', 'a', chart, '--plain-http', '-n', namespace, '--create-namespace', '--set=old=true']);
-  const { uid } = (await workload.client.get(Deployment, tenant.named('a'))).metadata;
+];
 
-  const expectAdopted = async () => {
-    const { metadata, spec } = await workload.client.get(Deployment, tenant.named('a'));
-    expect([metadata.uid, metadata.annotations.dropped]).toEqual([uid, undefined]);
-    expect(spec.template.spec.containers).toMatchObject([{ image: 'example.invalid/ours', env: [{ name: 'KEPT' }] }]);
-    expect(await workload.client.get(ConfigMap, tenant.named('dropped'))).toBeUndefined();
-  };
-  const options = { wait: true, upgradeOptions: { maxHistory: 5 } };
-  await tenant.profile('web', {
-    helmCharts: [tenant.entry('a', { chartName: 'web', values: 'message: ours', options })],
-  });
-  await tenant.settled('web');
-  await expectAdopted();
+test.concurrent.each(HELMS)(
+  'adopts a release of Helm $major in place, and drops what its values drop',
+  async ({ major, helm }) => {
+    expect(await helm(['version', '--short'])).toMatch(new RegExp(`^v?${major}\\.`));
+    const tenant = await Tenant.create(fleet, workload, workload);
+    const { namespace } = tenant;
+    await fleet.registry.push(namespace, { name: 'web', templates });
+    const chart = `${fleet.registry.url(namespace)}/web`;
+    await helm(['install', 'a', chart, '--plain-http', '-n', namespace, '--create-namespace', '--set=old=true']);
+    const { uid } = (await workload.client.get(Deployment, tenant.named('a'))).metadata;
 
-  // A rollback to Helm 3's revision hands the fields back to its client-side manager.
-  await helm(['rollback', 'a', '1', '-n', namespace]);
-  await eventually(async () => expect(await tenant.history('a')).toContain('4 deployed'));
-  await expectAdopted();
-});
+    const expectAdopted = async () => {
+      const { metadata, spec } = await workload.client.get(Deployment, tenant.named('a'));
+      expect([metadata.uid, metadata.annotations.dropped]).toEqual([uid, undefined]);
+      expect(spec.template.spec.containers).toMatchObject([{ image: 'example.invalid/ours', env: [{ name: 'KEPT' }] }]);
+      expect(await workload.client.get(ConfigMap, tenant.named('dropped'))).toBeUndefined();
+    };
+    const options = { wait: true, upgradeOptions: { maxHistory: 5 } };
+    await tenant.profile('web', {
+      helmCharts: [tenant.entry('a', { chartName: 'web', values: 'message: ours', options })],
+    });
+    await tenant.settled('web');
+    await expectAdopted();
+
+    // A rollback to Helm 3's revision hands the fields back to its client-side manager.
+    await helm(['rollback', 'a', '1', '-n', namespace]);
+    await eventually(async () => expect(await tenant.history('a')).toContain('4 deployed'));
+    await expectAdopted();
+
+    await tenant.deleteProfile('web');
+    expect(await tenant.history('a')).toEqual([]);
+    expect(await workload.client.get(Deployment, tenant.named('a'))).toBeUndefined();
+  },
+);
+
+test.concurrent.each(HELMS)(
+  'makes a release that Helm $major can read, upgrade, roll back and uninstall',
+  async ({ helm }) => {
+    const tenant = await Tenant.create(fleet, workload, workload);
+    const { namespace } = tenant;
+    const notes = { 'NOTES.txt': 'Say {{ .Values.message }}.' };
+    await fleet.registry.push(namespace, { name: 'web', templates: { ...templates, ...HOOK, ...notes } });
+    const declare = (message, annotations) => {
+      const values = JSON.stringify({ message, old: true, hook: 'ready' });
+      return tenant.profile('web', { helmCharts: [tenant.entry('a', { chartName: 'web', values })] }, annotations);
+    };
+    for (const message of ['first', 'second']) {
+      await declare(message);
+      await tenant.settled('web');
+    }
+    await declare('second', { 'profile.projectsveltos.io/paused': 'true' });
+    await tenant.summary('web', ({ status }) => status?.reconciliationSuspended === true);
+
+    const ask = (...args) => helm([...args, '--namespace', namespace]);
+    const askJson = async (...args) => JSON.parse(await ask(...args, '--output=json'));
+    expect(await askJson('list')).toMatchObject([{ name: 'a', revision: '2', status: 'deployed', chart: 'web-1.0.0' }]);
+    expect(await askJson('history', 'a')).toMatchObject([
+      { revision: 1, status: 'superseded', description: 'Install complete' },
+      { revision: 2, status: 'deployed', description: 'Upgrade complete' },
+    ]);
+    expect(await askJson('status', 'a')).toMatchObject({
+      hooks: [{ name: 'a-hook', last_run: { phase: 'Succeeded' } }],
+    });
+    expect(await askJson('get', 'values', 'a', '--revision=1')).toEqual({ message: 'first', old: true, hook: 'ready' });
+    expect(await ask('get', 'all', 'a')).toMatch(
+      /USER-SUPPLIED VALUES:.*message: second.*HOOKS:.*name: a-hook.*MANIFEST:.*invalid\/second.*NOTES:\s+Say second\./s,
+    );
+
+    const running = async () => {
+      const { metadata, spec } = await workload.client.get(Deployment, tenant.named('a'));
+      const [{ image, env }] = spec.template.spec.containers;
+      const hasConfigMap = (await workload.client.get(ConfigMap, tenant.named('dropped'))) !== undefined;
+      const variables = env.map(({ name }) => name);
+      return { uid: metadata.uid, image, variables, annotation: metadata.annotations.dropped, hasConfigMap };
+    };
+    const ours = await running();
+    expect(ours).toMatchObject({ variables: ['KEPT', 'DROPPED'], annotation: 'yes', hasConfigMap: true });
+    await ask('upgrade', 'a', `${fleet.registry.url(namespace)}/web`, '--plain-http', '--set=message=theirs');
+    expect(await running()).toEqual({
+      uid: ours.uid,
+      image: 'example.invalid/theirs',
+      variables: ['KEPT'],
+      hasConfigMap: false,
+    });
+    await ask('rollback', 'a', '1');
+    expect(await running()).toEqual({ ...ours, image: 'example.invalid/first' });
+
+    await ask('uninstall', 'a');
+    expect(await tenant.history('a')).toEqual([]);
+    expect(await workload.client.get(Deployment, tenant.named('a'))).toBeUndefined();
+  },
+);
