@@ -15,9 +15,12 @@ concurrency:
 jobs:
   local-fleet:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The upgrade test builds an earlier commit.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           # The oldest that the project supports.
@@ -29,6 +32,8 @@ jobs:
           key: programs-${{ hashFiles('packages/local-fleet/src/programs/catalog.ts') }}
       - name: Install the reference registry, for which .ci/run would need root
         run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends docker-registry
+      - name: Install micromamba, with which the tests get Helm 3 and SeaweedFS
+        uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   kind:

@@ -103,7 +103,7 @@ export class TestFleet {
   /** Registers a pull-mode cluster, applies its join manifest and starts its agent, which then joins by itself. */
   async addAgent(workload: TestCluster, options: JoinOptions): Promise<LocalApp & JoinedCluster> {
     const joined = await applyJoinManifest(options.hub ?? this.hub, workload, options);
-    const agent = await this.agentIn(workload, joined.namespace, { args: options.args, env: options.env });
+    const agent = await this.agentIn(workload, joined.namespace, options);
     await agent.start();
     return Object.assign(agent, joined);
   }
@@ -111,7 +111,8 @@ export class TestFleet {
   /** The process, not started yet, of the agent whose manifest somebody has applied in that namespace. */
   async agentIn(workload: TestCluster, namespace: string, options: ProcessOptions = {}): Promise<LocalApp> {
     const local = await this.#localFleet();
-    const agent = await local.addAgent({ ...options, cluster: workload, namespace, bundles: `${ROOT}dist` });
+    const { args, env, build = ROOT } = options;
+    const agent = await local.addAgent({ args, env, cluster: workload, namespace, bundles: `${build}dist` });
     evidence.apps.push(agent);
     return agent;
   }

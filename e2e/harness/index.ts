@@ -1,6 +1,7 @@
 export { type AuditEvent, AuditLog, isWrite } from './audit-log.ts';
 export { packChart, type PackedChart, type TestChart } from './chart-archive.ts';
 export type { ListedRelease, TestCluster } from './cluster.ts';
+export { earlierBuild } from './earlier-build.ts';
 export { eventually } from './eventually.ts';
 export { type TestFleet, useFleet } from './fleet.ts';
 export { resetHub, SYSTEM_NAMESPACE } from './reset.ts';

@@ -10,8 +10,8 @@ export interface AppDeployment extends PodSettings {
   access: AnyObject[];
 }
 
-export async function readDeployment(app: AppName, home?: string): Promise<AppDeployment> {
-  const objects = await readManifests(`${ROOT}deploy/${app}`);
+export async function readDeployment(app: AppName, home?: string, root: string = ROOT): Promise<AppDeployment> {
+  const objects = await readManifests(`${root}deploy/${app}`);
   for (const { metadata, subjects = [] } of home ? objects : []) {
     for (const named of [metadata, ...(subjects as { namespace?: string }[])]) named.namespace &&= home;
   }

@@ -15,6 +15,8 @@ export interface ProcessOptions {
   env?: NodeJS.ProcessEnv;
   /** Where it is installed [the namespace that `deploy/` names]. */
   namespace?: string;
+  /** The folder, with a trailing slash, that has the `dist/` and `deploy/` of another build [the checkout]. */
+  build?: string;
 }
 
 /** The tests of a suite remove one chart from many clusters. The guard still counts, but holds nothing. */
@@ -45,7 +47,7 @@ export class HubApps {
 
   /** The app is not started yet, and nothing is written to the hub until it is. */
   async add(local: LocalFleet, name: AppName, options: ProcessOptions): Promise<LocalApp> {
-    const deployment = await readDeployment(name, options.namespace);
+    const deployment = await readDeployment(name, options.namespace, options.build);
     const { container, namespace } = deployment;
     const kubeconfigPath = join(local.directory, `${randomUUID()}.kubeconfig`);
     let admitted: Promise<void> | undefined;
@@ -54,7 +56,7 @@ export class HubApps {
       args: [...(SUITE_ARGS[name] ?? []), ...(options.args ?? [])],
       container,
       kubeconfigPath,
-      bundles: `${ROOT}dist`,
+      bundles: `${options.build ?? ROOT}dist`,
       beforeStart: async () => {
         await (admitted ??= this.#admit(deployment, kubeconfigPath));
         // With no replica alive, the Lease is a dead process's, and waiting it out would only cost time.
