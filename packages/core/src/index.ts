@@ -104,7 +104,7 @@ export { addressFlag, choiceFlag, countFlag, durationFlag, optionalFlag, switchF
 export type { Flag, ListenAddress } from './app/flags.ts';
 export { LeaderElection } from './app/leader-election.ts';
 export { listen } from './app/listen.ts';
-export { offThread } from './app/off-thread.ts';
+export { isOverLimit, offThread, type ThreadLimits } from './app/off-thread.ts';
 export { type App, type AppContext, type Election, runApp, type Running } from './app/run-app.ts';
 export { scratchPrefix, sweepScratch } from './app/scratch.ts';
 export { EventRecorder } from './telemetry/events.ts';
