@@ -88,6 +88,8 @@ export function sourceController<T extends Source>(kind: SourceKind<T>, store: A
     for: kind.for,
     reads: kind.reads,
     deadline: 15 * 60_000,
+    // One server that stalls can hold a pass of every namespace that uses it.
+    spareWorkers: 24,
     backoff: { first: 750, longest: 15 * 60_000 },
     suspended: ({ spec }) => spec.suspend === true,
     finalizer: {

@@ -69,6 +69,42 @@ test('leaves a worker for others when one group hangs', async () => {
   expect(runs).toHaveLength(4);
 });
 
+const hangIfStuck = (key) => (key.startsWith('stuck') ? new Promise(() => undefined) : sleep(10));
+const groupOf = (key) => key.split('/')[0];
+
+function addGroups(queue, prefix, groups, keys) {
+  for (let group = 0; group < groups; group++) for (let i = 0; i < keys; i++) queue.add(`${prefix}${group}/${i}`);
+}
+
+test.each([2, 3, 9])('serves all the keys of another group while %i groups hang', async (groups) => {
+  const { runs, queue } = recording(hangIfStuck, { concurrency: 8, groupOf });
+  addGroups(queue, 'stuck', groups, 6);
+  addGroups(queue, 'healthy', 1, 20);
+  await tick(3000);
+  expect(runs.filter((key) => key.startsWith('healthy'))).toHaveLength(20);
+  expect(queue.runningFor).toHaveLength(8 + groups - 2);
+});
+
+test.each([
+  [{ groupOf }, 8],
+  [{ groupOf, spareWorkers: 10 }, 14],
+  [{ groupOf, concurrency: 1 }, 1],
+  [{}, 4],
+])('with %j, runs %i keys at most however many groups hang', async (options, most) => {
+  const { runs, queue } = recording(hangIfStuck, options);
+  addGroups(queue, 'stuck', 50, 2);
+  await tick(60_000);
+  expect(runs).toHaveLength(most);
+});
+
+test('gives a free worker to the group that has the fewest', async () => {
+  const { runs, queue } = recording(() => sleep(10), { groupOf });
+  addGroups(queue, 'busy', 2, 50);
+  queue.add('late/0');
+  await tick(10);
+  expect(runs).toContain('late/0');
+});
+
 test('lets runs in progress end when stopped, and starts no more', async () => {
   const { runs, queue } = recording(() => sleep(10), { concurrency: 1 });
   queue.add('a');

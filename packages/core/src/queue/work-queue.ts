@@ -1,5 +1,5 @@
-import PQueue from 'p-queue';
 import { type Backoff, backoffDelay } from './backoff.ts';
+import { FairWorkers } from './fair-workers.ts';
 
 export interface WorkQueueOptions {
   concurrency: number;
@@ -7,6 +7,8 @@ export interface WorkQueueOptions {
   run(key: string): Promise<void>;
   /** Keys of one group get at most three quarters of the workers [each key is its own group]. */
   groupOf?(key: string): string;
+  /** More workers, for groups that have none while others' runs linger [`concurrency`, given groups and over 1]. */
+  spareWorkers?: number;
   backoff?: Backoff;
   observer?: QueueObserver;
 }
@@ -21,8 +23,7 @@ export interface QueueObserver {
 /** Runs one piece of work per key at a time. Repeats of a key that is waiting are merged into one run. */
 export class WorkQueue {
   readonly #options: WorkQueueOptions;
-  readonly #workers: PQueue;
-  readonly #groups = new Map<string, PQueue>();
+  readonly #workers: FairWorkers;
   readonly #waiting = new Set<string>();
   readonly #running = new Map<string, { since: number; again: boolean }>();
   readonly #timers = new Map<string, { timer: NodeJS.Timeout; due: number }>();
@@ -31,7 +32,8 @@ export class WorkQueue {
 
   constructor(options: WorkQueueOptions) {
     this.#options = options;
-    this.#workers = new PQueue({ concurrency: options.concurrency });
+    const { concurrency, spareWorkers = concurrency } = options;
+    this.#workers = new FairWorkers(concurrency, options.groupOf && concurrency > 1 ? spareWorkers : 0);
   }
 
   get depth(): number {
@@ -54,8 +56,7 @@ export class WorkQueue {
     this.#options.observer?.added();
     const queued = performance.now();
     // A run starts after the caller's own code, so that a burst of changes is one run that sees them all.
-    const start = (): Promise<void> => this.#workers.add(() => this.#run(key, queued));
-    queueMicrotask(() => void this.#groupOf(key).add(start));
+    queueMicrotask(() => this.#workers.add(this.#options.groupOf?.(key) ?? key, () => this.#run(key, queued)));
   }
 
   /** Of several delays the earliest counts. A run that starts sooner cancels it, and decides anew. */
@@ -105,17 +106,6 @@ export class WorkQueue {
     this.#running.delete(key);
     observer?.finished(secondsSince(running.since));
     if (running.again) this.add(key);
-  }
-
-  #groupOf(key: string): PQueue {
-    const name = this.#options.groupOf?.(key) ?? key;
-    let group = this.#groups.get(name);
-    if (!group) {
-      group = new PQueue({ concurrency: Math.max(1, Math.floor(this.#options.concurrency * 0.75)) });
-      group.on('idle', () => this.#groups.delete(name));
-      this.#groups.set(name, group);
-    }
-    return group;
   }
 
   #cancelTimer(key: string): void {

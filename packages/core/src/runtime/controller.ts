@@ -52,6 +52,8 @@ interface Scheduling {
    * object that the last pass listed, so that a roll-up takes the same share of the processor in a fleet of any size.
    */
   debounce?: number;
+  /** Workers beyond `--concurrent`, one for each group that has none while other passes linger [as many again]. */
+  spareWorkers?: number;
   /** The shortest and longest delay between retries, in milliseconds [250 ms to 5 minutes]. */
   backoff?: { first: number; longest: number };
 }

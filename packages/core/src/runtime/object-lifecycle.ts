@@ -10,9 +10,9 @@ export function withLifecycle(
   controller: AnyController,
   cached: (key: string) => KubeObject | undefined,
 ): KeyController {
-  const { for: kind, reads, deadline, debounce, backoff } = controller;
+  const { for: kind, reads, deadline, debounce, backoff, spareWorkers } = controller;
   return {
-    ...{ reads, deadline, debounce, backoff },
+    ...{ reads, deadline, debounce, backoff, spareWorkers },
     name: kind.kind.toLowerCase(),
     triggers: [trigger(kind, ({ metadata }) => [keyOf(metadata)])],
     groupOf(key) {

@@ -41,12 +41,13 @@ export class Scheduler {
 
   /** `subject` is the kind whose objects the keys name, if they do. A new spec interrupts the pass over the old one. */
   constructor(controller: KeyController, parts: SchedulerParts, onUnread: (read: Read) => void, subject?: Kind) {
-    const { name, triggers, reads = [], backoff } = controller;
+    const { name, triggers, reads = [], backoff, spareWorkers } = controller;
     this.#controller = controller;
     this.#parts = parts;
     this.#onUnread = onUnread;
     this.#queue = new WorkQueue({
       concurrency: parts.concurrency,
+      spareWorkers,
       backoff,
       run: (key) => this.#run(key),
       groupOf: (key) => controller.groupOf?.(key) ?? key,
