@@ -39,6 +39,36 @@ test.each([
   });
 });
 
+const withPattern = (pattern) =>
+  chartOf({ 'values.schema.json': { properties: { host: { pattern }, port: { pattern: '^\\d+$' } } } });
+
+test('refuses a value by its field where a backtracking pattern would never end', async () => {
+  const hosts = withPattern('^([a-z0-9]+[.-]?)+$');
+  await expect(checkValues(hosts, { host: 'a.example', port: '80' })).resolves.toBeUndefined();
+  await expect(checkValues(hosts, { host: `${'a'.repeat(57)}/` })).rejects.toThrow(/schema: host must match pattern/);
+});
+
+test('does the same for a key', async () => {
+  const schema = { patternProperties: { '^(a+)+$': {} }, additionalProperties: false };
+  const key = `${'a'.repeat(60)}!`;
+  await expect(checkValues(chartOf({ 'values.schema.json': schema }), { aa: 1, [key]: 1 })).rejects.toThrow(
+    `schema: ${key} is not a key`,
+  );
+});
+
+test.each([
+  ['(?i)^WEB', 'web-1'],
+  ['^[[:alpha:]]+\\z', 'web'],
+  ['eb', 'web-1'],
+])('reads the pattern %s as Go does', async (pattern, host) => {
+  await expect(checkValues(withPattern(pattern), { host })).resolves.toBeUndefined();
+  await expect(checkValues(withPattern(pattern), { host: '1' })).rejects.toThrow('host must match');
+});
+
+test('refuses a pattern that Helm refuses', async () => {
+  await expect(checkValues(withPattern('^(?!a)'), {})).rejects.toThrow('the pattern "^(?!a)", which Helm does not');
+});
+
 test('leaves a schema that refers to a URL to helm', async () => {
   await expect(
     checkValues(chartOf({ 'values.schema.json': { $ref: 'https://example.com/s.json' } }), {}),

@@ -3,13 +3,15 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import type { Chart } from '../archive/chart.ts';
 import { ChartError } from '../chart-error.ts';
 import { chartTreeOf, coalesce, type ChartTree, type Subchart } from './chart-tree.ts';
+import { linearPattern } from './linear-pattern.ts';
 import { isMap, type Values } from './values.ts';
 
 const MOST_LISTED = 5;
 
 /**
  * Throws `bad-values` if `values`, laid over the defaults, break the values.schema.json of the chart or of an enabled
- * subchart. The message has paths, and never a value. It can take a second, so call it off the main thread.
+ * subchart. The message has paths, and never a value. A schema can make it take any time, so call it
+ * in a thread that has a deadline.
  *
  * Helm checks again, so whatever cannot be judged here, such as a schema that refers to a URL, is let through.
  */
@@ -66,14 +68,15 @@ function errorsOf(schema: unknown, readings: readonly Values[]): ErrorObject[] {
     validateSchema: false,
     validateFormats: false,
     logger: false,
-    code: { optimize: false },
+    code: { optimize: false, regExp: linearPattern },
   });
   try {
     const validate = ajv.compile({ ...schema, $async: false });
     const [first = [], ...others] = readings.map((values) => (validate(values) ? [] : (validate.errors ?? [])));
     const places = others.map((errors) => new Set(errors.map((error) => placeOf(error).join('.'))));
     return first.filter((error) => places.every((other) => other.has(placeOf(error).join('.'))));
-  } catch {
+  } catch (error) {
+    if (error instanceof ChartError) throw error;
     return [];
   }
 }
