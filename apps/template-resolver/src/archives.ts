@@ -1,6 +1,7 @@
-import { fetchArchive, readChart } from '@beachhead/charts';
+import { ChartError, fetchArchive, readDefaults } from '@beachhead/charts';
 import {
   codeOf,
+  isOverLimit,
   messageOf,
   offThread,
   retry,
@@ -15,8 +16,12 @@ import { factsOf, type ChartFacts } from './describe-template.ts';
 
 const REMEMBERED = 64;
 const DOWNLOAD_DEADLINE = 30_000;
+/** MiB. It holds the largest values.yaml that may be parsed, and fits the Deployment beside a second thread. */
+const HEAP = 224;
 
-const readFacts = offThread('read-chart', async (archive: Uint8Array) => factsOf(await readChart(archive)));
+const readFacts = offThread('read-chart', async (archive: Uint8Array) => factsOf(await readDefaults(archive)), {
+  heap: HEAP,
+});
 
 /** Reads the archives of HelmCharts, and remembers the latest, since many templates may share one. */
 export class Archives {
@@ -35,7 +40,10 @@ export class Archives {
 async function read(chart: HelmChart, artifact: Artifact, signal: AbortSignal): Promise<ChartFacts> {
   try {
     const archive = await withDeadline(DOWNLOAD_DEADLINE, signal, (limited) => fetchArchive(artifact, limited));
-    return await readFacts(archive);
+    return await readFacts(archive).catch((error: unknown) => {
+      // A download that times out has the same code, and is worth another attempt.
+      throw isOverLimit(error) ? new ChartError('too-large', `to read it, ${messageOf(error)}`) : error;
+    });
   } catch (error) {
     throw explain(error, chart);
   }

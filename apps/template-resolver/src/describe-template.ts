@@ -12,7 +12,7 @@ type Description = Pick<
 /** Bytes of JSON. An object may have 1.5 MiB in all, and every watcher of templates holds a copy. */
 const LARGEST_CONFIG = 256 * 1024;
 
-export function factsOf({ metadata, values }: Chart): ChartFacts {
+export function factsOf({ metadata, values }: Pick<Chart, 'metadata' | 'values'>): ChartFacts {
   return Buffer.byteLength(JSON.stringify(values)) > LARGEST_CONFIG ? { metadata } : { metadata, values };
 }
 

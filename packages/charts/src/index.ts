@@ -16,7 +16,7 @@ export type { IndexContents, IndexSection } from './index-file/contents.ts';
 export type { IndexEntry } from './index-file/entries.ts';
 
 // Reading and building an archive
-export { type Chart, mayHaveSchema, readChart, readMetadata } from './archive/chart.ts';
+export { type Chart, mayHaveSchema, readChart, readDefaults, readMetadata } from './archive/chart.ts';
 export { digestOf } from './archive/digest.ts';
 export { fetchArchive } from './archive/fetch-archive.ts';
 export type { ChartMetadata } from './archive/metadata.ts';
@@ -28,6 +28,8 @@ export type { Dependency } from './build/requirements.ts';
 export { checkValues } from './values/check-values.ts';
 export { withHelmScalars } from './values/helm-scalars.ts';
 export { parseValues } from './values/parse-values.ts';
+export { ValuesReader } from './values/values-reader.ts';
+export { isWithinValuesLimits } from './values/values-size.ts';
 export { mergeValues, type Values } from './values/values.ts';
 
 // Bundles, for sites without a network

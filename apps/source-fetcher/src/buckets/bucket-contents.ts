@@ -1,6 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { ignoreRules } from '../tarball/ignore-rules.ts';
+import { LARGEST_IGNORE_RULES, withoutIgnored } from '../tarball/ignore-rules.ts';
 import { byPath, staysInRoot, type TarballFile } from '../tarball/tarball.ts';
 import { BucketFault } from './bucket-fault.ts';
 import type { ListedObject } from './listing.ts';
@@ -21,25 +20,19 @@ interface Selection {
 }
 
 const IGNORE_FILE = '.sourceignore';
-const LARGEST_IGNORE_FILE = 64 * 1024;
 const READ_AHEAD = 8;
 const LARGEST_READ_AHEAD = 1024 * 1024;
 
 /** The objects that belong in the archive. Of their content, only the ignore file is read. */
 export async function selectObjects(client: S3Client, selection: Selection): Promise<ListedObject[]> {
   const { prefix = '', ignore = '', limits, signal } = selection;
+  if (ignore.length > LARGEST_IGNORE_RULES)
+    throw new BucketFault('too-many-rules', 'spec.ignore is larger than 64 KiB');
   const listed = await listObjects(client, prefix, limits);
   const mayExist = listed.has(IGNORE_FILE) || !IGNORE_FILE.startsWith(prefix);
-  const own = mayExist ? await client.text(IGNORE_FILE, LARGEST_IGNORE_FILE) : undefined;
-  const isIgnored = ignoreRules([{ text: own ?? '' }, { text: ignore }]);
-
-  const selected: ListedObject[] = [];
-  for (const object of listed.values()) {
-    if (!object.key.endsWith('/') && !isIgnored(object.key)) selected.push(object);
-    // Many rules over many keys take long enough to starve the probes.
-    await nextTurn();
-    signal.throwIfAborted();
-  }
+  const own = mayExist ? await client.text(IGNORE_FILE, LARGEST_IGNORE_RULES) : undefined;
+  const files = [...listed.values()].filter(({ key }) => !key.endsWith('/'));
+  const selected = await withoutIgnored(files, ({ key }) => key, [{ text: own ?? '' }, { text: ignore }], signal);
   checkPaths(selected.map(({ key }) => key));
   const size = selected.reduce((sum, object) => sum + object.size, 0);
   if (size <= limits.size) return selected;

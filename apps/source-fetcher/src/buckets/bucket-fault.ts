@@ -9,6 +9,7 @@ type BucketFaultCode =
   | 'bad-key'
   | 'too-many-objects'
   | 'too-many-bytes'
+  | 'too-many-rules'
   | 'too-slow';
 
 /** Like a ChartError, a cause without its fix, for what only a bucket can get wrong. */
@@ -53,6 +54,8 @@ function fixFor(code: BucketFaultCode | ChartErrorCode, bucket: Bucket): string 
       return `Narrow spec.prefix of ${title}, or raise source-fetcher's --bucket-max-objects`;
     case 'too-many-bytes':
       return `Leave some out with spec.ignore or spec.prefix of ${title}, or raise source-fetcher's --bucket-max-size`;
+    case 'too-many-rules':
+      return `Shorten spec.ignore of ${title}`;
     case 'too-slow':
       return `Check that the server is up, or raise spec.timeout of ${title}`;
     case 'too-large':

@@ -1,6 +1,16 @@
 import { buildChart, identifyChart } from '@beachhead/charts';
 import type { BuildError, BuildRequest, BuiltChart, Dependency } from '@beachhead/charts';
-import { codeOf, Failure, messageOf, offThread, titleOf, type HelmChart, type Remedy } from '@beachhead/core';
+import {
+  codeOf,
+  Failure,
+  isOverLimit,
+  messageOf,
+  offThread,
+  retry,
+  titleOf,
+  type HelmChart,
+  type Remedy,
+} from '@beachhead/core';
 
 export type Download = NonNullable<BuildRequest['downloads']>[number];
 
@@ -41,6 +51,10 @@ export async function build(
 function refuse(error: unknown, chart: HelmChart): never {
   const { kind, name } = chart.spec.sourceRef;
   const source = `${kind} ${chart.metadata.namespace}/${name}`;
+  if (isOverLimit(error)) {
+    const fix = `Give the chart in ${source} fewer files, subcharts or .helmignore rules`;
+    throw retry('ChartPackageError', `the chart cannot be built: ${messageOf(error)}. ${fix}.`);
+  }
   const answers: Record<BuildError['code'], [Remedy, string]> = {
     InvalidChartReference: [
       'stall',

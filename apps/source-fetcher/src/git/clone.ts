@@ -80,7 +80,10 @@ export class Clone {
   async submodules({ hash }: TreeEntry): Promise<Map<string | undefined, string | undefined>> {
     const listing = await this.#git('config', '--no-includes', '--blob', hash, '--list', '-z');
     const settings = new Map(
-      [...listing.matchAll(/([^\0\n]+)\n([^\0]*)\0/g)].map(([, key = '', value]) => [key, value]),
+      listing.split('\0').flatMap((setting) => {
+        const [, key, value] = /^([^\n]+)\n(.*)$/s.exec(setting) ?? [];
+        return key === undefined ? [] : [[key, value] as const];
+      }),
     );
     const paths = [...settings].filter(([key]) => /^submodule\..*\.path$/.test(key));
     return new Map(paths.map(([key, path]) => [path, settings.get(key.replace(/path$/, 'url'))]));

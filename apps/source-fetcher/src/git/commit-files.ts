@@ -2,7 +2,7 @@ import type { GitRepository } from '@beachhead/core';
 import { posix } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { ignoreRules, patternsIn, type IgnoreFile } from '../tarball/ignore-rules.ts';
+import { LARGEST_IGNORE_RULES, patternsIn, withoutIgnored, type IgnoreFile } from '../tarball/ignore-rules.ts';
 import { staysInRoot, type TarballFile } from '../tarball/tarball.ts';
 import { submoduleAddress } from './address.ts';
 import { Clone } from './clone.ts';
@@ -21,10 +21,14 @@ const DEFAULT_EXCLUSIONS = [
 
 const SUBMODULE_MODE = '160000';
 const DEEPEST_SUBMODULE = 10;
-const LARGEST_IGNORE_RULES = 64 * 1024;
 
 /** The files of a downloaded commit that belong in its archive. */
-export async function commitFiles(clone: Clone, commit: string, selection: Selection): Promise<TarballFile[]> {
+export async function commitFiles(
+  clone: Clone,
+  commit: string,
+  selection: Selection,
+  signal: AbortSignal,
+): Promise<TarballFile[]> {
   const folders = (selection.sparseCheckout ?? []).map((folder) => posix.join('/', folder, '/'));
   const isWanted = (path: string): boolean =>
     folders.length === 0 || folders.some((folder) => `/${path}/`.startsWith(folder));
@@ -39,8 +43,8 @@ export async function commitFiles(clone: Clone, commit: string, selection: Selec
     throw new GitError('failed', cause, `Correct spec.sparseCheckout[${missing}]`);
   }
 
-  const isIgnored = ignoreRules(await ignoreFiles(present, selection.ignore));
-  const files = present.filter(({ path }) => !isIgnored(path));
+  const rules = await ignoreFiles(present, selection.ignore);
+  const files = await withoutIgnored(present, ({ path }) => path, rules, signal);
   const { maxSize } = clone.session;
   if (sizeOf(files) > maxSize) {
     const fix = "Leave some out with spec.ignore or spec.sparseCheckout, or raise source-fetcher's --git-max-size";
@@ -88,9 +92,14 @@ async function ignoreFiles(files: TarballFile[], ignore = ''): Promise<IgnoreFil
   if (sizeOf(found) > LARGEST_IGNORE_RULES) {
     throw new GitError('failed', 'its .sourceignore files are larger than 64 KiB together', 'Shorten them');
   }
+  if (ignore.length > LARGEST_IGNORE_RULES)
+    throw new GitError('failed', 'spec.ignore is larger than 64 KiB', 'Shorten it');
   const own: IgnoreFile[] = [];
   for (const file of found.sort((a, b) => a.path.length - b.path.length)) {
-    own.push({ folder: file.path.replace(/[^/]+$/, ''), text: await text(Readable.from(file.content())) });
+    own.push({
+      folder: file.path.slice(0, file.path.lastIndexOf('/') + 1),
+      text: await text(Readable.from(file.content())),
+    });
   }
   own.push({ text: ignore });
   const hasRules = own.some((file) => patternsIn(file.text).length > 0);

@@ -20,7 +20,12 @@ const DEFAULT_TIMEOUT = 60_000;
 export function gitRepositories(store: ArtifactStore, maxSize: number): Controller {
   Workspace.sweep();
 
-  async function archive(repository: GitRepository, kept: Artifact | undefined, clone: Clone): Promise<Artifact> {
+  async function archive(
+    repository: GitRepository,
+    kept: Artifact | undefined,
+    clone: Clone,
+    signal: AbortSignal,
+  ): Promise<Artifact> {
     const { spec, status = {} } = repository;
     const target = await resolveRef(spec.ref ?? {}, clone);
     const revision = revisionOf(target.label, target.commit);
@@ -30,7 +35,7 @@ export function gitRepositories(store: ArtifactStore, maxSize: number): Controll
     if (kept?.revision === revision && sameSelection) return kept;
     try {
       const commit = await target.download();
-      const content = packTarball(await commitFiles(clone, commit, spec));
+      const content = packTarball(await commitFiles(clone, commit, spec, signal));
       const name = `${commit}.tar.gz`;
       return await store.put(repository, content, () => ({ name, revision: revisionOf(target.label, commit) }));
     } catch (error) {
@@ -53,7 +58,7 @@ export function gitRepositories(store: ArtifactStore, maxSize: number): Controll
           const artifact = await withDeadline(parseDuration(spec.timeout ?? '') || DEFAULT_TIMEOUT, signal, (timed) =>
             Workspace.use(timed, async (workspace) => {
               const env = await gitEnvironment(workspace, url, secret?.data, proxy?.data);
-              return archive(repository, kept, new Clone(url, { workspace, env, maxSize }));
+              return archive(repository, kept, new Clone(url, { workspace, env, maxSize }), timed);
             }),
           );
           const message = `stored artifact for revision '${artifact.revision}'`;

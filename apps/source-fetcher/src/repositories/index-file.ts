@@ -1,6 +1,6 @@
 import { ChartError, contentsOf, digestOf, parseIndex, parseSection } from '@beachhead/charts';
 import type { IndexContents, IndexEntry, IndexSection } from '@beachhead/charts';
-import { codeOf, messageOf, offThread } from '@beachhead/core';
+import { codeOf, isOverLimit, messageOf, offThread } from '@beachhead/core';
 import { createReadStream } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
@@ -96,5 +96,6 @@ async function ifIntact<T>(read: Promise<Buffer>, digest: string, use: (bytes: B
 
 /** An error loses its class between threads. */
 function rethrow(error: unknown): never {
+  if (isOverLimit(error)) throw new ChartError('bad-index', `its index.yaml cannot be read: ${messageOf(error)}`);
   throw codeOf(error) === 'bad-index' ? new ChartError('bad-index', messageOf(error)) : error;
 }

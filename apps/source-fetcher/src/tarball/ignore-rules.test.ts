@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { ignoreRules } from './ignore-rules.ts';
+import { ignoreRules, withoutIgnored } from './ignore-rules.ts';
 
 test.each([
   ['*.md', 'a/b.md', true],
@@ -44,4 +44,13 @@ test('a name matches as the regular expression of its pattern does', () => {
     }),
     { seed: 1, numRuns: 1000 },
   );
+});
+
+test('lets other work run while it filters, and stops when that aborts it', async () => {
+  const stop = new AbortController();
+  function* endless() {
+    for (;;) yield 'charts/web/values.yaml';
+  }
+  setImmediate(() => stop.abort(new Error('stopped')));
+  await expect(withoutIgnored(endless(), String, [{ text: '*.yaml' }], stop.signal)).rejects.toThrow('stopped');
 });

@@ -1,3 +1,9 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+export const LARGEST_IGNORE_RULES: number = 64 * 1024;
+/** Milliseconds. */
+const LONGEST_TURN = 10;
+
 /** Patterns written like a .gitignore. */
 export interface IgnoreFile {
   text: string;
@@ -25,6 +31,26 @@ export function ignoreRules(files: readonly IgnoreFile[]): (path: string) => boo
     const parts = path.split('/');
     return rules.findLast(({ pattern }) => matches(pattern, parts))?.excludes ?? false;
   };
+}
+
+/** Many rules over many paths take long enough to starve the probes and other sources, so this takes turns. */
+export async function withoutIgnored<T>(
+  items: Iterable<T>,
+  pathOf: (item: T) => string,
+  rules: readonly IgnoreFile[],
+  signal: AbortSignal,
+): Promise<T[]> {
+  const isIgnored = ignoreRules(rules);
+  const kept: T[] = [];
+  let since = performance.now();
+  for (const item of items) {
+    signal.throwIfAborted();
+    if (!isIgnored(pathOf(item))) kept.push(item);
+    if (performance.now() - since < LONGEST_TURN) continue;
+    await nextTurn();
+    since = performance.now();
+  }
+  return kept;
 }
 
 export function patternsIn(text: string): string[] {

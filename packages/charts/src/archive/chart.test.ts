@@ -4,7 +4,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { ChartError } from '../chart-error.ts';
 import { packedFiles } from '../fixtures/packed-files.ts';
 import { defaultLimits } from '../limits.ts';
-import { mayHaveSchema, readChart, readMetadata } from './chart.ts';
+import { mayHaveSchema, readChart, readDefaults, readMetadata } from './chart.ts';
 
 const minimal = { 'web/Chart.yaml': 'name: web\nversion: 1.0.0' };
 
@@ -80,4 +80,12 @@ test('gives a chart or a ChartError for a tar file with any damage', async () =>
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test.each([
+  ['Chart.yaml', `name: web\nversion: 1.0.0\na: [${'1,'.repeat(10_000)}]`, /Chart.yaml cannot be read: .* 25,000 YAML/],
+  ['values.yaml', `a: |\n x${'\n'.repeat(300_000)} x`, /values.yaml cannot be read: .* 250,000 YAML/],
+  ['values.schema.json', ' '.repeat(6e6), /values.schema.json is larger than the 5 MiB/],
+])('names a %s that is too large to parse', async (file, text, message) => {
+  await expect(readDefaults(await packedFiles({ ...minimal, [`web/${file}`]: text }))).rejects.toThrow(message);
 });

@@ -1,6 +1,7 @@
 import { ChartError } from '../chart-error.ts';
 import { defaultLimits, type Limits } from '../limits.ts';
-import { parseValues } from '../values/parse-values.ts';
+import { readValues } from '../values/parse-values.ts';
+import { LARGEST_TEXT, MOST_TOKENS } from '../values/values-size.ts';
 import { isMap, type Values } from '../values/values.ts';
 import { metadataOf, type ChartMetadata } from './metadata.ts';
 import { unpackChecked } from './nesting.ts';
@@ -20,6 +21,16 @@ export interface Chart {
 export async function readChart(archive: Uint8Array, limits: Limits = defaultLimits): Promise<Chart> {
   const files = await unpack(archive, budgetOf(limits.unpacked));
   return { metadata: metadataIn(files), values: yamlIn(files, 'values.yaml') ?? {}, schema: schemaIn(files), files };
+}
+
+/** Like `readChart`, but the other files are never held in memory. */
+export async function readDefaults(archive: Uint8Array, limits: Limits = defaultLimits): Promise<Omit<Chart, 'files'>> {
+  const files = await unpack(archive, budgetOf(limits.unpacked), (path, size) => {
+    const wanted = ['Chart.yaml', 'values.yaml', 'values.schema.json'].includes(path);
+    if (wanted) checkSize(path, size);
+    return wanted;
+  });
+  return { metadata: metadataIn(files), values: yamlIn(files, 'values.yaml') ?? {}, schema: schemaIn(files) };
 }
 
 /** Checks the whole archive and its subcharts, but keeps and parses only Chart.yaml. */
@@ -42,7 +53,8 @@ export async function mayHaveSchema(archive: Uint8Array, limits: Limits = defaul
 
 type Files = Chart['files'];
 
-const largestParsed = 5 * 1024 * 1024;
+/** Chart.yaml is parsed on the main thread. A real one has a few hundred tokens. */
+const MOST_METADATA_TOKENS = 25_000;
 
 export function metadataIn(files: Files): ChartMetadata {
   const fields = yamlIn(files, 'Chart.yaml');
@@ -53,7 +65,9 @@ export function metadataIn(files: Files): ChartMetadata {
 export function yamlIn(files: Files, path: string): Values | undefined {
   const text = textIn(files, path);
   try {
-    return text === undefined ? undefined : parseValues(text);
+    return text === undefined
+      ? undefined
+      : readValues(text, path === 'Chart.yaml' ? MOST_METADATA_TOKENS : MOST_TOKENS);
   } catch (error) {
     if (!(error instanceof ChartError)) throw error;
     throw new ChartError('bad-archive', `the chart's ${path} cannot be read: ${error.message}`);
@@ -74,8 +88,11 @@ function schemaIn(files: Files): Values | undefined {
 /** TextDecoder drops a byte order mark, as Helm does. */
 function textIn(files: Files, path: string): string | undefined {
   const bytes = files.get(path);
-  if (bytes && bytes.length > largestParsed) {
-    throw new ChartError('bad-archive', `the chart's ${path} is larger than the 5 MiB that Helm allows a file`);
-  }
+  checkSize(path, bytes?.length ?? 0);
   return bytes && new TextDecoder().decode(bytes);
+}
+
+function checkSize(path: string, size: number): void {
+  if (size <= LARGEST_TEXT) return;
+  throw new ChartError('bad-archive', `the chart's ${path} is larger than the 5 MiB that Helm allows a file`);
 }

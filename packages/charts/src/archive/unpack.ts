@@ -23,11 +23,11 @@ export function budgetOf(limit: number): Budget {
 export function unpack(
   archive: Uint8Array,
   spend: Budget,
-  wanted: (path: string) => boolean = () => true,
+  wanted: (path: string, size: number) => boolean = () => true,
 ): Promise<Files> {
-  const keyOf = (name: string): string | undefined => {
+  const keyOf = (name: string, size: number): string | undefined => {
     const path = pathInChart(name);
-    return path !== undefined && wanted(path) ? path : undefined;
+    return path !== undefined && wanted(path, size) ? path : undefined;
   };
   return readTarball(Readable.from([archive]), keyOf, spend);
 }

@@ -1,4 +1,4 @@
-import type { Outline } from './outline.ts';
+import { LARGEST_HEAD, MOST_CHARTS, type Outline } from './outline.ts';
 
 const [newline, carriageReturn, space, hash, dash] = Buffer.from('\n\r #-');
 
@@ -29,12 +29,13 @@ export function blockOutlineOf(index: Buffer): Outline | undefined {
     }
     if (chartIndent !== undefined && (indent > chartIndent || (indent === chartIndent && lead === dash))) continue;
     chartIndent ??= indent;
+    if (end - start > 1024 || starts.length >= MOST_CHARTS) return undefined;
     const [, , name] = /^ +(["']?)(\w[\w./-]*)\1:\s*(\[\]\s*)?$/.exec(index.toString('utf8', start, end)) ?? [];
     if (name === undefined || indent !== chartIndent) return undefined;
     starts.push([name, start]);
   }
 
-  if (first === undefined) return undefined;
+  if (first === undefined || first + index.length - last > LARGEST_HEAD) return undefined;
   return {
     head: index.toString('utf8', 0, first) + index.toString('utf8', last),
     charts: new Map(starts.map(([name, start], at) => [name, { start, end: starts[at + 1]?.[1] ?? last }])),

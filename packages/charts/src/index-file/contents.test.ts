@@ -123,3 +123,10 @@ test('agrees with a whole parse on a damaged index, and fails in no other way th
     { seed: 1, numRuns: 300 },
   );
 });
+
+test.each([
+  ['an unusual layout', `{apiVersion: v1, entries: {web: [${'1,'.repeat(1_000_000)}]}}`],
+  ['one chart', `apiVersion: v1\nentries:\n  web:\n${'  - 1\n'.repeat(1_000_001)}`],
+])('refuses a million items in %s', (_, text) => {
+  expect(() => entriesOf(Buffer.from(text), 'web')).toThrow('the limit of 48 MiB or of a million lines and commas');
+});

@@ -16,6 +16,11 @@ export interface IndexSection extends Span {
 /** For each chart, where to read its entries, or else the entries themselves. It holds on to none of the index. */
 export type IndexContents = ReadonlyMap<string, IndexSection | IndexEntry[]>;
 
+/** For what is parsed in one piece. More would not fit a worker thread's heap. */
+const LARGEST_PARSED = 48 * 1024 * 1024;
+const MOST_ITEMS = 1_000_000;
+const [newline, carriageReturn, comma] = Buffer.from('\n\r,');
+
 const outliners = [
   ['json', jsonOutlineOf],
   ['yaml', blockOutlineOf],
@@ -43,14 +48,14 @@ export function contentsOf(bytes: Uint8Array): IndexContents {
 
 /** Undefined if the section does not parse alone, as when it uses an anchor of another chart. Then use `parseIndex`. */
 export function parseSection(bytes: Uint8Array, { syntax }: IndexSection): IndexEntry[] | undefined {
-  const text = new TextDecoder().decode(bytes);
+  const text = textToParse(bytes);
   const parsed = parseAs(syntax, syntax === 'json' ? `{${text}}` : text);
   return isMap(parsed) ? usableEntries(Object.values(parsed)[0]) : undefined;
 }
 
 /** Every chart's entries, whatever the layout. */
 export function parseIndex(index: Uint8Array): Map<string, IndexEntry[]> {
-  const text = new TextDecoder().decode(index);
+  const text = textToParse(index);
   if (!/\S/.test(text)) throw notAnIndex('is empty');
   if (/^\s*</.test(text)) throw notAnIndex('is a web page');
   const parsed = parseAs('json', text) ?? parseAs('yaml', text);
@@ -61,6 +66,20 @@ export function parseIndex(index: Uint8Array): Map<string, IndexEntry[]> {
   // Aliases let a small file give one long list to any number of charts, so each list is converted once.
   const lists = new Map([...new Set(charts.map(([, list]) => list))].map((list) => [list, usableEntries(list)]));
   return new Map(charts.map(([chart, list]) => [chart, lists.get(list) ?? []]));
+}
+
+function textToParse(bytes: Uint8Array): string {
+  let items = bytes.length > LARGEST_PARSED ? Infinity : 0;
+  for (let at = 0; at < bytes.length && items <= MOST_ITEMS; at++) {
+    const byte = bytes[at];
+    if (byte === newline || byte === comma || (byte === carriageReturn && bytes[at + 1] !== newline)) items++;
+  }
+  if (items <= MOST_ITEMS) return new TextDecoder().decode(bytes);
+  throw new ChartError(
+    'bad-index',
+    'its index.yaml has a chart, or a layout that cannot be read chart by chart, that passes the limit of 48 MiB or ' +
+      'of a million lines and commas',
+  );
 }
 
 function notAnIndex(cause: string): ChartError {

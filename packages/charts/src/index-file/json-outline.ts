@@ -1,4 +1,4 @@
-import type { Outline, Span } from './outline.ts';
+import { LARGEST_HEAD, MOST_CHARTS, type Outline, type Span } from './outline.ts';
 
 const [quote, backslash, comma, openMap, closeMap, openList, closeList, apostrophe, hash] = Buffer.from('"\\,{}[]\'#');
 
@@ -13,7 +13,7 @@ export function jsonOutlineOf(index: Buffer): Outline | undefined {
   const start = index.toString('latin1', 0, 256).search(/\S/);
   const entries = membersAt(index, start)?.findLast(({ name }) => name === 'entries');
   const charts = entries && membersAt(index, entries.value);
-  if (!charts) return undefined;
+  if (!charts || entries.start + index.length - entries.end > LARGEST_HEAD) return undefined;
   return {
     head: `${index.toString('utf8', 0, entries.start)}"":0${index.toString('utf8', entries.end)}`,
     charts: new Map(charts.map(({ name, start, end }) => [name, { start, end }])),
@@ -34,7 +34,7 @@ function membersAt(index: Buffer, opening: number): Member[] | undefined {
     else if (depth === 0 && (byte === comma || byte === closeMap)) {
       const lead = index.toString('latin1', start, Math.min(at, start + 512));
       const [key, name] = /^\s*"([\w./-]+)"\s*:\s*/.exec(lead) ?? [];
-      if (key === undefined || name === undefined) return undefined;
+      if (key === undefined || name === undefined || members.length >= MOST_CHARTS) return undefined;
       members.push({ name, start, end: at, value: start + key.length });
       if (byte === closeMap) return members;
       start = at + 1;

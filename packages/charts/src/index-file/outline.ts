@@ -11,3 +11,7 @@ export interface Outline {
   /** Each chart's versions, its name included. */
   readonly charts: ReadonlyMap<string, Span>;
 }
+
+/** No program writes an index with more charts, or with more bytes outside `entries`. */
+export const MOST_CHARTS = 100_000;
+export const LARGEST_HEAD: number = 1024 * 1024;

@@ -2,6 +2,9 @@ import { visit, type Document, type Node } from 'yaml';
 
 const PIECE = /"(?:[^"\\]|\\[^])*"|'(?:[^']|'')*'|#.*|[[\]{},:?\s]|(?:[^[\]{},:\n#]|:(?=[^\s[\]{},])|(?<=\S)#)+/y;
 
+/** A bracket far to the right, over many lines, would otherwise make a text of gigabytes. */
+const MOST_ADDED_SPACES = 4_000_000;
+
 /**
  * Helm lets a bracket or a quote run on over lines that are not indented, which YAML forbids. If that is the cause of
  * a document's first error, this gives the text with those lines indented, which does not change their meaning.
@@ -22,7 +25,11 @@ export function withIndentedContinuation(text: string, document: Document.Parsed
   const span = text.slice(start, end);
   if (end === undefined || end <= at || /\n(---|\.\.\.)\s/.test(span)) return undefined;
   const indent = ' '.repeat(start - text.lastIndexOf('\n', start));
-  const indented = span.replace(new RegExp(`\n(?!${indent})`, 'g'), `\n${indent}`);
+  const lines = span.split('\n');
+  if (lines.length * indent.length > MOST_ADDED_SPACES) return undefined;
+  const indented = lines
+    .map((line, index) => (index === 0 || line.startsWith(indent) ? line : indent + line))
+    .join('\n');
   return indented === span ? undefined : text.slice(0, start) + indented + text.slice(end);
 }
 

@@ -3,7 +3,7 @@ import { isMap, type Values } from './values.ts';
 
 export type Refuse = (offset: number | undefined, cause: string) => never;
 
-const MOST_MERGED_KEYS = 1_000_000;
+const MOST_MERGED_KEYS = 250_000;
 
 /** Unlike `toJS`, this lets a `<<` override the keys before it, as Helm does. An alias shares its anchor's value. */
 export function documentValue(document: Document.Parsed, refuse: Refuse): unknown {

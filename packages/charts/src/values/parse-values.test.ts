@@ -69,6 +69,28 @@ test.each([
   expect(() => parseValues(text)).not.toThrow(/hunter2/);
 });
 
+test.each([
+  [
+    '500,000 numbers',
+    `a: [${'1,'.repeat(500_000)}]`,
+    'line 1: the text is larger than the limit of 250,000 YAML tokens',
+  ],
+  ['a scalar of empty lines', `a: |\n x${'\n'.repeat(1e6)} x`, 'the limit of 250,000 YAML tokens'],
+  ['a long text', `a: ${'x'.repeat(6e6)}`, 'the limit of 5 MiB'],
+  ['deep brackets', `a: ${'['.repeat(1e6)}`, 'deeper than the limit of 500 levels'],
+  ['many documents', '---\na: 1\n'.repeat(101), 'the limit of 100 documents'],
+  ['aliases in many documents', `${aliasBomb.slice(0, 6).join('\n')}\n---\n`.repeat(9), 'aliases expanded'],
+  ['an unindented list far to the right', `a:${' '.repeat(1e6)}[${'\n1,'.repeat(1000)}]`, 'the indentation is wrong'],
+])('refuses %s, and says why', (_, text, message) => {
+  expect(() => parseValues(text)).toThrow(message);
+});
+
+test('reads values far larger than any real ones, and as many documents as it allows', () => {
+  const text = Array.from({ length: 20_000 }, (_, n) => `key${n}: some value`).join('\n');
+  expect(Object.keys(parseValues(text))).toHaveLength(20_000);
+  expect(parseValues('---\na: 1\n'.repeat(100))).toEqual({ a: 1 });
+});
+
 test('reads any JSON object back as it was', () => {
   const key = fc.string().filter((text) => text !== '<<');
   fc.assert(

@@ -12,8 +12,12 @@ export const suffixPattern: string = String.raw`(?:-(${identifiers}))?(?:\+${ide
 
 const pattern = new RegExp(String.raw`^v?(\d+(?:\.\d+){0,2})${suffixPattern}$`);
 
+/** Comparing numbers of a million digits would hold the thread. */
+const longestVersion = 256;
+
 /** As lenient as Helm: a leading `v`, leading zeros and missing parts are allowed. */
 export function parseVersion(text: string): Version | undefined {
+  if (text.length > longestVersion) return undefined;
   const [, numbers, prerelease] = pattern.exec(text) ?? [];
   return numbers === undefined ? undefined : versionOf(numbers.split('.'), prerelease);
 }

@@ -1,5 +1,7 @@
-import { parseValues, type Values } from '@beachhead/charts';
-import { codeOf, hashOf, messageOf, offThread, stall } from '@beachhead/core';
+import { isWithinValuesLimits, parseValues, type Values } from '@beachhead/charts';
+import { codeOf, hashOf, isOverLimit, messageOf, offThread, stall } from '@beachhead/core';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import PQueue from 'p-queue';
 import { readingsOf, readsOf, type Read } from '../templates/template-reads.ts';
 
 /** One of the texts that are merged into a release's values. */
@@ -15,6 +17,12 @@ export interface TemplateLayer {
 
 const LARGE = 32_768;
 const parseLarge = offThread('parseValues', parseValues);
+const smallTexts = new PQueue({ concurrency: 1 });
+
+/** One to a turn of the event loop, since a source can hold thousands. */
+function parseSmall(text: string): Promise<Values> {
+  return smallTexts.add(() => nextTurn().then(() => parseValues(text)));
+}
 
 export function templateLayer(origin: string, text: string, secret: boolean): TemplateLayer {
   return { origin, text, secret, reads: readsOf(text) };
@@ -22,15 +30,23 @@ export function templateLayer(origin: string, text: string, secret: boolean): Te
 
 export async function valuesIn(origin: string, text: string): Promise<Values> {
   try {
-    return text.length > LARGE ? await parseLarge(text) : parseValues(text);
+    return await (text.length > LARGE ? parseLarge(text) : parseSmall(text));
   } catch (error) {
+    if (isOverLimit(error)) throw stall('InvalidValues', `${origin} cannot be read: ${messageOf(error)}. Shorten it.`);
     if (codeOf(error) !== 'bad-values') throw error;
     throw stall('InvalidValues', `${origin} cannot be read: ${messageOf(error)}. Correct the YAML.`);
   }
 }
 
+/** Each layer is within the limits, but a release may have any number of them. */
+export function checkLayers(layers: readonly Layer[]): void {
+  if (isWithinValuesLimits(layers.map((layer) => ('values' in layer ? layer.values : null)))) return;
+  throw stall('InvalidValues', 'values and valuesFrom together pass the limit of 250,000 YAML tokens. Shorten them.');
+}
+
 /** Covers the texts and what they read of `data`, and so needs no rendering. */
 export function digestOfLayers(layers: readonly Layer[], data: object): string {
+  checkLayers(layers);
   return hashOf(
     layers.map((layer) => ('values' in layer ? layer.values : [layer.text, readingsOf(layer.reads, data)])),
   );

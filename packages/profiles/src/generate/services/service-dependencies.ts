@@ -5,11 +5,12 @@ import type { Service } from './service.ts';
 
 /** Turns what each service's `dependsOn` says into release keys. It fails a service that could never start. */
 export function withDependencies(services: Service[], writtenFor: (service: Service) => unknown[]): Service[] {
+  const keysByName = keysByNameOf(services);
   const linked = services.map((service): Service => {
     const written = writtenFor(service);
     if (service.failure || written.length === 0) return service;
     const keys = attempt(() =>
-      written.map((reference, index) => keyFor(reference, `${service.field}.dependsOn[${index}]`, services)),
+      written.map((reference, index) => keyFor(reference, `${service.field}.dependsOn[${index}]`, keysByName)),
     );
     return keys instanceof Failure ? { ...service, failure: keys } : { ...service, dependsOn: [...new Set(keys)] };
   });
@@ -22,13 +23,22 @@ export function withDependencies(services: Service[], writtenFor: (service: Serv
   });
 }
 
-function keyFor(reference: unknown, field: string, services: readonly Service[]): string {
+/** A service goes by its release's name, or by its key. */
+function keysByNameOf(services: readonly Service[]): Map<string, Set<string>> {
+  const keys = new Map<string, Set<string>>();
+  for (const service of services) {
+    const key = releaseKeyOf(service);
+    for (const name of [service.releaseName, key]) keys.set(name, (keys.get(name) ?? new Set<string>()).add(key));
+  }
+  return keys;
+}
+
+function keyFor(reference: unknown, field: string, keysByName: ReadonlyMap<string, ReadonlySet<string>>): string {
   const text = textOf(reference);
   if (!text) {
     throw stall('InvalidService', `${field} names no service. Write NAME, NAMESPACE/NAME or {name, namespace}.`);
   }
-  const named = services.filter((service) => [service.releaseName, releaseKeyOf(service)].includes(text));
-  const [key, ...others] = new Set(named.map(releaseKeyOf));
+  const [key, ...others] = keysByName.get(text) ?? [];
   if (!key) {
     throw stall('InvalidService', `${field} is "${text}", which is no enabled service. Add that one, or remove this.`);
   }

@@ -64,3 +64,12 @@ test.each([
   const [bad, good] = servicesOf({ services: [{ template: 'a', ...settings }, { template: 'b' }] });
   expect([bad.failure.message, good.failure]).toEqual([expect.stringContaining(field), undefined]);
 });
+
+test('fails the services that are past the limit, and keeps them listed', () => {
+  const services = servicesOf({ services: Array.from({ length: 502 }, (_, n) => ({ template: `app-${n}` })) });
+  expect(services).toHaveLength(502);
+  expect(services.flatMap(({ failure }) => failure?.message ?? [])).toEqual([
+    expect.stringContaining('spec.services[500] is past the limit of 500 services'),
+    expect.stringContaining('spec.services[501] is past'),
+  ]);
+});

@@ -1,3 +1,4 @@
+import { ValuesReader } from '@beachhead/charts';
 import { Failure, stall, type ManagedCluster, type ServiceEntry } from '@beachhead/core';
 import { releaseKeyOf, type ReleaseName } from '../../profile-annotations.ts';
 import { attempt } from '../../attempt.ts';
@@ -23,6 +24,8 @@ export interface Service extends ReleaseName, Pick<ServiceEntry, 'valuesFrom' | 
 type ServiceLists = Pick<ManagedCluster['spec'], 'services' | 'beachHeadServices'>;
 
 const CONFIG_KEYS = ['releaseName', 'releaseNamespace', 'createNamespace'];
+/** Ordering them takes more than linear time, in every pass. */
+const MOST_SERVICES = 500;
 const LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 
 export function servicesOf({ services = [], beachHeadServices = [] }: ServiceLists = {}): Service[] {
@@ -33,15 +36,21 @@ export function servicesOf({ services = [], beachHeadServices = [] }: ServiceLis
         [`spec.beachHeadServices[${index}]`, { ...entry, template }] as const,
     ),
   ]);
-  const enabled = [...entries].flatMap(([field, entry]) => serviceOf(entry, field));
-  const distinct = enabled.map((service) => ({
+  const reader = new ValuesReader();
+  const enabled = [...entries].flatMap(([field, entry]) => serviceOf(entry, field, reader));
+  const byRelease = new Map<string, Service[]>();
+  for (const service of enabled) {
+    const key = releaseKeyOf(service);
+    byRelease.set(key, [...(byRelease.get(key) ?? []), service].slice(0, 2));
+  }
+  const distinct = enabled.map((service, index) => ({
     ...service,
-    failure: service.failure ?? duplicateOf(service, enabled),
+    failure: service.failure ?? (index < MOST_SERVICES ? duplicateOf(service, byRelease) : oneTooMany(service)),
   }));
   return withDependencies(distinct, ({ field }) => entries.get(field)?.dependsOn ?? []);
 }
 
-function serviceOf(entry: ServiceEntry, field: string): Service[] {
+function serviceOf(entry: ServiceEntry, field: string, reader: ValuesReader): Service[] {
   const { template, install, disable, valuesFrom, options, driftExclusions, config = {} } = entry;
   // An entry that is both on and off stays listed: a contradiction is no reason to uninstall.
   if (install !== disable && (install === false || disable === true)) return [];
@@ -62,7 +71,7 @@ function serviceOf(entry: ServiceEntry, field: string): Service[] {
     checkSpellings(entry, field);
     checkNames(service);
     checkSettings(service);
-    return valuesText(entry.values, `${field}.values`);
+    return valuesText(entry.values, `${field}.values`, reader);
   });
   return [values instanceof Failure ? { ...service, failure: values } : { ...service, values }];
 }
@@ -114,15 +123,17 @@ function checkSettings({ field, valuesFrom, options, driftExclusions }: Service)
 }
 
 /** Both entries fail, since letting the first win could swap the chart of a running release. */
-function duplicateOf(service: Service, all: readonly Service[]): Failure | undefined {
+function duplicateOf(service: Service, firstTwo: ReadonlyMap<string, readonly Service[]>): Failure | undefined {
   const key = releaseKeyOf(service);
-  const other = all.find((candidate) => candidate !== service && releaseKeyOf(candidate) === key);
-  if (!other) return undefined;
-  const fields = (all.indexOf(other) < all.indexOf(service) ? [other, service] : [service, other]).map(
-    ({ field }) => field,
-  );
+  const [first, second] = firstTwo.get(key) ?? [];
+  if (!first || !second) return undefined;
+  const later = service === first ? second : service;
   return stall(
     'InvalidService',
-    `${fields.join(' and ')} are both release ${key}. Remove one, or give it another name.`,
+    `${first.field} and ${later.field} are both release ${key}. Remove one, or give it another name.`,
   );
+}
+
+function oneTooMany({ field }: Service): Failure {
+  return stall('InvalidService', `${field} is past the limit of ${MOST_SERVICES} services. Move it to another object.`);
 }

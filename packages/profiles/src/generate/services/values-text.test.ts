@@ -20,6 +20,13 @@ test.each([
   expect(() => valuesText(values, 'spec.services[0].values')).toThrow(message);
 });
 
+test.each([
+  ['many items', { a: new Array(500_000).fill(1) }],
+  ['many levels', JSON.parse(`${'{"a":'.repeat(2000)}1${'}'.repeat(2000)}`)],
+])('refuses an object of %s by its field', (_, values) => {
+  expect(() => valuesText(values, 'spec.services[0].values')).toThrow('spec.services[0].values passes the limit of');
+});
+
 test('does not depend on the order of keys', () => {
   expect(valuesText({ a: 1, b: { c: 2, d: 3 } }, '')).toBe(valuesText({ b: { d: 3, c: 2 }, a: 1 }, ''));
 });

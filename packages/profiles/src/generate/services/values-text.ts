@@ -1,14 +1,18 @@
-import { ChartError, parseValues } from '@beachhead/charts';
+import { ChartError, isWithinValuesLimits, ValuesReader } from '@beachhead/charts';
 import { canonicalJson, isRecord, stall } from '@beachhead/core';
 import { isTemplate } from '../../order/intent/cluster-values.ts';
 
 /** A brace that would open a Go template, and the characters that JSON leaves bare but YAML drops or refuses. */
 const UNSAFE = /\{(?=\{)|[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
-/** A service's values as a profile holds them. `field` names them in a failure. */
-export function valuesText(values: unknown, field: string): string | undefined {
+/** A service's values as a profile holds them. `field` names them in a failure. An object's services share `reader`. */
+export function valuesText(
+  values: unknown,
+  field: string,
+  reader: ValuesReader = new ValuesReader(),
+): string | undefined {
   if (values === undefined || values === null) return undefined;
-  if (isRecord(values)) return Object.keys(values).length > 0 ? literalText(values) : undefined;
+  if (isRecord(values)) return Object.keys(values).length > 0 ? objectText(values, field, reader) : undefined;
   if (typeof values !== 'string') {
     throw stall(
       'InvalidValues',
@@ -16,8 +20,17 @@ export function valuesText(values: unknown, field: string): string | undefined {
     );
   }
   // A template is YAML only once it has been rendered for a cluster.
-  if (!isTemplate(values)) checkYaml(values, field);
+  if (!isTemplate(values)) checkYaml(values, field, reader);
   return values || undefined;
+}
+
+function objectText(values: Record<string, unknown>, field: string, reader: ValuesReader): string {
+  if (!isWithinValuesLimits(values)) {
+    throw stall('InvalidValues', `${field} passes the limit of 250,000 YAML tokens or of 500 levels. Make it smaller.`);
+  }
+  const text = literalText(values);
+  checkYaml(text, field, reader);
+  return text;
 }
 
 /** JSON, because Helm reads unquoted YAML such as `yes`, `0755` or `1e3` as other types. */
@@ -26,9 +39,9 @@ function literalText(values: Record<string, unknown>): string {
   return json.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-function checkYaml(text: string, field: string): void {
+function checkYaml(text: string, field: string, reader: ValuesReader): void {
   try {
-    parseValues(text);
+    reader.check(text);
   } catch (error) {
     if (!(error instanceof ChartError)) throw error;
     throw stall('InvalidValues', `${field} cannot be parsed: ${error.message}. Correct the YAML.`);

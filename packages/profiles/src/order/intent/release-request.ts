@@ -1,4 +1,4 @@
-import { ChartError, parseValues } from '@beachhead/charts';
+import { ChartError, ValuesReader } from '@beachhead/charts';
 import { hashOf, stall, type ChartEntry } from '@beachhead/core';
 import type { ChartPin, ReleaseName } from '../../profile-annotations.ts';
 import { isTemplate } from './cluster-values.ts';
@@ -15,10 +15,18 @@ export function isReleaseName({ releaseName, releaseNamespace }: ReleaseName): b
   return RELEASE_NAME.test(releaseName) && NAMESPACE.test(releaseNamespace);
 }
 
-/** What a chart entry asks for. Stalls on anything that Helm could not take. */
-export function requestOf(entry: ChartEntry, pin: ChartPin | undefined): ReleaseRequest {
+/** What a chart entry asks for. Stalls on anything that Helm could not take. A profile's entries share `reader`. */
+export function requestOf(
+  entry: ChartEntry,
+  pin: ChartPin | undefined,
+  reader: ValuesReader = new ValuesReader(),
+): ReleaseRequest {
   const { releaseName, releaseNamespace } = entry;
-  const request = { chart: chartOf(entry, pin), values: valuesOf(entry), options: deployOptionsOf(entry.options) };
+  const request = {
+    chart: chartOf(entry, pin),
+    values: valuesOf(entry, reader),
+    options: deployOptionsOf(entry.options),
+  };
   return { releaseName, releaseNamespace, ...request, digest: requestDigestOf(request) };
 }
 
@@ -43,11 +51,11 @@ function chartOf(entry: ChartEntry, pin: ChartPin | undefined): OrderedChart {
   return { repositoryURL, name, version: chartVersion, digest: pin?.digest };
 }
 
-function valuesOf({ values = '' }: ChartEntry): Record<string, unknown> {
+function valuesOf({ values = '' }: ChartEntry, reader: ValuesReader): Record<string, unknown> {
   // A template is YAML only once it has been rendered for a cluster.
   if (isTemplate(values)) return {};
   try {
-    return parseValues(values);
+    return reader.parse(values);
   } catch (error) {
     if (!(error instanceof ChartError)) throw error;
     throw stall('InvalidValues', `its values cannot be read: ${error.message}. Correct the values.`);
