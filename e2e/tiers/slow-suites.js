@@ -8,6 +8,7 @@ export const SLOW_SUITES = [
   'fleet/(order|plan|removal-guard|rollouts)\\.',
   '(demo|harness|local-cluster)\\.',
   'installs/',
+  'limits\\.',
   'profile-deployer/(process|recovery)\\.',
   'releases/',
   'sources/store\\.',
