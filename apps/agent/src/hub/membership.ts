@@ -1,15 +1,14 @@
 import { HUB_SECRET } from '@beachhead/agents';
-import { type AppContext, asFailure, backoffDelay, type Failure, stall } from '@beachhead/core';
+import { asFailure, backoffDelay, pause, stall, type AppContext, type Failure } from '@beachhead/core';
 import type { HubSession } from '../duty.ts';
-import { Alarm } from './alarm.ts';
-import { apply } from './credentials/applicant.ts';
-import { type Application, applicationsFor } from './credentials/applications.ts';
 import { CredentialStore } from './credentials/credential-store.ts';
-import { type Credentials, validityOf } from './credentials/credentials.ts';
-import { type Dial, dialer } from './dialer.ts';
-import type { HubFlags } from './flags.ts';
+import { validityOf, type Credentials } from './credentials/credentials.ts';
+import { csrAttemptsFor, type CsrAttempt } from './credentials/csr-attempts.ts';
+import { requestCertificate } from './credentials/csr.ts';
 import { findBootstrap, JOIN_ADVICE, watchOwnSecrets } from './credentials/own-secrets.ts';
 import { renewalTime } from './credentials/renewal-time.ts';
+import { dialer, type Dial } from './dialer.ts';
+import type { HubFlags } from './flags.ts';
 import { Reporter } from './reporter.ts';
 import { Session } from './session.ts';
 import { revisedTrust, vouchingOn } from './trust.ts';
@@ -27,7 +26,7 @@ export class Membership {
   readonly #store: CredentialStore;
   readonly #dial: Dial;
   readonly #reporter: Reporter;
-  readonly #alarm = new Alarm();
+  readonly #timer = new RotationTimer();
   readonly #spread = Math.random();
   #session: Session | undefined;
   #failures = 0;
@@ -47,15 +46,15 @@ export class Membership {
     const { signal } = this.#context;
     signal.addEventListener('abort', () => {
       this.#session?.end();
-      this.#alarm.ring();
+      this.#timer.wake();
     });
     watchOwnSecrets(this.#context, () => {
       this.#failures = 0;
-      this.#alarm.ring();
+      this.#timer.wake();
     });
     while (!signal.aborted) {
       const delay = await this.#step().catch((error: unknown) => this.#setback(error));
-      if (!signal.aborted) await this.#alarm.sleep(Math.min(delay, LONGEST_SLEEP));
+      if (!signal.aborted) await this.#timer.sleep(Math.min(delay, LONGEST_SLEEP));
     }
   }
 
@@ -69,9 +68,9 @@ export class Membership {
     // If the hub turns down a certificate that it has only just issued, asking again at once is of no use.
     const rejected = Boolean(this.#session?.rejected) && performance.now() - this.#issuedAt > LONGEST_SLEEP;
     const left = held ? this.#renewalTimeOf(held) - Date.now() : Infinity;
-    const applications = applicationsFor({ held, bootstrap, rejected, due: left <= 0 });
-    if (applications.length === 0) return left > 0 ? left : Infinity;
-    const delay = await this.#applyBy(applications);
+    const attempts = csrAttemptsFor({ held, bootstrap, rejected, due: left <= 0 });
+    if (attempts.length === 0) return left > 0 ? left : Infinity;
+    const delay = await this.#requestBy(attempts);
     return left > 0 ? Math.min(delay, left) : delay;
   }
 
@@ -101,14 +100,14 @@ export class Membership {
     } else if (session.handedOut === handedOut) session.handedOut = undefined;
   }
 
-  async #applyBy(applications: Application[]): Promise<number> {
+  async #requestBy(attempts: CsrAttempt[]): Promise<number> {
     const { flags, signal } = this.#context;
     const options = { store: this.#store, dial: this.#dial, lifetime: flags.certificateLifetime, signal };
     let delay = 0;
-    for (const application of applications) {
+    for (const attempt of attempts) {
       try {
-        const answer = await apply(application, options);
-        return 'issued' in answer ? await this.#take(answer.issued, application) : this.#await(answer.awaited);
+        const answer = await requestCertificate(attempt, options);
+        return 'issued' in answer ? await this.#take(answer.issued, attempt) : this.#await(answer.awaited);
       } catch (error) {
         delay = this.#setback(error);
       }
@@ -117,7 +116,7 @@ export class Membership {
     return delay;
   }
 
-  async #take(credentials: Credentials, { login }: Application): Promise<number> {
+  async #take(credentials: Credentials, { login }: CsrAttempt): Promise<number> {
     // Stored first, as the first heartbeat spends the bootstrap token.
     await this.#store.write({ credentials, pending: [] });
     [this.#failures, this.#awaitedSince, this.#issuedAt] = [0, undefined, performance.now()];
@@ -151,7 +150,7 @@ export class Membership {
       dial: this.#dial,
       reporter: this.#reporter,
       heartbeatInterval: flags.heartbeatInterval,
-      onChange: () => this.#alarm.ring(),
+      onChange: () => this.#timer.wake(),
     });
     this.#onSession(this.#session.access);
   }
@@ -159,5 +158,19 @@ export class Membership {
   #renewalTimeOf({ cert, obtained }: Credentials): number {
     const after = this.#context.flags.renewCertificateAfter;
     return renewalTime({ ...validityOf(cert), obtained, spread: this.#spread, after });
+  }
+}
+
+/** A pause that can be cut short. A call of `wake` while nobody sleeps cuts short the next one, so that none is lost. */
+class RotationTimer {
+  #interruption = new AbortController();
+
+  wake(): void {
+    this.#interruption.abort();
+  }
+
+  async sleep(milliseconds: number): Promise<void> {
+    await pause(milliseconds, this.#interruption.signal);
+    this.#interruption = new AbortController();
   }
 }

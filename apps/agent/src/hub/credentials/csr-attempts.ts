@@ -1,17 +1,17 @@
-import { type Bootstrap, type ClusterIdentity, formatIdentity } from '@beachhead/agents';
+import { formatIdentity, type Bootstrap, type ClusterIdentity } from '@beachhead/agents';
 import { hashOf } from '@beachhead/core';
-import type { Credentials, Route } from './credentials.ts';
 import type { Login } from '../dialer.ts';
+import type { Credentials, Route } from './credentials.ts';
 
 /** One way to ask the hub for a certificate. */
-export interface Application {
+export interface CsrAttempt {
   route: Route;
   cluster: ClusterIdentity;
   login: Login;
   origin: string;
 }
 
-interface Standing {
+interface RotationInputs {
   held: Credentials | undefined;
   bootstrap: Bootstrap | undefined;
   /** The hub answers the held certificate with 401. Its word counts, as the site's clock may be wrong. */
@@ -20,7 +20,7 @@ interface Standing {
 }
 
 /** What to try, in order, until one is heard. Empty when the held certificate will do, or nothing can be done. */
-export function applicationsFor({ held, bootstrap, rejected, due }: Standing): Application[] {
+export function csrAttemptsFor({ held, bootstrap, rejected, due }: RotationInputs): CsrAttempt[] {
   const usable = rejected ? undefined : held;
   const renewal = usable && due ? [{ ...termsOf(usable), login: pairOf(usable) }] : [];
   if (!bootstrap) return renewal;
@@ -41,5 +41,5 @@ export function applicationsFor({ held, bootstrap, rejected, due }: Standing): A
   ];
 }
 
-const termsOf = ({ route, cluster, origin }: Credentials): Omit<Application, 'login'> => ({ route, cluster, origin });
+const termsOf = ({ route, cluster, origin }: Credentials): Omit<CsrAttempt, 'login'> => ({ route, cluster, origin });
 const pairOf = ({ cert, key }: Credentials): Login => ({ cert, key });

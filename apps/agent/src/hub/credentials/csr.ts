@@ -1,13 +1,13 @@
 import { certificateRequestFor, CertificateSigningRequest, requestStateOf, subjectOf } from '@beachhead/agents';
 import { createSigningRequest } from '@beachhead/certificates';
-import { type Failure, retry, stall } from '@beachhead/core';
-import type { Application } from './applications.ts';
-import type { CredentialStore, PendingRequest } from './credential-store.ts';
-import { belongTogether, type Credentials } from './credentials.ts';
+import { retry, stall, type Failure } from '@beachhead/core';
 import type { Dial } from '../dialer.ts';
 import { hubFault } from '../faults.ts';
+import type { CredentialStore, PendingRequest } from './credential-store.ts';
+import { belongTogether, type Credentials } from './credentials.ts';
+import type { CsrAttempt } from './csr-attempts.ts';
 
-interface ApplicantOptions {
+interface CsrOptions {
   store: CredentialStore;
   dial: Dial;
   /** Of the certificate, in milliseconds. */
@@ -22,10 +22,10 @@ type Answer = { issued: Credentials } | { awaited: Failure };
  * Takes one step towards a certificate: files the request, or looks at it again. A refused one stays on the hub until
  * the manager clears it away, and only then is it filed anew.
  */
-export async function apply(application: Application, options: ApplicantOptions): Promise<Answer> {
-  const { route, cluster, origin } = application;
-  const pending = await pendingFor(application, options.store);
-  const filed = await file(application, pending, options);
+export async function requestCertificate(attempt: CsrAttempt, options: CsrOptions): Promise<Answer> {
+  const { route, cluster, origin } = attempt;
+  const pending = await pendingFor(attempt, options.store);
+  const filed = await file(attempt, pending, options);
   const title = `CertificateSigningRequest ${filed.metadata.name}`;
   const state = requestStateOf(filed);
   switch (state.phase) {
@@ -57,7 +57,7 @@ export async function apply(application: Application, options: ApplicantOptions)
   }
 }
 
-async function pendingFor({ cluster, origin }: Application, store: CredentialStore): Promise<PendingRequest> {
+async function pendingFor({ cluster, origin }: CsrAttempt, store: CredentialStore): Promise<PendingRequest> {
   const { credentials, pending } = await store.read();
   const known = pending.find(({ uid }) => uid === cluster.uid);
   if (known) return known;
@@ -73,17 +73,17 @@ async function forget({ uid }: PendingRequest, store: CredentialStore): Promise<
 }
 
 async function file(
-  application: Application,
+  attempt: CsrAttempt,
   { request }: PendingRequest,
-  { dial, lifetime, signal }: ApplicantOptions,
+  { dial, lifetime, signal }: CsrOptions,
 ): Promise<CertificateSigningRequest> {
-  const wanted = certificateRequestFor(application.cluster, request, Math.floor(lifetime / 1000));
-  const hub = dial(application.route, application.login);
+  const wanted = certificateRequestFor(attempt.cluster, request, Math.floor(lifetime / 1000));
+  const hub = dial(attempt.route, attempt.login);
   try {
     const found = await hub.get(CertificateSigningRequest, wanted.metadata, { signal });
     return found ?? (await hub.create(CertificateSigningRequest, wanted, { signal }));
   } catch (error) {
-    throw hubFault(error, application);
+    throw hubFault(error, attempt);
   } finally {
     hub.close();
   }

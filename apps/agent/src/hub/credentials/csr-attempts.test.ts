@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
-import { applicationsFor } from './applications.ts';
+import { csrAttemptsFor } from './csr-attempts.ts';
 
 const cluster = { namespace: 'edge', name: 'shop', uid: 'first' };
 const used = { hub: { server: 'https://old', ca: 'original' }, cluster, token: 'token' };
-const [{ origin }] = applicationsFor({ bootstrap: used });
+const [{ origin }] = csrAttemptsFor({ bootstrap: used });
 const held = { cert: 'cert', key: 'key', cluster, origin, route: { server: 'https://old', ca: 'revised' } };
 const moved = { ...used, hub: { server: 'https://new', ca: 'new' } };
 const rejoined = { ...moved, cluster: { ...cluster, uid: 'second' } };
@@ -20,7 +20,7 @@ test.each([
   ['a new identity', { held, bootstrap: rejoined }, ['token second new']],
   ['a new identity while due', { held, bootstrap: rejoined, due: true }, ['token second new', 'cert first revised']],
 ])('chooses the login, identity and CA for %s', (_, standing, expected) => {
-  const chosen = applicationsFor(standing).map(({ login, cluster, route }) => [
+  const chosen = csrAttemptsFor(standing).map(({ login, cluster, route }) => [
     login.token ?? login.cert,
     cluster.uid,
     route.ca,
