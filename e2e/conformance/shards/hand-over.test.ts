@@ -1,8 +1,15 @@
-import { CapiCluster, ClusterSummary, ConfigMap, kindAt, Lease } from '@beachhead/core';
-import { Profile, stateOf, SveltosCluster } from '@beachhead/core';
+import {
+  CapiCluster,
+  ClusterSummary,
+  ConfigMap,
+  kindAt,
+  Lease,
+  Profile,
+  stateOf,
+  SveltosCluster,
+} from '@beachhead/core';
 import type { LocalApp } from '@beachhead/local-fleet';
 import { beforeAll, expect, test } from '@jest/globals';
-import { execFileSync } from 'node:child_process';
 import { beachhead, eventually, SYSTEM_NAMESPACE, useFleet } from '../../harness/index.ts';
 import { useCapiCrd } from '../../suites/clusters/capi-crd.ts';
 import { HOOK } from '../../suites/profile-deployer/tenant.ts';
@@ -48,20 +55,18 @@ async function expectShown({ namespace }: ShardedTenant, shard: string): Promise
   }
 }
 
-/** The IDs of the processes that are running helm for a tenant. */
-function helmsOf({ namespace }: ShardedTenant): string[] {
-  const lines = execFileSync('ps', ['-axww', '-o', 'pid=,args='], { encoding: 'utf8' }).split('\n');
-  return lines.filter((line) => line.includes(`--namespace=${namespace}`)).map((line) => line.trim().split(' ')[0]);
+async function hookUidOf(tenant: ShardedTenant): Promise<string | undefined> {
+  return (await tenant.workload.waitFor(Job, tenant.named('a-hook'))).metadata.uid;
 }
 
 test.concurrent('lets a blocked hook finish before the new shard begins, through a restart of that shard', async () => {
   const [green, { tenant, unblock }] = await Promise.all([startShard('green'), blockedIn('blue')]);
-  const helms = helmsOf(tenant);
+  const hook = await hookUidOf(tenant);
   await tenant.moveTo('green');
   await tenant.claimed({ holder: 'blue', successor: 'green' });
   await green.restart();
   await tenant.tookTurns('blue');
-  expect(helmsOf(tenant)).toEqual(helms);
+  expect(await hookUidOf(tenant)).toBe(hook);
 
   await unblock();
   await tenant.settled('web');
@@ -108,22 +113,26 @@ test.concurrent('takes a cluster from a killed shard once its Lease has lapsed, 
   expect(await tenant.identities()).toEqual(before);
 });
 
-test.concurrent("ends a frozen shard's helm before the next shard begins", async () => {
+test.concurrent('takes a cluster from a frozen shard, which writes nothing when it wakes', async () => {
   const frozen = await startShard('frozen');
-  const { tenant, declare } = await blockedIn('frozen');
-  const [helm] = helmsOf(tenant);
-  expect(helm).toBeDefined();
+  const { tenant, declare, unblock } = await blockedIn('frozen');
   process.kill(frozen.pid, 'SIGSTOP');
   try {
+    // The frozen shard will wake to find its hook done, and the rest of its install to apply.
+    await unblock();
     await tenant.moveTo('blue');
     await declare('ready');
     await tenant.claimed({ holder: 'blue' });
-    expect(helmsOf(tenant)).not.toContain(helm);
+    await tenant.settled('web');
+    await tenant.tookTurns('frozen', 'blue');
   } finally {
-    await frozen.kill();
+    process.kill(frozen.pid, 'SIGCONT');
   }
-  await tenant.settled('web');
-  await tenant.tookTurns('frozen', 'blue');
+  expect(await frozen.exited).toEqual({ code: 1, signal: null });
+
+  await tenant.profile('later', { helmCharts: [tenant.entry('b')] });
+  await tenant.settled('later');
+  expect(await tenant.writers()).toEqual(['blue']);
   expect(await tenant.history('a')).toContain('2 deployed');
 });
 

@@ -78,6 +78,15 @@ export class ShardedTenant extends Tenant {
     });
   }
 
+  /** The shards that have written to the cluster since `tookTurns` or this last looked. */
+  async writers(): Promise<string[]> {
+    const writes = (await this.#audit.take(this.namespace)).filter(
+      ({ verb }) => !['get', 'list', 'watch'].includes(verb),
+    );
+    const users = writes.map(({ user }) => user.username).filter((name) => name.startsWith(USER));
+    return [...new Set(users.map((name) => name.slice(USER.length)))];
+  }
+
   /** The names and UIDs of Helm's records and of the charts' ConfigMaps. */
   async identities(): Promise<string[]> {
     const where = { namespace: this.namespace, metadataOnly: true };
