@@ -22,3 +22,12 @@ export function pacePlan(plan: ProfilePlan, facts: PaceFacts): { plan: ProfilePl
   };
   return gateRollout(plan, { ...facts, statusOf });
 }
+
+export {
+  REMOVALS_ANNOTATION as DOCKET_ANNOTATION,
+  type PendingRemoval as DocketEntry,
+  pendingRemovalsOf as docketOf,
+  pendingRemovalsText as docketText,
+} from './removals/pending-removals.ts';
+export { removalBudgetIn as ledgerIn, removalBudgetText as ledgerText } from './removals/removal-budget.ts';
+export { rolloutStatusOf as standingOf } from './rollout/rollout-status.ts';

@@ -11,7 +11,7 @@ export {
 export type { ChartPin, ReleaseName } from './profile-annotations.ts';
 export { outageIn, releaseReportsOf, summaryDetails } from './release-report.ts';
 export type { AnyProfile, Outage, ReleaseReport, SummaryDetails, SummaryReports } from './release-report.ts';
-export { detailsIn, profileOwning, recordedIn, recordOf } from './summary-record.ts';
+export { detailsIn, profileOwning, recordedIn, recordOf } from './release-report.ts';
 export { type Cluster, holdOfCluster, isGone, isSveltosCluster, refusalOfCluster } from './cluster-state.ts';
 export {
   AGENT_NOT_JOINED,
@@ -65,7 +65,7 @@ export { type ClusterName, namedClustersOf, selectorOf, targetsCluster } from '.
 export { type ClusterValues, isTemplate, needsClusterValues } from './order/intent/cluster-values.ts';
 export { type ChartIntent, intentOf } from './order/intent/profile-intent.ts';
 export { requestDigestOf } from './order/intent/release-request.ts';
-export { fitsPattern } from './order/intent/target-pattern.ts';
+export { fitsPattern } from './order/intent/drift-settings.ts';
 export { type Candidate, wantsCluster } from './order/ownership.ts';
 export { amendPlan, type ClusterFacts, type ClusterPlan, planCluster, type ProfilePlan } from './order/plan-cluster.ts';
 export type { Step } from './order/profile-steps.ts';
@@ -101,10 +101,10 @@ export { profilesReaching } from './order/requirements/prerequisites.ts';
 export { changeOf, describeChange, isAdopted, type LiveRelease, type ReleaseChange } from './preview/release-change.ts';
 
 // Rollouts
-export { admissionsIn } from './rollout/admissions.ts';
-export { AWAITING_ROLLOUT, standingOf } from './rollout/cluster-standing.ts';
+
+export { rolloutStatusOf } from './rollout/rollout-status.ts';
 export { type Member, nextWave } from './rollout/next-wave.ts';
-export { gateRollout } from './rollout/rollout-gate.ts';
+export { admissionsIn, AWAITING_ROLLOUT, gateRollout } from './rollout/rollout-gate.ts';
 export { rolloutFaultOf, rolloutPolicyOf } from './rollout/rollout-policy.ts';
 export { firstRecordOf, rolloutRecordOf, rolloutStateOf, turnOf } from './rollout/rollout-record.ts';
 export type { RolloutRecord, RolloutState } from './rollout/rollout-record.ts';
@@ -114,15 +114,31 @@ export {
   APPROVAL_ANNOTATION,
   approvedTicketsOf,
   chartOnRecord,
-  DOCKET_ANNOTATION,
-  docketOf,
-  docketText,
-} from './removals/docket.ts';
-export type { DocketEntry } from './removals/docket.ts';
-export { heldRemovalFailureOf, heldRemovalsIn, REMOVAL_HELD, removalHoldOf } from './removals/held-removals.ts';
-export type { HeldRemoval } from './removals/held-removals.ts';
-export { admitRemoval, ledgerIn, ledgerText, type RemovalLimit, type RemovalRequest } from './removals/ledger.ts';
+  REMOVALS_ANNOTATION,
+  pendingRemovalsOf,
+  pendingRemovalsText,
+} from './removals/pending-removals.ts';
+export type { PendingRemoval } from './removals/pending-removals.ts';
+export { heldRemovalFailureOf, heldRemovalsIn, REMOVAL_HELD, removalHoldOf } from './removals/pending-removals.ts';
+export type { HeldRemoval } from './removals/pending-removals.ts';
+export {
+  admitRemoval,
+  removalBudgetIn,
+  removalBudgetText,
+  type RemovalLimit,
+  type RemovalRequest,
+} from './removals/removal-budget.ts';
 export { chartOfStep, chartsLeaving } from './removals/pending-removals.ts';
 
 // Earlier names and shapes
-export { goalOf, pacePlan } from './deprecated.ts';
+export {
+  DOCKET_ANNOTATION,
+  type DocketEntry,
+  docketOf,
+  docketText,
+  goalOf,
+  ledgerIn,
+  ledgerText,
+  pacePlan,
+  standingOf,
+} from './deprecated.ts';

@@ -1,5 +1,6 @@
 import { backoffDelay, ConfigMap, isApiError, pause, type KubeClient } from '@beachhead/core';
-import { admitRemoval, ledgerIn, ledgerText, type RemovalLimit, type RemovalRequest } from '@beachhead/profiles';
+import { admitRemoval, removalBudgetIn, removalBudgetText } from '@beachhead/profiles';
+import type { RemovalLimit, RemovalRequest } from '@beachhead/profiles';
 
 const NAME = 'beachhead-removals';
 const KEY = 'ledger.json';
@@ -39,9 +40,9 @@ export class RemovalBudgetStore {
     for (let attempt = 1; ; attempt++) {
       const metadata = { namespace: this.#namespace, name: NAME };
       const stored = await this.#client.get(ConfigMap, metadata);
-      const budget = admitRemoval(ledgerIn(stored?.data?.[KEY]), { ...request, at: Date.now() }, this.limit);
+      const budget = admitRemoval(removalBudgetIn(stored?.data?.[KEY]), { ...request, at: Date.now() }, this.limit);
       if (!budget) return false;
-      const data = { [KEY]: ledgerText(budget) };
+      const data = { [KEY]: removalBudgetText(budget) };
       try {
         if (stored) await this.#client.replace(ConfigMap, { ...stored, data });
         else await this.#client.create(ConfigMap, { apiVersion: 'v1', kind: ConfigMap.kind, metadata, data });

@@ -14,20 +14,20 @@ import {
   chartOfStep,
   chartOnRecord,
   chartsLeaving,
-  DOCKET_ANNOTATION,
-  docketOf,
-  docketText,
   intentOf,
   isGone,
+  pendingRemovalsOf,
+  pendingRemovalsText,
   planCluster,
   plannedHold,
   profileOwning,
   recordOf,
   releaseKeyOf,
   removalHoldOf,
+  REMOVALS_ANNOTATION,
   targetsCluster,
 } from '@beachhead/profiles';
-import type { AnyProfile, Cluster, DocketEntry, PlannedHold, ProfilePlan, Step } from '@beachhead/profiles';
+import type { AnyProfile, Cluster, PendingRemoval, PlannedHold, ProfilePlan, Step } from '@beachhead/profiles';
 import { randomUUID } from 'node:crypto';
 import { candidatesFor, findProfile } from '../clusters/cluster-planner.ts';
 import type { Gate, GateContext } from '../clusters/gates.ts';
@@ -41,7 +41,7 @@ interface RemovalContext extends GateContext {
 }
 
 interface Decision {
-  entry: DocketEntry;
+  entry: PendingRemoval;
   hold?: PlannedHold;
 }
 
@@ -56,7 +56,7 @@ export function removalGuard(budget: RemovalBudgetStore | undefined): Gate {
     const holds = new Map<Step, PlannedHold>();
     for (const profilePlan of context.plan.profiles) {
       const { summary } = profilePlan;
-      const pending = new Map<string, DocketEntry>();
+      const pending = new Map<string, PendingRemoval>();
       for (const step of profilePlan.steps) {
         if (!budget || (step.chart && step.chart.entry.helmChartAction !== 'Uninstall')) continue;
         const { entry, hold } = await decide(step, { ...context, budget, profilePlan });
@@ -64,9 +64,9 @@ export function removalGuard(budget: RemovalBudgetStore | undefined): Gate {
         if (entry.verdict || entry.chart !== chartOfStep(step, undefined)) pending.set(releaseKeyOf(step), entry);
         if (hold) holds.set(step, hold);
       }
-      const text = docketText(pending);
-      if (!summary || text === summary.metadata.annotations?.[DOCKET_ANNOTATION]) continue;
-      const annotations = { [DOCKET_ANNOTATION]: text ?? null };
+      const text = pendingRemovalsText(pending);
+      if (!summary || text === summary.metadata.annotations?.[REMOVALS_ANNOTATION]) continue;
+      const annotations = { [REMOVALS_ANNOTATION]: text ?? null };
       await context.hub.patch(ClusterSummary, summary, { metadata: { annotations } });
       // This pass reports on the summary as it was before.
       context.wake();
@@ -80,7 +80,7 @@ async function decide(step: Step, facts: RemovalContext): Promise<Decision> {
   const { hub, cluster, driver, budget, profilePlan } = facts;
   const { profile, summary } = profilePlan;
   const chart = chartOfStep(step, summary);
-  const entry = (summary && docketOf(summary).get(releaseKeyOf(step))) ?? { chart };
+  const entry = (summary && pendingRemovalsOf(summary).get(releaseKeyOf(step))) ?? { chart };
   if (step.action !== 'Remove' || step.hold) return { entry };
 
   const { phase, hold } = driver.statusOf(releaseKeyOf(step));

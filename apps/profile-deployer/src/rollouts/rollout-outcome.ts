@@ -12,7 +12,14 @@ import {
   wait,
 } from '@beachhead/core';
 import type { ClusterSummary, Hub, Kind, KubeObject, Outcome } from '@beachhead/core';
-import { firstRecordOf, intentOf, nextWave, rolloutPolicyOf, rolloutRecordOf, standingOf } from '@beachhead/profiles';
+import {
+  firstRecordOf,
+  intentOf,
+  nextWave,
+  rolloutPolicyOf,
+  rolloutRecordOf,
+  rolloutStatusOf,
+} from '@beachhead/profiles';
 import type { AnyProfile, Member, RolloutRecord } from '@beachhead/profiles';
 import { clusterKeyOf, clusterNameOf, clusterNameOfKey } from '../object-keys.ts';
 import { LISTED_CLUSTERS, referenceTo } from '../profiles/roll-up.ts';
@@ -63,7 +70,12 @@ function membersOf(profile: AnyProfile, { id }: RolloutRecord, { clusters, summa
   return clusters.map((cluster) => {
     const key = clusterKeyOf(clusterNameOf(cluster));
     const { metadata } = cluster;
-    return { key, title: keyOf(metadata), labels: metadata.labels, ...standingOf(profile, id, byCluster.get(key)) };
+    return {
+      key,
+      title: keyOf(metadata),
+      labels: metadata.labels,
+      ...rolloutStatusOf(profile, id, byCluster.get(key)),
+    };
   });
 }
 

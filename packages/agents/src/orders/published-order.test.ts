@@ -1,8 +1,8 @@
 import { ReleaseOrder, validate } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
 import { parcelOf } from './parcel.ts';
 import { orderIn, orderSpecOf, packValues, unpackRelease } from './published-order.ts';
+import fc from 'fast-check';
 
 const parcel = parcelOf(Buffer.from('chart'));
 const named = (releaseName) => ({ id: 'a', releaseName, releaseNamespace: 'shop', options: {} });
@@ -61,4 +61,15 @@ test.each([undefined, 's3cret', '["s3cret"]'])('values of %j never count as empt
   const unpack = () => unpackRelease(release('web', { values: parcel }), text && Buffer.from(text));
   expect(unpack).toThrow(/^the values of release shop\/web are no JSON object/);
   expect(unpack).not.toThrow(/s3cret/);
+});
+
+test('an order carries secretPaths, and widens them sooner than grow too large', () => {
+  const secretPaths = [`/${'k'.repeat(1000)}`];
+  const orderOf = (count) => ({
+    releases: Array.from({ length: count }, (_, index) => release(`r${index}`, { secretPaths })),
+    removals: [],
+  });
+  expect(validate(ReleaseOrder, stored(orderOf(1)))).toEqual([]);
+  expect(unpackRelease(orderIn(stored(orderOf(1))).releases[0], undefined).secretPaths).toEqual(secretPaths);
+  expect(orderIn(stored(orderOf(250))).releases[0].secretPaths).toEqual(['']);
 });

@@ -3,6 +3,7 @@ import { expect, test } from '@jest/globals';
 import { reportOf, statusIn } from '../deprecated.ts';
 import { boundReport } from './bound-report.ts';
 import { parcelOf } from './parcel.ts';
+import { orderReportOf, releaseStatusIn } from './report.ts';
 import fc from 'fast-check';
 
 const wire = (value) => JSON.parse(JSON.stringify(value));
@@ -81,4 +82,23 @@ test('whatever a site writes comes out valid, printable and settled', () => {
     expect(boundReport(wire(report))).toEqual(report);
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test.each([
+  [
+    { phase: 'Waiting', hold: { reason: 'Site', message: 'held' } },
+    { phase: 'Waiting', hold: { reason: 'Ordered', message: 'held' } },
+  ],
+  [
+    { phase: 'Working', detail: 'a hook' },
+    { phase: 'Working', detail: 'a hook' },
+  ],
+  [
+    { phase: 'Waiting', rolledBack: true },
+    { phase: 'Waiting', rolledBack: true },
+  ],
+])("a driver's %j reaches the hub as %j", (status, read) => {
+  const taken = { releases: [], removals: [{ id: 'a', releaseName: 'web', releaseNamespace: 'shop' }] };
+  const { releases } = orderReportOf({ taken, statusOf: () => status, agentVersion: '1.0.0' });
+  expect(releases.map(releaseStatusIn)).toEqual([read]);
 });

@@ -5,7 +5,7 @@ import { intentOf } from './intent/profile-intent.ts';
 import { isDryRun, specOf } from './intent/profile-spec.ts';
 import { refusesRemoval } from './intent/refusals.ts';
 import type { UninstallOptions } from './release-order.ts';
-import type { ReleaseTies } from './requirements/release-ties.ts';
+import type { ReleaseTies } from './requirements/sequence.ts';
 
 /** A profile that targets a cluster, or that may still have releases there. */
 export interface Candidate {

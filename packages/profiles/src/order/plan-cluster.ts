@@ -9,10 +9,9 @@ import { freezeOf, ownershipOf, wantsCluster, type Candidate } from './ownership
 import { activeSteps, frozenSteps, type Step } from './profile-steps.ts';
 import type { ReleaseOrder } from './release-order.ts';
 import { orderOfSteps, plannedHold, type ReleaseStep } from './release-step.ts';
-import { constraintHoldOf } from './requirements/k8s-constraint.ts';
+import { constraintHoldOf } from './requirements/entry-requirements.ts';
 import { prerequisitesAmong } from './requirements/prerequisites.ts';
-import { withTies } from './requirements/release-ties.ts';
-import { inSequence } from './requirements/sequence.ts';
+import { inSequence, withTies } from './requirements/sequence.ts';
 
 export interface ClusterFacts {
   candidates: readonly Candidate[];

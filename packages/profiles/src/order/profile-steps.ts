@@ -7,7 +7,7 @@ import { isReleaseName } from './intent/release-request.ts';
 import { leavesReleases, tierOf, wantsCluster, type Candidate, type Ownership } from './ownership.ts';
 import type { UninstallOptions } from './release-order.ts';
 import type { PlannedHold } from './release-step.ts';
-import type { ReleaseTies } from './requirements/release-ties.ts';
+import type { ReleaseTies } from './requirements/sequence.ts';
 
 /** What one profile does about one release on one cluster. */
 export interface Step extends ReleaseName {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { planCluster } from '../order/plan-cluster.ts';
 import { intentOf } from '../order/intent/profile-intent.ts';
-import { changeOf, describeChange } from './release-change.ts';
+import { planCluster } from '../order/plan-cluster.ts';
+import { changeOf, describeChange, isAdopted } from './release-change.ts';
 
 const name = { releaseName: 'app', releaseNamespace: 'apps' };
 const entry = { ...name, repositoryURL: 'oci://charts.example', chartName: 'app', chartVersion: '2.0.0' };
@@ -40,3 +40,16 @@ test.each([
     'removed',
   ],
 ])('%s', (_, spec, liveOf, words) => expect(wordsFor(spec, liveOf)).toBe(words));
+
+test.each([
+  [{ revision: 3, chartVersion: '6.16.0' }, '6.14.3', 'adopted and downgraded from 6.16.0 to 6.14.3'],
+  [{ revision: 3, chartVersion: '6.9.0' }, '6.14.3', 'adopted and upgraded from 6.9.0 to 6.14.3'],
+  [{ revision: 3, chartVersion: '1.0.0' }, '1.0.0', 'adopted and upgraded to other values or options, at 1.0.0'],
+  [{ revision: 3, owner: 'p', chartVersion: 'v2.0.0' }, 'v1.0.0+a', 'downgraded from v2.0.0 to v1.0.0+a'],
+  [{ revision: 3, owner: 'p', chartVersion: '2.0.0' }, '2.0.0-rc.1', 'downgraded from 2.0.0 to 2.0.0-rc.1'],
+  [{ revision: 3, owner: 'p', chartVersion: '2.0.0-rc.1' }, '1.0.0', 'downgraded from 2.0.0-rc.1 to 1.0.0'],
+  [{ revision: 3, owner: 'p', chartVersion: '2.0.0-rc.1' }, '2.0.0', 'upgraded from 2.0.0-rc.1 to 2.0.0'],
+  [{ revision: 3, owner: 'p', chartVersion: '2.0.0' }, '>=1.0.0', 'upgraded from 2.0.0 to >=1.0.0'],
+])('%j, asked to be %s, would be %s', (live, wanted, words) => {
+  expect(describeChange('Upgrade', live.chartVersion, wanted, { adopted: isAdopted(live) })).toBe(words);
+});

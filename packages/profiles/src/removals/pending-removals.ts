@@ -1,10 +1,76 @@
-import type { ClusterSummary } from '@beachhead/core';
-import type { ProfilePlan } from '../order/plan-cluster.ts';
+import { isRecord, keyOf, wait, type ClusterSummary, type Failure } from '@beachhead/core';
 import { specOf } from '../order/intent/profile-spec.ts';
+import type { ProfilePlan } from '../order/plan-cluster.ts';
 import type { Step } from '../order/profile-steps.ts';
-import { releaseKeyOf } from '../profile-annotations.ts';
+import { releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
 import { releaseReportsOf } from '../release-report.ts';
-import { bareChartName, chartOnRecord } from './docket.ts';
+
+/** The deployer writes it, on a ClusterSummary. */
+export const REMOVALS_ANNOTATION = 'beachhead.dev/removals';
+/** A person writes it, on the same ClusterSummary: the tickets of held removals, with commas between them. */
+export const APPROVAL_ANNOTATION = 'beachhead.dev/approved-removals';
+
+/** What the guard knows of a release whose chart entry can no longer speak for it. */
+export interface PendingRemoval {
+  chart: string;
+  /** Missing until the release is found on the cluster with its removal ordered. */
+  verdict?: 'held' | 'cleared';
+  /** Names this one hold, so that its approval fits no other. */
+  ticket?: string;
+}
+
+/** By release key. */
+type PendingRemovals = ReadonlyMap<string, PendingRemoval>;
+
+export function pendingRemovalsOf({ metadata }: ClusterSummary): PendingRemovals {
+  return new Map(
+    Object.entries(jsonObjectIn(metadata.annotations?.[REMOVALS_ANNOTATION])).filter(
+      (pair): pair is [string, PendingRemoval] => isEntry(pair[1]),
+    ),
+  );
+}
+
+/** Equal removals give equal text. Without any, there is no annotation. */
+export function pendingRemovalsText(pending: PendingRemovals): string | undefined {
+  const entries = [...pending]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([key, { chart, verdict, ticket }]) => [key, { chart, verdict, ticket }]);
+  return entries.length > 0 ? JSON.stringify(Object.fromEntries(entries)) : undefined;
+}
+
+export function approvedTicketsOf({ metadata }: ClusterSummary): string[] {
+  return metadata.annotations?.[APPROVAL_ANNOTATION]?.split(',').filter(Boolean) ?? [];
+}
+
+/** The chart that a release is on record with. Its repository is left out: a mirror's copy is the same add-on. */
+export function chartOnRecord(summary: ClusterSummary, release: ReleaseName): string | undefined {
+  const key = releaseKeyOf(release);
+  const isIt = (other: ReleaseName): boolean => releaseKeyOf(other) === key;
+  return bareChartName(
+    summary.status?.helmReleaseSummaries?.find(isIt)?.chartName ??
+      pendingRemovalsOf(summary).get(key)?.chart ??
+      summary.spec.clusterProfileSpec?.helmCharts?.find(isIt)?.chartName,
+  );
+}
+
+export function bareChartName(name: string | undefined): string | undefined {
+  return name?.split('/').at(-1) || undefined;
+}
+
+/** Anyone who can edit the object can edit the text, so one that is malformed counts as empty. */
+export function jsonObjectIn(json: string | undefined): Record<string, unknown> {
+  try {
+    const value: unknown = JSON.parse(json ?? '{}');
+    return isRecord(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
+
+function isEntry(value: unknown): boolean {
+  if (!isRecord(value) || typeof value.chart !== 'string') return false;
+  return value.verdict === 'held' ? typeof value.ticket === 'string' : (value.verdict ?? 'cleared') === 'cleared';
+}
 
 /** What a removal is counted under. A release of which nothing else is known stands for its chart. */
 export function chartOfStep(step: Step, summary: ClusterSummary | undefined): string {
@@ -26,4 +92,48 @@ export function chartsLeaving(plan: ProfilePlan, summary: ClusterSummary | undef
   return plan.steps
     .filter((step) => isUnwanted(plan, step) && step.record !== 'Conflict' && !isAbsent(step))
     .map((step) => chartOfStep(step, summary));
+}
+
+export const REMOVAL_HELD = 'RemovalHeld';
+
+/** A removal that waits for a person. */
+export interface HeldRemoval {
+  /** `NAMESPACE/NAME`. */
+  release: string;
+  chart: string;
+  ticket: string;
+}
+
+export function heldRemovalsIn(summary: ClusterSummary): HeldRemoval[] {
+  const approved = approvedTicketsOf(summary);
+  return [...pendingRemovalsOf(summary)].flatMap(([release, { chart, verdict, ticket = '' }]) =>
+    verdict === 'held' && !approved.includes(ticket) ? { release, chart, ticket } : [],
+  );
+}
+
+/** `deleted` says that the profile is being deleted, which no edit can undo. */
+export function removalHoldOf(chart: string, deleted: boolean): Failure {
+  // The name goes into a command that someone will paste into a shell.
+  const word = /^\w[\w.-]*$/.test(chart) ? `${chart} ` : '';
+  const wayBack = deleted ? `run "beachhead keep ${word}-A"` : 'undo the change';
+  return wait(
+    REMOVAL_HELD,
+    `the removal is held, since chart ${chart} would leave more clusters than --max-removals allows. ` +
+      `To go ahead, run "beachhead approve ${word}-A". To keep it running, ${wayBack}.`,
+  );
+}
+
+/** What a profile, or the object that it was generated from, says while any of its summaries holds a removal. */
+export function heldRemovalFailureOf(summaries: readonly ClusterSummary[], deleted = false): Failure | undefined {
+  const [first, ...others] = summaries
+    .flatMap((summary) => {
+      const [held] = heldRemovalsIn(summary);
+      const cluster = keyOf({ namespace: summary.metadata.namespace, name: summary.spec.clusterName });
+      return held ? { ...held, cluster } : [];
+    })
+    .sort((a, b) => (a.cluster < b.cluster ? -1 : 1));
+  if (!first) return undefined;
+  const more = others.length > 0 ? ` (and ${others.length} more)` : '';
+  const { message } = removalHoldOf(first.chart, deleted);
+  return wait(REMOVAL_HELD, `cluster ${first.cluster}${more}: release ${first.release}: ${message}`);
 }

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
-import type { Standing } from './cluster-standing.ts';
 import { nextWave, type Member } from './next-wave.ts';
 import type { RolloutPolicy } from './rollout-policy.ts';
 import type { RolloutRecord } from './rollout-record.ts';
+import type { RolloutStatus } from './rollout-status.ts';
+import fc from 'fast-check';
 
 const START: RolloutRecord = { input: 'in', id: 'id', phase: 'Progressing', message: '', updating: [], finished: {} };
 const STAGED = { stages: [{ name: 'canary', clusterSelector: { matchLabels: { ring: 'canary' } }, soak: '10s' }] };
@@ -13,7 +13,7 @@ const UNDO = { maxUpdate: 1, rollbackOnFailure: true };
 /** `a:Done* z:Waiting`, where `*` marks an admitted cluster and `z` is the canary. */
 function fleet(text: string): Member[] {
   return text.split(' ').map((word) => {
-    const [key = '', state] = word.replace('*', '').split(':') as [string, Standing['state']];
+    const [key = '', state] = word.replace('*', '').split(':') as [string, RolloutStatus['state']];
     const labels = { ring: key === 'z' ? 'canary' : 'main' };
     return { key, title: key, labels, state, admitted: word.endsWith('*'), message: 'it broke' };
   });

@@ -1,8 +1,7 @@
 import { ClusterProfile } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { planCluster } from '../order/plan-cluster.ts';
-import type { Admission } from './admissions.ts';
-import { gateRollout } from './rollout-gate.ts';
+import { gateRollout, type Admission } from './rollout-gate.ts';
 import { rolloutAnnotations } from './rollout-policy.ts';
 import type { Turn } from './rollout-record.ts';
 

@@ -22,7 +22,7 @@ import type { TemplateRenderer } from '../templates/template-renderer.ts';
 import type { HubReader } from './hub-reader.ts';
 import { secretPathsOf } from './secret-paths.ts';
 import { clusterPartsFor, templateDataFor } from './template-data.ts';
-import { digestOfLayers, valuesIn, type Layer } from './values-layer.ts';
+import { checkLayers, digestOfLayers, valuesIn, type Layer } from './values-layer.ts';
 import { layersOf, type SourceLayer } from './values-sources.ts';
 
 /** The values of one cluster, as one pass found them. */
@@ -159,7 +159,10 @@ export class ClusterValuesResolver {
 async function inputOf(hub: HubReader, cluster: KubeObject, profile: AnyProfile, chart: ChartIntent): Promise<Input> {
   const { namespace = '' } = cluster.metadata;
   const layers = await layersOf(hub, chart, { clusterNamespace: namespace, confinement: confinementOf(profile) });
-  if (layers.every((layer) => 'values' in layer)) return { layers };
+  if (layers.every((layer) => 'values' in layer)) {
+    checkLayers(layers);
+    return { layers };
+  }
 
   const lenient = hasProxyTemplates(profile);
   const reads = layers.flatMap((layer) => ('reads' in layer ? layer.reads : []));

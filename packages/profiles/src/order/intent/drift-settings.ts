@@ -1,7 +1,7 @@
 import { messageOf, parseSelector, stall, type DriftExclusion, type Failure, type ProfileSpec } from '@beachhead/core';
+import { RE2JS } from 're2js';
 import type { ReleaseName } from '../../profile-annotations.ts';
 import type { OrderedRelease } from '../release-order.ts';
-import { fitsPattern } from './target-pattern.ts';
 
 // A profile's exclusions hold for all its releases. Helm's own annotations narrow one to a single release.
 const SCOPE = /^meta\.helm\.sh\/release-name=[^,]+,meta\.helm\.sh\/release-namespace=[^,]+/;
@@ -69,4 +69,12 @@ function scopeFor({ releaseName, releaseNamespace }: ReleaseName): string {
 
 function scopeOf({ target }: DriftExclusion): string | undefined {
   return SCOPE.exec(target?.annotationSelector ?? '')?.[0];
+}
+
+/**
+ * As in Kustomize, whose targets these are, a pattern is a regular expression for the whole text, in Go's syntax.
+ * Tenants write them, so the engine is one that cannot backtrack. It throws on a pattern that is not valid.
+ */
+export function fitsPattern(pattern: string | undefined, text = ''): boolean {
+  return !pattern || pattern === text || RE2JS.compile(pattern).matches(text);
 }

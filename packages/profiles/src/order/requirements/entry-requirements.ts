@@ -1,8 +1,8 @@
-import { stall, type Failure } from '@beachhead/core';
+import { ChartError, chooseVersion } from '@beachhead/charts';
+import { progressing, stall, type Failure } from '@beachhead/core';
 import { releaseKeyOf, type Requirements } from '../../profile-annotations.ts';
-import { cycleThrough } from './graph.ts';
-import { constraintFaultOf } from './k8s-constraint.ts';
 import type { ChartIntent } from '../intent/profile-intent.ts';
+import { cycleThrough } from './graph.ts';
 
 /** Gives each entry its requirements. One whose requirements no cluster could meet fails. */
 export function withRequirements(charts: readonly ChartIntent[], requirements: Requirements): ChartIntent[] {
@@ -31,4 +31,33 @@ function notListed(key: string): Failure {
     'DependencyNotFound',
     `it depends on release ${key}, which is not listed. List that, or correct dependsOn.`,
   );
+}
+
+/** Why a constraint cannot be read, if it cannot. */
+export function constraintFaultOf(constraint: string | undefined): Failure | undefined {
+  if (!constraint || errorOf(constraint, '1.0.0')?.code !== 'bad-range') return undefined;
+  return stall('InvalidConstraint', `k8sConstraint "${constraint}" is no version range. Write one such as ">=1.30".`);
+}
+
+/** Why a release may not be installed or upgraded on a cluster of this version, if it may not. */
+export function constraintHoldOf(constraint: string | undefined, kubeVersion: string | undefined): Failure | undefined {
+  if (!constraint) return undefined;
+  if (!kubeVersion) return progressing("waiting for the cluster's version, to check it against k8sConstraint");
+  // A vendor's suffix, as in v1.31.2-eks-7f9249a, would count as a prerelease, which few ranges admit.
+  if (!errorOf(constraint, kubeVersion.replace(/[-+].*/, ''))) return undefined;
+  return stall(
+    'IncompatibleKubernetes',
+    `its k8sConstraint is "${constraint}", but the cluster runs Kubernetes ${kubeVersion}, so it is left as it is. ` +
+      'Use a template that fits this version, or upgrade the cluster.',
+  );
+}
+
+function errorOf(constraint: string, version: string): ChartError | undefined {
+  try {
+    chooseVersion([{ version }], constraint, 'Kubernetes');
+    return undefined;
+  } catch (error) {
+    if (error instanceof ChartError) return error;
+    throw error;
+  }
 }

@@ -1,12 +1,17 @@
 import { ClusterSummary } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { APPROVAL_ANNOTATION, DOCKET_ANNOTATION } from './docket.ts';
-import { heldRemovalFailureOf, heldRemovalsIn, removalHoldOf } from './held-removals.ts';
+import {
+  APPROVAL_ANNOTATION,
+  heldRemovalFailureOf,
+  heldRemovalsIn,
+  removalHoldOf,
+  REMOVALS_ANNOTATION,
+} from './pending-removals.ts';
 
 const HELD = '{"kube-system/net":{"chart":"cni","verdict":"held","ticket":"t1"}}';
 
 function summary(docket: string, approved = '', clusterName = 'dev'): ClusterSummary {
-  const annotations = { [DOCKET_ANNOTATION]: docket, [APPROVAL_ANNOTATION]: approved };
+  const annotations = { [REMOVALS_ANNOTATION]: docket, [APPROVAL_ANNOTATION]: approved };
   return {
     apiVersion: ClusterSummary.apiVersion,
     kind: ClusterSummary.kind,

@@ -1,5 +1,5 @@
 import { isRecord } from '@beachhead/core';
-import { recordIn } from './docket.ts';
+import { jsonObjectIn } from './pending-removals.ts';
 
 export interface RemovalLimit {
   /** The clusters that one chart may leave within the window. */
@@ -17,7 +17,7 @@ export interface Clearance {
 }
 
 /** Oldest first. */
-export type Ledger = readonly Clearance[];
+export type RemovalBudget = readonly Clearance[];
 
 export interface RemovalRequest extends Clearance {
   /** Other clusters that the chart is known to be leaving. */
@@ -25,13 +25,13 @@ export interface RemovalRequest extends Clearance {
   approved: boolean;
 }
 
-/** The ledger with the removal entered, or undefined if it must be held. An approved one counts like any other. */
+/** The budget with the removal entered, or undefined if it must be held. An approved one counts like any other. */
 export function admitRemoval(
-  ledger: Ledger,
+  budget: RemovalBudget,
   { chart, cluster, at, foreseen, approved }: RemovalRequest,
   { most, window }: RemovalLimit,
-): Ledger | undefined {
-  const recent = ledger.filter((entry) => at - entry.at < window);
+): RemovalBudget | undefined {
+  const recent = budget.filter((entry) => at - entry.at < window);
   const earlier = recent.filter((entry) => entry.chart === chart && entry.cluster !== cluster);
   const clusters = new Set([cluster, ...foreseen, ...earlier.map((entry) => entry.cluster)]);
   if (clusters.size > most && !approved) return undefined;
@@ -40,12 +40,12 @@ export function admitRemoval(
   return [...recent.filter((entry) => entry.chart !== chart), ...kept, { chart, cluster, at }];
 }
 
-export function ledgerText(ledger: Ledger): string {
-  return JSON.stringify({ clearances: ledger.map((entry) => ({ ...entry, at: new Date(entry.at).toISOString() })) });
+export function removalBudgetText(budget: RemovalBudget): string {
+  return JSON.stringify({ clearances: budget.map((entry) => ({ ...entry, at: new Date(entry.at).toISOString() })) });
 }
 
-export function ledgerIn(text: string | undefined): Ledger {
-  const { clearances } = recordIn(text);
+export function removalBudgetIn(text: string | undefined): RemovalBudget {
+  const { clearances } = jsonObjectIn(text);
   return (Array.isArray(clearances) ? clearances : []).filter(isRecord).flatMap(({ chart, cluster, at }) => {
     const time = typeof at === 'string' ? Date.parse(at) : NaN;
     return typeof chart === 'string' && typeof cluster === 'string' && time >= 0 ? { chart, cluster, at: time } : [];

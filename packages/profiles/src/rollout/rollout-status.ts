@@ -2,10 +2,7 @@ import { ClusterSummary, stateOf } from '@beachhead/core';
 import { releaseKeyOf } from '../profile-annotations.ts';
 import { HELD_BY_SITE } from '../pull-reasons.ts';
 import { outageIn, releaseReportsOf, type AnyProfile, type ReleaseReport } from '../release-report.ts';
-import { admissionsIn } from './admissions.ts';
-
-/** The reason of a release that waits for its cluster's turn. */
-export const AWAITING_ROLLOUT = 'AwaitingRollout';
+import { admissionsIn, AWAITING_ROLLOUT } from './rollout-gate.ts';
 
 /** These show that the change itself is bad. A registry that is down, say, shows nothing of the kind. */
 const VERDICTS = [
@@ -21,7 +18,7 @@ const NO_WAY_IN = ['KubeconfigNotFound', 'InvalidKubeconfig'];
 const NOT_FOR_THIS_CLUSTER = ['Conflict', 'IncompatibleKubernetes'];
 
 /** How one cluster stands in a rollout. */
-export interface Standing {
+export interface RolloutStatus {
   /**
    * - `Unknown`: its summary does not answer the profile yet.
    * - `Away`: it is down. `Exempt`: it is paused, is held by its site, or can have none of the releases.
@@ -37,10 +34,14 @@ export interface Standing {
   message?: string;
 }
 
-export function standingOf(profile: AnyProfile, rollout: string, summary: ClusterSummary | undefined): Standing {
+export function rolloutStatusOf(
+  profile: AnyProfile,
+  rollout: string,
+  summary: ClusterSummary | undefined,
+): RolloutStatus {
   const admissions = new Map([...admissionsIn(summary)].filter(([, admission]) => admission.rollout === rollout));
   const owesReturn = [...admissions.values()].some(({ from, outcome }) => from && outcome !== 'Returned');
-  const standing = (state: Standing['state'], report?: ReleaseReport): Standing => ({
+  const status = (state: RolloutStatus['state'], report?: ReleaseReport): RolloutStatus => ({
     state,
     admitted: admissions.size > 0,
     owesReturn,
@@ -48,23 +49,23 @@ export function standingOf(profile: AnyProfile, rollout: string, summary: Cluste
   });
 
   const { fresh, releases } = releaseReportsOf(profile, summary);
-  if (!summary || !fresh) return standing('Unknown');
-  if (summary.status?.reconciliationSuspended) return standing('Exempt');
+  if (!summary || !fresh) return status('Unknown');
+  if (summary.status?.reconciliationSuspended) return status('Exempt');
   if (outageIn(summary) ?? NO_WAY_IN.includes(stateOf(ClusterSummary, summary).ready?.reason ?? '')) {
-    return standing('Away');
+    return status('Away');
   }
 
   const own = ownReportsOf(profile, releases);
-  if (own.length === 0 && releases.length > 0) return standing('Exempt');
+  if (own.length === 0 && releases.length > 0) return status('Exempt');
   const failed = own.filter(({ state }) => state === 'Failed');
   const broken = failed.find(
     (report) => admissions.has(releaseKeyOf(report)) && VERDICTS.includes(report.reason ?? ''),
   );
-  if (broken) return standing('Broken', broken);
-  if (!failed[0] && own.some(({ reason }) => reason === HELD_BY_SITE)) return standing('Exempt');
-  if (own.some(({ reason }) => reason === AWAITING_ROLLOUT)) return standing('Waiting');
-  if (failed[0]) return standing('Failed', failed[0]);
-  return standing(own.every(({ state }) => state === 'Deployed') ? 'Done' : 'Waiting');
+  if (broken) return status('Broken', broken);
+  if (!failed[0] && own.some(({ reason }) => reason === HELD_BY_SITE)) return status('Exempt');
+  if (own.some(({ reason }) => reason === AWAITING_ROLLOUT)) return status('Waiting');
+  if (failed[0]) return status('Failed', failed[0]);
+  return status(own.every(({ state }) => state === 'Deployed') ? 'Done' : 'Waiting');
 }
 
 // What another profile holds will not arrive however long the rollout waits, and nor will what is listed after it.

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
+import { admitRemoval, removalBudgetIn, removalBudgetText, type Ledger } from './removal-budget.ts';
 import fc from 'fast-check';
-import { admitRemoval, ledgerIn, ledgerText, type Ledger } from './ledger.ts';
 
 const limit = { most: 2, window: 100 };
 const cleared = (cluster: string, at = 50, chart = 'cni') => ({ chart, cluster, at });
@@ -30,7 +30,7 @@ test('admits no removal unasked that makes too many in a window, and stays small
       expect(next !== undefined).toBe(approved || inWindow.size <= most);
       if (!next) continue;
       gone.push({ cluster, at });
-      ledger = ledgerIn(ledgerText(next));
+      ledger = removalBudgetIn(removalBudgetText(next));
       expect(ledger.length).toBeLessThanOrEqual(most + 1);
     }
   });
@@ -39,5 +39,5 @@ test('admits no removal unasked that makes too many in a window, and stays small
 
 test.each(['', '[]', '{"clearances":[null,{"chart":1},{"chart":"a","cluster":"b","at":"soon"}]}'])(
   'reads the damaged ledger %j as empty',
-  (text) => expect(ledgerIn(text)).toEqual([]),
+  (text) => expect(removalBudgetIn(text)).toEqual([]),
 );
