@@ -225,3 +225,24 @@ test('renewals and a restart cost no write, no helm process and no download, and
   );
   expect(own.map(({ verb, objectRef }) => `${verb} ${objectRef?.name}`)).toEqual([`delete ${unused.name}`]);
 });
+
+test.concurrent("tells the agent which values a Secret's template gave, and keeps them as rendered", async () => {
+  const { tenant, site } = await joined();
+  await hub.apply({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { ...tenant.named('values'), annotations: { 'projectsveltos.io/template': 'true' } },
+    type: 'addons.projectsveltos.io/cluster-profile',
+    stringData: { values: 'db: {dsn: "{{ randAlphaNum 20 }}" }' },
+  });
+  const entry = tenant.entry('web', { values: 'port: 80', valuesFrom: [{ kind: 'Secret', name: 'values' }] });
+  await tenant.profile('web', { helmCharts: [entry] });
+  const first = await site.order(has(1));
+  expect(first.releases[0]?.secretPaths).toEqual(['/db/dsn']);
+  expect(await site.valuesOf(first, 'web')).toEqual({ port: 80, db: { dsn: expect.stringMatching(/^\w{20}$/) } });
+
+  await tenant.profile('web', { helmCharts: [entry, tenant.entry('other')] });
+  const second = await site.order(has(2));
+  expect(second.releases.map(({ secretPaths }) => secretPaths)).toEqual([undefined, ['/db/dsn']]);
+  expect(second.releases[1]).toEqual(first.releases[0]);
+});

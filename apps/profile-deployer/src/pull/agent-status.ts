@@ -9,12 +9,12 @@ import type { PullDriver } from './pull-driver.ts';
 export type AgentLease = LeaseTimer<Heard<Lease>>;
 
 /** What the state of its Lease says of an agent. */
-export const PRESENCE = {
+export const PRESENCE: Readonly<Record<LeaseState, 'Unmanaged' | 'NotJoined' | 'Alive' | 'CutOff'>> = {
   Missing: 'Unmanaged',
   Released: 'NotJoined',
   Held: 'Alive',
   Lapsed: 'CutOff',
-} as const satisfies Record<LeaseState, string>;
+};
 
 const USUAL_SECONDS = 120;
 const MOST_SECONDS = 3600;

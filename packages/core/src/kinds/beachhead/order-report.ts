@@ -10,8 +10,8 @@ export const REPORT_LIMITS: Readonly<Record<'releases' | 'events' | 'word' | 'me
 };
 
 /** How far a step has come, in a driver and in an agent's report alike. */
-export const RELEASE_PHASES = ['Unchecked', 'Waiting', 'Working', 'Done', 'Failed'] as const;
-export type ReleasePhase = (typeof RELEASE_PHASES)[number];
+export type ReleasePhase = 'Unchecked' | 'Waiting' | 'Working' | 'Done' | 'Failed';
+export const RELEASE_PHASES: readonly ReleasePhase[] = ['Unchecked', 'Waiting', 'Working', 'Done', 'Failed'];
 
 export interface ReportedFailure {
   remedy: Remedy;
