@@ -17,6 +17,7 @@ export type { IndexEntry } from './index-file/entries.ts';
 
 // Reading and building an archive
 export { type Chart, mayHaveSchema, readChart, readDefaults, readMetadata } from './archive/chart.ts';
+export { type ChartOutline, needsOutline, outlineOf } from './archive/outline.ts';
 export { digestOf } from './archive/digest.ts';
 export { fetchArchive } from './archive/fetch-archive.ts';
 export type { ChartMetadata } from './archive/metadata.ts';
@@ -26,6 +27,7 @@ export type { Dependency } from './build/requirements.ts';
 
 // Values
 export { checkValues } from './values/check-values.ts';
+export { withIndentedContinuation } from './values/continuation-lines.ts';
 export { withHelmScalars } from './values/helm-scalars.ts';
 export { parseValues } from './values/parse-values.ts';
 export { ValuesReader } from './values/values-reader.ts';

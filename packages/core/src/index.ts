@@ -19,14 +19,27 @@ export type { Binding } from './api/builtin-kinds.ts';
 export { clip, type Condition, type Fact, findCondition, stampConditions, timestamp } from './api/condition.ts';
 export { type Kind, kindAt, resourceNameOf } from './api/kind.ts';
 export { isOwnedBy, keyOf, nameOfKey, ownerReferenceTo, titleOf } from './api/object.ts';
-export type { AnyObject, KubeObject, ObjectMeta, ObjectName, OwnerReference } from './api/object.ts';
+export type {
+  AnyObject,
+  KubeObject,
+  ManagedFieldsEntry,
+  ObjectMeta,
+  ObjectName,
+  OwnerReference,
+} from './api/object.ts';
 export { type LabelSelector, matchesSelector, parseSelector } from './api/selector.ts';
 
 // The kinds that Beachhead's controllers speak
 export { RELEASE_PHASES, type ReleasePhase, REPORT_LIMITS } from './kinds/beachhead/order-report.ts';
 export type { OrderReport, ReportedEvent, ReportedFailure, ReportedRelease } from './kinds/beachhead/order-report.ts';
 export { ReleaseOrder } from './kinds/beachhead/release-order.ts';
-export type { DeployOptions, OrderedChart, StoredRelease, StoredRemoval, UninstallOptions } from './kinds/beachhead/release-order.ts';
+export type {
+  DeployOptions,
+  OrderedChart,
+  StoredRelease,
+  StoredRemoval,
+  UninstallOptions,
+} from './kinds/beachhead/release-order.ts';
 export { HelmChartProxy } from './kinds/caaph/helm-chart-proxy.ts';
 export { CapiCluster } from './kinds/capi-cluster.ts';
 export { definedKinds } from './kinds/defined-kinds.ts';
@@ -113,4 +126,4 @@ export type { Metrics } from './telemetry/metrics.ts';
 
 // Plain values
 export { parseDuration } from './values/duration.ts';
-export { canonicalJson, hashOf, isRecord, sameJson } from './values/json.ts';
+export { canonicalJson, exactJson, hashOf, isRecord, parseExactJson, sameJson } from './values/json.ts';

@@ -1,6 +1,7 @@
 import { Ajv, type ErrorObject } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import type { Chart } from '../archive/chart.ts';
+import { leadsOutside } from '../archive/outline.ts';
 import { ChartError } from '../chart-error.ts';
 import { chartTreeOf, coalesce, type ChartTree, type Subchart } from './chart-tree.ts';
 import { linearPattern } from './linear-pattern.ts';
@@ -13,7 +14,7 @@ const MOST_LISTED = 5;
  * subchart. The message has paths, and never a value. A schema can make it take any time, so call it
  * in a thread that has a deadline.
  *
- * Helm checks again, so whatever cannot be judged here, such as a schema that refers to a URL, is let through.
+ * Whatever cannot be judged here, such as the part of a schema that lies at a URL, is let through.
  */
 export async function checkValues({ files }: Pick<Chart, 'files'>, values: Values): Promise<void> {
   const tree = await chartTreeOf(files).catch(() => undefined);
@@ -71,7 +72,7 @@ function errorsOf(schema: unknown, readings: readonly Values[]): ErrorObject[] {
     code: { optimize: false, regExp: linearPattern },
   });
   try {
-    const validate = ajv.compile({ ...schema, $async: false });
+    const validate = ajv.compile({ ...(withoutOutsideReferences(schema) as Values), $async: false });
     const [first = [], ...others] = readings.map((values) => (validate(values) ? [] : (validate.errors ?? [])));
     const places = others.map((errors) => new Set(errors.map((error) => placeOf(error).join('.'))));
     return first.filter((error) => places.every((other) => other.has(placeOf(error).join('.'))));
@@ -79,6 +80,20 @@ function errorsOf(schema: unknown, readings: readonly Values[]): ErrorObject[] {
     if (error instanceof ChartError) throw error;
     return [];
   }
+}
+
+/** What such a reference leads to counts as allowing anything, so that the rest of the schema still holds. */
+function withoutOutsideReferences(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(withoutOutsideReferences);
+  if (!isMap(schema)) return schema;
+  const kept = Object.entries(schema).flatMap(([keyword, value]) => {
+    if (leadsOutside(keyword, value)) return [];
+    const inner = withoutOutsideReferences(value);
+    // A choice that can no longer tell its branches apart would refuse sound values.
+    const blind = ['oneOf', 'not', 'if'].includes(keyword) && JSON.stringify(inner) !== JSON.stringify(value);
+    return blind ? [] : [[keyword, inner] as const];
+  });
+  return Object.fromEntries(kept);
 }
 
 function withoutNulls(values: Values): Values {

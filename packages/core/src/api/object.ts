@@ -7,6 +7,7 @@ export interface KubeObject {
 
 export interface ObjectMeta {
   name: string;
+  generateName?: string;
   namespace?: string;
   uid?: string;
   resourceVersion?: string;
@@ -32,6 +33,7 @@ export interface OwnerReference {
 export interface ManagedFieldsEntry {
   manager?: string;
   operation?: string;
+  apiVersion?: string;
   subresource?: string;
   fieldsV1?: Record<string, unknown>;
 }

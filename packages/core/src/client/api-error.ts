@@ -4,7 +4,7 @@ export interface StatusBody {
   code?: number;
   reason?: string;
   message?: string;
-  details?: { causes?: { reason?: string; message?: string; field?: string }[] };
+  details?: { kind?: string; causes?: { reason?: string; message?: string; field?: string }[] };
 }
 
 /** The API server answered, and the answer was no. */
@@ -12,6 +12,8 @@ export class ApiError extends Error {
   readonly status: number;
   /** The server's own word, such as `NotFound` or `AlreadyExists`. */
   readonly reason: string;
+  /** The resource that the answer is about, such as `resourcequotas`. */
+  readonly resource: string | undefined;
   readonly causes: NonNullable<NonNullable<StatusBody['details']>['causes']>;
 
   constructor(status: number, body: StatusBody) {
@@ -19,6 +21,7 @@ export class ApiError extends Error {
     this.name = 'ApiError';
     this.status = status;
     this.reason = body.reason ?? '';
+    this.resource = body.details?.kind;
     this.causes = body.details?.causes ?? [];
   }
 }

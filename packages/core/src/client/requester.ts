@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { type Deadline, deadline, pause } from '../queue/deadline.ts';
+import { exactJson, parseExactJson } from '../values/json.ts';
 import { ApiError, apiErrorFrom, ConnectionError } from './api-error.ts';
 import type { Connection } from './connection.ts';
 import { Transport } from './transport.ts';
@@ -9,6 +10,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Milliseconds that the call may take; for a watch, that it may stay silent. */
   timeout?: number;
+  /** The reply has a bigint for each integer that a number would round. */
+  exact?: boolean;
 }
 
 export interface ApiRequest extends CallOptions {
@@ -52,7 +55,7 @@ export class Requester {
     try {
       const reply = await text(await this.#open(request, limit.signal));
       if ((request.method ?? 'GET') !== 'GET') this.#options.onWritten?.(Buffer.byteLength(reply));
-      return JSON.parse(reply) as T;
+      return (request.exact ? parseExactJson(reply) : JSON.parse(reply)) as T;
     } catch (error) {
       throw this.#typed(error, request, limit);
     } finally {
@@ -86,7 +89,7 @@ export class Requester {
 
   async #open(request: ApiRequest, signal: AbortSignal): Promise<IncomingMessage> {
     const { method = 'GET', accept = 'application/json', contentType = 'application/json' } = request;
-    const body = request.body === undefined ? undefined : JSON.stringify(request.body);
+    const body = request.body === undefined ? undefined : exactJson(request.body);
     const headers = {
       accept,
       'user-agent': this.#options.fieldManager ?? 'beachhead',

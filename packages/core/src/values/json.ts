@@ -1,3 +1,4 @@
+import { isInteger, parse, stringify } from 'lossless-json';
 import { createHash } from 'node:crypto';
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -6,8 +7,10 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /** JSON with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown): string {
-  const sorted = (_key: string, inner: unknown): unknown =>
-    isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
+  const sorted = (_key: string, inner: unknown): unknown => {
+    if (typeof inner === 'bigint') return String(inner);
+    return isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
+  };
   return JSON.stringify(value, sorted) ?? 'null';
 }
 
@@ -25,4 +28,21 @@ export function sameJson(a: unknown, b: unknown): boolean {
     Object.keys(a).every((key) => sameJson(a[key], b[key])) &&
     Object.keys(b).every((key) => b[key] === undefined || a[key] !== undefined)
   );
+}
+
+/** Like `JSON.parse`, but an integer that a number would round becomes a bigint. */
+export function parseExactJson(text: string): unknown {
+  if (!/[:,[]\s*-?\d{16}/.test(text)) return JSON.parse(text);
+  const numberOf = (digits: string): number | bigint =>
+    isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
+  return parse(text, null, numberOf);
+}
+
+/** Like `JSON.stringify`, but a bigint is written as the integer that it is. */
+export function exactJson(value: unknown): string {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    return stringify(value) ?? 'null';
+  }
 }
