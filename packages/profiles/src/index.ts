@@ -98,7 +98,14 @@ export type {
   StepFacts,
 } from './order/release-step.ts';
 export { profilesReaching } from './order/requirements/prerequisites.ts';
-export { changeOf, describeChange, isAdopted, type LiveRelease, type ReleaseChange } from './preview/release-change.ts';
+export {
+  changeOf,
+  describeChange,
+  isAdopted,
+  isDowngrade,
+  type LiveRelease,
+  type ReleaseChange,
+} from './preview/release-change.ts';
 
 // Rollouts
 

@@ -1,6 +1,6 @@
 import { clip, type Fact, type Failure, type LocalChart, type LocalChartDetails, type Outcome } from '@beachhead/core';
 import { progressing, wait } from '@beachhead/core';
-import type { Unhealthy } from '@beachhead/releases';
+import type { Unhealthy } from '@beachhead/objects';
 import type { Render } from '../render/index.ts';
 
 const LISTED = 20;

@@ -1,7 +1,6 @@
 import { type AnyObject, type EventReport, type KubeClient, type KubeObject, LocalChart } from '@beachhead/core';
 import { whenAborted } from '@beachhead/core';
-import { awaitHealth, DriftGuard, type Unhealthy } from '@beachhead/releases';
-import { identityOf } from '../ledger/ledger.ts';
+import { awaitHealth, DriftGuard, identityOf, type Unhealthy } from '@beachhead/objects';
 import { CHART_LABEL, isMadeBy, type Owner } from '../objects/marks.ts';
 
 interface VigilOptions {
@@ -32,7 +31,7 @@ export class Vigil {
     this.#options = options;
     this.uids = new Map(entries.map((entry) => [identityOf(entry), entry.metadata.uid]));
     this.#guard = new DriftGuard(objects, {
-      ...{ client, onEvent, exclusions: [] },
+      ...{ client, onEvent },
       keeper: {
         ...scope,
         fieldManager: client.fieldManager,

@@ -1,5 +1,5 @@
 import type { HelmDog, HelmDogResource, KubeObject } from '@beachhead/core';
-import { groupOf } from '../ledger/ledger.ts';
+import { groupOf } from '@beachhead/objects';
 
 /** The objects that an owner reference from `home` cannot reach, as a HelmDog names them. */
 export function resourcesOutside(home: string | undefined, objects: KubeObject[]): HelmDogResource[] {

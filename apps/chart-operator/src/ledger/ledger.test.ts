@@ -1,7 +1,8 @@
 import type { KubeObject } from '@beachhead/core';
+import { identityOf } from '@beachhead/objects';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { EMPTY_LEDGER, everyEntryOf, identityOf, intending } from './ledger.ts';
+import { EMPTY_LEDGER, everyEntryOf, intending } from './ledger.ts';
 
 const entry = (apiVersion: string, name: string): KubeObject => ({ apiVersion, kind: 'Thing', metadata: { name } });
 

@@ -1,4 +1,5 @@
 import type { KubeObject } from '@beachhead/core';
+import { identityOf } from '@beachhead/objects';
 import { retentionMarksOf } from '../objects/retention.ts';
 
 /** What one HelmChart has made, or is about to make. Each entry is an object's name, its UID once known, and no more. */
@@ -14,15 +15,6 @@ export interface Ledger {
 }
 
 export const EMPTY_LEDGER: Ledger = { entries: [], leftovers: [], spared: [] };
-
-export function groupOf({ apiVersion }: Pick<KubeObject, 'apiVersion'>): string {
-  return apiVersion.split('/').at(-2) ?? '';
-}
-
-/** The same for every version of an API, since they serve one object. */
-export function identityOf(object: KubeObject): string {
-  return JSON.stringify([groupOf(object), object.kind, object.metadata.namespace ?? '', object.metadata.name]);
-}
 
 export function entryFor(object: KubeObject, uid: string | undefined): KubeObject {
   const { apiVersion, kind, metadata } = object;

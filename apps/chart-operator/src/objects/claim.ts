@@ -1,8 +1,9 @@
 import { type AnyObject, type Failure, type HelmDog, isOwnedBy, keyOf, type KubeObject } from '@beachhead/core';
 import { sameJson, titleOf, wait } from '@beachhead/core';
+import { isCrd, isNamespace } from '@beachhead/objects';
 import { isListedIn } from '../dogs/resources.ts';
 import { CHART_ANNOTATION, CHART_LABEL, isMadeBy, type Owner } from './marks.ts';
-import { isDefinition, isNamespace, outlivesChart } from './retention.ts';
+import { outlivesChart } from './retention.ts';
 
 /** The field manager of chenzhiwei/helm-operator. */
 export const UPSTREAM = 'helmchart-controller';
@@ -24,7 +25,7 @@ export function mayClaim(live: KubeObject, claimant: Claimant, entry?: KubeObjec
  */
 export function canShare(live: AnyObject, wanted: AnyObject): boolean {
   if (live.metadata.deletionTimestamp || live.kind === 'Secret') return false;
-  if (isDefinition(live)) return sameJson(definedBy(live), definedBy(wanted));
+  if (isCrd(live)) return sameJson(definedBy(live), definedBy(wanted));
   const content = Object.keys(wanted).filter((field) => !['apiVersion', 'metadata', 'status'].includes(field));
   return outlivesChart(live) && outlivesChart(wanted) && content.every((field) => sameJson(live[field], wanted[field]));
 }

@@ -1,6 +1,5 @@
 import { type AnyObject, keyOf, type KubeObject, type LocalChart, ownerReferenceTo } from '@beachhead/core';
-import { wantedObject } from '@beachhead/releases';
-import { identityOf } from '../ledger/ledger.ts';
+import { identityOf, wantedObject } from '@beachhead/objects';
 import type { Signer } from '../render/index.ts';
 import { outlivesChart } from './retention.ts';
 

@@ -1,8 +1,8 @@
 import { type AnyObject, type Failure, type Kind, type KubeObject, progressing, titleOf } from '@beachhead/core';
-import { groupOf, type Ledger } from '../ledger/ledger.ts';
-import { type Access, findLive } from './find-live.ts';
+import { type Access, concerning, type Found, isCustom, isNamespace, pruneObjects } from '@beachhead/objects';
+import { type Ledger } from '../ledger/ledger.ts';
 import { CHART_LABEL, isMadeBy, type Owner } from './marks.ts';
-import { isNamespace, outlivesChart } from './retention.ts';
+import { outlivesChart } from './retention.ts';
 import { writeFailure } from './write-failure.ts';
 
 interface Pruning {
@@ -15,51 +15,27 @@ interface Pruning {
 
 /** Deletes a ledger's leftovers in reverse order, but for those that are to stay or are no longer the chart's. */
 export async function prune(access: Access, ledger: Ledger, owner: Owner): Promise<Pruning> {
-  const queue = [...ledger.leftovers.filter(isNamespace), ...ledger.leftovers.filter((entry) => !isNamespace(entry))];
   const spared = new Set(ledger.spared);
   const inUse = new Set([owner.chart, ...ledger.entries].map(({ metadata }) => metadata.namespace));
-  const deleted: string[] = [];
-  const lingering: KubeObject[] = [];
-
-  const remove = async (entry: KubeObject): Promise<void> => {
-    const { kind, live } = (await findLive(access, entry)) ?? {};
-    if (!kind || !live || !isMadeBy(live, owner, entry)) return;
-    const { name, namespace, uid, annotations, deletionTimestamp, finalizers } = live.metadata;
+  const mayDelete = async ({ kind, live }: Found, entry: KubeObject): Promise<boolean> => {
+    if (!isMadeBy(live, owner, entry)) return false;
+    const { name, namespace, annotations } = live.metadata;
     const marks = { name, annotations: { ...annotations, ...entry.metadata.annotations } };
-    if (outlivesChart({ ...live, metadata: marks }) || (isNamespace(live) && (inUse.has(name) || spared.has(name)))) {
-      if (namespace) spared.add(namespace);
-      return release(access, kind, live, owner);
-    }
-    access.signal.throwIfAborted();
-    if (!deletionTimestamp && (await access.client.delete(kind, live.metadata, { uid }))) deleted.push(titleOf(live));
-    if (finalizers?.length && isCustom(live)) lingering.push(entry);
+    const needed = isNamespace(live) && (inUse.has(name) || spared.has(name));
+    if (!outlivesChart({ ...live, metadata: marks }) && !needed) return true;
+    if (namespace) spared.add(namespace);
+    await concerning('update', live, release(access, kind, live, owner));
+    return false;
   };
+  const { deleted, left, lingering, error } = await pruneObjects(access, ledger.leftovers.toReversed(), { mayDelete });
 
-  let failure: Failure | undefined;
-  for (let entry = queue.at(-1); entry && !failure; entry = queue.at(-1)) {
-    // The controller that must finalize a custom object may be next in line.
-    if (lingering.length > 0 && !isCustom(entry)) break;
-    try {
-      await remove(entry);
-      queue.pop();
-    } catch (error) {
-      failure = writeFailure('PruneFailed', 'delete', entry, error);
-    }
-  }
-  const [awaited] = lingering;
-  if (awaited) failure ??= progressing(`${titleOf(awaited)} is being deleted, and waits for its finalizers.`);
+  const awaited = lingering.map(({ entry }) => entry).filter(isCustom);
+  const waiting = awaited[0] && progressing(`${titleOf(awaited[0])} is being deleted, and waits for its finalizers.`);
   return {
-    ledger: { ...ledger, leftovers: [...queue, ...lingering.reverse()], spared: [...spared] },
+    ledger: { ...ledger, leftovers: [...awaited, ...left].reverse(), spared: [...spared] },
     deleted,
-    failure,
+    failure: error && left[0] ? writeFailure('PruneFailed', 'delete', left[0], error) : waiting,
   };
-}
-
-function isCustom(object: KubeObject): boolean {
-  return (
-    groupOf(object).includes('.') &&
-    !/^(\w+|rbac\.authorization|flowcontrol\.apiserver)\.k8s\.io$/.test(groupOf(object))
-  );
 }
 
 /** An object that was told to stay only after it was applied has an owner reference, which would take it along. */

@@ -1,22 +1,15 @@
-import { CustomResourceDefinition, type KubeObject } from '@beachhead/core';
+import { type KubeObject } from '@beachhead/core';
+import { isCrd } from '@beachhead/objects';
 
 const KEEP = 'app.siji.io/keep';
 const HELM_POLICY = 'helm.sh/resource-policy';
 const FORCE_CRD_DELETE = 'app.siji.io/force-crd-delete';
 
-export function isDefinition({ apiVersion, kind }: KubeObject): boolean {
-  return kind === CustomResourceDefinition.kind && apiVersion.startsWith(`${CustomResourceDefinition.group}/`);
-}
-
-export function isNamespace({ apiVersion, kind }: KubeObject): boolean {
-  return apiVersion === 'v1' && kind === 'Namespace';
-}
-
 /** Whether an object stays when it leaves its chart, or when the HelmChart is deleted. */
 export function outlivesChart(object: KubeObject): boolean {
   const annotations = retentionMarksOf(object) ?? {};
   if (KEEP in annotations || annotations[HELM_POLICY]?.trim().toLowerCase() === 'keep') return true;
-  return isDefinition(object) && (annotations[FORCE_CRD_DELETE] ?? 'false') === 'false';
+  return isCrd(object) && (annotations[FORCE_CRD_DELETE] ?? 'false') === 'false';
 }
 
 /** The annotations that `outlivesChart` goes by. */

@@ -1,8 +1,8 @@
 import { type AnyObject, type KubeObject, LocalChart, nameOfKey, type Pass } from '@beachhead/core';
+import { findLive, identityOf } from '@beachhead/objects';
 import PQueue from 'p-queue';
-import { entryFor, everyEntryOf, identityOf, type Ledger } from '../ledger/ledger.ts';
+import { entryFor, everyEntryOf, type Ledger } from '../ledger/ledger.ts';
 import { canShare, type Claimant, mayClaim, refusalOfTaken } from './claim.ts';
-import { findLive } from './find-live.ts';
 import { CHART_ANNOTATION } from './marks.ts';
 import { writeFailure } from './write-failure.ts';
 

@@ -1,8 +1,9 @@
 import { Failure, isApiError, type KubeObject, messageOf, retry, titleOf } from '@beachhead/core';
-import { causeOf } from '@beachhead/releases';
+import { causeOf, ObjectError } from '@beachhead/objects';
 
 /** Says which object a request was for and why it failed, without the values that the API server quotes. */
-export function writeFailure(reason: string, verb: string, object: KubeObject, error: unknown): Failure {
+export function writeFailure(reason: string, verb: string, object: KubeObject, thrown: unknown): Failure {
+  const error = thrown instanceof ObjectError ? thrown.cause : thrown;
   if (error instanceof Failure) return error;
   const discreet = isApiError(error, 422) || (object.kind === 'Secret' && !isApiError(error, 403, 404));
   const cause = discreet

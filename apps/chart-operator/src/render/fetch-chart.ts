@@ -7,7 +7,7 @@ import {
   readMetadata,
   type Values,
 } from '@beachhead/charts';
-import { chartLocationOf, type LocalChart, offThread, retry, stall } from '@beachhead/core';
+import { chartLocationOf, isOverLimit, type LocalChart, messageOf, offThread, retry, stall } from '@beachhead/core';
 import { chartAccessOf, type Reader } from './chart-access.ts';
 import type { Render } from './render.ts';
 
@@ -43,7 +43,10 @@ export async function fetchChart(chart: LocalChart, reader: Reader): Promise<Fet
       throw retry('FetchFailed', `spec.chart.path: cannot fetch ${path.shown}: ${error.message}. ${fix}`);
     },
   );
-  const found = await inspect(archive, chart.spec.values ?? {});
+  const found = await inspect(archive, chart.spec.values ?? {}).catch((error: unknown): Inspection => {
+    if (!isOverLimit(error)) throw error;
+    return { code: 'bad-values', cause: `they cannot be held to the chart's schema: ${messageOf(error)}` };
+  });
   if ('identity' in found) return { archive, identity: found.identity };
   if (found.code === 'bad-values') throw stall('InvalidValues', `spec.values: ${found.cause}. Correct the values.`);
   const fix = 'Name a packaged chart, not a repository or a page.';

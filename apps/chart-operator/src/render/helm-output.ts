@@ -1,5 +1,5 @@
-import { type AnyObject, clip, isRecord, messageOf, offThread, stall } from '@beachhead/core';
-import { documentsIn, itemsOf } from '@beachhead/releases';
+import { type AnyObject, clip, isOverLimit, isRecord, messageOf, offThread, stall } from '@beachhead/core';
+import { documentsIn, itemsOf } from '@beachhead/objects';
 import type { Render } from './render.ts';
 
 export interface PrintedObject {
@@ -17,22 +17,16 @@ export interface HelmOutput {
 const MOST_MIB = 16;
 const MOST_OBJECTS = 5000;
 
-/**
- * Sorts what `helm template` printed into objects and hooks. `parsed` spares a second run of one chart the parsing of
- * the documents that are the same, above all its CRDs.
- */
-export async function readHelmOutput(
-  text: string,
-  signal: AbortSignal,
-  parsed: Map<string, HelmOutput> = new Map(),
-): Promise<HelmOutput> {
+/** Sorts what helm rendered into objects and hooks. */
+export async function readHelmOutput(text: string, signal: AbortSignal): Promise<HelmOutput> {
   if (text.length > MOST_MIB * 2 ** 20) throw tooMuch(`${MOST_MIB} MiB`);
   const all: HelmOutput = { printed: [], hooks: [] };
   for (const piece of text.split(/^---\n(?=# Source: )/m)) {
     signal.throwIfAborted();
-    const output = parsed.get(piece) ?? (await parse(piece));
+    const output = await parse(piece).catch((error: unknown) => {
+      throw isOverLimit(error) ? tooMuch('can be parsed in time') : error;
+    });
     if ('fault' in output) throw stall('InvalidObject', `${output.fault}. Correct the chart or spec.values.`);
-    parsed.set(piece, output);
     const count = all.printed.length + all.hooks.length + output.printed.length + output.hooks.length;
     if (count > MOST_OBJECTS) throw tooMuch(`${MOST_OBJECTS} objects`);
     all.printed.push(...output.printed);

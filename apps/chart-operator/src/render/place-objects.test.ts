@@ -1,7 +1,8 @@
 import { ConfigMap, CustomResourceDefinition, Namespace, titleOf } from '@beachhead/core';
+import { isSameKind } from '@beachhead/objects';
 import { expect, test } from '@jest/globals';
 import { readHelmOutput } from './helm-output.ts';
-import { isSameKind, placeObjects } from './place-objects.ts';
+import { placeObjects } from './place-objects.ts';
 
 const { signal } = new AbortController();
 const served = [ConfigMap, Namespace, CustomResourceDefinition];

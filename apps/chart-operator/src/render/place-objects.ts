@@ -1,8 +1,7 @@
-import { type AnyObject, CustomResourceDefinition, type Failure, isRecord, type Kind, kindAt } from '@beachhead/core';
+import { type AnyObject, type Failure, type Kind } from '@beachhead/core';
 import { retry, stall, titleOf } from '@beachhead/core';
+import { isCrd, isSameKind, type KindName, kindsDefinedBy } from '@beachhead/objects';
 import { isInCrdsFolder, type PrintedObject } from './helm-output.ts';
-
-export type KindName = Pick<Kind, 'apiVersion' | 'kind'>;
 
 /** Gives each object its namespace or none, and puts the CRDs first. The rest keep helm's order. */
 export async function placeObjects(
@@ -33,28 +32,7 @@ export async function placeObjects(
   return [...objects.filter(isCrd), ...objects.filter((object) => !isCrd(object))];
 }
 
-/** The kinds that an object adds to a cluster, one for each served version. None unless it is a sound CRD. */
-export function kindsDefinedBy(object: AnyObject): Kind[] {
-  if (!isCrd(object) || !isRecord(object.spec)) return [];
-  const { group, names, scope, versions } = object.spec;
-  const { kind, plural } = isRecord(names) ? names : {};
-  if (typeof group !== 'string' || typeof kind !== 'string' || typeof plural !== 'string') return [];
-  return (Array.isArray(versions) ? versions.filter(isRecord) : [])
-    .filter(({ served }) => served === true)
-    .map(({ name }) =>
-      kindAt({ apiVersion: `${group}/${String(name)}`, kind, plural, namespaced: scope !== 'Cluster' }),
-    );
-}
-
-export function isSameKind(a: KindName, b: KindName): boolean {
-  return a.apiVersion === b.apiVersion && a.kind === b.kind;
-}
-
 export function unknownKind({ apiVersion, kind }: KindName, what: string): Failure {
   const cause = `the cluster does not serve ${kind} in ${apiVersion}, and the chart has no CRD for it`;
   return retry('KindMissing', `${what}, but ${cause}. Install its CRD, or turn it off in spec.values.`);
-}
-
-function isCrd(object: AnyObject): boolean {
-  return isSameKind(object, CustomResourceDefinition);
 }

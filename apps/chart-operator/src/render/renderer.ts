@@ -1,21 +1,20 @@
+import { type Failure, isApiError, ConnectionError, type Kind, kindAt, type KubeClient } from '@beachhead/core';
+import { type LocalChart, LONGEST_RELEASE_NAME, messageOf, retry, Secret, stall } from '@beachhead/core';
+import { isSameKind, type KindName, kindsDefinedBy } from '@beachhead/objects';
 import {
-  type Kind,
-  kindAt,
-  type KubeClient,
-  type LocalChart,
-  LONGEST_RELEASE_NAME,
-  Secret,
-  stall,
-} from '@beachhead/core';
-import { type Helm, type HelmPool, renderCommand } from '@beachhead/releases';
+  crdsOf,
+  type Helm,
+  type HelmPool,
+  RenderError,
+  type Rendered,
+  renderRelease,
+  secretsIn,
+} from '@beachhead/releases';
 import type { Reader } from './chart-access.ts';
 import { fetchChart } from './fetch-chart.ts';
-import { helmFailure, missingKindsIn } from './helm-fault.ts';
-import { type HelmOutput, isInCrdsFolder, readHelmOutput } from './helm-output.ts';
-import { ClusterView } from './lookup/cluster-view.ts';
-import { discover } from './lookup/discovery.ts';
-import { openLookupProxy } from './lookup/lookup-proxy.ts';
-import { isSameKind, type KindName, kindsDefinedBy, placeObjects, unknownKind } from './place-objects.ts';
+import { readHelmOutput } from './helm-output.ts';
+import { hiddenLookupsOf, lookupPolicyFor } from './lookups.ts';
+import { placeObjects, unknownKind } from './place-objects.ts';
 import { inputOf, type Render, type Viewer } from './render.ts';
 
 export interface RenderRequest {
@@ -28,19 +27,21 @@ export interface RenderRequest {
 interface Job extends Reader {
   chart: LocalChart;
   archive: Buffer;
+  digest: string;
   upgrade: boolean;
 }
 
-const HELM_TIMEOUT = 60_000;
 const MOST_RUNS = 5;
 
 /** Turns a HelmChart into objects. It writes nothing to the cluster. */
 export class Renderer {
   readonly #client: KubeClient;
+  readonly #pool: HelmPool;
   readonly #helm: Helm;
 
   constructor({ client, pool }: { client: KubeClient; pool: HelmPool }) {
     this.#client = client;
+    this.#pool = pool;
     this.#helm = pool.forCluster();
   }
 
@@ -53,9 +54,20 @@ export class Renderer {
     const reader = { client: this.#client, viewer, signal };
     const { archive, identity } = await fetchChart(chart, reader);
     const upgrade = earlier !== undefined && (await this.#hasItsSecrets(earlier, signal));
-    const { printed, hooks, view } = await this.#settle({ ...reader, chart, archive, upgrade });
-    const objects = await placeObjects(printed, namespace, (kind) => this.#served(kind, signal));
-    const hiddenLookups = await view.hiddenBesides(objects);
+    const { digest } = identity;
+    const bytes = { digest, read: () => Promise.resolve(archive) };
+    const crds = await readHelmOutput(
+      await crdsOf(bytes, chart.spec.values ?? {}, { pool: this.#pool, signal }),
+      signal,
+    );
+    const promised = crds.printed.flatMap(({ object }) => kindsDefinedBy(object));
+    const { payload, lookups } = await this.#run({ ...reader, chart, archive, digest, upgrade }, promised);
+    const hookTexts = (payload.hooks ?? []).map(({ path, manifest }) => `---\n# Source: ${path}\n${manifest}\n`);
+    const { printed, hooks } = await readHelmOutput([payload.manifest, ...hookTexts].join(''), signal);
+    const served = ({ apiVersion, kind }: KindName): Promise<Kind | undefined> =>
+      this.#client.discover(apiVersion, kind, { signal });
+    const objects = await placeObjects([...crds.printed, ...printed], namespace, served);
+    const hiddenLookups = await hiddenLookupsOf(lookups.partial, objects, reader);
     return { input: inputOf(chart), chart: identity, objects, hooks, ...(hiddenLookups[0] && { hiddenLookups }) };
   }
 
@@ -68,62 +80,50 @@ export class Renderer {
   }
 
   /**
-   * Helm refuses a kind that discovery lacks, and a real install has the kinds of crds/ among its Capabilities. So it
-   * runs again with such kinds promised. Whether the chart really brings them is checked when the objects are placed.
+   * Helm refuses a kind that discovery lacks, so it runs again with such kinds promised. Whether the chart's templates
+   * really bring them is checked when the objects are placed.
    */
-  async #settle(job: Job): Promise<HelmOutput & { view: ClusterView }> {
-    const promised: Kind[] = [];
-    const parsed = new Map<string, HelmOutput>();
-    const isNew = (name: KindName): boolean => !promised.some((kind) => isSameKind(kind, name));
-    for (let run = 1; ; run++) {
-      const view = new ClusterView(job);
-      const { succeeded, stdout, stderr } = await this.#run(job, view, promised);
-      if (!succeeded) {
-        const missing = missingKindsIn(stderr);
-        if (missing.length === 0) {
-          const seen = [job.chart.spec.values, view.secrets];
-          throw helmFailure(stderr, { seen, consulted: view.consulted, hidden: await view.hiddenBesides([]) });
-        }
-        const hopeless = missing.find((name) => run === MOST_RUNS || !isNew(name) || !name.apiVersion.includes('/'));
-        if (hopeless) throw unknownKind(hopeless, `the chart renders a ${hopeless.kind}`);
-        promised.push(...missing.map((name) => kindAt({ ...name, plural: guessPlural(name), namespaced: true })));
-        continue;
-      }
-      const output = await readHelmOutput(stdout, job.signal, parsed);
-      const crds = output.printed.filter(({ source }) => isInCrdsFolder(source));
-      const before = promised.length;
-      for (const kind of crds.flatMap(({ object }) => kindsDefinedBy(object))) {
-        if (isNew(kind) && !(await this.#served(kind, job.signal))) promised.push(kind);
-      }
-      if (promised.length === before || run === MOST_RUNS) return { ...output, view };
-    }
-  }
-
-  async #run(job: Job, view: ClusterView, promised: readonly Kind[]): ReturnType<Helm> {
-    const { client, chart, archive, upgrade, signal } = job;
+  async #run(job: Job, promised: readonly Kind[], run = 1): Promise<Rendered> {
+    const { chart, archive, digest, upgrade, viewer } = job;
     const { name: releaseName, namespace: releaseNamespace = '' } = chart.metadata;
-    const command = renderCommand(
-      { releaseName, releaseNamespace, values: chart.spec.values ?? {} },
-      { chart: './chart.tgz', upgrade, timeout: HELM_TIMEOUT },
-    );
-    const proxy = await openLookupProxy({
-      discover: (path) => discover(client, path, promised, signal),
-      read: (lookup) => view.read(lookup),
-    });
+    const { values = {} } = chart.spec;
     try {
-      const call = { ...command, kubeconfig: proxy.kubeconfig, files: { 'chart.tgz': archive }, capture: true };
-      const exit = await this.#helm(call, signal);
-      const failure = proxy.failure();
-      if (failure) throw failure;
-      return { ...exit, stderr: exit.stderr.replaceAll(proxy.url, '') };
-    } finally {
-      proxy.close();
+      return await renderRelease(this.#helm, job, {
+        ...{ releaseName, releaseNamespace, values, promised, chart: { archive, digest } },
+        secrets: secretsIn(values, []),
+        // There is no history, so every render is of revision 1.
+        previous: upgrade ? { version: 0 } : undefined,
+        // Fetching the chart has checked it.
+        checkSchema: false,
+        policy: lookupPolicyFor(viewer),
+      });
+    } catch (error) {
+      if (isApiError(error) || error instanceof ConnectionError) {
+        throw retry(
+          'RenderFailed',
+          `the operator cannot read what the chart needs from the cluster: ${messageOf(error)}.`,
+        );
+      }
+      if (!(error instanceof RenderError)) throw error;
+      const missing = error.missingKinds;
+      if (missing.length === 0) throw await failureOf(error, job);
+      const isPromised = (name: KindName): boolean => promised.some((kind) => isSameKind(kind, name));
+      const hopeless = missing.find((name) => run === MOST_RUNS || isPromised(name) || !name.apiVersion.includes('/'));
+      if (hopeless) throw unknownKind(hopeless, `the chart renders a ${hopeless.kind}`);
+      const more = missing.map((name) => kindAt({ ...name, plural: guessPlural(name), namespaced: true }));
+      return this.#run(job, [...promised, ...more], run + 1);
     }
   }
+}
 
-  #served({ apiVersion, kind }: KindName, signal: AbortSignal): Promise<Kind | undefined> {
-    return this.#client.discover(apiVersion, kind, { signal });
-  }
+/** Templates that looked at the cluster may do better later with the same input. */
+async function failureOf({ message, lookups }: RenderError, reader: Reader): Promise<Failure> {
+  const hidden = await hiddenLookupsOf(lookups.partial, [], reader);
+  const blind = hidden[0]
+    ? ` Without the webhook, lookup shows only this HelmChart's own objects; the chart asked for ${hidden.slice(0, 3).join(', ')}.`
+    : '';
+  const cause = `helm cannot render the chart: ${message}.${blind} Correct spec.values or the chart.`;
+  return (lookups.consulted ? retry : stall)('RenderFailed', cause);
 }
 
 // Any plural will do, since a kind that is not served has no objects to find.

@@ -1,7 +1,7 @@
 import { clip, Failure, type KubeClient, type KubeObject, type LocalChart, messageOf } from '@beachhead/core';
+import { findLive } from '@beachhead/objects';
 import { everyEntryOf } from '../ledger/ledger.ts';
 import type { Ledgers } from '../ledger/ledgers.ts';
-import { findLive } from '../objects/find-live.ts';
 import { type Access, mayDo, type Render, type Renderer, type RenderStore } from '../render/index.ts';
 import { refuseStrayLogin } from './logins.ts';
 import { Refusal, type Review } from './review.ts';

@@ -1,6 +1,6 @@
 import { CapiCluster, ClusterProfile, Profile, ServiceTemplateChain, SveltosCluster, titleOf } from '@beachhead/core';
 import { intentOf, isGone } from '@beachhead/profiles';
-import { HelmPool, TemplateRenderer, ValuesResolver } from '@beachhead/releases';
+import { HelmPool, TemplateRenderer, ClusterValuesResolver } from '@beachhead/releases';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -57,7 +57,7 @@ export async function planFleet(access: HubAccess, proposal: Proposal, settings:
     .filter((fault) => !known.has(idOf(fault)))
     .map(({ object, release, failure }) => ({ declaration: object, outcome: { release, ...outcomeOf(failure) } }));
 
-  const resolver = new ValuesResolver(new TemplateRenderer(pool));
+  const resolver = new ClusterValuesResolver(new TemplateRenderer(pool));
   const planner = { hub, today: overlay(), archives, resolver, pool, signal };
   const clusters = [...hub.list(SveltosCluster), ...hub.list(CapiCluster)].filter((cluster) => !isGone(cluster));
   const queue = new PQueue({ concurrency: CLUSTERS_AT_ONCE });

@@ -1,8 +1,8 @@
 import type { Values } from '@beachhead/charts';
 import { asFailure, retry, Secret, type Kind, type KubeObject, type ObjectName } from '@beachhead/core';
-import { changeOf, describeChange, intentOf, releaseKeyOf } from '@beachhead/profiles';
+import { changeOf, describeChange, intentOf, isAdopted, releaseKeyOf } from '@beachhead/profiles';
 import type { AnyProfile, ReleaseChange, ReleaseName, Step } from '@beachhead/profiles';
-import type { HelmPool, HubReader, LocalChart, ReleasePreview, ValuesResolver } from '@beachhead/releases';
+import type { HelmPool, HubReader, ChartArchive, ReleasePreview, ClusterValuesResolver } from '@beachhead/releases';
 import type { ChartArchives } from './overlay/chart-archives.ts';
 import { candidatesOn, type ReportedCandidate } from './cluster-candidates.ts';
 import type { HubOverlay } from './overlay/hub-overlay.ts';
@@ -18,7 +18,7 @@ export interface Planner {
   /** As it is. */
   today: HubOverlay;
   archives: ChartArchives;
-  resolver: ValuesResolver;
+  resolver: ClusterValuesResolver;
   pool: HelmPool;
   signal: AbortSignal;
 }
@@ -51,7 +51,7 @@ export async function outcomeOfStep(planner: Planner, subject: Subject): Promise
     notes.push(`There is no diff: ${failure.message}`);
   };
 
-  let chart: LocalChart | undefined;
+  let chart: ChartArchive | undefined;
   if (intent && request && change !== 'TakeOver') {
     const opening = planner.archives.open(profile, intent, request, cluster.metadata.namespace ?? '');
     // Without a pin, only the archive tells whether there is such a version, and whether it runs already.
@@ -67,7 +67,7 @@ export async function outcomeOfStep(planner: Planner, subject: Subject): Promise
   const objects = await objectsOf(planner, subject, change, chart).catch(withoutDiff);
   return {
     action: change,
-    message: `it would be ${describeChange(change, live.chartVersion, to)}`,
+    message: `it would be ${describeChange(change, live.chartVersion, to, { adopted: isAdopted(live) })}`,
     from: live.chartVersion,
     to,
     dryRun: hold && true,
@@ -80,7 +80,7 @@ async function objectsOf(
   planner: Planner,
   { cluster, candidate: { profile }, step, release }: Subject,
   change: ReleaseChange,
-  chart: LocalChart | undefined,
+  chart: ChartArchive | undefined,
 ): Promise<ObjectDiff[] | undefined> {
   const { hub, today, resolver } = planner;
   const intent = step.chart;
@@ -109,7 +109,7 @@ async function objectsOf(
 
 /** What a profile's values for a release would be if its Secrets were empty. If that cannot be said, none is open. */
 async function openValues(
-  resolver: ValuesResolver,
+  resolver: ClusterValuesResolver,
   hub: HubOverlay,
   cluster: KubeObject,
   profile: AnyProfile,

@@ -57,7 +57,7 @@ export function describeChange(
 }
 
 /** A range, or a text that is no version, is not known to be one. */
-function isDowngrade(from: string, to: string): boolean {
+export function isDowngrade(from: string, to: string): boolean {
   const [, exact] = /^v?(\d+\.\d+\.\d+(?:-[\w.-]+)?)(?:\+[\w.-]+)?$/.exec(to) ?? [];
   if (!exact) return false;
   try {

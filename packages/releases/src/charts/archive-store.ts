@@ -1,9 +1,9 @@
 import { digestOf, readMetadata } from '@beachhead/charts';
 import { whenAborted, withDeadline } from '@beachhead/core';
-import type { LocalChart } from '../driver/attempt.ts';
 import { randomUUID } from 'node:crypto';
 import { readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { ChartArchive } from './release-source.ts';
 
 /** A way to get an archive. */
 export interface Download {
@@ -18,7 +18,7 @@ export interface Download {
 }
 
 interface Entry {
-  chart: Promise<LocalChart>;
+  chart: Promise<ChartArchive>;
   path?: string;
   expires: number;
 }
@@ -38,7 +38,7 @@ export class ArchiveStore {
   }
 
   /** The signal ends this caller's wait, and not the download, which others may share. */
-  async open(download: Download, signal: AbortSignal): Promise<LocalChart> {
+  async open(download: Download, signal: AbortSignal): Promise<ChartArchive> {
     const known = this.#entries.get(download.grant);
     const { chart } = known && known.expires > Date.now() ? known : this.#start(download);
     return Promise.race([chart, whenAborted(signal).then(() => Promise.reject(signal.reason as Error))]);
@@ -71,7 +71,7 @@ export class ArchiveStore {
     return entry;
   }
 
-  async #download(download: Download): Promise<LocalChart> {
+  async #download(download: Download): Promise<ChartArchive> {
     const archive = await withDeadline(DOWNLOAD_DEADLINE, undefined, (signal) => download.fetch(signal));
     const { version } = await readMetadata(archive);
     const digest = digestOf(archive);

@@ -27,9 +27,9 @@ export class ClusterLink {
   #rest = new AbortController();
   #brokenWatches = 0;
 
-  constructor(kubeconfig: string, onChange: () => void) {
+  constructor(kubeconfig: string, onChange: () => void, beforeWrite?: () => void) {
     this.kubeconfig = kubeconfig;
-    this.client = KubeClient.fromKubeconfig(kubeconfig);
+    this.client = KubeClient.fromKubeconfig(kubeconfig, { beforeWrite });
     void this.#keepProbing(onChange);
   }
 

@@ -1,4 +1,4 @@
-import { codeOf, pause, withDeadline } from '@beachhead/core';
+import { codeOf, withDeadline } from '@beachhead/core';
 import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -10,9 +10,9 @@ export interface HelmPoolOptions {
   program: string;
   /** A private directory, for kubeconfigs and helm's caches. */
   directory: string;
-  /** How many processes may be in their busy first seconds at once. */
+  /** How many processes may run at once. */
   busy: number;
-  /** How many processes may act on one cluster at once. */
+  /** How many processes may run for one cluster at once. */
   perCluster: number;
   onStart?(command: string): void;
 }
@@ -20,6 +20,7 @@ export interface HelmPoolOptions {
 interface PooledCall extends HelmCall {
   /** Milliseconds from the start of the process. */
   timeout: number;
+  /** Called when its turn has come. It may throw, and then no process starts. */
   onStart?(): void;
 }
 
@@ -29,10 +30,7 @@ export type TemplateCall = Pick<PooledCall, 'args' | 'stdin' | 'files' | 'timeou
 /** Runs helm against one cluster. */
 export type Helm = (call: PooledCall, signal: AbortSignal) => Promise<HelmExit>;
 
-/** Helm renders and applies in its first seconds. From then on it waits, for a hook or a cluster, and costs no CPU. */
-const BUSY_TIME = 3000;
-
-/** Shares the CPUs among the helm processes of all clusters. */
+/** Shares the processors and the memory among the helm processes of all clusters. */
 export class HelmPool {
   readonly #options: HelmPoolOptions;
   readonly #cpu: PQueue;
@@ -57,7 +55,10 @@ export class HelmPool {
 
   /** Runs `helm template` with no cluster to reach, and captures what it prints. */
   template(call: TemplateCall, signal: AbortSignal): Promise<HelmExit> {
-    return this.#run({ ...call, args: ['template', ...call.args], kubeconfig: '', capture: true }, signal);
+    return this.#run(
+      { ...call, args: ['template', ...call.args], kubeconfig: '', capture: true, limited: true },
+      signal,
+    );
   }
 
   /** Call it once per cluster. */
@@ -66,40 +67,43 @@ export class HelmPool {
     return async (call, signal) => {
       const leave = await enter(cluster, signal);
       try {
-        return await this.#run(call, signal);
+        return await this.#run(call, signal, -cluster.pending);
       } finally {
         leave();
       }
     };
   }
 
-  async #run(call: PooledCall, signal: AbortSignal): Promise<HelmExit> {
+  // A cluster's first process goes before another's second, so that a long list of releases holds up nobody else.
+  async #run(call: PooledCall, signal: AbortSignal, priority = -1): Promise<HelmExit> {
     const { program, directory } = this.#options;
-    const leave = await enter(this.#cpu, signal);
-    const exited = new AbortController();
-    void pause(BUSY_TIME, exited.signal).then(leave);
+    const leave = await enter(this.#cpu, signal, priority);
     try {
       call.onStart?.();
       this.#options.onStart?.(call.args[0] ?? '');
       return await withDeadline(call.timeout, signal, (limit) => runHelmProcess(program, directory, call, limit));
     } catch (error) {
       if (codeOf(error) !== 'ETIMEDOUT') throw error;
-      return { succeeded: false, stdout: '', stderr: `Error: helm did not finish within ${call.timeout / 1000}s` };
+      const stderr = `Error: helm did not finish within its time limit of ${call.timeout / 1000}s`;
+      return { succeeded: false, stdout: '', stderr, exceeded: 'deadline' };
     } finally {
-      exited.abort();
+      leave();
     }
   }
 }
 
 /** Waits for a place, and returns the function that gives it up. A running task is never abandoned by the queue. */
-function enter(queue: PQueue, signal: AbortSignal): Promise<() => void> {
+function enter(queue: PQueue, signal: AbortSignal, priority = 0): Promise<() => void> {
   signal.throwIfAborted();
   return new Promise((admit, reject) => {
     const giveUp = (): void => reject(signal.reason as Error);
     signal.addEventListener('abort', giveUp, { once: true });
-    void queue.add(() => {
-      signal.removeEventListener('abort', giveUp);
-      return new Promise<void>((leave) => (signal.aborted ? leave() : admit(leave)));
-    });
+    void queue.add(
+      () => {
+        signal.removeEventListener('abort', giveUp);
+        return new Promise<void>((leave) => (signal.aborted ? leave() : admit(leave)));
+      },
+      { priority },
+    );
   });
 }

@@ -1,4 +1,4 @@
-import { codeOf, messageOf, retry } from '@beachhead/core';
+import { clip, codeOf, messageOf, retry } from '@beachhead/core';
 import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -11,6 +11,8 @@ export interface HelmCall {
   files?: Record<string, string | Uint8Array>;
   /** Whether standard output is kept. */
   capture?: boolean;
+  /** Whether the process is held to `RENDER_LIMITS`. */
+  limited?: boolean;
 }
 
 export interface HelmExit {
@@ -19,12 +21,27 @@ export interface HelmExit {
   stderr: string;
   /** Empty unless it was captured. */
   stdout: string;
+  /** The limit that ended it. `deadline` is the time by the clock, which a busy machine can use up too. */
+  exceeded?: 'memory' | 'processor' | 'deadline' | 'output';
+  /** Something else ended it with a signal. */
+  killed?: true;
 }
+
+/** A chart that renders 6 MB takes 200 MiB and 1.5 s of the processor. */
+export const RENDER_LIMITS: Readonly<Record<'mebibytes' | 'processorSeconds' | 'deadline', number>> = {
+  mebibytes: 512,
+  processorSeconds: 15,
+  deadline: 25_000,
+};
 
 const STDERR_LIMIT = 32_768;
 const STDOUT_LIMIT = 64 * 1024 * 1024;
-/** On SIGTERM helm marks its revision as failed, which takes it a request or two. */
-const TIME_TO_EXIT = 2000;
+/** Helm catches SIGTERM, and does not look up from a template for it. */
+const TIME_TO_EXIT = 500;
+/** Helm itself fails with 1. This is Go's runtime, when it cannot have the memory or the stack that it asks for. */
+const RUNTIME_FAILURE = 2;
+/** The kernel enforces these, so no template can outrun them. Not every system has both. */
+const LIMITING = `ulimit -d ${RENDER_LIMITS.mebibytes * 1024} 2>&-; ulimit -t ${RENDER_LIMITS.processorSeconds}; exec "$@"`;
 
 /**
  * Helm lives for a moment and holds little, so collecting garbage at Go's usual pace wastes a sixth of its time. The
@@ -50,7 +67,9 @@ export async function runHelmProcess(
       await writeFile(join(home, path), content);
     }
     signal.throwIfAborted();
-    const [command = program, ...args] = [...(launcher ??= tieChildrenToThisProcess()), program, ...call.args];
+    launcher ??= tieChildrenToThisProcess();
+    const limits = call.limited ? ['/bin/sh', '-c', LIMITING, 'sh'] : [];
+    const [command = program, ...args] = [...launcher, ...limits, program, ...call.args];
     const child = spawn(command, args, {
       cwd: home,
       env: environmentIn(home),
@@ -58,7 +77,7 @@ export async function runHelmProcess(
     });
     // Helm may fail before it has read its input.
     child.stdin?.on('error', () => undefined).end(call.stdin);
-    const exit = await exitOf(child, signal).catch((error: unknown) => {
+    const exit = await exitOf(child, call, signal).catch((error: unknown) => {
       const cause = codeOf(error) ?? messageOf(error);
       throw retry('HelmUnavailable', `cannot start ${program} (${cause}). Check the --helm flag.`);
     });
@@ -74,7 +93,8 @@ function environmentIn(home: string): NodeJS.ProcessEnv {
   return { ...GO_RUNTIME, PATH: process.env.PATH, HOME: home, TMPDIR: home, KUBECONFIG: join(home, 'kubeconfig') };
 }
 
-function exitOf(child: ChildProcess, signal: AbortSignal): Promise<HelmExit> {
+function exitOf(child: ChildProcess, { limited }: HelmCall, signal: AbortSignal): Promise<HelmExit> {
+  const began = performance.now();
   let stderr = '';
   let stdout = '';
   let killer: NodeJS.Timeout | undefined;
@@ -92,10 +112,16 @@ function exitOf(child: ChildProcess, signal: AbortSignal): Promise<HelmExit> {
   return new Promise<HelmExit>((resolve, reject) => {
     child.on('error', reject);
     child.on('close', (code, killedBy) => {
-      if (stdout.length > STDOUT_LIMIT)
-        resolve({ succeeded: false, stdout: '', stderr: 'Error: helm printed over 64 MiB' });
-      else
-        resolve({ succeeded: code === 0, stdout, stderr: killedBy ? `Error: helm was ended by ${killedBy}` : stderr });
+      const failure = (cause: string, how: Partial<HelmExit>): void =>
+        resolve({ succeeded: false, stdout: '', stderr: `Error: ${cause}`, ...how });
+      const { mebibytes, processorSeconds } = RENDER_LIMITS;
+      if (stdout.length > STDOUT_LIMIT) failure('helm printed over 64 MiB', { exceeded: 'output' });
+      else if (limited && code === RUNTIME_FAILURE) {
+        failure(`helm passed its memory limit of ${mebibytes} MiB`, { exceeded: 'memory' });
+      } else if (limited && killedBy && !signal.aborted && performance.now() - began >= processorSeconds * 1000) {
+        failure(`helm passed its time limit of ${processorSeconds}s of the processor`, { exceeded: 'processor' });
+      } else if (killedBy) failure(`helm was ended by ${killedBy}`, { killed: true });
+      else resolve({ succeeded: code === 0, stdout, stderr });
     });
   }).finally(() => {
     children.delete(child);
@@ -105,11 +131,33 @@ function exitOf(child: ChildProcess, signal: AbortSignal): Promise<HelmExit> {
 }
 
 /**
- * An orphaned helm would race with the next process for the same release. The exit hook misses SIGKILL, so where
+ * An orphaned helm would go on using the processor. The exit hook misses SIGKILL, so where
  * util-linux is installed the kernel is asked to see to it. Returns the command to put before helm's.
  */
 function tieChildrenToThisProcess(): string[] {
   process.on('exit', () => children.forEach((child) => child.kill('SIGKILL')));
   const flags = ['--pdeathsig', 'KILL', '--'];
   return spawnSync('setpriv', [...flags, 'true'], { stdio: 'ignore' }).status === 0 ? ['setpriv', ...flags] : [];
+}
+
+/** Helm's error on one line. It may quote values, so mask it first. */
+export function errorLineOf(stderr: string): string {
+  const text = stderr.slice(Math.max(stderr.search(/^Error: /m), 0)).replace(/^Error: ([A-Z]+ FAILED: )?/, '');
+  const line = text.replace('Use --debug flag to render out invalid YAML', '').replace(/\s+/g, ' ').trim();
+  return clip(line.replace(/\.$/, ''), 1000) || 'it gave no reason';
+}
+
+export function flagsOf(flags: Record<string, string | number | boolean | undefined>): string[] {
+  return Object.entries(flags).flatMap(([flag, value]) => {
+    if (value === undefined || value === false) return [];
+    return value === true ? `--${flag}` : `--${flag}=${value}`;
+  });
+}
+
+/** Values for standard input. Helm reads JSON with a YAML parser, which refuses these characters or takes them for line breaks. */
+export function valuesInput(values: unknown): string {
+  return JSON.stringify(values).replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }

@@ -1,47 +1,37 @@
 import type { Values } from '@beachhead/charts';
 import { KubeClient, retry, stall, type AnyObject } from '@beachhead/core';
+import { placed, type Access } from '@beachhead/objects';
 import { requestDigestOf, type LiveRelease, type ReleaseName, type ReleaseRequest } from '@beachhead/profiles';
-import type { LocalChart } from '../driver/attempt.ts';
-import { isCrd, isKept } from '../driver/steps/crd-protection.ts';
-import { deployCommand } from '../helm/helm-commands.ts';
-import { helmErrorOf, wasCutOff } from '../helm/helm-error.ts';
+import { Refusal } from '../actions/context.ts';
+import { Claims } from '../actions/ownership.ts';
+import type { ChartArchive } from '../charts/release-source.ts';
 import type { Helm, HelmPool } from '../helm/helm-pool.ts';
-import { parseManifest } from '../manifest/parse-manifest.ts';
-import { readPayload } from '../record/record-payload.ts';
-import { deployedIn, nextOriginOf, ownerOf, rejectedIn, type History } from '../record/release-history.ts';
-import { readHistory, type Access } from '../record/release-record.ts';
-
-type Mask = (text: string) => string;
+import { appliedIn, deployedIn, nextOriginOf, ownerOf, rejectedIn, type History } from '../record/release-history.ts';
+import { ReleaseRecords } from '../record/release-records.ts';
+import { objectsIn } from '../record/revision.ts';
+import type { Mask } from '../render/masking.ts';
+import { renderRevision } from '../render/render-revision.ts';
+import { RenderError } from '../render/render.ts';
 
 /** One release, as its cluster's records have it. */
 export interface ReleasePreview {
   /** How it stands towards a request. With the chart, it also recognises the same bytes under another address. */
-  live(request?: ReleaseRequest, chart?: LocalChart): LiveRelease;
+  live(request?: ReleaseRequest, chart?: ChartArchive): LiveRelease;
   /** The objects and values of the revision that runs. */
   running(): Promise<{ objects: AnyObject[]; values: Values }>;
-  /** The objects, without hooks, that helm would make of a request. Stalls if helm refuses it, in words that `mask` has seen. */
-  render(request: ReleaseRequest, chart: LocalChart, mask: Mask): Promise<AnyObject[]>;
+  /** The objects, without hooks, that a request would make. Stalls if it would be refused, in words that `mask` has seen. */
+  render(request: ReleaseRequest, chart: ChartArchive, mask: Mask): Promise<AnyObject[]>;
 }
 
 const PROBE_TIMEOUT = 10_000;
-const RENDER_TIMEOUT = 120_000;
-
-/** Whether an object stays on the cluster when its release no longer has it. */
-export function outlivesRelease(object: AnyObject): boolean {
-  return isCrd(object) || isKept(object);
-}
 
 /** Looks at one cluster, and changes nothing there. */
 export class ClusterPreview {
-  readonly #kubeconfig: string;
-  readonly #access: Access;
-  readonly #helm: Helm;
+  readonly #access: Access & { pool: HelmPool; helm: Helm };
 
   /** The kubeconfig is trusted: restrict one that comes from a Secret. */
   constructor(kubeconfig: string, pool: HelmPool, signal: AbortSignal) {
-    this.#kubeconfig = kubeconfig;
-    this.#access = { client: KubeClient.fromKubeconfig(kubeconfig), signal };
-    this.#helm = pool.forCluster();
+    this.#access = { client: KubeClient.fromKubeconfig(kubeconfig), signal, pool, helm: pool.forCluster() };
   }
 
   async version(): Promise<string> {
@@ -51,16 +41,23 @@ export class ClusterPreview {
   }
 
   async release(name: ReleaseName): Promise<ReleasePreview> {
-    const history = await readHistory(this.#access.client, name, this.#access.signal);
+    const records = await ReleaseRecords.read(this.#access, name);
+    const { latest, history } = records;
+    const deployed = deployedIn(history);
+    const foreign = deployed && !deployed.stamp ? await records.payloadOf(deployed) : undefined;
+    const foreignVersion = foreign?.chart?.metadata?.version;
     const running = async (): ReturnType<ReleasePreview['running']> => {
-      const record = history[0]?.status === 'uninstalled' ? undefined : (deployedIn(history) ?? history[0]);
-      const { manifest = '', config = {} } = record ? await readPayload(this.#access, record) : {};
-      return { objects: await parseManifest(manifest), values: config };
+      const record = latest?.status === 'uninstalled' ? undefined : (deployed ?? latest);
+      const { manifest, config } = (record && (await records.payloadOf(record))) ?? {};
+      return { objects: await objectsIn(manifest), values: config ?? {} };
     };
     return {
       running,
-      live: (request, chart) => liveIn(history, request, chart),
-      render: (request, chart, mask) => this.#render(request, chart, history, mask),
+      live: (request, chart) => ({
+        ...liveIn(history, request, chart),
+        ...(foreignVersion && { chartVersion: foreignVersion }),
+      }),
+      render: (request, chart, mask) => this.#render(request, chart, records, mask),
     };
   }
 
@@ -68,26 +65,42 @@ export class ClusterPreview {
     this.#access.client.close();
   }
 
-  async #render(request: ReleaseRequest, chart: LocalChart, history: History, mask: Mask): Promise<AnyObject[]> {
-    const installing = nextOriginOf(history) !== 'upgrade';
-    const again = installing && history[0] !== undefined && history[0].status !== 'uninstalled';
-    const command = deployCommand(request, { archive: chart.path, labels: {}, installing, again });
-    const args = command.args.filter((arg) => arg !== '--labels=').toSpliced(1, 0, '--dry-run=server', '--output=json');
-    const call = { ...command, args, kubeconfig: this.#kubeconfig, capture: true, timeout: RENDER_TIMEOUT };
-    const { succeeded, stdout, stderr } = await this.#helm(call, this.#access.signal);
-    if (succeeded) return parseManifest((JSON.parse(stdout) as { manifest?: string }).manifest ?? '');
-
-    const cause = mask(helmErrorOf(stderr, request.values));
-    // The chart's own crds/, or an earlier release, may bring the kind. A dry run applies neither.
-    if (/no matches for kind|ensure CRDs are installed/.test(stderr)) {
-      throw retry('KindMissing', `helm cannot render it before its CRDs are installed: ${cause}.`);
+  async #render(
+    request: ReleaseRequest,
+    chart: ChartArchive,
+    records: ReleaseRecords,
+    mask: Mask,
+  ): Promise<AnyObject[]> {
+    const { options, releaseNamespace } = request;
+    const installing = nextOriginOf(records.history) !== 'upgrade';
+    try {
+      const { payload } = await renderRevision(request, chart, {
+        ...this.#access,
+        records,
+        kubeVersion: await this.version(),
+      });
+      const objects = await objectsIn(payload.manifest);
+      const claims = new Claims(
+        this.#access,
+        request,
+        installing ? options.takeOwnershipOnInstall : options.takeOwnershipOnUpgrade,
+      );
+      const earlier = await records.objectsOf(...appliedIn(records.history));
+      await claims.check(await placed(this.#access, objects, releaseNamespace), earlier);
+      return objects;
+    } catch (error) {
+      if (!(error instanceof RenderError || error instanceof Refusal)) throw error;
+      const cause = mask(error.message);
+      // An earlier release of the same plan may bring the kind.
+      if (error instanceof RenderError && error.missingKinds.length > 0) {
+        throw retry('KindMissing', `helm cannot render it before its CRDs are installed: ${cause}.`);
+      }
+      throw stall(installing ? 'InstallFailed' : 'UpgradeFailed', `it would be refused: ${cause}.`);
     }
-    if (wasCutOff(stderr) || stderr.includes('helm did not finish')) throw retry('RenderFailed', `${cause}.`);
-    throw stall(installing ? 'InstallFailed' : 'UpgradeFailed', `helm refuses it: ${cause}.`);
   }
 }
 
-function liveIn(history: History, request: ReleaseRequest | undefined, chart: LocalChart | undefined): LiveRelease {
+function liveIn(history: History, request: ReleaseRequest | undefined, chart: ChartArchive | undefined): LiveRelease {
   const [latest] = history;
   const deployed = deployedIn(history);
   // A request that `atomic` has rejected is not tried again.

@@ -1,7 +1,7 @@
 import { Informer, isApiError, Secret, type KubeClient } from '@beachhead/core';
 import { releaseKeyOf } from '@beachhead/profiles';
 import type { History } from './release-history.ts';
-import { recordOf, type ReleaseRecord } from './release-record.ts';
+import { recordOf, type ReleaseRecord } from './release-labels.ts';
 
 export interface RecordChange {
   record: ReleaseRecord;

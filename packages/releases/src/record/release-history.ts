@@ -1,5 +1,4 @@
-import type { Origin } from './release-labels.ts';
-import type { ReleaseRecord } from './release-record.ts';
+import { marksOf, stampOf, type Origin, type ReleaseRecord } from './release-labels.ts';
 
 /** A release's records, newest first. */
 export type History = readonly ReleaseRecord[];
@@ -37,7 +36,8 @@ export function awaitsUndo(history: History): boolean {
 export function isOwnOperation(history: History): boolean {
   const [latest] = history;
   if (latest?.status === 'uninstalling') return latest.marks.has('removing');
-  return latest?.status === 'pending-rollback' ? awaitsUndo(history) : latest?.stamp !== undefined;
+  if (latest?.status === 'pending-rollback') return latest.rollbackOf !== undefined || awaitsUndo(history);
+  return latest?.stamp !== undefined;
 }
 
 /** A rollback copies the labels of its target, which may be another owner's. */
@@ -61,8 +61,40 @@ export function nextOriginOf(history: History): Origin {
   return latest.origin === 'install' || latest.origin === 'adoption' ? latest.origin : 'upgrade';
 }
 
-/** The records beyond the newest `maxHistory`, but for the three that recovery depends on. Zero means no limit. */
+/** The records beyond the newest `maxHistory`, but for those that recovery depends on. Zero means no limit. */
 export function surplusOf(history: History, maxHistory: number = DEFAULT_HISTORY): ReleaseRecord[] {
-  const needed = [deployedIn(history), fallbackIn(history), rejectedIn(history)];
+  const adopted = history.find(({ marks }) => marks.has('adopted'));
+  const needed = [deployedIn(history), fallbackIn(history), rejectedIn(history), adopted];
   return maxHistory > 0 ? history.slice(maxHistory).filter((record) => !needed.includes(record)) : [];
+}
+
+/** Beachhead's own install or upgrade, if it was cut short, or its objects took too long to become healthy. */
+export function resumableIn([latest]: History): ReleaseRecord | undefined {
+  if (!latest?.stamp || latest.marks.has('rejected')) return undefined;
+  const overdue = latest.status === 'failed' && latest.stage?.name === 'health';
+  return overdue || latest.status === 'pending-install' || latest.status === 'pending-upgrade' ? latest : undefined;
+}
+
+/** The revisions whose objects may be on the cluster: the last that was applied in full, and all that were tried since. */
+export function appliedIn(history: History): ReleaseRecord[] {
+  const applied: ReleaseRecord[] = [];
+  for (const record of history) {
+    const complete = record.status === 'deployed' || record.status === 'superseded';
+    if (record.status === 'uninstalled' || (complete && applied.at(-1)?.origin === 'install')) break;
+    applied.push(record);
+    // A rollback that fails supersedes the revision before it, however that one had ended.
+    if (complete && !deployedIn(history.slice(applied.length))) break;
+  }
+  return applied;
+}
+
+/** Whether the release runs what a revision ran. A rollback copies the labels of its target, which name that revision. */
+export function hasReturned(history: History, revision: number): boolean {
+  const [latest] = history;
+  if (latest?.status !== 'deployed') return false;
+  if (latest.revision === revision || latest.rollbackOf === revision) return true;
+  const input = history.find((record) => record.revision === revision)?.stamp?.input;
+  if (latest.stamp) return latest.stamp.input === input;
+  const labels = latest.secret.labels ?? {};
+  return stampOf(labels, revision) !== undefined || marksOf(labels, revision).has('accepted');
 }

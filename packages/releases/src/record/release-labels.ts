@@ -1,3 +1,26 @@
+import type { ObjectMeta } from '@beachhead/core';
+
+/** One revision of a release, as the labels of Helm's Secret describe it. */
+export interface ReleaseRecord {
+  revision: number;
+  /** Helm's word, such as `deployed`, `failed` or `pending-upgrade`. */
+  status: string;
+  owner?: string;
+  /** Missing on a revision that someone else made. */
+  stamp?: Stamp;
+  marks: ReadonlySet<Mark>;
+  origin?: string;
+  heir?: string;
+  /** How far Beachhead's unfinished work on it has come. */
+  stage?: Stage;
+  /** The revision that it returns to, if Beachhead made it by a rollback. */
+  rollbackOf?: number;
+  secret: ObjectMeta;
+}
+
+/** A change of labels, in which null removes one. */
+export type Labels = Record<string, string | null>;
+
 /** What Beachhead notes on the record of a revision that it made. */
 export interface Stamp {
   /** The digest of the request, which can be compared without the chart. */
@@ -40,9 +63,11 @@ export function stampOf(labels: Record<string, string>, revision: number): Stamp
  * - `accepted`: it passed all that was asked of it, or ran before it was adopted. A rollback may return to it.
  * - `rejected`: it failed under `atomic`, and is undone or about to be.
  * - `removing`: the uninstall is Beachhead's own.
+ * - `adopted`: someone else made it, and it ran when Beachhead took the release over. It is never pruned.
+ * - `plain`: none of its values came from a Secret.
  */
 export type Mark = (typeof MARKS)[number];
-const MARKS = ['healthy', 'tested', 'accepted', 'rejected', 'removing'] as const;
+const MARKS = ['healthy', 'tested', 'accepted', 'rejected', 'removing', 'adopted', 'plain'] as const;
 
 /** A mark holds the number of its revision, for the same reason as a stamp. */
 export function marksOf(labels: Record<string, string>, revision: number): Set<Mark> {
@@ -50,7 +75,7 @@ export function marksOf(labels: Record<string, string>, revision: number): Set<M
 }
 
 /** Sets the marks that are true, and clears those that are false. */
-export function markLabels(marks: Partial<Record<Mark, boolean>>, revision: number): Record<string, string | null> {
+export function markLabels(marks: Partial<Record<Mark, boolean>>, revision: number): Labels {
   return Object.fromEntries(
     Object.entries(marks).map(([mark, set]) => [`beachhead.dev/${mark}`, set ? String(revision) : null]),
   );
@@ -63,3 +88,60 @@ export const ORIGIN_LABEL = 'beachhead.dev/origin';
 export const HEIR_LABEL = 'beachhead.dev/heir';
 /** Why a revision was rejected. Helm drops it whenever it writes the record. */
 export const REJECTION_ANNOTATION = 'beachhead.dev/rejection';
+
+const STAGE_LABEL = 'beachhead.dev/stage';
+const ROLLBACK_LABEL = 'beachhead.dev/rollback-of';
+
+/** The point that an action has reached, from which another process can go on. */
+export interface Stage {
+  /** A hook's event, or `health` while the hooks that follow the objects wait for those. */
+  name: string;
+  /** How many of the event's hooks have been started. It is one more than there are once all have succeeded. */
+  started: number;
+}
+
+export function stageLabel(stage: Stage | undefined, revision: number): Labels {
+  return { [STAGE_LABEL]: stage ? `${revision}.${stage.name}.${stage.started}` : null };
+}
+
+export function rollbackLabel(target: number, revision: number): Labels {
+  return { [ROLLBACK_LABEL]: `${revision}.${target}` };
+}
+
+/** The labels that a new revision takes over from an earlier one, as it does under helm. */
+export function customLabelsOf({ secret }: ReleaseRecord): Labels {
+  const own = /^(name|owner|status|version|createdAt|modifiedAt)$/;
+  return Object.fromEntries(Object.entries(secret.labels ?? {}).filter(([key]) => !own.test(key)));
+}
+
+/** The number of the last revision that passed its checks, which helm copies on even after that record is gone. */
+export function acceptanceOf({ secret }: ReleaseRecord): number | undefined {
+  return Number(secret.labels?.['beachhead.dev/accepted']) || undefined;
+}
+
+/** When the record was last written, in milliseconds. */
+export function lastChangeOf({ secret }: ReleaseRecord): number {
+  return Number(secret.labels?.modifiedAt) * 1000 || Date.parse(secret.creationTimestamp ?? '');
+}
+
+export function recordOf(secret: ObjectMeta): ReleaseRecord {
+  const labels = secret.labels ?? {};
+  const revision = Number(labels.version);
+  const partsOf = (label: string): string[] => {
+    const [subject, ...parts] = labels[label]?.split('.') ?? [];
+    return subject === String(revision) ? parts : [];
+  };
+  const [[name, started], [target]] = [partsOf(STAGE_LABEL), partsOf(ROLLBACK_LABEL)];
+  return {
+    revision,
+    status: labels.status ?? '',
+    owner: labels[OWNER_LABEL],
+    stamp: stampOf(labels, revision),
+    marks: marksOf(labels, revision),
+    origin: labels[ORIGIN_LABEL],
+    heir: labels[HEIR_LABEL],
+    stage: name ? { name, started: Number(started) || 0 } : undefined,
+    rollbackOf: Number(target) || undefined,
+    secret,
+  };
+}

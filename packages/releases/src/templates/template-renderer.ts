@@ -1,9 +1,10 @@
 import { retry } from '@beachhead/core';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { HelmPool } from '../helm/helm-pool.ts';
+import { errorLineOf, type HelmExit } from '../helm/helm-process.ts';
 import { withLenientKeys } from './lenient-keys.ts';
 import { withStrictKeys } from './strict-keys.ts';
-import { refusedFunctionIn, templateFaultOf } from './template-fault.ts';
+import { refusedFunctionIn, TemplateError, templateFaultOf } from './template-fault.ts';
 import { batchOutputs, batchValues, TPL_CHART } from './tpl-chart.ts';
 
 export interface TemplateJob {
@@ -60,20 +61,23 @@ export class TemplateRenderer {
   async #run(batch: readonly Waiting[]): Promise<void> {
     try {
       const call = { args: ['values', './chart', '--values=-'], files: TPL_CHART, stdin: batchValues(batch), timeout: TIMEOUT };
-      const { succeeded, stdout, stderr } = await this.#pool.template(call, this.#stopping.signal);
+      const exit = await this.#pool.template(call, this.#stopping.signal);
+      const { succeeded, stdout } = exit;
       const outputs = batchOutputs(stdout);
       if (succeeded && outputs.length === batch.length) outputs.forEach((text, index) => batch[index]?.resolve(text));
       // Helm stops at the first error, and does not say whose it was.
       else if (batch.length > 1) for (const job of batch) await this.#run([job]);
-      else batch[0]?.reject(failureOf(stderr, batch[0]));
+      else batch[0]?.reject(failureOf(exit, batch[0]));
     } catch (error) {
       for (const job of batch) job.reject(error);
     }
   }
 }
 
-// A process that ran out of time or was killed may say more about the machine than about the template.
-function failureOf(stderr: string, { secret }: TemplateJob): Error {
-  const cause = /^Error: (helm (did not finish|was ended).*)/.exec(stderr)?.[1];
-  return cause ? retry('TemplateFailed', `its values were not rendered: ${cause}. Look for a long loop in the template.`) : templateFaultOf(stderr, secret);
+// A process that was killed, or ran out of time by the clock, may say more about the machine than about the template.
+function failureOf({ stderr, exceeded, killed }: HelmExit, { secret }: TemplateJob): Error {
+  if (!exceeded && !killed) return templateFaultOf(stderr, secret);
+  if (exceeded && exceeded !== 'deadline') return new TemplateError(errorLineOf(stderr));
+  const cause = `its values were not rendered: ${errorLineOf(stderr)}`;
+  return retry('TemplateFailed', `${cause}. Look for a long loop in the template.`);
 }

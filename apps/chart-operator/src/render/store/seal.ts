@@ -1,3 +1,4 @@
+import { exactJson, parseExactJson } from '@beachhead/core';
 import { digestOf } from '@beachhead/charts';
 import { stall } from '@beachhead/core';
 import { timingSafeEqual } from 'node:crypto';
@@ -25,7 +26,7 @@ export const CHUNK_BYTES: number = 360 * 1024;
 export const MOST_CHUNKS = 32;
 
 export async function seal(sign: Signer, subject: Subject, render: Render): Promise<Sealed> {
-  const packed = await promisify(gzip)(JSON.stringify(render));
+  const packed = await promisify(gzip)(exactJson(render));
   const count = Math.ceil(packed.length / CHUNK_BYTES);
   if (count > MOST_CHUNKS) {
     const cause = `the render is too large to store: it takes ${count} Secrets, and the limit is ${MOST_CHUNKS}`;
@@ -40,7 +41,7 @@ export async function unseal(sign: Signer, subject: Subject, { mac, chunks }: Se
   const packed = Buffer.concat(chunks);
   const [given, expected] = [Buffer.from(mac), Buffer.from(macOf(sign, subject, packed))];
   if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
-  return JSON.parse((await promisify(gunzip)(packed)).toString()) as Render;
+  return parseExactJson((await promisify(gunzip)(packed)).toString()) as Render;
 }
 
 function macOf(sign: Signer, { uid, namespace, name, input }: Subject, packed: Buffer): string {

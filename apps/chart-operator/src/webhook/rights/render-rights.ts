@@ -1,8 +1,7 @@
 import { type AnyObject, type Kind, type KubeObject, resourceNameOf, titleOf } from '@beachhead/core';
+import { identityOf, isSameKind, kindsDefinedBy } from '@beachhead/objects';
 import PQueue from 'p-queue';
-import { identityOf } from '../../ledger/ledger.ts';
 import { outlivesChart } from '../../objects/retention.ts';
-import { isSameKind, kindsDefinedBy } from '../../render/place-objects.ts';
 import { type FindRole, grantProblem, RBAC } from './grants.ts';
 import { EVERYTHING, type Right, type Rights } from './rights.ts';
 

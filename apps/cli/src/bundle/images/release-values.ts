@@ -1,7 +1,7 @@
 import type { Values } from '@beachhead/charts';
 import { CapiCluster, ConfigMap, messageOf, Secret, SveltosCluster, titleOf, type KubeObject } from '@beachhead/core';
 import { confinementOf, isTemplate, needsClusterValues, targetsCluster } from '@beachhead/profiles';
-import { TemplateRenderer, ValuesResolver, type HelmPool } from '@beachhead/releases';
+import { TemplateRenderer, ClusterValuesResolver, type HelmPool } from '@beachhead/releases';
 import type { HubOverlay } from '../../plan/overlay/hub-overlay.ts';
 import type { DeclaredRelease } from '../needed-charts.ts';
 
@@ -23,7 +23,7 @@ export function releaseValues(
   pool: HelmPool,
   namespace: string,
 ): (release: DeclaredRelease) => Promise<ValueSets> {
-  const resolver = new ValuesResolver(new TemplateRenderer(pool));
+  const resolver = new ClusterValuesResolver(new TemplateRenderer(pool));
   const clusters: KubeObject[] = [...hub.list(SveltosCluster), ...hub.list(CapiCluster)];
 
   return async ({ title, profile, intent }) => {

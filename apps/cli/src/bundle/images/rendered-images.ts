@@ -1,6 +1,6 @@
 import type { Values } from '@beachhead/charts';
 import { hashOf } from '@beachhead/core';
-import { helmErrorOf, type HelmPool } from '@beachhead/releases';
+import { errorLineOf, type HelmPool, maskOf, secretsIn } from '@beachhead/releases';
 import { imagesIn } from './images.ts';
 import { userOf, type NeededChart } from '../needed-charts.ts';
 import type { Caveat, ValueSets } from './release-values.ts';
@@ -62,7 +62,7 @@ async function render(
     pool.template({ ...call, args: [...flags, ...more, '--', releaseName, './chart.tgz'] }, signal);
 
   const install = await run();
-  if (!install.succeeded) return { cause: `${helmErrorOf(install.stderr, values)}.` };
+  if (!install.succeeded) return { cause: `${errorLineOf(maskOf(secretsIn(values, 'unknown'))(install.stderr))}.` };
   // Some Jobs exist only in an upgrade. Many charts refuse one without the Secrets of a live release, which is no fault.
   const upgrade = await run('--is-upgrade');
   const outputs = new Set([install, upgrade].filter(({ succeeded }) => succeeded).map(({ stdout }) => stdout));

@@ -3,7 +3,7 @@ import { Failure, HelmChart, HelmRepository, keyOf, messageOf, retry, Secret, st
 import { titleOf, withDeadline } from '@beachhead/core';
 import { confinementOf, mayUseChart, type AnyProfile, type ChartIntent, type ChartPin } from '@beachhead/profiles';
 import type { ReleaseRequest } from '@beachhead/profiles';
-import { ArchiveStore, pullChart, repositoryChart, type LocalChart } from '@beachhead/releases';
+import { ArchiveStore, pullChart, repositoryChart, type ChartArchive } from '@beachhead/releases';
 import type { HubOverlay } from './hub-overlay.ts';
 import { repositoryOptionsOf } from '../../repository-access.ts';
 
@@ -58,7 +58,7 @@ export class ChartArchives {
     { entry, pin }: ChartIntent,
     request: ReleaseRequest,
     clusterNamespace: string,
-  ): Promise<LocalChart> {
+  ): Promise<ChartArchive> {
     const confinement = confinementOf(profile);
     if (!pin) {
       const origin = await repositoryChart(this.#hub, entry, request.chart, { clusterNamespace, confinement });

@@ -1,0 +1,137 @@
+import { type AnyObject, isApiError, isRecord, type Kind, type KubeClient } from '@beachhead/core';
+import { type ManagedFieldsEntry, pause } from '@beachhead/core';
+import type { Access, Found } from '../live/find-live.ts';
+import { withControlledFields } from './controlled-fields.ts';
+import { leniently } from './lenient-forms.ts';
+import { concerning, isPassing, ObjectError } from './object-error.ts';
+
+export interface ApplyOptions {
+  fieldManager: string;
+  /** Asked of an object that exists, just before it is written. It returns false to leave it as it is, or throws. */
+  claim?(live: AnyObject): boolean | Promise<boolean>;
+  /** Picks the earlier managers whose fields become ours, so that one which the manifest drops is removed. */
+  inherits?(entry: ManagedFieldsEntry, live: AnyObject): boolean;
+  /** What the manifest that runs has of this object. */
+  earlier?: AnyObject;
+  /** The objects that go with this change. */
+  leaving?: readonly AnyObject[];
+  /** It was missing a moment ago, so it need not be read first. */
+  absent?: boolean;
+  /** Creates and replaces it, instead of applying it. */
+  replace?: boolean;
+}
+
+const ATTEMPTS = 5;
+const RETRY_DELAY = 50;
+/** Such a write is never aborted: it could still land after its author has gone on. */
+const UNABORTED = { timeout: 10_000 };
+
+/**
+ * Writes one object, which must have its namespace if it needs one. Each write holds only for the object that was
+ * claimed, or for none, so of two owners that race exactly one wins. What the cluster refuses throws an ObjectError.
+ */
+export async function applyObject(access: Access, wanted: AnyObject, options: ApplyOptions): Promise<Found> {
+  for (let attempt = 1; ; attempt++) {
+    access.signal.throwIfAborted();
+    try {
+      return await write(access, wanted, { ...options, absent: options.absent && attempt === 1 });
+    } catch (error) {
+      if (attempt === ATTEMPTS || !(error instanceof ObjectError) || !isWorthRepeating(error.cause)) throw error;
+      await pause(RETRY_DELAY * (2 ** (attempt - 1) - 1), access.signal);
+    }
+  }
+}
+
+/** Applies an object that is missing. It fails with a 409 if someone else has made one of that name meanwhile. */
+export function recreate(
+  client: KubeClient,
+  kind: Kind<AnyObject>,
+  wanted: AnyObject,
+  fieldManager: string,
+): Promise<AnyObject> {
+  return applyAnew(client, kind, wanted, { ...UNABORTED, fieldManager });
+}
+
+class KindNotServed extends Error {}
+
+// Storage that stumbles answers 500, as a webhook or a schema that refuses does. Only the refusal comes back each time.
+function isWorthRepeating(cause: unknown): boolean {
+  return (isApiError(cause) && isPassing(cause)) || isApiError(cause, 500) || cause instanceof KindNotServed;
+}
+
+async function write(access: Access, wanted: AnyObject, options: ApplyOptions): Promise<Found> {
+  const { client, signal } = access;
+  const kind = await concerning('read', wanted, client.discover(wanted.apiVersion, wanted.kind, { signal }));
+  if (!kind) {
+    // Discovery lags a moment behind a new CRD.
+    const cause = new KindNotServed(`the cluster does not serve its kind in ${wanted.apiVersion}`);
+    throw new ObjectError('create', wanted, cause);
+  }
+  const how = { fieldManager: options.fieldManager, signal };
+  const named = wanted.metadata.name !== '';
+  const reading = named && !options.absent && client.get(kind, wanted.metadata, { signal, exact: true });
+  const live = reading ? await concerning('read', wanted, reading) : undefined;
+  if (!live) {
+    const creating =
+      options.replace || !named ? client.create(kind, wanted, how) : applyAnew(client, kind, wanted, how);
+    return { kind, live: await concerning('create', wanted, creating) };
+  }
+  if ((await options.claim?.(live)) === false) return { kind, live };
+  return { kind, live: await concerning('update', wanted, update(access, { kind, live }, wanted, options)) };
+}
+
+function applyAnew(
+  client: KubeClient,
+  kind: Kind<AnyObject>,
+  wanted: AnyObject,
+  how: { fieldManager: string; signal?: AbortSignal },
+): Promise<AnyObject> {
+  // No object has this version, and an apply that creates ignores it.
+  const metadata = { ...wanted.metadata, resourceVersion: '1' };
+  return leniently({ wanted: { ...wanted, metadata } }, (form) => client.apply(kind, form, { ...how, exact: true }));
+}
+
+async function update(access: Access, found: Found, manifest: AnyObject, options: ApplyOptions): Promise<AnyObject> {
+  const { client, signal } = access;
+  const { fieldManager, earlier, leaving = [], replace } = options;
+  const live = replace ? found.live : await inheritFields(access, found, options);
+  const wanted = await withControlledFields(access, { wanted: manifest, earlier, live }, leaving);
+  // A value that was taken from the live object must not overwrite a newer one.
+  const resourceVersion = replace || wanted !== manifest ? live.metadata.resourceVersion : undefined;
+  return leniently({ wanted, earlier, live }, (form) => {
+    const object = { ...form, metadata: { ...form.metadata, uid: live.metadata.uid, resourceVersion } };
+    const how = { fieldManager, signal, fieldValidation: 'Strict' } as const;
+    return replace ? client.replace(found.kind, object, how) : client.apply(found.kind, object, how);
+  });
+}
+
+async function inheritFields(
+  { client, signal }: Access,
+  { kind, live }: Found,
+  options: ApplyOptions,
+): Promise<AnyObject> {
+  const { fieldManager: manager } = options;
+  const { managedFields = [], resourceVersion } = live.metadata;
+  const isOwn = (entry: ManagedFieldsEntry): boolean => entry.manager === manager && entry.operation === 'Apply';
+  const entries = managedFields.filter(({ subresource }) => !subresource);
+  const inherited = entries.filter((entry) => !isOwn(entry) && options.inherits?.(entry, live));
+  if (inherited.length === 0) return live;
+
+  const merged = [...entries.filter(isOwn), ...inherited];
+  const fieldsV1 = merged.reduce<Record<string, unknown>>((fields, entry) => union(fields, entry.fieldsV1 ?? {}), {});
+  const own = { ...merged[0], manager, operation: 'Apply', fieldsV1 };
+  const value = [own, ...managedFields.filter((entry) => !merged.includes(entry))];
+  const steps = [
+    { op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion },
+    { op: 'replace', path: '/metadata/managedFields', value },
+  ];
+  return client.patch(kind, live.metadata, steps, { type: 'json', fieldManager: manager, signal, exact: true });
+}
+
+function union(a: Record<string, unknown>, b: Record<string, unknown>): Record<string, unknown> {
+  const fields = Object.entries(b).map(([key, below]) => {
+    const other = a[key];
+    return [key, isRecord(other) && isRecord(below) ? union(other, below) : below] as const;
+  });
+  return { ...a, ...Object.fromEntries(fields) };
+}

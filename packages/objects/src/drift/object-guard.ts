@@ -1,0 +1,148 @@
+import { type AnyObject, backoffDelay, ConnectionError, hashOf, isApiError, pause } from '@beachhead/core';
+import { exactJson, parseExactJson } from '@beachhead/core';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { recreate } from '../apply/apply-object.ts';
+import { isAutoscaled, replicasOf } from '../apply/controlled-fields.ts';
+import { causeOf } from '../apply/object-error.ts';
+import { LiveObject } from '../live/live-object.ts';
+import { isExpiringJob } from '../manifest/kinds.ts';
+import { Comparison } from './comparison.ts';
+import { Contest } from './contest.ts';
+import type { DriftOptions } from './drift-guard.ts';
+import { exemptionFor, isIgnored } from './exemptions.ts';
+import { restore } from './repair.ts';
+import { wantedObject } from './wanted-object.ts';
+
+const REPORT_FOREIGN = 'beachhead.dev/report-foreign-fields';
+const RETRY = { first: 500, longest: 300_000 };
+const KEEPER_AT_WORK = 3000;
+const NAMED = 10;
+
+/** Keeps one object as its manifest has it. */
+export class ObjectGuard {
+  readonly #options: DriftOptions;
+  readonly #signal: AbortSignal;
+  readonly #live: LiveObject;
+  /** Deflated JSON, in a string: a Buffer would pin the larger block that zlib cut it from. */
+  readonly #packed: string;
+  readonly #running: Promise<void>;
+  #contest?: Contest;
+  #told?: Record<string, string>;
+  #ignored = false;
+  /** The state of the object that a repair could not improve on. */
+  #final?: string;
+  #failures = 0;
+
+  constructor(object: AnyObject, options: DriftOptions, signal: AbortSignal) {
+    this.#options = options;
+    this.#signal = signal;
+    this.#live = new LiveObject(options.client, object, options.keeper, signal);
+    this.#packed = deflateRawSync(exactJson(wantedObject(object, options.keeper.marks)), { level: 1 }).toString(
+      'latin1',
+    );
+    this.#running = isIgnored(object) ? Promise.resolve() : this.#run();
+  }
+
+  /** Call it once the signal is aborted. */
+  close(): Promise<void> {
+    this.#live.close();
+    return this.#running;
+  }
+
+  async #run(): Promise<void> {
+    while (!this.#signal.aborted) {
+      try {
+        const again = await this.#check();
+        this.#failures = 0;
+        await this.#live.changed(again);
+      } catch (error) {
+        if (this.#signal.aborted) return;
+        // An unreachable cluster is reported as such, and a 409 only means that the object changed once more.
+        const passing = error instanceof ConnectionError || isApiError(error, 409);
+        if (!passing) this.#warn('DriftNotRepaired', `cannot be kept as the chart has it: ${causeOf(error)}.`);
+        await pause(backoffDelay(passing ? { ...RETRY, longest: 5000 } : RETRY, ++this.#failures), this.#signal);
+      }
+    }
+  }
+
+  /** Returns the milliseconds after which to look again, even if nothing changes. */
+  async #check(): Promise<number | undefined> {
+    const { client, keeper, excludedPaths, onEvent } = this.#options;
+    const live = await this.#live.read();
+    const { kind, name, title } = this.#live;
+    const wanted = parseExactJson(inflateRawSync(Buffer.from(this.#packed, 'latin1')).toString()) as AnyObject;
+    Object.assign(wanted.metadata, name);
+    const paths = excludedPaths?.(wanted) ?? [];
+    if (live && keeper.owns?.(live) === false) return undefined;
+    if (live) this.#ignored = isIgnored(live);
+    if (this.#ignored || paths.includes('') || live?.metadata.deletionTimestamp) return undefined;
+    if (!live && isExpiringJob(wanted)) return undefined;
+    if (!kind) throw new Error(`the cluster does not serve ${wanted.kind} in ${wanted.apiVersion}`);
+
+    const comparison = live && (await this.#compare(wanted, live, paths));
+    const fields = comparison?.drifted ?? [''];
+    if (fields.length === 0 || (live && stateOf(live) === this.#final)) return undefined;
+    const what = live ? `was changed at ${listed(fields)}` : 'was deleted';
+    const delay = (this.#contest ??= new Contest()).delayOf(fields, Date.now());
+    if (delay > 0) {
+      const advice = `Stop whatever changes it, or ${keeper.wayOut}.`;
+      this.#warn('DriftContested', `${what} again and again, so repairs are slowing down. ${advice}`);
+      return delay;
+    }
+    if (!(await keeper.isInForce(this.#signal))) return KEEPER_AT_WORK;
+    this.#signal.throwIfAborted();
+
+    try {
+      const result = await (live && comparison
+        ? restore(client, kind, live, comparison, keeper.fieldManager)
+        : recreate(client, kind, wanted, keeper.fieldManager));
+      this.#final = stateOf(result);
+    } catch (error) {
+      if (!live || !isApiError(error, 422)) throw error;
+      this.#final = stateOf(live);
+      const advice = `Delete it to have it made anew, or ${keeper.wayOut}.`;
+      this.#warn('DriftNotRepaired', `${what} and cannot be put back: ${causeOf(error)}. ${advice}`);
+      return undefined;
+    }
+    this.#contest.record(fields, Date.now());
+    delete this.#told?.DriftNotRepaired;
+    onEvent({ type: 'Normal', reason: 'DriftRepaired', message: `${title} ${what}, and has been put back.` });
+    return undefined;
+  }
+
+  async #compare(wanted: AnyObject, live: AnyObject, paths: string[]): Promise<Comparison> {
+    const { keeper } = this.#options;
+    const compare = (excluded: string[]): Comparison =>
+      new Comparison(wanted, live, exemptionFor(wanted, live, excluded, keeper), keeper.fieldManager);
+    let comparison = compare(paths);
+    // A repair may have applied an autoscaler's number as the keeper's, where it is no drift but must not be reset either.
+    const rescaled =
+      comparison.drifted.length > 0 && replicasOf(wanted) !== undefined && replicasOf(wanted) !== replicasOf(live);
+    if (rescaled && (await isAutoscaled(this.#options.client, live, this.#signal))) {
+      comparison = compare([...paths, '/spec/replicas']);
+    }
+    if (live.metadata.annotations?.[REPORT_FOREIGN] === 'true') {
+      const added = comparison.foreign
+        .filter(({ pointer }) => !pointer.endsWith(REPORT_FOREIGN.replace('/', '~1')))
+        .map(({ pointer, managers }) => `${pointer} (by ${managers.join(', ')})`);
+      if (added.length === 0) delete this.#told?.ForeignFields;
+      else this.#warn('ForeignFields', `has fields that are not the chart's, which stay: ${listed(added)}.`);
+    }
+    return comparison;
+  }
+
+  #warn(reason: string, text: string): void {
+    if (this.#told?.[reason] === text) return;
+    this.#told = { ...this.#told, [reason]: text };
+    this.#options.onEvent({ type: 'Warning', reason, message: `${this.#live.title} ${text}` });
+  }
+}
+
+/** Stays the same while only the status changes. */
+function stateOf({ metadata: { uid, labels, annotations, finalizers }, ...content }: AnyObject): string {
+  return hashOf([uid, labels, annotations, finalizers, { ...content, status: undefined }]);
+}
+
+function listed(fields: string[]): string {
+  return fields.slice(0, NAMED).join(', ') + (fields.length > NAMED ? ` and ${fields.length - NAMED} more` : '');
+}

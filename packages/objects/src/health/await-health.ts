@@ -1,0 +1,109 @@
+import { type AnyObject, backoffDelay, type KubeClient, messageOf, whenAborted } from '@beachhead/core';
+import { setMaxListeners } from 'node:events';
+import { LiveObject, type LiveScope } from '../live/live-object.ts';
+import { isExpiringJob } from '../manifest/kinds.ts';
+import { judgeObject } from './object-health.ts';
+import { podTroubleOf } from './pod-rules.ts';
+import { type Verdict, waiting } from './verdict.ts';
+
+export interface Unhealthy {
+  /** Which workloads, and why: `Deployment ns/web: 0 of 1 Pods available; Pod web-x: container main is in …`. */
+  message: string;
+  /** Something has failed, and is not merely on its way. It may still heal. */
+  failed: boolean;
+}
+
+export interface HealthOptions extends LiveScope {
+  client: KubeClient;
+  waitForJobs?: boolean;
+  signal: AbortSignal;
+  /** Called once every object has been read, and then whenever the answer changes. */
+  onUnhealthy(this: void, unhealthy: Unhealthy): void;
+  /** Given, the watch goes on until the signal ends it, and this is called whenever all have become healthy. */
+  onHealthy?(this: void): void;
+}
+
+interface Subject {
+  live: LiveObject;
+  expires: boolean;
+  verdict?: Verdict;
+}
+
+const NAMED = 3;
+const LONGEST_REASON = 400;
+/** A Pod's trouble does not show on its workload, so an unhealthy one is looked at again. */
+const SECOND_LOOK = { first: 500, longest: 10_000 };
+
+/** Resolves when all the objects are healthy at once. It outlasts errors, and rejects only with the signal's reason. */
+export function awaitHealth(objects: AnyObject[], options: HealthOptions): Promise<void> {
+  const done = new AbortController();
+  setMaxListeners(0, done.signal);
+  const subjects: Subject[] = [];
+  for (const object of objects) {
+    const live = new LiveObject(options.client, object, options, done.signal);
+    subjects.push({ live, expires: isExpiringJob(object) });
+  }
+  // The wait may be long, and must not keep the manifest in memory.
+  return watchAll(subjects, options, done);
+}
+
+async function watchAll(subjects: Subject[], options: HealthOptions, done: AbortController): Promise<void> {
+  options.signal.throwIfAborted();
+  let told: Unhealthy | undefined;
+  let healthy = false;
+  const conclude = (): void => {
+    if (done.signal.aborted) return;
+    const now = summarise(subjects);
+    if (!now && !options.onHealthy) done.abort();
+    else if (!now && !healthy) options.onHealthy?.();
+    else if (now && (now.message !== told?.message || now.failed !== told.failed)) options.onUnhealthy(now);
+    [told, healthy] = [now, !now];
+  };
+  const look = async (subject: Subject): Promise<void> => {
+    subject.verdict = await examine(subject, options, done.signal);
+  };
+  const follow = async (subject: Subject): Promise<void> => {
+    for (let looks = 1; !done.signal.aborted; looks++) {
+      if (!subject.verdict) looks = 0;
+      await subject.live.changed(subject.verdict && backoffDelay(SECOND_LOOK, looks));
+      if (done.signal.aborted) return;
+      await look(subject);
+      conclude();
+    }
+  };
+  options.signal.addEventListener('abort', () => done.abort(), { signal: done.signal });
+  try {
+    await Promise.race([whenAborted(done.signal), Promise.all(subjects.map(look))]);
+    conclude();
+    await Promise.race([whenAborted(done.signal), ...subjects.map(follow)]);
+  } finally {
+    done.abort();
+    for (const { live } of subjects) live.close();
+  }
+  options.signal.throwIfAborted();
+}
+
+async function examine(subject: Subject, options: HealthOptions, signal: AbortSignal): Promise<Verdict | undefined> {
+  try {
+    const object = await subject.live.read();
+    if (!object && subject.expires) return subject.verdict?.failed ? subject.verdict : undefined;
+    if (!object) return waiting(subject.live.kind ? 'it does not exist' : 'the cluster does not serve its kind');
+    const verdict = judgeObject(object, { waitForJobs: options.waitForJobs, now: Date.now() });
+    const trouble = verdict && (await podTroubleOf(options.client, object, signal));
+    return trouble ? { ...verdict, why: `${verdict.why}; ${trouble}` } : verdict;
+  } catch (error) {
+    return waiting(`it cannot be read: ${messageOf(error)}`);
+  }
+}
+
+function summarise(subjects: Subject[]): Unhealthy | undefined {
+  const unhealthy = subjects
+    .flatMap(({ live, verdict }) => (verdict ? [{ title: live.title, ...verdict }] : []))
+    .sort((a, b) => Number(b.failed) - Number(a.failed));
+  if (unhealthy.length === 0) return undefined;
+  const named = unhealthy
+    .slice(0, NAMED)
+    .map(({ title, why }) => `${title}: ${why.slice(0, LONGEST_REASON).replace(/\.$/, '')}`);
+  if (unhealthy.length > NAMED) named.push(`${unhealthy.length - NAMED} more are not healthy`);
+  return { message: named.join('. '), failed: unhealthy.some(({ failed }) => failed) };
+}

@@ -1,0 +1,21 @@
+// Reading manifests
+export { documentsIn, itemsOf, parseManifest } from './manifest/parse-manifest.ts';
+export { groupOf, identityOf, isCrd, isCustom, isNamespace, isSameKind, isSecret } from './manifest/kinds.ts';
+export { type KindName, kindsDefinedBy } from './manifest/kinds.ts';
+
+// Finding, applying and pruning
+export { type Access, findLive, type Found, placed } from './live/find-live.ts';
+export { applyObject, type ApplyOptions, recreate } from './apply/apply-object.ts';
+export { isAutoscaled } from './apply/controlled-fields.ts';
+export { causeOf, concerning, isPassing, ObjectError } from './apply/object-error.ts';
+export { awaitGone, holdsObjects, pruneObjects } from './apply/prune.ts';
+
+// Health
+export { awaitHealth, type HealthOptions, type Unhealthy } from './health/await-health.ts';
+export { awaitCompletion, runsToCompletion } from './health/completion.ts';
+export { isInert } from './health/object-health.ts';
+export { podTroubleOf } from './health/pod-rules.ts';
+
+// Drift
+export { DriftGuard, type DriftOptions, type Keeper } from './drift/drift-guard.ts';
+export { type Marks, wantedObject } from './drift/wanted-object.ts';

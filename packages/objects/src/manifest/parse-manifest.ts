@@ -1,0 +1,106 @@
+import { withIndentedContinuation } from '@beachhead/charts';
+import { type AnyObject, isRecord, offThread } from '@beachhead/core';
+import { LRUCache } from 'lru-cache';
+import { createHash } from 'node:crypto';
+import { deserialize, serialize } from 'node:v8';
+import { type Document, parseDocument, type ScalarTag, type Tags } from 'yaml';
+
+/** Characters. The parser takes about a second for each million. */
+const LARGE = 50_000;
+/** Each bracket or quote that runs on unindented costs another parse of its document. */
+const REPARSING_BUDGET = 8_000_000;
+
+const NUMBER = /^(?=[-+.\d])[-+]?(0x[\da-f_]+|0o[0-7_]+|0b[01_]+|(\.\d+|\d[\d_]*(\.[\d_]*)?)(e[-+]?\d+)?)$/i;
+
+// Kubernetes reads 0755 as octal, like YAML 1.1, but leaves dates, "1:30", "." and "e1" as text.
+const numberTag: ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  test: NUMBER,
+  resolve(text) {
+    const digits = text.replace(/^[-+]|_/g, '').replace(/^0(?=[0-7]+$)/, '0o');
+    const number = (text.startsWith('-') ? -1 : 1) * Number(digits);
+    if (Number.isSafeInteger(number) || !/^(0[xob].+|\d+)$/i.test(digits) || Number.isNaN(number)) return number;
+    const integer = (number < 0 ? -1n : 1n) * BigInt(digits);
+    return BigInt.asIntN(64, integer) === integer ? integer : number;
+  },
+};
+
+const binaryTag: ScalarTag = {
+  tag: 'tag:yaml.org,2002:binary',
+  resolve: (text) => Buffer.from(text, 'base64').toString(),
+};
+
+const parseElsewhere = offThread('parse-manifest', objectsIn);
+
+// One manifest is read several times while it is applied, and often for many clusters.
+const parsed = new LRUCache<string, Buffer>({
+  maxSize: 16 * 2 ** 20,
+  sizeCalculation: ({ length }) => length,
+  ttl: 60_000,
+  ttlAutopurge: true,
+});
+
+/** The objects of a manifest, as kubectl reads them, with Lists unpacked. One with only a `generateName` is named "". */
+export async function parseManifest(text: string): Promise<AnyObject[]> {
+  const key = createHash('sha256').update(text).digest('base64');
+  const known = parsed.get(key);
+  if (known) return deserialize(known) as AnyObject[];
+  const objects = text.length > LARGE ? await parseElsewhere(text) : objectsIn(text);
+  parsed.set(key, serialize(objects));
+  return objects;
+}
+
+function objectsIn(text: string): AnyObject[] {
+  return documentsIn(text).flatMap(({ value, line }) => itemsOf(value).map((item) => checked(item, line)));
+}
+
+/** Each YAML document as Kubernetes reads it, whatever it holds. Call it off the main thread. */
+export function documentsIn(text: string): { value: unknown; line: number }[] {
+  const documents: { value: unknown; line: number }[] = [];
+  let linesBefore = 0;
+  // Kubernetes too cuts at these lines before it parses anything.
+  for (const piece of text.split(/(?<=\n)(?=---(?:\s|$))/)) {
+    const { source, document } = readDocument(piece);
+    const lineAt = (offset: number): number => linesBefore + source.slice(0, offset).split('\n').length;
+    const [error] = document.errors;
+    // The parser's own message quotes the text, which may be a Secret's.
+    if (error) throw new Error(`line ${lineAt(error.pos[0])} is not valid YAML (${error.code})`);
+    const { contents } = document;
+    if (contents) documents.push({ value: document.toJS({ maxAliasCount: 10_000 }), line: lineAt(contents.range[0]) });
+    linesBefore = lineAt(source.length) - 1;
+  }
+  return documents;
+}
+
+function readDocument(text: string): { source: string; document: Document.Parsed } {
+  const options = { version: '1.1', customTags, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
+  for (let source = text, spent = 0; ; spent += source.length) {
+    const document = parseDocument(source, options);
+    const mendable = document.errors.length > 0 && spent < REPARSING_BUDGET;
+    const mended = mendable ? withIndentedContinuation(source, document) : undefined;
+    if (mended === undefined) return { source, document };
+    source = mended;
+  }
+}
+
+function customTags(tags: Tags): Tags {
+  const kept = tags.filter((tag) => typeof tag === 'string' || !/:(int|float|timestamp|binary)$/.test(tag.tag));
+  return [...kept, numberTag, binaryTag];
+}
+
+/** Nothing for an empty document, the items of a List, else the document itself. */
+export function itemsOf(value: unknown): unknown[] {
+  if (value === null || (isRecord(value) && Object.keys(value).length === 0)) return [];
+  const isList = isRecord(value) && typeof value.kind === 'string' && value.kind.endsWith('List') && 'items' in value;
+  return isList ? [value.items].flat().flatMap(itemsOf) : [value];
+}
+
+function checked(value: unknown, line: number): AnyObject {
+  if (isRecord(value) && typeof value.kind === 'string' && typeof value.apiVersion === 'string') {
+    const metadata = isRecord(value.metadata) ? value.metadata : {};
+    if (typeof metadata.generateName === 'string') metadata.name ??= '';
+    if (typeof metadata.name === 'string') return value as AnyObject;
+  }
+  throw new Error(`the document at line ${line} needs an apiVersion, a kind and a metadata.name`);
+}

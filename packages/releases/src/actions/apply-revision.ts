@@ -1,0 +1,169 @@
+import { isApiError, retry, stall, type AnyObject } from '@beachhead/core';
+import { applyObject, identityOf, isInert, ObjectError, placed } from '@beachhead/objects';
+import type { ReleaseRequest } from '@beachhead/profiles';
+import PQueue from 'p-queue';
+import { appliedIn, deployedIn, isOwnOperation, isUnfinished } from '../record/release-history.ts';
+import { lastChangeOf, stageLabel, type Labels } from '../record/release-labels.ts';
+import { FIELD_MANAGER } from '../record/release-records.ts';
+import type { Revision } from '../record/revision.ts';
+import { DEFAULT_TIMEOUT, Refusal, type ReleaseContext } from './context.ts';
+import { hooksFor, runHooks } from './hooks.ts';
+import { Claims, isHelmClient, marked } from './ownership.ts';
+import { pruneDropped } from './prune.ts';
+import { awaitWorkloads, timeLeft } from './waiting.ts';
+
+type Release = Pick<ReleaseRequest, 'releaseName' | 'releaseNamespace' | 'options'>;
+
+/** How an install, an upgrade and a rollback differ once their record is there. */
+export interface Operation {
+  name: 'install' | 'upgrade' | 'rollback';
+  hooks: boolean;
+  takeOwnership?: boolean;
+  /** The identities of the objects that were just seen not to exist. */
+  absent?: ReadonlySet<string>;
+}
+
+/** Its objects were applied, and are not healthy in time, so that the hooks that follow them have not run. */
+export class Unhealthy extends Refusal {}
+
+const LARGEST_RECORD = 1024 * 1024;
+const WRITES = 8;
+
+/** Puts a revision on record before anything of it is applied. */
+export async function createRecord(revision: Revision, labels: Labels, { records }: ReleaseContext): Promise<void> {
+  // Its hooks' times and its description are still to come.
+  if (revision.encode().length + 1024 > LARGEST_RECORD) {
+    throw stall(
+      'RecordTooLarge',
+      `Helm's record of version ${revision.chartVersion} is larger than the 1 MiB that a Secret may hold. ` +
+        'Leave large files out of the chart with .helmignore, shorten the values, or move its CRDs to a chart of their own.',
+    );
+  }
+  await records.create(revision, { ...labels, ...stageLabel(undefined, revision.number) }).catch((error: unknown) => {
+    throw isApiError(error, 400, 403, 404, 422) ? new Refusal(`its record cannot be stored: ${error.message}`) : error;
+  });
+}
+
+/**
+ * Takes a pending revision from wherever it stands to just short of `deployed`: its first hooks, its objects, the
+ * removal of what it drops, and its last hooks. Each part can be done again without harm.
+ */
+export async function applyRevision(
+  release: Release,
+  revision: Revision,
+  operation: Operation,
+  context: ReleaseContext,
+): Promise<void> {
+  const [pre, post] = [`pre-${operation.name}`, `post-${operation.name}`] as const;
+  const { records } = context;
+  const stage = records.at(revision.number).stage?.name;
+  const hasLastHooks = operation.hooks && hooksFor(revision, post).length > 0;
+
+  if (stage !== 'health' && stage !== post) {
+    if (operation.hooks) await runHooks(release, revision, pre, context);
+    await applyObjects(release, revision, operation, context);
+  }
+  if (!hasLastHooks) return;
+  if (release.options.wait && stage !== post) {
+    const labels = stageLabel({ name: 'health', started: 0 }, revision.number);
+    if (stage !== 'health') await records.amend(revision.number, { labels });
+    const patience = timeLeft(
+      release.options,
+      stage === 'health' ? lastChangeOf(records.at(revision.number)) : undefined,
+    );
+    const objects = async (): Promise<AnyObject[]> =>
+      (await revision.objects()).filter((object) => object.metadata.name !== '' && !isInert(object));
+    const cause = await awaitWorkloads(release, { revision: revision.number, objects, patience }, context);
+    // A rollback has to end, as there is nothing further to fall back on.
+    if (cause && operation.name !== 'rollback') throw new Unhealthy(cause);
+  }
+  await runHooks(release, revision, post, context);
+}
+
+/** Makes a revision the deployed one, in place of any other. */
+export async function markDeployed(
+  revision: Revision,
+  { description, labels }: { description?: string; labels?: Labels },
+  { records }: ReleaseContext,
+): Promise<void> {
+  for (const record of records.history.filter(({ status }) => status === 'deployed')) {
+    await records.setStatus(record, { status: 'superseded' });
+  }
+  revision.info = { ...revision.info, status: 'deployed', description };
+  await records.save(revision, { ...labels, ...stageLabel(undefined, revision.number) });
+}
+
+/** Throws while someone else's helm command may be at work. It gets the time-out to finish. */
+export function yieldToOthers({ timeout = DEFAULT_TIMEOUT }: { timeout?: number }, { records }: ReleaseContext): void {
+  const { latest, history } = records;
+  if (!latest || !isUnfinished(latest) || isOwnOperation(history) || Date.now() - lastChangeOf(latest) >= timeout)
+    return;
+  throw retry(
+    'ReleaseBusy',
+    `revision ${latest.revision} is ${latest.status}, and Beachhead did not start that. ` +
+      `Let that helm command finish; after ${timeout / 1000}s it counts as abandoned.`,
+  );
+}
+
+/** Marks the latest revision as failed if it never ended, since other work is about to take its place. */
+export async function abandonUnfinished(options: { timeout?: number }, context: ReleaseContext): Promise<void> {
+  const { latest } = context.records;
+  if (!latest || !isUnfinished(latest)) return;
+  yieldToOthers(options, context);
+  const info = { status: 'failed', description: `Interrupted while ${latest.status}` };
+  await context.records.setStatus(latest, info, stageLabel(undefined, latest.revision));
+}
+
+async function applyObjects(
+  release: Release,
+  revision: Revision,
+  operation: Operation,
+  context: ReleaseContext,
+): Promise<void> {
+  const { records } = context;
+  const all = await placed(context, await revision.objects(), release.releaseNamespace);
+  // Of an object that a chart renders twice, the last counts.
+  const wanted = new Map(all.map((object, index) => [object.metadata.name ? identityOf(object) : `${index}`, object]));
+  const earlier = appliedIn(records.history).filter((record) => record.revision !== revision.number);
+  const dropped = (await records.objectsOf(...earlier)).filter((object) => !wanted.has(identityOf(object)));
+  const running = await records.objectsOf(deployedIn(earlier) ?? earlier[0]);
+  const before = new Map(running.map((object) => [identityOf(object), object]));
+
+  const claims = new Claims(context, release, operation.takeOwnership);
+  const claim = async (live: AnyObject): Promise<boolean> => {
+    if (await claims.mayWrite(live)) return true;
+    // The revision that a rollback returns to cannot be corrected, so it does without the object.
+    if (operation.name === 'rollback') return false;
+    throw claims.refusalOf(live);
+  };
+  const applied = new Set<string | undefined>();
+  const errors: unknown[] = [];
+  const apply = async ([identity, object]: [string, AnyObject]): Promise<void> => {
+    const how = { fieldManager: FIELD_MANAGER, claim, inherits: isHelmClient, replace: release.options.force };
+    const known = { earlier: before.get(identity), leaving: dropped, absent: operation.absent?.has(identity) };
+    await applyObject(context, marked(object, release), { ...how, ...known }).then(
+      ({ live }) => applied.add(live.metadata.uid),
+      (error: unknown) => errors.push(error),
+    );
+  };
+
+  // As under helm, a refusal ends an upgrade only if it is of a new object, and an install never.
+  const endsAll = (error: unknown): boolean =>
+    !(error instanceof ObjectError) || error.passing || (operation.name !== 'install' && error.verb === 'create');
+  for (const batch of batchesOf([...wanted], operation.name === 'install')) {
+    await new PQueue({ concurrency: WRITES }).addAll(batch.map((entry) => () => apply(entry)));
+    if (errors.some(endsAll)) break;
+  }
+  if (errors.length > 0) throw errors[0];
+  await pruneDropped(release, dropped, applied, context);
+}
+
+/** Helm has sorted the objects by kind. On an install, those of one kind go together. */
+function batchesOf(entries: [string, AnyObject][], together: boolean): [string, AnyObject][][] {
+  const batches: [string, AnyObject][][] = [];
+  for (const [index, entry] of entries.entries()) {
+    if (together && entries[index - 1]?.[1].kind === entry[1].kind) batches.at(-1)?.push(entry);
+    else batches.push([entry]);
+  }
+  return batches;
+}

@@ -1,0 +1,172 @@
+import { retry, stall, type AnyObject } from '@beachhead/core';
+import { isCrd, placed } from '@beachhead/objects';
+import type { DeployStep } from '@beachhead/profiles';
+import type { ChartArchive } from '../charts/release-source.ts';
+import { appliedIn, nextOriginOf } from '../record/release-history.ts';
+import { customLabelsOf, labelsFor, markLabels, ORIGIN_LABEL, stageLabel } from '../record/release-labels.ts';
+import type { ReleaseRecord, Stamp } from '../record/release-labels.ts';
+import { Revision } from '../record/revision.ts';
+import { unreadable } from '../render/chart-contents.ts';
+import { secretsIn } from '../render/masking.ts';
+import { renderRevision } from '../render/render-revision.ts';
+import { RenderError } from '../render/render.ts';
+import { abandonUnfinished, applyRevision, createRecord, markDeployed, Unhealthy } from './apply-revision.ts';
+import type { Operation } from './apply-revision.ts';
+import { verdictOf, type ReleaseContext } from './context.ts';
+import { applyCrds } from './crds.ts';
+import { clearFailedInstall, install } from './install.ts';
+import { Claims } from './ownership.ts';
+import { pruneHistory } from './prune.ts';
+import { rejectRevision } from './rollback.ts';
+import { upgrade } from './upgrade.ts';
+import { awaitWorkloads } from './waiting.ts';
+
+/** How an install and an upgrade differ. */
+export interface Change extends Operation {
+  name: 'install' | 'upgrade';
+  reason: 'InstallFailed' | 'UpgradeFailed';
+  /** Completes "cannot … CHART VERSION". */
+  verb: string;
+  /** What `helm history` shows. */
+  descriptions: Record<'pending' | 'deployed' | 'failed', string>;
+  /** Called once the revision is known to be sound. */
+  beforeRecord(objects: readonly AnyObject[], context: ReleaseContext, chartVersion: string): Promise<void>;
+  afterRecord?(context: ReleaseContext): Promise<void>;
+  afterFailure?(context: ReleaseContext): Promise<void>;
+}
+
+interface Pending {
+  revision: Revision;
+  change: Change;
+  secrets: string[];
+}
+
+/** Renders a revision, takes it to `deployed`, and returns its number. Whether it is healthy is not known yet. */
+export async function makeRevision(
+  step: DeployStep,
+  chart: ChartArchive,
+  stamp: Stamp,
+  context: ReleaseContext,
+): Promise<number> {
+  const { records } = context;
+  if (step.options.noReplace && records.latest?.status === 'uninstalled' && !records.latest.marks.has('rejected')) {
+    throw stall(
+      'NameInUse',
+      'an uninstalled release of this name still has its history. Set options.installOptions.replace: true.',
+    );
+  }
+  await abandonUnfinished(step.options, context);
+  await clearFailedInstall(step, context);
+  const change = nextOriginOf(records.history) === 'upgrade' ? upgrade(step) : install(step);
+  const pending = await begin(step, change, { chart, stamp }, context).catch((error: unknown) => {
+    const cause =
+      error instanceof RenderError ? error.message : verdictOf(error, secretsIn(step.values, step.secretPaths ?? []));
+    throw failureOf(change, causeOf(step, change, chart.version, cause));
+  });
+  await finish(step, pending, context);
+  return pending.revision.number;
+}
+
+/** Goes on with a revision that is on record already. It needs neither the chart nor helm. */
+export async function resumeRevision(step: DeployStep, record: ReleaseRecord, context: ReleaseContext): Promise<void> {
+  const revision = await context.records.open(record);
+  const change = record.origin === 'install' || record.origin === 'adoption' ? install(step) : upgrade(step);
+  const known = step.options.previousValues ? undefined : step.secretPaths;
+  const secrets = secretsIn(revision.config, record.marks.has('plain') ? [] : (known ?? 'unknown'));
+  if (record.status === 'failed') return finishLate(step, { revision, change, secrets }, context);
+  await context.beginChange();
+  await finish(step, { revision, change, secrets }, context);
+}
+
+/** All up to the record. Until that is there, nothing that runs has been changed, unless `upgradeCrds` asks for it. */
+async function begin(
+  step: DeployStep,
+  change: Change,
+  { chart, stamp }: { chart: ChartArchive; stamp: Stamp },
+  context: ReleaseContext,
+): Promise<Pending> {
+  const { options } = step;
+  const { records } = context;
+  context.report({});
+  // A template may look for the chart's own CRDs.
+  const createCrds = (crds: AnyObject[]): Promise<void> =>
+    applyCrds(step, crds.filter(isCrd), context, { overwrite: false });
+  const { payload, crds, secrets, plain, externalSchema } = await renderRevision(step, chart, context, createCrds);
+  const info = { ...payload.info, status: `pending-${change.name}`, description: change.descriptions.pending };
+  const revision = await Revision.of({ ...payload, info });
+  const parsed = await revision.objects().catch((error: unknown) => {
+    throw unreadable("the chart's manifest", error);
+  });
+  const objects = await placed(context, parsed, step.releaseNamespace);
+  const earlier = await records.objectsOf(...appliedIn(records.history));
+  const absent = await new Claims(context, step, change.takeOwnership).check(objects, earlier);
+
+  context.checkHold();
+  await context.beginChange();
+  await change.beforeRecord(objects, context, chart.version);
+  const overwrite = options.upgradeCrds === true;
+  await applyCrds(step, overwrite ? crds : crds.filter((object) => !isCrd(object)), context, { overwrite }).catch(
+    (error: unknown) => {
+      if (!overwrite) throw error;
+      const fix = 'Correct that on the cluster, or turn off options.upgradeOptions.upgradeCRDs.';
+      throw retry('CrdUpgradeFailed', `${verdictOf(error, [])}. ${fix}`);
+    },
+  );
+
+  const origin = change.name === 'install' && change.takeOwnership ? 'adoption' : nextOriginOf(records.history);
+  const inherited = change.name === 'upgrade' && records.latest ? customLabelsOf(records.latest) : {};
+  const ours = { ...labelsFor(step.owner, revision.number, stamp), ...markLabels({ plain }, revision.number) };
+  await createRecord(revision, { ...inherited, ...options.labels, ...ours, [ORIGIN_LABEL]: origin }, context);
+  await change.afterRecord?.(context);
+  if (externalSchema) {
+    const message =
+      "its chart's schema has a $ref that leads out of the chart. That part of the values is not checked.";
+    context.announce({ type: 'Warning', reason: 'SchemaNotFollowed', message });
+  }
+  return { revision, change: { ...change, absent }, secrets };
+}
+
+async function finish(step: DeployStep, pending: Pending, context: ReleaseContext): Promise<void> {
+  const { revision, change, secrets } = pending;
+  const { records } = context;
+  const { atomic, wait, runTests, description = change.descriptions.deployed } = step.options;
+  try {
+    // Pruning afterwards is not enough, since a process that is killed every time never gets that far.
+    if (records.history[1]?.status === 'failed') await pruneHistory(step, context);
+    await applyRevision(step, revision, change, context);
+  } catch (error) {
+    const verdict = verdictOf(error, secrets);
+    const unhealthy = error instanceof Unhealthy;
+    revision.info = { ...revision.info, status: 'failed', description: `${change.descriptions.failed}: ${verdict}` };
+    await records.save(revision, unhealthy ? {} : stageLabel(undefined, revision.number));
+    if (!unhealthy || atomic) await change.afterFailure?.(context);
+    await pruneHistory(step, context);
+    const cause = unhealthy ? verdict : causeOf(step, change, revision.chartVersion, verdict);
+    await rejectRevision(step, cause, context);
+    if (unhealthy) return finishLate(step, pending, context);
+    throw failureOf(change, cause);
+  }
+  const healthy = records.at(revision.number).stage?.name === `post-${change.name}` && wait;
+  const marks = { ...(healthy && { healthy }), ...((healthy || !wait) && !runTests && { accepted: true }) };
+  await markDeployed(revision, { description, labels: markLabels(marks, revision.number) }, context);
+  await pruneHistory(step, context);
+}
+
+/** To helm the revision has failed. But if its objects become healthy after all, its last hooks run and it is deployed. */
+async function finishLate(step: DeployStep, pending: Pending, context: ReleaseContext): Promise<void> {
+  const { revision, change } = pending;
+  context.endChange();
+  await awaitWorkloads(step, { revision: revision.number, objects: () => revision.objects() }, context);
+  await context.beginChange();
+  revision.info = { ...revision.info, status: `pending-${change.name}`, description: change.descriptions.pending };
+  await context.records.save(revision, stageLabel({ name: `post-${change.name}`, started: 0 }, revision.number));
+  await finish(step, pending, context);
+}
+
+function causeOf({ chart }: DeployStep, { verb }: Change, version: string | undefined, cause: string): string {
+  return `cannot ${verb} ${chart.name} ${version}: ${cause}`;
+}
+
+function failureOf({ reason }: Change, cause: string): Error {
+  return retry(reason, `${cause}. Correct the values or the chart version, or what the error names on the cluster.`);
+}

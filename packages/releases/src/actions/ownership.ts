@@ -1,0 +1,137 @@
+import { type AnyObject, isApiError, keyOf, type KubeObject, type ManagedFieldsEntry, titleOf } from '@beachhead/core';
+import { type Access, concerning, findLive, holdsObjects, identityOf, isCrd, isNamespace } from '@beachhead/objects';
+import type { Marks } from '@beachhead/objects';
+import type { ReleaseName } from '@beachhead/profiles';
+import PQueue from 'p-queue';
+import { appliedIn } from '../record/release-history.ts';
+import { FIELD_MANAGER, ReleaseRecords } from '../record/release-records.ts';
+import { Refusal } from './context.ts';
+
+const MANAGED_BY = 'app.kubernetes.io/managed-by';
+const RELEASE_NAME = 'meta.helm.sh/release-name';
+const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
+export const RESOURCE_POLICY = 'helm.sh/resource-policy';
+export const HELM_SELECTOR: string = `${MANAGED_BY}=Helm`;
+
+const READS = 8;
+
+/** Helm adds these when it applies an object. They are no part of the stored manifest. */
+export function marksFor({ releaseName, releaseNamespace }: ReleaseName): Marks {
+  return {
+    labels: { [MANAGED_BY]: 'Helm' },
+    annotations: { [RELEASE_NAME]: releaseName, [RELEASE_NAMESPACE]: releaseNamespace },
+  };
+}
+
+export function marked(object: AnyObject, release: ReleaseName): AnyObject {
+  const marks = marksFor(release);
+  // Kubernetes reads a label or an annotation that has no value as empty.
+  const merged = (part: keyof Marks): Record<string, string> => {
+    const own = Object.entries(object.metadata[part] ?? {}).map(([key, value]) => [key, value ?? ''] as const);
+    return { ...Object.fromEntries(own), ...marks[part] };
+  };
+  return { ...object, metadata: { ...object.metadata, labels: merged('labels'), annotations: merged('annotations') } };
+}
+
+export function isOwnedBy(live: KubeObject, release: ReleaseName): boolean {
+  return releaseOf(live) !== undefined && rivalOf(live, release) === undefined;
+}
+
+/** The other release that an object is marked as belonging to, if there is one. */
+export function rivalOf(live: KubeObject, { releaseName, releaseNamespace }: ReleaseName): ReleaseName | undefined {
+  const owner = releaseOf(live);
+  return owner?.releaseName === releaseName && owner.releaseNamespace === releaseNamespace ? undefined : owner;
+}
+
+/** Whether an object stays on the cluster when its release no longer has it. */
+export function outlivesRelease(object: KubeObject): boolean {
+  const policy: unknown = object.metadata.annotations?.[RESOURCE_POLICY];
+  return isCrd(object) || (typeof policy === 'string' && policy.trim().toLowerCase() === 'keep');
+}
+
+/** Whether deleting an object would take others with it that are none of the release's. */
+export async function carriesOthers(access: Access, live: KubeObject): Promise<boolean> {
+  return (
+    isCrd(live) || (isNamespace(live) && (await concerning('read', live, holdsObjects(access, live.metadata.name))))
+  );
+}
+
+/**
+ * Whether a field manager is an earlier Helm client's, whatever that program was called: only such a one writes Helm's
+ * annotation. A person who sets it with kubectl keeps their fields.
+ */
+export function isHelmClient({ manager = '', fieldsV1 }: ManagedFieldsEntry): boolean {
+  const metadata = fieldsV1?.['f:metadata'] as { 'f:annotations'?: Record<string, unknown> } | undefined;
+  const wroteMark = metadata?.['f:annotations']?.[`f:${RELEASE_NAME}`] !== undefined;
+  return manager === FIELD_MANAGER || (wroteMark && !manager.startsWith('kubectl'));
+}
+
+/** Decides which of the objects that exist already one revision may write. */
+export class Claims {
+  readonly #access: Access;
+  readonly #release: ReleaseName;
+  readonly #takeOwnership: boolean;
+  /** By release key, the identities of the objects that another release still lists. */
+  readonly #listed = new Map<string, Promise<Set<string> | 'unknown'>>();
+
+  constructor(access: Access, release: ReleaseName, takeOwnership = false) {
+    this.#access = access;
+    this.#release = release;
+    this.#takeOwnership = takeOwnership;
+  }
+
+  /**
+   * Throws a Refusal if any of the objects is someone else's, before anything is written. One without marks is the
+   * release's only if an `earlier` revision has it. Returns the identities of those that do not exist.
+   */
+  async check(objects: readonly AnyObject[], earlier: readonly AnyObject[]): Promise<Set<string>> {
+    const [known, absent] = [new Set(earlier.map(identityOf)), new Set<string>()];
+    const refusals: Refusal[] = [];
+    const examine = async (object: AnyObject): Promise<void> => {
+      const found = await concerning('read', object, findLive(this.#access, object));
+      if (!found) return void absent.add(identityOf(object));
+      const unclaimed = !releaseOf(found.live) && !known.has(identityOf(object)) && !this.#takeOwnership;
+      if (unclaimed || !(await this.mayWrite(found.live)))
+        refusals[objects.indexOf(object)] = this.refusalOf(found.live);
+    };
+    const named = objects.filter(({ metadata }) => metadata.name !== '');
+    await new PQueue({ concurrency: READS }).addAll(named.map((object) => () => examine(object)));
+    const [first] = refusals.flat();
+    if (first) throw first;
+    return absent;
+  }
+
+  /** False for an object of another release, unless that release has left it behind. */
+  async mayWrite(live: AnyObject): Promise<boolean> {
+    const rival = rivalOf(live, this.#release);
+    if (!rival || this.#takeOwnership) return true;
+    if (!outlivesRelease(live) && !isNamespace(live)) return false;
+    const key = `${rival.releaseNamespace}/${rival.releaseName}`;
+    if (!this.#listed.has(key)) this.#listed.set(key, this.#objectsOf(rival));
+    const listed = await this.#listed.get(key);
+    return listed instanceof Set && !listed.has(identityOf(live));
+  }
+
+  refusalOf(live: KubeObject): Refusal {
+    const rival = releaseOf(live);
+    const holder = rival
+      ? `release ${keyOf({ namespace: rival.releaseNamespace, name: rival.releaseName })}`
+      : 'no release';
+    return new Refusal(`${titleOf(live)} exists and belongs to ${holder}, and only takeOwnership would adopt it`);
+  }
+
+  async #objectsOf(release: ReleaseName): Promise<Set<string> | 'unknown'> {
+    try {
+      const records = await ReleaseRecords.read(this.#access, release);
+      return new Set((await records.objectsOf(...appliedIn(records.history))).map(identityOf));
+    } catch (error) {
+      if (isApiError(error, 400, 403)) return 'unknown';
+      throw error;
+    }
+  }
+}
+
+function releaseOf({ metadata: { annotations } }: KubeObject): ReleaseName | undefined {
+  const { [RELEASE_NAME]: name, [RELEASE_NAMESPACE]: namespace } = annotations ?? {};
+  return name && namespace ? { releaseName: name.slice(0, 63), releaseNamespace: namespace.slice(0, 63) } : undefined;
+}

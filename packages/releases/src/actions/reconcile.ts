@@ -1,0 +1,85 @@
+import { requestDigestOf, type DeployStep, type ReleaseStep } from '@beachhead/profiles';
+import { deployedIn, ownerOf, rejectedIn, resumableIn } from '../record/release-history.ts';
+import { acceptanceOf, HEIR_LABEL, labelsFor, markLabels, OWNER_LABEL } from '../record/release-labels.ts';
+import type { ReleaseRecord, Stamp } from '../record/release-labels.ts';
+import type { ReleaseContext } from './context.ts';
+import { makeRevision, resumeRevision } from './new-revision.ts';
+import { returnToRevision, undoRejected } from './rollback.ts';
+import { removeRelease } from './uninstall.ts';
+import { verifyRevision } from './verify.ts';
+
+/** Returns once a release is as its step says. It throws `Held` if it may not get there, and a Failure if it cannot. */
+export function reconcileRelease(step: ReleaseStep, context: ReleaseContext): Promise<void> {
+  switch (step.action) {
+    case 'Deploy':
+      return deployRelease(step, context);
+    case 'Rollback':
+      return returnToRevision(step, context);
+    case 'Remove':
+      return removeRelease(step, context);
+  }
+}
+
+/** Does the least that it takes: nothing, new labels, the rest of a revision that was begun, or a new one. */
+async function deployRelease(step: DeployStep, context: ReleaseContext): Promise<void> {
+  const { records } = context;
+  if (!step.dryRun) await noteHandover(step, context);
+  const { latest, history } = records;
+  const rejected = step.options.atomic ? rejectedIn(history) : undefined;
+  const unfinished = resumableIn(history);
+  let current = rejected ?? unfinished ?? (latest?.status === 'deployed' ? latest : undefined);
+  let stamp: Stamp | undefined = current?.stamp;
+
+  if (stamp?.request !== step.digest) {
+    if (step.once && (await hasRunOnce(step, context))) return;
+    const { chart, ...values } = await context.prepare();
+    const input = requestDigestOf({ ...step, chart: { ...step.chart, digest: chart.digest } });
+    stamp = { request: step.digest, input, chartVersion: chart.version };
+    if (current?.stamp?.input !== input) {
+      context.checkHold();
+      const revision = await makeRevision({ ...step, ...values }, chart, stamp, context);
+      return verifyRevision(step, records.at(revision), context, { justApplied: true });
+    }
+  }
+  if (!current) return;
+
+  if (current.owner !== step.owner || current.stamp !== stamp) {
+    context.checkHold();
+    const labels = { ...labelsFor(step.owner, current.revision, stamp), [HEIR_LABEL]: null };
+    current = await records.amend(current.revision, { labels });
+  }
+  if (unfinished ?? (rejected && step.dryRun)) context.checkHold();
+  if (step.dryRun) return;
+  if (rejected) return undoRejected(step, context);
+  if (unfinished) await resumeRevision(step, current, context);
+  await verifyRevision(step, records.at(current.revision), context, { justApplied: false });
+}
+
+/** Whether the profile has deployed the release, whatever another tool has made of it since. */
+async function hasRunOnce({ owner, dryRun }: DeployStep, { records }: ReleaseContext): Promise<boolean> {
+  const { latest, history } = records;
+  if (!latest || latest.status === 'uninstalled' || (latest.stamp && latest.status !== 'deployed')) return false;
+  const ran = (record: ReleaseRecord | undefined): boolean =>
+    record?.owner === owner && !record.marks.has('rejected') && (acceptanceOf(record) !== undefined || !record.origin);
+  if (ran(deployedIn(history))) return true;
+
+  // Helm copies our labels into its own upgrades, but older clients do not, and will prune the record that has them.
+  const ours = history.find((record) => record.stamp && record.marks.has('accepted') && ran(record));
+  if (!ours || latest.owner !== undefined) return false;
+  const labels = { [OWNER_LABEL]: owner, ...markLabels({ accepted: true }, ours.revision) };
+  if (!dryRun && latest.status === 'deployed') await records.amend(latest.revision, { labels });
+  return true;
+}
+
+/**
+ * The old owner may leave before the new one has made a revision. Unless the record names the heir, neither could then
+ * remove the release. One that was merely left behind has no heir, and outlives a profile that never deployed it.
+ */
+async function noteHandover({ owner, rivals, displaced = [] }: DeployStep, { records }: ReleaseContext): Promise<void> {
+  const { latest, history } = records;
+  const holder = ownerOf(history);
+  if (!latest || holder === undefined || rivals.includes(holder)) return;
+  const handedOver = latest.heir === owner || displaced.some((former) => former === holder || former === latest.heir);
+  const heir = holder !== owner && handedOver ? owner : undefined;
+  if (heir !== latest.heir) await records.amend(latest.revision, { labels: { [HEIR_LABEL]: heir ?? null } });
+}

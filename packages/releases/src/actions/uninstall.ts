@@ -1,0 +1,99 @@
+import { retry } from '@beachhead/core';
+import { awaitGone, type Found } from '@beachhead/objects';
+import type { RemoveStep } from '@beachhead/profiles';
+import { appliedIn, ownerOf } from '../record/release-history.ts';
+import { markLabels, stageLabel } from '../record/release-labels.ts';
+import { secretsIn } from '../render/masking.ts';
+import { yieldToOthers } from './apply-revision.ts';
+import { verdictOf, type ReleaseContext } from './context.ts';
+import { runHooks } from './hooks.ts';
+import { RESOURCE_POLICY } from './ownership.ts';
+import { deleteObjects } from './prune.ts';
+import { timeLeft, within } from './waiting.ts';
+
+type Removal = Pick<RemoveStep, 'releaseName' | 'releaseNamespace' | 'options'>;
+
+const PROPAGATION = { orphan: 'Orphan', foreground: 'Foreground' } as const;
+
+/** A release that is gone already, or that belongs to someone else, needs nothing. */
+export async function removeRelease(step: RemoveStep, context: ReleaseContext): Promise<void> {
+  const { owners, options } = step;
+  const { records } = context;
+  const { latest, history } = records;
+  if (!latest) return;
+  if (owners !== 'any' && !owners.some((owner) => owner === ownerOf(history) || owner === latest.heir)) return;
+  if (latest.status === 'uninstalled') {
+    // What `atomic` left must not hold back a profile that is written later.
+    if (step.dryRun || !latest.marks.has('rejected')) return;
+    await (options.keepHistory ? records.mark(latest.revision, { rejected: false }) : records.delete(history));
+    return;
+  }
+  context.checkHold();
+  await context.confirmStep();
+  context.checkHold();
+  if (latest.status !== 'uninstalling') yieldToOthers(options, context);
+  await uninstall(step, context);
+}
+
+/** Removes all of a release but what outlives it, and returns once that is gone. It goes on from where it was left. */
+export async function uninstall(release: Removal, context: ReleaseContext): Promise<void> {
+  const { options } = release;
+  const { records } = context;
+  const { latest } = records;
+  if (!latest) return;
+  await context.beginChange();
+  const revision = await records.open(latest);
+  const { number } = revision;
+  if (latest.status !== 'uninstalling' || !latest.marks.has('removing')) {
+    const description = 'Deletion in progress (or silently failed)';
+    revision.info = { ...revision.info, status: 'uninstalling', deleted: new Date().toISOString(), description };
+    await records.save(revision, { ...markLabels({ removing: true }, number), ...stageLabel(undefined, number) });
+  }
+
+  let event: 'pre-delete' | 'post-delete' | undefined;
+  try {
+    if (records.at(number).stage?.name !== 'post-delete') {
+      if (!options.noHooks) await runHooks(release, revision, (event = 'pre-delete'), context);
+      event = undefined;
+      await deleteAll(release, context);
+    }
+    if (!options.noHooks) await runHooks(release, revision, (event = 'post-delete'), context);
+  } catch (error) {
+    const cause = verdictOf(error, secretsIn(revision.config, latest.marks.has('plain') ? [] : 'unknown'));
+    // The next try runs the hooks of that event from the first.
+    if (event) await records.save(revision, stageLabel({ name: event, started: 0 }, number));
+    const fix = `Correct that on the cluster${event ? ', or run helm uninstall --no-hooks there' : ''}.`;
+    throw retry('UninstallFailed', `cannot uninstall it: ${cause}. ${fix}`);
+  }
+
+  if (!options.keepHistory) return records.delete(records.history);
+  for (const record of records.history.filter(({ status }) => status === 'deployed')) {
+    await records.setStatus(record, { status: 'superseded' });
+  }
+  revision.info = { ...revision.info, status: 'uninstalled', description: 'Uninstallation complete' };
+  await records.save(revision, stageLabel(undefined, number));
+}
+
+async function deleteAll(release: Removal, context: ReleaseContext): Promise<void> {
+  const { records } = context;
+  const { cascade } = release.options;
+  // Here helm spares an object whatever its policy says.
+  const objects = (await records.objectsOf(...appliedIn(records.history))).map((object) =>
+    object.metadata.annotations?.[RESOURCE_POLICY] === undefined
+      ? object
+      : { ...object, metadata: { ...object.metadata, annotations: { [RESOURCE_POLICY]: 'keep' } } },
+  );
+  const awaitOne = async (found: Found): Promise<true> => {
+    const report = (what: string): void => context.report({ detail: `waiting for ${what}` });
+    if ((await within(timeLeft(release.options), context, (access) => awaitGone(access, found, report))) !== 'late')
+      return true;
+    const fix = 'Check the controller that should remove the finalizer, or remove it yourself.';
+    context.endChange();
+    await awaitGone(context, found, (what) =>
+      context.report({ failure: retry('UninstallFailed', `it is still waiting for ${what}. ${fix}`) }),
+    );
+    await context.beginChange();
+    return true;
+  };
+  await deleteObjects(release, objects, context, { propagation: cascade && PROPAGATION[cascade], await: awaitOne });
+}

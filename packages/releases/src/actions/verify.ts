@@ -1,0 +1,67 @@
+import { retry, type AnyObject } from '@beachhead/core';
+import { isInert } from '@beachhead/objects';
+import type { DeployStep } from '@beachhead/profiles';
+import { lastChangeOf, markLabels, stageLabel, type ReleaseRecord } from '../record/release-labels.ts';
+import { secretsIn } from '../render/masking.ts';
+import { verdictOf, type ReleaseContext } from './context.ts';
+import { runHooks } from './hooks.ts';
+import { pruneHistory } from './prune.ts';
+import { rejectRevision } from './rollback.ts';
+import { awaitWorkloads, timeLeft } from './waiting.ts';
+
+/**
+ * Puts a deployed revision through the checks that the options ask for and that it has not passed yet. Of one that was
+ * `justApplied`, the objects without a status are not read back.
+ */
+export async function verifyRevision(
+  step: DeployStep,
+  record: ReleaseRecord,
+  context: ReleaseContext,
+  { justApplied }: { justApplied: boolean },
+): Promise<void> {
+  const { records } = context;
+  const { revision, marks } = record;
+  const unwatched = step.options.wait && !marks.has('healthy');
+  const untested = step.options.runTests && !marks.has('tested');
+  const accepting = !marks.has('accepted') || marks.has('removing');
+
+  if (unwatched) {
+    const objects = async (): Promise<AnyObject[]> =>
+      (await records.objectsOf(record)).filter((object) => !justApplied || !isInert(object));
+    context.endChange();
+    const patience = timeLeft(step.options, lastChangeOf(record));
+    const cause = await awaitWorkloads(step, { revision, objects, patience }, context);
+    if (cause !== undefined) {
+      await rejectRevision(step, cause, context);
+      await awaitWorkloads(step, { revision, objects }, context);
+    }
+  }
+  // The tests may fail, or be cut short, and the health that was seen stands all the same.
+  if (unwatched && untested) await records.mark(revision, { healthy: true });
+  if (untested) await runTests(step, record, context);
+
+  // Each write has the API server store and send the whole record, so the marks go in one.
+  const passed = {
+    ...(unwatched && !untested && { healthy: true }),
+    ...(accepting && { accepted: true, rejected: false, removing: false }),
+  };
+  if (Object.keys(passed).length > 0) await records.mark(revision, passed);
+  if (accepting) await pruneHistory(step, context);
+}
+
+async function runTests(step: DeployStep, record: ReleaseRecord, context: ReleaseContext): Promise<void> {
+  const { records } = context;
+  await context.beginChange();
+  const revision = await records.open(record);
+  const ended = stageLabel(undefined, record.revision);
+  try {
+    await runHooks(step, revision, 'test', context);
+  } catch (error) {
+    const verdict = verdictOf(error, secretsIn(revision.config, record.marks.has('plain') ? [] : 'unknown'));
+    const cause = `the chart's tests failed on revision ${record.revision}: ${verdict}`;
+    await records.save(revision, ended);
+    await rejectRevision(step, cause, context);
+    throw retry('TestFailed', `${cause}. Run helm test --logs on the cluster to see why.`);
+  }
+  await records.amend(record.revision, { labels: { ...ended, ...markLabels({ tested: true }, record.revision) } });
+}

@@ -1,0 +1,106 @@
+import { backoffDelay, ConnectionError, hashOf, matchesSelector, messageOf, parseSelector } from '@beachhead/core';
+import { pause, whenAborted, type AnyObject, type KubeClient } from '@beachhead/core';
+import { DriftGuard, type Access, type Keeper } from '@beachhead/objects';
+import { fitsPattern, type DeployStep, type DriftExclusion, type ReleaseName } from '@beachhead/profiles';
+import type { ReleaseEvent } from '../actions/context.ts';
+import { HELM_SELECTOR, marksFor, rivalOf } from '../actions/ownership.ts';
+import type { ReleaseRecord } from '../record/release-labels.ts';
+import { FIELD_MANAGER, readPayload, ReleaseRecords } from '../record/release-records.ts';
+import { objectsIn } from '../record/revision.ts';
+
+type Guarded = ReleaseName & Pick<DeployStep, 'drift'>;
+
+const BACKOFF = { first: 1000, longest: 300_000 };
+
+/** Keeps at most one drift guard on a release, in the background. */
+export class DriftRepair {
+  readonly #onEvent: (event: ReleaseEvent) => void;
+  #current?: { id: string; client: KubeClient; end: AbortController };
+  #ended: Promise<void> = Promise.resolve();
+
+  constructor(onEvent: (event: ReleaseEvent) => void) {
+    this.#onEvent = onEvent;
+  }
+
+  /** Does nothing if that revision is guarded in that way already. */
+  guard(client: KubeClient, release: Guarded, record: ReleaseRecord): void {
+    const id = hashOf([record.secret.uid, release.drift]);
+    if (this.#current?.id === id && this.#current.client === client) return;
+    const before = this.stop();
+    const { end } = (this.#current = { id, client, end: new AbortController() });
+    this.#ended = before.then(() => this.#run({ client, signal: end.signal }, release, record));
+  }
+
+  /** Resolves when no repair is under way. */
+  stop(): Promise<void> {
+    this.#current?.end.abort();
+    this.#current = undefined;
+    return this.#ended;
+  }
+
+  async #run(access: Access, release: Guarded, record: ReleaseRecord): Promise<void> {
+    for (let failures = 1; !access.signal.aborted; failures++) {
+      try {
+        const guard = await this.#start(access, release, record);
+        await whenAborted(access.signal);
+        return await guard.stop();
+      } catch (error) {
+        if (access.signal.aborted) return;
+        const message = `the objects of revision ${record.revision} cannot be read: ${messageOf(error)}`;
+        if (!(error instanceof ConnectionError))
+          this.#onEvent({ type: 'Warning', reason: 'DriftNotRepaired', message });
+        await pause(backoffDelay(BACKOFF, failures), access.signal);
+      }
+    }
+  }
+
+  async #start(access: Access, release: Guarded, record: ReleaseRecord): Promise<DriftGuard> {
+    const objects = await objectsIn((await readPayload(access, record)).manifest);
+    access.signal.throwIfAborted();
+    return new DriftGuard(objects, {
+      client: access.client,
+      keeper: keeperFor(access.client, release, record.revision),
+      excludedPaths: (object) => excludedPaths(object, release.drift?.exclusions ?? []),
+      onEvent: this.#onEvent,
+    });
+  }
+}
+
+/** The JSON pointers that the exclusions name for an object. The empty one stands for all of it. */
+export function excludedPaths(object: AnyObject, exclusions: readonly DriftExclusion[]): string[] {
+  return exclusions.filter(({ target }) => !target || isTarget(object, target)).flatMap(({ paths = [] }) => paths);
+}
+
+function keeperFor(client: KubeClient, release: ReleaseName, revision: number): Keeper {
+  return {
+    fieldManager: FIELD_MANAGER,
+    labelSelector: HELM_SELECTOR,
+    namespace: release.releaseNamespace,
+    marks: marksFor(release),
+    wayOut: 'add it to driftExclusions',
+    owns: (live) => !rivalOf(live, release),
+    // The revision must still be the one to keep, and nobody may be at work on the release.
+    async isInForce(signal) {
+      const { history } = await ReleaseRecords.read({ client, signal }, release);
+      const since = history.filter((record) => record.revision >= revision);
+      const isKept = (record: ReleaseRecord): boolean => record.revision === revision;
+      return (
+        since.some(isKept) &&
+        since.every((one) => one.status === 'failed' || (one.status === 'deployed' && isKept(one)))
+      );
+    },
+  };
+}
+
+function isTarget({ apiVersion, kind, metadata }: AnyObject, target: NonNullable<DriftExclusion['target']>): boolean {
+  const [version, group] = apiVersion.split('/').reverse();
+  return (
+    fitsPattern(target.group, group) &&
+    fitsPattern(target.version, version) &&
+    fitsPattern(target.kind, kind) &&
+    fitsPattern(target.namespace, metadata.namespace) &&
+    fitsPattern(target.name, metadata.name) &&
+    matchesSelector(parseSelector(target.labelSelector ?? ''), metadata.labels) &&
+    matchesSelector(parseSelector(target.annotationSelector ?? ''), metadata.annotations)
+  );
+}

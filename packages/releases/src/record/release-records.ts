@@ -1,0 +1,169 @@
+import { isApiError, retry, Secret, type AnyObject, type ObjectMeta } from '@beachhead/core';
+import { placed, type Access } from '@beachhead/objects';
+import type { ReleaseName } from '@beachhead/profiles';
+import type { History } from './release-history.ts';
+import { markLabels, recordOf, type Labels, type Mark, type ReleaseRecord } from './release-labels.ts';
+import { decodePayload, objectsIn, Revision, type Payload } from './revision.ts';
+
+/** Under this name helm's next command meets no conflict with what Beachhead wrote. */
+export const FIELD_MANAGER = 'helm';
+
+/**
+ * The Helm records of one release. `history` follows each write that is made through it. A write fails with
+ * `ReleaseBusy` if someone else has changed that record since it was read.
+ */
+export class ReleaseRecords {
+  /** Newest first. */
+  history: History = [];
+  readonly #access: Access;
+  readonly #name: ReleaseName;
+
+  private constructor(access: Access, { releaseName, releaseNamespace }: ReleaseName) {
+    this.#access = access;
+    this.#name = { releaseName, releaseNamespace };
+  }
+
+  /** It reads no payload, which can be a megabyte for each revision. */
+  static async read(access: Access, name: ReleaseName): Promise<ReleaseRecords> {
+    const { client, signal } = access;
+    const scope = { namespace: name.releaseNamespace, labelSelector: `owner=helm,name=${name.releaseName}` };
+    const records = new ReleaseRecords(access, name);
+    records.history = (await client.list(Secret, { ...scope, metadataOnly: true, signal }))
+      .map(({ metadata }) => recordOf(metadata))
+      .filter(({ revision }) => Number.isInteger(revision))
+      .sort((a, b) => b.revision - a.revision);
+    return records;
+  }
+
+  get latest(): ReleaseRecord | undefined {
+    return this.history[0];
+  }
+
+  get nextRevision(): number {
+    return (this.latest?.revision ?? 0) + 1;
+  }
+
+  /** The record of a revision as it was last read or written. */
+  at(revision: number): ReleaseRecord {
+    const record = this.history.find((one) => one.revision === revision);
+    if (!record) throw busy();
+    return record;
+  }
+
+  payloadOf(record: ReleaseRecord): Promise<Payload> {
+    return readPayload(this.#access, record);
+  }
+
+  /** The objects of some revisions, without hooks, each in its namespace. */
+  async objectsOf(...records: (ReleaseRecord | undefined)[]): Promise<AnyObject[]> {
+    const lists: AnyObject[][] = [];
+    for (const record of new Set(records)) {
+      if (record) lists.push(await objectsIn((await this.payloadOf(record)).manifest));
+    }
+    return placed(this.#access, lists.flat(), this.#name.releaseNamespace);
+  }
+
+  /** A stored revision, to work on. */
+  async open(record: ReleaseRecord): Promise<Revision> {
+    return Revision.of({ ...(await this.payloadOf(record)), version: record.revision });
+  }
+
+  async create(revision: Revision, custom: Labels): Promise<void> {
+    const { releaseName: name, releaseNamespace: namespace } = this.#name;
+    const { labels, data } = contentOf(revision);
+    const all = {
+      ...custom,
+      ...labels,
+      createdAt: labels.modifiedAt,
+      name,
+      owner: 'helm',
+      version: `${revision.number}`,
+    };
+    const metadata = {
+      name: `sh.helm.release.v1.${name}.v${revision.number}`,
+      namespace,
+      labels: Object.fromEntries(Object.entries(all).filter(([, value]) => value !== null)),
+    };
+    const secret = { apiVersion: 'v1', kind: 'Secret', type: 'helm.sh/release.v1', metadata, data };
+    await this.#absorb(this.#access.client.create(Secret, secret, this.#writing));
+  }
+
+  /** Stores a revision's `info` and `hooks` as they are now. */
+  async save(revision: Revision, change: Labels = {}): Promise<void> {
+    const { labels, data } = contentOf(revision);
+    await this.#patch(revision.number, { labels: { ...change, ...labels } }, data);
+  }
+
+  /** Gives a stored revision another status. */
+  async setStatus(
+    record: ReleaseRecord,
+    info: { status: string; description?: string },
+    change?: Labels,
+  ): Promise<void> {
+    const revision = await this.open(record);
+    revision.info = { ...revision.info, ...info };
+    await this.save(revision, change);
+  }
+
+  /** Changes a record's metadata alone. */
+  amend(revision: number, change: { labels?: Labels; annotations?: Record<string, string> }): Promise<ReleaseRecord> {
+    return this.#patch(revision, change);
+  }
+
+  mark(revision: number, marks: Partial<Record<Mark, boolean>>): Promise<ReleaseRecord> {
+    return this.#patch(revision, { labels: markLabels(marks, revision) });
+  }
+
+  async delete(records: readonly ReleaseRecord[]): Promise<void> {
+    const { client, signal } = this.#access;
+    // Oldest first, so that an interruption never makes an old revision the latest.
+    for (const { secret, revision } of records.toReversed()) {
+      await client.delete(Secret, secret, { uid: secret.uid, signal }).catch(rethrow);
+      this.history = this.history.filter((record) => record.revision !== revision);
+    }
+  }
+
+  get #writing(): { fieldManager: string; metadataOnly: true; signal: AbortSignal } {
+    return { fieldManager: FIELD_MANAGER, metadataOnly: true, signal: this.#access.signal };
+  }
+
+  async #patch(revision: number, change: object, data?: object): Promise<ReleaseRecord> {
+    const { secret } = this.at(revision);
+    const patch = { metadata: { resourceVersion: secret.resourceVersion, ...change }, data };
+    const written = this.#access.client.patch(Secret, secret, patch, this.#writing);
+    return this.#absorb(
+      written.catch((error: unknown) => (isApiError(error, 404) ? Promise.reject(busy()) : rethrow(error))),
+    );
+  }
+
+  async #absorb(written: Promise<{ metadata: ObjectMeta }>): Promise<ReleaseRecord> {
+    const record = recordOf((await written.catch(rethrow)).metadata);
+    const others = this.history.filter(({ revision }) => revision !== record.revision);
+    this.history = [record, ...others].sort((a, b) => b.revision - a.revision);
+    return record;
+  }
+}
+
+export async function readPayload({ client, signal }: Access, { secret }: ReleaseRecord): Promise<Payload> {
+  const found = await client.get(Secret, secret, { signal });
+  if (!found) throw retry('ReleaseBusy', `someone else has just deleted its record ${secret.name}.`);
+  return decodePayload(found.data?.release ?? '').catch(() => {
+    throw retry('DamagedRecord', `Secret ${secret.namespace}/${secret.name} holds no Helm release. Delete it.`);
+  });
+}
+
+function contentOf(revision: Revision): { labels: { status: string; modifiedAt: string }; data: { release: string } } {
+  return {
+    labels: { status: revision.info.status, modifiedAt: String(Math.floor(Date.now() / 1000)) },
+    data: { release: revision.encode().toString('base64') },
+  };
+}
+
+function busy(): Error {
+  return retry('ReleaseBusy', 'someone else has just changed its Helm record.');
+}
+
+// A ResourceQuota that counts Secrets can answer 409 too, and names itself.
+function rethrow(error: unknown): never {
+  throw isApiError(error, 409) && error.resource !== 'resourcequotas' ? busy() : error;
+}

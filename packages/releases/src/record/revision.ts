@@ -1,0 +1,111 @@
+import type { Values } from '@beachhead/charts';
+import type { AnyObject } from '@beachhead/core';
+import { parseManifest } from '@beachhead/objects';
+import { promisify } from 'node:util';
+import { constants, crc32, deflateRaw, deflateRawSync, gunzip, inflateRaw } from 'node:zlib';
+
+/** A release as Helm stores it. Fields that are not named here are passed on as they are. */
+export interface Payload {
+  name: string;
+  namespace: string;
+  version: number;
+  info: Info;
+  chart?: { metadata?: { name?: string; version?: string }; values?: Values | null };
+  /** The values that the revision was given. */
+  config?: Values;
+  manifest?: string;
+  hooks?: Hook[];
+  apply_method?: 'ssa' | 'csa';
+}
+
+export interface Info {
+  status: string;
+  description?: string;
+  first_deployed?: string;
+  last_deployed?: string;
+  deleted?: string;
+  notes?: string;
+}
+
+export interface Hook {
+  name?: string;
+  kind?: string;
+  /** The template that it came from. */
+  path?: string;
+  manifest?: string;
+  events?: string[];
+  weight?: number;
+  delete_policies?: string[];
+  last_run?: { started_at?: string; completed_at?: string; phase: string };
+}
+
+const LARGEST_PAYLOAD = 64 * 1024 * 1024;
+const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff]);
+
+/** Helm encodes its gzipped JSON in base64, and the Secret does so once more. */
+export async function decodePayload(data: string): Promise<Payload> {
+  const packed = Buffer.from(Buffer.from(data, 'base64').toString(), 'base64');
+  return JSON.parse((await promisify(gunzip)(packed, { maxOutputLength: LARGEST_PAYLOAD })).toString()) as Payload;
+}
+
+/** The objects of a manifest that have names, and so can be found again. */
+export async function objectsIn(manifest = ''): Promise<AnyObject[]> {
+  return (await parseManifest(manifest)).filter(({ metadata }) => metadata.name !== '');
+}
+
+interface Body {
+  deflated: Buffer;
+  checksum: number;
+  size: number;
+}
+
+/**
+ * The payload of a revision that is being worked on. Only `info` and `hooks` change. The rest, which can be megabytes,
+ * is compressed once: a revision that waits for a hook holds little, and writing it again costs little.
+ */
+export class Revision {
+  readonly number: number;
+  readonly config: Values;
+  readonly chartVersion: string | undefined;
+  readonly hooks: Hook[];
+  info: Info;
+  readonly #body: Body;
+  readonly #manifest: Buffer;
+
+  private constructor({ version, config, chart, hooks, info }: Payload, body: Body, manifest: Buffer) {
+    this.number = version;
+    this.config = config ?? {};
+    this.chartVersion = chart?.metadata?.version;
+    this.hooks = hooks ?? [];
+    this.info = info;
+    this.#body = body;
+    this.#manifest = manifest;
+  }
+
+  static async of(payload: Payload): Promise<Revision> {
+    const { info: _info, hooks: _hooks, ...fixed } = payload;
+    const text = Buffer.from(JSON.stringify(fixed).slice(0, -1));
+    // After a full flush, a stream that was compressed apart can follow.
+    const [deflated, manifest] = await Promise.all([
+      promisify(deflateRaw)(text, { level: 9, finishFlush: constants.Z_FULL_FLUSH }),
+      promisify(deflateRaw)(payload.manifest ?? '', { level: 1 }),
+    ]);
+    return new Revision(payload, { deflated, checksum: crc32(text), size: text.length }, manifest);
+  }
+
+  async objects(): Promise<AnyObject[]> {
+    return parseManifest((await promisify(inflateRaw)(this.#manifest)).toString());
+  }
+
+  /** What the record's Secret holds under the key `release`. */
+  encode(): Buffer {
+    const { info, hooks } = this;
+    const rest = Buffer.from(`,${JSON.stringify({ info, hooks: hooks.length > 0 ? hooks : undefined }).slice(1)}`);
+    const trailer = Buffer.alloc(8);
+    trailer.writeUInt32LE(crc32(rest, this.#body.checksum));
+    trailer.writeUInt32LE(this.#body.size + rest.length, 4);
+    return Buffer.from(
+      Buffer.concat([GZIP_HEADER, this.#body.deflated, deflateRawSync(rest), trailer]).toString('base64'),
+    );
+  }
+}
