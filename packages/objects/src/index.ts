@@ -4,7 +4,7 @@ export { groupOf, identityOf, isCrd, isCustom, isNamespace, isSameKind, isSecret
 export { type KindName, kindsDefinedBy } from './manifest/kinds.ts';
 
 // Finding, applying and pruning
-export { type Access, findLive, type Found, placed } from './live/find-live.ts';
+export { type Access, atServedVersion, findLive, type Found, placed } from './live/find-live.ts';
 export { applyObject, type ApplyOptions, recreate } from './apply/apply-object.ts';
 export { isAutoscaled } from './apply/controlled-fields.ts';
 export { causeOf, concerning, isPassing, ObjectError } from './apply/object-error.ts';

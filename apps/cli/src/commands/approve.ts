@@ -1,5 +1,5 @@
 import { ClusterSummary, isApiError, type KubeClient } from '@beachhead/core';
-import { APPROVAL_ANNOTATION, approvedTicketsOf, docketOf } from '@beachhead/profiles';
+import { APPROVAL_ANNOTATION, approvedTicketsOf, pendingRemovalsOf } from '@beachhead/profiles';
 import { Command } from 'commander';
 import { createInterface } from 'node:readline/promises';
 import { connectToHub } from '../hub-options.ts';
@@ -49,7 +49,7 @@ async function confirm(question: string): Promise<boolean> {
 async function approve(client: KubeClient, { summary: listed, ticket }: Held): Promise<boolean> {
   for (let attempt = 1; ; attempt++) {
     const summary = await client.get(ClusterSummary, listed.metadata);
-    const open = summary ? [...docketOf(summary).values()].map((entry) => entry.ticket) : [];
+    const open = summary ? [...pendingRemovalsOf(summary).values()].map((entry) => entry.ticket) : [];
     if (!summary || !open.includes(ticket)) return false;
     const tickets = new Set([...approvedTicketsOf(summary).filter((one) => open.includes(one)), ticket]);
     const { resourceVersion } = summary.metadata;

@@ -35,8 +35,12 @@ function meets({ key, operator, values = [] }: Requirement, valueOf: (key: strin
   }
 }
 
+/** Splitting it takes quadratic time. */
+const LONGEST_SELECTOR = 16_384;
+
 /** Reads kubectl's syntax: `env=prod,tier!=db,zone in (a,b),!legacy`. */
 export function parseSelector(text: string): LabelSelector {
+  if (text.length > LONGEST_SELECTOR) throw new Error(`it is over ${LONGEST_SELECTOR} characters. Shorten it.`);
   const terms = text.trim() ? text.split(/,(?![^(]*\))/) : [];
   return { matchExpressions: terms.map((term) => parseTerm(term.trim())) };
 }

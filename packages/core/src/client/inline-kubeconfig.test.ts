@@ -46,3 +46,7 @@ test.each([
   expect(() => restrictKubeconfig(text)).toThrow(cause);
   expect(() => restrictKubeconfig(text)).not.toThrow('hunter2');
 });
+
+test('refuses a kubeconfig that would take long to parse', () => {
+  expect(() => restrictKubeconfig(`clusters: [${'1,'.repeat(400_000)}]`)).toThrow('more than 20000 lines');
+});

@@ -14,6 +14,8 @@ const INLINE_FIELDS = {
   cluster: ['server', 'certificate-authority-data', 'insecure-skip-tls-verify', 'tls-server-name', 'proxy-url'],
   user: ['token', 'client-certificate-data', 'client-key-data'],
 };
+/** It is parsed on the main thread. One with a thousand clusters has fewer. */
+const MOST_ENTRIES = 20_000;
 const WITHOUT_EFFECT = ['extensions', 'disable-compression'];
 
 export function currentContextOf(text: string): CurrentContext {
@@ -83,6 +85,9 @@ export function restrictKubeconfig(text: string, options: { allowUnsafe?: boolea
 }
 
 function parseQuietly(text: string): Section {
+  if (text.split(/[\n,[{]|- /, MOST_ENTRIES + 1).length > MOST_ENTRIES) {
+    throw new KubeconfigError(`the kubeconfig has more than ${MOST_ENTRIES} lines and list items`);
+  }
   let file: unknown;
   try {
     file = parse(text, { logLevel: 'error' });

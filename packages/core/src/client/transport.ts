@@ -28,7 +28,7 @@ export class Transport {
   async send(request: WireRequest): Promise<http.IncomingMessage> {
     const endpoint = await this.#currentEndpoint();
     const { server, ca, cert, key, insecure, serverName } = endpoint;
-    const url = new URL(server.replace(/\/+$/, '') + request.path);
+    const url = new URL(server.replace(/(?<!\/)\/+$/, '') + request.path);
     const options: https.RequestOptions = {
       method: request.method,
       headers: { ...endpoint.headers, ...request.headers },

@@ -12,7 +12,7 @@ interface Place {
   exempt?: boolean;
 }
 
-const QUANTITY = /^([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)([KMGTPE]i|[numkMGTPE])?$/;
+const QUANTITY = /^([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)([KMGTPE]i|[numkMGTPE])?$/;
 const QUANTITY_FIELD = /\/((limits|requests|hard|capacity|overhead)\/[^/]+|sizeLimit|divisor|averageValue)$/;
 /** What the server fills in within lists that it does not merge. */
 const DEFAULTED = new Set(['apiGroup', 'apiVersion', 'kind', 'protocol', 'scope', 'status', 'volumeMode']);

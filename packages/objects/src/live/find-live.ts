@@ -34,7 +34,7 @@ export async function findLive(access: Access, object: KubeObject): Promise<Foun
 
 /** Gives each object the namespace that its kind calls for. One of a kind that is not served counts as namespaced. */
 export async function placed<T extends KubeObject>(
-  { client, signal }: Access,
+  access: Access,
   objects: readonly T[],
   namespace: string,
 ): Promise<T[]> {
@@ -43,7 +43,7 @@ export async function placed<T extends KubeObject>(
   for (const object of objects) {
     const { apiVersion, kind, metadata } = object;
     const key = `${apiVersion} ${kind}`;
-    if (!scopes.has(key)) scopes.set(key, (await client.discover(apiVersion, kind, { signal }))?.namespaced ?? true);
+    if (!scopes.has(key)) scopes.set(key, (await servedKindOf(access, object))?.namespaced ?? true);
     const home = scopes.get(key) ? metadata.namespace || namespace : undefined;
     result.push({ ...object, metadata: { ...metadata, namespace: home } });
   }
@@ -74,6 +74,21 @@ export async function* statesOf({ client, signal }: Access, { kind, live }: Foun
     await pause(POLL_INTERVAL, signal);
     latest = await client.get(kind, live.metadata, { signal });
   }
+}
+
+/** An object of an old manifest, moved to a version that is served if its own no longer is. */
+export async function atServedVersion<T extends KubeObject>(access: Access, object: T): Promise<T> {
+  const kind = (await findLive(access, object))?.kind ?? (await servedKindOf(access, object));
+  return kind ? { ...object, apiVersion: kind.apiVersion } : object;
+}
+
+async function servedKindOf(access: Access, object: KubeObject): Promise<Kind | undefined> {
+  const { client, signal } = access;
+  let kind = await client.discover(object.apiVersion, object.kind, { signal });
+  for (const apiVersion of kind ? [] : await versionsOf(access, groupOf(object))) {
+    kind ??= await client.discover(apiVersion, object.kind, { signal });
+  }
+  return kind;
 }
 
 /** The versions of a group that the cluster serves, the preferred one first. */

@@ -43,3 +43,25 @@ test('reads JSON as JSON', async () => {
   });
   await fc.assert(property, { seed: 1 });
 });
+
+test.each([
+  ['9007199254740993', 9007199254740993n],
+  ['9223372036854775807', 9223372036854775807n],
+  ['-9223372036854775808', -9223372036854775808n],
+  ['0x20000000000001', 9007199254740993n],
+  ['9007199254740991', 9007199254740991],
+  ['18446744073709551616', 2 ** 64],
+  ['1e18', 1e18],
+  ['!!binary aGk=', 'hi'],
+  ['"one\ntwo"', 'one two'],
+  ["'one\ntwo'", 'one two'],
+  ['{\na: 1,\nb: [\n2\n]\n}', { a: 1, b: [2] }],
+])('reads %j whole', async (text, value) => {
+  expect((await parseManifest(`${HEAD}spec:\n  value: ${text}\n`))[0].spec).toEqual({ value });
+});
+
+test('gives each caller objects of its own', async () => {
+  const [first] = await parseManifest(HEAD);
+  first.metadata.name = 'changed';
+  expect((await parseManifest(HEAD))[0].metadata.name).toBe('a');
+});

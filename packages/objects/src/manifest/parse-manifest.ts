@@ -73,6 +73,7 @@ export function documentsIn(text: string): { value: unknown; line: number }[] {
   return documents;
 }
 
+// Kubernetes and Helm share a YAML parser, which lets a bracket or a quote run on over lines that are not indented.
 function readDocument(text: string): { source: string; document: Document.Parsed } {
   const options = { version: '1.1', customTags, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
   for (let source = text, spent = 0; ; spent += source.length) {

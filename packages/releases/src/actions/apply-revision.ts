@@ -1,5 +1,5 @@
 import { isApiError, retry, stall, type AnyObject } from '@beachhead/core';
-import { applyObject, identityOf, isInert, ObjectError, placed } from '@beachhead/objects';
+import { applyObject, atServedVersion, concerning, identityOf, isInert, ObjectError, placed } from '@beachhead/objects';
 import type { ReleaseRequest } from '@beachhead/profiles';
 import PQueue from 'p-queue';
 import { appliedIn, deployedIn, isOwnOperation, isUnfinished } from '../record/release-history.ts';
@@ -141,10 +141,13 @@ async function applyObjects(
   const apply = async ([identity, object]: [string, AnyObject]): Promise<void> => {
     const how = { fieldManager: FIELD_MANAGER, claim, inherits: isHelmClient, replace: release.options.force };
     const known = { earlier: before.get(identity), leaving: dropped, absent: operation.absent?.has(identity) };
-    await applyObject(context, marked(object, release), { ...how, ...known }).then(
-      ({ live }) => applied.add(live.metadata.uid),
-      (error: unknown) => errors.push(error),
-    );
+    try {
+      const mayBeOutdated = operation.name === 'rollback' && object.metadata.name !== '';
+      const current = mayBeOutdated ? await concerning('read', object, atServedVersion(context, object)) : object;
+      applied.add((await applyObject(context, marked(current, release), { ...how, ...known })).live.metadata.uid);
+    } catch (error) {
+      errors.push(error);
+    }
   };
 
   // As under helm, a refusal ends an upgrade only if it is of a new object, and an install never.

@@ -10,14 +10,14 @@ const ESTABLISHING = 60_000;
 
 /**
  * Applies objects of a chart's crds/ folders, and waits until the CRDs among them are established. One that exists may
- * be newer than the chart's and hold others' data, so it is changed only with `overwrite`.
+ * be newer than the chart's and hold others' data, so it is changed only with `overwrite`. Returns them as they are now.
  */
 export async function applyCrds(
   { releaseNamespace, options }: Pick<ReleaseRequest, 'releaseNamespace' | 'options'>,
   objects: readonly AnyObject[],
   context: ReleaseContext,
   { overwrite }: { overwrite: boolean },
-): Promise<void> {
+): Promise<AnyObject[]> {
   const how = { fieldManager: FIELD_MANAGER, claim: () => overwrite, inherits: isHelmClient };
   const seen = new Set<string>();
   const applied: Found[] = [];
@@ -33,4 +33,5 @@ export async function applyCrds(
     );
     if (fault) throw new Refusal(fault === 'late' ? `${titleOf(found.live)} is not established` : fault);
   }
+  return applied.map(({ live }) => live);
 }

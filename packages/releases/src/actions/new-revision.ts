@@ -19,7 +19,7 @@ import { Claims } from './ownership.ts';
 import { pruneHistory } from './prune.ts';
 import { rejectRevision } from './rollback.ts';
 import { upgrade } from './upgrade.ts';
-import { awaitWorkloads } from './waiting.ts';
+import { awaitWorkloads, timeLeft } from './waiting.ts';
 
 /** How an install and an upgrade differ. */
 export interface Change extends Operation {
@@ -73,7 +73,12 @@ export async function resumeRevision(step: DeployStep, record: ReleaseRecord, co
   const change = record.origin === 'install' || record.origin === 'adoption' ? install(step) : upgrade(step);
   const known = step.options.previousValues ? undefined : step.secretPaths;
   const secrets = secretsIn(revision.config, record.marks.has('plain') ? [] : (known ?? 'unknown'));
-  if (record.status === 'failed') return finishLate(step, { revision, change, secrets }, context);
+  if (record.status === 'failed') {
+    const wait = { revision: revision.number, objects: () => revision.objects(), patience: timeLeft(step.options, 0) };
+    const cause = step.options.atomic && (await awaitWorkloads(step, wait, context));
+    if (cause) await rejectRevision(step, cause, context);
+    return finishLate(step, { revision, change, secrets }, context);
+  }
   await context.beginChange();
   await finish(step, { revision, change, secrets }, context);
 }
@@ -89,8 +94,7 @@ async function begin(
   const { records } = context;
   context.report({});
   // A template may look for the chart's own CRDs.
-  const createCrds = (crds: AnyObject[]): Promise<void> =>
-    applyCrds(step, crds.filter(isCrd), context, { overwrite: false });
+  const createCrds = (crds: AnyObject[]): Promise<AnyObject[]> => applyCrds(step, crds, context, { overwrite: false });
   const { payload, crds, secrets, plain, externalSchema } = await renderRevision(step, chart, context, createCrds);
   const info = { ...payload.info, status: `pending-${change.name}`, description: change.descriptions.pending };
   const revision = await Revision.of({ ...payload, info });

@@ -23,7 +23,7 @@ export interface HelmExit {
   stdout: string;
   /** The limit that ended it. `deadline` is the time by the clock, which a busy machine can use up too. */
   exceeded?: 'memory' | 'processor' | 'deadline' | 'output';
-  /** Something else ended it with a signal. */
+  /** It was ended by a signal, or never began, which says nothing of its input. */
   killed?: true;
 }
 
@@ -40,6 +40,7 @@ const STDOUT_LIMIT = 64 * 1024 * 1024;
 const TIME_TO_EXIT = 500;
 /** Helm itself fails with 1. This is Go's runtime, when it cannot have the memory or the stack that it asks for. */
 const RUNTIME_FAILURE = 2;
+const NOT_STARTED: (number | null)[] = [126, 127];
 /** The kernel enforces these, so no template can outrun them. Not every system has both. */
 const LIMITING = `ulimit -d ${RENDER_LIMITS.mebibytes * 1024} 2>&-; ulimit -t ${RENDER_LIMITS.processorSeconds}; exec "$@"`;
 
@@ -120,7 +121,8 @@ function exitOf(child: ChildProcess, { limited }: HelmCall, signal: AbortSignal)
         failure(`helm passed its memory limit of ${mebibytes} MiB`, { exceeded: 'memory' });
       } else if (limited && killedBy && !signal.aborted && performance.now() - began >= processorSeconds * 1000) {
         failure(`helm passed its time limit of ${processorSeconds}s of the processor`, { exceeded: 'processor' });
-      } else if (killedBy) failure(`helm was ended by ${killedBy}`, { killed: true });
+      } else if (limited && NOT_STARTED.includes(code)) failure('helm cannot be started', { killed: true });
+      else if (killedBy) failure(`helm was ended by ${killedBy}`, { killed: true });
       else resolve({ succeeded: code === 0, stdout, stderr });
     });
   }).finally(() => {

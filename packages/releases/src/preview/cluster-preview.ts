@@ -1,6 +1,6 @@
 import type { Values } from '@beachhead/charts';
 import { KubeClient, retry, stall, type AnyObject } from '@beachhead/core';
-import { placed, type Access } from '@beachhead/objects';
+import { findLive, placed, type Access } from '@beachhead/objects';
 import { requestDigestOf, type LiveRelease, type ReleaseName, type ReleaseRequest } from '@beachhead/profiles';
 import { Refusal } from '../actions/context.ts';
 import { Claims } from '../actions/ownership.ts';
@@ -74,11 +74,10 @@ export class ClusterPreview {
     const { options, releaseNamespace } = request;
     const installing = nextOriginOf(records.history) !== 'upgrade';
     try {
-      const { payload } = await renderRevision(request, chart, {
-        ...this.#access,
-        records,
-        kubeVersion: await this.version(),
-      });
+      const context = { ...this.#access, records, kubeVersion: await this.version() };
+      const { payload } = await renderRevision(request, chart, context, (crds) =>
+        Promise.all(crds.map(async (crd) => (await findLive(context, crd))?.live ?? crd)),
+      );
       const objects = await objectsIn(payload.manifest);
       const claims = new Claims(
         this.#access,

@@ -1,5 +1,13 @@
 import { expect, test } from '@jest/globals';
-import { awaitsUndo, isOwnOperation, nextOriginOf, settledIn, surplusOf } from './release-history.ts';
+import {
+  appliedIn,
+  awaitsUndo,
+  isOwnOperation,
+  nextOriginOf,
+  resumableIn,
+  settledIn,
+  surplusOf,
+} from './release-history.ts';
 
 /** Oldest first. Each record is its status, then its origin if it is Beachhead's, then its marks. */
 const historyOf = (text) =>
@@ -59,4 +67,32 @@ test.each([
   ['uninstalled install rejected', false, undefined],
 ])('[%s] awaits an undo: %s, and is settled on revision %s', (text, awaits, revision) => {
   expect([awaitsUndo(historyOf(text)), settledIn(historyOf(text))?.revision]).toEqual([awaits, revision]);
+});
+
+test.each([
+  ['', []],
+  ['superseded install, deployed upgrade', [2]],
+  ['superseded install, deployed upgrade, failed upgrade, pending-upgrade upgrade', [4, 3, 2]],
+  ['failed install, failed install', [2, 1]],
+  ['superseded install, pending-upgrade upgrade', [2, 1]],
+  ['superseded upgrade, pending-install install', [2]],
+  ['deployed, superseded, failed', [3, 2, 1]],
+  ['superseded, uninstalled', []],
+])('after "%s" the cluster may hold objects of the revisions %j', (text, revisions) => {
+  expect(appliedIn(historyOf(text)).map(({ revision }) => revision)).toEqual(revisions);
+});
+
+test.each([
+  ['pending-install install', true],
+  ['deployed install, pending-upgrade upgrade', true],
+  ['deployed install, pending-upgrade', false],
+  ['deployed install, failed upgrade', false],
+  ['deployed install, pending-upgrade upgrade rejected', false],
+])('the last revision of "%s" can be resumed: %s', (text, resumable) => {
+  expect(resumableIn(historyOf(text)) !== undefined).toBe(resumable);
+});
+
+test('never counts the adopted revision as surplus', () => {
+  const history = historyOf('superseded, superseded adopted accepted, superseded upgrade, deployed upgrade accepted');
+  expect(surplusOf(history, 1).map(({ revision }) => revision)).toEqual([3, 1]);
 });

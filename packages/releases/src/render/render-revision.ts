@@ -1,6 +1,6 @@
 import { mergeValues } from '@beachhead/charts';
 import type { AnyObject } from '@beachhead/core';
-import { type Access, kindsDefinedBy } from '@beachhead/objects';
+import { type Access, isCrd, kindsDefinedBy } from '@beachhead/objects';
 import type { ReleaseRequest } from '@beachhead/profiles';
 import { readFile } from 'node:fs/promises';
 import type { ChartArchive } from '../charts/release-source.ts';
@@ -34,14 +34,14 @@ export interface NextRevision {
 }
 
 /**
- * Renders what the release's next install or upgrade would be, as if the chart's CRDs were in. `beforeRender` may see
- * to that. It writes nothing itself.
+ * Renders what the release's next install or upgrade would be, as if the chart's CRDs were in. It writes nothing
+ * itself. `settleCrds` is given those of crds/, and returns each as the cluster has it, or would once it was created.
  */
 export async function renderRevision(
   request: Omit<ReleaseRequest, 'chart'>,
   chart: ChartArchive,
   context: RenderContext,
-  beforeRender?: (crds: AnyObject[]) => Promise<void>,
+  settleCrds: (crds: AnyObject[]) => Promise<AnyObject[]>,
 ): Promise<NextRevision> {
   const { releaseName, releaseNamespace, values, secretPaths = [], options } = request;
   const { records } = context;
@@ -60,13 +60,13 @@ export async function renderRevision(
     : await objectsIn(await crdsOf(bytes, effective, context)).catch((error: unknown) => {
         throw unreadable("the chart's crds/", error);
       });
-  await beforeRender?.(crds);
+  const settled = await settleCrds(crds.filter(isCrd));
 
   const { payload, lookups } = await renderRelease(context.helm, context, {
     ...{ releaseName, releaseNamespace, chart, values, secrets },
     previous: latest && { version: latest.revision, ...reused },
     previousValues: options.previousValues,
-    promised: crds.flatMap(kindsDefinedBy),
+    promised: (options.upgradeCrds ? crds : settled).flatMap(kindsDefinedBy),
     checkSchema: schemas === 'local',
     subchartNotes: options.subchartNotes,
   });

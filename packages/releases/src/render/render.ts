@@ -82,7 +82,7 @@ export async function renderRelease(helm: Helm, access: Access, request: RenderR
     throw retry('ClusterError', "the cluster answers the chart's lookups too slowly. Check its API server.");
   }
   if (exit.killed)
-    throw retry('HelmUnavailable', `${errorLineOf(exit.stderr)}. Check that this Pod has enough memory.`);
+    throw retry('HelmUnavailable', `${errorLineOf(exit.stderr)}. Check the --helm flag, and this Pod's memory.`);
   if (exit.exceeded) {
     const failure = overrunOf(exit);
     if (failure.remedy === 'stall' && !lookups.consulted) overruns.set(input, failure);

@@ -18,8 +18,8 @@ export function templateFaultOf(stderr: string, secret: boolean): TemplateError 
   const [, key, reference, keyLine] = MISSING_KEY.exec(stderr) ?? [];
   if (key) return new TemplateError(`line ${keyLine}: there is no key "${key}" in ${reference}`);
 
-  const report = stderr.replace(/\s*Use --debug flag.*/s, '').trim();
-  const [, line, rest] = /.*\bgotpl:(\d+)(?::\d+)?:?\s+(.*)/s.exec(report) ?? [];
+  const report = stderr.replace(/Use --debug flag.*/s, '').trim();
+  const [, line, rest] = /^.*\bgotpl:(\d+)(?::\d+)?:?\s+(.*)/s.exec(report) ?? [];
   const place = line ? `line ${line}: ` : '';
   const unknown = /function "\w+" not defined/.exec(rest ?? '')?.[0];
   if (secret) return new TemplateError(place + (unknown ?? 'it fails, for a reason that may quote the Secret'));

@@ -1,4 +1,4 @@
-import type { Values } from '@beachhead/charts';
+import { outlineOf, type Values } from '@beachhead/charts';
 import { hashOf } from '@beachhead/core';
 import { errorLineOf, type HelmPool, maskOf, secretsIn } from '@beachhead/releases';
 import { imagesIn } from './images.ts';
@@ -48,12 +48,14 @@ async function render(
 ): Promise<{ images: string[] } | { cause: string }> {
   const { name = 'release', namespace = 'default' } = local?.metadata ?? {};
   const { releaseName = name, releaseNamespace = namespace, request } = release?.intent ?? {};
+  // Helm would follow a schema's $ref to any URL or local file.
+  const unchecked = request?.options.skipSchemaValidation || (await outlineOf(chart.built)).schemas === 'external';
   const flags = [
     `--namespace=${releaseNamespace}`,
     '--values=-',
     // chart-operator runs none.
     ...(local ? ['--no-hooks'] : []),
-    ...(request?.options.skipSchemaValidation ? ['--skip-schema-validation'] : []),
+    ...(unchecked ? ['--skip-schema-validation'] : []),
     ...(kubeVersion ? [`--kube-version=${kubeVersion}`] : []),
     ...apiVersions.map((version) => `--api-versions=${version}`),
   ];

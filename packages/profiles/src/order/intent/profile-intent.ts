@@ -1,3 +1,4 @@
+import { ValuesReader } from '@beachhead/charts';
 import { Failure, hashOf, keyOf, stall, wait, type ChartEntry } from '@beachhead/core';
 import { attempt } from '../../attempt.ts';
 import { chartPinsOf, releaseKeyOf, requirementsOf } from '../../profile-annotations.ts';
@@ -55,8 +56,9 @@ function readIntent(profile: AnyProfile): ProfileIntent {
     exclusionFailureOf(specOf(profile).driftExclusions, 'spec') ??
     pauseOf(profile);
   const distinct = new Map(entries.map((entry) => [releaseKeyOf(entry), entry]));
+  const reader = new ValuesReader();
   const charts = [...distinct.values()].map((entry) =>
-    chartIntentOf(entry, pins instanceof Failure ? new Map() : pins),
+    chartIntentOf(entry, pins instanceof Failure ? new Map() : pins, reader),
   );
   return {
     owner: `${metadata.name.slice(0, 46).replace(/[^\w.-]/g, '_')}-${hashOf([kind, keyOf(metadata)]).slice(0, 16)}`,
@@ -65,13 +67,13 @@ function readIntent(profile: AnyProfile): ProfileIntent {
   };
 }
 
-function chartIntentOf(entry: ChartEntry, pins: ChartPins): ChartIntent {
+function chartIntentOf(entry: ChartEntry, pins: ChartPins, reader: ValuesReader): ChartIntent {
   const { releaseName, releaseNamespace } = entry;
   const pin = pins.get(releaseKeyOf(entry));
   const intent = { releaseName, releaseNamespace, entry, pin, uninstall: uninstallOptionsOf(entry.options) };
   const failure = refusalOfEntry(entry) ?? (isReleaseName(entry) ? undefined : badName());
   if (failure || entry.helmChartAction === 'Uninstall') return { ...intent, failure };
-  const request = attempt(() => requestOf(entry, pin));
+  const request = attempt(() => requestOf(entry, pin, reader));
   return request instanceof Failure ? { ...intent, failure: request } : { ...intent, request };
 }
 
