@@ -65,3 +65,7 @@ test('gives each caller objects of its own', async () => {
   first.metadata.name = 'changed';
   expect((await parseManifest(HEAD))[0].metadata.name).toBe('a');
 });
+
+test('refuses a document that would take too much memory to parse', async () => {
+  await expect(parseManifest(`${HEAD}---\n${HEAD}list: [${'1,'.repeat(500_000)}]`)).rejects.toThrow(/line 4 .* limit/);
+});

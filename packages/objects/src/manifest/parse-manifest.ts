@@ -3,12 +3,15 @@ import { type AnyObject, isRecord, offThread } from '@beachhead/core';
 import { LRUCache } from 'lru-cache';
 import { createHash } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
-import { type Document, parseDocument, type ScalarTag, type Tags } from 'yaml';
+import { type Document, Lexer, parseDocument, type ScalarTag, type Tags } from 'yaml';
 
 /** Characters. The parser takes about a second for each million. */
 const LARGE = 50_000;
 /** Each bracket or quote that runs on unindented costs another parse of its document. */
 const REPARSING_BUDGET = 8_000_000;
+
+/** Tokens, and not bytes, decide what parsing costs. The largest real CRDs have an eighth of the first. */
+const MOST_TOKENS = { document: 500_000, all: 3_000_000 };
 
 const NUMBER = /^(?=[-+.\d])[-+]?(0x[\da-f_]+|0o[0-7_]+|0b[01_]+|(\.\d+|\d[\d_]*(\.[\d_]*)?)(e[-+]?\d+)?)$/i;
 
@@ -58,9 +61,14 @@ function objectsIn(text: string): AnyObject[] {
 /** Each YAML document as Kubernetes reads it, whatever it holds. Call it off the main thread. */
 export function documentsIn(text: string): { value: unknown; line: number }[] {
   const documents: { value: unknown; line: number }[] = [];
-  let linesBefore = 0;
+  let [linesBefore, tokens] = [0, 0];
   // Kubernetes too cuts at these lines before it parses anything.
   for (const piece of text.split(/(?<=\n)(?=---(?:\s|$))/)) {
+    const count = text.length > MOST_TOKENS.document / 2 ? countTokens(piece, MOST_TOKENS.document) : 0;
+    if (count > MOST_TOKENS.document || (tokens += count) > MOST_TOKENS.all) {
+      const limits = `${MOST_TOKENS.document} YAML tokens in one document, or ${MOST_TOKENS.all} in all`;
+      throw new Error(`the document at line ${linesBefore + 1} passes the limit of ${limits}`);
+    }
     const { source, document } = readDocument(piece);
     const lineAt = (offset: number): number => linesBefore + source.slice(0, offset).split('\n').length;
     const [error] = document.errors;
@@ -83,6 +91,14 @@ function readDocument(text: string): { source: string; document: Document.Parsed
     if (mended === undefined) return { source, document };
     source = mended;
   }
+}
+
+/** It stops once there are more than `enough`. */
+function countTokens(text: string, enough: number): number {
+  const tokens = new Lexer().lex(text);
+  let count = 0;
+  while (count <= enough && !tokens.next().done) count++;
+  return count;
 }
 
 function customTags(tags: Tags): Tags {

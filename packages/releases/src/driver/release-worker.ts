@@ -1,17 +1,7 @@
-import {
-  asFailure,
-  backoffDelay,
-  ConnectionError,
-  isApiError,
-  progressing,
-  retry,
-  type Failure,
-} from '@beachhead/core';
-import type { Logger } from '@beachhead/core';
-import { isPassing, ObjectError } from '@beachhead/objects';
+import { backoffDelay, progressing, type Failure, type Logger } from '@beachhead/core';
 import { goalOfStep, releaseKeyOf, type Hold, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 import { setMaxListeners } from 'node:events';
-import { clusterError, Held, type ReleaseContext, type ReleaseEvent } from '../actions/context.ts';
+import { Held, type ReleaseContext, type ReleaseEvent } from '../actions/context.ts';
 import { reconcileRelease } from '../actions/reconcile.ts';
 import type { ReleaseSource } from '../charts/release-source.ts';
 import type { Helm, HelmPool } from '../helm/helm-pool.ts';
@@ -20,7 +10,7 @@ import { deployedIn, ownerOf, settledIn } from '../record/release-history.ts';
 import { ReleaseRecords } from '../record/release-records.ts';
 import type { ClusterLink } from './cluster-link.ts';
 import { DriftRepair } from './drift-repair.ts';
-import { POLL_INTERVAL, Retries } from './retries.ts';
+import { failureOf, POLL_INTERVAL, Retries } from './retries.ts';
 
 /** What the releases of one cluster share. */
 export interface ClusterContext {
@@ -316,17 +306,4 @@ function renderValues(source: ReleaseSource, signal: AbortSignal): ReturnType<No
 function keptRevisionsOf(step: ReleaseStep): (number | undefined)[] {
   if (step.action === 'Remove') return [];
   return step.action === 'Rollback' ? [step.keepRevision, step.revision] : [step.keepRevision];
-}
-
-function failureOf(error: unknown, { releaseNamespace }: ReleaseStep): Failure {
-  if (error instanceof ObjectError && !error.passing)
-    return retry('Failed', `${error.message}. Correct that on the cluster.`);
-  const answered = isApiError(error) || error instanceof ConnectionError || error instanceof ObjectError;
-  if (!answered) return asFailure(error);
-  if (isPassing(error) || isApiError(error, 500)) return clusterError(error.message.replace(/\.$/, ''), error);
-  return retry(
-    'RecordUnavailable',
-    `cannot use Helm's records in namespace ${releaseNamespace}: ${error.message}. ` +
-      "Check that its kubeconfig's user may manage Secrets there.",
-  );
 }

@@ -1,4 +1,7 @@
-import { backoffDelay, stall, type Failure } from '@beachhead/core';
+import { asFailure, backoffDelay, ConnectionError, isApiError, retry, stall, type Failure } from '@beachhead/core';
+import { isPassing, ObjectError } from '@beachhead/objects';
+import type { ReleaseName } from '@beachhead/profiles';
+import { clusterError } from '../actions/context.ts';
 
 const BACKOFF = { first: 1000, longest: 300_000 };
 const CLUSTER_BACKOFF = { first: 250, longest: 30_000 };
@@ -36,4 +39,18 @@ export class Retries {
     const given = `It is not tried again until it is edited, as maxConsecutiveFailures is ${limit}.`;
     return { shown: stall(failure.reason, `${failure.message} ${given}`) };
   }
+}
+
+/** Types an error that no action has. A bare answer of the API server is then about the release's records. */
+export function failureOf(error: unknown, { releaseNamespace }: ReleaseName): Failure {
+  if (error instanceof ObjectError && !error.passing)
+    return retry('Failed', `${error.message}. Correct that on the cluster.`);
+  const answered = isApiError(error) || error instanceof ConnectionError || error instanceof ObjectError;
+  if (!answered) return asFailure(error);
+  if (isPassing(error) || isApiError(error, 500)) return clusterError(error.message.replace(/\.$/, ''), error);
+  return retry(
+    'RecordUnavailable',
+    `cannot use Helm's records in namespace ${releaseNamespace}: ${error.message}. ` +
+      "Check that its kubeconfig's user may manage Secrets there.",
+  );
 }
