@@ -10,9 +10,9 @@ import { timeLeft, within } from './waiting.ts';
 interface Deletion {
   propagation?: 'Foreground' | 'Orphan';
   /** Narrows which of the release's own objects go. */
-  only?(live: AnyObject): boolean;
+  only?(this: void, live: AnyObject): boolean;
   /** Waits for one that is slow to go, and returns whether it has gone. Left out, none is waited for. */
-  await?(found: Found): Promise<boolean>;
+  await?(this: void, found: Found): Promise<boolean>;
 }
 
 /**

@@ -32,7 +32,7 @@ export async function within<T>(
 export interface HealthWait {
   revision: number;
   /** They are let go of at once, as the wait may be long. */
-  objects(): Promise<AnyObject[]>;
+  objects(this: void): Promise<AnyObject[]>;
   /** Milliseconds until it counts as unhealthy. Left out, it does so from the start, and the wait has no end. */
   patience?: number;
 }
