@@ -137,8 +137,8 @@ test.concurrent('says that an adoption is a downgrade, and keeps the adopted rev
   const version = '6.14.3';
 
   await tenant.order('a', { version, spec: { syncMode: 'DryRun' } });
-  const { message } = await tenant.reports('a', { reason: 'DryRun' });
-  for (const word of ['adopted', 'downgraded', '6.16.0', '6.14.3']) expect(message).toContain(word);
+  const { message } = await tenant.reports('a', { reason: 'DryRun', message: expect.stringContaining('adopted') });
+  for (const word of ['downgraded', '6.16.0', '6.14.3']) expect(message).toContain(word);
   expect([await tenant.history('a'), await tenant.events('Adopted')]).toEqual([['1 deployed'], '']);
 
   for (const message of ['second', 'third', 'fourth']) await tenant.deploy('a', { version, message });

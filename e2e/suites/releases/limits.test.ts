@@ -15,10 +15,10 @@ const GREEDY = '{{ range until 2000000000 }}{{ end }}';
 const ENDLESS = '{{ $all := until 100000 }}{{ range $all }}{{ range $all }}{{ range $all }}{{ end }}{{ end }}{{ end }}';
 const limitOf = (what) => new RegExp(`(?=.*${what})(?=.*limit)`);
 
-// Any values pass this schema, so a release that followed a reference to it would be installed.
+// No values pass this schema, so a release that followed a reference to it would be refused.
 const outside = await mkdtemp(join(tmpdir(), 'schema-'));
-await writeFile(join(outside, 'any.json'), '{}');
-const server = await startServer({}, (_, response) => response.end('{}'));
+await writeFile(join(outside, 'none.json'), 'false');
+const server = await startServer({}, (_, response) => response.end('false'));
 afterAll(async () => {
   server.close();
   await rm(outside, { recursive: true });
@@ -67,32 +67,29 @@ test.concurrent.each([
 });
 
 test.concurrent.each([
-  ['a URL', schemaOf(referringTo(`${server.url}/any.json`))],
-  ['a URL, by way of its $id', schemaOf({ $id: `${server.url}/values.json`, ...referringTo('any.json') })],
-  ['a file outside the chart', schemaOf(referringTo(pathToFileURL(join(outside, 'any.json')).href))],
-  ['a path outside the chart', schemaOf(referringTo(join(outside, 'any.json')))],
+  ['a URL', schemaOf(referringTo(`${server.url}/none.json`))],
+  ['a URL, by way of its $id', schemaOf({ $id: `${server.url}/values.json`, ...referringTo('none.json') })],
+  ['a file outside the chart', schemaOf(referringTo(pathToFileURL(join(outside, 'none.json')).href))],
+  ['a path outside the chart', schemaOf(referringTo(join(outside, 'none.json')))],
   [
     'a URL, in a subchart',
     {
       'charts/inner/Chart.yaml': JSON.stringify({ apiVersion: 'v2', name: 'inner', version: '1.0.0' }),
-      ...schemaOf({ $ref: `${server.url}/any.json` }, 'charts/inner/'),
+      ...schemaOf({ $ref: `${server.url}/none.json` }, 'charts/inner/'),
     },
   ],
 ])("does not follow a schema's reference to %s", async (_, files) => {
   const tenant = await ScriptedTenant.on(fleet);
   await tenant.publish('2.0.0', { files });
-  await tenant.order('a', { version: '2.0.0' });
-  await tenant.stalls('a', 'InvalidValues', /\$ref.*skipSchemaValidation/);
-  expect(await tenant.history('a')).toEqual([]);
-  await tenant.deploy('a', { version: '2.0.0', options: { skipSchemaValidation: true } });
+  await tenant.deploy('a', { version: '2.0.0' });
+  await eventually(async () => expect(await tenant.events('SchemaNotFollowed')).toContain('$ref'));
   expect(server.requests).toEqual([]);
 });
 
 test.concurrent('does not fetch the dialect that a schema names', async () => {
   const tenant = await ScriptedTenant.on(fleet);
   await tenant.publish('2.0.0', { files: schemaOf({ $schema: `${server.url}/dialect.json`, type: 'object' }) });
-  await tenant.order('a', { version: '2.0.0' });
-  await tenant.reports('a', { state: expect.stringMatching(/Deployed|Failed/) });
+  await tenant.deploy('a', { version: '2.0.0' });
   expect(server.requests).toEqual([]);
 });
 

@@ -156,13 +156,15 @@ test.concurrent("keeps an autoscaler's replicas in a repair, an upgrade and a ro
   expect(shapeOf(await tenant.live(Deployment, 'web'))).toEqual(['second', 8]);
 });
 
-test.concurrent("keeps an autoscaler's replicas in an adoption, until the chart changes its own", async () => {
+test.concurrent("keeps an autoscaler's replicas in an adoption, until the chart drops the autoscaler", async () => {
   const tenant = await ScriptedTenant.on(fleet);
   await tenant.byHand('a', { objects: [web('theirs'), AUTOSCALER] }, '--server-side=false');
   await scale(tenant, 'kube-controller-manager');
   await tenant.deploy('a', { objects: [web('ours'), AUTOSCALER] });
   expect(shapeOf(await tenant.live(Deployment, 'web'))).toEqual(['ours', 8]);
   await tenant.deploy('a', { objects: [web('ours', 3), AUTOSCALER] });
+  expect(shapeOf(await tenant.live(Deployment, 'web'))).toEqual(['ours', 8]);
+  await tenant.deploy('a', { objects: [web('ours', 3)] });
   expect(shapeOf(await tenant.live(Deployment, 'web'))).toEqual(['ours', 3]);
 });
 

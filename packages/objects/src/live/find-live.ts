@@ -78,8 +78,15 @@ export async function* statesOf({ client, signal }: Access, { kind, live }: Foun
 
 /** An object of an old manifest, moved to a version that is served if its own no longer is. */
 export async function atServedVersion<T extends KubeObject>(access: Access, object: T): Promise<T> {
-  const kind = (await findLive(access, object))?.kind ?? (await servedKindOf(access, object));
-  return kind ? { ...object, apiVersion: kind.apiVersion } : object;
+  const found = await findLive(access, object);
+  if (found) return { ...object, apiVersion: found.kind.apiVersion };
+  // The client remembers where a kind was served, so the group is asked which versions it has now.
+  const versions = await versionsOf(access, groupOf(object));
+  for (const apiVersion of versions.includes(object.apiVersion) ? [object.apiVersion, ...versions] : versions) {
+    if (await access.client.discover(apiVersion, object.kind, { signal: access.signal }))
+      return { ...object, apiVersion };
+  }
+  return object;
 }
 
 async function servedKindOf(access: Access, object: KubeObject): Promise<Kind | undefined> {

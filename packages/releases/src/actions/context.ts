@@ -2,6 +2,7 @@ import { clip, retry, type Failure } from '@beachhead/core';
 import { ObjectError } from '@beachhead/objects';
 import type { Hold, ReleaseStatus } from '@beachhead/profiles';
 import type { ChartArchive, ReleaseValues } from '../charts/release-source.ts';
+import type { History } from '../record/release-history.ts';
 import { maskOf } from '../render/masking.ts';
 import type { RenderContext } from '../render/render-revision.ts';
 
@@ -21,6 +22,8 @@ export type Progress = Pick<ReleaseStatus, 'detail' | 'failure' | 'health'>;
 export interface ReleaseContext extends RenderContext {
   /** How many reconciles have failed in a row before this one. */
   failures: number;
+  /** The records as the reconcile before this one left them. */
+  earlierHistory: History;
   /** Fetches the chart, and renders the values if they are templates. */
   prepare(): Promise<{ chart: ChartArchive } & ReleaseValues>;
   /** The revisions whose records the step wants kept now. */

@@ -56,7 +56,10 @@ async function deployRelease(step: DeployStep, context: ReleaseContext): Promise
 }
 
 /** Whether the profile has deployed the release, whatever another tool has made of it since. */
-async function hasRunOnce({ owner, dryRun }: DeployStep, { records }: ReleaseContext): Promise<boolean> {
+async function hasRunOnce(
+  { owner, dryRun }: DeployStep,
+  { records, earlierHistory }: ReleaseContext,
+): Promise<boolean> {
   const { latest, history } = records;
   if (!latest || latest.status === 'uninstalled' || (latest.stamp && latest.status !== 'deployed')) return false;
   const ran = (record: ReleaseRecord | undefined): boolean =>
@@ -64,9 +67,12 @@ async function hasRunOnce({ owner, dryRun }: DeployStep, { records }: ReleaseCon
   if (ran(deployedIn(history))) return true;
 
   // Helm copies our labels into its own upgrades, but older clients do not, and will prune the record that has them.
-  const ours = history.find((record) => record.stamp && record.marks.has('accepted') && ran(record));
-  if (!ours || latest.owner !== undefined) return false;
-  const labels = { [OWNER_LABEL]: owner, ...markLabels({ accepted: true }, ours.revision) };
+  const acceptance = [...history, ...earlierHistory]
+    .filter((record) => record.status !== 'failed' && ran(record))
+    .map(acceptanceOf)
+    .find(Boolean);
+  if (!acceptance || latest.owner !== undefined) return false;
+  const labels = { [OWNER_LABEL]: owner, ...markLabels({ accepted: true }, acceptance) };
   if (!dryRun && latest.status === 'deployed') await records.amend(latest.revision, { labels });
   return true;
 }

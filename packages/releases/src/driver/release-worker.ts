@@ -175,8 +175,9 @@ export class ReleaseWorker {
     const isCurrent = (): boolean => goal === this.#goal && !signal.aborted;
     let outcome: Held | Failure | undefined;
     try {
+      const earlierHistory = this.#view?.records.history ?? [];
       const records = await this.#observe(link, signal);
-      await reconcileRelease(step, this.#contextFor(run, { records, link, isCurrent }));
+      await reconcileRelease(step, { ...this.#contextFor(run, { records, link, isCurrent }), earlierHistory });
     } catch (error) {
       outcome = error instanceof Held ? error : failureOf(error, step);
     }
@@ -210,7 +211,7 @@ export class ReleaseWorker {
   #contextFor(
     run: Reconcile,
     { records, link, isCurrent }: { records: ReleaseRecords; link: ClusterLink; isCurrent: () => boolean },
-  ): ReleaseContext {
+  ): Omit<ReleaseContext, 'earlierHistory'> {
     const [cluster, step, source, { signal }] = [this.#cluster, this.step, this.#source, run.abort];
     const { client, reachability } = link;
     const refuse = (hold: Hold | undefined): void => {
