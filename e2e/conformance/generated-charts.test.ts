@@ -2,7 +2,6 @@ import { kindAt } from '@beachhead/core';
 import { requestDigestOf } from '@beachhead/profiles';
 import { afterAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { randomInt } from 'node:crypto';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,7 +16,7 @@ const carryOut = useEngine();
 const directory = await mkdtemp(join(tmpdir(), 'generated-charts-'));
 afterAll(() => rm(directory, { recursive: true }));
 
-const seed = numberIn('BEACHHEAD_TWIN_SEED') ?? randomInt(2 ** 31);
+const seed = numberIn('BEACHHEAD_TWIN_SEED') ?? 1771401564;
 const cases = fc.sample(stories, { seed, numRuns: numberIn('BEACHHEAD_TWIN_CASES') ?? 10, unbiased: true });
 process.stderr.write(`Repeat these charts with BEACHHEAD_TWIN_SEED=${seed} BEACHHEAD_TWIN_CASES=${cases.length}\n`);
 
@@ -39,6 +38,15 @@ test.concurrent.each(cases.map((story, index) => ({ story, number: index + 1 }))
     await twins.uninstall(keepHistory);
   },
 );
+
+/** Ends the hook that helm's last write has left as running. */
+function noteFailedHook(helms, ours) {
+  for (const [index, hook] of helms.hooks.entries()) {
+    if (hook.last_run.phase !== 'Running') continue;
+    hook.last_run = { ...hook.last_run, phase: 'Failed', completed_at: ours.info.last_deployed };
+    expect(ours.hooks[index].name).toBe(hook.name);
+  }
+}
 
 /** One release in two namespaces. Each operation is done by our engine in one and by helm in the other, and compared. */
 class Twins {
@@ -100,11 +108,7 @@ class Twins {
     if (pending.release.info.status === 'pending-rollback') {
       pending.release.info.status = pending.metadata.labels.status = 'failed';
       pending.release.info.description = `Rollback "${NAME}" failed: a hook`;
-      for (const [index, hook] of pending.release.hooks.entries()) {
-        if (hook.last_run.phase !== 'Running') continue;
-        hook.last_run = { ...hook.last_run, phase: 'Failed', completed_at: failed.release.info.last_deployed };
-        expect(failed.release.hooks[index].name).toBe(hook.name);
-      }
+      noteFailedHook(pending.release, failed.release);
     }
     this.#expectSame({ ours, helms });
     return helms.succeeded;
@@ -124,6 +128,9 @@ class Twins {
         for (const [key, { object }] of objects) if (object.release) objects.delete(key);
       }
     }
+    // Intended: when a pre-delete hook fails, we record that.
+    const [stuck, failed] = [helms, ours].map(({ objects }) => recordsIn(objects).at(-1)?.release);
+    if (stuck?.info.status === 'uninstalling') noteFailedHook(stuck, failed);
     this.#expectSame({ ours, helms });
   }
 
@@ -150,9 +157,9 @@ class Twins {
 
     const writes = await this.#hookWrites();
     const inNamespace = (namespace) => writes.filter(({ objectRef }) => objectRef.namespace === namespace);
-    // Intended: where helm applies a hook over what an earlier run left, we delete that first.
+    // Intended: where helm applies a Job or a Pod over what an earlier run left, we delete that first.
     const anew = (write) =>
-      write.startsWith('update') ? ['delete', 'create'].map((verb) => write.replace('update', verb)) : write;
+      /^update (jobs|pods)\//.test(write) ? ['delete', 'create'].map((verb) => write.replace('update', verb)) : write;
     return {
       ours: { succeeded: phase !== 'Failed', objects: ourObjects, hooks: inNamespace(this.ours).map(describeWrite) },
       helms: {

@@ -96,3 +96,9 @@ test('never counts the adopted revision as surplus', () => {
   const history = historyOf('superseded, superseded adopted accepted, superseded upgrade, deployed upgrade accepted');
   expect(surplusOf(history, 1).map(({ revision }) => revision)).toEqual([3, 1]);
 });
+
+test('counts what a rollback to the first install leaves', () => {
+  const history = historyOf('superseded install, deployed upgrade');
+  const rollback = { ...history[1], revision: 3, status: 'pending-rollback', stamp: undefined };
+  expect(appliedIn([rollback, ...history]).map(({ revision }) => revision)).toEqual([3, 2]);
+});

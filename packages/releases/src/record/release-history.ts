@@ -80,7 +80,9 @@ export function appliedIn(history: History): ReleaseRecord[] {
   const applied: ReleaseRecord[] = [];
   for (const record of history) {
     const complete = record.status === 'deployed' || record.status === 'superseded';
-    if (record.status === 'uninstalled' || (complete && applied.at(-1)?.origin === 'install')) break;
+    // A rollback copies its target's origin, but has no stamp.
+    const reinstalled = applied.at(-1)?.stamp && applied.at(-1)?.origin === 'install';
+    if (record.status === 'uninstalled' || (complete && reinstalled)) break;
     applied.push(record);
     // A rollback that fails supersedes the revision before it, however that one had ended.
     if (complete && !deployedIn(history.slice(applied.length))) break;
