@@ -23,6 +23,8 @@ process.stderr.write(`Repeat these charts with BEACHHEAD_TWIN_SEED=${seed} BEACH
 const KINDS = GENERATED_KINDS.map((kind) =>
   kindAt({ ...kind, plural: `${kind.kind.toLowerCase()}s`, namespaced: true }),
 );
+/** Helm's words for a failure that comes when the objects are applied. */
+const AFTER_OBJECTS = /failed post-install|post-upgrade hooks failed/;
 const [NAME, OWNER] = ['web', 'twin-test'];
 
 test.concurrent.each(cases.map((story, index) => ({ story, number: index + 1 })))(
@@ -118,6 +120,7 @@ class Twins {
     this.#told.push(`uninstall, keepHistory: ${keepHistory}`);
     const step = { action: 'Remove', owners: [OWNER], options: keepHistory ? { keepHistory } : {} };
     const before = this.#records.map(({ version }) => version);
+    const lastFailed = !isGood(this.#records.at(-1));
     const { ours, helms } = await this.#perform(step, ['uninstall', NAME, `--keep-history=${keepHistory}`]);
     // Intended: when a post-delete hook fails, we keep the records for a retry.
     if (!helms.succeeded && this.#isUninstalled()) {
@@ -127,6 +130,11 @@ class Twins {
       for (const { objects } of [ours, helms]) {
         for (const [key, { object }] of objects) if (object.release) objects.delete(key);
       }
+    }
+    // Intended: we also keep what says so on the cluster alone, as after a revision that was not applied in full.
+    for (const [key, { object }] of ours.objects) {
+      const kept = object.metadata.annotations?.['helm.sh/resource-policy'] === 'keep';
+      if (kept && !helms.objects.has(key) && lastFailed) ours.objects.delete(key);
     }
     // Intended: when a pre-delete hook fails, we record that.
     const [stuck, failed] = [helms, ours].map(({ objects }) => recordsIn(objects).at(-1)?.release);
@@ -150,7 +158,7 @@ class Twins {
     this.#records = recordsIn(helmObjects).map(({ release }) => release);
     if (
       before.some((record) => !isGood(record)) &&
-      (!helmError || (step.action === 'Remove' && this.#isUninstalled()))
+      (!helmError || AFTER_OBJECTS.test(helmError) || (step.action === 'Remove' && this.#isUninstalled()))
     ) {
       await this.#pruneLeftovers(helmObjects, this.#records.at(-1) ?? before.at(-1));
     }

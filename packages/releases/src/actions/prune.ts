@@ -25,12 +25,12 @@ export async function deleteObjects(
   context: ReleaseContext,
   { propagation, only, await: awaitOne }: Deletion = {},
 ): Promise<void> {
-  // Of an object that several revisions have, the latest says whether it is kept.
   const distinct = [...new Map(objects.toReversed().map((object) => [identityOf(object), object])).values()];
-  const mayDelete = async ({ live }: Found, object: AnyObject): Promise<boolean> => {
-    const kept = outlivesRelease(object) || outlivesRelease(live);
-    return !kept && isOwnedBy(live, release) && only?.(live) !== false && !(await carriesOthers(context, live));
-  };
+  const mayDelete = async ({ live }: Found): Promise<boolean> =>
+    !outlivesRelease(live) &&
+    isOwnedBy(live, release) &&
+    only?.(live) !== false &&
+    !(await carriesOthers(context, live));
   for (const group of [distinct.filter(isCustom), distinct.filter((object) => !isCustom(object))]) {
     const { lingering, error } = await pruneObjects(context, group, { mayDelete, propagation });
     if (error) throw error;

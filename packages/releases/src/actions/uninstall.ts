@@ -1,5 +1,5 @@
-import { retry } from '@beachhead/core';
-import { awaitGone, type Found } from '@beachhead/objects';
+import { retry, type AnyObject } from '@beachhead/core';
+import { awaitGone, identityOf, type Found } from '@beachhead/objects';
 import type { RemoveStep } from '@beachhead/profiles';
 import { appliedIn, ownerOf } from '../record/release-history.ts';
 import { markLabels, stageLabel } from '../record/release-labels.ts';
@@ -77,11 +77,11 @@ export async function uninstall(release: Removal, context: ReleaseContext): Prom
 async function deleteAll(release: Removal, context: ReleaseContext): Promise<void> {
   const { records } = context;
   const { cascade } = release.options;
-  // Here helm spares an object whatever its policy says.
-  const objects = (await records.objectsOf(...appliedIn(records.history))).map((object) =>
-    object.metadata.annotations?.[RESOURCE_POLICY] === undefined
-      ? object
-      : { ...object, metadata: { ...object.metadata, annotations: { [RESOURCE_POLICY]: 'keep' } } },
+  // Here helm goes by the latest manifest, and spares an object whatever its policy says.
+  const hasPolicy = ({ metadata }: AnyObject): boolean => metadata.annotations?.[RESOURCE_POLICY] !== undefined;
+  const spared = new Set((await records.objectsOf(records.latest)).filter(hasPolicy).map(identityOf));
+  const objects = (await records.objectsOf(...appliedIn(records.history))).filter(
+    (object) => !spared.has(identityOf(object)),
   );
   const awaitOne = async (found: Found): Promise<true> => {
     const report = (what: string): void => context.report({ detail: `waiting for ${what}` });
