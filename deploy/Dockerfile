@@ -46,7 +46,7 @@ COPY --from=bundles /src/dist/beachhead-agent-manager.js /app/main.mjs
 
 FROM runtime AS runtime-with-helm
 USER root
-# Node brings its own roots of trust, but helm reads the system's. util-linux has setpriv, which ends helm with its parent.
+# util-linux has setpriv, which ends helm with its parent.
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates util-linux \
   && rm -rf /var/lib/apt/lists/*

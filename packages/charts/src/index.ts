@@ -16,7 +16,7 @@ export type { IndexContents, IndexSection } from './index-file/contents.ts';
 export type { IndexEntry } from './index-file/entries.ts';
 
 // Reading and building an archive
-export { type Chart, mayHaveSchema, readChart, readDefaults, readMetadata } from './archive/chart.ts';
+export { type Chart, readChart, readDefaults, readMetadata } from './archive/chart.ts';
 export { type ChartOutline, needsOutline, outlineOf } from './archive/outline.ts';
 export { digestOf } from './archive/digest.ts';
 export { fetchArchive } from './archive/fetch-archive.ts';
@@ -48,3 +48,5 @@ export { environmentProxy, parseProxy, type ProxyChoice } from './transport/prox
 export { refusal, type Reply } from './transport/reply.ts';
 export { createTransport, type Transport, type TransportOptions } from './transport/transport.ts';
 export { isRepositoryRequest } from './transport/user-agent.ts';
+
+export * from './deprecated.ts';

@@ -16,7 +16,7 @@ export interface AgentState {
   agentVersion: string;
   /** The site's reason, which may be empty. */
   hold?: string;
-  /** The order is withdrawn, and no helm process or repair is left. */
+  /** The order is withdrawn, and no change or repair is left. */
   stopped?: boolean;
   /** Oldest first. Only the latest are sent. */
   events?: readonly ReportedEvent[];

@@ -4,7 +4,8 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { ChartError } from '../chart-error.ts';
 import { packedFiles } from '../fixtures/packed-files.ts';
 import { defaultLimits } from '../limits.ts';
-import { mayHaveSchema, readChart, readDefaults, readMetadata } from './chart.ts';
+import { mayHaveSchema } from '../deprecated.ts';
+import { readChart, readDefaults, readMetadata } from './chart.ts';
 
 const minimal = { 'web/Chart.yaml': 'name: web\nversion: 1.0.0' };
 

@@ -38,19 +38,6 @@ export async function readMetadata(archive: Uint8Array, limits: Limits = default
   return metadataIn(await unpackChecked(archive, limits, (path) => path === 'Chart.yaml'));
 }
 
-/**
- * Whether the chart or a subchart may have a schema, going by the names of its files. It keeps and parses nothing, so
- * it need not run in a thread.
- */
-export async function mayHaveSchema(archive: Uint8Array, limits: Limits = defaultLimits): Promise<boolean> {
-  let found = false;
-  await unpack(archive, budgetOf(limits.unpacked), (path) => {
-    found ||= /(values\.schema\.json|\.tgz)$/.test(path);
-    return false;
-  });
-  return found;
-}
-
 type Files = Chart['files'];
 
 /** Chart.yaml is parsed on the main thread. A real one has a few hundred tokens. */

@@ -7,7 +7,7 @@ import { releaseKeyOf } from '../profile-annotations.ts';
 import { hasRolloutAnnotation, rolloutPolicyOf } from './rollout-policy.ts';
 import type { Turn } from './rollout-record.ts';
 
-/** Leave for one release of one cluster to change. It is on the cluster's summary before helm runs. */
+/** Leave for one release of one cluster to change. It is on the cluster's summary before the change begins. */
 export interface Admission {
   /** The `id` of the rollout that gave it. */
   rollout: string;
