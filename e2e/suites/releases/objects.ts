@@ -3,7 +3,7 @@ import { type AnyObject, type Kind, kindAt } from '@beachhead/core';
 export const Job: Kind<AnyObject> = kindAt({ apiVersion: 'batch/v1', kind: 'Job', plural: 'jobs', namespaced: true });
 
 export const STAND_IN = 'beachhead.dev/stand-in';
-export const KEEP = { 'helm.sh/resource-policy': 'keep' };
+export const KEEP: Record<string, string> = { 'helm.sh/resource-policy': 'keep' };
 
 type Outcome = 'ready' | 'pending' | 'failed';
 
