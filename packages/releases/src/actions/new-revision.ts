@@ -32,7 +32,7 @@ export interface Change extends Operation {
   /** Called once the revision is known to be sound. */
   beforeRecord(objects: readonly AnyObject[], context: ReleaseContext, chartVersion: string): Promise<void>;
   afterRecord?(context: ReleaseContext): Promise<void>;
-  afterFailure?(context: ReleaseContext): Promise<void>;
+  afterFailure?(context: ReleaseContext, absent: Operation['absent']): Promise<void>;
 }
 
 interface Pending {
@@ -143,7 +143,7 @@ async function finish(step: DeployStep, pending: Pending, context: ReleaseContex
     const unhealthy = error instanceof Unhealthy;
     revision.info = { ...revision.info, status: 'failed', description: `${change.descriptions.failed}: ${verdict}` };
     await records.save(revision, unhealthy ? {} : stageLabel(undefined, revision.number));
-    if (!unhealthy || atomic) await change.afterFailure?.(context);
+    if (!unhealthy || atomic) await change.afterFailure?.(context, change.absent);
     await pruneHistory(step, context);
     const cause = unhealthy ? verdict : causeOf(step, change, revision.chartVersion, verdict);
     await rejectRevision(step, cause, context);

@@ -1,3 +1,5 @@
+import type { AnyObject } from '@beachhead/core';
+import { identityOf } from '@beachhead/objects';
 import { isDowngrade, type DeployStep } from '@beachhead/profiles';
 import { deployedIn, fallbackIn, ownerOf } from '../record/release-history.ts';
 import type { ReleaseContext } from './context.ts';
@@ -19,7 +21,7 @@ export function upgrade(step: DeployStep): Change {
       failed: `Upgrade "${releaseName}" failed`,
     },
     beforeRecord: (_objects, context, chartVersion) => adopt(chartVersion, context),
-    afterFailure: (context) => cleanUp(step, context),
+    afterFailure: (context, absent) => cleanUp(step, context, absent),
   };
 }
 
@@ -40,12 +42,13 @@ async function adopt(chartVersion: string, context: ReleaseContext): Promise<voi
 }
 
 /** Under `cleanupOnFail`, deletes the objects that the failed revision created. */
-async function cleanUp(step: DeployStep, context: ReleaseContext): Promise<void> {
+async function cleanUp(step: DeployStep, context: ReleaseContext, absent: Change['absent']): Promise<void> {
   const { latest, history } = context.records;
   const deployed = deployedIn(history);
   if (!step.options.cleanupOnFail || !latest || !deployed) return;
   const since = latest.secret.creationTimestamp ?? '';
-  const isNew = ({ metadata }: { metadata: { creationTimestamp?: string } }): boolean =>
-    (metadata.creationTimestamp ?? '') >= since;
+  // After a restart only the clock can tell. It counts whole seconds, so an object of the record's own second stays.
+  const isNew = (live: AnyObject): boolean =>
+    absent?.has(identityOf(live)) ?? (live.metadata.creationTimestamp ?? '') > since;
   await deleteLeftovers(step, { from: latest, others: [deployed] }, context, isNew);
 }
