@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, rename, rm, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -9,7 +9,7 @@ import { ROOT } from './root.ts';
 
 const run = promisify(execFile);
 
-/** Bundles apps as a commit had them, once for each user. Returns a folder for the `build` option of an app. */
+/** Bundles apps as a commit had them, with the libraries of its own lock file, once for each user. Returns a folder for the `build` option of an app. */
 export async function earlierBuild(commit: string, apps: readonly AppName[]): Promise<string> {
   await run('git', ['cat-file', '-e', `${commit}^{commit}`], { cwd: ROOT }).catch((cause: unknown) => {
     throw new Error(`git finds no commit ${commit} in ${ROOT}. Get the full history: git fetch --unshallow.`, {
@@ -30,7 +30,7 @@ async function build(commit: string, apps: readonly AppName[], folder: string): 
     await Promise.all([mkdir(source), mkdir(result)]);
     await run('git', ['archive', `--output=${archive}`, commit], { cwd: ROOT });
     await run('tar', ['-xf', archive, '-C', source]);
-    await linkModules(source);
+    await run('npm', ['ci', '--ignore-scripts', '--include=dev', '--prefer-offline', '--no-audit'], { cwd: source });
     for (const app of apps) {
       await run(process.execPath, [join(source, 'scripts', 'bundle.js')], { cwd: join(source, 'apps', app) });
     }
@@ -39,18 +39,5 @@ async function build(commit: string, apps: readonly AppName[], folder: string): 
     await rename(result, folder);
   } finally {
     await rm(scratch, { recursive: true, force: true });
-  }
-}
-
-/** Node looks upwards, so the commit's own packages are found before the checkout's, which lie one folder higher. */
-async function linkModules(source: string): Promise<void> {
-  await symlink(`${ROOT}node_modules`, join(source, '..', 'node_modules'));
-  const scope = join(source, 'node_modules', '@beachhead');
-  await mkdir(scope, { recursive: true });
-  for (const name of await readdir(join(source, 'packages'))) {
-    await symlink(join(source, 'packages', name), join(scope, name));
-    // npm keeps a library here when a tool needs another version of it at the root.
-    const nested = join('packages', name, 'node_modules');
-    if (existsSync(ROOT + nested)) await symlink(ROOT + nested, join(source, nested));
   }
 }

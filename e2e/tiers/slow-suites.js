@@ -1,4 +1,4 @@
-/** What `npm test` leaves to `npm run test:slow`, so as to stay under ten minutes on two cores. */
+/** What `npm test` leaves to `npm run test:slow`, so as to stay under eight minutes on two cores. */
 export const SLOW_SUITES = [
   'apps/',
   'chart-webhook/',
