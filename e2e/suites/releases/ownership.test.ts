@@ -1,4 +1,4 @@
-import { ConfigMap, CustomResourceDefinition, Namespace } from '@beachhead/core';
+import { ConfigMap, CustomResourceDefinition, Deployment, Namespace } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { useFleet } from '../../harness/index.ts';
 import { configMap, deployment, hook, KEEP } from './objects.ts';
@@ -208,4 +208,15 @@ test.concurrent('cleans up after a failed upgrade only what that upgrade created
   await tenant.settled('a', 'UpgradeFailed', /maxConsecutiveFailures/);
   expect(await tenant.live(ConfigMap, 'new')).toBeUndefined();
   expect((await tenant.live(ConfigMap, 'shared'))?.metadata.uid).toBe(theirs.metadata.uid);
+});
+
+test.concurrent('stops an install at a refused object, before it overwrites one that it would adopt', async () => {
+  const tenant = await ScriptedTenant.on(fleet);
+  const [theirs] = await workload.apply(deployment('web'), tenant.namespace);
+  await tenant.order('a', {
+    objects: [configMap('config', {}, { labels: { bad: 'no label value' } }), deployment('web', 'failed')],
+    options: { installOptions: { takeOwnership: true } },
+  });
+  await tenant.settled('a', 'InstallFailed', /ConfigMap.*config/);
+  expect((await tenant.live(Deployment, 'web')).metadata.annotations).toEqual(theirs.metadata.annotations);
 });

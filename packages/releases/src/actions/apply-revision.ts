@@ -150,10 +150,13 @@ async function applyObjects(
     }
   };
 
-  // As under helm, a refusal ends an upgrade only if it is of a new object, and an install never.
+  // As under helm, a refusal of a new object ends the rest, except in an install that finds none of its objects there.
+  const exists = (object: AnyObject): boolean =>
+    object.metadata.name !== '' && operation.absent?.has(identityOf(object)) === false;
+  const fresh = operation.name === 'install' && !all.some(exists);
   const endsAll = (error: unknown): boolean =>
-    !(error instanceof ObjectError) || error.passing || (operation.name !== 'install' && error.verb === 'create');
-  for (const batch of batchesOf([...wanted], operation.name === 'install')) {
+    !(error instanceof ObjectError) || error.passing || (!fresh && error.verb === 'create');
+  for (const batch of batchesOf([...wanted], fresh)) {
     await new PQueue({ concurrency: WRITES }).addAll(batch.map((entry) => () => apply(entry)));
     if (errors.some(endsAll)) break;
   }
@@ -161,7 +164,7 @@ async function applyObjects(
   await pruneDropped(release, dropped, applied, context);
 }
 
-/** Helm has sorted the objects by kind. On an install, those of one kind go together. */
+/** Helm has sorted the objects by kind. `together`, those of one kind make one batch. */
 function batchesOf(entries: [string, AnyObject][], together: boolean): [string, AnyObject][][] {
   const batches: [string, AnyObject][][] = [];
   for (const [index, entry] of entries.entries()) {
