@@ -9,7 +9,10 @@ import { ROOT } from './root.ts';
 
 const run = promisify(execFile);
 
-/** Bundles apps as a commit had them, with the libraries of its own lock file, once for each user. Returns a folder for the `build` option of an app. */
+/**
+ * Bundles apps as a commit had them, with the libraries of its own lock file, once for each user. Returns a folder for
+ * the `build` option of an app.
+ */
 export async function earlierBuild(commit: string, apps: readonly AppName[]): Promise<string> {
   await run('git', ['cat-file', '-e', `${commit}^{commit}`], { cwd: ROOT }).catch((cause: unknown) => {
     throw new Error(`git finds no commit ${commit} in ${ROOT}. Get the full history: git fetch --unshallow.`, {

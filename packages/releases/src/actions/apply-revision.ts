@@ -164,7 +164,7 @@ async function applyObjects(
   await pruneDropped(release, dropped, applied, context);
 }
 
-/** Helm has sorted the objects by kind. `together`, those of one kind make one batch. */
+/** Helm has sorted the objects by kind. With `together`, each kind is one batch; otherwise each object is. */
 function batchesOf(entries: [string, AnyObject][], together: boolean): [string, AnyObject][][] {
   const batches: [string, AnyObject][][] = [];
   for (const [index, entry] of entries.entries()) {
