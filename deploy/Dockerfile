@@ -1,5 +1,4 @@
-# One target for each app. From the root of the repository:
-#   docker build -f deploy/Dockerfile --target source-fetcher -t localhost/beachhead-source-fetcher:dev .
+# One target for each app. `npm run images` builds them, from the root of the repository.
 ARG NODE_IMAGE=node:22-bookworm-slim
 
 # The bundles are plain JavaScript, so one build serves every platform.
@@ -18,18 +17,22 @@ RUN sha256sum --check --strict ${HELM_ARCHIVE}.sha256sum \
   && tar --extract --no-same-owner --strip-components=1 --file ${HELM_ARCHIVE} linux-${TARGETARCH}/helm
 
 FROM ${NODE_IMAGE} AS runtime
+# As process 1, Node would lose a SIGTERM that comes while it starts, and so be killed later with its Lease in hand.
+# Nor would it reap the helpers of a git that was killed.
+RUN apt-get update \
+  && apt-get install --yes --no-install-recommends tini \
+  && rm -rf /var/lib/apt/lists/*
 USER 65532:65532
-ENTRYPOINT ["node", "/app/main.mjs"]
+ENTRYPOINT ["tini", "--", "node", "/app/main.mjs"]
 
 FROM runtime AS source-fetcher
 USER root
-# ssh refuses to run for a user that passwd lacks. tini reaps the helpers of a git that was killed, which Node would not.
+# ssh refuses to run for a user that passwd lacks.
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends ca-certificates git openssh-client tini \
+  && apt-get install --yes --no-install-recommends ca-certificates git openssh-client \
   && rm -rf /var/lib/apt/lists/* \
   && echo 'beachhead:x:65532:65532::/nonexistent:/usr/sbin/nologin' >> /etc/passwd
 USER 65532:65532
-ENTRYPOINT ["tini", "--", "node", "/app/main.mjs"]
 COPY --from=bundles /src/dist/beachhead-source-fetcher.js /app/main.mjs
 
 FROM runtime AS template-resolver

@@ -36,14 +36,13 @@ spec:
                     app.kubernetes.io/name: beachhead-chart-registry
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
+        # For the claim. OpenShift gives a group of its own and refuses this one, so `beachhead install` drops it there.
         fsGroup: 65532
         seccompProfile:
           type: RuntimeDefault
       containers:
         - name: chart-registry
-          # No image is published. Build one from deploy/Dockerfile.
+          # As `npm run images -- --registry localhost --tag dev` names it.
           image: localhost/beachhead-chart-registry:dev
           imagePullPolicy: IfNotPresent
           # Every replica serves, so there is no leader.
@@ -58,17 +57,21 @@ spec:
             - { name: registry, containerPort: 8443 }
             - { name: metrics, containerPort: 8080 }
             - { name: probes, containerPort: 8081 }
+          # A starved node is no reason to kill it: it has ten minutes to start, and may then be silent for two.
           startupProbe:
             httpGet: { path: /healthz, port: probes }
             periodSeconds: 2
-            failureThreshold: 30
+            timeoutSeconds: 10
+            failureThreshold: 300
           livenessProbe:
             httpGet: { path: /healthz, port: probes }
-            timeoutSeconds: 5
+            periodSeconds: 20
+            timeoutSeconds: 20
+            failureThreshold: 6
           readinessProbe:
             httpGet: { path: /readyz, port: probes }
             periodSeconds: 5
-            timeoutSeconds: 5
+            timeoutSeconds: 10
           resources:
             requests: { cpu: 50m, memory: 128Mi }
             limits: { memory: 512Mi }

@@ -22,14 +22,11 @@ spec:
         kubernetes.io/os: linux
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
         seccompProfile:
           type: RuntimeDefault
       containers:
         - name: profile-generator
-          # No image is published. Build one from deploy/Dockerfile.
+          # As `npm run images -- --registry localhost --tag dev` names it.
           image: localhost/beachhead-profile-generator:dev
           imagePullPolicy: IfNotPresent
           args:
@@ -42,17 +39,21 @@ spec:
           ports:
             - { name: metrics, containerPort: 8080 }
             - { name: probes, containerPort: 8081 }
+          # A starved node is no reason to kill it: it has ten minutes to start, and may then be silent for two.
           startupProbe:
             httpGet: { path: /healthz, port: probes }
             periodSeconds: 2
-            failureThreshold: 30
+            timeoutSeconds: 10
+            failureThreshold: 300
           livenessProbe:
             httpGet: { path: /healthz, port: probes }
-            timeoutSeconds: 5
+            periodSeconds: 20
+            timeoutSeconds: 20
+            failureThreshold: 6
           readinessProbe:
             httpGet: { path: /readyz, port: probes }
             periodSeconds: 5
-            timeoutSeconds: 5
+            timeoutSeconds: 10
           resources:
             requests: { cpu: 25m, memory: 96Mi }
             limits: { memory: 512Mi }

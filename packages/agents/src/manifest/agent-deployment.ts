@@ -25,13 +25,8 @@ export function agentDeployment(values: AgentValues): AnyObject {
     ...(tolerations.length > 0 && { tolerations }),
     ...(priorityClassName && { priorityClassName }),
     ...(imagePullSecrets.length > 0 && { imagePullSecrets: imagePullSecrets.map((name) => ({ name })) }),
-    securityContext: {
-      runAsNonRoot: true,
-      runAsUser: 65532,
-      runAsGroup: 65532,
-      fsGroup: 65532,
-      seccompProfile: { type: 'RuntimeDefault' },
-    },
+    // The image names its user. OpenShift chooses another, and refuses a Pod that insists on one.
+    securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
     containers: [containerOf(values)],
     volumes: [{ name: 'tmp', emptyDir: {} }],
   };
@@ -73,9 +68,9 @@ function containerOf(values: AgentValues): object {
       { name: 'metrics', containerPort: metrics },
       { name: 'probes', containerPort: probes },
     ],
-    startupProbe: { ...probe('/healthz'), periodSeconds: 2, failureThreshold: 30 },
-    livenessProbe: { ...probe('/healthz'), timeoutSeconds: 5 },
-    readinessProbe: { ...probe('/readyz'), periodSeconds: 5, timeoutSeconds: 5 },
+    startupProbe: { ...probe('/healthz'), periodSeconds: 2, timeoutSeconds: 10, failureThreshold: 300 },
+    livenessProbe: { ...probe('/healthz'), periodSeconds: 20, timeoutSeconds: 20, failureThreshold: 6 },
+    readinessProbe: { ...probe('/readyz'), periodSeconds: 5, timeoutSeconds: 10 },
     resources,
     securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
     volumeMounts: [{ name: 'tmp', mountPath: '/tmp' }],
