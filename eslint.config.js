@@ -6,8 +6,9 @@ import typescript from 'typescript-eslint';
 const boundaries = [
   { sourceTag: 'app', onlyDependOnLibsWithTags: ['package'] },
   { sourceTag: 'package', onlyDependOnLibsWithTags: ['package'], notDependOnLibsWithTags: ['local-fleet'] },
-  { sourceTag: 'core', onlyDependOnLibsWithTags: [] },
-  { sourceTag: 'charts', onlyDependOnLibsWithTags: [] },
+  { sourceTag: 'core', onlyDependOnLibsWithTags: ['network'] },
+  { sourceTag: 'charts', onlyDependOnLibsWithTags: ['network'] },
+  { sourceTag: 'network', onlyDependOnLibsWithTags: [] },
   { sourceTag: 'e2e', onlyDependOnLibsWithTags: ['package'] },
 ];
 

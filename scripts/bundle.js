@@ -9,17 +9,6 @@ const app = basename(process.cwd());
 const outfile = join(root, 'dist', app === 'cli' ? 'beachhead.js' : `beachhead-${app}.js`);
 const { version } = JSON.parse(await readFile(join(root, 'package.json'), 'utf8'));
 
-// client-node's kubeconfig module imports every generated API class and needs none: they cost 10 MB of memory.
-const withoutGeneratedApis = {
-  name: 'without-generated-apis',
-  setup(bundler) {
-    bundler.onLoad({ filter: /client-node[\\/]dist[\\/]gen[\\/]index\.js$/ }, ({ path }) => ({
-      contents: "export * from './configuration.js'; export * from './servers.js';",
-      resolveDir: join(path, '..'),
-    }));
-  },
-};
-
 const common = { write: false, bundle: true, platform: 'node', target: 'node20.19', minifyWhitespace: true };
 
 // V8 scans and keeps all the source of a file. So `import('./x.lazy.ts')` gets a compressed bundle of its own, which
@@ -52,7 +41,7 @@ const { outputFiles } = await build({
   format: 'esm',
   lineLimit: 200,
   define: { 'process.env.BEACHHEAD_VERSION': JSON.stringify(version) },
-  plugins: [withoutGeneratedApis, lazyModules],
+  plugins: [lazyModules],
   banner: {
     js: [
       '#!/usr/bin/env node',

@@ -26,7 +26,7 @@ export async function startDockerRegistry(fleet: LocalFleet, { secure }: { secur
   const port = await freePort();
   const host = `127.0.0.1:${port}`;
   const ca = await CertificateAuthority.create();
-  const { cert, key } = await ca.issueServer();
+  const { cert, key } = await ca.issueServer(['127.0.0.1']);
   const tls = { certificate: await file('tls.crt', cert), key: await file('tls.key', key) };
   const config = {
     version: '0.1',

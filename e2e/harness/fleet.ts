@@ -10,6 +10,7 @@ import type { ClusterDescription, FleetDescription } from './provider/descriptio
 import { TestRegistry } from './registry.ts';
 import { resetHub, resetWorkload } from './reset.ts';
 import { ROOT } from './root.ts';
+import { startForwardProxy, type ForwardProxy, type ForwardProxyOptions } from './servers/forward-proxy.ts';
 import { startGitServer, type GitServer } from './servers/git-server.ts';
 import { startIndexRepository, type IndexRepository } from './servers/index-repository.ts';
 import type { LoopbackServer, ServerOptions } from './servers/loopback-server.ts';
@@ -140,6 +141,11 @@ export class TestFleet {
   /** A proxy in front of a cluster, the registry or a server. */
   async addProxy(target: { host: string }): Promise<TcpProxy> {
     return this.#own(await startTcpProxy(target.host));
+  }
+
+  /** A proxy that clients are told to use, by CONNECT or SOCKS. */
+  async addForwardProxy(options?: ForwardProxyOptions): Promise<ForwardProxy> {
+    return this.#own(await startForwardProxy(options));
   }
 
   #connect(description: ClusterDescription): TestCluster {

@@ -34,9 +34,8 @@ runApp({
         webhook?.lead();
       },
       ready: webhook?.ready,
-      async stop() {
-        await Promise.all([operator.stop(), webhook?.stop()]);
-      },
+      servers: webhook && [webhook.server],
+      stop: () => operator.stop(),
     };
   },
 });

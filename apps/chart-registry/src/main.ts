@@ -1,7 +1,7 @@
 import { listen, messageOf, pause, runApp } from '@beachhead/core';
 import { tmpdir } from 'node:os';
 import { registryHandler } from './api/handler.ts';
-import { drain, registryServer } from './api/server.ts';
+import { registryServer } from './api/server.ts';
 import { Library } from './bundles/library.ts';
 import { Snapshot } from './bundles/snapshot.ts';
 import { registryFlags } from './flags.ts';
@@ -37,7 +37,7 @@ runApp({
       controllers: [],
       lead: trust?.lead,
       ready: () => library.ready && (!trust || trust.certificate.current !== undefined),
-      stop: () => drain(server),
+      servers: [server],
     };
   },
 });

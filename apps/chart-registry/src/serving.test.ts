@@ -12,14 +12,14 @@ import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { registryHandler } from './api/handler.ts';
 import { answerFor, routeOf } from './api/routes.ts';
-import { drain, registryServer } from './api/server.ts';
+import { registryServer } from './api/server.ts';
 import { Library } from './bundles/library.ts';
 import { registryFlags } from './flags.ts';
 
 const root = await mkdtemp(join(tmpdir(), 'chart-registry-'));
 const servers: Server[] = [];
 afterAll(async () => {
-  await Promise.all(servers.map(drain));
+  for (const server of servers) server.close().closeAllConnections();
   await rm(root, { recursive: true });
 });
 const quick = { seed: 7, numRuns: 40 };
@@ -270,15 +270,13 @@ describe('bundles', () => {
     expect(await (await get('/v2/_catalog')).json()).toEqual({ repositories: ['dns', 'team/a/dns'] });
   });
 
-  test('finish a download that began before they were replaced, or the server was stopped', async () => {
-    const { server, get, put } = await registry();
+  test('finish a download that began before they were replaced', async () => {
+    const { get, put } = await registry();
     const large = await chart('dns', '1.0.0', randomBytes(12 * 2 ** 20));
     await put('a.tar', large);
     const begun = await get(`dns/blobs/${digestOf(large.archive)}`);
     await put('a.tar', dns);
-    const drained = drain(server);
     expect(digestOf(await bytesOf(begun))).toBe(digestOf(large.archive));
-    await drained;
   }, 30_000);
 });
 

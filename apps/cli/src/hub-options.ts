@@ -26,7 +26,10 @@ export function withHubOptions(command: Command, offer: { namespaceHelp?: string
 }
 
 export async function connectToHub(options: HubOptions): Promise<HubAccess> {
-  const client = new KubeClient(await loadKubeconfig(options), { fieldManager: 'beachhead-cli' });
+  const connection = await loadKubeconfig(options);
+  // A login plugin may wait for the user, for longer than a request may take.
+  await connection.endpoint();
+  const client = new KubeClient(connection, { fieldManager: 'beachhead-cli' });
   const namespace = options.namespace ?? client.namespace ?? 'default';
   return { client, namespace, scope: options.allNamespaces ? undefined : namespace };
 }

@@ -1,4 +1,5 @@
 import { messageOf } from '@beachhead/core';
+import { dialPatiently } from '@beachhead/network';
 import { Command } from 'commander';
 import { approveCommand } from './commands/approve.ts';
 import { bundleCommand } from './commands/bundle.ts';
@@ -32,6 +33,8 @@ const program = new Command('beachhead')
 
 // The reader has gone, as `head` does once it has its lines.
 process.stdout.on('error', () => process.exit(141));
+
+dialPatiently();
 
 try {
   await program.parseAsync();

@@ -2,10 +2,7 @@ import { BOOTSTRAP_SECRET, CertificateSigningRequest, HUB_SECRET, HUB_TRUST, req
 import { ConfigMap, Namespace, Secret, SveltosCluster } from '@beachhead/core';
 import { CertificateAuthority } from '@beachhead/local-fleet';
 import { describe, expect, test } from '@jest/globals';
-import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
-import { connect } from 'node:net';
 import { dirname, join } from 'node:path';
 import { eventually, useFleet } from '../../harness/index.ts';
 import { siteOn } from '../../suites/joining/site.ts';
@@ -108,20 +105,9 @@ describe('with a manager', () => {
   });
 
   test.concurrent('names a broken bootstrap, then joins through a proxy that wants a password', async () => {
-    const tunnels = [];
-    const proxy = createServer().on('connect', ({ url, headers }, socket) => {
-      socket.on('error', () => socket.destroy());
-      if (url !== hub.host || headers['proxy-authorization'] !== `Basic ${base64('site:p@ss%')}`) {
-        return void socket.end('HTTP/1.1 407 Proxy Authentication Required\r\ncontent-length: 0\r\n\r\n');
-      }
-      const { hostname, port } = new URL(`tcp://${hub.host}`);
-      const upstream = connect(Number(port), hostname, () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
-      tunnels.push(upstream.on('error', () => socket.destroy()));
-      socket.pipe(upstream).pipe(socket);
-    });
-    await once(proxy.unref().listen(0, '127.0.0.1'), 'listening');
+    const proxy = await fleet.addForwardProxy({ login: 'site:p@ss%' });
     const site = await siteOn(fleet);
-    const values = `proxy: {url: "http://127.0.0.1:${proxy.address().port}", credentialsSecret: proxy}`;
+    const values = `proxy: {url: "http://${proxy.host}", credentialsSecret: proxy}`;
     await site.join('--values', await fileOf('proxy.yaml', values), '--host-network');
     const token = await site.token();
     await site.edit(BOOTSTRAP_SECRET, { token: '' });
@@ -136,7 +122,7 @@ describe('with a manager', () => {
     await site.edit('proxy', { password: 'p@ss%' });
     await site.heartbeat();
     await agent.stop();
-    expect(tunnels.map((tunnel) => tunnel.destroy())).not.toEqual([]);
+    expect(new Set(proxy.asked)).toEqual(new Set([`CONNECT ${hub.host}`]));
     expect(agent.log()).not.toMatch(/p(@|%40)ss/);
   });
 

@@ -159,7 +159,7 @@ test('answers a malformed or oversized review with its fault', async () => {
 });
 
 test('verifies its caller with a client CA, on a standby too, and then says what lookup caused', async () => {
-  const ca = await CertificateAuthority.create();
+  const ca = await (await CertificateAuthority.create()).issueAuthority('Callers');
   const file = join(leader.app.directory, 'callers.crt');
   await writeFile(file, ca.cert);
   const standby = await guarded.startReplica([`--webhook-client-ca=${file}`], leader.port);

@@ -17,7 +17,7 @@ beforeAll(async () => {
     CertificateAuthority.create('Site CA'),
     fleet.addRegistryFront({ tls: true }),
   ]);
-  redirector = https.createServer(await ca.issueServer(), ({ url, headers }, response) => {
+  redirector = https.createServer(await ca.issueServer(['127.0.0.1']), ({ url, headers }, response) => {
     authorizations.push(headers.authorization);
     response.writeHead(307, { location: store.url + url }).end();
   });

@@ -6,7 +6,7 @@ import https from 'node:https';
 import type { AddressInfo } from 'node:net';
 
 export interface ServerOptions {
-  /** Serves HTTPS, with a certificate from a new private CA. */
+  /** Serves HTTPS, with a certificate from a new private CA. That is an intermediate, whose root nobody is given. */
   tls?: boolean;
   /** With `bearer`, the password buys a token at `/token`, as at most registries. Read at each request. */
   auth?: { username: string; password: string; bearer?: boolean };
@@ -25,8 +25,8 @@ export interface LoopbackServer {
 }
 
 export async function startServer({ tls, auth }: ServerOptions, handle: http.RequestListener): Promise<LoopbackServer> {
-  const ca = tls ? await CertificateAuthority.create() : undefined;
-  const server = ca ? https.createServer(await ca.issueServer()) : http.createServer();
+  const ca = tls ? await (await CertificateAuthority.create()).issueAuthority('Issuing CA') : undefined;
+  const server = ca ? https.createServer(await ca.issueServer(['127.0.0.1'])) : http.createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
   const url = `${tls ? 'https' : 'http'}://${host}`;

@@ -257,3 +257,20 @@ test.concurrent('lets one replica lead at a time, and hands over on release and 
   await a.acquire(signal);
   expect([a.leading, b.leading]).toEqual([true, false]);
 });
+
+test.concurrent.each(['first claim', 'renewal'])('gives up a Lease when told to stop in mid-%s', async (moment) => {
+  const lease = { namespace: await hub.freshNamespace(), name: 'lease' };
+  const stop = new AbortController();
+  let writes = 0;
+  // The signal comes just after the write has left.
+  const beforeWrite = () => {
+    if (++writes === (moment === 'renewal' ? 2 : 1)) setImmediate(() => stop.abort());
+  };
+  const client = core.KubeClient.fromKubeconfig(hub.kubeconfig, { beforeWrite });
+  const election = new core.LeaderElection({ client, lease, duration: 9000, log });
+  await election.acquire(stop.signal);
+  await election.hold(stop.signal);
+  await election.release();
+  expect((await hub.waitFor(core.Lease, lease)).spec.holderIdentity).toBe('');
+  client.close();
+});

@@ -7,6 +7,8 @@ export class Team {
   readonly fleet: TestFleet;
   readonly namespace: string;
   readonly workload: TestCluster;
+  /** Milliseconds that `shows` waits. */
+  timeout?: number;
 
   private constructor(fleet: TestFleet, namespace: string, workload: TestCluster) {
     this.fleet = fleet;
@@ -55,11 +57,16 @@ export class Team {
 
   /** Waits for a status that is of the ManagedCluster's current spec and passes `check`. */
   shows(check: (status: NonNullable<ManagedCluster['status']>, message: string) => void): Promise<ManagedCluster> {
-    return this.fleet.hub.waitFor(ManagedCluster, { namespace: this.namespace, name: 'dev' }, (cluster) => {
-      const { fresh, ready } = stateOf(ManagedCluster, cluster);
-      expect(fresh).toBe(true);
-      check(cluster.status ?? {}, ready?.message ?? '');
-    });
+    return this.fleet.hub.waitFor(
+      ManagedCluster,
+      { namespace: this.namespace, name: 'dev' },
+      (cluster) => {
+        const { fresh, ready } = stateOf(ManagedCluster, cluster);
+        expect(fresh).toBe(true);
+        check(cluster.status ?? {}, ready?.message ?? '');
+      },
+      { timeout: this.timeout },
+    );
   }
 
   ready(): Promise<ManagedCluster> {

@@ -163,8 +163,10 @@ test.concurrent('presents a client certificate and a bearer token', async () => 
   const ca = await CertificateAuthority.create();
   const serve = gitBackend(dirname(directory));
   const host = await hostOf(
-    https.createServer({ ...(await ca.issueServer()), ca: ca.cert, requestCert: true }, (request, response) =>
-      request.headers.authorization === 'Bearer ticket' ? serve(request, response) : response.writeHead(403).end(),
+    https.createServer(
+      { ...(await ca.issueServer(['127.0.0.1'])), ca: ca.cert, requestCert: true },
+      (request, response) =>
+        request.headers.authorization === 'Bearer ticket' ? serve(request, response) : response.writeHead(403).end(),
     ),
   );
   const { cert, key } = await ca.issueClient('reader');

@@ -4,9 +4,8 @@ import { afterEach, expect, test } from '@jest/globals';
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
-import { connect } from 'node:net';
-import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { startForwardProxy } from '../../harness/servers/forward-proxy.ts';
 
 // Names under .test never resolve, so only the proxy, which leads all of them to loopback, can reach one.
 
@@ -28,27 +27,17 @@ async function listening(server) {
 
 /** Sets the variables to a proxy whose login is me:p@ss, and returns what it is asked for. */
 async function useProxy({ scheme = 'http', login = 'me:p%40ss@', tunnelTo = 0 }) {
-  const asked = [];
-  const admits = ({ method, url, headers }) => {
-    asked.push(`${method} ${url}`);
-    return headers['proxy-authorization'] === `Basic ${btoa('me:p@ss')}`;
-  };
-  const server = scheme === 'https' ? https.createServer(await ca.issueServer()) : http.createServer();
-  server.on('request', (request, response) => response.writeHead(admits(request) ? 200 : 407).end('relayed'));
-  server.on('connect', (request, socket) => {
-    if (!admits(request)) return socket.end('HTTP/1.1 407 No\r\n\r\n');
-    if (!tunnelTo) return;
-    socket.write('HTTP/1.1 200 OK\r\n\r\n');
-    pipeline(socket, connect(tunnelTo, '127.0.0.1'), socket, () => {});
-  });
-  const address = `${scheme}://${login}127.0.0.1:${await listening(server)}`;
+  const certificate = scheme === 'https' ? await ca.issueServer(['127.0.0.1']) : undefined;
+  const { host, asked, close } = await startForwardProxy({ scheme, certificate, tunnelTo, login: 'me:p@ss' });
+  closers.push(close);
+  const address = `${scheme}://${login}${host}`;
   Object.assign(process.env, { HTTPS_PROXY: address, HTTP_PROXY: address, NO_PROXY: '', no_proxy: '' });
   return asked;
 }
 
-const secureOrigin = async () =>
+const secureOrigin = async (name = 'charts.test') =>
   listening(
-    https.createServer(await ca.issueServer(['charts.test']), ({ headers }, response) =>
+    https.createServer(await ca.issueServer([name]), ({ headers }, response) =>
       response.end(`${headers.host} ${headers['proxy-authorization']}`),
     ),
   );
@@ -65,6 +54,21 @@ test.each(['http', 'https'])(
   },
 );
 
+test('leaves the name to a SOCKS proxy, for HTTPS and plain HTTP', async () => {
+  const asked = await useProxy({ scheme: 'socks5', tunnelTo: await secureOrigin() });
+  expect(await index('https://charts.test')).toBe('charts.test undefined');
+  await useProxy({ scheme: 'socks5', tunnelTo: await listening(http.createServer((_, reply) => reply.end('plain'))) });
+  expect(await index('http://charts.test')).toBe('plain');
+  expect(asked).toEqual(['SOCKS charts.test:443']);
+});
+
+test.each(['http', 'socks5'])('verifies a server behind an %s proxy by its IP address', async (scheme) => {
+  await useProxy({ scheme, tunnelTo: await secureOrigin('192.0.2.1') });
+  expect(await index('https://192.0.2.1')).toBe('192.0.2.1 undefined');
+  await useProxy({ scheme, tunnelTo: await secureOrigin('localhost') });
+  await expect(index('https://192.0.2.1')).rejects.toMatchObject({ code: 'invalid-certificate' });
+});
+
 test("checks the server's certificate inside a tunnel", async () => {
   await useProxy({ tunnelTo: await secureOrigin() });
   await expect(index('https://other.test')).rejects.toMatchObject({ code: 'invalid-certificate' });
@@ -77,6 +81,13 @@ test.each(['https', 'http'])('names the proxy that refuses its login for an %s a
   await useProxy({ login: 'me:hunter2@' });
   await expect(index(`${scheme}://charts.test`)).rejects.toThrow(
     /^the proxy 127.0.0.1:\d+ wants a login that it accepts \(HTTP 407\)$/,
+  );
+});
+
+test('names a SOCKS proxy that refuses its login, and not the password', async () => {
+  await useProxy({ scheme: 'socks5', login: 'me:hunter2%@' });
+  await expect(index('https://charts.test')).rejects.toThrow(
+    /^the proxy failed: 127.0.0.1:\d+: Socks5 Authentication failed$/,
   );
 });
 

@@ -38,11 +38,7 @@ export class CertificateAuthority implements KeyPair {
       name: [{ CN: [name] }],
       keys,
       signingAlgorithm: ALGORITHM,
-      extensions: [
-        new x509.BasicConstraintsExtension(true, undefined, true),
-        new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign | x509.KeyUsageFlags.digitalSignature, true),
-        await x509.SubjectKeyIdentifierExtension.create(keys.publicKey),
-      ],
+      extensions: await authorityExtensionsFor(keys),
     });
     return new CertificateAuthority(certificate, keys.privateKey);
   }
@@ -52,6 +48,13 @@ export class CertificateAuthority implements KeyPair {
     const der = createPrivateKey(key).export({ type: 'pkcs8', format: 'der' });
     const signingKey = await webcrypto.subtle.importKey('pkcs8', der, ALGORITHM, true, ['sign']);
     return new CertificateAuthority(new x509.X509Certificate(cert), signingKey);
+  }
+
+  /** An intermediate CA, as a company's own PKI gives to each cluster. */
+  async issueAuthority(name: string): Promise<CertificateAuthority> {
+    const keys = await generateKeys();
+    const certificate = await this.#sign(keys, [{ CN: [name] }], await authorityExtensionsFor(keys), oneYear());
+    return new CertificateAuthority(certificate, keys.privateKey);
   }
 
   issueServer(hosts: string[] = ['127.0.0.1', 'localhost'], validity: Validity = oneYear()): Promise<KeyPair> {
@@ -76,21 +79,35 @@ export class CertificateAuthority implements KeyPair {
 
   async #issue(subject: x509.JsonName, extensions: x509.Extension[], validity: Validity): Promise<KeyPair> {
     const keys = await generateKeys();
-    const certificate = await x509.X509CertificateGenerator.create({
+    const usage = new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true);
+    const certificate = await this.#sign(keys, subject, [usage, ...extensions], validity);
+    return { cert: `${certificate.toString('pem')}\n`, key: pemOf(keys.privateKey) };
+  }
+
+  async #sign(
+    { publicKey }: webcrypto.CryptoKeyPair,
+    subject: x509.JsonName,
+    extensions: x509.Extension[],
+    validity: Validity,
+  ): Promise<x509.X509Certificate> {
+    return x509.X509CertificateGenerator.create({
       ...validity,
       subject,
       issuer: this.#certificate.subjectName,
-      publicKey: keys.publicKey,
+      publicKey,
       signingKey: this.#signingKey,
       signingAlgorithm: ALGORITHM,
-      extensions: [
-        new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),
-        await x509.AuthorityKeyIdentifierExtension.create(this.#certificate.publicKey),
-        ...extensions,
-      ],
+      extensions: [await x509.AuthorityKeyIdentifierExtension.create(this.#certificate.publicKey), ...extensions],
     });
-    return { cert: `${certificate.toString('pem')}\n`, key: pemOf(keys.privateKey) };
   }
+}
+
+async function authorityExtensionsFor({ publicKey }: webcrypto.CryptoKeyPair): Promise<x509.Extension[]> {
+  return [
+    new x509.BasicConstraintsExtension(true, undefined, true),
+    new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign | x509.KeyUsageFlags.digitalSignature, true),
+    await x509.SubjectKeyIdentifierExtension.create(publicKey),
+  ];
 }
 
 function generateKeys(): Promise<webcrypto.CryptoKeyPair> {

@@ -44,7 +44,8 @@ export { pushBundle } from './bundle/push-bundle.ts';
 export { type ChartToBundle, writeBundle } from './bundle/write-bundle.ts';
 
 // HTTP
-export { environmentProxy, parseProxy, type ProxyChoice } from './transport/proxy/proxy-choice.ts';
+export type { ProxyChoice } from '@beachhead/network';
+export { environmentProxy, parseProxy } from './transport/proxy-choice.ts';
 export { refusal, type Reply } from './transport/reply.ts';
 export { createTransport, type Transport, type TransportOptions } from './transport/transport.ts';
 export { isRepositoryRequest } from './transport/user-agent.ts';

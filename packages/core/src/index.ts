@@ -84,9 +84,9 @@ export { pathOf, type Steps, type Violation } from './schema/violation.ts';
 export { ApiError, ConnectionError, isApiError } from './client/api-error.ts';
 export { KubeClient, type ListOptions } from './client/client.ts';
 export { type Connection, KubeconfigError } from './client/connection.ts';
-export { restrictKubeconfig } from './client/inline-kubeconfig.ts';
-export { exportKubeconfig, loadKubeconfig } from './client/kubeconfig.ts';
-export { podKubeconfig } from './client/pod-kubeconfig.ts';
+export { restrictKubeconfig } from './kubeconfig/restrict.ts';
+export { exportKubeconfig, loadKubeconfig } from './kubeconfig/load.ts';
+export { podKubeconfig } from './kubeconfig/pod-kubeconfig.ts';
 export { Informer, type InformerOptions } from './cache/informer.ts';
 export { defineIndex, type Index } from './cache/store.ts';
 

@@ -1,6 +1,6 @@
 import type { KeyPair } from '@beachhead/certificates';
 import { type Connection, KubeClient, type Metrics, retry, Secret, secretData } from '@beachhead/core';
-import { rootCertificates } from 'node:tls';
+import { usualRoots } from '@beachhead/network';
 import type { Route } from './credentials/credentials.ts';
 
 export type Login = KeyPair | { token: string };
@@ -25,7 +25,7 @@ export function dialer(options: DialerOptions): Dial {
       endpoint: async () => ({
         server,
         serverName,
-        ca: ca && publicRoots ? [ca, ...rootCertificates].join('\n') : ca,
+        ca: ca && publicRoots ? [ca, ...usualRoots()].join('\n') : ca,
         proxyUrl: await proxyUrlOf(options),
         ...(login && 'cert' in login && { cert: login.cert, key: login.key }),
         headers: { ...(login && 'token' in login && { authorization: `Bearer ${login.token}` }) },

@@ -1,5 +1,6 @@
 import { CertificateAuthority } from '@beachhead/certificates';
 import { ApiError, ConnectionError } from '@beachhead/core';
+import { ProxyError } from '@beachhead/network';
 import { beforeAll, expect, test } from '@jest/globals';
 import { hubFault } from './faults.ts';
 
@@ -22,6 +23,13 @@ test.each([
   ['CertificateRejected', unauthorized, 'certificate', undefined, 'load balancer'],
   ['AccessRevoked', new ApiError(403, { reason: 'Forbidden' }), 'certificate', undefined, rejoin],
   ['ProxyRefused', new ApiError(403, {}), 'certificate', undefined, '--hub-proxy'],
+  [
+    'ProxyRefused',
+    new ConnectionError('https://hub', new ProxyError('no', { status: 407 })),
+    'token',
+    undefined,
+    '407',
+  ],
   ['HubFailed', new ApiError(503, {}), 'token', undefined, 'HTTP 503'],
   ['HubNotTrusted', failed('UNABLE_TO_VERIFY_LEAF_SIGNATURE'), 'certificate', undefined, rejoin],
   ['HubNotTrusted', failed('SELF_SIGNED_CERT_IN_CHAIN'), 'token', undefined, rejoin],

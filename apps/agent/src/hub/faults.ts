@@ -1,5 +1,6 @@
 import type { ClusterIdentity } from '@beachhead/agents';
 import { asFailure, ConnectionError, Failure, isApiError, messageOf, retry, stall } from '@beachhead/core';
+import { isTrustFault, ProxyError } from '@beachhead/network';
 import { type Route, validityOf } from './credentials/credentials.ts';
 import type { Login } from './dialer.ts';
 
@@ -9,11 +10,8 @@ interface Attempt {
   login: Login;
 }
 
-const UNTRUSTED =
-  /^(UNABLE_TO_(GET|VERIFY)_|(DEPTH_ZERO_)?SELF_SIGNED_CERT|CERT_(SIGNATURE_FAILURE|UNTRUSTED)|INVALID_CA)/;
-
 export function isTrustFailure(error: unknown): boolean {
-  return error instanceof ConnectionError && UNTRUSTED.test(error.code ?? '');
+  return error instanceof ConnectionError && isTrustFault(error.code);
 }
 
 /** A proxy's refusal has the status, but not the reason. */
@@ -48,18 +46,14 @@ export function hubFault(error: unknown, attempt: Attempt, now: number = Date.no
     const cause = `The hub gives this agent no access, as happens once ${title} is removed: ${error.message}`;
     return stall('AccessRevoked', `${cause}. Its releases keep running. To join again, run ${rejoin}`);
   }
-  if (isApiError(error, 401, 403, 407)) {
-    const fix = 'Check --hub-proxy and --hub-proxy-secret, and that the proxy allows that address.';
-    return retry(
-      'ProxyRefused',
-      `Something on the way to ${attempt.route.server} answered with HTTP ${error.status}. ${fix}`,
-    );
-  }
+  if (isApiError(error, 401, 403, 407)) return proxyRefusal(attempt.route.server, error.status);
   return isApiError(error) ? retry('HubFailed', `The hub answered: ${error.message}`) : asFailure(error);
 }
 
 function connectionFault(error: ConnectionError, { route: { server }, cluster }: Attempt): Failure {
   if (error.cause instanceof Failure) return error.cause;
+  const refusal = error.cause instanceof ProxyError ? error.cause.status : undefined;
+  if (refusal && refusal < 500) return proxyRefusal(server, refusal);
   const cause = messageOf(error.cause);
   if (isTrustFailure(error)) {
     const fault = `The certificate of ${server} is from a CA that this agent does not trust: ${cause}.`;
@@ -75,6 +69,11 @@ function connectionFault(error: ConnectionError, { route: { server }, cluster }:
   }
   const fix = 'Check that this cluster can open connections to that address. Its releases keep running.';
   return retry('HubUnreachable', `The hub at ${server} does not answer: ${cause}. ${fix}`);
+}
+
+function proxyRefusal(server: string, status: number): Failure {
+  const fix = 'Check --hub-proxy and --hub-proxy-secret, and that the proxy allows that address.';
+  return retry('ProxyRefused', `Something on the way to ${server} answered with HTTP ${status}. ${fix}`);
 }
 
 function certificateFault(notAfter: number, now: number, rejoin: string): Failure {

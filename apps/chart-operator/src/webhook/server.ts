@@ -1,6 +1,6 @@
 import type { ServingCertificate } from '@beachhead/certificates';
 import { messageOf } from '@beachhead/core';
-import { once } from 'node:events';
+import { trustInClientsOf } from '@beachhead/network';
 import type { IncomingMessage, RequestListener } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import { WEBHOOK_PATH } from './flags.ts';
@@ -14,7 +14,6 @@ const LARGEST_BODY = 7 * 2 ** 20;
 const MOST_HELD = 8 * LARGEST_BODY;
 const MOST_CONNECTIONS = 256;
 const LONGEST_UPLOAD = 10_000;
-const LONGEST_DRAIN = 10_000;
 
 /** With `clientCa`, a caller without a certificate from it does not get past the handshake. */
 export function webhookServer(certificate: ServingCertificate, clientCa: string | undefined, decide: Decide): Server {
@@ -23,19 +22,13 @@ export function webhookServer(certificate: ServingCertificate, clientCa: string 
     handshakeTimeout: LONGEST_UPLOAD,
     connectionsCheckingInterval: 1000,
   };
-  const server = createServer({ ...limits, ca: clientCa, requestCert: clientCa !== undefined }, reviewHandler(decide));
+  const ca = clientCa === undefined ? undefined : trustInClientsOf(clientCa);
+  const server = createServer({ ...limits, ca, requestCert: ca !== undefined }, reviewHandler(decide));
   server.maxConnections = MOST_CONNECTIONS;
   // Longer than the 90 s for which the API server keeps a connection, since it does not send a POST twice.
   server.keepAliveTimeout = 100_000;
-  certificate.onChange(({ cert, key }) => server.setSecureContext({ cert, key, ca: clientCa }));
+  certificate.onChange(({ cert, key }) => server.setSecureContext({ cert, key, ca }));
   return server;
-}
-
-/** Takes no more connections, and lets the reviews in progress end. */
-export async function drain(server: Server): Promise<void> {
-  server.keepAliveTimeout = 1;
-  const closed = once(server.close(), 'close', { signal: AbortSignal.timeout(LONGEST_DRAIN) });
-  await closed.catch(() => server.closeAllConnections());
 }
 
 function reviewHandler(decide: Decide): RequestListener {

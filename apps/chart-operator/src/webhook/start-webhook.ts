@@ -3,14 +3,15 @@ import { KubeClient, listen, loadKubeconfig, messageOf, type Running } from '@be
 import type { HelmPool } from '@beachhead/releases';
 import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
+import type { Server } from 'node:https';
 import { Ledgers } from '../ledger/ledgers.ts';
 import { Renderer, RenderStore } from '../render/index.ts';
 import type { WebhookContext } from './flags.ts';
 import { gate } from './gate.ts';
 import { keepRegistration, SERVICE } from './registration.ts';
-import { drain, webhookServer } from './server.ts';
+import { webhookServer } from './server.ts';
 
-type Webhook = Required<Pick<Running, 'lead' | 'ready' | 'stop'>>;
+type Webhook = Required<Pick<Running, 'lead' | 'ready'>> & { server: Server };
 
 const CA_LIFETIMES = 4;
 
@@ -56,7 +57,7 @@ export async function startWebhook(context: WebhookContext, pool: HelmPool): Pro
   return {
     lead: keepRegistration(certificate, context),
     ready: () => certificate.current !== undefined,
-    stop: () => drain(server),
+    server,
   };
 }
 

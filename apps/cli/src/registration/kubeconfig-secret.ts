@@ -23,10 +23,13 @@ export async function loadSource({ fromKubeconfig, fromContext }: SourceOptions)
   // An unset shell variable must not quietly stand for the hub.
   if (!fromKubeconfig) throw new Error("--from-kubeconfig names no file. Give the workload cluster's kubeconfig.");
   try {
-    return await loadKubeconfig({ kubeconfig: fromKubeconfig, context: fromContext });
+    const source = await loadKubeconfig({ kubeconfig: fromKubeconfig, context: fromContext });
+    // A login plugin may wait for the user, for longer than a request may take.
+    await source.endpoint();
+    return source;
   } catch (cause) {
     if (!(cause instanceof KubeconfigError)) throw cause;
-    const fault = cause.message.replace(/ (Check|Pass) --kubeconfig.*/, '');
+    const fault = cause.message.replace(/ (Check|Pass) --kubeconfig.*/, '').replace(/\.?$/, '.');
     throw new Error(`${fault} Check --from-kubeconfig and --from-context.`, { cause });
   }
 }

@@ -43,7 +43,7 @@ function proxyIn(secret: NamedSecret): ProxyChoice {
   try {
     url = parseProxy(address.trim(), 'address');
   } catch {
-    throw secret.fault('has no valid address', 'Give one that starts with http:// or https://');
+    throw secret.fault('has no valid address', 'Give one that starts with http://, https:// or socks5://');
   }
   if (username) Object.assign(url, { username: encodeURIComponent(username), password: encodeURIComponent(password) });
   return () => url;

@@ -1,5 +1,5 @@
+import { usualRoots } from '@beachhead/network';
 import { unescape } from 'node:querystring';
-import { rootCertificates } from 'node:tls';
 import { badSecret, GitError } from './git-error.ts';
 import { sshEnvironment } from './ssh.ts';
 import type { Workspace } from './workspace.ts';
@@ -78,7 +78,7 @@ async function tlsConfig(workspace: Workspace, url: URL, secret: SecretData = {}
   if (ca && !ca.includes('-----BEGIN CERTIFICATE-----'))
     throw badSecret('has no certificate in ca.crt', 'Give it as PEM');
   const config: Config = {};
-  if (ca) config['http.sslCAInfo'] = await workspace.write('ca.crt', [...rootCertificates, ca].join('\n'));
+  if (ca) config['http.sslCAInfo'] = await workspace.write('ca.crt', [...usualRoots(), ca].join('\n'));
   if (cert && key) {
     config[`http.${url.origin}.sslCert`] = await workspace.write('tls.crt', cert);
     config[`http.${url.origin}.sslKey`] = await workspace.write('tls.key', key);

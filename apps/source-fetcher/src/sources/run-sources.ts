@@ -54,6 +54,6 @@ export function runSources(
       if (after) replica.follow(after as Source);
     },
     ready: () => replica.ready,
-    stop: server.close,
+    servers: [server.listener],
   };
 }

@@ -14,7 +14,7 @@ beforeAll(async () => {
   server.serve(() => Promise.resolve({ size: content.length, content: Readable.from([content]), close: () => {} }));
   url = `http://${server.ownAddress}/helmchart/other/web/latest.tar.gz`;
 });
-afterAll(() => server.close());
+afterAll(() => server.listener.close().closeAllConnections());
 
 test('serves an archive to an app that has its address from a status, and to other programs', async () => {
   expect(await fetchArchive({ url, digest: digestOf(content) }, signal)).toEqual(content);

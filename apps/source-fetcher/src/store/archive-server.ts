@@ -1,7 +1,7 @@
 import { isRepositoryRequest } from '@beachhead/charts';
 import { codeOf, listen, type ListenAddress } from '@beachhead/core';
 import { access, constants, mkdir } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { hostname, networkInterfaces } from 'node:os';
 import { pipeline } from 'node:stream/promises';
 import type { OpenFile } from './ledger.ts';
@@ -15,7 +15,7 @@ export interface ArchiveServer {
   ownAddress: string;
   /** Starts to answer requests. */
   serve(open: Opener): void;
-  close(this: void): void;
+  listener: Server;
 }
 
 /** Serves `/<kind>/<namespace>/<name>/<file>` and lists nothing. `/` answers 200, for Flux's readiness probe. */
@@ -42,7 +42,7 @@ export async function startArchiveServer(
     ownAddress: `${bracketed(isWildcard(host) ? ownIp() : host)}:${port}`,
     serve: (open) =>
       server.on('request', (request, response) => void answer(open, request, response).catch(() => response.destroy())),
-    close: () => server.close().closeAllConnections(),
+    listener: server,
   };
 }
 

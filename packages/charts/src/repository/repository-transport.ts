@@ -1,5 +1,5 @@
 import { digestOf } from '../archive/digest.ts';
-import { environmentProxy } from '../transport/proxy/proxy-choice.ts';
+import { environmentProxy } from '../transport/proxy-choice.ts';
 import { createTransport, type Transport } from '../transport/transport.ts';
 import type { RepositoryOptions } from './repository.ts';
 

@@ -1,6 +1,6 @@
+import type { ProxyChoice } from '@beachhead/network';
 import type { IndexEntry } from '../index-file/entries.ts';
 import type { Limits } from '../limits.ts';
-import type { ProxyChoice } from '../transport/proxy/proxy-choice.ts';
 import type { TransportOptions } from '../transport/transport.ts';
 import type { Credentials } from './credentials.ts';
 

@@ -13,15 +13,6 @@ export function shown(url: URL): string {
   return `${url.protocol}//${url.host}${url.pathname}`;
 }
 
-/** The host as sockets want it, without the brackets of an IPv6 address. */
-export function hostnameOf(url: URL): string {
-  return url.hostname.replace(/^\[|\]$/g, '');
-}
-
-export function portOf({ port, protocol }: URL): number {
-  return Number(port || (protocol === 'https:' ? 443 : 80));
-}
-
 /** Where a server points to next, in a redirect, a link or a challenge. Only by consent from HTTPS to plain HTTP. */
 export function nextHop(reference: string, from: URL, plainHttp = false): URL {
   const next = URL.canParse(reference, from.href) ? new URL(reference, from) : undefined;

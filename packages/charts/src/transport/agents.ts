@@ -1,11 +1,9 @@
+import { createAgent, trustIn, usualRoots } from '@beachhead/network';
 import { X509Certificate } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import http from 'node:http';
-import https from 'node:https';
-import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
+import type http from 'node:http';
+import { createSecureContext, type SecureContext } from 'node:tls';
 import { digestOf } from '../archive/digest.ts';
 import { ChartError } from '../chart-error.ts';
-import { TunnelAgent } from './proxy/proxy.ts';
 import { RecentlyUsed } from './recently-used.ts';
 
 interface TlsSettings {
@@ -34,9 +32,9 @@ export function agentFor(url: URL, pool: PoolSettings, tunnel?: URL): http.Agent
   const key = digestOf(JSON.stringify([url.protocol, owner, ca, clientCertificate, insecureSkipVerify, tunnel]));
   const known = agents.get(key);
   if (known) return known;
-  if (url.protocol === 'http:') return agents.set(key, new http.Agent(keptAlive));
-  const options = { ...keptAlive, secureContext: contextFor(pool), rejectUnauthorized: !insecureSkipVerify };
-  return agents.set(key, tunnel ? new TunnelAgent(options, tunnel, contextFor({ ca })) : new https.Agent(options));
+  const route = { protocol: url.protocol, proxy: tunnel, proxyTrust: tunnel && contextFor({ ca }) };
+  const tls = url.protocol === 'https:' && { secureContext: contextFor(pool), rejectUnauthorized: !insecureSkipVerify };
+  return agents.set(key, createAgent(route, { ...keptAlive, ...tls }));
 }
 
 function contextFor(tls: TlsSettings): SecureContext {
@@ -52,18 +50,8 @@ function secureContextFor({ ca, clientCertificate }: TlsSettings): SecureContext
   }
   try {
     // Node's "ca" replaces the usual roots, but a private registry may redirect to a public host.
-    return createSecureContext({ ...clientCertificate, ca: ca === undefined ? undefined : [...usualRoots(), ca] });
+    return createSecureContext({ ...clientCertificate, ...trustIn(ca && [...usualRoots(), ca]) });
   } catch {
     throw new ChartError('bad-tls-settings', 'the client certificate and key are not a matching pair in PEM form');
-  }
-}
-
-function usualRoots(): readonly string[] {
-  const extra = process.env.NODE_EXTRA_CA_CERTS;
-  try {
-    return extra ? [...rootCertificates, readFileSync(extra, 'utf8')] : rootCertificates;
-  } catch {
-    // Node warned about the unreadable file at start-up, and carried on without it too.
-    return rootCertificates;
   }
 }

@@ -1,7 +1,10 @@
-import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import { hostnameOf, portOf, ProxyError } from '@beachhead/network';
+import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import https from 'node:https';
+import { isIP } from 'node:net';
+import { basicAuthorization, loginIn } from '../repository/credentials.ts';
 import { agentFor, type PoolSettings } from './agents.ts';
 import { codeOf, refuseIfHttps } from './network-fault.ts';
-import { clientFor, endpointOf, proxyFault, proxyHeaders, proxyRefusal } from './proxy/proxy.ts';
 
 /** One request to one address. */
 export interface Hop {
@@ -16,9 +19,9 @@ export interface Hop {
 export async function send(hop: Hop, pool: PoolSettings): Promise<IncomingMessage> {
   const { url, proxy, method, headers, body, signal } = hop;
   signal.throwIfAborted();
-  // Plain HTTP is handed to the proxy whole, since most refuse a tunnel to port 80.
-  const relay = url.protocol === 'http:' ? proxy : undefined;
-  const request = clientFor(relay ?? url).request({
+  // Plain HTTP is handed to an HTTP proxy whole, since most refuse a tunnel to port 80.
+  const relay = url.protocol === 'http:' && proxy?.protocol.startsWith('http') ? proxy : undefined;
+  const request = ((relay ?? url).protocol === 'https:' ? https : http).request({
     ...endpointOf(relay ?? url),
     method,
     path: (relay ? url.origin : '') + url.pathname + url.search,
@@ -41,13 +44,24 @@ export async function send(hop: Hop, pool: PoolSettings): Promise<IncomingMessag
     const closed = ['ECONNRESET', 'EPIPE'].includes(codeOf(error));
     // The server closed an idle connection just as it was taken from the pool.
     if (closed && request.reusedSocket) return send(hop, pool);
-    if (relay) throw proxyFault(error, relay);
-    if (closed || codeOf(error).startsWith('HPE_')) await refuseIfHttps(url, signal);
+    if (relay) throw ProxyError.failure(relay, error);
+    if (!proxy && (closed || codeOf(error).startsWith('HPE_'))) await refuseIfHttps(url, signal);
     throw error;
   }
   if (relay && response.statusCode === 407) {
     response.destroy();
-    throw proxyRefusal(relay, url.host, 407);
+    throw ProxyError.refusal(relay, url.host, 407);
   }
   return response;
+}
+
+/** The name is given outright, or Node would check a proxy's certificate against the Host header. */
+function endpointOf(url: URL): { host: string; port: number; servername: string } {
+  const host = hostnameOf(url);
+  return { host, port: portOf(url), servername: isIP(host) ? '' : host };
+}
+
+function proxyHeaders(proxy: URL): OutgoingHttpHeaders {
+  const login = loginIn(proxy);
+  return login ? { 'proxy-authorization': basicAuthorization(login) } : {};
 }

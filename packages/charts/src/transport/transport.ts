@@ -1,3 +1,4 @@
+import type { ProxyChoice } from '@beachhead/network';
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -8,7 +9,6 @@ import { basicAuthorization, loginIn } from '../repository/credentials.ts';
 import { nextHop, shown } from './address.ts';
 import type { PoolSettings } from './agents.ts';
 import { codeOf, networkFault, refuseIfHttps } from './network-fault.ts';
-import type { ProxyChoice } from './proxy/proxy-choice.ts';
 import { pause, pauseLeft, rateLimited, retryAfter } from './rate-limit.ts';
 import type { Reply } from './reply.ts';
 import { send, type Hop } from './send.ts';

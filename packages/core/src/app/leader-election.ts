@@ -4,7 +4,7 @@ import { Lease } from '../api/builtin-kinds.ts';
 import type { ObjectName } from '../api/object.ts';
 import { isApiError } from '../client/api-error.ts';
 import type { KubeClient } from '../client/client.ts';
-import { pause, withDeadline } from '../queue/deadline.ts';
+import { pause, unlessAborted, withDeadline } from '../queue/deadline.ts';
 import { messageOf } from '../runtime/failure.ts';
 import type { Logger } from '../telemetry/logger.ts';
 
@@ -19,6 +19,8 @@ export interface ElectionOptions {
 }
 
 const ADDRESS = 'beachhead.dev/address';
+/** A Pod has 30 s to stop, of which the delay and the drain may have taken half. */
+const LONGEST_RELEASE = 10_000;
 
 /** Holds a Lease. Expiry is judged by this machine's monotonic clock alone, so clocks need not agree. */
 export class LeaderElection {
@@ -27,6 +29,7 @@ export class LeaderElection {
   #heldUntil = 0;
   #address: string | undefined;
   #leaderAddress: string | undefined;
+  #lastWrite: Promise<unknown> | undefined;
   #seen = { version: '', at: 0 };
 
   constructor(options: ElectionOptions) {
@@ -60,18 +63,24 @@ export class LeaderElection {
     }
   }
 
-  /** Lets a standby take over without waiting. */
+  /**
+   * Lets a standby take over without waiting. It goes by the Lease, not by `leading`: a claim may have been written
+   * although its answer was never heard.
+   */
   async release(): Promise<void> {
-    const { client, lease: name, log } = this.#options;
-    if (!this.leading) return;
+    const { client, lease: name, duration, log } = this.#options;
     this.#heldUntil = 0;
-    try {
-      const lease = await client.get(Lease, name, { timeout: 2000 });
+    if (!this.#lastWrite) return;
+    const giveUp = async (signal: AbortSignal): Promise<void> => {
+      const lease = await client.get(Lease, name, { signal });
       if (lease?.spec.holderIdentity !== this.identity) return;
-      await client.replace(Lease, { ...lease, spec: { ...lease.spec, holderIdentity: '' } }, { timeout: 2000 });
-    } catch (error) {
-      log.warn('The Lease could not be released', { error: messageOf(error) });
-    }
+      await client.replace(Lease, { ...lease, spec: { ...lease.spec, holderIdentity: '' } }, { signal });
+    };
+    await withDeadline(Math.min(Math.max(duration / 3, 2000), LONGEST_RELEASE), undefined, async (signal) => {
+      await unlessAborted(Promise.allSettled([this.#lastWrite]), signal);
+      // A renewal that timed out may still land between the read and the write.
+      await giveUp(signal).catch((error: Error) => (isApiError(error, 409) ? giveUp(signal) : Promise.reject(error)));
+    }).catch((error: unknown) => log.warn('The Lease could not be released', { error: messageOf(error) }));
   }
 
   get #period(): number {
@@ -95,7 +104,11 @@ export class LeaderElection {
         metadata: { ...name, ...lease?.metadata, annotations },
         spec: this.#specAfter(lease),
       };
-      await (lease ? client.replace(Lease, claim, call) : client.create(Lease, claim, call));
+      signal.throwIfAborted();
+      // Cancelling a write would not undo it, and `release` needs to know when it is over.
+      const write = { timeout: call.timeout };
+      this.#lastWrite = lease ? client.replace(Lease, claim, write) : client.create(Lease, claim, write);
+      await unlessAborted(this.#lastWrite, signal);
       // Whoever saw the Lease lapse meanwhile may have acted on that, without taking the Lease itself.
       if (renewal && !this.leading) return 'unknown';
       this.#heldUntil = began + (duration * 2) / 3;

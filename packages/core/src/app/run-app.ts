@@ -1,16 +1,21 @@
+import { dialPatiently } from '@beachhead/network';
 import { setMaxListeners } from 'node:events';
-import { readFile } from 'node:fs/promises';
+import type { Server } from 'node:http';
 import { isMainThread } from 'node:worker_threads';
 import type { KubeObject } from '../api/object.ts';
 import { KubeClient } from '../client/client.ts';
-import { loadKubeconfig } from '../client/kubeconfig.ts';
-import { whenAborted } from '../queue/deadline.ts';
+import { loadKubeconfig } from '../kubeconfig/load.ts';
+import { runLoginPluginsUnattended } from '../kubeconfig/login-plugin.ts';
+import { podNamespace } from '../kubeconfig/pod-kubeconfig.ts';
+import { pause, whenAborted } from '../queue/deadline.ts';
 import type { Controller } from '../runtime/controller.ts';
 import { messageOf } from '../runtime/failure.ts';
 import { keepHeapSmall } from '../runtime/heap-policy.ts';
 import { Manager } from '../runtime/manager.ts';
 import { createLogger, type Logger } from '../telemetry/logger.ts';
 import { Metrics } from '../telemetry/metrics.ts';
+import { logProcessEvents } from '../telemetry/process-events.ts';
+import { drain, endKeepAlive } from './drain.ts';
 import { parseFlags, type Flags, type FlagValues } from './flags.ts';
 import { LeaderElection } from './leader-election.ts';
 import { listen, pageServer } from './listen.ts';
@@ -63,6 +68,8 @@ export interface Running {
   address?: string;
   /** Hears of each change of an object that a controller is for, on a standby too. */
   onChange?(this: void, before: KubeObject | undefined, after: KubeObject | undefined): void;
+  /** What a Service leads to. On shutdown each goes on through `--shutdown-delay`, and then ends its requests. */
+  servers?: readonly Server[];
   /** Starts background work, once this replica leads. */
   lead?(): void;
   /** Hears of each renewal of the Lease, with the milliseconds for which nobody can think it lapsed. */
@@ -82,6 +89,9 @@ export function runApp<F extends Flags = Record<never, never>>(app: App<F>): voi
   const known = { ...app.flags, ...standardFlags(app.concurrent ?? 4) };
   const flags = parseFlags(about, known, process.argv.slice(2)) as AppContext<F>['flags'];
   const log = createLogger({ level: flags.logLevel, format: flags.logFormat });
+  logProcessEvents(log);
+  runLoginPluginsUnattended(log);
+  dialPatiently();
   log.info('Starting', { app: app.name, version: about.version });
   void run(app, flags, log)
     .catch((error: unknown) => {
@@ -98,7 +108,7 @@ async function run<F extends Flags>(app: App<F>, flags: AppContext<F>['flags'], 
   for (const name of ['SIGTERM', 'SIGINT']) process.once(name, () => asked.abort());
 
   const connection = await loadKubeconfig({ kubeconfig: flags.kubeconfig });
-  const namespace = await ownNamespace();
+  const namespace = (await podNamespace()) ?? 'beachhead-system';
   const metrics = new Metrics();
   const suffix = app.leaseSuffix?.(flags) ?? '';
   const terms: Election = {
@@ -131,32 +141,44 @@ async function run<F extends Flags>(app: App<F>, flags: AppContext<F>['flags'], 
 
   const role = { election: terms, leading, assertLeading, leaderAddress: () => election?.leaderAddress };
   const running: Running = await app.start({ flags, namespace, client, log, metrics, signal: life.signal, ...role });
-  const { controllers, onChange, address } = running;
+  const { controllers, onChange, address, servers = [] } = running;
   const scope = { namespace: flags.watchNamespace, selector: flags.watchLabelSelector, concurrency: flags.concurrent };
   const manager = new Manager({ ...scope, client, log, metrics, controllers, onChange });
   let synced = false;
-  await serveStatusPages(flags, metrics, log, () => synced && (running.ready?.() ?? true));
+  const ready = (): boolean => synced && !asked.signal.aborted && (running.ready?.() ?? true);
+  await serveStatusPages(flags, metrics, log, ready);
 
   const lead = async (): Promise<void> => {
     await manager.sync();
     synced = true;
     if (election) metrics.setLeading(lease.name, false);
     await election?.acquire(asked.signal, address);
-    if (asked.signal.aborted) return;
+    if (asked.signal.aborted) return whenAborted(life.signal);
     if (election) metrics.setLeading(lease.name, true);
     log.info('Controllers started', { leader: election?.identity });
     manager.start();
     running.lead?.();
     await (election?.hold(life.signal) ?? whenAborted(life.signal));
   };
-  await Promise.race([lead(), whenAborted(asked.signal)]);
+  // A Service goes on sending requests to a Pod for a moment after the kubelet has told it to stop.
+  const leave = async (): Promise<void> => {
+    await whenAborted(asked.signal);
+    log.info('Stopping');
+    servers.forEach(endKeepAlive);
+    await pause(flags.shutdownDelay);
+  };
+  const deposed = await Promise.race([lead().then(() => true), leave().then(() => false)]);
 
-  const deposed = !asked.signal.aborted;
   if (deposed) log.error('The Lease was lost; stopping');
-  else await manager.stop();
-  life.abort();
-  await running.stop?.();
-  await election?.release();
+  try {
+    // A deposed replica must stop its work at once, even if that fails the requests in progress.
+    if (deposed) life.abort();
+    await Promise.all([...servers.map(drain), deposed || manager.stop()]);
+    life.abort();
+    await running.stop?.();
+  } finally {
+    if (!deposed) await election?.release();
+  }
   log.info('Stopped');
   return deposed ? 1 : 0;
 }
@@ -179,12 +201,4 @@ async function serveStatusPages(
     });
     log.info('Serving probes', { port: await listen(server, healthProbeBindAddress, '--health-probe-bind-address') });
   }
-}
-
-// A Pod has this file whichever kubeconfig it uses. POD_NAMESPACE serves one that mounts no token.
-async function ownNamespace(): Promise<string> {
-  const file = '/var/run/secrets/kubernetes.io/serviceaccount/namespace';
-  const mounted = async (): Promise<string> =>
-    process.env.KUBERNETES_SERVICE_HOST ? (await readFile(file, 'utf8').catch(() => '')).trim() : '';
-  return process.env.POD_NAMESPACE || (await mounted()) || 'beachhead-system';
 }

@@ -22,6 +22,7 @@ export type StandardFlags = {
   leaderElectionLeaseDuration: Flag<number>;
   metricsBindAddress: Flag<ListenAddress | undefined>;
   healthProbeBindAddress: Flag<ListenAddress | undefined>;
+  shutdownDelay: Flag<number>;
   logLevel: Flag<LogOptions['level']>;
   logFormat: Flag<LogOptions['format']>;
 };
@@ -29,7 +30,7 @@ export type StandardFlags = {
 /** The flags that every controller has. */
 export function standardFlags(concurrent: number): StandardFlags {
   return {
-    kubeconfig: optionalFlag("kubeconfig file; else KUBECONFIG, else the Pod's ServiceAccount", 'file'),
+    kubeconfig: optionalFlag("kubeconfig file; else KUBECONFIG, ~/.kube/config or the Pod's ServiceAccount", 'file'),
     concurrent: countFlag('workers for each controller', concurrent),
     watchNamespace: optionalFlag('see only this namespace, and cluster-scoped objects', 'name'),
     watchLabelSelector: {
@@ -43,6 +44,11 @@ export function standardFlags(concurrent: number): StandardFlags {
     leaderElectionLeaseDuration: durationFlag('how long a silent leader keeps the Lease', '15s'),
     metricsBindAddress: addressFlag('where /metrics is served; 0 for nowhere', ':8080'),
     healthProbeBindAddress: addressFlag('where /healthz and /readyz are served; 0 for nowhere', ':8081'),
+    shutdownDelay: {
+      help: 'how long it goes on serving after SIGTERM; else 5s in a Pod, and 0 elsewhere',
+      placeholder: 'duration',
+      parse: (text = process.env.KUBERNETES_SERVICE_HOST ? '5s' : '0') => durationFlag('', '0').parse(text),
+    },
     logLevel: choiceFlag('least severe level that is logged', ['debug', 'info', 'warn', 'error'], 'info'),
     logFormat: choiceFlag('form of a log line', ['json', 'text'], 'json'),
   };

@@ -1,9 +1,10 @@
 import type { Kind } from '../api/kind.ts';
 import type { AnyObject, KubeObject, ObjectName } from '../api/object.ts';
+import { connectionOf } from '../kubeconfig/context-connection.ts';
+import { currentContextOf } from '../kubeconfig/restrict.ts';
 import { ApiError, isApiError, type StatusBody } from './api-error.ts';
 import type { Connection } from './connection.ts';
 import { Discovery } from './discovery.ts';
-import { connectionFromText } from './kubeconfig.ts';
 import { collectionPath, objectPath } from './paths.ts';
 import { type ApiRequest, type CallOptions, type ClientOptions, Requester } from './requester.ts';
 
@@ -69,7 +70,7 @@ export class KubeClient {
 
   /** Pass a kubeconfig from a Secret through `restrictKubeconfig` first. */
   static fromKubeconfig(text: string, options?: ClientOptions): KubeClient {
-    return new KubeClient(connectionFromText(text), options);
+    return new KubeClient(connectionOf(currentContextOf(text)), options);
   }
 
   /** Undefined when there is no such object. */

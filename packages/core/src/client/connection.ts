@@ -6,8 +6,11 @@ export interface Endpoint {
   key?: string;
   insecure?: boolean;
   serverName?: string;
+  /** Without one, `HTTPS_PROXY` and `NO_PROXY` decide. */
   proxyUrl?: string;
   headers: Record<string, string>;
+  /** Headers that are sent once for each value, such as `Impersonate-Group`. */
+  repeatedHeaders?: Record<string, string[]>;
 }
 
 /** A way to reach an API server. It is asked again from time to time, since tokens expire. */
@@ -16,6 +19,8 @@ export interface Connection {
   /** The context's namespace, or the Pod's own. */
   readonly namespace?: string;
   endpoint(): Promise<Endpoint>;
+  /** Hears that the server refused the credentials, so that it does not give the same ones again. */
+  forget?(): void;
 }
 
 /** A kubeconfig that cannot be used. The message never quotes its content. */

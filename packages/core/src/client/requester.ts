@@ -1,10 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { backoffDelay } from '../queue/backoff.ts';
 import { type Deadline, deadline, pause } from '../queue/deadline.ts';
 import { exactJson, parseExactJson } from '../values/json.ts';
-import { ApiError, apiErrorFrom, ConnectionError } from './api-error.ts';
+import { ApiError, apiErrorFrom, ConnectionError, isApiError } from './api-error.ts';
 import type { Connection } from './connection.ts';
-import { Transport } from './transport.ts';
+import { isReset, Transport } from './transport.ts';
 
 export interface CallOptions {
   signal?: AbortSignal;
@@ -36,7 +37,9 @@ export interface ClientOptions {
   onWritten?(bytes: number): void;
 }
 
-const THROTTLED_ATTEMPTS = 6;
+/** As many as client-go makes. */
+const MOST_RETRIES = 10;
+const RESETS = { first: 50, longest: 1000 };
 
 /** Turns requests into JSON replies or typed errors, within a deadline. */
 export class Requester {
@@ -96,21 +99,41 @@ export class Requester {
       ...(body ? { 'content-type': contentType, 'content-length': String(Buffer.byteLength(body)) } : {}),
     };
     const path = request.path + queryText(request.query);
-    for (let attempt = 1; ; attempt++) {
+    const until = performance.now() + this.#timeoutOf(request);
+    let renewed = false;
+    for (let retries = 0; ; retries++) {
       if (method !== 'GET') this.#options.beforeWrite?.();
-      const reply = await this.#transport.send({ method, path, headers, body, signal });
-      const status = reply.statusCode ?? 0;
-      this.#options.onReply?.(method, status);
-      if (status >= 200 && status < 300) return reply;
-      const error = apiErrorFrom(status, await text(reply));
-      if (status === 401 && attempt === 1) this.#transport.forgetCredentials();
-      else if (status === 429 && attempt < THROTTLED_ATTEMPTS) await pause(retryAfter(reply), signal);
-      else throw error;
+      let failure: unknown;
+      let delay: number | undefined;
+      try {
+        const reply = await this.#transport.send({ method, path, headers, body, signal });
+        const status = reply.statusCode ?? 0;
+        this.#options.onReply?.(method, status);
+        if (status >= 200 && status < 300) return reply;
+        failure = apiErrorFrom(status, await text(reply));
+        delay = delayAskedBy(status, reply.headers['retry-after']);
+      } catch (error) {
+        failure = error;
+        // Only a read is sure to have changed nothing. A watch's informer has a backoff of its own.
+        if (method === 'GET' && !request.query?.watch && isReset(error)) delay = backoffDelay(RESETS, retries + 1);
+      }
+      if (isApiError(failure, 401) && !renewed) {
+        renewed = true;
+        this.#transport.forgetCredentials();
+        continue;
+      }
+      // A wait past the deadline would only put a time-out in place of the true cause.
+      if (delay === undefined || retries >= MOST_RETRIES || performance.now() + delay >= until) throw failure;
+      await pause(delay, signal);
     }
   }
 
-  #deadlineOf({ timeout, signal }: ApiRequest): Deadline {
-    return deadline(timeout ?? this.#options.timeout ?? 30_000, signal);
+  #timeoutOf({ timeout }: ApiRequest): number {
+    return timeout ?? this.#options.timeout ?? 30_000;
+  }
+
+  #deadlineOf(request: ApiRequest): Deadline {
+    return deadline(this.#timeoutOf(request), request.signal);
   }
 
   #typed(error: unknown, request: ApiRequest, limit: Deadline): unknown {
@@ -131,6 +154,9 @@ function queryText(query: ApiRequest['query'] = {}): string {
     : '';
 }
 
-function retryAfter(reply: IncomingMessage): number {
-  return Math.min(Number(reply.headers['retry-after']) || 1, 10) * 1000;
+/** Milliseconds after which to ask again, if the server invites that. A proxy's 429 may name no time. */
+function delayAskedBy(status: number, retryAfter = ''): number | undefined {
+  const seconds = /^\d+$/.test(retryAfter) ? Math.min(Number(retryAfter), 10) : undefined;
+  if (status === 429) return (seconds ?? 1) * 1000;
+  return status >= 500 && seconds !== undefined ? seconds * 1000 : undefined;
 }

@@ -16,6 +16,8 @@ export interface ControlPlaneOptions {
   audit?: boolean;
   /** A second TLS name. Its certificate is `alias.crt` and `alias.key` in `directory`, which a test may replace. */
   alias?: string;
+  /** Its CA is signed by a root that no client is given. */
+  intermediateCa?: boolean;
   /** Calls validating webhooks. It is off by default, since one that a chart installs has no Pod to answer for it. */
   webhooks?: boolean;
   /** Without it, watches are served from etcd, and so feel its compaction [true]. */
@@ -50,13 +52,18 @@ export async function startControlPlane(
   workspace: Workspace,
   etcdFlags: string[],
   name: string,
-  { controllerManager = false, audit = false, alias, webhooks = false, watchCache = true }: ControlPlaneOptions,
+  options: ControlPlaneOptions,
 ): Promise<ControlPlane> {
+  const { controllerManager = false, audit = false, alias, webhooks = false, watchCache = true } = options;
   const directory = workspace.directory(name);
   const port = await freePort();
   const server = `https://127.0.0.1:${port}`;
-  const ca = await CertificateAuthority.create(name);
-  const [serving, admin] = await Promise.all([ca.issueServer(), ca.issueClient('admin', ['system:masters'])]);
+  const root = await CertificateAuthority.create(name);
+  const ca = options.intermediateCa ? await root.issueAuthority(`${name} intermediate`) : root;
+  const [serving, admin] = await Promise.all([
+    ca.issueServer(['127.0.0.1']),
+    ca.issueClient('admin', ['system:masters']),
+  ]);
   const aliased = alias && (await ca.issueServer([alias]));
   const sni = aliased && (await writeFiles(directory, { 'alias.crt': aliased.cert, 'alias.key': aliased.key }));
   const kubeconfig = kubeconfigFor(name, server, ca.cert, admin);

@@ -13,7 +13,7 @@ export async function startEtcd(workspace: Workspace): Promise<string[]> {
   const peerUrl = `https://127.0.0.1:${await freePort()}`;
   // Other users of this machine can reach loopback too, and etcd holds every Secret.
   const ca = await CertificateAuthority.create('etcd');
-  const [server, client] = await Promise.all([ca.issueServer(), ca.issueClient('kube-apiserver')]);
+  const [server, client] = await Promise.all([ca.issueServer(['127.0.0.1']), ca.issueClient('kube-apiserver')]);
   const file = await writeFiles(directory, {
     'ca.crt': ca.cert,
     'server.crt': server.cert,

@@ -27,8 +27,8 @@ test.each([
 });
 
 test('names a variable that holds no proxy, without quoting it', () => {
-  expect(() => proxyFor('https://a.test', { HTTPS_PROXY: 'socks5://me:hunter2@proxy.test' })).toThrow(
-    /^HTTPS_PROXY is not the http:\/\/ or https:\/\/ address of a proxy$/,
+  expect(() => proxyFor('https://a.test', { HTTPS_PROXY: 'ftp://me:hunter2@proxy.test' })).toThrow(
+    /^HTTPS_PROXY is not the http:\/\/, https:\/\/ or socks5:\/\/ address of a proxy$/,
   );
 });
 

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
-import { ChartError } from '../../chart-error.ts';
-import { hostnameOf, portOf } from '../address.ts';
+import { hostnameOf, portOf } from './address.ts';
+import { ProxyError } from './proxy-error.ts';
 
 /** The proxy for an address, with its login as user info; undefined for a direct connection. */
 export type ProxyChoice = (url: URL) => URL | undefined;
@@ -25,8 +25,8 @@ export function environmentProxy(url: URL, environment: NodeJS.ProcessEnv = proc
 export function parseProxy(address: string, setting: string): URL {
   const text = address.includes('://') ? address : `http://${address}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
-  throw new ChartError('proxy-failed', `${setting} is not the http:// or https:// address of a proxy`);
+  if (url?.host && /^(https?|socks5h?):$/.test(url.protocol)) return url;
+  throw new ProxyError(`${setting} is not the http://, https:// or socks5:// address of a proxy`);
 }
 
 function covers(entry: string, url: URL): boolean {

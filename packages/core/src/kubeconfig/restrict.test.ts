@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { restrictKubeconfig } from './inline-kubeconfig.ts';
+import { restrictKubeconfig } from './restrict.ts';
 
 const kubeconfig = ({ cluster = {}, user = {}, ...rest } = {}) =>
   JSON.stringify({

@@ -1,0 +1,94 @@
+import { readFile } from 'node:fs/promises';
+import { type Connection, type Endpoint, KubeconfigError } from '../client/connection.ts';
+import { codeOf } from '../runtime/failure.ts';
+import { type Context, nameOf, type Section, sectionOf, textOf, textsOf } from './document.ts';
+import { LoginPlugin } from './login-plugin.ts';
+
+type Credentials = Pick<Endpoint, 'cert' | 'key' | 'headers'>;
+
+/** Reaches the server that kubectl would, as the same user. Files are read anew each time, as tokens are replaced. */
+export function connectionOf({ cluster, user, namespace }: Context): Connection {
+  const server = String(cluster.server);
+  const plugin = user.exec ? new LoginPlugin(sectionOf(user.exec), cluster) : undefined;
+  return {
+    server,
+    namespace,
+    forget: () => plugin?.forget(),
+    async endpoint() {
+      const route = {
+        server,
+        ca: await pemIn(cluster, 'certificate-authority'),
+        insecure: cluster['insecure-skip-tls-verify'] === true,
+        serverName: textOf(cluster['tls-server-name']),
+        proxyUrl: textOf(cluster['proxy-url']),
+      };
+      // No credentials travel in the clear.
+      const credentials = server.startsWith('https:') ? await credentialsOf(user, route, plugin) : { headers: {} };
+      return { ...route, ...credentials, repeatedHeaders: impersonationOf(user) };
+    },
+  };
+}
+
+/** A login plugin runs only for a user who has no other credentials. */
+async function credentialsOf(
+  user: Section,
+  route: Omit<Endpoint, 'headers'>,
+  plugin?: LoginPlugin,
+): Promise<Credentials> {
+  const [cert, key] = await Promise.all([pemIn(user, 'client-certificate'), pemIn(user, 'client-key')]);
+  const token = await tokenOf(user);
+  if (token) return { cert, key, headers: { authorization: `Bearer ${token}` } };
+  if (user.username) {
+    const login = Buffer.from(`${nameOf(user.username)}:${nameOf(user.password)}`).toString('base64');
+    return { cert, key, headers: { authorization: `Basic ${login}` } };
+  }
+  if (user['auth-provider']) {
+    const { providerHeadersOf } = await import('./auth-provider.ts');
+    return { cert, key, headers: await providerHeadersOf(sectionOf(user['auth-provider'])) };
+  }
+  if (cert || !plugin) return { cert, key, headers: {} };
+  const { token: granted, ...pair } = await plugin.login(route);
+  return { ...pair, headers: granted ? { authorization: `Bearer ${granted}` } : {} };
+}
+
+/** The file comes first, and an inline token stands in while it cannot be read. */
+async function tokenOf(user: Section): Promise<string | undefined> {
+  const inline = textOf(user.token);
+  const stored = await fileIn(user, 'tokenFile').catch((error: unknown) => {
+    if (!inline) throw error;
+  });
+  return stored?.trim() || inline?.trim();
+}
+
+function impersonationOf(user: Section): Record<string, string[]> {
+  const extras = Object.entries(sectionOf(user['as-user-extra']));
+  const headers: [string, string[]][] = [
+    ['user', user.as ? [nameOf(user.as)] : []],
+    ['uid', user['as-uid'] ? [nameOf(user['as-uid'])] : []],
+    ['group', textsOf(user['as-groups'])],
+    ...extras.map(([key, values]): [string, string[]] => [`extra-${escaped(key)}`, textsOf(values)]),
+  ];
+  // Node sends each character of a header as one byte, and the server reads UTF-8.
+  const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
+  return Object.fromEntries(
+    headers.filter(([, values]) => values.length).map(([name, values]) => [`impersonate-${name}`, values.map(bytesOf)]),
+  );
+}
+
+function escaped(key: string): string {
+  return encodeURIComponent(key).replaceAll('(', '%28').replaceAll(')', '%29');
+}
+
+/** From `FIELD-data`, else from the file that `FIELD` names. */
+async function pemIn(section: Section, field: string): Promise<string | undefined> {
+  const data = textOf(section[`${field}-data`]);
+  return textOf(data ? Buffer.from(data, 'base64').toString() : await fileIn(section, field));
+}
+
+async function fileIn(section: Section, field: string): Promise<string | undefined> {
+  const file = textOf(section[field]);
+  if (!file) return undefined;
+  return readFile(file, 'utf8').catch((error: unknown) => {
+    throw new KubeconfigError(`cannot read ${file} (${codeOf(error)}). Check ${field} in the kubeconfig`);
+  });
+}

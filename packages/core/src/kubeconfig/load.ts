@@ -1,0 +1,87 @@
+import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join, resolve, sep } from 'node:path';
+import { type Connection, KubeconfigError } from '../client/connection.ts';
+import { codeOf, messageOf } from '../runtime/failure.ts';
+import { connectionOf } from './context-connection.ts';
+import {
+  type Context,
+  contextOf,
+  type KubeconfigDocument,
+  kubeconfigOf,
+  mergeKubeconfigs,
+  parseKubeconfig,
+  type Section,
+  sectionOf,
+  textOf,
+} from './document.ts';
+import { podContext, podNamespace } from './pod-kubeconfig.ts';
+
+export interface KubeconfigChoice {
+  /** A file. Without one, as for kubectl: `KUBECONFIG`, then `~/.kube/config`, then the Pod's ServiceAccount. */
+  kubeconfig?: string;
+  context?: string;
+}
+
+const FIX = 'Check --kubeconfig or KUBECONFIG.';
+
+/** The operator's own kubeconfig, which may run login plugins and read files. */
+export async function loadKubeconfig(choice: KubeconfigChoice = {}): Promise<Connection> {
+  return connectionOf(await chosenContext(choice));
+}
+
+/** What `loadKubeconfig` would use, as text that means the same in any folder. */
+export async function exportKubeconfig(choice: KubeconfigChoice = {}): Promise<string> {
+  return kubeconfigOf(await chosenContext(choice));
+}
+
+async function chosenContext({ kubeconfig, context }: KubeconfigChoice): Promise<Context> {
+  const { HOME, KUBECONFIG = '', KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = process.env;
+  const named = kubeconfig ? [kubeconfig] : KUBECONFIG.split(delimiter).filter(Boolean);
+  const files = named.length > 0 ? named : [join(HOME || homedir(), '.kube', 'config')];
+  const found = (await Promise.all(files.map(readKubeconfig))).filter((document) => document !== undefined);
+  // Here kubectl would go on to the Pod's own cluster, so that a mistyped path would choose another cluster.
+  if (named.length > 0 && found.length === 0) {
+    throw new KubeconfigError(`cannot read ${named.join(delimiter)}: no such file. ${FIX}`);
+  }
+
+  const document = mergeKubeconfigs(found);
+  const name = context || document.currentContext;
+  if (!name && named.length === 0 && host) return { ...podContext(host, port), namespace: await podNamespace() };
+  if (!name) throw new KubeconfigError('no cluster is configured. Pass --kubeconfig, or set KUBECONFIG.');
+  if (!document.contexts.has(name)) {
+    const known = [...document.contexts.keys()].sort().join(', ');
+    throw new KubeconfigError(`the kubeconfig has no context "${name}". It has: ${known || 'none'}.`);
+  }
+  try {
+    return contextOf(document, name);
+  } catch (error) {
+    throw new KubeconfigError(`${messageOf(error)}. ${FIX}`);
+  }
+}
+
+/** Undefined if there is no such file. */
+async function readKubeconfig(file: string): Promise<KubeconfigDocument | undefined> {
+  let document: KubeconfigDocument;
+  try {
+    document = parseKubeconfig(await readFile(file, 'utf8'));
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw new KubeconfigError(`cannot read ${file}: ${codeOf(error) ?? messageOf(error)}. ${FIX}`);
+  }
+
+  // A relative path starts at the file that holds it.
+  const anchor = (section: Section, ...fields: string[]): void => {
+    for (const field of fields) {
+      const path = textOf(section[field]);
+      if (path) section[field] = resolve(dirname(file), path);
+    }
+  };
+  for (const cluster of document.clusters.values()) anchor(cluster, 'certificate-authority');
+  for (const user of document.users.values()) {
+    anchor(user, 'client-certificate', 'client-key', 'tokenFile');
+    const plugin = sectionOf(user.exec);
+    if (textOf(plugin.command)?.includes(sep)) anchor(plugin, 'command');
+  }
+  return document;
+}
