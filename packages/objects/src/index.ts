@@ -7,6 +7,7 @@ export { type KindName, kindsDefinedBy } from './manifest/kinds.ts';
 export { type Access, atServedVersion, findLive, type Found, placed } from './live/find-live.ts';
 export { applyObject, type ApplyOptions, recreate } from './apply/apply-object.ts';
 export { isAutoscaled } from './apply/controlled-fields.ts';
+export { Ownership } from './live/field-ownership.ts';
 export { causeOf, concerning, isPassing, ObjectError } from './apply/object-error.ts';
 export { awaitGone, holdsObjects, pruneObjects } from './apply/prune.ts';
 
@@ -17,5 +18,6 @@ export { isInert } from './health/object-health.ts';
 export { podTroubleOf } from './health/pod-rules.ts';
 
 // Drift
+export { amountOf } from './drift/comparison.ts';
 export { DriftGuard, type DriftOptions, type Keeper } from './drift/drift-guard.ts';
 export { type Marks, wantedObject } from './drift/wanted-object.ts';

@@ -5,6 +5,7 @@ import { kindOf, printChange } from '../changes.ts';
 import { connectToHub, type HubOptions, withHubOptions } from '../hub-options.ts';
 import { APPS_HELP, chosenApps, manifestsOf } from '../install/app-manifests.ts';
 import { homeOf, namespacesRunning } from '../install/installed-apps.ts';
+import { pruneProxySecret } from '../install/settings/proxy-secret.ts';
 
 const DRAIN_TIMEOUT = 45_000;
 
@@ -56,5 +57,5 @@ async function remove(client: KubeClient, app: AppName, namespace: string): Prom
     const deadline = Date.now() + DRAIN_TIMEOUT;
     while (runs && Date.now() < deadline && (await client.get(Deployment, metadata))) await pause(250);
   }
-  return removed;
+  return [...removed, ...(await pruneProxySecret(client, { app, namespace })).map(({ object }) => object)];
 }

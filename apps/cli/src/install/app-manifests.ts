@@ -9,18 +9,9 @@ import { APP_NAMES, HUB_APPS, type AppName, readManifests } from '@beachhead/loc
 import { join } from 'node:path';
 import { CRDS, DEPLOY } from '../installation.ts';
 import { withComponent } from './component.ts';
+import { type AppDeployment, type Container, containerIn } from './settings/app-pod.ts';
 
 export const DEFAULT_NAMESPACE = 'beachhead-system';
-
-interface Container {
-  name: string;
-  image: string;
-  args?: string[];
-}
-
-interface Deployment extends AnyObject {
-  spec: { template: { spec: { containers: Container[] } } };
-}
 
 export interface WebhookConfiguration extends AnyObject {
   webhooks?: { name: string; clientConfig: { service: { namespace: string } } }[];
@@ -77,8 +68,7 @@ export async function manifestsOf(
 }
 
 export function containerOf(app: AppName, object: KubeObject | undefined): Container | undefined {
-  if (object?.kind !== 'Deployment') return undefined;
-  return (object as Deployment).spec.template.spec.containers.find(({ name }) => name === app);
+  return object?.kind === 'Deployment' ? containerIn((object as AppDeployment).spec, app) : undefined;
 }
 
 /** Fills in `--image`. */

@@ -1,6 +1,7 @@
 import { Deployment, type KubeClient, titleOf, ValidatingWebhookConfiguration } from '@beachhead/core';
 import { type Change, kindOf } from '../changes.ts';
 import { containerOf, manifestsOf, type WebhookConfiguration } from './app-manifests.ts';
+import { flagsIn } from './settings/app-args.ts';
 
 const APP = 'chart-operator';
 
@@ -15,7 +16,8 @@ export async function hasWebhook(client: KubeClient, namespace: string): Promise
     client.get(ValidatingWebhookConfiguration, { name }),
     client.get(Deployment, { namespace, name }),
   ]);
-  return Boolean(configuration ?? containerOf(APP, deployment)?.args?.includes('--webhook'));
+  const flag = flagsIn(containerOf(APP, deployment)?.args).get('--webhook');
+  return configuration !== undefined || (flag !== undefined && !flag.at(-1)?.endsWith('false'));
 }
 
 /** helm-operator's webhook fails closed and outlives its Deployment, and then no HelmChart can be written. */

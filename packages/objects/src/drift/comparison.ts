@@ -166,7 +166,8 @@ function isSameQuantity(pointer: string, a: unknown, b: unknown): boolean {
   return Math.abs(first - second) <= Math.abs(first) * 1e-12;
 }
 
-function amountOf(value: unknown): number {
+/** A quantity such as `500m` or `1Gi` as a number; NaN for anything else. */
+export function amountOf(value: unknown): number {
   const [, digits, suffix = ' '] = QUANTITY.exec(String(value)) ?? [];
   const scale = suffix.endsWith('i')
     ? 1024 ** ' KMGTPE'.indexOf(suffix.charAt(0))

@@ -1,0 +1,55 @@
+import { type AnyObject, isApiError, type KubeClient } from '@beachhead/core';
+import { type Change, changeBetween, kindOf } from '../changes.ts';
+import { type ApplyPlan, planDeployment } from './settings/deployment-plan.ts';
+import { yieldToEdits } from './settings/hand-edits.ts';
+import type { Request } from './settings/settings.ts';
+
+export interface AppManifest {
+  app: string;
+  object: AnyObject;
+}
+
+// Rights and the webhook's configuration are not among them: an app must get those of its own version.
+const ADJUSTABLE = ['NetworkPolicy', 'PersistentVolumeClaim', 'Service'];
+const ATTEMPTS = 6;
+
+/** Reads the live object, and throws if the request does not fit it. */
+export async function planManifest(
+  client: KubeClient,
+  { app, object }: AppManifest,
+  request: Request,
+): Promise<ApplyPlan & { live?: AnyObject }> {
+  const live = await client.get(await kindOf(client, object), object.metadata);
+  const manager = client.fieldManager;
+  if (object.kind === 'Deployment') return { ...planDeployment(app, object, request, { live, manager }), live };
+  if (!live || !ADJUSTABLE.includes(object.kind)) return { object, live, kept: [], warnings: [] };
+  const { spec, kept } = yieldToEdits(object.spec, live, manager);
+  return { object: { ...object, spec }, live, kept, warnings: [] };
+}
+
+/** Applies all of a manifest but what the operator has set. It starts over if the object changes meanwhile. */
+export async function applyManifest(
+  client: KubeClient,
+  manifest: AppManifest,
+  request: Request,
+): Promise<Change & Pick<ApplyPlan, 'kept' | 'warnings'>> {
+  const kind = await kindOf(client, manifest.object);
+  for (let attempt = 1; ; attempt++) {
+    const { object, live, managedFields, kept, warnings } = await planManifest(client, manifest, request);
+    try {
+      let resourceVersion = live?.metadata.resourceVersion;
+      if (managedFields) {
+        const taken = await client.patch(kind, object.metadata, { metadata: { resourceVersion, managedFields } });
+        resourceVersion = taken.metadata.resourceVersion;
+      }
+      const guarded = { ...object, metadata: { ...object.metadata, resourceVersion } };
+      return {
+        ...changeBetween(live, await client.apply(kind, guarded, { fieldValidation: 'Strict' })),
+        kept,
+        warnings,
+      };
+    } catch (error) {
+      if (!isApiError(error, 409) || attempt === ATTEMPTS) throw error;
+    }
+  }
+}
