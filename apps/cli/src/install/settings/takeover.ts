@@ -11,8 +11,8 @@ export function takeOver(live: KubeObject, manager: string, paths: FieldPath[]):
   const entries = structuredClone(live.metadata.managedFields ?? []);
   const own = entries.find((entry) => entry.manager === manager && entry.operation === 'Apply');
   const others = entries.filter((entry) => entry !== own);
-  const taken = others.flatMap(({ fieldsV1 = {} }): FieldSet[] =>
-    paths.flatMap((path) => cut(fieldsV1, path.map(keyOf)) ?? []),
+  const taken = others.flatMap(({ fieldsV1 = {} }) =>
+    paths.map((path) => cut(fieldsV1, path.map(keyOf))).filter(isRecord),
   );
   if (taken.length === 0) return undefined;
   const fresh = { manager, operation: 'Apply', apiVersion: live.apiVersion, fieldsType: 'FieldsV1' };
