@@ -5,12 +5,13 @@ export { defaultLimits, type Limits } from './limits.ts';
 // Finding and pulling a chart
 export { namesOneVersion, parseChartPath, pullChartPath } from './repository/chart-path.ts';
 export type { ChartPath, PathAccess } from './repository/chart-path.ts';
-export { type Credentials, isDockerHub, loginFor } from './repository/credentials.ts';
+export { closestDockerKey, type Credentials, isDockerHub, loginFor } from './repository/credentials.ts';
 export { openIndexRepository } from './repository/index-repository.ts';
 export { openRepository } from './repository/open-repository.ts';
 export type { ChartVersion, Repository, RepositoryOptions } from './repository/repository.ts';
 export { tlsSettingsIn } from './repository/tls-settings.ts';
 export { chooseVersion } from './versions/choose-version.ts';
+export { isFullVersion } from './versions/version.ts';
 export { contentsOf, entriesOf, parseIndex, parseSection } from './index-file/contents.ts';
 export type { IndexContents, IndexSection } from './index-file/contents.ts';
 export type { IndexEntry } from './index-file/entries.ts';

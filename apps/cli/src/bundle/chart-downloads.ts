@@ -56,7 +56,9 @@ export class ChartDownloads {
   }
 
   async #download(from: ChartOrigin, name: string, range: string): Promise<Download> {
-    const repository = await once(this.#repositories, from, async () => this.#open(await this.#withLogins(from)));
+    const chart = from.url.startsWith('oci:') ? `${from.url.replace(/\/+$/, '')}/${name}` : undefined;
+    const open = async (): Promise<Repository> => this.#open(await this.#withLogins(from, chart));
+    const repository = await once(this.#repositories, [from, chart], open);
     const found = await repository.resolve(name, range, this.#signal);
     const { version } = found;
     const origin = shownUrl(from.url);
@@ -71,10 +73,10 @@ export class ChartDownloads {
   }
 
   /** What the manifests give comes first, as that is what the hub would use. */
-  async #withLogins(origin: ChartOrigin): Promise<RepositoryOptions> {
+  async #withLogins(origin: ChartOrigin, address = origin.url): Promise<RepositoryOptions> {
     const declared =
       origin.credentials !== undefined || (URL.canParse(origin.url) && new URL(origin.url).username !== '');
-    const own = declared && origin.url.startsWith('oci:') ? {} : await this.#logins.accessTo(origin.url);
+    const own = declared && origin.url.startsWith('oci:') ? {} : await this.#logins.accessTo(address);
     return {
       ...origin,
       ...(!declared && own.credentials && { credentials: own.credentials, passCredentials: own.passCredentials }),

@@ -1,10 +1,10 @@
-import { ChartError, pushBundle, type Bundle } from '@beachhead/charts';
+import { ChartError, pushBundle, type Bundle, type Credentials } from '@beachhead/charts';
 import { text } from 'node:stream/consumers';
 import { warn } from '../status/layout.ts';
 import { readCaFile } from './logins/ca-file.ts';
 import { shownUrl, withFix } from './chart-origin.ts';
 import { countText, sizeText, tell } from './progress.ts';
-import { UserLogins, type Access } from './logins/user-logins.ts';
+import { UserLogins } from './logins/user-logins.ts';
 
 export interface PushOptions {
   plainHttp?: boolean;
@@ -28,7 +28,7 @@ export async function pushCharts(bundle: Bundle, url: string, options: PushOptio
     force,
     timeout: TIMEOUT,
     ca: await readCaFile(options.caFile),
-    ...(await loginOf(url, options)),
+    credentials: await credentialsFor(bundle, url, options),
   };
   const total = bundle.charts.length;
   let [done, present] = [0, 0];
@@ -48,12 +48,14 @@ export async function pushCharts(bundle: Bundle, url: string, options: PushOptio
   );
 }
 
-async function loginOf(
+async function credentialsFor(
+  { charts }: Bundle,
   url: string,
   { username, passwordStdin = false }: PushOptions,
-): Promise<Pick<Access, 'credentials'>> {
+): Promise<Credentials | undefined> {
   if ((username !== undefined) !== passwordStdin)
     throw new Error('--username and --password-stdin go together. Give both.');
-  if (username === undefined) return new UserLogins((message) => warn([message])).accessTo(url);
-  return { credentials: { username, password: (await text(process.stdin)).replace(/\r?\n$/, '') } };
+  if (username !== undefined) return { username, password: (await text(process.stdin)).replace(/\r?\n$/, '') };
+  const names = charts.map(({ name }) => name);
+  return new UserLogins((message) => warn([message])).credentialsBelow(url, names);
 }

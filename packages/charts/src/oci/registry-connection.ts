@@ -1,16 +1,18 @@
 import { checkChartName } from '../repository/chart-name.ts';
-import { isDockerHub, loginFor } from '../repository/credentials.ts';
+import { isDockerHub, loginsAt } from '../repository/credentials.ts';
 import { transportFor } from '../repository/repository-transport.ts';
 import type { RepositoryOptions } from '../repository/repository.ts';
 import { parseUrl } from '../transport/address.ts';
-import { refusal } from '../transport/reply.ts';
+import { refusal, type Reply } from '../transport/reply.ts';
+import type { Request } from '../transport/transport.ts';
 import { manifestTypes, readManifest, type Manifest } from './manifest.ts';
 import { RegistrySession } from './registry-session.ts';
 
 /** One path of a registry, below which each chart is a repository. */
 export interface RegistryConnection {
   base: URL;
-  session: RegistrySession;
+  /** A GET, unless the request says otherwise, with the login for the chart `name`. Throws if access is refused. */
+  send: (name: string, url: URL, request: Request) => Promise<Reply>;
   pathOf: (name: string) => string;
   endpoint: (name: string, rest: string) => URL;
   /** Undefined if there is no such tag or digest. */
@@ -21,7 +23,9 @@ export function connectToRegistry(options: RepositoryOptions, actions?: 'pull,pu
   const base = parseUrl(options.url, ['oci:']);
   const host = isDockerHub(base.host) ? 'registry-1.docker.io' : base.host;
   const { origin } = parseUrl(`${options.plainHttp ? 'http' : 'https'}://${host}`, ['https:', 'http:']);
-  const session = new RegistrySession(transportFor(options), origin, loginFor(base, options.credentials), actions);
+  const [transport, loginAt] = [transportFor(options), loginsAt(base, options.credentials)];
+  // One for each login, so that what one has earned is never offered for a path of another.
+  const sessions = new Map<string | undefined, RegistrySession>();
 
   const pathOf = (name: string): string => {
     checkChartName(name);
@@ -29,12 +33,21 @@ export function connectToRegistry(options: RepositoryOptions, actions?: 'pull,pu
   };
   const endpoint = (name: string, rest: string): URL => new URL(`${origin}/v2/${pathOf(name)}/${rest}`);
 
+  function send(name: string, url: URL, request: Request): Promise<Reply> {
+    const login = loginAt(pathOf(name));
+    const key = login && JSON.stringify(login);
+    const unlisted = !login && options.credentials !== undefined;
+    const session = sessions.get(key) ?? new RegistrySession(transport, origin, { login, unlisted, actions });
+    sessions.set(key, session);
+    return session.get(pathOf(name), url, request);
+  }
+
   async function manifestOf(name: string, reference: string, signal: AbortSignal): Promise<Manifest | undefined> {
     const request = { signal, accept: manifestTypes, compressed: true };
-    const reply = await session.get(pathOf(name), endpoint(name, `manifests/${reference}`), request);
+    const reply = await send(name, endpoint(name, `manifests/${reference}`), request);
     if (reply.status === 404) return undefined;
     if (reply.status !== 200) throw refusal(reply, 'version-not-found');
     return readManifest(reply, reference);
   }
-  return { base, session, pathOf, endpoint, manifestOf };
+  return { base, send, pathOf, endpoint, manifestOf };
 }

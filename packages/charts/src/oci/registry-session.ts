@@ -6,19 +6,28 @@ import type { Request, Transport } from '../transport/transport.ts';
 import { parseChallenges, type Challenge } from './challenge.ts';
 import { largestDocument, parseDocument } from './document.ts';
 
+interface User {
+  login: Login | undefined;
+  /** There is no login because the Docker config has entries for other paths only. */
+  unlisted: boolean;
+  /** What a token must allow [pull]. */
+  actions?: string;
+}
+
 /** Requests to one registry as one user, logging in whenever the registry asks. */
 export class RegistrySession {
   readonly #transport: Transport;
   readonly #origin: string;
   readonly #login: Login | undefined;
+  readonly #unlisted: boolean;
   readonly #actions: string;
   /** The Authorization header that last worked, by repository path, which is the scope of a token. */
   readonly #granted = new Map<string, string>();
   /** A password that worked for one path is good for the others, which saves each of them a challenge. */
   #basic: string | undefined;
 
-  /** `actions` is what a token must allow. */
-  constructor(transport: Transport, origin: string, login: Login | undefined, actions = 'pull') {
+  constructor(transport: Transport, origin: string, { login, unlisted, actions = 'pull' }: User) {
+    this.#unlisted = unlisted;
     this.#actions = actions;
     this.#transport = transport;
     this.#origin = origin;
@@ -93,6 +102,10 @@ export class RegistrySession {
   }
 
   #denial({ url, status }: Reply, path: string): ChartError {
+    if (this.#unlisted) {
+      const cause = `wants credentials for "${path}" (HTTP ${status}), but the Docker config has entries only for other paths`;
+      return new ChartError('bad-credentials', `${url.host} ${cause}`);
+    }
     const otherwise = this.#actions === 'pull' ? ', or has no such chart' : '';
     const cause = this.#login ? `refused the credentials for "${path}"` : `wants credentials for "${path}"${otherwise}`;
     return new ChartError('unauthorized', `${url.host} ${cause} (HTTP ${status})`);

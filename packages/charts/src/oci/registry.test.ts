@@ -199,3 +199,28 @@ test('takes a short version as a range, and as a tag only where the range finds 
   expect((await repository.resolve('web', '1.5', signal)).version).toBe('1.5.2');
   expect((await repository.resolve('web', '1.6', signal)).version).toBe('1.6');
 });
+
+test("sends each chart its own path's login from a Docker config, and none to a path without one", async () => {
+  const logins = { red: { username: 'red', password: '1' }, 'blue/web': { username: 'blue', password: '2' } };
+  const [red, blue] = Object.values(logins).map(basicAuthorization);
+  const server = await serve(({ path, authorization }) =>
+    authorization || path.startsWith('/v2/public/')
+      ? json({ layers: [layer] })
+      : { status: 401, headers: { 'www-authenticate': 'Basic realm="r"' } },
+  );
+  const auths = Object.fromEntries(Object.entries(logins).map(([path, login]) => [`${server.host}/${path}`, login]));
+  const repository = open(server, {
+    url: `oci://${server.host}`,
+    credentials: { dockerConfig: JSON.stringify({ auths }) },
+  });
+  for (const name of ['red/web', 'blue/web', 'public/web']) await repository.resolve(name, '1.0.0', signal);
+  await expect(repository.resolve('blue/db', '1.0.0', signal)).rejects.toMatchObject({
+    code: 'bad-credentials',
+    message: expect.stringContaining('"blue/db" (HTTP 401), but the Docker config has entries only for other paths'),
+  });
+  const sent = server.requests.filter(({ authorization }) => authorization);
+  expect(sent.map(({ path, authorization }) => [path, authorization])).toEqual([
+    ['/v2/red/web/manifests/1.0.0', red],
+    ['/v2/blue/web/manifests/1.0.0', blue],
+  ]);
+});

@@ -19,7 +19,7 @@ interface Registry extends Repository {
 
 /** The charts below one path of an OCI registry. */
 export function openRegistry(options: RepositoryOptions): Registry {
-  const { base, session, pathOf, endpoint, manifestOf } = connectToRegistry(options);
+  const { base, send, pathOf, endpoint, manifestOf } = connectToRegistry(options);
   const described = (name: string): string => `chart "${name}" in ${shown(base)}`;
 
   async function look(
@@ -39,7 +39,7 @@ export function openRegistry(options: RepositoryOptions): Registry {
 
   async function choose(name: string, range: string, signal: AbortSignal): Promise<string> {
     const request = { signal, compressed: true };
-    const tags = await listTags(endpoint(name, 'tags/list'), (url) => session.get(pathOf(name), url, request));
+    const tags = await listTags(endpoint(name, 'tags/list'), (url) => send(name, url, request));
     if (tags.length === 0) throw new ChartError('chart-not-found', `${shown(base)} has no chart "${name}"`);
     const versions = tags.map(versionOfTag);
     const full = versions.filter(isFullVersion);
@@ -70,7 +70,8 @@ export function openRegistry(options: RepositoryOptions): Registry {
         version = await choose(name, range, signal);
       } catch (error) {
         const code = error instanceof ChartError ? error.code : '';
-        if (!exact || !['unauthorized', 'bad-response', 'chart-not-found'].includes(code)) throw error;
+        if (!exact || !['unauthorized', 'bad-credentials', 'bad-response', 'chart-not-found'].includes(code))
+          throw error;
         const respelled = await look(name, range.startsWith('v') ? range.slice(1) : `v${range}`, signal);
         if (respelled) return respelled;
         throw code === 'chart-not-found' ? error : noSuchVersion(name, range);
@@ -97,7 +98,7 @@ export function openRegistry(options: RepositoryOptions): Registry {
     },
 
     async pull({ name, version, url, digest = '' }, signal) {
-      const reply = await session.get(pathOf(name), new URL(url), { signal });
+      const reply = await send(name, new URL(url), { signal });
       if (reply.status !== 200) throw refusal(reply, 'archive-not-found');
       const archive = await reply.bytes((options.limits ?? defaultLimits).archive);
       checkDigest(archive, digest, `version ${version} of ${described(name)}`);

@@ -13,9 +13,9 @@ interface Uploader {
 }
 
 export function uploaderFor(registry: RegistryConnection, name: string, signal: AbortSignal): Uploader {
-  const { session, pathOf, endpoint } = registry;
+  const { send, endpoint } = registry;
   const ask = async (url: URL, request: Omit<Request, 'signal'>, alsoFine?: number): Promise<Reply> => {
-    const reply = await session.get(pathOf(name), url, { ...request, signal });
+    const reply = await send(name, url, { ...request, signal });
     if (reply.status === 200) await reply.bytes(largestDocument);
     if (reply.status >= 300 && reply.status !== alsoFine) throw rejection(reply);
     return reply;

@@ -6,7 +6,7 @@ import { versionOfTag } from '../oci/tag-list.ts';
 import { parseUrl, shown } from '../transport/address.ts';
 import { refusal } from '../transport/reply.ts';
 import { checkChartName } from './chart-name.ts';
-import { basicAuthorization, loginFor } from './credentials.ts';
+import { basicAuthorization, loginsAt } from './credentials.ts';
 import { transportFor } from './repository-transport.ts';
 import type { RepositoryOptions } from './repository.ts';
 
@@ -59,10 +59,13 @@ export async function pullChartPath(path: ChartPath, access: PathAccess, signal:
 }
 
 async function download(url: URL, access: PathAccess, signal: AbortSignal): Promise<Buffer> {
-  const login = loginFor(url, access.credentials);
+  const loginAt = loginsAt(url, access.credentials);
   const reply = await transportFor({ ...access, url: url.href }).get(url, {
     signal,
-    authorization: (hop) => (login && hop.origin === url.origin ? basicAuthorization(login) : undefined),
+    authorization(hop) {
+      const login = hop.origin === url.origin ? loginAt(hop.pathname) : undefined;
+      return login && basicAuthorization(login);
+    },
   });
   if (reply.status !== 200) throw refusal(reply, 'archive-not-found');
   return reply.bytes((access.limits ?? defaultLimits).archive);

@@ -17,8 +17,35 @@ const dockerHub = new Set(['docker.io', 'index.docker.io', 'registry-1.docker.io
 
 /** The login for a repository: from the credentials, else from the URL's user info. */
 export function loginFor(url: URL, credentials: Credentials | undefined): Login | undefined {
-  if (credentials) return 'dockerConfig' in credentials ? dockerLogin(credentials.dockerConfig, url.host) : credentials;
-  return loginIn(url);
+  return loginsAt(url, credentials)(url.pathname);
+}
+
+/**
+ * The login for each path of the URL's host. Only a Docker config tells paths apart. One that does not know the host
+ * at all is a mistake; a path that it has no entry for may be public, and gets no login.
+ */
+export function loginsAt(url: URL, credentials: Credentials | undefined): (path: string) => Login | undefined {
+  if (!credentials || !('dockerConfig' in credentials)) {
+    const login = credentials ?? loginIn(url);
+    return () => login;
+  }
+  const auths = authsIn(credentials.dockerConfig);
+  const keys = Object.keys(auths).filter((key) => scopeOf(key, url).host === canonicalHost(url.host));
+  if (keys.length === 0) throw new ChartError('bad-credentials', `the Docker config has no entry for ${url.host}`);
+  return (path) => {
+    const key = closestDockerKey(Object.assign(new URL(url), { pathname: path }), keys);
+    return key === undefined ? undefined : loginInEntry(auths[key], url.host);
+  };
+}
+
+/** Of a Docker config's keys, the one with the URL's host and the longest run of its leading path segments. */
+export function closestDockerKey(url: URL, keys: readonly string[]): string | undefined {
+  // A tag or digest is no part of a repository's path.
+  const wanted = segmentsOf(url.protocol === 'oci:' ? url.pathname.replace(/[:@].*/, '') : url.pathname);
+  return keys
+    .map((key) => ({ key, ...scopeOf(key, url) }))
+    .filter(({ host, path }) => host === canonicalHost(url.host) && path.every((part, at) => part === wanted[at]))
+    .sort((a, b) => b.path.length - a.path.length)[0]?.key;
 }
 
 export function loginIn(url: URL): Login | undefined {
@@ -43,10 +70,8 @@ export function isToken(value: unknown): value is string {
   return typeof value === 'string' && /^[!-~]+$/.test(value);
 }
 
-function dockerLogin(config: string, host: string): Login {
-  const [, entry] = Object.entries(authsIn(config)).find(([key]) => hostIn(key) === hostIn(host)) ?? [];
-  if (!isMap(entry)) throw new ChartError('bad-credentials', `the Docker config has no entry for ${host}`);
-
+function loginInEntry(found: unknown, host: string): Login {
+  const entry = isMap(found) ? found : {};
   const pair = typeof entry.auth === 'string' ? Buffer.from(entry.auth, 'base64').toString() : '';
   const [, username = entry.username, password = entry.password] = /^([^:]*):(.*)$/s.exec(pair) ?? [];
   const { identitytoken: identityToken, registrytoken: registryToken } = entry;
@@ -67,11 +92,19 @@ function authsIn(config: string): Record<string, unknown> {
   return isMap(parsed) && isMap(parsed.auths) ? parsed.auths : {};
 }
 
-/** Docker writes its keys as hosts or as URLs. */
-function hostIn(key: string): string {
-  const [host = ''] = key
-    .toLowerCase()
-    .replace(/^[a-z]+:\/\//, '')
-    .split('/');
-  return isDockerHub(host) ? 'docker.io' : host.replace(/:443$/, '');
+/** A key is `HOST[/PATH]`, or a URL of the registry's API, whose version is no part of the path. */
+function scopeOf(key: string, target: URL): { host: string; path: string[] } {
+  const address = key.replace(/^[a-z]+:\/\//i, '');
+  const [host = '', ...path] = segmentsOf(address);
+  const isApiUrl = path.length === 1 || (address !== key && target.protocol === 'oci:');
+  return { host: canonicalHost(host), path: isApiUrl && /^v[12]$/.test(path[0] ?? '') ? path.slice(1) : path };
+}
+
+function canonicalHost(host: string): string {
+  const name = host.toLowerCase().replace(/:443$/, '');
+  return isDockerHub(name) ? 'docker.io' : name;
+}
+
+function segmentsOf(path: string): string[] {
+  return path.split('/').filter(Boolean);
 }

@@ -128,3 +128,13 @@ test('shares validators and connections only within one owner and one login', as
   for (const other of others) expect(await refresh({ ...first, ...other }, 'index')).toBe('index');
   expect(server.connections).toBe(3);
 });
+
+test("keeps a Docker config's login for the index's path from an archive under another", async () => {
+  const files = { '/red/index.yaml': indexWith('/blue/web.tgz'), '/blue/web.tgz': { body: 'chart' } };
+  const server = await serve(({ path }) => files[path]);
+  const auths = { [`${server.host}/green`]: { username: 'green', password: '1' }, [`${server.url}/red/`]: credentials };
+  expect(await pull({ url: `${server.url}/red`, credentials: { dockerConfig: JSON.stringify({ auths }) } })).toBe(
+    'chart',
+  );
+  expect(server.requests.map(({ authorization }) => authorization)).toEqual([basic, undefined]);
+});

@@ -9,7 +9,7 @@ import { parseUrl, shown } from '../transport/address.ts';
 import { refusal, type Reply } from '../transport/reply.ts';
 import { chooseVersion } from '../versions/choose-version.ts';
 import { checkChartName } from './chart-name.ts';
-import { basicAuthorization, loginFor } from './credentials.ts';
+import { basicAuthorization, loginsAt } from './credentials.ts';
 import { conditionsFor, notingValidators } from './index-validators.ts';
 import { identityOf, transportFor } from './repository-transport.ts';
 import type { ChartVersion, IndexRepository, RepositoryOptions } from './repository.ts';
@@ -17,13 +17,16 @@ import type { ChartVersion, IndexRepository, RepositoryOptions } from './reposit
 /** A repository that lists its charts in an index.yaml. */
 export function openIndexRepository(options: RepositoryOptions): IndexRepository {
   const base = parseUrl(options.url, ['https:', 'http:']);
-  const login = loginFor(base, options.credentials);
+  const loginAt = loginsAt(base, options.credentials);
+  const ownLogin = loginAt(base.pathname);
   const transport = transportFor(options);
   const limits = options.limits ?? defaultLimits;
   const authorizationFor =
     (...origins: string[]) =>
-    (url: URL): string | undefined =>
-      login && origins.includes(url.origin) ? basicAuthorization(login) : undefined;
+    (url: URL): string | undefined => {
+      const login = url.origin === base.origin ? loginAt(url.pathname) : ownLogin;
+      return login && origins.includes(url.origin) ? basicAuthorization(login) : undefined;
+    };
 
   const indexUrl = urlIn(base, 'index.yaml');
   const source = `${identityOf(options)} ${indexUrl.href}`;

@@ -1,3 +1,4 @@
+import { loginFor } from '@beachhead/charts';
 import { afterAll, expect, test } from '@jest/globals';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -11,7 +12,7 @@ const [HELM, DOCKER] = ['xdg/helm/registry/config.json', '.docker/config.json'];
 const auths = (host, pair) => JSON.stringify({ auths: { [host]: { auth: Buffer.from(pair).toString('base64') } } });
 const helper = (script) => ({ 'docker-credential-vault': `#!/bin/sh\nread server\n${script}` });
 
-async function accessWith(files: Record<string, string>, url: string) {
+function loginsWith(files: Record<string, string>) {
   const home = mkdtempSync(join(directory, 'home-'));
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(home, path)), { recursive: true });
@@ -19,7 +20,12 @@ async function accessWith(files: Record<string, string>, url: string) {
   }
   const warnings: string[] = [];
   const env = { HOME: home, PATH: home, XDG_CONFIG_HOME: join(home, 'xdg') };
-  return { ...(await new UserLogins((message) => warnings.push(message), env).accessTo(url)), warnings };
+  return { logins: new UserLogins((message) => warnings.push(message), env), warnings };
+}
+
+async function accessWith(files: Record<string, string>, url: string) {
+  const { logins, warnings } = loginsWith(files);
+  return { ...(await logins.accessTo(url)), warnings };
 }
 
 test("takes helm's login for a registry before docker's, and none for another host", async () => {
@@ -62,4 +68,20 @@ test('uses an entry of repositories.yaml for its own URL only', async () => {
   for (const url of ['https://a.test/other', 'http://a.test/stable']) {
     expect(await accessWith(files, url)).toEqual({ passCredentials: false, warnings: [] });
   }
+});
+
+test("prefers a path's login, in the file or in a helper, to the host's, for each chart of a push", async () => {
+  const config = { credsStore: 'vault', auths: { 'a.test/x/red': { auth: btoa('me:file') }, 'a.test/x/blue': {} } };
+  const answer = helper(`echo '{"Username": "me", "Secret": "'$server'"}'`);
+  const { logins } = loginsWith({ [DOCKER]: JSON.stringify(config), ...answer });
+  const names = ['red', 'blue', 'green'];
+  const credentials = await logins.credentialsBelow('oci://a.test/x/', names);
+  const passwords = names.map((name) => loginFor(new URL(`oci://a.test/x/${name}`), credentials)?.password);
+  expect(passwords).toEqual(['file', 'a.test/x/blue', 'a.test']);
+});
+
+test("passes over a file that has only another path's login", async () => {
+  const files = { [HELM]: auths('a.test/red', 'helm:1'), [DOCKER]: auths('a.test/blue', 'docker:2') };
+  expect((await accessWith(files, 'oci://a.test/blue/web:1.0.0')).credentials).toMatchObject({ username: 'docker' });
+  expect(await loginsWith(files).logins.credentialsBelow('oci://a.test/green', ['web'])).toBeUndefined();
 });

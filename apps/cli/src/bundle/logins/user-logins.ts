@@ -1,4 +1,4 @@
-import { isDockerHub, loginFor, type Credentials, type RepositoryOptions } from '@beachhead/charts';
+import { closestDockerKey, isDockerHub, loginFor, type Credentials, type RepositoryOptions } from '@beachhead/charts';
 import { codeOf, isRecord } from '@beachhead/core';
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -12,12 +12,16 @@ export type Access = Pick<RepositoryOptions, 'credentials' | 'ca' | 'clientCerti
 export class UserLogins {
   readonly #warn: (message: string) => void;
   readonly #env: NodeJS.ProcessEnv;
+  /** By helper and server, since each question may make the user unlock a keychain. */
+  readonly #answers = new Map<string, Promise<Credentials | undefined>>();
+  readonly #files = new Map<string, Promise<Record<string, unknown>>>();
 
   constructor(warn: (message: string) => void, env: NodeJS.ProcessEnv = process.env) {
     this.#warn = warn;
     this.#env = env;
   }
 
+  /** For a registry, the address ends in the chart's name, since a login may be for that chart alone. */
   async accessTo(address: string): Promise<Access> {
     if (!URL.canParse(address)) return {};
     const url = new URL(address);
@@ -27,6 +31,21 @@ export class UserLogins {
       (await this.#registryLogin(HELM_REGISTRY_CONFIG || this.#helmPath('registry/config.json'), url)) ??
       (await this.#registryLogin(join(DOCKER_CONFIG || join(HOME, '.docker'), 'config.json'), url));
     return { credentials };
+  }
+
+  /** One Docker config with the login of each of these charts below a registry's path, if any has one. */
+  async credentialsBelow(address: string, names: readonly string[]): Promise<Credentials | undefined> {
+    if (!URL.canParse(address)) return undefined;
+    const { host, pathname } = new URL(address);
+    const auths: Record<string, object> = {};
+    for (const name of names) {
+      const path = `${host}${pathname.replace(/\/+$/, '')}/${name}`;
+      const { credentials: login } = await this.accessTo(`oci://${path}`);
+      if (!login || 'dockerConfig' in login) continue;
+      const { username, password, identityToken: identitytoken, registryToken: registrytoken } = login;
+      auths[`https://${path.replace('/', '/v2/')}`] = { username, password, identitytoken, registrytoken };
+    }
+    return Object.keys(auths).length > 0 ? { dockerConfig: JSON.stringify({ auths }) } : undefined;
   }
 
   #helmPath(file: string): string {
@@ -61,17 +80,27 @@ export class UserLogins {
     const { credHelpers, credsStore, auths } = await this.#settingsIn(path);
     const server = isDockerHub(url.host) ? 'https://index.docker.io/v1/' : url.host;
     const helper = (isRecord(credHelpers) && credHelpers[server]) || credsStore;
-    const kept =
-      typeof helper === 'string' && helper ? await askHelper(helper, server, this.#env, this.#warn) : undefined;
-    try {
-      return kept ?? loginFor(url, { dockerConfig: JSON.stringify({ auths }) });
-    } catch {
-      // The file has no login for this host.
-      return undefined;
-    }
+    const ask = (about: string): Promise<Credentials | undefined> | undefined =>
+      typeof helper === 'string' && helper ? this.#ask(helper, about) : undefined;
+    const written = writtenLogin(url, auths);
+    const key = closestDockerKey(url, isRecord(auths) ? Object.keys(auths) : []);
+    const forPath = key !== undefined && !closestDockerKey(new URL(`oci://${url.host}`), [key]);
+    return (forPath ? (written ?? (await ask(key))) : undefined) ?? (await ask(server)) ?? written;
   }
 
-  async #settingsIn(path: string): Promise<Record<string, unknown>> {
+  #ask(helper: string, server: string): Promise<Credentials | undefined> {
+    const answer = this.#answers.get(`${helper} ${server}`) ?? askHelper(helper, server, this.#env, this.#warn);
+    this.#answers.set(`${helper} ${server}`, answer);
+    return answer;
+  }
+
+  #settingsIn(path: string): Promise<Record<string, unknown>> {
+    const settings = this.#files.get(path) ?? this.#parse(path);
+    this.#files.set(path, settings);
+    return settings;
+  }
+
+  async #parse(path: string): Promise<Record<string, unknown>> {
     const text = (await this.#read(path)) ?? '';
     try {
       const settings: unknown = path.endsWith('.json') && text ? JSON.parse(text) : parse(text, { logLevel: 'error' });
@@ -89,5 +118,14 @@ export class UserLogins {
         this.#warn(`${path} cannot be read (${codeOf(error)}), so it is not used.`);
       return undefined;
     });
+  }
+}
+
+function writtenLogin(url: URL, auths: unknown): Credentials | undefined {
+  try {
+    return loginFor(url, { dockerConfig: JSON.stringify({ auths }) });
+  } catch {
+    // The file has no login for this host, or leaves it to a helper.
+    return undefined;
   }
 }
