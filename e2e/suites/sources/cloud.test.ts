@@ -66,6 +66,7 @@ async function expectReady(namespace, repository, wanted) {
 
 test.concurrent.each([
   ['aws', '123456789012.dkr.ecr.eu-west-1.amazonaws.com'],
+  ['aws', 'public.ecr.aws'],
   ['azure', 'team.azurecr.io'],
   ['gcp', 'europe-docker.pkg.dev'],
 ])("unpacks %s's library from the bundle, and reports its refusal on the chart", async (provider, host) => {

@@ -29,6 +29,7 @@ const answers = {
     Expiration: new Date(inAnHour * 1000),
   },
   '/': { authorizationData: [{ authorizationToken: btoa('AWS:ecr-token'), expiresAt: inAnHour }] },
+  '/public': { authorizationData: { authorizationToken: btoa('AWS:public-token'), expiresAt: inAnHour } },
   '/google': { access_token: 'google-token', expires_in: 3600 },
   '/azure': { access_token: 'entra-token', expires_on: inAnHour, resource: 'registry', token_type: 'Bearer' },
   '/oauth2/exchange': { refresh_token: 'acr-token' },
@@ -61,6 +62,7 @@ beforeAll(async () => {
     HOME: home,
     AWS_EC2_METADATA_DISABLED: 'true',
     AWS_ENDPOINT_URL: url,
+    AWS_ENDPOINT_URL_ECR_PUBLIC: `${url}/public`,
     AWS_CONTAINER_CREDENTIALS_FULL_URI: `${url}/pod-identity`,
     METADATA_SERVER_DETECTION: 'none',
     GCE_METADATA_HOST: url,
@@ -86,6 +88,34 @@ test("logs in to ECR with the Pod's identity, once for each region", async () =>
   expect(sentTo('/').map(({ headers }) => headers.authorization)).toEqual([
     expect.stringMatching(/Credential=POD\/\d+\/eu-west-1\/ecr\//),
   ]);
+});
+
+test('logs in to ECR Public at its own API in us-east-1, once for both of its names', async () => {
+  for (const host of ['public.ecr.aws', 'ecr-public.aws.com']) {
+    expect(await cloudLogin(repository('aws', host))).toEqual({ username: 'AWS', password: 'public-token' });
+  }
+  expect(sentTo('/public').map(({ headers }) => headers)).toMatchObject([
+    {
+      authorization: expect.stringMatching(/Credential=POD\/\d+\/us-east-1\/ecr-public\//),
+      'x-amz-target': 'SpencerFrontendService.GetAuthorizationToken',
+      'x-amz-security-token': 'session',
+    },
+  ]);
+});
+
+test("takes ECR Public's expiry, reports its refusal, and follows no redirect", async () => {
+  const logIn = () => vendors.aws.logIn('public.ecr.aws', AbortSignal.timeout(30_000));
+  expect((await logIn()).expires).toBe(inAnHour * 1000);
+  override = { path: '/public', status: 400, body: { message: 'not authorized' } };
+  await expect(logIn()).rejects.toThrow('HTTP 400: not authorized');
+  override = { path: '/public', status: 307, headers: { location: `${url}/elsewhere` } };
+  await expect(logIn()).rejects.toThrow('HTTP 307');
+  expect(sentTo('/elsewhere')).toEqual([]);
+});
+
+test("signs for the European Sovereign Cloud's own region", async () => {
+  await cloudLogin(repository('aws', '123456789012.dkr.ecr.eusc-de-east-1.amazonaws.eu'));
+  expect(sentTo('/').at(-1).headers.authorization).toContain('/eusc-de-east-1/ecr/');
 });
 
 test("logs in to Google's registries with one federated token", async () => {
@@ -140,6 +170,15 @@ test.each([
   ['aws', '123456789012.dkr.ecr-fips.us-gov-west-1.amazonaws.com'],
   ['aws', '123456789012.dkr.ecr.cn-north-1.amazonaws.com.cn'],
   ['aws', '123456789012.dkr-ecr.eu-west-1.on.aws'],
+  ['aws', '123456789012.dkr-ecr-fips.us-east-1.on.aws'],
+  ['aws', '123456789012.dkr-ecr.cn-north-1.on.amazonwebservices.com.cn'],
+  ['aws', '123456789012.dkr.ecr.eusc-de-east-1.amazonaws.eu'],
+  ['aws', '123456789012.dkr.ecr.us-iso-east-1.c2s.ic.gov'],
+  ['aws', '123456789012.dkr.ecr.us-isob-east-1.sc2s.sgov.gov'],
+  ['aws', '123456789012.dkr.ecr.us-isof-south-1.csp.hci.ic.gov'],
+  ['aws', '123456789012.dkr.ecr.eu-isoe-west-1.cloud.adc-e.uk'],
+  ['aws', 'public.ecr.aws'],
+  ['aws', 'ecr-public.aws.com'],
   ['azure', 'team.azurecr.io'],
   ['gcp', 'eu.gcr.io'],
   ['gcp', 'us-docker.pkg.dev'],
@@ -152,8 +191,12 @@ test.each([
   expect(trusted).toEqual([host]);
 });
 
-test('does not take an S3 bucket for a registry', () => {
-  expect(ECR.replace('eu-west-1', 's3-eu-west-1')).not.toMatch(vendors.aws.hosts);
+test.each([
+  ['an S3 bucket', ECR.replace('eu-west-1', 's3-eu-west-1')],
+  ["an S3 bucket's web site", ECR.replace('eu-west-1', 's3-website-eu-west-1')],
+  ["a region under another partition's domain", ECR.replace('amazonaws.com', 'cloud.adc-e.uk')],
+])('does not take %s for a registry', (_, host) => {
+  expect(vendors.aws.hosts.test(host)).toBe(false);
 });
 
 test('allows no cloud by default, and refuses an unknown one', () => {

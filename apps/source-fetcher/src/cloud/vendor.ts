@@ -1,3 +1,5 @@
+import { ecrEndpointOf } from './ecr-hosts.ts';
+
 export type Provider = 'aws' | 'azure' | 'gcp';
 
 /** A registry login that the controller's own identity earned. */
@@ -10,28 +12,24 @@ export interface Grant {
 
 interface Vendor {
   /** The hosts that the vendor itself runs. No other may see a grant. */
-  hosts: RegExp;
+  hosts: { test(host: string): boolean };
   example: string;
   /** Hosts with the same scope share a grant. */
   scopeOf(host: string): string;
   logIn(host: string, signal: AbortSignal): Promise<Grant>;
 }
 
-// A region starts with letters alone: "….dkr.ecr.s3-us-west-2.amazonaws.com" is a bucket that anyone can create.
-const ECR =
-  /^\d{12}\.(?:dkr\.ecr(-fips)?\.([a-z]{2}(?:-[a-z]+)+-\d)\.amazonaws\.com(?:\.cn)?|dkr-ecr(-fips)?\.([a-z]{2}(?:-[a-z]+)+-\d)\.on\.aws)$/;
-
-function ecrEndpointOf(host: string): { region: string; fips: boolean } {
-  const [, fips, region, dualStackFips, dualStackRegion = ''] = ECR.exec(host) ?? [];
-  return { region: region ?? dualStackRegion, fips: Boolean(fips ?? dualStackFips) };
-}
-
 export const vendors: Readonly<Record<Provider, Vendor>> = {
   aws: {
-    hosts: ECR,
+    hosts: { test: (host) => ecrEndpointOf(host) !== undefined },
     example: 'ACCOUNT.dkr.ecr.REGION.amazonaws.com',
     scopeOf: (host) => JSON.stringify(ecrEndpointOf(host)),
-    logIn: async (host, signal) => (await import('./aws.lazy.ts')).logIn(ecrEndpointOf(host), signal),
+    async logIn(host, signal) {
+      const endpoint = ecrEndpointOf(host);
+      if (!endpoint) throw new Error('it is no ECR registry');
+      const aws = await import('./aws.lazy.ts');
+      return endpoint === 'public' ? aws.logInToPublic(signal) : aws.logIn(endpoint, signal);
+    },
   },
   azure: {
     hosts: /^[a-z0-9][a-z0-9-]*\.azurecr\.(?:io|cn|us)$/,
