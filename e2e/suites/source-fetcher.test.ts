@@ -1,5 +1,5 @@
 import { digestOf, fetchArchive } from '@beachhead/charts';
-import { HelmChart, HelmRepository } from '@beachhead/core';
+import { HelmChart, HelmRepository, KubeEvent } from '@beachhead/core';
 import { CertificateAuthority } from '@beachhead/local-fleet';
 import { afterAll, expect, test } from '@jest/globals';
 import { once } from 'node:events';
@@ -9,6 +9,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { join } from 'node:path';
 import { eventually, useFleet } from '../harness/index.ts';
+import { forwardTo } from '../harness/servers/registry-front.ts';
 import { condition, repositoryTenant } from './sources/repository-tenant.ts';
 
 const fleet = useFleet({ apps: ['source-fetcher'], args: { 'source-fetcher': ['--helm-chart-max-size=20000'] } });
@@ -25,6 +26,29 @@ async function listening(server) {
   servers.push(server);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return server.address().port;
+}
+
+/** The registry, behind a front that notes what is asked for, and answers with `status` instead while that is set. */
+async function meteredRegistry() {
+  const front = { host: '', status: 0, asked: [] };
+  const forward = forwardTo(registry.host);
+  const server = http.createServer((request, response) => {
+    front.asked.push(/manifests|blobs|tags/.exec(request.url)?.[0] ?? request.url);
+    if (front.status) response.writeHead(front.status).end();
+    else forward(request, response);
+  });
+  return Object.assign(front, { host: `127.0.0.1:${await listening(server)}` });
+}
+
+/** Waits for three more passes over a tenant's chart. */
+async function afterPasses({ namespace }) {
+  const count = async () => {
+    const lines = (await (await fetch(fleet.app('source-fetcher').metricsUrl)).text()).split('\n');
+    const line = lines.find((one) => /duration_seconds_count.*"HelmChart"/.test(one) && one.includes(`"${namespace}"`));
+    return Number(line?.split(' ').at(-1) ?? 0);
+  };
+  const before = await count();
+  await eventually(async () => expect(await count()).toBeGreaterThan(before + 3));
 }
 
 test.concurrent('serves the highest fitting version from a registry, and cleans up after it', async () => {
@@ -150,7 +174,11 @@ test.concurrent.each([false, true])('heals when a wrong password is corrected (b
   );
   expect(JSON.stringify(failed)).not.toContain('hunter2');
 
-  const auths = { [front.host]: { auth: btoa(`${login.username}:${login.password}`) } };
+  const auths = {
+    [front.host]: { ...login, password: 'for the rest' },
+    [`${front.host}/${t.namespace}/db`]: { ...login, password: 'for another chart' },
+    [`${front.host}/${t.namespace}/web`]: { auth: btoa(`${login.username}:${login.password}`) },
+  };
   await t.secret('login', { '.dockerconfigjson': JSON.stringify({ auths }) });
   await t.ready();
 });
@@ -339,6 +367,78 @@ test.concurrent('fetches an index and an archive again once it finds them altere
   }
   await t.chart({ chart: 'db' });
   expect(await served(await t.ready())).toBe(packed.digest);
+});
+
+test.concurrent('asks only for the tags while a range has its best version, and keeps that through a 429', async () => {
+  const [t, front] = [await tenant(), await meteredRegistry()];
+  const packed = await t.push('1.0.0');
+  await t.repository(t.oci(front));
+  await t.chart({ version: '1.x', interval: '200ms' });
+  await t.ready();
+  await afterPasses(t);
+  expect(front.asked.filter((part) => part !== 'tags')).toEqual(['manifests', 'blobs']);
+
+  front.status = 429;
+  expect(await served(await t.fails('ChartPullError', 'HTTP 429'))).toBe(packed.digest);
+});
+
+test.concurrent('takes a tag that was pushed again on request, even one that first met an outage', async () => {
+  const [t, front] = [await tenant(), await meteredRegistry()];
+  const [spec, first] = [{ version: '1.0.0', interval: '200ms' }, await t.push('1.0.0')];
+  await t.repository(t.oci(front));
+  await t.chart(spec);
+  await t.ready();
+  const second = await t.push('1.0.0', { values: { message: 'again' } });
+  await afterPasses(t);
+  expect(await served(await t.ready())).toBe(first.digest);
+
+  front.status = 503;
+  await t.chart(spec, { 'reconcile.fluxcd.io/requestedAt': 'now' });
+  expect(await served(await t.fails('ChartPullError', 'HTTP 503'))).toBe(first.digest);
+  front.status = 0;
+  expect(await served(await t.ready())).toBe(second.digest);
+});
+
+test.concurrent('checks a stored version again for a new login or address, and stays Ready in an outage', async () => {
+  const [t, front, other] = [await tenant(), await meteredRegistry(), await meteredRegistry()];
+  await t.push('1.0.0');
+  await t.secret('login', login);
+  await t.repository({ ...t.oci(front), secretRef: { name: 'login' } });
+  await t.chart({ version: '1.0.0', interval: '200ms' });
+  const before = await t.ready();
+
+  front.status = 503;
+  await t.secret('login', { ...login, password: 'other' });
+  await eventually(async () => {
+    const events = await hub.client.list(KubeEvent, { namespace: t.namespace });
+    expect(events.map(({ reason }) => reason)).toContain('CheckPostponed');
+  });
+  expect((await hub.client.get(HelmChart, t.web)).status).toEqual(before.status);
+  front.status = 403;
+  await t.fails('AuthenticationFailed', 'refused the credentials');
+
+  other.status = 503;
+  await t.repository(t.oci(other));
+  await t.fails('ChartPullError', 'HTTP 503');
+  other.status = 0;
+  await t.ready();
+  expect(other.asked).toContain('blobs');
+});
+
+test('asks the registry nothing about a stored exact version, even after a restart, until it is damaged', async () => {
+  const [t, front] = [await tenant(), await meteredRegistry()];
+  const packed = await t.push('1.0.0');
+  await t.repository(t.oci(front));
+  await t.chart({ version: '1.0.0', interval: '200ms' });
+  const { status } = await t.ready();
+  await afterPasses(t);
+  await fleet.app('source-fetcher').restart();
+  await afterPasses(t);
+  expect(front.asked).toEqual(['manifests', 'blobs']);
+
+  await writeFile(stored(status.artifact.path), 'altered');
+  await eventually(async () => expect(await served(await t.ready())).toBe(packed.digest));
+  expect(front.asked).toEqual(['manifests', 'blobs', 'manifests', 'blobs']);
 });
 
 test('rebuilds a store that was lost in a restart, without waiting for the interval', async () => {

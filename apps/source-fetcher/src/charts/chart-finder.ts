@@ -8,7 +8,7 @@ import { INDEX_LOST } from '../repositories/unserved-charts.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { artifactOf } from './chart-source.ts';
 
-interface FoundChart {
+export interface FoundChart {
   remote: Repository;
   chosen: ChartVersion;
   /** The repository's address and the chart's name, without user info or query. */
@@ -35,18 +35,32 @@ export class ChartFinder {
   async find(
     spec: Pick<HelmChartSpec, 'chart' | 'version'>,
     repository: HelmRepository,
-    { hub, signal }: Pass,
+    pass: Pass,
   ): Promise<FoundChart> {
     const { chart: name, version: range = '*' } = spec;
-    const options = { ...(await repositoryOptions(repository, hub, signal)), limits: this.#limits };
+    const options = await this.#optionsOf(repository, pass);
     if (repository.spec.type === 'oci') {
       const remote = this.#registry(repository, options);
-      return { remote, origin: originOf(repository, name), chosen: await remote.resolve(name, range, signal) };
+      return { remote, origin: originOf(repository, name), chosen: await remote.resolve(name, range, pass.signal) };
     }
     const index = artifactOf(repository, 'index');
     const remote = openIndexRepository(options);
     const chosen = remote.choose(name, range, await this.#entriesOf(name, repository, index));
     return { remote, origin: originOf(repository, name), chosen, indexRevision: index.revision };
+  }
+
+  /** The version that `find` would choose in a registry, without asking for its manifest. */
+  async chooseTag(
+    { chart, version = '*' }: Pick<HelmChartSpec, 'chart' | 'version'>,
+    repository: HelmRepository,
+    pass: Pass,
+  ): Promise<string | undefined> {
+    const remote = this.#registry(repository, await this.#optionsOf(repository, pass));
+    return remote.chooseTag?.(chart, version, pass.signal);
+  }
+
+  async #optionsOf(repository: HelmRepository, { hub, signal }: Pass): Promise<RepositoryOptions> {
+    return { ...(await repositoryOptions(repository, hub, signal)), limits: this.#limits };
   }
 
   /** Kept for its tokens, until a Secret changes. */
@@ -73,7 +87,7 @@ export class ChartFinder {
   }
 }
 
-function originOf({ spec }: HelmRepository, chart: string): string {
+export function originOf({ spec }: HelmRepository, chart: string): string {
   const { protocol, host, pathname } = new URL(spec.url);
   return `${protocol}//${host}${pathname.replace(/\/$/, '')}/${chart}`;
 }

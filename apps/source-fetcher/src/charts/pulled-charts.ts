@@ -1,9 +1,10 @@
-import { readMetadata, versionWith, type BuiltChart, type Limits } from '@beachhead/charts';
-import type { Artifact, HelmChart, HelmRepository, Pass } from '@beachhead/core';
+import { isFullVersion, readMetadata, versionWith, type BuiltChart, type Limits } from '@beachhead/charts';
+import { messageOf, type Artifact, type HelmChart, type HelmRepository, type Pass } from '@beachhead/core';
 import { repositoryFailure } from '../repositories/repository-failure.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { build, changesOf } from './chart-build.ts';
-import type { ChartFinder } from './chart-finder.ts';
+import { originOf, type ChartFinder, type FoundChart } from './chart-finder.ts';
+import { mayPostpone, registryCheckOf } from './registry-check.ts';
 import { keptChart, ORIGIN, outdating, storeChart, type StoredChart } from './stored-chart.ts';
 
 export interface ChartWorks {
@@ -13,31 +14,79 @@ export interface ChartWorks {
 }
 
 /**
- * The best version that a HelmRepository has. A version that was pushed again is not noticed, so that nothing on a
- * cluster changes without a new version.
+ * The best version that a HelmRepository has. A version that was pushed again is not noticed unasked, so that nothing on
+ * a cluster changes without a new version.
  */
 export async function pulledChart(
   chart: HelmChart,
   repository: HelmRepository,
   kept: Artifact | undefined,
-  { store, finder, limits, ...pass }: ChartWorks & Pass,
+  works: ChartWorks & Pass,
 ): Promise<StoredChart> {
-  const found = await finder.find(chart.spec, repository, pass).catch((error: unknown) => {
+  try {
+    if (repository.spec.type === 'oci') return await registryChart(chart, repository, kept, works);
+    const found = await works.finder.find(chart.spec, repository, works);
+    return await keptOrPulled(chart, repository, found, { kept }, works);
+  } catch (error) {
     throw repositoryFailure(error, repository, 'chart');
-  });
+  }
+}
+
+/** Until a check is due, a stored exact version costs the registry nothing, and a range only its list of tags. */
+async function registryChart(
+  chart: HelmChart,
+  repository: HelmRepository,
+  kept: Artifact | undefined,
+  works: ChartWorks & Pass,
+): Promise<StoredChart> {
+  const { spec } = chart;
+  const { valuesFiles, versionMetadata } = changesOf(chart);
+  const check = await registryCheckOf(chart, repository, kept, works.hub);
+  const origin = URL.canParse(repository.spec.url) && originOf(repository, spec.chart);
+  const stored = origin ? keptChart(chart, kept, { [ORIGIN]: origin }, valuesFiles) : undefined;
+  const exact = isFullVersion(spec.version ?? '');
+  if (stored && !check.due) {
+    if (exact) return stored;
+    const best = await works.finder.chooseTag(spec, repository, works);
+    if (best && versionWith(best, versionMetadata) === stored.artifact.revision) return stored;
+  }
+
+  let found: FoundChart;
+  try {
+    found = await works.finder.find(spec, repository, works);
+  } catch (error) {
+    if (!stored || !exact || !mayPostpone(check, chart, error)) throw error;
+    const message = `the stored chart stays, and the registry is asked again at the next interval: ${messageOf(error)}`;
+    works.hub.event(chart, { type: 'Warning', reason: 'CheckPostponed', message });
+    return stored;
+  }
+  const renew = check.due === 'requested' && found.chosen.digest !== kept?.digest;
+  const { artifact, ...rest } = await keptOrPulled(chart, repository, found, { kept, renew }, works);
+  const metadata = { ...artifact.metadata, ...check.record };
+  return { ...rest, artifact: { ...artifact, metadata } };
+}
+
+/** With `renew`, it is pulled even if that version is stored. */
+async function keptOrPulled(
+  chart: HelmChart,
+  repository: HelmRepository,
+  found: FoundChart,
+  { kept, renew = false }: { kept: Artifact | undefined; renew?: boolean },
+  { store, limits, signal }: ChartWorks & Pass,
+): Promise<StoredChart> {
   const changes = changesOf(chart);
   const version = versionWith(found.chosen.version, changes.versionMetadata);
   const provenance = { [ORIGIN]: found.origin };
   const current = chart.status?.observedGeneration === chart.metadata.generation && kept?.revision === version;
 
   const pull = async (): Promise<BuiltChart> => {
-    const archive = await found.remote.pull(found.chosen, pass.signal);
+    const archive = await found.remote.pull(found.chosen, signal);
     if (changes.valuesFiles.length > 0) return build(chart, { ...changes, from: { archive }, limits });
     return { ...(await readMetadata(archive, limits)), archive, packaged: false, valuesFiles: [] };
   };
   try {
     const stored =
-      (current && keptChart(chart, kept, provenance, changes.valuesFiles)) ||
+      (current && !renew && keptChart(chart, kept, provenance, changes.valuesFiles)) ||
       (await storeChart(store, chart, { ...(await pull()), version }, provenance));
     return { ...stored, sourceRevision: found.indexRevision };
   } catch (error) {

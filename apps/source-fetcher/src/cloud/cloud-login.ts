@@ -48,6 +48,12 @@ export async function cloudLogin(
   }
 }
 
+/** Throws if `cloudLogin` would refuse the repository. It asks nobody. */
+export function checkCloudLogin(repository: HelmRepository): void {
+  const { provider = 'generic', secretRef } = repository.spec;
+  if (provider !== 'generic' && !secretRef) trustedHostOf(repository, provider);
+}
+
 /** Throws unless the identity may be lent, and only the vendor's own server could receive it. */
 function trustedHostOf(repository: HelmRepository, provider: Provider): string {
   const { url, type, insecure, certSecretRef } = repository.spec;

@@ -2,11 +2,12 @@ import type { Credentials, RepositoryOptions } from '@beachhead/charts';
 import {
   DOCKER_CONFIG_KEY_ANNOTATION,
   dockerConfigKeyOf,
+  hashOf,
   parseDuration,
   type HelmRepository,
   type Hub,
 } from '@beachhead/core';
-import { cloudLogin } from '../cloud/cloud-login.ts';
+import { checkCloudLogin, cloudLogin } from '../cloud/cloud-login.ts';
 import { secretIn, tlsIn, type NamedSecret } from '../secrets/named-secret.ts';
 
 /** How to reach a repository. Its Secrets are read on every pass, so an edit of one wakes the reader. */
@@ -38,6 +39,17 @@ export async function repositoryOptions(
     credentials: credentials ?? (await cloudLogin(repository, signal)),
     ...tls,
   };
+}
+
+/** Changes whenever `repositoryOptions` may, and throws if a Secret or the leave to use a cloud identity is gone. */
+export async function accessVersionOf(repository: HelmRepository, hub: Hub): Promise<string> {
+  checkCloudLogin(repository);
+  const secrets = await Promise.all([
+    secretIn('secretRef', repository, hub),
+    secretIn('certSecretRef', repository, hub),
+  ]);
+  const { uid, generation } = repository.metadata;
+  return hashOf([uid, generation, dockerConfigKeyOf(repository), ...secrets.map((secret) => secret?.version ?? '')]);
 }
 
 function credentialsIn(secret: NamedSecret, repository: HelmRepository): Credentials | undefined {

@@ -4,6 +4,8 @@ import type { Failure, Hub, KubeObject } from '@beachhead/core';
 
 export interface NamedSecret {
   data: Record<string, string>;
+  /** Changes with every write, and tells nothing of the data. */
+  version: string;
   /** A failure that says what is wrong with this Secret. */
   fault(cause: string, fix: string): Failure;
 }
@@ -21,7 +23,7 @@ export async function secretIn<Field extends string>(
     wait('AuthenticationFailed', `Secret ${keyOf(name)}, the spec.${field} of ${titleOf(source)}, ${cause}. ${fix}.`);
   const secret = await hub.load(Secret, name);
   if (!secret) throw fault('does not exist', 'Create it, or correct the name');
-  return { data: secretData(secret), fault };
+  return { data: secretData(secret), version: `${secret.metadata.uid} ${secret.metadata.resourceVersion}`, fault };
 }
 
 export function tlsIn(secret: NamedSecret): Pick<TransportOptions, 'ca' | 'clientCertificate'> | undefined {

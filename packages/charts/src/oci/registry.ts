@@ -57,6 +57,8 @@ export function openRegistry(options: RepositoryOptions): Registry {
     new ChartError('version-not-found', `${described(name)} has no version ${version}`);
 
   return {
+    chooseTag: choose,
+
     async resolve(name, range, signal) {
       // A bad range is reported as such even while the registry is down.
       parseRange(range);

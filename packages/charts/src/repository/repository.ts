@@ -34,6 +34,8 @@ export interface ChartVersion {
 export interface Repository {
   /** The version spelled exactly as `range`, else the highest in it. Empty and `*` mean the newest stable one. */
   resolve(name: string, range: string, signal: AbortSignal): Promise<ChartVersion>;
+  /** Of a registry only: what `resolve` would choose from a range, by the tags alone. No registry counts that as a pull. */
+  chooseTag?(name: string, range: string, signal: AbortSignal): Promise<string>;
   /** The packaged chart, byte for byte. */
   pull(chart: ChartVersion, signal: AbortSignal): Promise<Buffer>;
 }
