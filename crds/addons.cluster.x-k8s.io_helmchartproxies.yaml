@@ -5,6 +5,8 @@ metadata:
   name: helmchartproxies.addons.cluster.x-k8s.io
   labels:
     app.kubernetes.io/part-of: beachhead
+    clusterctl.cluster.x-k8s.io: ""
+    clusterctl.cluster.x-k8s.io/move-hierarchy: "true"
 spec:
   group: addons.cluster.x-k8s.io
   scope: Namespaced

@@ -1,10 +1,10 @@
 import { ConfigMap, CustomResourceDefinition, HelmChart, HelmChartProxy, HelmRepository } from '@beachhead/core';
-import { ManagedCluster, Profile, Secret, stateOf, SveltosCluster } from '@beachhead/core';
+import { CapiCluster, ClusterSummary, ManagedCluster, Profile, Secret, stateOf, SveltosCluster } from '@beachhead/core';
 import { installCrds, parseManifests } from '@beachhead/local-fleet';
 import { proxyMetadataFor } from '@beachhead/profiles';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
-import { ROOT, useFleet } from '../../harness/index.ts';
+import { beachhead, ROOT, useFleet } from '../../harness/index.ts';
 import { objectOf } from '../neighbours.ts';
 import { registerCapiCluster, standInCrd } from './proxy-clusters.ts';
 
@@ -176,6 +176,104 @@ test.concurrent(
     await workload.waitUntilGone(ConfigMap, name);
   },
 );
+
+const annotate = (name, annotations) => hub.client.patch(HelmChartProxy, name, { metadata: { annotations } });
+const revisions = async ({ namespace }) => (await workload.releases(namespace)).map(({ revision }) => Number(revision));
+
+test.concurrent('changes and removes nothing while a proxy is paused, and catches up afterwards', async () => {
+  const { namespace, name, declare, reports, runs, generated } = await team();
+  const selecting = (cni) => ({ clusterSelector: { matchLabels: { cni } }, valuesTemplate: `message: ${cni}` });
+  const pause = async () => {
+    await annotate(name, { 'cluster.x-k8s.io/paused': '' });
+    await reports('Paused', 'Remove its annotation cluster.x-k8s.io/paused');
+    await hub.waitFor(Profile, generated, ({ status }) => status.reconciliationSuspended === true);
+  };
+  await hub.register(workload, { name: 'dev', namespace, labels: { cni: 'old' } });
+  await declare(selecting('old'));
+  await reports('Deployed', '1 of 1');
+
+  await pause();
+  await hub.client.patch(SveltosCluster, { namespace, name: 'dev' }, { metadata: { labels: { cni: 'new' } } });
+  await declare(selecting('new'));
+  await reports('Paused');
+  await hub.waitFor(Profile, generated, ({ status }) => !status.matchingClusters?.length);
+  expect(await revisions(name)).toEqual([1]);
+  await annotate(name, { 'cluster.x-k8s.io/paused': null });
+  await runs({ message: 'new' });
+  await reports('Deployed', '1 of 1');
+  expect(await revisions(name)).toEqual([2]);
+
+  await pause();
+  await hub.client.delete(HelmChartProxy, name);
+  await reports('Paused');
+  expect((await hub.client.get(Profile, generated)).metadata.deletionTimestamp).toBeUndefined();
+  await annotate(name, { 'cluster.x-k8s.io/paused': null });
+  await workload.waitUntilGone(ConfigMap, name);
+});
+
+test.concurrent('keeps the release as it is through the steps of a clusterctl move, at both ends', async () => {
+  const { metadata } = await hub.client.get(CustomResourceDefinition, {
+    name: `helmchartproxies.${HelmChartProxy.group}`,
+  });
+  expect(Object.keys(metadata.labels)).toEqual(
+    expect.arrayContaining(['clusterctl.cluster.x-k8s.io', 'clusterctl.cluster.x-k8s.io/move-hierarchy']),
+  );
+  const { namespace, name, declare, reports, generated } = await team();
+  const dev = { namespace, name: 'dev' };
+  await registerCapiCluster(hub, workload, dev, {});
+  await declare();
+  await reports('Deployed', '1 of 1');
+
+  // The proxy goes first and keeps its finalizer, while the Cluster is not even paused: the worst order there could be.
+  await annotate(name, { 'beachhead.dev/plain-http': null, 'clusterctl.cluster.x-k8s.io/delete-for-move': '' });
+  await reports('Paused', 'clusterctl is moving');
+  await hub.client.delete(HelmChartProxy, name);
+  await hub.waitUntilGone(HelmChartProxy, name);
+  expect((await hub.client.get(Profile, generated)).metadata.deletionTimestamp).toBeUndefined();
+
+  // With the Cluster and the profile gone, this hub knows as little as the other would.
+  await hub.client.delete(CapiCluster, dev);
+  await hub.waitUntilGone(ClusterSummary, { namespace, name: `p--${generated.name}-capi-dev` });
+  await hub.client.delete(Profile, generated);
+  await Promise.all([hub.waitUntilGone(Profile, generated), hub.waitUntilGone(HelmChart, generated)]);
+  const before = await workload.client.get(ConfigMap, name);
+  await registerCapiCluster(hub, workload, dev, { paused: true });
+  await declare();
+  await reports('Progressing', 'is paused');
+  await registerCapiCluster(hub, workload, dev, { paused: false });
+  await reports('Deployed', '1 of 1');
+  expect(await workload.client.get(ConfigMap, name)).toEqual(before);
+  expect(await revisions(name)).toEqual([1]);
+});
+
+test.concurrent.each([
+  ['v1beta1', (controlPlaneReady) => ({ controlPlaneReady })],
+  ['v1beta2', (controlPlaneInitialized) => ({ initialization: { controlPlaneInitialized } })],
+])("waits for a control plane by %s's status, and stays with it when that falls back", async (_, statusOf) => {
+  const { namespace, name, declare, reports, runs } = await team();
+  const dev = { namespace, name: 'dev' };
+  const waiting = `waiting for the control plane of Cluster ${namespace}/dev`;
+  const cli = async (...words) => (await beachhead([...words, '-n', namespace], { hub })).stdout.replace(/\s+/g, ' ');
+  const setReady = (ready) => hub.client.patch(CapiCluster, dev, { status: statusOf(ready) });
+  await hub.apply(objectOf(CapiCluster, dev, {}));
+  await declare();
+  await reports('Progressing', waiting);
+
+  await setReady(false);
+  await registerCapiCluster(hub, workload, dev, {});
+  await declare({ valuesTemplate: 'message: first' });
+  await reports('Progressing', waiting);
+  for (const text of await Promise.all([cli('why', 'dev'), cli('status')])) expect(text).toContain(waiting);
+  expect(await workload.client.get(ConfigMap, name)).toBeUndefined();
+
+  await setReady(true);
+  await reports('Deployed', '1 of 1');
+  await setReady(false);
+  await declare({ valuesTemplate: 'message: second' });
+  await runs({ message: 'second' });
+  await reports('Deployed', '1 of 1');
+  expect(await cli('status')).not.toContain('control plane');
+});
 
 test('leaves alone a proxy that CAAPH holds, and every proxy with --helm-chart-proxies=false', async () => {
   const [held, free, late] = await Promise.all([team(), team(), team()]);

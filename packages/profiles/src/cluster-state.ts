@@ -1,12 +1,5 @@
-import {
-  refusalOf,
-  SveltosCluster,
-  titleOf,
-  wait,
-  type CapiCluster,
-  type Failure,
-  type KubeObject,
-} from '@beachhead/core';
+import { refusalOf, SveltosCluster, titleOf, type CapiCluster, type Failure, type KubeObject } from '@beachhead/core';
+import { pauseOf } from './cluster-api.ts';
 import { abandonmentOf } from './generate/target-cluster.ts';
 
 export type Cluster = SveltosCluster | CapiCluster;
@@ -27,12 +20,5 @@ export function refusalOfCluster(cluster: Cluster): Failure | undefined {
 
 /** Why nothing on the cluster may change, if that is so. */
 export function holdOfCluster(cluster: Cluster): Failure | undefined {
-  return refusalOfCluster(cluster) ?? pauseOfCluster(cluster);
-}
-
-function pauseOfCluster(cluster: Cluster): Failure | undefined {
-  const annotation = 'cluster.x-k8s.io/paused';
-  if (cluster.spec?.paused) return wait('Paused', `${titleOf(cluster)} is paused. Remove its spec.paused to go on.`);
-  if (cluster.metadata.annotations?.[annotation] === undefined) return undefined;
-  return wait('Paused', `${titleOf(cluster)} is paused. Remove its annotation ${annotation} to go on.`);
+  return refusalOfCluster(cluster) ?? pauseOf(cluster);
 }

@@ -12,6 +12,7 @@ export type { ChartPin, ReleaseName } from './profile-annotations.ts';
 export { outageIn, releaseReportsOf, summaryDetails } from './release-report.ts';
 export type { AnyProfile, Outage, ReleaseReport, SummaryDetails, SummaryReports } from './release-report.ts';
 export { detailsIn, profileOwning, recordedIn, recordOf } from './release-report.ts';
+export { controlPlaneWaitOf, deniesControlPlane, moveOf, pauseOf } from './cluster-api.ts';
 export { type Cluster, holdOfCluster, isGone, isSveltosCluster, refusalOfCluster } from './cluster-state.ts';
 export {
   AGENT_NOT_JOINED,
@@ -57,6 +58,7 @@ export {
 export type { Defaults } from './generate/templates/template-chart.ts';
 export { templateUsesOf } from './generate/templates/template-use.ts';
 export { chainFailureOf } from './generate/templates/upgrade-paths.ts';
+export { pausePatchFor } from './proxies/proxy-pause.ts';
 export { hasProxyTemplates, proxyProfileFor } from './proxies/proxy-profile-for.ts';
 export { proxyMetadataFor, proxySourcesFor } from './proxies/proxy-sources.ts';
 

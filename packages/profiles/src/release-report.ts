@@ -52,6 +52,8 @@ export interface SummaryDetails {
   profile: string;
   releases: ReleaseReport[];
   outage?: Outage;
+  /** Set while the cluster is still being provisioned. */
+  awaitsControlPlane?: true;
   /** The UID of the summary that this was written on. A copy restored from a backup has another. */
   uid?: string;
   /** Set if the profile reaches the cluster only because another depends on it. */
@@ -101,6 +103,11 @@ export function outageIn(object: ClusterSummary | SveltosCluster): Outage | unde
   const { reason, message, lastSeen } = isRecord(details) && isRecord(details.outage) ? details.outage : ({} as Outage);
   if (typeof reason !== 'string' || typeof message !== 'string') return undefined;
   return { reason, message, lastSeen: typeof lastSeen === 'string' ? lastSeen : undefined };
+}
+
+/** Whether a summary knows of a release that has been deployed on its cluster. */
+export function hasDeployed(summary: ClusterSummary): boolean {
+  return detailsOf(summary)?.releases.some(({ revision }) => revision !== undefined) ?? false;
 }
 
 function detailsOf(summary: ClusterSummary): SummaryDetails | undefined {

@@ -1,18 +1,31 @@
-import { KubeconfigError, keyOf, restrictKubeconfig, Secret, secretData, wait } from '@beachhead/core';
-import { isSveltosCluster, type Cluster } from '@beachhead/profiles';
+import {
+  KubeconfigError,
+  keyOf,
+  restrictKubeconfig,
+  Secret,
+  secretData,
+  wait,
+  type ClusterSummary,
+} from '@beachhead/core';
+import { controlPlaneWaitOf, isSveltosCluster, type Cluster } from '@beachhead/profiles';
 import type { HubReader } from './values/hub-reader.ts';
 
 /** A cluster's kubeconfig, made safe to use. It comes from the cluster's own namespace. */
 export async function kubeconfigOf(
   hub: HubReader,
   cluster: Cluster,
-  options: { allowUnsafe: boolean },
+  options: { allowUnsafe: boolean; summaries?: readonly ClusterSummary[] },
 ): Promise<string> {
   const { secretName, key } = locationOf(cluster);
   const name = { namespace: cluster.metadata.namespace, name: secretName };
   const title = `Secret ${keyOf(name)}`;
   const secret = await hub.load(Secret, name);
-  if (!secret) throw wait('KubeconfigNotFound', `${title} does not exist. Create it, with the cluster's kubeconfig.`);
+  if (!secret) {
+    const provisioning = isSveltosCluster(cluster) ? undefined : controlPlaneWaitOf(cluster, options.summaries);
+    throw (
+      provisioning ?? wait('KubeconfigNotFound', `${title} does not exist. Create it, with the cluster's kubeconfig.`)
+    );
+  }
 
   const data = new Map(Object.entries(secretData(secret)));
   const text = key ? data.get(key) : data.size === 1 ? [...data.values()][0] : data.get('kubeconfig');

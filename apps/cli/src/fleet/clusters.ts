@@ -91,7 +91,14 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
       ];
       const witnesses = [snapshot.get(SveltosCluster, { namespace, name }), ...own];
       const lastSeen = witnesses.map((one) => one && outageIn(one)?.lastSeen).find(Boolean);
-      return { namespace, name, ...registrationOf({ namespace, name }, snapshot), lastSeen, declaration, placements };
+      return {
+        namespace,
+        name,
+        ...registrationOf({ namespace, name }, snapshot, own),
+        lastSeen,
+        declaration,
+        placements,
+      };
     });
 }
 

@@ -41,6 +41,7 @@ export interface Trouble {
 
 const STATES_BY_REASON = new Map<string | undefined, Trouble['state']>([
   ['Progressing', 'Pending'],
+  ['Paused', 'Pending'],
   [UNREACHABLE, 'Unreachable'],
   [REMOVAL_HELD, 'Held'],
   ['DryRun', 'DryRun'],

@@ -1,4 +1,4 @@
-import { CapiCluster, keyOf, SveltosCluster, type ObjectName } from '@beachhead/core';
+import { CapiCluster, keyOf, SveltosCluster, type ClusterSummary, type ObjectName } from '@beachhead/core';
 import { outageIn, targetClusterOf } from '@beachhead/profiles';
 import { troubleFrom, type Trouble } from './placement.ts';
 import { type Snapshot } from './snapshot.ts';
@@ -12,9 +12,16 @@ export interface Registration {
   outage?: Trouble;
 }
 
-export function registrationOf(name: ObjectName, snapshot: Snapshot): Registration {
-  const { reference, version, failure } = targetClusterOf(name, undefined, (kind, wanted) =>
-    snapshot.get(kind, wanted),
+export function registrationOf(
+  name: ObjectName,
+  snapshot: Snapshot,
+  summaries: readonly ClusterSummary[],
+): Registration {
+  const { reference, version, failure } = targetClusterOf(
+    name,
+    undefined,
+    (kind, wanted) => snapshot.get(kind, wanted),
+    summaries,
   );
   if (reference) {
     const sveltos = snapshot.get(SveltosCluster, name);

@@ -51,7 +51,7 @@ export function clusterController(parts: ClusterParts): Controller {
       const { driver } = driven;
       const summaries = hub.find(SUMMARIES_BY_CLUSTER, key);
 
-      const unusable = await drivers.connect(hub, driven, cluster);
+      const unusable = await drivers.connect(hub, driven, cluster, summaries);
       const connection = await reportCluster(hub, cluster, driven, summaries, unusable);
 
       const planned = await planner.plan(key, { hub, wake, cluster, driver }, summaries);

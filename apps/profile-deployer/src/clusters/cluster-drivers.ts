@@ -1,6 +1,12 @@
 import { hubNamespaceOf, identityOf } from '@beachhead/agents';
-import { asFailure, type EventReport, type Failure, type Hub, type Logger } from '@beachhead/core';
-import { isSveltosCluster, refusalOfCluster, type Cluster } from '@beachhead/profiles';
+import { asFailure, type ClusterSummary, type EventReport, type Failure, type Hub, type Logger } from '@beachhead/core';
+import {
+  controlPlaneWaitOf,
+  deniesControlPlane,
+  isSveltosCluster,
+  refusalOfCluster,
+  type Cluster,
+} from '@beachhead/profiles';
 import { kubeconfigOf, ReleaseDriver, type ReleaseDriverOptions, type ReleaseRuntime } from '@beachhead/releases';
 import { PullDriver, type PullParts } from '../pull/pull-driver.ts';
 import type { Driver } from './driver.ts';
@@ -84,12 +90,22 @@ export class ClusterDrivers {
   }
 
   /** Gives a push-mode driver the cluster's current kubeconfig. Returns why the cluster cannot even be probed. */
-  async connect(hub: Hub, { mode, driver }: DrivenCluster, cluster: Cluster): Promise<Failure | undefined> {
+  async connect(
+    hub: Hub,
+    { mode, driver, lastSeen }: DrivenCluster,
+    cluster: Cluster,
+    summaries: readonly ClusterSummary[],
+  ): Promise<Failure | undefined> {
     const refusal = refusalOfCluster(cluster);
     if (mode !== 'Push') return refusal;
     try {
       if (refusal) throw refusal;
-      driver.connect(await kubeconfigOf(hub, cluster, { allowUnsafe: this.#parts.allowUnsafeKubeconfigs }));
+      // Cluster API writes the kubeconfig before the server is up. A cluster that has answered is never let go again.
+      const early = !isSveltosCluster(cluster) && !lastSeen && deniesControlPlane(cluster);
+      const provisioning = early && controlPlaneWaitOf(cluster, summaries);
+      if (provisioning) throw provisioning;
+      const options = { allowUnsafe: this.#parts.allowUnsafeKubeconfigs, summaries };
+      driver.connect(await kubeconfigOf(hub, cluster, options));
       return undefined;
     } catch (error) {
       driver.connect(undefined);

@@ -10,6 +10,7 @@ import type { DrivenCluster } from './cluster-drivers.ts';
 export interface Connection {
   failure?: Failure;
   outage?: Outage;
+  awaitsControlPlane?: true;
 }
 
 /** Writes how a cluster answers on its SveltosCluster. `unusable` is what keeps it from being probed at all. */
@@ -20,6 +21,7 @@ export async function reportCluster(
   summaries: readonly ClusterSummary[],
   unusable: Failure | undefined,
 ): Promise<Connection> {
+  if (unusable?.progressing) return { failure: unusable, awaitsControlPlane: true };
   const { reachability } = driven.driver;
   const outage = outageOf(cluster, summaries, { reachability, lastSeen: driven.lastSeen });
   if (isSveltosCluster(cluster)) {

@@ -93,7 +93,7 @@ async function reportPlan(
   hub: Hub,
   { plan, summary, previous, prerequisite }: RecordedPlan,
   driver: Driver,
-  { failure, outage }: Connection,
+  { failure, outage, awaitsControlPlane }: Connection,
 ): Promise<void> {
   const steps = reportSteps(plan, { statusOf: (key) => driver.statusOf(key), outage: failure, previous });
   const owesRemovals = steps.some(({ step }) => !step.chart);
@@ -101,7 +101,7 @@ async function reportPlan(
     return discardSummary(hub, summary);
   }
   const overall = plan.failure ?? (failure && steps.length > 0 ? cutOff(failure, steps) : undefined);
-  const notes = { outage, uid: summary.metadata.uid, prerequisite, notes: plan.notes };
+  const notes = { outage, awaitsControlPlane, uid: summary.metadata.uid, prerequisite, notes: plan.notes };
   await hub.report(ClusterSummary, summary, summaryOutcomeOf(plan, steps, overall, notes));
 }
 

@@ -121,19 +121,21 @@ export function summaryOutcomeOf(
   { profile, wanted }: ProfilePlan,
   steps: readonly ReportedStep[],
   overall: Failure | undefined,
-  notes: Pick<SummaryDetails, 'outage' | 'uid' | 'prerequisite' | 'notes'>,
+  notes: Pick<SummaryDetails, 'outage' | 'awaitsControlPlane' | 'uid' | 'prerequisite' | 'notes'>,
 ): Outcome<ClusterSummary> {
   const reports = steps.flatMap(({ report }) => report ?? []);
   const paused = overall?.reason === 'Paused' ? overall : undefined;
-  const fault = (paused ? undefined : overall) ?? releaseFailureOf(steps);
+  const underWay = overall?.progressing ? overall : undefined;
+  const fault = ((paused ?? underWay) ? undefined : overall) ?? releaseFailureOf(steps);
   const held = steps.find(({ step: { hold }, report }) => hold && !hold.progressing && report?.reason === hold.reason);
   const pending = held?.report ?? reports.find(({ state }) => state !== 'Deployed');
   const waiting =
-    pending &&
-    wait(
-      held?.report?.reason ?? 'Progressing',
-      `release ${releaseKeyOf(pending)}: ${pending.message ?? pending.state.toLowerCase()}`,
-    );
+    underWay ??
+    (pending &&
+      wait(
+        held?.report?.reason ?? 'Progressing',
+        `release ${releaseKeyOf(pending)}: ${pending.message ?? pending.state.toLowerCase()}`,
+      ));
   const feature: FeatureSummary = fault
     ? {
         featureID: 'Helm',
@@ -146,7 +148,7 @@ export function summaryOutcomeOf(
   const hasRecords = notes.notes ?? reports.find(({ revision, ties, uninstall }) => revision ?? ties ?? uninstall);
   return {
     failure: fault ?? waiting,
-    interim: isInterim(fault ?? waiting) && !hasRecords && !notes.prerequisite,
+    interim: isInterim(fault ?? waiting) && !hasRecords && !notes.prerequisite && !notes.awaitsControlPlane,
     ready: { reason: 'Deployed', message: `${reports.length} of ${reports.length} releases deployed` },
     details: { ...summaryDetails(profile, reports), ...notes },
     status: {

@@ -1,7 +1,14 @@
 import { defineController, HelmChart, HelmChartProxy, HelmRepository, Profile } from '@beachhead/core';
 import { progressing, stateOf, titleOf, wait } from '@beachhead/core';
-import type { Controller, Outcome, Pass } from '@beachhead/core';
-import { isGeneratedFrom, proxyMetadataFor, proxyProfileFor } from '@beachhead/profiles';
+import type { Controller, Hub, Outcome, Pass } from '@beachhead/core';
+import {
+  isGeneratedFrom,
+  moveOf,
+  pauseOf,
+  pausePatchFor,
+  proxyMetadataFor,
+  proxyProfileFor,
+} from '@beachhead/profiles';
 import { claim, keepSources } from './owned-sources.ts';
 import { proxyOutcomeOf, unresolvedOutcomeOf } from './proxy-status.ts';
 
@@ -24,16 +31,37 @@ function isHeldByCaaph({ metadata }: HelmChartProxy): boolean {
 
 async function reconcile(proxy: HelmChartProxy, pass: Pass): Promise<Outcome<HelmChartProxy>> {
   const { hub } = pass;
-  claim(await storedProfileOf(proxy, pass), proxy);
+  const move = moveOf(proxy);
+  if (move) throw move;
+  const stored = await storedProfileOf(proxy, pass);
+  await holdIfPaused(proxy, stored, hub);
+  claim(stored, proxy);
   await keepSources(proxy, hub);
   const profile = proxyProfileFor(proxy, (kind, name) => hub.get(kind, name));
-  return proxyOutcomeOf(await hub.apply(Profile, profile));
+  // A pause ends only once the profile is up to date, or the deployer would act on the selector that it had before.
+  return proxyOutcomeOf(await setPaused(await hub.apply(Profile, profile), false, hub));
+}
+
+/** The profile is paused too, since it would go on following clusters and their labels by itself. */
+async function holdIfPaused(proxy: HelmChartProxy, profile: Profile | undefined, hub: Hub): Promise<void> {
+  const hold = pauseOf(proxy);
+  if (!hold) return;
+  if (profile && isGeneratedFrom(profile, proxy)) await setPaused(profile, true, hub);
+  throw hold;
+}
+
+async function setPaused(profile: Profile, paused: boolean, hub: Hub): Promise<Profile> {
+  const patch = pausePatchFor(profile, paused);
+  return patch ? hub.patch(Profile, profile, patch) : profile;
 }
 
 /** The deployer holds the profile until its releases are uninstalled. The sources are left to garbage collection. */
 async function finalize(proxy: HelmChartProxy, pass: Pass): Promise<void> {
+  // The proxy lives on at another hub. Its profile stays, as it does when clusterctl strips the finalizer first.
+  if (moveOf(proxy)) return;
   const profile = await storedProfileOf(proxy, pass);
   if (!profile || !isGeneratedFrom(profile, proxy)) return;
+  await holdIfPaused(proxy, profile, pass.hub);
   await pass.hub.delete(Profile, profile);
 
   const waiting = `waiting for the releases of ${titleOf(profile)} to be uninstalled`;

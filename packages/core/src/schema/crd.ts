@@ -5,12 +5,12 @@ import type { Schema } from './field.ts';
 
 /** The CustomResourceDefinition of a kind. */
 export function crdOf(kind: DefinedKind): AnyObject {
-  const { columns, shortNames, categories = [], olderVersions = [] } = kind.definition;
+  const { columns, shortNames, categories = [], labels, olderVersions = [] } = kind.definition;
   const age = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: resourceNameOf(kind), labels: { 'app.kubernetes.io/part-of': 'beachhead' } },
+    metadata: { name: resourceNameOf(kind), labels: { 'app.kubernetes.io/part-of': 'beachhead', ...labels } },
     spec: {
       group: kind.group,
       scope: kind.namespaced ? 'Namespaced' : 'Cluster',

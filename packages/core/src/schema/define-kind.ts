@@ -23,6 +23,8 @@ interface Presentation {
   columns: PrinterColumn[];
   shortNames?: string[];
   categories?: string[];
+  /** For the CRD itself. */
+  labels?: Record<string, string>;
   /** Older versions that the CRD serves too, with the same schema. */
   olderVersions?: string[];
 }

@@ -50,7 +50,7 @@ export function generateProfile(source: Declaration, surroundings: Surroundings)
     ...release,
     use: release.use && { ...release.use, deployed: uses.get(releaseKeyOf(release.entry))?.deployed },
   }));
-  const cluster = fleetWide ? undefined : targetClusterOf(source.metadata, previous, lookup);
+  const cluster = fleetWide ? undefined : targetClusterOf(source.metadata, previous, lookup, summaries);
   const profile = clusterProfileFor(source, cluster?.reference, releases);
   const misdirected = fleetWide ? targetFailureOf(profile) : undefined;
   if (misdirected) throw misdirected;

@@ -27,6 +27,17 @@ test.each([
   ['was never reached', [{ ...sveltos, status: { failureMessage: 'refused' } }], 'ClusterUnavailable'],
   ['missed one check', [{ ...sveltos, status: { ready: true, failureMessage: 'refused' } }], undefined],
   ['is paused', [{ ...sveltos, spec: { paused: true } }], 'Progressing'],
+  [
+    'is paused by annotation',
+    [
+      {
+        ...capi,
+        metadata: { ...name, annotations: { 'cluster.x-k8s.io/paused': '' } },
+        status: { controlPlaneReady: true },
+      },
+    ],
+    'Progressing',
+  ],
   ['has no control plane yet', [capi], 'Progressing'],
   ['has one in v1beta1', [{ ...capi, status: { controlPlaneReady: true } }], undefined],
   ['has one in v1beta2', [{ ...capi, status: { initialization: { controlPlaneInitialized: true } } }], undefined],

@@ -6,11 +6,13 @@ import {
   titleOf,
   wait,
   type ClusterProfile,
+  type ClusterSummary,
   type Failure,
   type KubeObject,
   type ObjectName,
   type ObjectReference,
 } from '@beachhead/core';
+import { controlPlaneWaitOf, pauseOf } from '../cluster-api.ts';
 import { AGENT_NOT_JOINED, NO_AGENT_MANAGER } from '../pull-reasons.ts';
 import { outageIn } from '../release-report.ts';
 import type { Lookup } from './services/chart-source.ts';
@@ -61,14 +63,19 @@ export function abandonmentOf(cluster: KubeObject): Failure | undefined {
  * A profile stays with the cluster it has, even while that is missing or another kind of cluster takes the same name:
  * to the deployer, a changed reference means "uninstall".
  */
-export function targetClusterOf(name: ObjectName, previous: ClusterProfile | undefined, lookup: Lookup): TargetCluster {
+export function targetClusterOf(
+  name: ObjectName,
+  previous: ClusterProfile | undefined,
+  lookup: Lookup,
+  summaries: readonly ClusterSummary[] = [],
+): TargetCluster {
   const held = previous?.spec.clusterRefs?.find((ref) => ref.name === name.name && ref.namespace === name.namespace);
   const [sveltos, capi] = [lookup(SveltosCluster, name), lookup(CapiCluster, name)];
   const referenceTo = ({ apiVersion, kind }: KubeObject): ObjectReference =>
     held?.kind === kind ? held : { apiVersion, kind, namespace: name.namespace, name: name.name };
 
   if (capi && (!sveltos || held?.kind === capi.kind)) {
-    return { reference: referenceTo(capi), failure: clusterFailureOf(capi) };
+    return { reference: referenceTo(capi), failure: clusterFailureOf(capi, summaries) };
   }
   if (sveltos) {
     return { reference: referenceTo(sveltos), version: sveltos.status?.version, failure: clusterFailureOf(sveltos) };
@@ -79,11 +86,13 @@ export function targetClusterOf(name: ObjectName, previous: ClusterProfile | und
   return { reference: held, failure: wait('ClusterNotFound', message) };
 }
 
-/** Why nothing can be deployed to a cluster now, by its own object. */
-export function clusterFailureOf(cluster: KubeObject): Failure | undefined {
+/** Why nothing can be deployed to a cluster now, by its own object and its summaries. */
+export function clusterFailureOf(cluster: KubeObject, summaries: readonly ClusterSummary[] = []): Failure | undefined {
   return (
     abandonmentOf(cluster) ??
-    (cluster.kind === SveltosCluster.kind ? sveltosFailureOf(cluster) : capiFailureOf(cluster))
+    (cluster.kind === SveltosCluster.kind
+      ? sveltosFailureOf(cluster)
+      : (paused(cluster) ?? controlPlaneWaitOf(cluster, summaries)))
   );
 }
 
@@ -95,17 +104,10 @@ function sveltosFailureOf(cluster: SveltosCluster): Failure | undefined {
     if (reason === UNREACHABLE || reason === SHARD_UNSERVED) return wait(reason, `${titleOf(cluster)}: ${cause}`);
     return wait('ClusterUnavailable', `${titleOf(cluster)} is unavailable: ${cause}`);
   }
-  return cluster.spec?.paused ? paused(cluster) : undefined;
+  return paused(cluster);
 }
 
-function capiFailureOf(cluster: CapiCluster): Failure | undefined {
-  if (cluster.spec?.paused) return paused(cluster);
-  const { conditions = [], controlPlaneReady, initialization } = cluster.status ?? {};
-  const initialized = conditions.some(({ type, status }) => type === 'ControlPlaneInitialized' && status === 'True');
-  if (initialized || controlPlaneReady || initialization?.controlPlaneInitialized) return undefined;
-  return progressing(`waiting for the control plane of ${titleOf(cluster)}`);
-}
-
-function paused(cluster: KubeObject): Failure {
-  return progressing(`${titleOf(cluster)} is paused. Remove its spec.paused to go on.`);
+function paused(cluster: KubeObject): Failure | undefined {
+  const pause = pauseOf(cluster);
+  return pause && progressing(pause.message);
 }

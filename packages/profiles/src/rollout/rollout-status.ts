@@ -1,7 +1,7 @@
 import { ClusterSummary, stateOf } from '@beachhead/core';
 import { releaseKeyOf } from '../profile-annotations.ts';
 import { HELD_BY_SITE } from '../pull-reasons.ts';
-import { outageIn, releaseReportsOf, type AnyProfile, type ReleaseReport } from '../release-report.ts';
+import { detailsIn, outageIn, releaseReportsOf, type AnyProfile, type ReleaseReport } from '../release-report.ts';
 import { admissionsIn, AWAITING_ROLLOUT } from './rollout-gate.ts';
 
 /** These show that the change itself is bad. A registry that is down, say, shows nothing of the kind. */
@@ -21,7 +21,7 @@ const NOT_FOR_THIS_CLUSTER = ['Conflict', 'IncompatibleKubernetes'];
 export interface RolloutStatus {
   /**
    * - `Unknown`: its summary does not answer the profile yet.
-   * - `Away`: it is down. `Exempt`: it is paused, is held by its site, or can have none of the releases.
+   * - `Away`: it is down, or not up yet. `Exempt`: it is paused, is held by its site, or can have none of the releases.
    * - `Waiting`: it is not done, whether or not it has begun.
    * - `Broken`: a release that this rollout changed is bad. `Failed`: anything else went wrong.
    */
@@ -51,6 +51,7 @@ export function rolloutStatusOf(
   const { fresh, releases } = releaseReportsOf(profile, summary);
   if (!summary || !fresh) return status('Unknown');
   if (summary.status?.reconciliationSuspended) return status('Exempt');
+  if (detailsIn(summary).awaitsControlPlane) return status('Away');
   if (outageIn(summary) ?? NO_WAY_IN.includes(stateOf(ClusterSummary, summary).ready?.reason ?? '')) {
     return status('Away');
   }

@@ -108,6 +108,8 @@ export const HelmChartProxy: DefinedKind<HelmChartProxy> = defineKind({
   kind: 'HelmChartProxy',
   plural: 'helmchartproxies',
   shortNames: ['hcp'],
+  // `clusterctl move` looks only at CRDs with the first, and takes objects that no Cluster owns only for the second.
+  labels: { 'clusterctl.cluster.x-k8s.io': '', 'clusterctl.cluster.x-k8s.io/move-hierarchy': 'true' },
   namespaced: true,
   description: 'A Helm chart for the clusters of one namespace, with values worked out for each.',
   columns: [{ name: 'Chart', jsonPath: '.spec.chartName' }, ...readyColumns],

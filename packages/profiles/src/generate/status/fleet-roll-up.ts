@@ -55,7 +55,8 @@ export function clusterStandingsOf({ services, profile, clusters, summaries }: F
       if (!targetsCluster(profile, object)) return summary ? [leaving(cluster, summary, profile)] : [];
       const reports = releaseReportsOf(profile, summary);
       const obstacle =
-        clusterFailureOf(object) ?? (reports.fresh ? profileFailureOf(profile, summary, reports) : unreported);
+        clusterFailureOf(object, summary && [summary]) ??
+        (reports.fresh ? profileFailureOf(profile, summary, reports) : unreported);
       const standings = standingsOf({ services: entries, profile, reports, obstacle }).map((standing, index) =>
         unresolved(standing, services[index]?.failure),
       );

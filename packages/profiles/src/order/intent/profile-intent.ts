@@ -13,7 +13,7 @@ import { isReleaseName, requestOf } from './release-request.ts';
 import { specOf } from './profile-spec.ts';
 import { withRequirements } from '../requirements/entry-requirements.ts';
 
-const PAUSED_ANNOTATION = 'profile.projectsveltos.io/paused';
+export const PAUSED_ANNOTATION = 'profile.projectsveltos.io/paused';
 
 /** What a profile asks of any cluster that it targets. */
 interface ProfileIntent {
