@@ -188,7 +188,8 @@ test.concurrent('logs in with a Secret of the files, else as helm and docker wou
     registry.push(path, { name: 'b' }),
     byHelm.push({ name: 'c' }),
   ]);
-  file(JSON.stringify({ auths: { [byDocker.host]: login } }), 'docker/config.json');
+  const auths = { [byDocker.host]: { ...login, password: 'for the rest' }, [`${byDocker.host}/${path}/b`]: login };
+  file(JSON.stringify({ auths }), 'docker/config.json');
   file(
     JSON.stringify({ repositories: [{ url: byHelm.url, ...login, caFile: file(byHelm.caCert) }] }),
     'config/repositories.yaml',

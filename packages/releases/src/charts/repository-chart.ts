@@ -1,4 +1,4 @@
-import { ChartError, type ChartErrorCode, type Credentials } from '@beachhead/charts';
+import { ChartError, isFullVersion, type ChartErrorCode, type Credentials } from '@beachhead/charts';
 import { hashOf, keyOf, messageOf, retry, Secret, secretData, wait } from '@beachhead/core';
 import type { ChartEntry, SecretReference } from '@beachhead/core';
 import type { OrderedChart } from '@beachhead/profiles';
@@ -14,6 +14,8 @@ export interface SecretScope {
 
 /** Long enough for one pull to serve a fleet, short enough for a retry to see a tag that was pushed again. */
 const PULL_LIFETIME = 60_000;
+/** A release that keeps failing is retried every five minutes, and a pull for each would use up Docker Hub's quota. */
+const EXACT_TAG_LIFETIME = 3600_000;
 
 const CONFIG = 'registryCredentialsConfig';
 const FIXES: Partial<Record<ChartErrorCode, string>> = {
@@ -51,7 +53,8 @@ export async function repositoryChart(
   const grant = hashOf([scope.confinement, access, chart]);
   return {
     grant,
-    lifetime: PULL_LIFETIME,
+    lifetime:
+      chart.repositoryURL.startsWith('oci:') && isFullVersion(chart.version) ? EXACT_TAG_LIFETIME : PULL_LIFETIME,
     fingerprint: grant,
     async fetch(signal) {
       try {
