@@ -1,6 +1,7 @@
-import { ConfigMap, LocalChart, Secret, secretData, stateOf } from '@beachhead/core';
+import { ConfigMap, CustomResourceDefinition, LocalChart, Secret, secretData, stateOf } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { SYSTEM_NAMESPACE, type TestChart, useFleet } from '../../harness/index.ts';
+import { definition } from './team.ts';
 
 const fleet = useFleet({ apps: ['chart-operator'] });
 const { hub, registry } = fleet;
@@ -147,6 +148,21 @@ data:
   const { gitVersion } = await hub.client.request<{ gitVersion: string }>({ path: '/version' });
   await shows({ version: gitVersion, removed: 'false', own: 'true' }, 'seen');
   await says('Installed');
+});
+
+test.concurrent('pulls an exact version once while it waits for a missing kind', async () => {
+  const [{ namespace, ask, says }, front] = [await site(), await fleet.addRegistryFront({})];
+  const group = `${namespace}.example.com`;
+  const templates = { 'widget.yaml': `{apiVersion: ${group}/v1, kind: Widget, metadata: {name: one}}` };
+  await registry.push(namespace, { name: 'late', templates });
+  await ask({ path: `oci://${front.host}/${namespace}/late:1.0.0`, plainHTTP: true });
+  await says('KindMissing', 'does not serve Widget');
+  await hub.apply(definition(group, 'Widget'));
+  await says('Installed');
+  expect(front.requests).toEqual([expect.stringContaining('/manifests/'), expect.stringContaining('/blobs/')]);
+  await hub.client.delete(LocalChart, { namespace, name: 'app' });
+  await hub.waitUntilGone(LocalChart, { namespace, name: 'app' });
+  await hub.client.delete(CustomResourceDefinition, { name: `widgets.${group}` });
 });
 
 test("does not apply another HelmChart's render in the place of its own, and collects only what none wants", async () => {

@@ -1,7 +1,7 @@
 import { asFailure, chartLocationOf, type Failure, hashOf, inputDigestOf, type LocalChart } from '@beachhead/core';
 import { type KubeObject, type Pass, progressing, Secret, stall } from '@beachhead/core';
 import PQueue from 'p-queue';
-import type { Render, Renderer, RenderStore, Viewer } from '../render/index.ts';
+import type { Render, Renderer, RenderRequest, RenderStore, Viewer } from '../render/index.ts';
 
 /** One fewer than the helm processes that may run by default, so that no namespace takes them all. */
 const PER_NAMESPACE = 3;
@@ -13,6 +13,8 @@ interface Attempt {
   state: 'running' | 'ended' | 'reported';
   /** Its own or, while it runs, that of the attempt before. */
   failure?: Failure;
+  /** Handed on from one retry to the next. */
+  pull: RenderRequest['pull'];
 }
 
 interface SupplyOptions {
@@ -57,7 +59,13 @@ export class RenderSupply {
     if (attempt?.state === 'ended' && attempt.failure) attempt.state = 'reported';
     else if (!attempt || (!wasRunning && attempt.failure?.remedy !== 'stall')) {
       this.cancel(chart);
-      attempt = { digest, cancel: new AbortController(), state: 'running', failure: attempt?.failure };
+      attempt = {
+        digest,
+        cancel: new AbortController(),
+        state: 'running',
+        failure: attempt?.failure,
+        pull: attempt?.pull ?? {},
+      };
       this.#attempts.set(chart.metadata.uid, attempt);
       void this.#run(attempt, renderer, chart, viewer).then(pass.wake);
     }
@@ -85,9 +93,10 @@ export class RenderSupply {
       );
     const make = async (): Promise<void> => {
       const earlier = await store.lastApplied(chart, signal);
-      await store.save(chart, await renderer.render(chart, { viewer, earlier, signal }), signal);
+      await store.save(chart, await renderer.render(chart, { viewer, earlier, signal, pull: attempt.pull }), signal);
     };
     attempt.failure = await queue.add(make, { signal }).then(() => undefined, asFailure);
+    if (attempt.failure?.remedy === 'stall') attempt.pull = {};
     attempt.state = 'ended';
   }
 }

@@ -1,6 +1,7 @@
 import { ChartError, type ChartErrorCode, checkValues, digestOf, parseChartPath } from '@beachhead/charts';
 import {
   type ChartPath,
+  isFullVersion,
   namesOneVersion,
   pullChartPath,
   readChart,
@@ -11,7 +12,9 @@ import { chartLocationOf, isOverLimit, type LocalChart, messageOf, offThread, re
 import { chartAccessOf, type Reader } from './chart-access.ts';
 import type { Render } from './render.ts';
 
-interface FetchedChart {
+export interface FetchedChart {
+  /** Whether it is from a registry, by a reference that leaves no version to choose. */
+  exact: boolean;
   archive: Buffer;
   identity: Render['chart'];
 }
@@ -47,7 +50,8 @@ export async function fetchChart(chart: LocalChart, reader: Reader): Promise<Fet
     if (!isOverLimit(error)) throw error;
     return { code: 'bad-values', cause: `they cannot be held to the chart's schema: ${messageOf(error)}` };
   });
-  if ('identity' in found) return { archive, identity: found.identity };
+  const exact = path.type === 'oci' && (namesOneVersion(path) || isFullVersion(chartLocationOf(chart).version ?? ''));
+  if ('identity' in found) return { archive, identity: found.identity, exact };
   if (found.code === 'bad-values') throw stall('InvalidValues', `spec.values: ${found.cause}. Correct the values.`);
   const fix = 'Name a packaged chart, not a repository or a page.';
   throw retry('InvalidChart', `spec.chart.path: ${path.shown} is no usable chart: ${found.cause}. ${fix}`);

@@ -11,13 +11,15 @@ import {
   secretsIn,
 } from '@beachhead/releases';
 import type { Reader } from './chart-access.ts';
-import { fetchChart } from './fetch-chart.ts';
+import { fetchChart, type FetchedChart } from './fetch-chart.ts';
 import { readHelmOutput } from './helm-output.ts';
 import { hiddenLookupsOf, lookupPolicyFor } from './lookups.ts';
 import { placeObjects, unknownKind } from './place-objects.ts';
 import { inputOf, type Render, type Viewer } from './render.ts';
 
 export interface RenderRequest {
+  /** Holds an exact version for the next render of the same spec and login, since a registry may count each pull. */
+  pull?: { chart?: FetchedChart };
   viewer: Viewer;
   /** The render that was last applied for this HelmChart. */
   earlier?: Render;
@@ -45,14 +47,16 @@ export class Renderer {
     this.#helm = pool.forCluster();
   }
 
-  async render(chart: LocalChart, { viewer, earlier, signal }: RenderRequest): Promise<Render> {
+  async render(chart: LocalChart, { viewer, earlier, signal, pull }: RenderRequest): Promise<Render> {
     const { name, namespace = '' } = chart.metadata;
     if (name.length > LONGEST_RELEASE_NAME) {
       const cause = `metadata.name is the release's name, which Helm limits to ${LONGEST_RELEASE_NAME} characters`;
       throw stall('InvalidName', `${cause}. Create the HelmChart under a shorter name.`);
     }
     const reader = { client: this.#client, viewer, signal };
-    const { archive, identity } = await fetchChart(chart, reader);
+    const fetched = pull?.chart ?? (await fetchChart(chart, reader));
+    if (pull && fetched.exact) pull.chart = fetched;
+    const { archive, identity } = fetched;
     const upgrade = earlier !== undefined && (await this.#hasItsSecrets(earlier, signal));
     const { digest } = identity;
     const bytes = { digest, read: () => Promise.resolve(archive) };
