@@ -42,7 +42,7 @@ test.concurrent('a warning and a crash are logged as JSON too', async () => {
 test.concurrent.each([
   ['source-fetcher', 'storage-addr', '/'],
   ['chart-registry', 'registry-addr', '/v2/'],
-])('in a Pod, %s is not ready after SIGTERM, but still answers', async (name, flag, path) => {
+])('is not ready after SIGTERM in a Pod, but still answers: %s', async (name, flag, path) => {
   const address = `127.0.0.1:${await freePort()}`;
   const args = [`--${flag}=${address}`, '--leader-elect=false', ...(name === 'chart-registry' ? ['--plain-http'] : [])];
   const app = await fleet.addApp(name, { args, env: { KUBERNETES_SERVICE_HOST: '127.0.0.1' } });

@@ -11,7 +11,7 @@ import {
   SveltosCluster,
 } from '@beachhead/core';
 import { abandonmentOf, AGENT_NOT_JOINED, HELD_BY_SITE, NO_AGENT_MANAGER } from '@beachhead/profiles';
-import { outageIn, UNREACHABLE, type Outage } from '@beachhead/profiles';
+import { outageIn, pauseOf, UNREACHABLE, type Outage } from '@beachhead/profiles';
 import { connectToHub, type HubOptions } from '../hub-options.ts';
 import { type OutputOptions, print } from '../output.ts';
 import { table } from '../terminal.ts';
@@ -117,8 +117,8 @@ function modeOf(cluster: KubeObject): string {
 }
 
 function connectionOf(cluster: SveltosCluster): string {
-  const { spec, status } = cluster;
-  if (spec?.paused) return 'Paused';
+  const { status } = cluster;
+  if (pauseOf(cluster)) return 'Paused';
   if (stateOf(SveltosCluster, cluster).ready?.reason === HELD_BY_SITE) return 'Held';
   if (status?.ready === undefined) return 'Unknown';
   return status.ready ? 'Ready' : 'NotReady';
