@@ -1,6 +1,8 @@
 import { ConfigMap, Deployment, HelmChart, Lease, LocalChart, ManagedCluster, Pod, stateOf } from '@beachhead/core';
 import { APP_NAMES, parseManifests } from '@beachhead/local-fleet';
 import { afterEach, beforeAll, expect, test } from '@jest/globals';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { beachhead, eventually, SYSTEM_NAMESPACE, useFleet } from '../harness/index.ts';
 import { Team } from '../suites/services/team.ts';
 import { startCaller } from './caller.ts';
@@ -11,7 +13,8 @@ const fleet = useFleet({ apps: [] });
 const { hub } = fleet;
 const [workload] = fleet.workloads;
 
-const { BEACHHEAD_E2E_IMAGE: IMAGE = 'localhost/beachhead-{app}:dev', BEACHHEAD_E2E_INSTALL_FLAGS = '' } = process.env;
+const { BEACHHEAD_E2E_IMAGE: IMAGE = 'localhost/beachhead-{app}:dev', BEACHHEAD_E2E_APP_FLAGS = '' } = process.env;
+const extraArgs = BEACHHEAD_E2E_APP_FLAGS.split(' ').filter(Boolean);
 const imageOf = (app) => IMAGE.replaceAll('{app}', app);
 const ON_HUB = APP_NAMES.filter((app) => app !== 'agent');
 const deploymentOf = (app) => ({ namespace: SYSTEM_NAMESPACE, name: `beachhead-${app}` });
@@ -40,7 +43,7 @@ beforeAll(async () => {
         accessModes: [ReadWriteOnce]
         hostPath: { path: /var/tmp/beachhead-e2e-bundles, type: DirectoryOrCreate }`);
   }
-  const flags = BEACHHEAD_E2E_INSTALL_FLAGS.split(' ').filter(Boolean);
+  const flags = extraArgs.map((flag) => `--extra-arg=${flag}`);
   await succeeds('install', ...ON_HUB, '--webhook', `--image=${IMAGE}`, ...flags);
   for (const app of ON_HUB) await rolledOut(hub, deploymentOf(app));
 });
@@ -234,7 +237,9 @@ test('an agent in a Pod joins, installs a release, and goes on after a rolling u
   const team = await newTeam();
   await succeeds('cluster', 'remove', 'dev', '-n', team.namespace);
   await kubectl(workload, 'delete', 'namespace', AGENT.namespace, '--ignore-not-found');
-  const manifest = await succeeds('cluster', 'join', 'dev', '-n', team.namespace, `--image=${imageOf('agent')}`);
+  const values = join(fleet.app('profile-deployer').directory, 'agent-values.json');
+  await writeFile(values, JSON.stringify({ image: imageOf('agent'), extraArgs }));
+  const manifest = await succeeds('cluster', 'join', 'dev', '-n', team.namespace, `--values=${values}`);
   await workload.apply(parseManifests(manifest));
   await rolledOut(workload, AGENT);
 

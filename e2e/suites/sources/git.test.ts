@@ -205,6 +205,15 @@ test.concurrent('goes through the proxy of proxySecretRef', async () => {
   expect(shared.requests.filter((line) => line.includes(`/${namespace}/`))).toEqual([]);
 });
 
+test.concurrent('leaves the name of its server to a SOCKS proxy', async () => {
+  const { apply, ready, secret, master, url } = await tenant();
+  const proxy = await fleet.addForwardProxy({ scheme: 'socks5' });
+  await secret('proxy', { address: `socks5://${proxy.host}` });
+  await apply({ url: url.replace('127.0.0.1', 'git.test'), proxySecretRef: { name: 'proxy' } });
+  await ready(master);
+  expect(proxy.asked).toContain(`SOCKS git.test:${new URL(url).port}`);
+});
+
 test.concurrent('says why a repository is of no use', async () => {
   const { apply, fails, namespace } = await tenant();
   await apply({ ref: { branch: 'main' } });

@@ -36,7 +36,7 @@ export async function gitEnvironment(
   });
   const inherited = proxy ? [] : Object.entries(process.env).filter(([name]) => OPERATOR_SETTINGS.test(name));
   return {
-    ...Object.fromEntries(inherited),
+    ...Object.fromEntries(inherited.map(([name, value = '']) => [name, resolvingRemotely(value)])),
     ...(overSsh && (await sshEnvironment(workspace, secret))),
     // It binds redirects and submodules too, so neither can step down to plain HTTP, or use ssh without a key.
     GIT_ALLOW_PROTOCOL: `${url.protocol}https`,
@@ -92,5 +92,10 @@ function proxyAddress({ address = '', username, password = '' }: SecretData): st
   }
   const url = new URL(address);
   if (username) Object.assign(url, { username: encodeURIComponent(username), password: encodeURIComponent(password) });
-  return url.href;
+  return resolvingRemotely(url.href);
+}
+
+/** Under `socks5://` git would look names up itself, where Flux and our other clients leave that to the proxy. */
+function resolvingRemotely(proxy: string): string {
+  return proxy.replace(/^socks5:/, 'socks5h:');
 }
