@@ -7,7 +7,7 @@ export const typescript = {
 
 export default {
   ...typescript,
-  roots: ['<rootDir>/apps', '<rootDir>/packages'],
+  roots: ['<rootDir>/apps', '<rootDir>/packages', '<rootDir>/scripts'],
   testMatch: ['**/*.test.ts'],
   testTimeout: 60_000,
   // By default jest leaves one core free, which on two is half of them.
