@@ -15,45 +15,62 @@ concurrency:
 jobs:
   local-fleet:
     runs-on: ubuntu-24.04
-    timeout-minutes: 75
+    timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           # The upgrade test builds an earlier commit.
           fetch-depth: 0
-      - uses: actions/setup-node@v4
+          persist-credentials: false
+      - uses: actions/setup-node@v7
         with:
           # The oldest that the project supports.
           node-version: '20.19'
           cache: npm
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: ~/.cache/beachhead
-          key: programs-${{ hashFiles('packages/local-fleet/src/programs/catalog.ts') }}
-      - name: Install the reference registry, for which .ci/run would need root
-        run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends docker-registry
-      - name: Install micromamba, with which the tests get Helm 3 and SeaweedFS
-        uses: mamba-org/setup-micromamba@v2
+          # The files that name what is kept there: the programs, Helm 3 and the earlier build. Each has a folder of its
+          # version, so an older cache is still of use.
+          key: programs-${{ hashFiles('.ci/run', 'packages/local-fleet/src/programs/catalog.ts', 'e2e/conformance/adoption.test.ts', 'e2e/conformance/upgrade.test.ts') }}
+          restore-keys: programs-
+      - name: Install the packages for which .ci/run would need root
+        run: |
+          sudo apt-get update
+          sudo DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+            docker-registry git openssh-client openssh-server
+      - name: Put micromamba on PATH, with which the tests get their programs
+        uses: mamba-org/setup-micromamba@v3
+        with:
+          init-shell: none
       - run: .ci/run
 
   kind:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 150
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v7
         with:
           node-version: '22'
           cache: npm
+      - name: Put micromamba on PATH, with which the tests get their programs
+        uses: mamba-org/setup-micromamba@v3
+        with:
+          init-shell: none
       - uses: helm/kind-action@v1
         with:
           install_only: true
           version: v0.30.0
           kubectl_version: v1.34.3
+          # There is no cluster of its own for it to delete.
+          ignore_failed_clean: true
       - run: npm run e2e:kind
         env:
           BEACHHEAD_KIND_LOGS: ${{ runner.temp }}/kind-logs
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: kind-logs

@@ -31,8 +31,10 @@ beforeAll(async () => {
 });
 afterAll(() => rm(overlay, { recursive: true, force: true }));
 
-async function kubectl(...args) {
-  const access = [`--kubeconfig=${hub.kubeconfigPath}`, `--cache-dir=${overlay}/cache`];
+const kubectl = (...args) => kubectlOn(hub, ...args);
+
+async function kubectlOn(cluster, ...args) {
+  const access = [`--kubeconfig=${cluster.kubeconfigPath}`, `--cache-dir=${overlay}/cache`];
   return (await promisify(execFile)(await locateProgram('kubectl'), [...args, ...access], { maxBuffer: 2 ** 24 }))
     .stdout;
 }
@@ -116,6 +118,27 @@ test.concurrent('exports the settings that flags give', async () => {
     resources: { limits: { cpu: '3' } },
   });
   expect(variablesOf({ spec })).toMatchObject({ HTTPS_PROXY: { secretKeyRef: { name: 'b' } }, NO_PROXY: IN_CLUSTER });
+});
+
+test.concurrent("exports a release's install.yaml, which one kubectl apply puts on an empty cluster", async () => {
+  const [cluster, { stdout }] = await Promise.all([
+    fleet.addCluster('bare-hub'),
+    beachhead(['install', '--export', '--with-crds', '--image', IMAGE]),
+  ]);
+  const file = join(overlay, 'install.yaml');
+  await writeFile(file, stdout);
+  await kubectlOn(cluster, 'apply', '--server-side', '--warnings-as-errors', '-f', file);
+  await kubectlOn(cluster, 'wait', 'crd', '--all', '--for=condition=Established');
+  expect(await cluster.client.list(ManagedCluster)).toEqual([]);
+  const images = (await cluster.client.list(Deployment)).map((deployment) => containerOf(deployment).image);
+  expect(images).toEqual(HUB_APPS.map((app) => IMAGE.replace('{app}', app)).sort());
+
+  // The command takes over from there, with nothing to keep and no Pod to restart.
+  const specs = async () => (await cluster.client.list(Deployment)).map(({ spec }) => spec);
+  const before = await specs();
+  const result = await beachhead(['install'], { hub: cluster });
+  expect(result).toEqual({ code: 0, stdout: expect.not.stringContaining('kept'), stderr: '' });
+  expect(await specs()).toEqual(before);
 });
 
 describe('one hub, step by step', () => {

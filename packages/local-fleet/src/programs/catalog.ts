@@ -1,5 +1,15 @@
 export type ProgramName =
-  'etcd' | 'kube-apiserver' | 'kube-controller-manager' | 'kubectl' | 'helm' | 'crane' | 'flux' | 'oras' | 'weed';
+  | 'etcd'
+  | 'kube-apiserver'
+  | 'kube-controller-manager'
+  | 'kubectl'
+  | 'helm'
+  | 'crane'
+  | 'flux'
+  | 'oras'
+  | 'weed'
+  | 'actionlint'
+  | 'shellcheck';
 
 /** A file that a program's makers publish, with their checksum of it. */
 export interface Download {
@@ -32,6 +42,7 @@ const HELM = '4.2.0';
 const CRANE = '0.21.6';
 const FLUX = '2.8.8';
 const ORAS = '1.2.3';
+const ACTIONLINT = '1.7.12';
 
 function kubernetesServer(name: string): Program {
   return {
@@ -130,6 +141,26 @@ export const catalog: Record<ProgramName, Program> = {
     versionArgs: ['version'],
     oldest: '4.18',
     // Only conda-forge's build is used, as we know of no SHA-256 from its makers.
+    download: () => undefined,
+  },
+  actionlint: {
+    name: 'actionlint',
+    condaPackage: 'actionlint',
+    version: ACTIONLINT,
+    versionArgs: ['-version'],
+    oldest: ACTIONLINT,
+    download({ os, arch }) {
+      const files = `https://github.com/rhysd/actionlint/releases/download/v${ACTIONLINT}/actionlint_${ACTIONLINT}`;
+      return { url: `${files}_${os}_${arch}.tar.gz`, checksumsUrl: `${files}_checksums.txt`, member: 'actionlint' };
+    },
+  },
+  shellcheck: {
+    name: 'shellcheck',
+    condaPackage: 'shellcheck',
+    version: '0.10.0',
+    versionArgs: ['--version'],
+    oldest: '0.9.0',
+    // Its makers publish no checksums.
     download: () => undefined,
   },
 };
