@@ -225,6 +225,7 @@ describe('one hub, step by step', () => {
     const proxySecret = { ...name, name: `${name.name}-proxy` };
     const live = () => hub.client.get(Deployment, name);
     const byHand = (verb, ...args) => kubectl(...verb.split(' '), `deployment/${name.name}`, '-n', 'platform', ...args);
+    const onPolicy = (verb, ...args) => kubectl(verb, `networkpolicy/${name.name}`, '-n', 'platform', ...args);
     const patch = (spec) => byHand('patch', '-p', JSON.stringify({ spec }));
     const patchPod = (pod, container) =>
       patch({ template: { spec: { ...pod, containers: [{ name: APP, ...container }] } } });
@@ -285,7 +286,7 @@ describe('one hub, step by step', () => {
         { ...pod, volumes: [{ ...volume, emptyDir: null }] },
         { args: ['--leader-elect', '--storage-path', '/data/own'], livenessProbe: { timeoutSeconds: 99 } },
       );
-      await kubectl('patch', 'service', name.name, '-n', 'platform', '-p', '{"spec":{"selector":{"a":"b"}}}');
+      await onPolicy('patch', '-p', '{"spec":{"ingress":[{"from":[{"ipBlock":{"cidr":"10.1.0.0/16"}}]}]}}');
 
       const { stdout } = await install('--image registry.example/fetcher:2');
       expect(stdout).toMatch(/^ {2}kept your replicas, .*livenessProbe.timeoutSeconds/m);
@@ -316,9 +317,7 @@ describe('one hub, step by step', () => {
         TZ: 'UTC',
       });
       expect(JSON.stringify(upgraded.metadata)).not.toContain('hunter2');
-      expect(await kubectl('get', 'service', name.name, '-n', 'platform', '-o', 'jsonpath={.spec.selector.a}')).toBe(
-        'b',
-      );
+      expect(await onPolicy('get', '-o', 'json')).toContain('10.1.0.0/16');
       await expectNoChange();
     });
 
@@ -374,6 +373,7 @@ describe('one hub, step by step', () => {
       await expectNoChange();
 
       await install(`--reset all --image ${IMAGE}`);
+      expect(await onPolicy('get', '-o', 'json')).not.toContain('10.1.0.0/16');
       expect((await live()).spec).toEqual(pristine.spec);
     });
 

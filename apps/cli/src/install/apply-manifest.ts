@@ -22,7 +22,9 @@ export async function planManifest(
   const live = await client.get(await kindOf(client, object), object.metadata);
   const manager = client.fieldManager;
   if (object.kind === 'Deployment') return { ...planDeployment(app, object, request, { live, manager }), live };
-  if (!live || !ADJUSTABLE.includes(object.kind)) return { object, live, kept: [], warnings: [] };
+  // A volume cannot shrink.
+  const reset = request.reset.includes('all') && object.kind !== 'PersistentVolumeClaim';
+  if (!live || reset || !ADJUSTABLE.includes(object.kind)) return { object, live, kept: [], warnings: [] };
   const { spec, kept } = yieldToEdits(object.spec, live, manager);
   return { object: { ...object, spec }, live, kept, warnings: [] };
 }

@@ -24,6 +24,10 @@ const NAMED_LIST = /\.(containers|env|imagePullSecrets|ports|volumeMounts|volume
 const INDIVISIBLE = /\.(strategy|(env|ports|volumeMounts|volumes)\[[^\]]*\])$/;
 // The API server drops these with their last entry, which says nothing about other entries.
 const COLLECTION = /\.(annotations|resources|limits|requests)$/;
+const FILLED_IN = new Map([
+  ['apiVersion', 'v1'],
+  ['protocol', 'TCP'],
+]);
 const HANDLERS = ['exec', 'grpc', 'httpGet', 'sleep', 'tcpSocket'];
 
 /**
@@ -51,9 +55,10 @@ export function yieldToEdits<Spec>(wanted: Spec, live: Specified<Spec>, manager:
     if (Array.isArray(wanted) && NAMED_LIST.test(path) && !owners.atomic) return visitItems(field, wanted);
     if (isRecord(wanted) && (!owners.atomic || sameJson(live, {}))) return visitFields(field, wanted);
 
-    const edited = owners.others.some((other) => !installers.includes(other) || !sameJson(live, before ?? wanted));
+    const isDefault = owners.byKeeper || sameValue(live, before ?? wanted);
+    const edited = owners.others.some((other) => !(installers.includes(other) && isDefault));
     if (!edited || live === undefined) return wanted;
-    return sameJson(live, wanted) ? undefined : keep(field);
+    return sameValue(live, wanted) ? undefined : keep(field);
   }
 
   function visitItems({ path, live, before, owners }: Field, wanted: unknown[]): unknown {
@@ -108,6 +113,15 @@ function fieldOf(value: unknown, name: string): unknown {
 
 function itemOf(list: unknown, name: string): unknown {
   return Array.isArray(list) ? list.find((item) => fieldOf(item, 'name') === name) : undefined;
+}
+
+/** Equality but for what the API server fills in. */
+function sameValue(live: unknown, wanted: unknown): boolean {
+  const written = (value: unknown): unknown =>
+    JSON.parse(
+      JSON.stringify(value ?? null, (key, inner: unknown) => (FILLED_IN.get(key) === inner ? undefined : inner)),
+    );
+  return sameJson(written(live), written(wanted));
 }
 
 function contains(live: unknown, wanted: unknown): boolean {

@@ -115,6 +115,20 @@ test.each([
     spec: { replicas: 2 },
   },
   {
+    does: 'takes nothing that the API server filled in for an edit',
+    wanted: { ingress: [{ port: 1 }] },
+    live: { ingress: [{ port: 1, protocol: 'TCP' }] },
+    owner: whole({ 'f:ingress': {} }),
+    spec: { ingress: [{ port: 1 }] },
+  },
+  {
+    does: 'replaces a default that it shares with a whole manifest',
+    wanted: { replicas: 2 },
+    live: { replicas: 1 },
+    owner: [whole(REPLICAS), ours(REPLICAS)],
+    spec: { replicas: 2 },
+  },
+  {
     does: 'leaves any other value of a whole manifest',
     wanted: { replicas: 1 },
     live: { replicas: 3 },
@@ -122,7 +136,7 @@ test.each([
     kept: ['replicas'],
   },
 ])('an upgrade $does', ({ wanted, before, live, owner, spec = {}, kept = [] }) => {
-  const object = { metadata: { managedFields: owner ? [owner] : [] }, spec: live };
+  const object = { metadata: { managedFields: [owner ?? []].flat() }, spec: live };
   expect(yieldToEdits(wanted, object, 'cli', before)).toEqual({ spec, kept });
 });
 
