@@ -30,9 +30,9 @@ jobs:
       - uses: actions/cache@v5
         with:
           path: ~/.cache/beachhead
-          # The files that name what is kept there: the programs, Helm 3 and the earlier build. Each has a folder of its
-          # version, so an older cache is still of use.
-          key: programs-${{ hashFiles('.ci/run', 'packages/local-fleet/src/programs/catalog.ts', 'e2e/conformance/adoption.test.ts', 'e2e/conformance/upgrade.test.ts') }}
+          # The files that name what is kept there: the programs, the images' Node, Helm 3 and the earlier build. Each
+          # has a folder of its version, so an older cache is still of use.
+          key: programs-${{ hashFiles('deploy/Dockerfile', 'packages/local-fleet/src/programs/catalog.ts', 'e2e/conformance/adoption.test.ts', 'e2e/conformance/upgrade.test.ts') }}
           restore-keys: programs-
       - name: Install the packages for which .ci/run would need root
         run: |
@@ -67,6 +67,8 @@ jobs:
           kubectl_version: v1.34.3
           # There is no cluster of its own for it to delete.
           ignore_failed_clean: true
+      - name: Allow the inotify instances and watches of two kind clusters
+        run: sudo sysctl fs.inotify.max_user_instances=512 fs.inotify.max_user_watches=524288
       - run: npm run e2e:kind
         env:
           BEACHHEAD_KIND_LOGS: ${{ runner.temp }}/kind-logs
