@@ -102,7 +102,7 @@ test.concurrent.each([
 
 test.concurrent.each([
   ['http://me:hunter2@proxy.example', '--proxy has a login'],
-  ['socks5://me:hunter2@proxy.example', '--proxy is not the http:// or https:// address'],
+  ['ftp://me:hunter2@proxy.example', '--proxy is not the '],
 ])('refuses --proxy %s without repeating it', async (url, message) => {
   const { code, stdout, stderr } = await beachhead(['install', '--export', '--proxy', url]);
   expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining(message) });

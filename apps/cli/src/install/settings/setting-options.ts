@@ -38,7 +38,7 @@ export function withSettingOptions(command: Command): Command {
     .option(
       '--proxy-bypass <host,…>',
       "hosts to reach directly, besides the hub's API server and Services",
-      listOf(host),
+      listOf(hostPattern),
     )
     .addOption(reset.argParser(listOf(resettable)).conflicts('export'));
 }
@@ -76,8 +76,8 @@ export function proxiesIn(environment: NodeJS.ProcessEnv): Record<string, string
 function proxyOf({ proxy, proxyFromSecret }: SettingOptions): ProxySetting | undefined {
   if (proxyFromSecret !== undefined) return { secret: proxyFromSecret };
   if (proxy === undefined) return undefined;
-  const { origin } = parseProxy(proxy, '--proxy');
-  if (!proxy.includes('@')) return { url: origin };
+  const { protocol, host } = parseProxy(proxy, '--proxy');
+  if (!proxy.includes('@')) return { url: `${protocol}//${host}` };
   throw new Error(
     '--proxy has a login, which anyone who may read Pods would see. ' +
       'Export it as HTTPS_PROXY and give --proxy-from-env, or put it in a Secret and give --proxy-from-secret.',
@@ -118,7 +118,7 @@ function secretName(text: string): string {
     : refuse("Name a Secret in the apps' namespace, in lower-case letters, digits, hyphens and dots.");
 }
 
-function host(text: string): string {
+function hostPattern(text: string): string {
   return /^[\w.*:/[\]-]+$/.test(text)
     ? text
     : refuse('Write hosts, domains or ranges, such as .corp.example,10.0.0.0/8.');
