@@ -31,8 +31,10 @@ beforeAll(async () => {
 });
 afterAll(() => rm(overlay, { recursive: true, force: true }));
 
-async function kubectl(...args) {
-  const access = [`--kubeconfig=${hub.kubeconfigPath}`, `--cache-dir=${overlay}/cache`];
+const kubectl = (...args) => kubectlOn(hub, ...args);
+
+async function kubectlOn(cluster, ...args) {
+  const access = [`--kubeconfig=${cluster.kubeconfigPath}`, `--cache-dir=${overlay}/cache`];
   return (await promisify(execFile)(await locateProgram('kubectl'), [...args, ...access], { maxBuffer: 2 ** 24 }))
     .stdout;
 }
@@ -100,7 +102,7 @@ test.concurrent.each([
 
 test.concurrent.each([
   ['http://me:hunter2@proxy.example', '--proxy has a login'],
-  ['socks5://me:hunter2@proxy.example', '--proxy is not the http:// or https:// address'],
+  ['ftp://me:hunter2@proxy.example', '--proxy is not the '],
 ])('refuses --proxy %s without repeating it', async (url, message) => {
   const { code, stdout, stderr } = await beachhead(['install', '--export', '--proxy', url]);
   expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining(message) });
@@ -116,6 +118,27 @@ test.concurrent('exports the settings that flags give', async () => {
     resources: { limits: { cpu: '3' } },
   });
   expect(variablesOf({ spec })).toMatchObject({ HTTPS_PROXY: { secretKeyRef: { name: 'b' } }, NO_PROXY: IN_CLUSTER });
+});
+
+test.concurrent("exports a release's install.yaml, which one kubectl apply puts on an empty cluster", async () => {
+  const [cluster, { stdout }] = await Promise.all([
+    fleet.addCluster('bare-hub'),
+    beachhead(['install', '--export', '--with-crds', '--image', IMAGE]),
+  ]);
+  const file = join(overlay, 'install.yaml');
+  await writeFile(file, stdout);
+  await kubectlOn(cluster, 'apply', '--server-side', '--warnings-as-errors', '-f', file);
+  await kubectlOn(cluster, 'wait', 'crd', '--all', '--for=condition=Established');
+  expect(await cluster.client.list(ManagedCluster)).toEqual([]);
+  const images = (await cluster.client.list(Deployment)).map((deployment) => containerOf(deployment).image);
+  expect(images).toEqual(HUB_APPS.map((app) => IMAGE.replace('{app}', app)).sort());
+
+  // The command takes over from there, with nothing to keep and no Pod to restart.
+  const specs = async () => (await cluster.client.list(Deployment)).map(({ spec }) => spec);
+  const before = await specs();
+  const result = await beachhead(['install'], { hub: cluster });
+  expect(result).toEqual({ code: 0, stdout: expect.not.stringContaining('kept'), stderr: '' });
+  expect(await specs()).toEqual(before);
 });
 
 describe('one hub, step by step', () => {
@@ -202,6 +225,7 @@ describe('one hub, step by step', () => {
     const proxySecret = { ...name, name: `${name.name}-proxy` };
     const live = () => hub.client.get(Deployment, name);
     const byHand = (verb, ...args) => kubectl(...verb.split(' '), `deployment/${name.name}`, '-n', 'platform', ...args);
+    const onPolicy = (verb, ...args) => kubectl(verb, `networkpolicy/${name.name}`, '-n', 'platform', ...args);
     const patch = (spec) => byHand('patch', '-p', JSON.stringify({ spec }));
     const patchPod = (pod, container) =>
       patch({ template: { spec: { ...pod, containers: [{ name: APP, ...container }] } } });
@@ -262,7 +286,7 @@ describe('one hub, step by step', () => {
         { ...pod, volumes: [{ ...volume, emptyDir: null }] },
         { args: ['--leader-elect', '--storage-path', '/data/own'], livenessProbe: { timeoutSeconds: 99 } },
       );
-      await kubectl('patch', 'service', name.name, '-n', 'platform', '-p', '{"spec":{"selector":{"a":"b"}}}');
+      await onPolicy('patch', '-p', '{"spec":{"ingress":[{"from":[{"ipBlock":{"cidr":"10.1.0.0/16"}}]}]}}');
 
       const { stdout } = await install('--image registry.example/fetcher:2');
       expect(stdout).toMatch(/^ {2}kept your replicas, .*livenessProbe.timeoutSeconds/m);
@@ -293,9 +317,7 @@ describe('one hub, step by step', () => {
         TZ: 'UTC',
       });
       expect(JSON.stringify(upgraded.metadata)).not.toContain('hunter2');
-      expect(await kubectl('get', 'service', name.name, '-n', 'platform', '-o', 'jsonpath={.spec.selector.a}')).toBe(
-        'b',
-      );
+      expect(await onPolicy('get', '-o', 'json')).toContain('10.1.0.0/16');
       await expectNoChange();
     });
 
@@ -351,6 +373,7 @@ describe('one hub, step by step', () => {
       await expectNoChange();
 
       await install(`--reset all --image ${IMAGE}`);
+      expect(await onPolicy('get', '-o', 'json')).not.toContain('10.1.0.0/16');
       expect((await live()).spec).toEqual(pristine.spec);
     });
 
