@@ -50,7 +50,9 @@ export async function joinCluster(clusterName: string, options: JoinOptions): Pr
   console.error(await outcomeOf(hub, enrolment));
   console.error(`Apply this manifest to that cluster before ${bootstrap.expires}. Keep it secret: it holds a token.`);
   if (values.image === DEFAULT_AGENT_VALUES.image) {
-    warn('no image is published. Build the target "agent" of deploy/Dockerfile, and name it with --image.');
+    warn(
+      'the agent will start only if the nodes hold its localhost/ image. Name one with --image; "npm run images" builds it.',
+    );
   }
   if (/^(localhost|127\.|\[::1\])/.test(new URL(address.server).hostname)) {
     warn(`a Pod cannot reach ${address.server}. If the agent runs in one, give another address with --hub-server.`);

@@ -2,11 +2,11 @@ import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { versionFits } from './catalog.ts';
+import { catalog, versionFits } from './catalog.ts';
 import { locateIn } from './locate.ts';
 
 let folder, places, server, published;
@@ -94,4 +94,9 @@ test('gives callers that install at once the same whole program, and leaves no p
   const paths = await Promise.all([1, 2, 3, 4].map(() => locateIn(places, tool())));
   expect([...new Set(paths)].map(outputOf)).toEqual(['tool v2.5.0']);
   expect(readdirSync(places.cache)).toEqual(['tools-2.5.0']);
+});
+
+test('the images get the helm that the tests run', () => {
+  const dockerfile = readFileSync(new URL('../../../../deploy/Dockerfile', import.meta.url), 'utf8');
+  expect(dockerfile).toContain(`ARG HELM_VERSION=${catalog.helm.version}\n`);
 });
