@@ -11,12 +11,12 @@ import { ArtifactStore } from './artifact-store.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'store-'));
 const root = join(scratch, 'storage');
-const { advertisedAddress, serve, close } = await startArchiveServer(root, { host: '127.0.0.1', port: 0 });
+const { advertisedAddress, serve, listener } = await startArchiveServer(root, { host: '127.0.0.1', port: 0 });
 const store = new ArtifactStore({ root, advertisedAddress, retention: { ttl: 60_000, records: 1 } });
 serve((path) => store.ledger.read(path));
 
 afterAll(() => {
-  close();
+  listener.close().closeAllConnections();
   rmSync(scratch, { recursive: true });
 });
 

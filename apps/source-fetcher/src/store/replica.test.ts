@@ -20,8 +20,8 @@ afterAll(() => {
 
 async function start({ leading = false, leader = () => undefined, service = undefined }) {
   const root = mkdtempSync(join(scratch, 'store-'));
-  const { advertisedAddress, serve, close } = await startArchiveServer(root, { host: '127.0.0.1', port: 0 });
-  life.signal.addEventListener('abort', close);
+  const { advertisedAddress, serve, listener } = await startArchiveServer(root, { host: '127.0.0.1', port: 0 });
+  life.signal.addEventListener('abort', () => listener.close().closeAllConnections());
   const store = new ArtifactStore({ root, advertisedAddress, retention: { ttl: 0, records: 1 } });
   const replica = new Replica({ store, peers: new Peers({ leader, service }), log, leading: () => leading });
   serve((path, asker) => replica.open(path, asker));
