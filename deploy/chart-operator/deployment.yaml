@@ -18,6 +18,7 @@ spec:
         app.kubernetes.io/part-of: beachhead
     spec:
       serviceAccountName: beachhead-chart-operator
+      terminationGracePeriodSeconds: 60
       nodeSelector:
         kubernetes.io/os: linux
       securityContext:
@@ -55,7 +56,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 10
           resources:
-            requests: { cpu: 100m, memory: 128Mi }
+            requests: { cpu: 100m, memory: 192Mi }
             limits: { memory: 2Gi }
           securityContext:
             allowPrivilegeEscalation: false

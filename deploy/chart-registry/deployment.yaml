@@ -22,6 +22,7 @@ spec:
         app.kubernetes.io/part-of: beachhead
     spec:
       serviceAccountName: beachhead-chart-registry
+      terminationGracePeriodSeconds: 60
       nodeSelector:
         kubernetes.io/os: linux
       # Only one node at a time can mount the claim.
@@ -73,7 +74,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 10
           resources:
-            requests: { cpu: 50m, memory: 128Mi }
+            requests: { cpu: 50m, memory: 96Mi }
             limits: { memory: 512Mi }
           securityContext:
             allowPrivilegeEscalation: false

@@ -18,6 +18,7 @@ spec:
         app.kubernetes.io/part-of: beachhead
     spec:
       serviceAccountName: beachhead-template-resolver
+      terminationGracePeriodSeconds: 60
       nodeSelector:
         kubernetes.io/os: linux
       securityContext:
@@ -55,7 +56,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 10
           resources:
-            requests: { cpu: 25m, memory: 96Mi }
+            requests: { cpu: 100m, memory: 128Mi }
             limits: { memory: 512Mi }
           securityContext:
             allowPrivilegeEscalation: false

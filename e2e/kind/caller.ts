@@ -11,7 +11,7 @@ for (const url of process.argv.slice(1)) {
     const agent = new Agent({ keepAlive, rejectUnauthorized: false });
     const ask = () => get(url, { agent, timeout: 60000 }, (reply) => reply.resume().on('close', () => end(reply.complete && reply.statusCode)))
       .on('timeout', function () { this.destroy(new Error('silence')); })
-      .on('error', (error) => end(error.code ?? error.message));
+      .on('error', function ({ message }) { end([message, this.reusedSocket ? 'kept' : 'new', new Date().toISOString()].join()); });
     const end = (outcome) => { console.log(outcome, url); setTimeout(ask, 250); };
     ask();
   }

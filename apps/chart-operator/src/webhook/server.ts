@@ -25,8 +25,6 @@ export function webhookServer(certificate: ServingCertificate, clientCa: string 
   const ca = clientCa === undefined ? undefined : trustInClientsOf(clientCa);
   const server = createServer({ ...limits, ca, requestCert: ca !== undefined }, reviewHandler(decide));
   server.maxConnections = MOST_CONNECTIONS;
-  // Longer than the 90 s for which the API server keeps a connection, since it does not send a POST twice.
-  server.keepAliveTimeout = 100_000;
   certificate.onChange(({ cert, key }) => server.setSecureContext({ cert, key, ca }));
   return server;
 }

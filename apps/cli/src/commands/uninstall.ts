@@ -7,7 +7,7 @@ import { APPS_HELP, chosenApps, manifestsOf } from '../install/app-manifests.ts'
 import { homeOf, namespacesRunning } from '../install/installed-apps.ts';
 import { pruneProxySecret } from '../install/settings/proxy-secret.ts';
 
-const DRAIN_TIMEOUT = 45_000;
+const DRAIN_TIMEOUT = 75_000;
 
 const KEPT = `Every release, chart, CRD, declaration and volume stays, and so does the namespace. A declaration
 that you delete while its app is away waits, and takes what it installed with it when the app is back.`;

@@ -19,6 +19,7 @@ export function agentDeployment(values: AgentValues): AnyObject {
   const tolerations = [...(hostNetwork ? UNREADY_NODE : []), ...values.tolerations];
   const pod = {
     serviceAccountName: AGENT_NAME,
+    terminationGracePeriodSeconds: 60,
     // The cluster's DNS needs the CNI too.
     ...(hostNetwork && { hostNetwork, dnsPolicy: 'Default' }),
     nodeSelector,

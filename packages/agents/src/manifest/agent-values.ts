@@ -35,7 +35,7 @@ export const DEFAULT_AGENT_VALUES: AgentValues = {
   imagePullSecrets: [],
   namespace: 'beachhead-agent',
   replicas: 1,
-  resources: { requests: { cpu: '50m', memory: '128Mi' }, limits: { memory: '1Gi' } },
+  resources: { requests: { cpu: '100m', memory: '128Mi' }, limits: { memory: '1Gi' } },
   nodeSelector: { 'kubernetes.io/os': 'linux' },
   tolerations: [],
   extraArgs: [],

@@ -1,7 +1,7 @@
-import { expect, test } from '@jest/globals';
-import { once } from 'node:events';
+import { expect, jest, test } from '@jest/globals';
+import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
-import { drain, endKeepAlive } from './drain.ts';
+import { drain, untilQuiet } from './drain.ts';
 
 test('sheds kept-alive connections, ends the request in progress, and then takes no other', async () => {
   const server = createServer(({ url }, response) => (url === '/slow' ? response.write('begun, ') : response.end()));
@@ -10,7 +10,7 @@ test('sheds kept-alive connections, ends the request in progress, and then takes
   const [[, answer], slow] = await Promise.all([once(server, 'request'), fetch(`${url}/slow`)]);
   expect(slow.headers.get('connection')).toBe('keep-alive');
 
-  endKeepAlive(server);
+  await untilQuiet([server], 0);
   expect((await fetch(url)).headers.get('connection')).toBe('close');
 
   const drained = drain(server);
@@ -18,4 +18,18 @@ test('sheds kept-alive connections, ends the request in progress, and then takes
   answer.end('ended');
   expect(await slow.text()).toBe('begun, ended');
   await drained;
+});
+
+test.each([
+  ['no request', [], 5],
+  ['a request after 4 s', [4], 9],
+  ['requests without end', [4, 8, 12, 16, 19], 20],
+])('with a delay of 5 s and %s, it is quiet after so many seconds', async (_, requests, expected) => {
+  jest.useFakeTimers();
+  const server = new EventEmitter();
+  for (const second of requests) setTimeout(() => server.emit('request', {}, { setHeader() {} }), second * 1000);
+  const began = Date.now();
+  const ended = untilQuiet([server], 5000).then(() => Date.now());
+  await jest.runAllTimersAsync().finally(() => jest.useRealTimers());
+  expect((await ended) - began).toBe(expected * 1000);
 });

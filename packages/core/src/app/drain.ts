@@ -1,11 +1,32 @@
 import { once } from 'node:events';
 import type { Server, ServerResponse } from 'node:http';
+import { deadline, whenAborted, withDeadline } from '../queue/deadline.ts';
 
+/** Longer than the 90 s for which Go keeps an idle connection, so that none is closed under a client's next request. */
+const KEEP_ALIVE = 100_000;
+/** With `--shutdown-delay=5s`, these two and the release of the Lease fit in the 60 s that the Pods have to stop. */
+const MOST_DELAYS = 4;
 const LONGEST_DRAIN = 10_000;
 
-/** Closes each connection after its next answer, so that busy clients move to another replica before this one goes. */
-export function endKeepAlive(server: Server): void {
-  server.prependListener('request', (_, response: ServerResponse) => response.setHeader('connection', 'close'));
+export function keepConnections(server: Server): void {
+  server.keepAliveTimeout = KEEP_ALIVE;
+}
+
+/**
+ * Resolves when no request has come for `delay`, since a Service goes on sending some to a Pod that has been told to
+ * stop. Meanwhile each answer closes its connection, so that busy clients move to another replica.
+ */
+export function untilQuiet(servers: readonly Server[], delay: number): Promise<void> {
+  return withDeadline(MOST_DELAYS * delay, undefined, async (latest) => {
+    const quiet = deadline(delay, latest);
+    const answerLast = (_: unknown, response: ServerResponse): void => {
+      response.setHeader('connection', 'close');
+      quiet.extend();
+    };
+    for (const server of servers) server.prependListener('request', answerLast);
+    await whenAborted(quiet.signal);
+    quiet.release();
+  });
 }
 
 /** Takes no more connections, and gives the requests in progress some time to end. */

@@ -19,7 +19,6 @@ export interface ElectionOptions {
 }
 
 const ADDRESS = 'beachhead.dev/address';
-/** A Pod has 30 s to stop, of which the delay and the drain may have taken half. */
 const LONGEST_RELEASE = 10_000;
 
 /** Holds a Lease. Expiry is judged by this machine's monotonic clock alone, so clocks need not agree. */

@@ -7,7 +7,7 @@ import { KubeClient } from '../client/client.ts';
 import { loadKubeconfig } from '../kubeconfig/load.ts';
 import { runLoginPluginsUnattended } from '../kubeconfig/login-plugin.ts';
 import { podNamespace } from '../kubeconfig/pod-kubeconfig.ts';
-import { pause, whenAborted } from '../queue/deadline.ts';
+import { whenAborted } from '../queue/deadline.ts';
 import type { Controller } from '../runtime/controller.ts';
 import { messageOf } from '../runtime/failure.ts';
 import { keepHeapSmall } from '../runtime/heap-policy.ts';
@@ -15,7 +15,7 @@ import { Manager } from '../runtime/manager.ts';
 import { createLogger, type Logger } from '../telemetry/logger.ts';
 import { Metrics } from '../telemetry/metrics.ts';
 import { logProcessEvents } from '../telemetry/process-events.ts';
-import { drain, endKeepAlive } from './drain.ts';
+import { drain, keepConnections, untilQuiet } from './drain.ts';
 import { parseFlags, type Flags, type FlagValues } from './flags.ts';
 import { LeaderElection } from './leader-election.ts';
 import { listen, pageServer } from './listen.ts';
@@ -68,7 +68,7 @@ export interface Running {
   address?: string;
   /** Hears of each change of an object that a controller is for, on a standby too. */
   onChange?(this: void, before: KubeObject | undefined, after: KubeObject | undefined): void;
-  /** What a Service leads to. On shutdown each goes on through `--shutdown-delay`, and then ends its requests. */
+  /** What a Service leads to. On shutdown each goes on until its requests have ceased, and ended. */
   servers?: readonly Server[];
   /** Starts background work, once this replica leads. */
   lead?(): void;
@@ -141,12 +141,13 @@ async function run<F extends Flags>(app: App<F>, flags: AppContext<F>['flags'], 
 
   const role = { election: terms, leading, assertLeading, leaderAddress: () => election?.leaderAddress };
   const running: Running = await app.start({ flags, namespace, client, log, metrics, signal: life.signal, ...role });
-  const { controllers, onChange, address, servers = [] } = running;
+  const { controllers, onChange, address } = running;
   const scope = { namespace: flags.watchNamespace, selector: flags.watchLabelSelector, concurrency: flags.concurrent };
   const manager = new Manager({ ...scope, client, log, metrics, controllers, onChange });
   let synced = false;
   const ready = (): boolean => synced && !asked.signal.aborted && (running.ready?.() ?? true);
-  await serveStatusPages(flags, metrics, log, ready);
+  const servers = [...(running.servers ?? []), ...(await serveStatusPages(flags, metrics, log, ready))];
+  servers.forEach(keepConnections);
 
   const lead = async (): Promise<void> => {
     await manager.sync();
@@ -160,12 +161,10 @@ async function run<F extends Flags>(app: App<F>, flags: AppContext<F>['flags'], 
     running.lead?.();
     await (election?.hold(life.signal) ?? whenAborted(life.signal));
   };
-  // A Service goes on sending requests to a Pod for a moment after the kubelet has told it to stop.
   const leave = async (): Promise<void> => {
     await whenAborted(asked.signal);
     log.info('Stopping');
-    servers.forEach(endKeepAlive);
-    await pause(flags.shutdownDelay);
+    await untilQuiet(servers, flags.shutdownDelay);
   };
   const deposed = await Promise.race([lead().then(() => true), leave().then(() => false)]);
 
@@ -183,16 +182,19 @@ async function run<F extends Flags>(app: App<F>, flags: AppContext<F>['flags'], 
   return deposed ? 1 : 0;
 }
 
+/** Returns those that a Service leads to, which the probes' is not. */
 async function serveStatusPages(
   { metricsBindAddress, healthProbeBindAddress }: FlagValues<StandardFlags>,
   metrics: Metrics,
   log: Logger,
   ready: () => boolean,
-): Promise<void> {
+): Promise<Server[]> {
+  const servers: Server[] = [];
   if (metricsBindAddress) {
     metrics.includeProcess();
     const server = pageServer({ '/metrics': async () => [200, await metrics.text()] });
     log.info('Serving metrics', { port: await listen(server, metricsBindAddress, '--metrics-bind-address') });
+    servers.push(server);
   }
   if (healthProbeBindAddress) {
     const server = pageServer({
@@ -201,4 +203,5 @@ async function serveStatusPages(
     });
     log.info('Serving probes', { port: await listen(server, healthProbeBindAddress, '--health-probe-bind-address') });
   }
+  return servers;
 }

@@ -45,7 +45,7 @@ export function standardFlags(concurrent: number): StandardFlags {
     metricsBindAddress: addressFlag('where /metrics is served; 0 for nowhere', ':8080'),
     healthProbeBindAddress: addressFlag('where /healthz and /readyz are served; 0 for nowhere', ':8081'),
     shutdownDelay: {
-      help: 'how long it goes on serving after SIGTERM; else 5s in a Pod, and 0 elsewhere',
+      help: 'after SIGTERM, how long no request must have come before it stops; else 5s in a Pod, and 0 elsewhere',
       placeholder: 'duration',
       parse: (text = process.env.KUBERNETES_SERVICE_HOST ? '5s' : '0') => durationFlag('', '0').parse(text),
     },
