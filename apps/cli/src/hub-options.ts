@@ -1,4 +1,4 @@
-import { KubeClient, loadKubeconfig } from '@beachhead/core';
+import { type Connection, KubeClient, loadKubeconfig } from '@beachhead/core';
 import type { Command } from 'commander';
 
 /** Which hub a command talks to, in kubectl's words. */
@@ -25,11 +25,11 @@ export function withHubOptions(command: Command, offer: { namespaceHelp?: string
   return offer.all ? command.option('-A, --all-namespaces', 'look in every namespace') : command;
 }
 
-export async function connectToHub(options: HubOptions): Promise<HubAccess> {
+export async function connectToHub(options: HubOptions): Promise<HubAccess & { connection: Connection }> {
   const connection = await loadKubeconfig(options);
   // A login plugin may wait for the user, for longer than a request may take.
   await connection.endpoint();
   const client = new KubeClient(connection, { fieldManager: 'beachhead-cli' });
   const namespace = options.namespace ?? client.namespace ?? 'default';
-  return { client, namespace, scope: options.allNamespaces ? undefined : namespace };
+  return { client, connection, namespace, scope: options.allNamespaces ? undefined : namespace };
 }

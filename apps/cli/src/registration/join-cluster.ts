@@ -11,15 +11,7 @@ import {
   mintBootstrap,
   MOVE_ANNOTATION,
 } from '@beachhead/agents';
-import {
-  CapiCluster,
-  isApiError,
-  keyOf,
-  type KubeClient,
-  loadKubeconfig,
-  type ObjectName,
-  SveltosCluster,
-} from '@beachhead/core';
+import { CapiCluster, isApiError, keyOf, type KubeClient, type ObjectName, SveltosCluster } from '@beachhead/core';
 import { stringify } from 'yaml';
 import { warn } from '../changes.ts';
 import { connectToHub, type HubOptions } from '../hub-options.ts';
@@ -37,8 +29,8 @@ interface JoinOptions extends HubOptions, AddressOptions, ValueOptions {
 /** Standard output gets the manifest and nothing else, so that it can be piped. */
 export async function joinCluster(clusterName: string, options: JoinOptions): Promise<void> {
   const values = await joinValuesOf(options);
-  const address = await hubAddressOf(await loadKubeconfig(options), options);
-  const { client: hub, namespace } = await connectToHub(options);
+  const { client: hub, namespace, connection } = await connectToHub(options);
+  const address = await hubAddressOf(connection, options);
   const name = { namespace, name: clusterName };
   await refuseUnfit(hub, name);
 
