@@ -73,7 +73,8 @@ test.concurrent('serves the highest fitting version from a registry, and cleans 
     ]),
   );
   expect(await served(chart)).toBe(best.digest);
-  expect(await served({ status: { artifact: { url: chart.status.url, digest: best.digest } } })).toBe(best.digest);
+  const latest = { status: { artifact: { url: chart.status.url, digest: best.digest } } };
+  await eventually(async () => expect(await served(latest)).toBe(best.digest));
   const repository = await hub.client.get(HelmRepository, t.charts);
   expect([repository.metadata.finalizers, repository.status?.conditions]).toEqual([undefined, undefined]);
 
@@ -101,7 +102,7 @@ test.concurrent('follows an index at its interval, and downloads each version on
   expect(status.artifact.path).toBe(
     `helmrepository/${t.namespace}/charts/index-${status.artifact.revision.slice(7)}.yaml`,
   );
-  expect(await (await fetch(status.url)).text()).toContain('other-1.0.0.tgz');
+  await eventually(async () => expect(await (await fetch(status.url)).text()).toContain('other-1.0.0.tgz'));
 
   const newer = await server.push({ name: 'web', version: '1.1.0' });
   expect(await served(await t.ready('1.1.0'))).toBe(newer.digest);

@@ -3,7 +3,7 @@ import { Bucket, findCondition } from '@beachhead/core';
 import { afterAll, expect, test } from '@jest/globals';
 import { randomUUID } from 'node:crypto';
 import { get } from 'node:http';
-import { unpackTarball, useFleet } from '../../harness/index.ts';
+import { eventually, unpackTarball, useFleet } from '../../harness/index.ts';
 import { startServer } from '../../harness/servers/loopback-server.ts';
 import { etagOf, startBucketServer } from './bucket-server.ts';
 
@@ -41,6 +41,8 @@ async function declare(objects, spec = {}, options = {}) {
 
 const isSettled = ({ reason }) => reason !== 'Progressing';
 const filesAt = async (url) => unpackTarball(Buffer.from(await (await fetch(url)).arrayBuffer()));
+/** The fetcher may hear of its own status later than the test does, and `status.url` follows that. */
+const comesToServe = (url, files) => eventually(async () => expect(await filesAt(url)).toEqual(files));
 
 test.concurrent('stores the objects of every page, under the revision that Flux gives them', async () => {
   const objects = { 'z/large': 'x'.repeat(2_000_000), 'a b+c': '1', 'folder/': '', empty: '', 'Z/ü': 'ü' };
@@ -51,24 +53,24 @@ test.concurrent('stores the objects of every page, under the revision that Flux 
   expect(artifact).toMatchObject({ revision, path: expect.stringContaining(`/charts/${revision.slice(7)}.tar.gz`) });
   expect(findCondition(conditions, 'Ready').message).toBe(`stored artifact: revision '${revision}'`);
   expect(url).toMatch(/\/latest\.tar\.gz$/);
-  expect(await filesAt(url)).toEqual(Object.fromEntries(keys.map((key) => [key, objects[key]])));
+  await comesToServe(url, Object.fromEntries(keys.map((key) => [key, objects[key]])));
 });
 
 test.concurrent('leaves nothing out of a bucket by default', async () => {
   const objects = { 'files/a.zip': 'zip', 'logo.png': 'png', '.github/ci': 'ci', '.gitignore': '*' };
-  expect(await filesAt((await (await declare(objects)).ready()).url)).toEqual(objects);
+  await comesToServe((await (await declare(objects)).ready()).url, objects);
 });
 
 test.concurrent('keeps the prefix in paths, and applies .sourceignore and then spec.ignore', async () => {
   const objects = { '.sourceignore': '*.md', 'web/a.md': 'a', 'web/b.md': 'b', 'web/c': 'c', 'web/d': 'd', other: 'o' };
   const bucket = await declare(objects, { prefix: 'web/', ignore: '!b.md\nc' });
   const { url, observedIgnore } = await bucket.ready();
-  expect(await filesAt(url)).toEqual({ 'web/b.md': 'b', 'web/d': 'd' });
+  await comesToServe(url, { 'web/b.md': 'b', 'web/d': 'd' });
   expect(observedIgnore).toBe('!b.md\nc');
   expect(bucket.server.requests).not.toContain('GET /charts/web/a.md');
 
   expect(await bucket.reconcile({ ignore: null })).not.toHaveProperty('observedIgnore');
-  expect(await filesAt(url)).toEqual({ 'web/c': 'c', 'web/d': 'd' });
+  await comesToServe(url, { 'web/c': 'c', 'web/d': 'd' });
 });
 
 test.concurrent('downloads nothing until the listing changes', async () => {
@@ -80,7 +82,7 @@ test.concurrent('downloads nothing until the listing changes', async () => {
 
   objects.a = '2';
   await bucket.reconcile();
-  expect(await filesAt(url)).toEqual({ a: '2' });
+  await comesToServe(url, { a: '2' });
 });
 
 test.concurrent('never stores, under one revision, an object that changed after it was listed', async () => {
@@ -116,7 +118,7 @@ test.concurrent('follows its Secrets from missing to wrong to right, and shows n
   await bucket.secret('keys', { accesskey: 'wrong', secretkey: 'hush' });
   expect(JSON.stringify(await bucket.failed('refused the credentials'))).not.toMatch(/wrong|hush/);
   await bucket.secret('keys', { accesskey: 'right', secretkey: 'hush' });
-  expect(await filesAt((await bucket.ready()).url)).toEqual({ a: '1' });
+  await comesToServe((await bucket.ready()).url, { a: '1' });
 });
 
 test.concurrent('learns the region from the server, and names it when spec.region is wrong', async () => {

@@ -82,7 +82,7 @@ describe('one replica', () => {
     const audit = hub.auditLogPath && new AuditLog(hub.auditLogPath);
     const t = await tenant();
     const { status } = await t.reaches(HelmChart, 'True');
-    expect(await served(status.url)).toBe(t.digest);
+    await eventually(async () => expect(await served(status.url)).toBe(t.digest));
     await eventually(async () =>
       expect(await t.events(HelmChart)).toMatchObject([{ reason: 'ChartPullSucceeded', count: 1 }]),
     );
