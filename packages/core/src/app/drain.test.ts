@@ -1,7 +1,7 @@
 import { expect, jest, test } from '@jest/globals';
 import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
-import { drain, untilQuiet } from './drain.ts';
+import { drain, keepConnections, untilQuiet } from './drain.ts';
 
 test('sheds kept-alive connections, ends the request in progress, and then takes no other', async () => {
   const server = createServer(({ url }, response) => (url === '/slow' ? response.write('begun, ') : response.end()));
@@ -17,6 +17,19 @@ test('sheds kept-alive connections, ends the request in progress, and then takes
   await expect(fetch(url)).rejects.toThrow();
   answer.end('ended');
   expect(await slow.text()).toBe('begun, ended');
+  await drained;
+});
+
+test('tells the client of a request that came before the stop not to use its connection again', async () => {
+  const server = createServer();
+  keepConnections(server);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const slow = fetch(`http://127.0.0.1:${server.address().port}`);
+  const [, answer] = await once(server, 'request');
+  await untilQuiet([server], 0);
+  const drained = drain(server);
+  answer.end();
+  expect((await slow).headers.get('connection')).toBe('close');
   await drained;
 });
 

@@ -6,10 +6,18 @@ import { deadline, whenAborted, withDeadline } from '../queue/deadline.ts';
 const KEEP_ALIVE = 100_000;
 /** With `--shutdown-delay=5s`, these two and the release of the Lease fit in the 60 s that the Pods have to stop. */
 const MOST_DELAYS = 4;
-const LONGEST_DRAIN = 10_000;
+/** An API server waits as long for a webhook. */
+const LONGEST_DRAIN = 30_000;
+
+const unanswered = new WeakMap<Server, Set<ServerResponse>>();
 
 export function keepConnections(server: Server): void {
   server.keepAliveTimeout = KEEP_ALIVE;
+  const responses = new Set<ServerResponse>();
+  unanswered.set(server, responses);
+  server.prependListener('request', (_, response: ServerResponse) => {
+    responses.add(response.once('close', () => responses.delete(response)));
+  });
 }
 
 /**
@@ -23,7 +31,11 @@ export function untilQuiet(servers: readonly Server[], delay: number): Promise<v
       response.setHeader('connection', 'close');
       quiet.extend();
     };
-    for (const server of servers) server.prependListener('request', answerLast);
+    for (const server of servers) {
+      server.prependListener('request', answerLast);
+      // Otherwise the client of a slow request would send its next one on a connection that is about to be closed.
+      for (const slow of unanswered.get(server) ?? []) if (!slow.headersSent) slow.setHeader('connection', 'close');
+    }
     await whenAborted(quiet.signal);
     quiet.release();
   });
