@@ -11,6 +11,16 @@ const { version } = JSON.parse(await readFile(join(root, 'package.json'), 'utf8'
 
 const common = { write: false, bundle: true, platform: 'node', target: 'node20.19', minifyWhitespace: true };
 
+// From source, this module reads Lua's WebAssembly out of node_modules. A bundle has to carry it.
+const embeddedLua = {
+  name: 'embedded-lua',
+  setup(bundler) {
+    bundler.onLoad({ filter: /[/\\]lua-binary\.ts$/ }, () => ({
+      contents: "export { default as luaBinary } from 'wasmoon/dist/glue.wasm';",
+    }));
+  },
+};
+
 // V8 scans and keeps all the source of a file. So `import('./x.lazy.ts')` gets a compressed bundle of its own, which
 // is unpacked on first use. It shares no module with the app, and so should import only types from it.
 const lazyModules = {
@@ -22,8 +32,14 @@ const lazyModules = {
       namespace: 'lazy',
     }));
     bundler.onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => {
-      const supported = { 'dynamic-import': false };
-      const { outputFiles } = await build({ ...common, entryPoints: [join(root, path)], format: 'cjs', supported });
+      const { outputFiles } = await build({
+        ...common,
+        entryPoints: [join(root, path)],
+        format: 'cjs',
+        supported: { 'dynamic-import': false },
+        loader: { '.wasm': 'binary' },
+        plugins: [embeddedLua],
+      });
       const packed = gzipSync(outputFiles[0].contents).toString('base64');
       const contents = `
         const source = require('node:zlib').gunzipSync(Buffer.from('${packed}', 'base64')).toString();

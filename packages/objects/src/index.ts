@@ -21,3 +21,6 @@ export { podTroubleOf } from './health/pod-rules.ts';
 export { amountOf } from './drift/comparison.ts';
 export { DriftGuard, type DriftOptions, type Keeper } from './drift/drift-guard.ts';
 export { type Marks, wantedObject } from './drift/wanted-object.ts';
+
+// Checks of the user's own
+export { judgeByScripts, type Scripts } from './checks/judge-by-scripts.ts';
