@@ -75,6 +75,10 @@ spec:
                 withdrawn:
                   type: boolean
                   description: "The cluster has left pull mode: the agent is to stop, and uninstall nothing."
+                context:
+                  type: object
+                  description: Which cluster is meant, who gives the order, and what is only watched.
+                  x-kubernetes-preserve-unknown-fields: true
                 releases:
                   type: array
                   items:
@@ -119,6 +123,15 @@ spec:
                       dryRun:
                         type: boolean
                         description: "Only look: write nothing, not even labels."
+                      retry:
+                        type: string
+                        description: When this changes, what has failed is tried again at once.
+                      tier:
+                        type: integer
+                        description: The profile's tier. A release that a better one has won on the cluster is left to it.
+                      closed:
+                        type: boolean
+                        description: "The maintenance window is closed: finish what has begun, and repair no drift."
                       chart:
                         type: object
                         description: The repository, name and version of the chart, and its digest if that is pinned.
@@ -171,6 +184,18 @@ spec:
                         items:
                           type: string
                         description: Owners with an equal claim, who keep the release if they have it.
+                      contested:
+                        type: boolean
+                        description: Another profile wants the release too, so its record is to note the tier.
+                      twins:
+                        type: array
+                        items:
+                          type: string
+                        description: Other registrations of this cluster, which keep the release if they have it.
+                      checks:
+                        type: object
+                        description: The user's own checks.
+                        x-kubernetes-preserve-unknown-fields: true
                       displaced:
                         type: array
                         items:
@@ -232,6 +257,15 @@ spec:
                       dryRun:
                         type: boolean
                         description: "Only look: write nothing, not even labels."
+                      retry:
+                        type: string
+                        description: When this changes, what has failed is tried again at once.
+                      tier:
+                        type: integer
+                        description: The profile's tier. A release that a better one has won on the cluster is left to it.
+                      closed:
+                        type: boolean
+                        description: "The maintenance window is closed: finish what has begun, and repair no drift."
                       owners:
                         type: array
                         items:
@@ -257,6 +291,13 @@ spec:
                   type: string
                   description: The Kubernetes version of the cluster.
                   maxLength: 128
+                clusterUid:
+                  type: string
+                  description: The UID of the namespace kube-system there.
+                  maxLength: 128
+                watchesHealth:
+                  type: boolean
+                  description: Whether the agent goes on watching the health of a release once it is deployed.
                 unreachable:
                   type: object
                   required:
@@ -389,10 +430,37 @@ spec:
                             type: string
                             description: The digest that the revision answers.
                             maxLength: 128
+                          registration:
+                            type: string
+                            description: The registration of the cluster that made the latest revision.
+                            maxLength: 128
                         description: What Helm's records showed when they were last read.
                       returned:
                         type: boolean
                         description: Whether it has been rolled back as ordered.
+                      health:
+                        type: object
+                        required:
+                          - state
+                        properties:
+                          state:
+                            enum:
+                              - Healthy
+                              - Degraded
+                              - Unknown
+                            type: string
+                            description: Whether they are all healthy.
+                          message:
+                            type: string
+                            description: The workload and the cause.
+                            maxLength: 1500
+                          failed:
+                            type: boolean
+                            description: It is down or has failed, and is not merely short of Pods for a while.
+                          relapses:
+                            type: integer
+                            description: How often this process has seen it turn Degraded.
+                        description: How its workloads and checks stand now.
                     description: How one release stands.
                   description: The steps of the order that it last took.
                   maxItems: 250

@@ -469,6 +469,362 @@ spec:
                     - type: string
                   x-kubernetes-int-or-string: true
                   pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                validateHealths:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        description: What messages call the check.
+                      featureID:
+                        enum:
+                          - Resources
+                          - Helm
+                          - Kustomize
+                        type: string
+                        description: The part of the profile that it is about. Only Helm is implemented.
+                      group:
+                        type: string
+                        description: The API group of the objects; by default the core group.
+                      version:
+                        type: string
+                        description: Their API version, such as v1.
+                      kind:
+                        type: string
+                        description: Their kind. One that the cluster does not serve passes.
+                      namespace:
+                        type: string
+                        description: Their namespace; by default all.
+                      labelFilters:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - key
+                            - operation
+                          properties:
+                            key:
+                              type: string
+                              description: The label to test.
+                            operation:
+                              enum:
+                                - Equal
+                                - Different
+                                - Has
+                                - DoesNotHave
+                              type: string
+                              description: How the label is compared with `value`.
+                            value:
+                              type: string
+                              description: The value for Equal and Different.
+                          description: A test of one label.
+                        description: Tests that their labels must all pass.
+                      script:
+                        type: string
+                        description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                      evaluateCEL:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                            - rule
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the rule.
+                            rule:
+                              type: string
+                              description: A CEL expression over `resource` that gives a boolean.
+                          description: One rule.
+                        description: An object passes if any of these rules is true.
+                      metricSource:
+                        type: object
+                        description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                        x-kubernetes-preserve-unknown-fields: true
+                      metricQueries:
+                        type: array
+                        items:
+                          type: object
+                          description: One entry, stored as written.
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                      jobCheck:
+                        type: object
+                        description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                        x-kubernetes-preserve-unknown-fields: true
+                    description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                  description: Checks that must pass after deploying, and that are watched from then on. No object is a failure.
+                preDeployChecks:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        description: What messages call the check.
+                      featureID:
+                        enum:
+                          - Resources
+                          - Helm
+                          - Kustomize
+                        type: string
+                        description: The part of the profile that it is about. Only Helm is implemented.
+                      group:
+                        type: string
+                        description: The API group of the objects; by default the core group.
+                      version:
+                        type: string
+                        description: Their API version, such as v1.
+                      kind:
+                        type: string
+                        description: Their kind. One that the cluster does not serve passes.
+                      namespace:
+                        type: string
+                        description: Their namespace; by default all.
+                      labelFilters:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - key
+                            - operation
+                          properties:
+                            key:
+                              type: string
+                              description: The label to test.
+                            operation:
+                              enum:
+                                - Equal
+                                - Different
+                                - Has
+                                - DoesNotHave
+                              type: string
+                              description: How the label is compared with `value`.
+                            value:
+                              type: string
+                              description: The value for Equal and Different.
+                          description: A test of one label.
+                        description: Tests that their labels must all pass.
+                      script:
+                        type: string
+                        description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                      evaluateCEL:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                            - rule
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the rule.
+                            rule:
+                              type: string
+                              description: A CEL expression over `resource` that gives a boolean.
+                          description: One rule.
+                        description: An object passes if any of these rules is true.
+                      metricSource:
+                        type: object
+                        description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                        x-kubernetes-preserve-unknown-fields: true
+                      metricQueries:
+                        type: array
+                        items:
+                          type: object
+                          description: One entry, stored as written.
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                      jobCheck:
+                        type: object
+                        description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                        x-kubernetes-preserve-unknown-fields: true
+                    description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                  description: Checks that must pass before an install or upgrade begins.
+                preDeleteChecks:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        description: What messages call the check.
+                      featureID:
+                        enum:
+                          - Resources
+                          - Helm
+                          - Kustomize
+                        type: string
+                        description: The part of the profile that it is about. Only Helm is implemented.
+                      group:
+                        type: string
+                        description: The API group of the objects; by default the core group.
+                      version:
+                        type: string
+                        description: Their API version, such as v1.
+                      kind:
+                        type: string
+                        description: Their kind. One that the cluster does not serve passes.
+                      namespace:
+                        type: string
+                        description: Their namespace; by default all.
+                      labelFilters:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - key
+                            - operation
+                          properties:
+                            key:
+                              type: string
+                              description: The label to test.
+                            operation:
+                              enum:
+                                - Equal
+                                - Different
+                                - Has
+                                - DoesNotHave
+                              type: string
+                              description: How the label is compared with `value`.
+                            value:
+                              type: string
+                              description: The value for Equal and Different.
+                          description: A test of one label.
+                        description: Tests that their labels must all pass.
+                      script:
+                        type: string
+                        description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                      evaluateCEL:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                            - rule
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the rule.
+                            rule:
+                              type: string
+                              description: A CEL expression over `resource` that gives a boolean.
+                          description: One rule.
+                        description: An object passes if any of these rules is true.
+                      metricSource:
+                        type: object
+                        description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                        x-kubernetes-preserve-unknown-fields: true
+                      metricQueries:
+                        type: array
+                        items:
+                          type: object
+                          description: One entry, stored as written.
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                      jobCheck:
+                        type: object
+                        description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                        x-kubernetes-preserve-unknown-fields: true
+                    description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                  description: Checks that must pass before a removal begins. No object is a pass.
+                postDeleteChecks:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        description: What messages call the check.
+                      featureID:
+                        enum:
+                          - Resources
+                          - Helm
+                          - Kustomize
+                        type: string
+                        description: The part of the profile that it is about. Only Helm is implemented.
+                      group:
+                        type: string
+                        description: The API group of the objects; by default the core group.
+                      version:
+                        type: string
+                        description: Their API version, such as v1.
+                      kind:
+                        type: string
+                        description: Their kind. One that the cluster does not serve passes.
+                      namespace:
+                        type: string
+                        description: Their namespace; by default all.
+                      labelFilters:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - key
+                            - operation
+                          properties:
+                            key:
+                              type: string
+                              description: The label to test.
+                            operation:
+                              enum:
+                                - Equal
+                                - Different
+                                - Has
+                                - DoesNotHave
+                              type: string
+                              description: How the label is compared with `value`.
+                            value:
+                              type: string
+                              description: The value for Equal and Different.
+                          description: A test of one label.
+                        description: Tests that their labels must all pass.
+                      script:
+                        type: string
+                        description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                      evaluateCEL:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                            - rule
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the rule.
+                            rule:
+                              type: string
+                              description: A CEL expression over `resource` that gives a boolean.
+                          description: One rule.
+                        description: An object passes if any of these rules is true.
+                      metricSource:
+                        type: object
+                        description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                        x-kubernetes-preserve-unknown-fields: true
+                      metricQueries:
+                        type: array
+                        items:
+                          type: object
+                          description: One entry, stored as written.
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                      jobCheck:
+                        type: object
+                        description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                        x-kubernetes-preserve-unknown-fields: true
+                    description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                  description: Checks that must pass before a removal counts as done. No object is a pass.
                 setRefs:
                   type: array
                   items:
@@ -528,34 +884,6 @@ spec:
                     description: One entry, stored as written.
                     x-kubernetes-preserve-unknown-fields: true
                   description: "Kustomize folders to deploy. Beachhead does not implement this: using it stalls the object."
-                validateHealths:
-                  type: array
-                  items:
-                    type: object
-                    description: One entry, stored as written.
-                    x-kubernetes-preserve-unknown-fields: true
-                  description: "Checks that must pass after deploying. Beachhead does not implement this: using it stalls the object."
-                preDeployChecks:
-                  type: array
-                  items:
-                    type: object
-                    description: One entry, stored as written.
-                    x-kubernetes-preserve-unknown-fields: true
-                  description: "Checks that must pass before deploying. Beachhead does not implement this: using it stalls the object."
-                preDeleteChecks:
-                  type: array
-                  items:
-                    type: object
-                    description: One entry, stored as written.
-                    x-kubernetes-preserve-unknown-fields: true
-                  description: "Checks that must pass before removing. Beachhead does not implement this: using it stalls the object."
-                postDeleteChecks:
-                  type: array
-                  items:
-                    type: object
-                    description: One entry, stored as written.
-                    x-kubernetes-preserve-unknown-fields: true
-                  description: "Checks that must pass after removing. Beachhead does not implement this: using it stalls the object."
               description: Which clusters should run which releases.
               default: {}
             status:

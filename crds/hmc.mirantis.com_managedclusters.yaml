@@ -29,6 +29,9 @@ spec:
           name: Services
           jsonPath: .status.deployed
         - type: string
+          name: Healthy
+          jsonPath: .status.conditions[?(@.type=="Healthy")].status
+        - type: string
           name: Ready
           jsonPath: .status.conditions[?(@.type=="Ready")].status
         - type: string
@@ -308,6 +311,362 @@ spec:
                               description: The objects that this is about; by default all.
                           description: Fields that may differ from the chart.
                         description: What drift repair leaves alone.
+                      validateHealths:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass after deploying, and that are watched from then on. No object is a failure.
+                      preDeployChecks:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass before an install or upgrade begins.
+                      preDeleteChecks:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass before a removal begins. No object is a pass.
+                      postDeleteChecks:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass before a removal counts as done. No object is a pass.
                       dependsOn:
                         type: array
                         items:
@@ -606,6 +965,362 @@ spec:
                               description: The objects that this is about; by default all.
                           description: Fields that may differ from the chart.
                         description: What drift repair leaves alone.
+                      validateHealths:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass after deploying, and that are watched from then on. No object is a failure.
+                      preDeployChecks:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass before an install or upgrade begins.
+                      preDeleteChecks:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass before a removal begins. No object is a pass.
+                      postDeleteChecks:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass before a removal counts as done. No object is a pass.
                       dependsOn:
                         type: array
                         items:
@@ -736,6 +1451,16 @@ spec:
                       message:
                         type: string
                         description: What the service is waiting for, or why it failed and the fix.
+                      health:
+                        enum:
+                          - Healthy
+                          - Degraded
+                          - Unknown
+                        type: string
+                        description: How its workloads and checks stand now, as opposed to when it was deployed.
+                      healthMessage:
+                        type: string
+                        description: The workload and the cause, unless it is Healthy.
                       clusterName:
                         type: string
                         description: The name of the cluster.

@@ -31,6 +31,9 @@ spec:
           name: Rollout
           jsonPath: .status.rollout.phase
         - type: string
+          name: Healthy
+          jsonPath: .status.conditions[?(@.type=="Healthy")].status
+        - type: string
           name: Ready
           jsonPath: .status.conditions[?(@.type=="Ready")].status
         - type: string
@@ -341,6 +344,362 @@ spec:
                               description: The objects that this is about; by default all.
                           description: Fields that may differ from the chart.
                         description: What drift repair leaves alone.
+                      validateHealths:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass after deploying, and that are watched from then on. No object is a failure.
+                      preDeployChecks:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass before an install or upgrade begins.
+                      preDeleteChecks:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass before a removal begins. No object is a pass.
+                      postDeleteChecks:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                              description: What messages call the check.
+                            featureID:
+                              enum:
+                                - Resources
+                                - Helm
+                                - Kustomize
+                              type: string
+                              description: The part of the profile that it is about. Only Helm is implemented.
+                            group:
+                              type: string
+                              description: The API group of the objects; by default the core group.
+                            version:
+                              type: string
+                              description: Their API version, such as v1.
+                            kind:
+                              type: string
+                              description: Their kind. One that the cluster does not serve passes.
+                            namespace:
+                              type: string
+                              description: Their namespace; by default all.
+                            labelFilters:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operation
+                                properties:
+                                  key:
+                                    type: string
+                                    description: The label to test.
+                                  operation:
+                                    enum:
+                                      - Equal
+                                      - Different
+                                      - Has
+                                      - DoesNotHave
+                                    type: string
+                                    description: How the label is compared with `value`.
+                                  value:
+                                    type: string
+                                    description: The value for Equal and Different.
+                                description: A test of one label.
+                              description: Tests that their labels must all pass.
+                            script:
+                              type: string
+                              description: Lua that defines evaluate(), which reads `obj` and returns `healthy` and a `message`.
+                            evaluateCEL:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - rule
+                                properties:
+                                  name:
+                                    type: string
+                                    description: What messages call the rule.
+                                  rule:
+                                    type: string
+                                    description: A CEL expression over `resource` that gives a boolean.
+                                description: One rule.
+                              description: An object passes if any of these rules is true.
+                            metricSource:
+                              type: object
+                              description: "A Prometheus server to ask. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                            metricQueries:
+                              type: array
+                              items:
+                                type: object
+                                description: One entry, stored as written.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: "Queries whose results the script reads. Beachhead does not implement this: using it stalls the object."
+                            jobCheck:
+                              type: object
+                              description: "A Job whose success is the check. Beachhead does not implement this: using it stalls the object."
+                              x-kubernetes-preserve-unknown-fields: true
+                          description: Lists objects of the cluster. Each must pass the script, and then the rules.
+                        description: Checks that must pass before a removal counts as done. No object is a pass.
                       dependsOn:
                         type: array
                         items:
@@ -404,7 +763,15 @@ spec:
                       pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                     soak:
                       type: string
-                      description: How long to wait after a stage has become healthy before the next starts, such as 10m.
+                      description: How long the clusters of a stage must stay healthy before the next stage starts, such as 10m.
+                    maxFailures:
+                      description: How many clusters of a stage may fail without halting the rollout, as a number or a percentage; by default
+                        none.
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      x-kubernetes-int-or-string: true
+                      pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
                     stages:
                       type: array
                       items:
@@ -462,6 +829,19 @@ spec:
                           soak:
                             type: string
                             description: In place of the rollout's.
+                          maxFailures:
+                            description: In place of the rollout's.
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                            pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                          optional:
+                            type: boolean
+                            description: Go on without this stage if it has no cluster, or none that can take the change.
+                          approval:
+                            type: boolean
+                            description: Wait for "beachhead promote" before this stage begins.
                         description: Some of the selected clusters. A cluster is in the first stage that selects it.
                       description: The stages, in order. Clusters that are in none go last.
                       x-kubernetes-list-type: map
@@ -556,6 +936,12 @@ spec:
                     removing:
                       type: integer
                       description: Those that are no longer selected, and still have releases to remove. Ready leaves them out.
+                    degraded:
+                      type: integer
+                      description: Those with a service that is Degraded, whatever their state.
+                    paused:
+                      type: integer
+                      description: Those that are paused, whatever their state.
                   description: How many clusters are in each state.
                 deployed:
                   type: string
@@ -590,6 +976,16 @@ spec:
                       message:
                         type: string
                         description: What it is waiting for, or what failed and the fix.
+                      health:
+                        enum:
+                          - Healthy
+                          - Degraded
+                          - Unknown
+                        type: string
+                        description: How its workloads and checks stand now, as opposed to when it was deployed.
+                      healthMessage:
+                        type: string
+                        description: The workload and the cause, unless it is Healthy.
                       conditions:
                         type: array
                         items:
@@ -660,6 +1056,16 @@ spec:
                       message:
                         type: string
                         description: What is wrong with its entry, template or chart, and the fix.
+                      health:
+                        enum:
+                          - Healthy
+                          - Degraded
+                          - Unknown
+                        type: string
+                        description: How its workloads and checks stand now, as opposed to when it was deployed.
+                      healthMessage:
+                        type: string
+                        description: The workload and the cause, unless it is Healthy.
                     description: How one service stands across the fleet.
                   description: The enabled services.
                 rollout:
@@ -667,13 +1073,16 @@ spec:
                   properties:
                     phase:
                       type: string
-                      description: Progressing, Soaking, Halted, RollingBack, RolledBack or Complete.
+                      description: Progressing, Soaking, AwaitingApproval, Blocked, Halted, RollingBack, RolledBack or Complete.
                     stage:
                       type: string
                       description: The stage that it has reached.
                     message:
                       type: string
                       description: What it is waiting for, or why it halted.
+                    ticket:
+                      type: string
+                      description: The value of the annotation beachhead.dev/promote that approves the waiting stage.
                   description: How far the latest change has come.
                 profile:
                   type: string

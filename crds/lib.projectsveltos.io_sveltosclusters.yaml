@@ -77,9 +77,19 @@ spec:
                   default: false
                 activeWindow:
                   type: object
-                  description: "The times, as cron expressions `from` and `to`, when changes are allowed. Beachhead does not implement
-                    this: using it stalls the object."
-                  x-kubernetes-preserve-unknown-fields: true
+                  required:
+                    - from
+                    - to
+                  properties:
+                    from:
+                      type: string
+                      description: When the window opens, as a cron expression of five fields.
+                      minLength: 1
+                    to:
+                      type: string
+                      description: When it closes, in the same form.
+                      minLength: 1
+                  description: When changes may begin. The times are in UTC, unless the annotation beachhead.dev/window names a zone.
                 tokenRequestRenewalOption:
                   type: object
                   description: "Renew the kubeconfig's token at intervals. Beachhead does not implement this: using it stalls the object."

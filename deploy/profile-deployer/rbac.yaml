@@ -48,7 +48,15 @@ rules:
     verbs: [get, list, watch]
   # An event needs the UID of the object that it is about.
   - apiGroups: [hmc.mirantis.com]
-    resources: [managedclusters]
+    resources: [managedclusters, multiclusterservices]
+    verbs: [get]
+  - apiGroups: [addons.cluster.x-k8s.io]
+    resources: [helmchartproxies]
+    verbs: [get]
+  # Its UID tells this hub from another that manages the same cluster.
+  - apiGroups: ['']
+    resources: [namespaces]
+    resourceNames: [kube-system]
     verbs: [get]
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [helmcharts]

@@ -1,4 +1,4 @@
-import { ConfigMap, crdOf, CustomResourceDefinition, definedKinds, HelmChartProxy } from '@beachhead/core';
+import { ConfigMap, crdOf, CustomResourceDefinition, definedKinds, Deployment, HelmChartProxy } from '@beachhead/core';
 import { HelmRepository, ManagedCluster, resourceNameOf, stateOf } from '@beachhead/core';
 import { MAIN_APPS, parseManifests, readManifests } from '@beachhead/local-fleet';
 import { proxyMetadataFor } from '@beachhead/profiles';
@@ -14,7 +14,6 @@ import { corpus } from './inputs.ts';
 
 const STALLS = {
   'sveltos-calico.yaml': 'policyRefs',
-  'sveltos-docs-maxupdate.yaml': 'validateHealths',
   'sveltos-docs-patches.yaml': 'patches',
 };
 const PLANES = 'controlplane.cluster.x-k8s.io';
@@ -119,6 +118,7 @@ function testManifests() {
       entry.releaseNamespace = namespace;
       releases.push({ namespace, name: entry.releaseName, version: chart.version });
     }
+    for (const check of spec?.validateHealths ?? []) check.namespace = namespace;
     return releases;
   }
 
@@ -175,6 +175,15 @@ function testManifests() {
     const running = await Promise.all(releases.map((release) => workload.waitFor(ConfigMap, release)));
     expect(running.map(({ data }) => data.version)).toEqual(releases.map(({ version }) => version));
     expect(running[0].data.values).toContain(VALUES[file] ?? '"message":"hello"');
+    if (subject.spec.validateHealths) {
+      await reports({ type: 'Ready', status: 'False' }, 'it finds no Deployment');
+      const labels = { app: 'checked' };
+      const template = { metadata: { labels }, spec: { containers: [{ name: 'main', image: 'busybox' }] } };
+      await workload.apply(
+        objectOf(Deployment, { name: 'checked' }, { selector: { matchLabels: labels }, template }),
+        namespace,
+      );
+    }
     await reports({ type: 'Ready', status: 'True' });
   }
 

@@ -172,7 +172,9 @@ test.concurrent.each([
 
   await declare({ services: [entry] });
   expect((await ready('False', message)).services[0].state).toBe('Failed');
-  expect(await profile({ dns: '1.0.0' })).toEqual(before);
+  const { spec, metadata } = before;
+  const { generation, annotations } = metadata;
+  expect(await profile({ dns: '1.0.0' })).toMatchObject({ spec, metadata: { generation, annotations } });
   await declare({ services: [{ template: 'dns' }] });
   await ready('True');
 });

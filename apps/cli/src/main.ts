@@ -11,6 +11,7 @@ import { uninstallCommand } from './commands/uninstall.ts';
 import { validateCommand } from './commands/validate.ts';
 import { planCommand } from './commands/plan.ts';
 import { statusCommand } from './commands/status.ts';
+import { steeringCommands } from './commands/steering.ts';
 import { waitCommand } from './commands/wait.ts';
 import { whyCommand } from './commands/why.ts';
 import { colors } from './terminal.ts';
@@ -30,6 +31,7 @@ const program = new Command('beachhead')
   .addCommand(keepCommand())
   .addCommand(bundleCommand())
   .addCommand(demoCommand());
+for (const command of steeringCommands()) program.addCommand(command);
 
 // The reader has gone, as `head` does once it has its lines.
 process.stdout.on('error', () => process.exit(141));

@@ -2,8 +2,9 @@ import { ClusterProfile, countFlag, durationFlag, Profile, runApp, switchFlag } 
 import { ClusterValuesResolver, helmFlags, openReleaseRuntime, TemplateRenderer } from '@beachhead/releases';
 import { clusterController } from './clusters/cluster-controller.ts';
 import { ClusterDrivers } from './clusters/cluster-drivers.ts';
+import { hubIdentity } from './clusters/cluster-identity.ts';
 import { ClusterPlanner } from './clusters/cluster-planner.ts';
-import { dryRunGate, rolloutGate, siteHoldGate } from './clusters/gates.ts';
+import { dryRunGate, restoreGate, rolloutGate, siteHoldGate, twinGate, windowGate } from './clusters/gates.ts';
 import { profileController } from './profiles/profile-controller.ts';
 import { AgentWatch } from './pull/agent-watch.ts';
 import { PublishingQueue } from './pull/publishing-queue.ts';
@@ -43,8 +44,9 @@ runApp({
     const planner = new ClusterPlanner({
       archives: runtime.archives,
       resolver: new ClusterValuesResolver(renderer),
+      hubIdentity: hubIdentity(client, flags.watchNamespace),
       // A dry run takes no place in a wave, and a removal that waits for its wave is not counted yet.
-      gates: [dryRunGate, siteHoldGate, rolloutGate, removalGuard(budget)],
+      gates: [dryRunGate, twinGate, restoreGate, windowGate, siteHoldGate, rolloutGate, removalGuard(budget)],
     });
 
     return {

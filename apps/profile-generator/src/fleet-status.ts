@@ -1,6 +1,6 @@
-import { clip, stampConditions, type MultiClusterService, type StatusOf } from '@beachhead/core';
-import { clusterCountsOf, releaseKeyOf, rolloutStateOf } from '@beachhead/profiles';
-import type { ClusterStanding, Generation, ReleaseName } from '@beachhead/profiles';
+import { clip, keyOf, stampConditions, type MultiClusterService, type StatusOf } from '@beachhead/core';
+import { clusterCountsOf, releaseKeyOf, rolloutStateOf, worstHealthOf } from '@beachhead/profiles';
+import type { ClusterStanding, Generation, Health, ReleaseName } from '@beachhead/profiles';
 
 const LISTED_CLUSTERS = 20;
 const LONGEST_MESSAGE = 1000;
@@ -13,10 +13,12 @@ export function fleetStatus(
 ): StatusOf<MultiClusterService> {
   const clusters = clusterCountsOf(standings);
   const deployed = standings.flatMap((standing) => standing.services.filter(({ state }) => state === 'Deployed'));
+  const degraded = standings.filter(({ health }) => health?.health === 'Degraded').length;
+  const paused = standings.filter((standing) => standing.paused).length;
   return {
-    clusters,
+    clusters: { ...clusters, ...(degraded > 0 && { degraded }), ...(paused > 0 && { paused }) },
     deployed: `${clusters.deployed}/${clusters.selected}`,
-    services: standings.slice(0, LISTED_CLUSTERS).map(({ cluster, state, failure }) => {
+    services: standings.slice(0, LISTED_CLUSTERS).map(({ cluster, state, failure, health }) => {
       const before = source.status?.services?.find(
         ({ clusterName, clusterNamespace }) => clusterName === cluster.name && clusterNamespace === cluster.namespace,
       );
@@ -30,12 +32,17 @@ export function fleetStatus(
         state,
         reason: failure?.reason,
         message,
+        health: health?.health,
+        healthMessage: health?.healthMessage,
         conditions: stampConditions([fact], before?.conditions),
       };
     }),
     releases: services.map((service) => {
       const isIt = (release: ReleaseName): boolean => releaseKeyOf(release) === releaseKeyOf(service);
+      const { health, healthMessage } = healthOfFleet(standings, (standing) => standing.services.find(isIt)?.health);
       return {
+        health,
+        healthMessage,
         name: service.releaseName,
         namespace: service.releaseNamespace,
         template: service.template,
@@ -48,4 +55,17 @@ export function fleetStatus(
     rollout: source.spec.rollout && rolloutStateOf(profile),
     profile: profile.metadata.name,
   };
+}
+
+/** The worst of one part of each cluster. */
+export function healthOfFleet(
+  standings: readonly ClusterStanding[],
+  partOf: (standing: ClusterStanding) => Health | undefined,
+): Health {
+  return worstHealthOf(
+    standings.flatMap((standing) => {
+      const health = partOf(standing);
+      return health ? [[`cluster ${keyOf(standing.cluster)}`, health] as const] : [];
+    }),
+  );
 }

@@ -2,8 +2,9 @@ import { ClusterProfile, ClusterSummary, defineIndex, HelmChart, HelmRepository,
 import { CapiCluster, progressing, sameJson, ServiceTemplate, ServiceTemplateChain } from '@beachhead/core';
 import { SveltosCluster, titleOf, wait } from '@beachhead/core';
 import type { Failure, Hub, Kind, KubeObject, Pass, ReadOptions } from '@beachhead/core';
-import { generateProfile, isGeneratedFrom, profileNameFor } from '@beachhead/profiles';
+import { generateProfile, isGeneratedFrom, pauseOf, profileNameFor } from '@beachhead/profiles';
 import type { Declaration, Generation, Lookup } from '@beachhead/profiles';
+import { endPause, passOnPause } from './pause.ts';
 
 export const SERVICES_FINALIZER = 'beachhead.dev/services';
 
@@ -34,7 +35,9 @@ const TEMPLATE_CHANGES: ReadOptions<KubeObject> = {
 /** Writes the profile of a declaration, and gives it as it is stored. */
 export async function applyProfile(source: Declaration, systemNamespace: string, pass: Pass): Promise<Generation> {
   const { hub } = pass;
-  const stored = await storedProfileOf(source, pass);
+  const stored = await passOnPause(hub, ClusterProfile, source, await storedProfileOf(source, pass));
+  const pause = pauseOf(source);
+  if (pause && !stored) throw pause;
   const lookup: Lookup = <T extends KubeObject>(kind: Kind<T>, name: KubeObject['metadata']) =>
     kind.kind === ClusterProfile.kind
       ? (stored as T | undefined)
@@ -45,7 +48,8 @@ export async function applyProfile(source: Declaration, systemNamespace: string,
     chains: hub.find(chainsByNamespace, source.metadata.namespace ?? systemNamespace),
     summaries: stored && summariesOf(stored, hub),
   });
-  return { ...generation, profile: await hub.apply(ClusterProfile, generation.profile) };
+  const profile = await hub.apply(ClusterProfile, generation.profile);
+  return { ...generation, profile: pause ? profile : await endPause(hub, ClusterProfile, profile) };
 }
 
 /** The deployer holds the profile until its releases are uninstalled, so waiting for the profile is waiting for them. */
@@ -56,6 +60,11 @@ export async function removeProfile(
 ): Promise<void> {
   const profile = await storedProfileOf(source, pass);
   if (!profile || !isGeneratedFrom(profile, source)) return;
+  const pause = profile.metadata.deletionTimestamp ? undefined : pauseOf(source);
+  if (pause) {
+    await passOnPause(pass.hub, ClusterProfile, source, profile);
+    throw pause;
+  }
   await pass.hub.delete(ClusterProfile, profile);
 
   const waiting = `waiting for the releases of ${titleOf(profile)} to be uninstalled`;

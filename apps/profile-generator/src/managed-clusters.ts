@@ -1,14 +1,19 @@
-import { defineController, ManagedCluster } from '@beachhead/core';
-import type { ClusterProfile, ClusterSummary, Controller, Hub } from '@beachhead/core';
+import { defineController, ManagedCluster, progressing } from '@beachhead/core';
+import type { ClusterProfile, ClusterSummary, Controller, Failure, Hub } from '@beachhead/core';
 import {
   failureOf,
+  healthOfServices,
+  healthyFactOf,
   isInterim,
+  pauseOf,
   profileFailureOf,
   releaseReportsOf,
   standingsOf,
   summaryFailureOf,
+  type Standing,
 } from '@beachhead/profiles';
 import { applyProfile, removeProfile, SERVICE_INPUTS, SERVICES_FINALIZER, summariesOf } from './generated-profile.ts';
+import { announceHealth, HEALTH_UNKNOWN } from './health-condition.ts';
 import { serviceStatuses } from './service-status.ts';
 
 /** Templates that are applied together turn valid one by one, and each would be a new profile for every cluster. */
@@ -26,9 +31,13 @@ export function managedClusters(systemNamespace: string): Controller {
       pass.gather(Math.min(awaited * GATHERING.perTemplate, GATHERING.longest));
       const summary = summaryOf(profile, pass.hub);
       const reports = releaseReportsOf(profile, summary);
-      const obstacle = cluster?.failure ?? profileFailureOf(profile, summary, reports);
+      const pause = pauseOf(source);
+      const obstacle =
+        cluster?.failure ?? (pause && progressing(pause.message)) ?? profileFailureOf(profile, summary, reports);
       const standings = standingsOf({ services, profile, reports, obstacle });
-      const failure = failureOf(standings, obstacle);
+      const failure = pause ?? failureOf(standings, obstacle);
+      const healthy = healthyFactOf(healthOfServices(standings));
+      announceHealth(pass.hub, source, healthy);
       return {
         status: {
           services: serviceStatuses(source, standings, services),
@@ -37,13 +46,14 @@ export function managedClusters(systemNamespace: string): Controller {
           ...(cluster?.version && { k8sVersion: cluster.version }),
         },
         failure,
+        conditions: [healthy],
         interim: isInterim(failure) && standings.every(({ version }) => version === undefined),
-        ready: { message: services.length > 0 ? 'every service is deployed' : 'no service is enabled' },
+        ready: { message: readyMessageOf(standings, cluster?.failure) },
       };
     },
 
     // What the last pass said of each service was about a spec that may since have changed.
-    onFailure: () => ({ status: { services: undefined, deployed: undefined } }),
+    onFailure: () => ({ status: { services: undefined, deployed: undefined }, conditions: [HEALTH_UNKNOWN] }),
     finalizer: {
       name: SERVICES_FINALIZER,
       finalize: (source, pass) =>
@@ -53,6 +63,14 @@ export function managedClusters(systemNamespace: string): Controller {
         }),
     },
   });
+}
+
+/** `pause` is all that can be wrong with the cluster of an object that is Ready. */
+function readyMessageOf(standings: readonly Standing[], pause: Failure | undefined): string {
+  const overridden = standings.filter((standing) => standing.overridden).length;
+  const but = overridden > 0 ? `, but for ${overridden} that a higher priority overrides` : '';
+  const services = standings.length > 0 ? `every service is deployed${but}` : 'no service is enabled';
+  return pause ? `${services}; ${pause.message}` : services;
 }
 
 /** The summary of a generated profile on its one cluster. */

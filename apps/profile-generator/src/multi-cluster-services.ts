@@ -1,7 +1,15 @@
 import { CapiCluster, defineController, MultiClusterService, SveltosCluster, type Controller } from '@beachhead/core';
-import { clusterStandingsOf, fleetFailureOf, removalObstacleOf, tallyOf } from '@beachhead/profiles';
-import { fleetStatus } from './fleet-status.ts';
+import {
+  clusterStandingsOf,
+  fleetFailureOf,
+  healthyFactOf,
+  pauseOf,
+  removalObstacleOf,
+  tallyOf,
+} from '@beachhead/profiles';
+import { fleetStatus, healthOfFleet } from './fleet-status.ts';
 import { applyProfile, removeProfile, SERVICE_INPUTS, SERVICES_FINALIZER, summariesOf } from './generated-profile.ts';
+import { announceHealth, HEALTH_UNKNOWN } from './health-condition.ts';
 
 /** A generator that cannot see the system namespace's templates leaves MultiClusterServices to one that can. */
 export function multiClusterServices(systemNamespace: string, watchNamespace = systemNamespace): Controller[] {
@@ -20,14 +28,18 @@ function controllerFor(systemNamespace: string): Controller {
       const { profile, services } = await applyProfile(source, systemNamespace, pass);
       const clusters = [...hub.list(SveltosCluster), ...hub.list(CapiCluster)];
       const standings = clusterStandingsOf({ services, profile, clusters, summaries: summariesOf(profile, hub) });
+      const healthy = healthyFactOf(healthOfFleet(standings, ({ health }) => health));
+      announceHealth(hub, source, healthy);
       return {
+        conditions: [healthy],
         status: fleetStatus(source, { profile, services }, standings),
-        failure: fleetFailureOf({ services, profile }, standings),
+        failure: pauseOf(source) ?? fleetFailureOf({ services, profile }, standings),
         ready: { message: tallyOf(standings) },
       };
     },
 
     onFailure: () => ({
+      conditions: [HEALTH_UNKNOWN],
       status: {
         clusters: undefined,
         deployed: undefined,

@@ -9,7 +9,7 @@ export function serviceStatuses(
   services: Generation['services'],
 ): ServiceStatus[] {
   const before = source.status?.services?.flatMap(({ conditions = [] }) => conditions);
-  return standings.map(({ releaseName, releaseNamespace, template, version, state, failure }, index) => {
+  return standings.map(({ releaseName, releaseNamespace, template, version, state, failure, health }, index) => {
     const message = failure && clip(failure.message, LONGEST_MESSAGE);
     // This is all that upstream's CRD keeps of a service, and that CRD refuses a type with a bad name in it.
     const type = `${releaseNamespace}.${releaseName}/SveltosHelmReleaseReady`;
@@ -23,6 +23,8 @@ export function serviceStatuses(
       state,
       reason: failure?.reason,
       message,
+      health: health?.health,
+      healthMessage: health?.healthMessage,
       availableUpgrades: services[index]?.availableUpgrades,
       clusterName: source.metadata.name,
       clusterNamespace: source.metadata.namespace,

@@ -120,9 +120,9 @@ test.concurrent('notices that a token is dead, and uses the next one without a r
 });
 
 test.concurrent('gives a cluster that was rebuilt under the same object its releases', async () => {
-  const { tenant } = await running();
-  await register(tenant, spare);
-  await spare.waitFor(ConfigMap, tenant.named('a'));
+  const [{ tenant }, rebuilt] = await Promise.all([running(), fleet.addCluster('rebuilt')]);
+  await register(tenant, rebuilt);
+  await rebuilt.waitFor(ConfigMap, tenant.named('a'));
   await tenant.settled('web', 'Deployed', EVERYWHERE);
 });
 

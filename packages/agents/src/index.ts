@@ -44,7 +44,7 @@ export {
   unpackRelease,
 } from './orders/published-order.ts';
 export type { PublishedOrder, PublishedRelease, PublishedRemoval, PublishedStep } from './orders/published-order.ts';
-export { type AgentState, orderReportOf, releaseStatusIn } from './orders/report.ts';
+export { type AgentState, OBSERVATION_ID, orderReportOf, releaseStatusIn } from './orders/report.ts';
 export { agentValuesFor, VALUES_ANNOTATION } from './cluster-values.ts';
 
 // Status sync

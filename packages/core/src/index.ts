@@ -31,10 +31,19 @@ export { type LabelSelector, matchesSelector, parseSelector } from './api/select
 
 // The kinds that Beachhead's controllers speak
 export { RELEASE_PHASES, type ReleasePhase, REPORT_LIMITS } from './kinds/beachhead/order-report.ts';
-export type { OrderReport, ReportedEvent, ReportedFailure, ReportedRelease } from './kinds/beachhead/order-report.ts';
+export type {
+  OrderReport,
+  ReportedEvent,
+  ReportedFailure,
+  ReportedHealth,
+  ReportedRelease,
+} from './kinds/beachhead/order-report.ts';
 export { ReleaseOrder } from './kinds/beachhead/release-order.ts';
 export type {
+  DeployChecks,
   DeployOptions,
+  ObservedRelease,
+  OrderContext,
   OrderedChart,
   StoredRelease,
   StoredRemoval,
@@ -65,6 +74,7 @@ export { StatusSync, type SyncedCluster } from './kinds/status-sync/status-sync.
 export { SECRET_SPELLINGS, SYNC_LIMITS, type SyncQuery } from './kinds/status-sync/sync-query.ts';
 export type { SyncedObject } from './kinds/status-sync/synced-object.ts';
 export type { ChartEntry } from './kinds/sveltos/chart-entry.ts';
+export { type Check, CHECK_LISTS, type CheckLists } from './kinds/sveltos/check.ts';
 export { ClusterSummary, type FeatureSummary, type HelmReleaseSummary } from './kinds/sveltos/cluster-summary.ts';
 export type { HelmOptions } from './kinds/sveltos/helm-options.ts';
 export type { DriftExclusion, ProfileSpec } from './kinds/sveltos/profile-spec.ts';

@@ -14,7 +14,8 @@ export { awaitGone, holdsObjects, pruneObjects } from './apply/prune.ts';
 // Health
 export { awaitHealth, type HealthOptions, type Unhealthy } from './health/await-health.ts';
 export { awaitCompletion, runsToCompletion } from './health/completion.ts';
-export { isInert } from './health/object-health.ts';
+export { type CheckOptions, followChecks } from './health/check-watch.ts';
+export { canFallSick, isInert } from './health/object-health.ts';
 export { podTroubleOf } from './health/pod-rules.ts';
 
 // Drift

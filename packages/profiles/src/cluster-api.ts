@@ -1,20 +1,20 @@
 import { progressing, titleOf, wait } from '@beachhead/core';
 import type { CapiCluster, ClusterSummary, Failure, KubeObject } from '@beachhead/core';
+import { commandFor, pausingAnnotationOf } from './controls.ts';
 import { hasDeployed } from './release-report.ts';
 
-/** Its presence pauses, whatever its value. */
-const PAUSED_ANNOTATION = 'cluster.x-k8s.io/paused';
 /** `clusterctl move` puts this in place of all annotations of an object that it has copied and is about to delete. */
 const MOVED_ANNOTATION = 'clusterctl.cluster.x-k8s.io/delete-for-move';
 
-/** Why nothing may change on a cluster, or on behalf of a HelmChartProxy, if it is paused. */
+/** Why nothing may change on a cluster, or on behalf of a declaration, if it is paused. */
 export function pauseOf(object: KubeObject): Failure | undefined {
-  const paused = (field: string): Failure =>
-    wait('Paused', `${titleOf(object)} is paused. Remove its ${field} to go on.`);
-  if ((object as CapiCluster).spec?.paused) return paused('spec.paused');
-  return object.metadata.annotations?.[PAUSED_ANNOTATION] === undefined
-    ? undefined
-    : paused(`annotation ${PAUSED_ANNOTATION}`);
+  const annotation = pausingAnnotationOf(object);
+  const field = (object as CapiCluster).spec?.paused ? 'spec.paused' : annotation && `annotation ${annotation}`;
+  if (!field) return undefined;
+  // Cluster API pauses its Clusters for reasons of its own.
+  const command =
+    object.kind === 'Cluster' && !field.includes('beachhead') ? '' : `, or run ${commandFor('resume', object)}`;
+  return wait('Paused', `${titleOf(object)} is paused. Remove its ${field} to go on${command}.`);
 }
 
 /** Why an object is no longer this hub's to act on, if `clusterctl move` has copied it to another. */

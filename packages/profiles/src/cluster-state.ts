@@ -1,6 +1,7 @@
 import { refusalOf, SveltosCluster, titleOf, type CapiCluster, type Failure, type KubeObject } from '@beachhead/core';
 import { pauseOf } from './cluster-api.ts';
 import { abandonmentOf } from './generate/target-cluster.ts';
+import { windowFaultOf } from './holds/maintenance-window.ts';
 
 export type Cluster = SveltosCluster | CapiCluster;
 
@@ -20,5 +21,5 @@ export function refusalOfCluster(cluster: Cluster): Failure | undefined {
 
 /** Why nothing on the cluster may change, if that is so. */
 export function holdOfCluster(cluster: Cluster): Failure | undefined {
-  return refusalOfCluster(cluster) ?? pauseOf(cluster);
+  return refusalOfCluster(cluster) ?? windowFaultOf(cluster) ?? pauseOf(cluster);
 }

@@ -11,7 +11,7 @@ export {
 export type { ChartPin, ReleaseName } from './profile-annotations.ts';
 export { outageIn, releaseReportsOf, summaryDetails } from './release-report.ts';
 export type { AnyProfile, Outage, ReleaseReport, SummaryDetails, SummaryReports } from './release-report.ts';
-export { detailsIn, profileOwning, recordedIn, recordOf } from './release-report.ts';
+export { clusterUidIn, detailsIn, profileOwning, recordedIn, recordOf } from './release-report.ts';
 export { controlPlaneWaitOf, deniesControlPlane, moveOf, pauseOf } from './cluster-api.ts';
 export { type Cluster, holdOfCluster, isGone, isSveltosCluster, refusalOfCluster } from './cluster-state.ts';
 export {
@@ -22,6 +22,8 @@ export {
   ORDER_NOT_PUBLISHED,
   ORDER_NOT_TAKEN,
 } from './pull-reasons.ts';
+export { type Health, healthIn, type HealthState, healthyFactOf, worstHealthOf } from './health.ts';
+export { commandFor, CONTROLS, declarationOf, PAUSE_ANNOTATIONS } from './controls.ts';
 export { attempt } from './attempt.ts';
 
 // From a declaration to its profile, and back to its status
@@ -38,7 +40,7 @@ export {
 } from './generate/status/fleet-roll-up.ts';
 export type { ClusterStanding } from './generate/status/fleet-roll-up.ts';
 export { profileFailureOf, summaryFailureOf } from './generate/status/profile-failure.ts';
-export { failureOf, type Standing, standingsOf } from './generate/status/roll-up.ts';
+export { failureOf, healthOfServices, type Standing, standingsOf } from './generate/status/roll-up.ts';
 export {
   ABANDON_ANNOTATION,
   abandonmentOf,
@@ -46,6 +48,7 @@ export {
   SHARD_UNSERVED,
   targetClusterOf,
   UNREACHABLE,
+  WRONG_CLUSTER,
 } from './generate/target-cluster.ts';
 export {
   defaultChartSpec,
@@ -58,7 +61,7 @@ export {
 export type { Defaults } from './generate/templates/template-chart.ts';
 export { templateUsesOf } from './generate/templates/template-use.ts';
 export { chainFailureOf } from './generate/templates/upgrade-paths.ts';
-export { pausePatchFor } from './proxies/proxy-pause.ts';
+export { isPausedByDeclaration, pausePatchFor } from './proxies/proxy-pause.ts';
 export { hasProxyTemplates, proxyProfileFor } from './proxies/proxy-profile-for.ts';
 export { proxyMetadataFor, proxySourcesFor } from './proxies/proxy-sources.ts';
 
@@ -70,7 +73,8 @@ export { requestDigestOf } from './order/intent/release-request.ts';
 export { fitsPattern } from './order/intent/drift-settings.ts';
 export { type Candidate, wantsCluster } from './order/ownership.ts';
 export { amendPlan, type ClusterFacts, type ClusterPlan, planCluster, type ProfilePlan } from './order/plan-cluster.ts';
-export type { Step } from './order/profile-steps.ts';
+export { observedIn } from './order/driver-steps.ts';
+export { isOverriddenByDesign, OVERRIDDEN, type Step } from './order/profile-steps.ts';
 export type {
   DriftExclusion,
   OrderedChart,
@@ -109,13 +113,21 @@ export {
   type ReleaseChange,
 } from './preview/release-change.ts';
 
-// Rollouts
+// Holds that a plan passes through
+export { type WindowState, windowFaultOf, windowStateOf } from './holds/maintenance-window.ts';
+export { gateRestore } from './holds/restore-gate.ts';
+export { gateTwins, registrationIdOf, type TwinClaim } from './holds/twin-gate.ts';
+export { gateWindow, OUTSIDE_WINDOW } from './holds/window-gate.ts';
 
+// Rollouts
 export { rolloutStatusOf } from './rollout/rollout-status.ts';
-export { type Member, nextWave } from './rollout/next-wave.ts';
+export { nextWave } from './rollout/next-wave.ts';
+export type { Member } from './rollout/wave.ts';
 export { admissionsIn, AWAITING_ROLLOUT, gateRollout } from './rollout/rollout-gate.ts';
 export { rolloutFaultOf, rolloutPolicyOf } from './rollout/rollout-policy.ts';
 export { firstRecordOf, rolloutRecordOf, rolloutStateOf, turnOf } from './rollout/rollout-record.ts';
+export { decideRollout, type RolloutTarget } from './rollout/decide-rollout.ts';
+export { explainedByRollout, rolloutReasonOf } from './rollout/rollout-record.ts';
 export type { RolloutRecord, RolloutState } from './rollout/rollout-record.ts';
 
 // The removal guard

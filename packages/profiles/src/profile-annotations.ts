@@ -2,6 +2,7 @@ import { isRecord, stall, type KubeObject } from '@beachhead/core';
 
 const PINS_ANNOTATION = 'beachhead.dev/charts';
 const REQUIREMENTS_ANNOTATION = 'beachhead.dev/requirements';
+const PENDING_ANNOTATION = 'beachhead.dev/pending';
 const SOURCE_NAMESPACE_ANNOTATION = 'beachhead.dev/source-namespace';
 
 /** Set to `"true"` on a HelmChart whose archive the profiles of any namespace may install. */
@@ -35,6 +36,13 @@ export interface ReleaseRequirements {
 /** By `releaseKeyOf`. */
 export type Requirements = ReadonlyMap<string, ReleaseRequirements>;
 
+/** A part of a generated profile that is not all there yet. What it lacks must not pass for unwanted. */
+export type Pending = 'services' | 'cluster';
+
+export function isPending({ metadata }: KubeObject, part: Pending): boolean {
+  return metadata.annotations?.[PENDING_ANNOTATION]?.split(',').includes(part) ?? false;
+}
+
 export function releaseKeyOf({ releaseNamespace, releaseName }: ReleaseName): string {
   return `${releaseNamespace}/${releaseName}`;
 }
@@ -44,6 +52,7 @@ export function profileAnnotations(generated: {
   pins: ChartPins;
   sourceNamespace?: string;
   requirements?: Requirements;
+  pending?: readonly Pending[];
 }): Record<string, string> {
   const pins = [...generated.pins]
     .sort(([a], [b]) => (a < b ? -1 : 1))
@@ -55,6 +64,7 @@ export function profileAnnotations(generated: {
   return {
     [PINS_ANNOTATION]: JSON.stringify(Object.fromEntries(pins)),
     ...(requirements.length > 0 ? { [REQUIREMENTS_ANNOTATION]: JSON.stringify(Object.fromEntries(requirements)) } : {}),
+    ...(generated.pending?.length && { [PENDING_ANNOTATION]: generated.pending.join() }),
     ...(generated.sourceNamespace === undefined ? {} : { [SOURCE_NAMESPACE_ANNOTATION]: generated.sourceNamespace }),
   };
 }

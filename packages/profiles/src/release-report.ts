@@ -10,6 +10,7 @@ import {
   SveltosCluster,
 } from '@beachhead/core';
 import type { HelmReleaseSummary, KubeObject } from '@beachhead/core';
+import type { HealthState } from './health.ts';
 import type { RecordedRelease } from './order/ownership.ts';
 import type { UninstallOptions } from './order/release-order.ts';
 import type { ReleaseTies } from './order/requirements/sequence.ts';
@@ -32,6 +33,16 @@ export interface ReleaseReport extends ReleaseName {
   message?: string;
   /** The digest of the request that this report answers. */
   request?: string;
+  /** How its workloads and checks stand now. Left out, they are not watched. */
+  health?: HealthState;
+  /** The workload and the cause. */
+  sickness?: string;
+  /** It is down or has failed, and is not merely short of Pods for a while. */
+  gravely?: true;
+  /** The driver's count, which shows a sickness that came and went between two reports. */
+  relapses?: number;
+  /** Under a rollout policy, since when it has been deployed as `request` asks, and not been seen sick. */
+  healthySince?: string;
   /** Kept here so that they outlive the chart entry. */
   uninstall?: UninstallOptions;
   ties?: ReleaseTies;
@@ -58,6 +69,12 @@ export interface SummaryDetails {
   uid?: string;
   /** Set if the profile reaches the cluster only because another depends on it. */
   prerequisite?: true;
+  /** The UID of `kube-system` on the cluster that these releases are on. */
+  clusterUid?: string;
+  /** The one before the cluster was rebuilt. */
+  formerUid?: string;
+  /** The last time at which a rollout asked whether the releases were still healthy, and they were. */
+  confirmed?: string;
   /** What the deployer's gates keep, by the gate's name. */
   notes?: Record<string, unknown>;
 }
@@ -74,11 +91,15 @@ const ALL_MESSAGES = 16_000;
 
 /** Shortens the messages so that, however many releases fail, the annotation stays small. */
 export function summaryDetails(profile: AnyProfile, reports: readonly ReleaseReport[]): SummaryDetails {
-  const messages = reports.filter(({ message }) => message).length;
+  const messages = reports.flatMap(({ message, sickness }) => [message, sickness]).filter(Boolean).length;
   const limit = Math.max(40, Math.min(LONGEST_MESSAGE, Math.floor(ALL_MESSAGES / messages)));
   return {
     profile: inputDigestOf(profile),
-    releases: reports.map((report) => (report.message ? { ...report, message: clip(report.message, limit) } : report)),
+    releases: reports.map((report) => ({
+      ...report,
+      ...(report.message && { message: clip(report.message, limit) }),
+      ...(report.sickness && { sickness: clip(report.sickness, limit) }),
+    })),
   };
 }
 
@@ -180,6 +201,21 @@ export function recordOf(summary: ClusterSummary): HelmReleaseSummary[] {
 
 export function detailsIn(summary: ClusterSummary): Partial<SummaryDetails> {
   return stateOf(ClusterSummary, summary).details ?? {};
+}
+
+/** What one of the deployer's gates has kept in a summary. Anyone who can edit the summary can have written it. */
+export function noteIn(summary: ClusterSummary | undefined, gate: string): unknown {
+  const notes: unknown = summary && detailsIn(summary).notes;
+  return isRecord(notes) ? notes[gate] : undefined;
+}
+
+/** The UID of `kube-system` that a summary, or a SveltosCluster, has on record for its cluster. */
+export function clusterUidIn(object: ClusterSummary | SveltosCluster): string | undefined {
+  const { details } = stateOf<KubeObject>(
+    object.kind === SveltosCluster.kind ? SveltosCluster : ClusterSummary,
+    object,
+  );
+  return isRecord(details) && typeof details.clusterUid === 'string' ? details.clusterUid : undefined;
 }
 
 function reportsIn(summary: ClusterSummary): ReleaseReport[] {

@@ -9,14 +9,14 @@ export interface KeptOrder {
   releases: KeptRelease[];
 }
 
-type KeptRelease = Pick<OrderedRelease, 'releaseNamespace' | 'releaseName' | 'owner' | 'digest' | 'drift'>;
+type KeptRelease = Pick<OrderedRelease, 'releaseNamespace' | 'releaseName' | 'owner' | 'digest' | 'drift' | 'closed'>;
 
 const PACKED_LIMIT = 256 * 1024;
 const UNPACKED_LIMIT = 32 * 1024 * 1024;
 
 export function keptOrderOf(cluster: string, order: { releases: readonly KeptRelease[] }): KeptOrder {
-  const releases = order.releases.map(({ releaseNamespace, releaseName, owner, digest, drift }) => {
-    return { releaseNamespace, releaseName, owner, digest, drift };
+  const releases = order.releases.map(({ releaseNamespace, releaseName, owner, digest, drift, closed }) => {
+    return { releaseNamespace, releaseName, owner, digest, drift: closed ? undefined : drift };
   });
   return { cluster, releases };
 }

@@ -1,5 +1,5 @@
 import { readParcel, unpackRelease, type Parcel, type PublishedOrder } from '@beachhead/agents';
-import { Failure, isApiError, retry } from '@beachhead/core';
+import { Failure, isApiError, retry, type OrderContext } from '@beachhead/core';
 import { releaseKeyOf, stepsIn, type OrderedRelease, type ReleaseStep } from '@beachhead/profiles';
 import { archiveSource, type ArchiveStore, type ReleaseSource } from '@beachhead/releases';
 import type { HubSession } from '../duty.ts';
@@ -9,6 +9,7 @@ import type { KeptOrder } from './kept-order.ts';
 export interface CompleteOrder {
   steps: ReleaseStep[];
   sources: ReadonlyMap<string, ReleaseSource>;
+  context?: OrderContext;
 }
 
 /** Gathers the parcels of an order from the hub. */
@@ -52,7 +53,7 @@ export class OrderIntake {
 
     this.#values = values;
     this.#archives.keep('taken', charts);
-    return { steps: stepsIn({ releases, removals: published.removals }), sources };
+    return { steps: stepsIn({ releases, removals: published.removals }), sources, context: published.context };
   }
 
   forget(): void {

@@ -53,7 +53,7 @@ export class OrderReporter {
     if (!watch || !order || !findings || watch.session.signal.aborted) return;
     const events = this.#unsent;
     const agentVersion = process.env.BEACHHEAD_VERSION ?? 'unknown';
-    const report = nextReport(order.status, { ...findings, agentVersion, events });
+    const report = nextReport(order.status, { ...findings, agentVersion, watchesHealth: true, events });
     try {
       if (!sameJson(report, order.status)) await watch.report(order, report);
     } catch (error) {

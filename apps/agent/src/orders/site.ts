@@ -40,12 +40,12 @@ export class Site {
     this.#options.onChange();
   }
 
-  follow({ steps, sources }: CompleteOrder): void {
+  follow({ steps, sources, context }: CompleteOrder): void {
     const { runtime, kubeconfig, ...options } = this.#options;
     this.#driver ??= new ReleaseDriver({ ...options, pool: runtime.pool, resyncPeriod: runtime.resyncPeriod });
     this.#freeze();
     this.#driver.connect(kubeconfig);
-    this.#driver.follow(steps, sources);
+    this.#driver.follow(steps, sources, context);
   }
 
   /** Leaves every release as it is. Resolves when no change or repair is left. */

@@ -6,7 +6,7 @@ import {
   titleOf,
   type ClusterSummary,
 } from '@beachhead/core';
-import { isGeneratedFrom, profileNameFor, releaseKeyOf, servicesOf } from '@beachhead/profiles';
+import { isGeneratedFrom, OVERRIDDEN, profileNameFor, releaseKeyOf, servicesOf } from '@beachhead/profiles';
 import { holdFor, notActedOn, troubleFrom, type Placement, type ServiceReport, type Trouble } from './placement.ts';
 import { profileTitleOf, reportsOf } from './profile-releases.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -36,7 +36,7 @@ export function declaredServices(
 
   return [...listed.values(), ...leftovers].map((entry) => {
     const { releaseName, releaseNamespace, template } = entry;
-    const { state, version, message, conditions } = statusOf.get(releaseKeyOf(entry)) ?? {};
+    const { state, version, message, conditions, health, healthMessage } = statusOf.get(releaseKeyOf(entry)) ?? {};
     const reason = state === 'Deployed' ? undefined : conditions?.[0]?.reason;
     const standing: Standing =
       fresh && state && !declaration.metadata.deletionTimestamp
@@ -50,6 +50,9 @@ export function declaredServices(
       version,
       revision: evidence.reports.releases.find((report) => releaseKeyOf(report) === releaseKeyOf(entry))?.revision,
       ...standing,
+      overridden: (standing.reason === OVERRIDDEN && !declaration.spec.stopOnConflict) || undefined,
+      health,
+      healthMessage,
     };
     return { ...evidence, service: { ...service, ...overtaken(service, declaration, snapshot) } };
   });
@@ -59,7 +62,8 @@ export function declaredServices(
 export function declarationTroubleOf(declaration: ManagedCluster): Trouble | undefined {
   const { fresh, ready } = stateOf(ManagedCluster, declaration);
   if (!fresh || !ready) return pending(notActedOn('profile-generator', titleOf(declaration)));
-  return ready.status === 'True' ? undefined : troubleFrom(ready);
+  // A pause is shown apart.
+  return ready.status === 'True' || ready.reason === 'Paused' ? undefined : troubleFrom(ready);
 }
 
 /** An edit of a template raises no generation of the ManagedCluster, whose status is out of date all the same. */

@@ -14,13 +14,13 @@ import {
   titleOf,
   type Kind,
 } from '@beachhead/core';
-import { isClusterReason, REMOVAL_HELD } from '@beachhead/profiles';
+import { declarationOf, isClusterReason, REMOVAL_HELD } from '@beachhead/profiles';
 import { chartReportOf, type ChartReport } from '../local-charts/chart-report.ts';
 import type { FleetCluster } from './clusters.ts';
 import { declarationTroubleOf } from './declared-services.ts';
 import { fleetDeclarationsOf } from './fleet-declarations.ts';
 import { inert } from './inert.ts';
-import { troubleFrom, type ServiceReport, type ServiceState, type Trouble } from './placement.ts';
+import { isSettled, troubleFrom, type ServiceReport, type ServiceState, type Trouble } from './placement.ts';
 import { stallOf } from './profile-releases.ts';
 import { hasFleet } from './read-hub.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -32,7 +32,10 @@ export interface ClusterReport {
   kubernetesVersion?: string;
   /** Set if an agent on the cluster fetches its work. */
   pullMode?: true;
-  state: 'Ready' | Trouble['state'];
+  /** `Degraded` and `Paused` are of a cluster on which all is deployed. */
+  state: 'Ready' | 'Degraded' | 'Paused' | Trouble['state'];
+  /** What is paused, of the cluster and of the objects that declare its services, and how to go on. */
+  pause?: string;
   /** When it last answered, if it no longer does. */
   lastSeen?: string;
   /** Whether it has a failure that only an edit can end, or a removal that waits for approval. */
@@ -61,12 +64,12 @@ export function fleetReportOf(snapshot: Snapshot, scope: string | undefined, cho
   // A profile whose targets are wrong is on no cluster, and so in no row.
   const astray = [...snapshot.list(ClusterProfile), ...snapshot.list(Profile)].flatMap((profile) => {
     const stall = everything && !shown.has(titleOf(profile)) && stallOf(profile);
-    return stall ? `${titleOf(profile)} is stalled: ${stall.message}` : [];
+    return stall ? `${titleOf(declarationOf(profile))} is stalled: ${stall.message}` : [];
   });
   const refused = origins.flatMap(({ title, stalled, trouble }) =>
     everything && !shown.has(title) && stalled && trouble ? `${title} is stalled: ${trouble.message}` : [],
   );
-  return inert({ clusters, charts, warnings: [...gapsOf(snapshot), ...astray, ...refused] });
+  return inert({ clusters, charts, warnings: [...new Set([...gapsOf(snapshot), ...astray, ...refused])] });
 }
 
 export function isEmpty({ clusters, charts }: FleetReport): boolean {
@@ -103,14 +106,19 @@ export function clusterReportOf(cluster: FleetCluster): ClusterReport {
   const { namespace, name, kubernetesVersion, lastSeen } = cluster;
   const services = cluster.placements.map(({ service }) => service);
   const trouble = troubleOf(cluster, services);
-  const states = [...services, ...(trouble ? [trouble] : [])].map(({ state }) => state);
-  const state = overallStateOf(states);
+  const counted = services.filter(({ overridden }) => !overridden);
+  const deployment = overallStateOf([...counted, ...(trouble ? [trouble] : [])].map(({ state }) => state));
+  const pause =
+    cluster.pause ?? cluster.placements.map(({ summary }) => summary?.status?.suspensionReason).find(Boolean);
+  const sick = services.some(({ health }) => health === 'Degraded');
+  const state = deployment !== 'Ready' ? deployment : sick ? 'Degraded' : pause ? 'Paused' : 'Ready';
   return {
     namespace,
     name,
     kubernetesVersion,
     pullMode: cluster.pulling && true,
     state,
+    pause,
     lastSeen,
     stalled: (state === 'Failed' && isStalled(cluster)) || services.some(({ reason }) => reason === REMOVAL_HELD),
     trouble,
@@ -128,7 +136,7 @@ function overallStateOf(states: readonly ServiceState[]): ClusterReport['state']
 
 function troubleOf({ outage, declaration }: FleetCluster, services: ServiceReport[]): Trouble | undefined {
   if (outage && outage.state !== 'Pending') return outage;
-  const unfinished = services.filter(({ state }) => state !== 'Deployed');
+  const unfinished = services.filter((service) => !isSettled(service));
   const { reason, message } = unfinished.find((service) => isClusterReason(service.reason)) ?? {};
   if (reason && message) return troubleFrom({ reason, message });
   if (unfinished.length > 0) return outage;

@@ -1,5 +1,12 @@
 import type { ClusterSummary, ManagedCluster, ServiceStatus } from '@beachhead/core';
-import { REMOVAL_HELD, UNREACHABLE, type AnyProfile, type SummaryReports } from '@beachhead/profiles';
+import {
+  OUTSIDE_WINDOW,
+  REMOVAL_HELD,
+  UNREACHABLE,
+  type AnyProfile,
+  type HealthState,
+  type SummaryReports,
+} from '@beachhead/profiles';
 import type { FleetDeclaration } from './fleet-declarations.ts';
 
 export type ServiceState = NonNullable<ServiceStatus['state']> | 'DryRun';
@@ -17,6 +24,11 @@ export interface ServiceReport {
   state: ServiceState;
   reason?: string;
   message?: string;
+  /** It has lost to a higher priority, as was meant, and keeps its cluster from nothing. */
+  overridden?: true;
+  /** How its workloads and checks stand now. */
+  health?: HealthState;
+  healthMessage?: string;
 }
 
 /** A service, with the objects that its report was drawn from. */
@@ -44,11 +56,17 @@ const STATES_BY_REASON = new Map<string | undefined, Trouble['state']>([
   ['Paused', 'Pending'],
   [UNREACHABLE, 'Unreachable'],
   [REMOVAL_HELD, 'Held'],
+  [OUTSIDE_WINDOW, 'Held'],
   ['DryRun', 'DryRun'],
 ]);
 
 export function troubleFrom({ reason, message }: Omit<Trouble, 'state'>): Trouble {
   return { state: STATES_BY_REASON.get(reason) ?? 'Failed', reason, message };
+}
+
+/** Whether nothing more is to happen to a service. */
+export function isSettled({ state, overridden }: ServiceReport): boolean {
+  return state === 'Deployed' || overridden === true;
 }
 
 export function holdFor(reason: string | undefined): 'Held' | 'DryRun' | undefined {

@@ -1,6 +1,9 @@
 import { ClusterProfile, ClusterSummary, findCondition, stateOf, titleOf, type Condition } from '@beachhead/core';
 import {
   type AnyProfile,
+  explainedByRollout,
+  healthIn,
+  OVERRIDDEN,
   profileOwning,
   releaseKeyOf,
   type ReleaseName,
@@ -18,7 +21,10 @@ export function profileTitleOf(summary: ClusterSummary): string | undefined {
 /** Where the profile may not be read, the summary's copy of its spec is the best evidence of what is asked. */
 export function reportsOf(profile: AnyProfile | undefined, summary: ClusterSummary | undefined): SummaryReports {
   if (!summary) return { fresh: false, releases: [] };
-  if (profile) return releaseReportsOf(profile, summary);
+  if (profile) {
+    const { fresh, releases } = releaseReportsOf(profile, summary);
+    return { fresh, releases: releases.map((report) => explainedByRollout(profile, report)) };
+  }
   const { apiVersion, kind } = ClusterProfile;
   const copy = { apiVersion, kind, metadata: { name: '' }, spec: summary.spec.clusterProfileSpec ?? {} };
   const reports = releaseReportsOf(copy, summary);
@@ -39,7 +45,8 @@ export function profileReleases(
   summary: ClusterSummary | undefined,
 ): Placement[] {
   const reports = reportsOf(profile, summary);
-  const entries = (profile ? profile.spec : summary?.spec.clusterProfileSpec)?.helmCharts ?? [];
+  const spec = profile ? profile.spec : summary?.spec.clusterProfileSpec;
+  const entries = spec?.helmCharts ?? [];
   const wanted = entries.filter(({ helmChartAction }) => helmChartAction !== 'Uninstall');
   const names = new Map<string, ReleaseName>(
     [...wanted, ...reports.releases].map((name) => [releaseKeyOf(name), name]),
@@ -52,6 +59,7 @@ export function profileReleases(
     const { reason, message } = current ??
       stall ?? { reason: 'Progressing', message: notActedOn('profile-deployer', profileTitle) };
     const state = current?.state ?? (stall ? 'Failed' : 'Progressing');
+    const { health, healthMessage } = healthIn(report);
     const service: ServiceReport = {
       name: releaseName,
       namespace: releaseNamespace,
@@ -61,6 +69,9 @@ export function profileReleases(
       state: shownStateOf(state, reason),
       reason,
       message,
+      overridden: (reason === OVERRIDDEN && spec?.continueOnConflict === true) || undefined,
+      health,
+      healthMessage,
     };
     return { service, profileTitle, profile, summary, reports };
   });

@@ -1,5 +1,5 @@
 import { CapiCluster, keyOf, SveltosCluster, type ClusterSummary, type ObjectName } from '@beachhead/core';
-import { outageIn, targetClusterOf } from '@beachhead/profiles';
+import { outageIn, pauseOf, targetClusterOf } from '@beachhead/profiles';
 import { troubleFrom, type Trouble } from './placement.ts';
 import { type Snapshot } from './snapshot.ts';
 
@@ -10,6 +10,8 @@ export interface Registration {
   /** Its SveltosCluster, if that is in pull mode. */
   pulling?: SveltosCluster;
   outage?: Trouble;
+  /** Why it is paused. */
+  pause?: string;
 }
 
 export function registrationOf(
@@ -29,7 +31,9 @@ export function registrationOf(
     // An agent's absence has reasons of its own, where the generator says only that the cluster is unavailable.
     const absence = failure?.reason === 'ClusterUnavailable' && pulling ? outageIn(pulling)?.reason : undefined;
     const outage = failure && troubleFrom({ reason: absence ?? failure.reason, message: failure.message });
-    return { title: `${reference.kind} ${keyOf(name)}`, kubernetesVersion: version, pulling, outage };
+    const object = sveltos ?? snapshot.get(CapiCluster, name);
+    const pause = object && pauseOf(object)?.message;
+    return { title: `${reference.kind} ${keyOf(name)}`, kubernetesVersion: version, pulling, outage, pause };
   }
   if (!snapshot.sees(SveltosCluster, name.namespace) || !snapshot.sees(CapiCluster, name.namespace)) return {};
   const message = `there is no SveltosCluster or Cluster API Cluster ${keyOf(name)}. Register it with "beachhead cluster add" or "beachhead cluster join".`;

@@ -49,7 +49,7 @@ const PASSING = ['Progressing', 'Paused', 'StillNeeded', 'UpgradeUnderWay', 'Clu
 /** For a failure that the controllers would report too. */
 export function outcomeOf({ remedy, reason, message }: Failure): Outcome {
   if (remedy === 'retry' || reason === UNDETERMINED) return { action: 'Unknown', reason, message };
-  if (reason === 'Conflict') return { action: 'Conflict', reason, message };
+  if (reason === 'Conflict' || reason === 'Overridden') return { action: 'Conflict', reason, message };
   return { action: PASSING.includes(reason) ? 'Hold' : 'Fail', reason, message };
 }
 

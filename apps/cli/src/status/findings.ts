@@ -19,7 +19,7 @@ const SEVERITY: Tone[] = ['bad', 'busy', 'good', 'quiet'];
 const PROBLEMS_SHOWN = 8;
 
 export function toneOf(state: ServiceState | ClusterReport['state']): Tone {
-  if (hasFailed(state) || state === 'Unreachable') return 'bad';
+  if (hasFailed(state) || state === 'Unreachable' || state === 'Degraded') return 'bad';
   return state === 'Deployed' || state === 'Ready' ? 'good' : 'busy';
 }
 
@@ -35,14 +35,21 @@ export function labelling(subjects: readonly ObjectName[]): (subject: ObjectName
 export function findingsOf(clusters: readonly ClusterReport[]): Finding[] {
   const labelOf = labelling(clusters);
   return clusters.flatMap((report) => {
-    const { trouble, services } = report;
+    const { trouble, services, pause } = report;
     const subject = labelOf(report);
     const own = services.filter(({ reason }) => !trouble || !isClusterReason(reason));
     return [
       ...(trouble
         ? [{ subject, tone: toneOf(trouble.state), headline: trouble.reason, message: trouble.message }]
         : []),
-      ...own.map(({ name, version, state, reason, message }) => {
+      ...(pause && pause !== trouble?.message
+        ? [{ subject, tone: 'busy' as const, headline: 'paused', message: pause }]
+        : []),
+      ...own.map(({ name, version, state, reason, message, overridden, health, healthMessage }): Finding => {
+        if (overridden) return { subject, tone: 'good', headline: `${name} is overridden`, reason, message };
+        if (health === 'Degraded' && state === 'Deployed') {
+          return { subject, tone: 'bad', headline: `${name} is degraded`, reason: health, message: healthMessage };
+        }
         const verb = {
           Deployed: `${version} is deployed`,
           Pending: 'is pending',
@@ -59,18 +66,23 @@ export function findingsOf(clusters: readonly ClusterReport[]): Finding[] {
   });
 }
 
-/** Findings of one cause as one, since a message that names its cluster would be told 200 times. */
+/**
+ * Findings of one cause as one, since a message that names its cluster would be told 200 times. A cause that stops
+ * several services is told once, under all their headlines.
+ */
 export function foldedLines(findings: readonly Finding[], width: number, exactly = false): string[][] {
-  return fold(findings, ({ headline, reason, message }) => `${headline} ${exactly ? message : reason}`).map((group) => {
+  const groups = fold(findings, ({ headline, reason, message }) => `${headline} ${exactly ? message : reason}`);
+  const told = groups.map((group) => {
     const [{ subject, tone, headline, message }] = group;
     const subjects = [...new Set(group.map((finding) => finding.subject))];
     const names = nameSome(subjects, Math.max(20, Math.min(60, width - headline.length - 4)));
     const sample = group.some((finding) => finding.message !== message) ? `On ${subject}: ` : '';
-    return [
-      `${paint(tone, MARKS[tone])} ${names}: ${headline}`,
-      ...(message ? wrap(sample + message, width, '  ') : []),
-    ];
+    return { line: `${paint(tone, MARKS[tone])} ${names}: ${headline}`, cause: message && sample + message };
   });
+  return fold(told, ({ line, cause }) => cause ?? line).map((same) => [
+    ...same.map(({ line }) => line),
+    ...(same[0].cause ? wrap(same[0].cause, width, '  ') : []),
+  ]);
 }
 
 /** What is not in order, failures first. */
@@ -86,7 +98,7 @@ export function problemLines(findings: readonly Finding[], width: number, all = 
 
 export function tallyOf(clusters: readonly ClusterReport[]): string {
   const count = (wanted: ClusterReport['state']): number => clusters.filter(({ state }) => state === wanted).length;
-  const others = (['Failed', 'Unreachable', 'Held', 'Pending', 'DryRun'] as const)
+  const others = (['Failed', 'Unreachable', 'Degraded', 'Held', 'Pending', 'Paused', 'DryRun'] as const)
     .filter(count)
     .map((state) => `${count(state)} ${state === 'DryRun' ? 'in a dry run' : state.toLowerCase()}`);
   return [`${count('Ready')} of ${counted(clusters.length, 'cluster')} ready`, ...others].join(', ');

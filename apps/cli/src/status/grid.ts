@@ -61,9 +61,11 @@ function serviceColumns(clusters: readonly ClusterReport[]): Column[] {
 function cellOf({ services }: ClusterReport, wanted: string): Cell {
   const cells = services
     .filter(({ name }) => name === wanted)
-    .map(({ state, version }) => {
-      const tone = toneOf(state);
-      return { tone, text: [MARKS[tone], version, tone !== 'good' && state].filter(Boolean).join(' ') };
+    .map(({ state, version, health, overridden }): Cell => {
+      if (overridden) return { tone: 'quiet', text: `${MARKS.quiet} Overridden` };
+      const shown = state === 'Deployed' && health === 'Degraded' ? health : state;
+      const tone = toneOf(shown);
+      return { tone, text: [MARKS[tone], version, tone !== 'good' && shown].filter(Boolean).join(' ') };
     });
   return cells.sort(worstFirst)[0] ?? ABSENT;
 }

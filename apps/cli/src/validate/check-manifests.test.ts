@@ -70,6 +70,12 @@ test.each([
   ['half a login', localChart('path: oci://r/a, password: a'), 4, 'without spec.chart.username'],
   ['too long a release name', localChart('path: oci://r/a').replace('name: a', `name: ${'a'.repeat(54)}`), 3, '53'],
   ['a misspelt HelmDog', object(SIJI, 'HelmDgo', '{resources: []}'), 2, 'Did you mean HelmDog?'],
+  [
+    'a check that is a Job',
+    profile('{validateHealths: [{name: a, featureID: Helm, jobCheck: {jobRef: {}}}]}'),
+    4,
+    'jobCheck',
+  ],
   ['an unsupported field', profile('\n  tier: 1\n  setRefs: [a]'), 6, 'does not implement spec.setRefs'],
   [
     'an unsupported field of a chartSpec',

@@ -1,6 +1,7 @@
 import { agentValuesFor, compileQuery, selectorText, VALUES_ANNOTATION } from '@beachhead/agents';
 import { ClusterProfile, HelmChart, ManagedCluster, Profile, refusalOf, ServiceTemplate } from '@beachhead/core';
 import {
+  CHECK_LISTS,
   Failure,
   HelmChartProxy,
   LocalChart,
@@ -12,7 +13,7 @@ import {
   type KubeObject,
   type Steps,
 } from '@beachhead/core';
-import { intentOf, proxyProfileFor, rolloutFaultOf, servicesOf } from '@beachhead/profiles';
+import { intentOf, proxyProfileFor, rolloutFaultOf, servicesOf, windowFaultOf } from '@beachhead/profiles';
 import { valueAt, type Finding } from './finding.ts';
 import { localChartFindings } from './local-chart-findings.ts';
 
@@ -23,7 +24,10 @@ export function stallFindings(kind: DefinedKind, manifest: Record<string, unknow
   const findings = refused.map((path) => ({ steps: stepsIn(path), message: refusalOf([path]).message }));
   // A controller stops at a refused field. Without them, it shows what else is wrong.
   for (const { steps } of findings) {
-    Reflect.deleteProperty(valueAt(object, steps.slice(0, -1)) as object, steps.at(-1) ?? '');
+    const parent = valueAt(object, steps.slice(0, -1)) as object;
+    Reflect.deleteProperty(parent, steps.at(-1) ?? '');
+    // A check that is a Job or a query has no need to name any objects.
+    if (CHECK_LISTS.some((list) => list === steps.at(-3))) Object.assign(parent, { version: 'v1', kind: 'Pod' });
   }
   if (kind === ManagedCluster) return [...findings, ...serviceFindings(object as ManagedCluster)];
   if (kind === MultiClusterService) return [...findings, ...fleetServiceFindings(object as MultiClusterService)];
@@ -32,7 +36,12 @@ export function stallFindings(kind: DefinedKind, manifest: Record<string, unknow
   if (kind === StatusSync) return [...findings, ...syncFindings(object as StatusSync)];
   if (kind === LocalChart) return [...findings, ...localChartFindings(object as LocalChart)];
   if (kind !== SveltosCluster) return findings;
-  return [...findings, ...stallOf(() => agentValuesFor(object), ['metadata', 'annotations', VALUES_ANNOTATION])];
+  const { message } = windowFaultOf(object) ?? {};
+  return [
+    ...findings,
+    ...stallOf(() => agentValuesFor(object), ['metadata', 'annotations', VALUES_ANNOTATION]),
+    ...(message ? [{ steps: stepsIn(message), message }] : []),
+  ];
 }
 
 function syncFindings({ spec }: StatusSync): Finding[] {

@@ -55,13 +55,15 @@ export function verdictOn(
   { failFast }: Pick<Patience, 'failFast'>,
 ): 'deployed' | 'hopeless' | 'open' {
   const all = [...clusters, ...charts];
-  if (all.every(({ state }) => state === 'Ready' || state === 'DryRun')) return 'deployed';
-  const broken = all.some(({ state }) => state === 'Failed' || state === 'Unreachable');
+  if (all.every(({ state }) => ['Ready', 'Paused', 'DryRun'].includes(state))) return 'deployed';
+  const broken = all.some(({ state }) => ['Failed', 'Unreachable', 'Degraded'].includes(state));
   return all.some(({ stalled }) => stalled) || (failFast && broken) ? 'hopeless' : 'open';
 }
 
 function obstacleIn({ clusters, charts }: FleetReport): string {
   if (charts.some(({ state }) => state === 'Failed')) return 'a chart cannot be deployed';
+  if (clusters.every(({ stalled, state }) => !stalled && state !== 'Failed' && state !== 'Unreachable'))
+    return 'a service is degraded';
   const onlyHeld = clusters.every(({ state }) => state !== 'Failed' && state !== 'Unreachable');
   return onlyHeld ? 'a removal waits for approval' : 'a service cannot be deployed';
 }
@@ -76,7 +78,8 @@ function newsFilter(): (item: unknown) => boolean {
 
 function givenUp(report: FleetReport, cause: string): WaitResult {
   const all = [...report.clusters, ...report.charts];
-  const worst = all.find(({ state }) => state === 'Failed') ?? all.find(({ state }) => state !== 'Ready');
+  const worst =
+    all.find(({ state }) => state === 'Failed') ?? all.find(({ state }) => state !== 'Ready' && state !== 'Paused');
   const flag = worst && 'source' in worst ? ' --chart' : '';
   const lines = [
     `${cause}: ${fullTallyOf(report)}`,

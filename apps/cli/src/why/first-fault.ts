@@ -1,7 +1,7 @@
 import { ClusterProfile, ClusterSummary, ManagedCluster, stateOf, titleOf } from '@beachhead/core';
 import { isClusterReason, releaseKeyOf, servicesOf, type ReleaseName } from '@beachhead/profiles';
 import type { FleetCluster } from '../fleet/clusters.ts';
-import type { Placement } from '../fleet/placement.ts';
+import { isSettled, type Placement } from '../fleet/placement.ts';
 import { stallOf } from '../fleet/profile-releases.ts';
 import type { Snapshot } from '../fleet/snapshot.ts';
 import { chartFaultOf, originOf, type ChartTrail } from './chart-trail.ts';
@@ -28,7 +28,8 @@ export function firstFaultOf(evidence: Evidence): Fault | undefined {
     profileFault(evidence) ??
     clusterFault(evidence) ??
     releaseFault(evidence) ??
-    rollUpFault(evidence)
+    rollUpFault(evidence) ??
+    healthFault(evidence)
   );
 }
 
@@ -84,7 +85,7 @@ function clusterFault(evidence: Evidence): Fault | undefined {
     service,
     reports,
   } = evidence;
-  if (outage && (outage.state !== 'Pending' || service.state !== 'Deployed')) return faultAt('cluster', outage);
+  if (outage && (outage.state !== 'Pending' || !isSettled(service))) return faultAt('cluster', outage);
   const told = (reports.fresh ? entryFor(evidence, reports.releases) : undefined) ?? service;
   return isClusterReason(told.reason) ? faultAt('cluster', told) : undefined;
 }
@@ -94,7 +95,7 @@ function releaseFault(evidence: Evidence): Fault | undefined {
   if (!snapshot.sees(ClusterSummary, cluster.namespace)) return undefined;
   if (!reports.fresh) return unattended('summary', 'profile-deployer', profileTitle);
   const report = entryFor(evidence, reports.releases);
-  if (!report || report.state === 'Deployed') return undefined;
+  if (!report || report.state === 'Deployed' || evidence.service.overridden) return undefined;
   if (report.state === 'Failed' || report.state === 'Conflict') {
     return faultAt(CHART_REASONS.includes(report.reason ?? '') ? 'chart' : 'release', report);
   }
@@ -108,9 +109,13 @@ function releaseFault(evidence: Evidence): Fault | undefined {
 /** Every link that can be read is sound, so the declaration's own word is all that is left. */
 function rollUpFault(evidence: Evidence): Fault | undefined {
   const { service, summary, declaration, reports } = evidence;
-  if (service.state === 'Deployed') return undefined;
+  if (isSettled(service)) return undefined;
   if (declaration && summary && service.template && entryFor(evidence, reports.releases) && evidence.profile) {
     return unattended('declaration', 'profile-generator', titleOf(summary));
   }
   return faultAt('release', service);
+}
+
+function healthFault({ service: { health, healthMessage } }: Evidence): Fault | undefined {
+  return health === 'Degraded' ? faultAt('release', { reason: health, message: healthMessage }) : undefined;
 }

@@ -84,7 +84,12 @@ function clusterStops(evidence: Evidence): Stop[] {
     },
     { link: 'summary', object: summary ? titleOf(summary) : ClusterSummary.kind, read: Boolean(summary) },
     ...(cluster.pulling ? pullStops(cluster.pulling, snapshot) : []),
-    { link: 'release', object: `Release ${keyOf(service)}`, detail: running, read: true },
+    {
+      link: 'release',
+      object: `Release ${keyOf(service)}`,
+      detail: service.overridden ? service.message : running,
+      read: true,
+    },
   ];
 }
 

@@ -9,13 +9,14 @@ import {
   trigger,
 } from '@beachhead/core';
 import type { Controller, KubeObject, Pass } from '@beachhead/core';
-import { isGone, type Cluster } from '@beachhead/profiles';
+import { isGone, windowStateOf, type Cluster } from '@beachhead/profiles';
 import { clusterKeyOf, clusterNameOf, clusterNameOfKey, kindOfCluster } from '../object-keys.ts';
 import { CACHE_LAG, type ShardAssignment } from '../shards/shard-assignment.ts';
 import { cleanUpCluster, settleOrphans } from '../summaries/summary-cleanup.ts';
 import { announcerFor, recordPlans, reportPlans, undoLateStarts } from '../summaries/summary-keeper.ts';
 import { clusterOfSummary, SUMMARIES_BY_CLUSTER } from '../summaries/summary-object.ts';
 import { reportOnly, type ClusterDrivers, type DrivenCluster } from './cluster-drivers.ts';
+import { identify } from './cluster-identity.ts';
 import { isCurrent, type ClusterPlanner } from './cluster-planner.ts';
 import { reportCluster } from './cluster-status.ts';
 
@@ -27,6 +28,8 @@ export interface ClusterParts {
 
 /** After the hub failed to hand over a Secret. */
 const RETRY_DELAY = 5000;
+/** A timer does not follow a clock that is set. */
+const LONGEST_SLEEP = 3_600_000;
 
 /** Decides what each cluster should run, hands that to its driver and reports. It never waits for the cluster. */
 export function clusterController(parts: ClusterParts): Controller {
@@ -52,9 +55,13 @@ export function clusterController(parts: ClusterParts): Controller {
       const summaries = hub.find(SUMMARIES_BY_CLUSTER, key);
 
       const unusable = await drivers.connect(hub, driven, cluster, summaries);
-      const connection = await reportCluster(hub, cluster, driven, summaries, unusable);
+      const { reachability } = driver;
+      const identified = identify(hub, cluster, summaries, reachability?.reachable ? reachability.identity : undefined);
+      const window = windowStateOf(cluster, Date.now());
+      const connection = await reportCluster(hub, cluster, driven, summaries, { unusable, window, ...identified });
 
-      const planned = await planner.plan(key, { hub, wake, cluster, driver }, summaries);
+      const { clusterUid } = identified.identity;
+      const planned = await planner.plan(key, { hub, wake, cluster, driver, clusterUid, window }, summaries);
       const { profiles } = planned.plan;
 
       // What may be installed is on record before it is, and only for profiles that have not changed meanwhile.
@@ -63,11 +70,17 @@ export function clusterController(parts: ClusterParts): Controller {
       if (!profiles.every(({ profile }) => isCurrent(hub, profile))) return 0;
 
       drivers.announceWith(key, announcerFor(hub, cluster, recorded));
-      planner.handOver(key, planned, driver, wake);
+      // Whether another registration has the same cluster is not known before that has first answered.
+      if (driven.mode !== 'Push' || clusterUid || reachability?.reachable) planner.handOver(key, planned, driver, wake);
 
       await reportPlans(hub, recorded, driver, connection);
       await settleOrphans(hub, summaries, profiles);
-      return planned.retry || unusable?.remedy === 'retry' ? RETRY_DELAY : undefined;
+      const turn = window && Math.min(window.opens - Date.now(), window.closes - Date.now(), LONGEST_SLEEP);
+      const delays = [
+        ...(turn === undefined ? [] : [Math.max(turn, 1)]),
+        ...(planned.retry || unusable?.remedy === 'retry' ? [RETRY_DELAY] : []),
+      ];
+      return delays.length > 0 ? Math.min(...delays) : undefined;
     },
   });
 }

@@ -1,14 +1,17 @@
 import { ClusterProfile, defineIndex, inputDigestOf, Profile } from '@beachhead/core';
-import type { ClusterSummary, Hub, ReadOptions } from '@beachhead/core';
+import type { ClusterSummary, Hub, OrderContext, ReadOptions } from '@beachhead/core';
 import {
   confinementOf,
   holdOfCluster,
   intentOf,
   namedClustersOf,
+  observedIn,
+  OVERRIDDEN,
   planCluster,
   profileOwning,
   profilesReaching,
   recordedIn,
+  registrationIdOf,
   releaseKeyOf,
   selectorOf,
 } from '@beachhead/profiles';
@@ -24,6 +27,7 @@ export interface PlannerParts {
   resolver: ClusterValuesResolver;
   /** Each plan passes through these in turn. */
   gates: readonly Gate[];
+  hubIdentity(this: void): Promise<string | undefined>;
 }
 
 /** A plan that has passed the gates, and where its charts and values are to be had. */
@@ -31,10 +35,11 @@ export interface Planned extends PlanSources {
   plan: ClusterPlan;
   /** The releases that it leaves alone because of a fault, such as values that cannot be read. */
   failing: ReadonlySet<string>;
+  context: OrderContext;
 }
 
 /** With these, it is by someone's choice that a profile keeps its hands off. */
-const DELIBERATE = ['Conflict', 'DryRun', 'Paused'];
+const DELIBERATE = ['Conflict', OVERRIDDEN, 'DryRun', 'Paused'];
 
 /** Reads from the hub all that `planCluster` decides from, and keeps each cluster's charts and rendered values. */
 export class ClusterPlanner {
@@ -45,8 +50,8 @@ export class ClusterPlanner {
   }
 
   async plan(key: string, context: Omit<GateContext, 'plan'>, summaries: readonly ClusterSummary[]): Promise<Planned> {
-    const { archives, resolver, gates } = this.#parts;
-    const { hub, cluster, driver } = context;
+    const { archives, resolver, gates, hubIdentity } = this.#parts;
+    const { hub, cluster, driver, clusterUid } = context;
     const candidates = candidatesFor(hub, cluster, summaries);
     const values = await resolver.resolve(key, context, cluster, candidates);
     const { reachability } = driver;
@@ -60,14 +65,21 @@ export class ClusterPlanner {
     });
     const sources = await releaseSourcesOf(hub, archives, plan, clusterNameOf(cluster).namespace, values);
     for (const gate of gates) plan = await gate({ ...context, plan });
-    return { ...sources, plan, failing: hold ? new Set() : failingIn(plan), retry: sources.retry || values.retry };
+    const observed = observedIn(plan);
+    return {
+      ...{ ...sources, plan, failing: hold ? new Set() : failingIn(plan), retry: sources.retry || values.retry },
+      context: {
+        ...{ clusterUid, hub: await hubIdentity(), registration: registrationIdOf(cluster) },
+        observed: observed.length > 0 ? observed : undefined,
+      },
+    };
   }
 
   /** Gives a plan's steps to the driver, and keeps the archives that they name. */
-  handOver(key: string, { plan, sources, grants, failing }: Planned, driver: Driver, wake: () => void): void {
+  handOver(key: string, { plan, sources, grants, failing, context }: Planned, driver: Driver, wake: () => void): void {
     this.#parts.archives.keep(key, grants);
     const known = foundRemovals(plan.steps, driver);
-    driver.follow(plan.steps, sources, failing);
+    driver.follow(plan.steps, sources, context, failing);
     if (foundRemovals(plan.steps, driver).some((release) => !known.includes(release))) wake();
   }
 

@@ -1,37 +1,61 @@
-import { ClusterSummary, Failure, retry, stateOf, SveltosCluster, titleOf, wait } from '@beachhead/core';
+import { ClusterSummary, Failure, retry, stateOf, SveltosCluster, timestamp, titleOf, wait } from '@beachhead/core';
 import type { Hub, Outcome } from '@beachhead/core';
-import { isSveltosCluster, outageIn, SHARD_UNSERVED, type Cluster, type Outage } from '@beachhead/profiles';
+import {
+  isSveltosCluster,
+  outageIn,
+  SHARD_UNSERVED,
+  WRONG_CLUSTER,
+  type Cluster,
+  type Outage,
+  type WindowState,
+} from '@beachhead/profiles';
 import type { Reachability } from '@beachhead/releases';
 import { withAgentStatus } from '../pull/agent-status.ts';
 import { CLUSTER_UID_ANNOTATION } from '../summaries/summary-object.ts';
 import type { DrivenCluster } from './cluster-drivers.ts';
+import type { Identity } from './cluster-identity.ts';
 
 /** Why a cluster cannot be used, if it cannot, for its summaries to repeat. */
 export interface Connection {
   failure?: Failure;
   outage?: Outage;
   awaitsControlPlane?: true;
+  identity: Identity;
 }
 
-/** Writes how a cluster answers on its SveltosCluster. `unusable` is what keeps it from being probed at all. */
+interface Findings {
+  /** What keeps it from being probed at all. */
+  unusable: Failure | undefined;
+  identity: Identity;
+  /** Why the cluster that answers is not the one that is meant. */
+  failure?: Failure;
+  window: WindowState | undefined;
+}
+
+/** Writes how a cluster answers on its SveltosCluster. */
 export async function reportCluster(
   hub: Hub,
   cluster: Cluster,
   driven: DrivenCluster,
   summaries: readonly ClusterSummary[],
-  unusable: Failure | undefined,
+  { unusable, identity, failure: stranger, window }: Findings,
 ): Promise<Connection> {
-  if (unusable?.progressing) return { failure: unusable, awaitsControlPlane: true };
-  const { reachability } = driven.driver;
+  if (unusable?.progressing) return { failure: unusable, awaitsControlPlane: true, identity };
+  const reachability: Reachability | undefined = stranger
+    ? { reachable: false, failure: stranger, failures: Infinity }
+    : driven.driver.reachability;
   const outage = outageOf(cluster, summaries, { reachability, lastSeen: driven.lastSeen });
   if (isSveltosCluster(cluster)) {
     let outcome = clusterOutcomeOf(cluster, unusable, reachability, outage);
     if (outcome && driven.mode === 'Pull') outcome = withAgentStatus(outcome, cluster, driven.driver);
-    if (outcome) await hub.report(SveltosCluster, cluster, outcome);
+    const details = outage || identity.clusterUid ? { outage, ...identity } : undefined;
+    const [nextUnpause, nextPause] = window ? [window.opens, window.closes].map((at) => timestamp(new Date(at))) : [];
+    const status = { ...outcome?.status, nextUnpause, nextPause };
+    if (outcome) await hub.report(SveltosCluster, cluster, { ...outcome, status, details });
   }
   const cause = unusable ?? (outage && failureOfOutage(outage));
   const failure = cause && new Failure(cause.remedy, cause.reason, `${titleOf(cluster)}: ${cause.message}`);
-  return { failure, outage };
+  return { failure, outage, identity };
 }
 
 /** Undefined until there is something to say. */
@@ -41,11 +65,9 @@ function clusterOutcomeOf(
   reachability: Reachability | undefined,
   outage: Outage | undefined,
 ): Outcome<SveltosCluster> | undefined {
-  const details = outage && { outage };
   if (unusable) {
     return {
       failure: unusable,
-      details,
       status: { ready: false, connectionStatus: 'Down', failureMessage: unusable.message },
     };
   }
@@ -53,7 +75,6 @@ function clusterOutcomeOf(
   if (reachability.reachable) {
     const { version } = reachability;
     return {
-      details,
       ready: { reason: 'Reachable', message: `Kubernetes ${version}` },
       status: {
         ready: true,
@@ -72,10 +93,11 @@ function clusterOutcomeOf(
   const connectionStatus = connectionFailures >= threshold ? 'Down' : status?.connectionStatus;
   return {
     failure,
-    details,
     status: { ready: false, connectionStatus, connectionFailures, failureMessage: failure.message },
   };
 }
+
+const UNASKED = [SHARD_UNSERVED, WRONG_CLUSTER];
 
 /** What this process has learnt of a cluster. */
 export interface Observation {
@@ -101,7 +123,7 @@ export function outageOf(
   if (!reachability) return recorded;
   const { reason, message } = reachability.failure;
   // Nobody has asked the cluster, which may well be up.
-  if (reason === SHARD_UNSERVED) return { reason, message };
+  if (UNASKED.includes(reason)) return { reason, message };
 
   // A cluster that went down while no deployer ran was up at least when something last became Ready on it.
   const successes = [
@@ -112,6 +134,6 @@ export function outageOf(
 }
 
 function failureOfOutage({ reason, message, lastSeen }: Outage): Failure {
-  if (reason === SHARD_UNSERVED) return wait(reason, message);
+  if (UNASKED.includes(reason)) return wait(reason, message);
   return retry(reason, `${message} ${lastSeen ? `It was last seen at ${lastSeen}.` : 'No answer of it is on record.'}`);
 }

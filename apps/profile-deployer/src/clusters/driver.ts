@@ -1,3 +1,4 @@
+import type { OrderContext } from '@beachhead/core';
 import type { ReleaseStatus, ReleaseStep } from '@beachhead/profiles';
 import type { Reachability, ReleaseSource } from '@beachhead/releases';
 
@@ -11,7 +12,9 @@ export interface Driver {
   /** The reason for which the site's operator holds updates. */
   readonly siteHold?: string;
   /** `failing` names the releases that have no step only because something is wrong with what they are to become. */
-  follow(steps: readonly ReleaseStep[], sources: Sources, failing: ReadonlySet<string>): void;
+  follow(steps: readonly ReleaseStep[], sources: Sources, context: OrderContext, failing: ReadonlySet<string>): void;
+  /** Whether the cluster has been heard of since this question was first asked. If not, the driver tells when it has. */
+  isHeardSince?(question: string): boolean;
   /** The answer is about the steps that were last given to `follow`. */
   statusOf(key: string): ReleaseStatus;
 }

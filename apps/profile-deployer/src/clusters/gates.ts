@@ -4,7 +4,10 @@ import {
   amendPlan,
   changeOf,
   describeChange,
+  gateRestore,
   gateRollout,
+  gateTwins,
+  gateWindow,
   HELD_BY_SITE,
   isAdopted,
   plannedHold,
@@ -12,11 +15,12 @@ import {
   rolloutPolicyOf,
   turnOf,
 } from '@beachhead/profiles';
-import type { Cluster, ClusterPlan } from '@beachhead/profiles';
+import type { Cluster, ClusterPlan, ProfilePlan, TwinClaim, WindowState } from '@beachhead/profiles';
 import { clusterKeyOf, clusterNameOf, kindOfProfile } from '../object-keys.ts';
 import { describeSiteHold } from '../pull/agent-status.ts';
 import { CLUSTER_UID_ANNOTATION } from '../summaries/summary-object.ts';
 import type { Driver } from './driver.ts';
+import { twinClaimsOn } from './twins.ts';
 
 /** One pass over one cluster, before anything of it is recorded or handed to the driver. */
 export interface GateContext {
@@ -26,7 +30,9 @@ export interface GateContext {
   cluster: Cluster;
   /** Its statuses answer the steps of the pass before. */
   driver: Driver;
-
+  /** The UID of the cluster's `kube-system`, if that is known. */
+  clusterUid?: string;
+  window?: WindowState;
   /** As the gate before left it. */
   plan: ClusterPlan;
 }
@@ -47,6 +53,18 @@ export const dryRunGate: Gate = ({ plan, driver }) =>
     return { ...step, hold: plannedHold('DryRun', hold) };
   });
 
+export const twinGate: Gate = ({ hub, cluster, clusterUid, driver, plan }) => {
+  if (!clusterUid) return plan;
+  const claimsOn = (key: string): TwinClaim[] => twinClaimsOn(hub, cluster, clusterUid, key);
+  return withProfiles(plan, (one) => gateTwins(one, { claimsOn, statusOf: (key) => driver.statusOf(key) }));
+};
+
+export const restoreGate: Gate = ({ plan, driver }) =>
+  withProfiles(plan, (one) => gateRestore(one, (key) => driver.statusOf(key)));
+
+export const windowGate: Gate = ({ plan, cluster, window }) =>
+  withProfiles(plan, (one) => gateWindow(one, cluster, window));
+
 /** The agent enforces its site's hold. This makes the hub show it, and neither count a removal nor wait in a wave. */
 export const siteHoldGate: Gate = ({ plan, driver: { siteHold } }) => {
   if (siteHold === undefined) return plan;
@@ -61,7 +79,7 @@ export const siteHoldGate: Gate = ({ plan, driver: { siteHold } }) => {
 export function rolloutGate({ hub, wake, cluster, driver, plan }: GateContext): ClusterPlan {
   if (!plan.profiles.some(({ profile }) => rolloutPolicyOf(profile))) return plan;
   const key = clusterKeyOf(clusterNameOf(cluster));
-  const profiles = plan.profiles.map((one) => {
+  return withProfiles(plan, (one) => {
     if (!rolloutPolicyOf(one.profile)) return one;
     const latest = hub.get(kindOfProfile(one.profile), one.profile.metadata, {
       wakeOn: (before, after) => !sameJson(turnOf(before, key), turnOf(after, key)),
@@ -77,5 +95,14 @@ export function rolloutGate({ hub, wake, cluster, driver, plan }: GateContext): 
     if (gated.again) wake();
     return gated.plan;
   });
-  return amendPlan({ ...plan, profiles }, (_, step) => step);
+}
+
+/** The driver's steps are derived anew only if a gate has changed any. */
+function withProfiles(plan: ClusterPlan, gate: (profilePlan: ProfilePlan) => ProfilePlan): ClusterPlan {
+  const profiles = plan.profiles.map(gate);
+  const isSame = ({ steps }: ProfilePlan, index: number): boolean => {
+    const before = plan.profiles[index]?.steps;
+    return steps.length === before?.length && steps.every((step, at) => step === before[at]);
+  };
+  return profiles.every(isSame) ? { ...plan, profiles } : amendPlan({ profiles }, (_, step) => step);
 }

@@ -13,25 +13,32 @@ import type { Condition, ObjectReference, Outcome } from '@beachhead/core';
 import {
   ABANDON_ANNOTATION,
   AWAITING_ROLLOUT,
+  healthIn,
+  healthyFactOf,
   heldRemovalFailureOf,
   intentOf,
   namedClustersOf,
+  OUTSIDE_WINDOW,
+  releaseKeyOf,
   releaseReportsOf,
   selectorOf,
   UNREACHABLE,
+  worstHealthOf,
 } from '@beachhead/profiles';
-import type { AnyProfile, ClusterName } from '@beachhead/profiles';
+import type { AnyProfile, ClusterName, Health } from '@beachhead/profiles';
 import { clusterKeyOf } from '../object-keys.ts';
 import { clusterOfSummary } from '../summaries/summary-object.ts';
 
 export const LISTED_CLUSTERS = 100;
 const LISTED_FAILURES = 20;
 const LONGEST_MESSAGE = 1000;
+const UNDER_WAY = ['Progressing', OUTSIDE_WINDOW];
 
 interface ClusterStatus {
   cluster: ClusterName;
   /** Missing until the summary answers the profile as it is now. */
   ready?: Condition;
+  health?: Health;
 }
 
 /** A profile's status, from the summaries of the clusters that it targets. Lists are capped; counts are not. */
@@ -45,8 +52,10 @@ export function rollUp(
     .toSorted((a, b) => (clusterKeyOf(a) < clusterKeyOf(b) ? -1 : 1))
     .map((cluster): ClusterStatus => {
       const summary = byCluster.get(clusterKeyOf(cluster));
-      const fresh = summary && releaseReportsOf(profile, summary).fresh;
-      return { cluster, ready: fresh ? stateOf(ClusterSummary, summary).ready : undefined };
+      const { fresh, releases } = releaseReportsOf(profile, summary);
+      const kept = releases.filter(({ state }) => state !== 'Removing');
+      const health = worstHealthOf(kept.map((report) => [`release ${releaseKeyOf(report)}`, healthIn(report)]));
+      return { cluster, health, ready: summary && fresh ? stateOf(ClusterSummary, summary).ready : undefined };
     });
   const unreachable = statuses.filter(({ ready }) => ready?.reason === UNREACHABLE);
   const broken = statuses.filter(({ ready }) => hasFailed(ready) && ready?.reason !== UNREACHABLE);
@@ -64,7 +73,8 @@ export function rollUp(
   const own = intentOf(profile).failure;
   const paused = own?.reason === 'Paused' ? own : undefined;
   const waiting =
-    firstFailureOf(unreachable) ?? firstFailureOf(statuses.filter(({ ready }) => ready?.reason === 'Progressing'));
+    firstFailureOf(unreachable) ??
+    firstFailureOf(statuses.filter(({ ready }) => UNDER_WAY.includes(ready?.reason ?? '')));
   const unfinished = waiting ? wait(waiting.reason, `${tally}; ${waiting.message}`) : progressing(tally);
   return {
     failure:
@@ -75,6 +85,13 @@ export function rollUp(
       firstFailureOf(broken) ??
       (deployed < clusters.length ? unfinished : undefined),
     ready: { reason: 'Deployed', message: tally },
+    conditions: [
+      healthyFactOf(
+        worstHealthOf(
+          statuses.flatMap(({ cluster, health }) => (health ? [[`cluster ${keyOf(cluster)}`, health] as const] : [])),
+        ),
+      ),
+    ],
     status: {
       matchingClusters: statuses.slice(0, LISTED_CLUSTERS).map(({ cluster }) => referenceTo(cluster)),
       failedClusters: [...broken, ...unreachable].slice(0, LISTED_FAILURES).map(({ cluster, ready }) => ({
@@ -100,7 +117,7 @@ export function removalFailureOf(summaries: readonly ClusterSummary[]): Failure 
 }
 
 function hasFailed(ready: Condition | undefined): boolean {
-  return ready?.status === 'False' && ready.reason !== 'Progressing' && ready.reason !== AWAITING_ROLLOUT;
+  return ready?.status === 'False' && ![...UNDER_WAY, AWAITING_ROLLOUT].includes(ready.reason);
 }
 
 function firstFailureOf([first, ...others]: readonly ClusterStatus[]): Failure | undefined {

@@ -73,7 +73,12 @@ export function agentReachabilityOf({ cluster, lease, report, unpublished }: Age
     return down(retry(UNREACHABLE, `its agent cannot use the cluster's API server: ${report.unreachable.message}`));
   }
   if (!report?.kubernetesVersion || !lastSeen) return undefined;
-  return { reachable: true, version: report.kubernetesVersion, lastSeen };
+  return {
+    reachable: true,
+    version: report.kubernetesVersion,
+    lastSeen,
+    ...(report.clusterUid && { identity: report.clusterUid }),
+  };
 }
 
 /** Every write of a SveltosCluster wakes others, so the time of a report is kept only this closely. */

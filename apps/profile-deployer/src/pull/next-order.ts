@@ -1,4 +1,5 @@
 import { publishedStepsIn, type PublishedOrder, type PublishedRelease } from '@beachhead/agents';
+import type { OrderContext } from '@beachhead/core';
 import { deployStepOf, goalOfStep, holdOn, orderOfSteps, releaseKeyOf, removeStepOf } from '@beachhead/profiles';
 import type { OrderedRelease, ReleaseStep, StepFacts } from '@beachhead/profiles';
 import { randomBytes } from 'node:crypto';
@@ -12,13 +13,14 @@ export interface OrderFacts {
   packed: ReadonlyMap<string, ParcelReferences>;
   failing: ReadonlySet<string>;
   previous: PublishedOrder;
+  context?: OrderContext;
 }
 
 /**
  * The order to publish, in which every step is complete. A release that cannot be had as it is now wanted stays as it
  * was published, and holds back only the steps that would wait for it in push mode.
  */
-export function nextOrder({ steps, packed, failing, previous }: OrderFacts): PublishedOrder {
+export function nextOrder({ steps, packed, failing, previous, context }: OrderFacts): PublishedOrder {
   const order = orderOfSteps(steps);
   const before = new Map(publishedStepsIn(previous).map((step) => [releaseKeyOf(step), step]));
   const old = new Map(previous.releases.map((step) => [releaseKeyOf(step), step]));
@@ -51,11 +53,13 @@ export function nextOrder({ steps, packed, failing, previous }: OrderFacts): Pub
     if (parcels) return [identified({ ...rest, ...parcels, hold: holds.get(releaseKeyOf(release)) })];
     if (!was) return [];
     const { hold = was.hold, dryRun = was.dryRun, keepRevision = was.keepRevision, returnTo = was.returnTo } = release;
-    return [identified({ ...was, hold, dryRun, keepRevision, returnTo })];
+    return [identified({ ...was, hold, dryRun, keepRevision, returnTo, closed: release.closed })];
   });
   const ordered = new Set(steps.map(releaseKeyOf));
   const kept = [...old].flatMap(([key, was]) => (failing.has(key) && !ordered.has(key) ? was : []));
+  const observed = context?.observed?.filter((one) => !kept.some((step) => releaseKeyOf(step) === releaseKeyOf(one)));
   return {
+    ...(context && { context: { ...context, observed: observed?.length ? observed : undefined } }),
     // So that a release which is failing for a while does not move, and cause a write.
     releases: [...releases, ...kept].sort((a, b) => (releaseKeyOf(a) < releaseKeyOf(b) ? -1 : 1)),
     removals: order.removals.map((removal) => ({

@@ -1,6 +1,6 @@
 import { ORDER_NAME, orderIn, orderSpecOf, parcelsOf, publishedStepsIn } from '@beachhead/agents';
 import type { PublishedOrder, PublishedStep } from '@beachhead/agents';
-import { Failure, isApiError, ReleaseOrder, sameJson, type KubeClient } from '@beachhead/core';
+import { Failure, isApiError, ReleaseOrder, sameJson, type KubeClient, type OrderContext } from '@beachhead/core';
 import { attempt, ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseName, type ReleaseStep } from '@beachhead/profiles';
 import type { Sources } from '../clusters/driver.ts';
 import type { AgentWatch } from './agent-watch.ts';
@@ -13,6 +13,7 @@ export interface Work {
   steps: readonly ReleaseStep[];
   sources: Sources;
   failing: ReadonlySet<string>;
+  context: OrderContext;
 }
 
 export interface PublisherParts {

@@ -1,5 +1,13 @@
 import { AGENT_LEASE, hubNamespaceOf, type ClusterIdentity } from '@beachhead/agents';
-import { keyOf, Lease, retry, type Failure, type KubeClient, type ReleaseOrder } from '@beachhead/core';
+import {
+  keyOf,
+  Lease,
+  retry,
+  type Failure,
+  type KubeClient,
+  type OrderContext,
+  type ReleaseOrder,
+} from '@beachhead/core';
 import { ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 import type { Reachability, ReleaseDriverOptions } from '@beachhead/releases';
 import type { Driver, Sources } from '../clusters/driver.ts';
@@ -8,7 +16,7 @@ import { trimLease, type AgentWatch, type Heard, type Topic } from './agent-watc
 import { EventRelay } from './event-relay.ts';
 import { OrderPublisher, type Work } from './order-publisher.ts';
 import type { PublishingQueue } from './publishing-queue.ts';
-import { stepStatusOf } from './step-status.ts';
+import { observationIn, stepStatusOf } from './step-status.ts';
 
 /** What the pull-mode drivers of one process share. */
 export interface PullParts {
@@ -19,6 +27,8 @@ export interface PullParts {
 
 type Listeners = Pick<ReleaseDriverOptions, 'onChange' | 'onEvent'>;
 
+/** One for each rollout whose soak is ending. */
+const REMEMBERED_QUESTIONS = 50;
 const HANDING_BACK = 'waiting for the agent to hand the cluster back, or for its Lease to lapse';
 
 /** Drives a cluster through its agent: it publishes the order in the background, and reads the agent's report. */
@@ -33,6 +43,9 @@ export class PullDriver implements Driver {
   readonly #leave: (() => void)[];
   #work?: Work | 'withdrawal';
   #publishing?: Promise<void>;
+  /** By question, the Lease as it was when that was first asked. */
+  readonly #questions = new Map<string, Heard<Lease> | undefined>();
+  #awaitsRenewal = false;
 
   constructor(cluster: ClusterIdentity, parts: PullParts, listeners: Listeners) {
     const { client, watch, queue } = parts;
@@ -82,9 +95,9 @@ export class PullDriver implements Driver {
     this.#parts.queue.schedule(this.#namespace);
   }
 
-  follow(steps: readonly ReleaseStep[], sources: Sources, failing: ReadonlySet<string>): void {
+  follow(steps: readonly ReleaseStep[], sources: Sources, context: OrderContext, failing: ReadonlySet<string>): void {
     if (this.#work === 'withdrawal') return;
-    this.#work = { steps, sources, failing };
+    this.#work = { steps, sources, failing, context };
     this.#parts.queue.schedule(this.#namespace);
   }
 
@@ -97,7 +110,7 @@ export class PullDriver implements Driver {
     const published = this.#publisher.publishedStep(key);
     // A new process starts from what the last one ordered, so that its first plan is no different.
     const step = this.#work ? this.#work.steps.find((one) => releaseKeyOf(one) === key) : published;
-    if (!step) return { phase: 'Unchecked' };
+    if (!step) return observationIn(this.#report, key, published?.id);
     const unpublished = failure ?? (step.action === 'Remove' ? undefined : this.#publisher.failureOf(key, step.digest));
     return stepStatusOf({
       step,
@@ -106,6 +119,14 @@ export class PullDriver implements Driver {
       report: this.#report,
       unpublished,
     });
+  }
+
+  isHeardSince(question: string): boolean {
+    if (!this.#questions.has(question)) this.#questions.set(question, this.#lease.lease);
+    for (const old of [...this.#questions.keys()].slice(0, -REMEMBERED_QUESTIONS)) this.#questions.delete(old);
+    const heard = this.#questions.get(question) !== this.#lease.lease;
+    this.#awaitsRenewal ||= !heard;
+    return heard;
   }
 
   /** Leaves the order as it is. Resolves when no write is under way. */
@@ -135,7 +156,12 @@ export class PullDriver implements Driver {
   }
 
   #hear(topic: Topic): void {
-    if (topic === 'lease') return this.#lease.observe(this.#parts.watch.leaseIn(this.#namespace));
+    if (topic === 'lease') {
+      this.#lease.observe(this.#parts.watch.leaseIn(this.#namespace));
+      if (this.#awaitsRenewal) this.#listeners.onChange();
+      this.#awaitsRenewal = false;
+      return;
+    }
     this.#parts.queue.schedule(this.#namespace);
     if (topic === 'parcels') return;
     for (const { release, type, reason, message } of this.#events.newsIn(this.#report)) {

@@ -47,7 +47,7 @@ export class ReleasePacker {
     if (oldChart) this.#charts.forget(key);
     if (!mustRender) this.#values.forget(key);
 
-    const id = `${step.digest} ${source?.fingerprint}`;
+    const id = `${step.digest} ${source?.fingerprint} ${step.retry}`;
     const chart = oldChart || (source && this.#charts.outcomeOf(key, id, (signal) => source.chart(signal)));
     const render = source?.values?.bind(source);
     const rendered = mustRender ? render && this.#values.outcomeOf(key, id, render) : step;

@@ -1,5 +1,5 @@
-import { releaseStatusIn, type PublishedStep } from '@beachhead/agents';
-import { Failure, type OrderReport } from '@beachhead/core';
+import { OBSERVATION_ID, releaseStatusIn, type PublishedStep } from '@beachhead/agents';
+import { Failure, type OrderReport, type ReportedRelease } from '@beachhead/core';
 import { goalOfStep, ORDER_NOT_TAKEN, releaseKeyOf, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 
 export interface StepFacts {
@@ -17,7 +17,7 @@ export interface StepFacts {
 export function stepStatusOf({ step, published, generation, report, unpublished }: StepFacts): ReleaseStatus {
   const answer = report?.releases?.find(({ release }) => release === releaseKeyOf(step));
   const answered = published && answer?.id === published.id && goalOfStep(published) === goalOfStep(step);
-  const status: ReleaseStatus = answered ? releaseStatusIn(answer) : { phase: 'Unchecked', seen: answer?.seen };
+  const status: ReleaseStatus = answered ? statusIn(answer, report) : { phase: 'Unchecked', seen: answer?.seen };
   if (status.phase === 'Done' || status.rolledBack) return status;
 
   const current = report?.observedGeneration === generation;
@@ -29,6 +29,18 @@ export function stepStatusOf({ step, published, generation, report, unpublished 
 
   // A report has no reasons. Gates know their own holds by those, and must not wait a round trip to read them.
   return { ...status, hold: step.hold ?? published?.hold ?? (current ? status.hold : undefined) };
+}
+
+/** What the agent sees of a release that it only observes, or for which it keeps to the step `id` of an earlier order. */
+export function observationIn(report: OrderReport | undefined, key: string, id = OBSERVATION_ID): ReleaseStatus {
+  const answer = report?.releases?.find((one) => one.release === key && one.id === id);
+  if (!answer?.seen) return { phase: 'Unchecked' };
+  const { seen, health, sickness, relapses, unwatched } = statusIn(answer, report);
+  return { phase: 'Done', seen, health, sickness, relapses, unwatched };
+}
+
+function statusIn(answer: ReportedRelease, report: OrderReport | undefined): ReleaseStatus {
+  return { ...releaseStatusIn(answer), ...(!report?.watchesHealth && { unwatched: true }) };
 }
 
 function refusalOf({ remedy, message }: NonNullable<OrderReport['failure']>): Failure {

@@ -2,9 +2,11 @@ import {
   CapiCluster,
   ClusterSummary,
   defineIndex,
+  matchesSelector,
   messageOf,
   progressing,
   retry,
+  sameJson,
   SveltosCluster,
 } from '@beachhead/core';
 import type { Hub } from '@beachhead/core';
@@ -25,6 +27,7 @@ import {
   releaseKeyOf,
   removalHoldOf,
   REMOVALS_ANNOTATION,
+  selectorOf,
   targetsCluster,
 } from '@beachhead/profiles';
 import type { AnyProfile, Cluster, PendingRemoval, PlannedHold, ProfilePlan, Step } from '@beachhead/profiles';
@@ -32,7 +35,12 @@ import { randomUUID } from 'node:crypto';
 import { candidatesFor, findProfile } from '../clusters/cluster-planner.ts';
 import type { Gate, GateContext } from '../clusters/gates.ts';
 import { clusterKeyOf, clusterNameOf, kindOfCluster } from '../object-keys.ts';
-import { clusterOfSummary, SUMMARIES_BY_CLUSTER } from '../summaries/summary-object.ts';
+import {
+  clusterOfSummary,
+  profileKeyOf,
+  SUMMARIES_BY_CLUSTER,
+  SUMMARIES_BY_PROFILE,
+} from '../summaries/summary-object.ts';
 import type { RemovalBudgetStore } from './removal-budget-store.ts';
 
 interface RemovalContext extends GateContext {
@@ -87,24 +95,43 @@ async function decide(step: Step, facts: RemovalContext): Promise<Decision> {
   // A verdict is spent once the release is gone, should someone install it again.
   if (!summary || phase === 'Done') return { entry: { chart }, hold: LOOKING };
   if (entry.verdict === 'cleared') return { entry };
-  const held = plannedHold('RemovalApproval', removalHoldOf(chart, profile.metadata.deletionTimestamp !== undefined));
+  const held = (selector?: true): PlannedHold =>
+    plannedHold('RemovalApproval', removalHoldOf(chart, profile.metadata.deletionTimestamp !== undefined, selector));
   const approved = entry.verdict === 'held' && approvedTicketsOf(summary).includes(entry.ticket ?? '');
-  if (entry.verdict === 'held' && !approved) return { entry, hold: held };
+  if (entry.verdict === 'held' && !approved) return { entry, hold: held(entry.selector) };
   // Any other hold is that of an earlier order, which says nothing of this removal.
   const found = hold?.reason === 'RemovalCheck' || hold?.reason === 'RemovalUncounted';
   if (!approved && !found) return { entry, hold: LOOKING };
+
+  if (!approved && !profilePlan.wanted && hasLostItsFleet(hub, profile, summary)) {
+    return { entry: { chart, verdict: 'held', ticket: randomUUID(), selector: true }, hold: held(true) };
+  }
 
   const foreseen = approved ? [] : clustersLosing(hub, chart, budget.limit.most + 1, step.chart && profile);
   try {
     const admitted = await budget.admit({ chart, cluster: clusterKeyOf(clusterNameOf(cluster)), foreseen, approved });
     if (admitted) return { entry: { chart, verdict: 'cleared' } };
-    return { entry: { chart, verdict: 'held', ticket: randomUUID() }, hold: held };
+    return { entry: { chart, verdict: 'held', ticket: randomUUID() }, hold: held() };
   } catch (error) {
     setTimeout(facts.wake, RETRY_DELAY).unref();
     const fix = 'Let profile-deployer get, create and update it, or run it with --removal-guard=false.';
     const message = `the removal cannot be counted in ${budget.title}: ${messageOf(error)}. ${fix}`;
     return { entry, hold: plannedHold('RemovalUncounted', retry('RemovalUncounted', message)) };
   }
+}
+
+/** Whether an edit of a profile's selector has dropped all its clusters, of which there were several. */
+function hasLostItsFleet(hub: Hub, profile: AnyProfile, { spec }: ClusterSummary): boolean {
+  // A summary keeps the spec by which its cluster was last selected.
+  const selector = selectorOf({ ...profile, spec: spec.clusterProfileSpec ?? {} });
+  if (!selector || sameJson(selector, profile.spec?.clusterSelector) || profile.metadata.deletionTimestamp)
+    return false;
+  const former = hub.find(SUMMARIES_BY_PROFILE, profileKeyOf(profile), { wakeOn: () => false }).flatMap((summary) => {
+    const name = clusterOfSummary(summary);
+    const cluster = hub.get(kindOfCluster(name), name, { wakeOn: () => false });
+    return cluster && !isGone(cluster) && matchesSelector(selector, cluster.metadata.labels) ? cluster : [];
+  });
+  return former.length > 1 && !former.some((cluster) => targetsCluster(profile, cluster));
 }
 
 const SUMMARIES_BY_CHART = defineIndex(ClusterSummary, (summary) => [

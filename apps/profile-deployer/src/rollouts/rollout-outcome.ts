@@ -3,7 +3,6 @@ import {
   Failure,
   inputDigestOf,
   isApiError,
-  keyOf,
   progressing,
   settle,
   stall,
@@ -12,15 +11,8 @@ import {
   wait,
 } from '@beachhead/core';
 import type { ClusterSummary, Hub, Kind, KubeObject, Outcome } from '@beachhead/core';
-import {
-  firstRecordOf,
-  intentOf,
-  nextWave,
-  rolloutPolicyOf,
-  rolloutRecordOf,
-  rolloutStatusOf,
-} from '@beachhead/profiles';
-import type { AnyProfile, Member, RolloutRecord } from '@beachhead/profiles';
+import { decideRollout, intentOf, rolloutPolicyOf, rolloutReasonOf } from '@beachhead/profiles';
+import type { AnyProfile, RolloutRecord, RolloutTarget } from '@beachhead/profiles';
 import { clusterKeyOf, clusterNameOf, clusterNameOfKey } from '../object-keys.ts';
 import { LISTED_CLUSTERS, referenceTo } from '../profiles/roll-up.ts';
 import { clusterOfSummary } from '../summaries/summary-object.ts';
@@ -43,9 +35,7 @@ export function withRollout(profile: AnyProfile, outcome: Outcome<AnyProfile>, f
   if (policy instanceof Failure) return { ...outcome, details, failure: policy };
   if (intentOf(profile).failure ?? profile.spec?.syncMode === 'DryRun') return { ...outcome, details };
 
-  const last = rolloutRecordOf(profile) ?? firstRecordOf(profile, fleet.now);
-  const members = membersOf(profile, last, fleet);
-  const { record, again } = nextWave(policy, last, members, fleet.now);
+  const { last, members, record, again } = decideRollout(profile, policy, targetsOf(fleet), fleet.now);
   const updated = members.filter(({ state }) => state === 'Done' && !record.cause).map(({ key }) => key);
   const atHash = (keys: readonly string[]): NonNullable<AnyProfile['status']>['updatedClusters'] => ({
     hash: Buffer.from(record.input, 'hex').toString('base64'),
@@ -65,27 +55,18 @@ export function withRollout(profile: AnyProfile, outcome: Outcome<AnyProfile>, f
   };
 }
 
-function membersOf(profile: AnyProfile, { id }: RolloutRecord, { clusters, summaries }: Fleet): Member[] {
+function targetsOf({ clusters, summaries }: Fleet): RolloutTarget[] {
   const byCluster = new Map(summaries.map((summary) => [clusterKeyOf(clusterOfSummary(summary)), summary]));
   return clusters.map((cluster) => {
     const key = clusterKeyOf(clusterNameOf(cluster));
-    const { metadata } = cluster;
-    return {
-      key,
-      title: keyOf(metadata),
-      labels: metadata.labels,
-      ...rolloutStatusOf(profile, id, byCluster.get(key)),
-    };
+    return { key, cluster, summary: byCluster.get(key) };
   });
 }
 
-function rolloutFailureOf(
-  { phase, message }: RolloutRecord,
-  { failure, ready }: Outcome<AnyProfile>,
-): Failure | undefined {
-  if (phase === 'RolledBack') return stall('RolledBack', message);
-  if (phase === 'RollingBack') return wait('RollingBack', message);
-  if (phase === 'Halted') return wait('RolloutHalted', message);
+function rolloutFailureOf(record: RolloutRecord, { failure, ready }: Outcome<AnyProfile>): Failure | undefined {
+  const { phase, message } = record;
+  const reason = rolloutReasonOf(record);
+  if (reason) return (phase === 'RolledBack' ? stall : wait)(reason, message);
   return phase !== 'Complete' && failure?.progressing ? progressing(`${ready?.message}; ${message}`) : failure;
 }
 

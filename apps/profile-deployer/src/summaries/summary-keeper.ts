@@ -1,11 +1,14 @@
-import { ClusterSummary, Failure, keyOf, ManagedCluster, type Hub, type KubeObject } from '@beachhead/core';
+import { ClusterSummary, Failure, HelmChartProxy, keyOf, ManagedCluster, MultiClusterService } from '@beachhead/core';
+import type { Hub, Kind, KubeObject } from '@beachhead/core';
 import {
   ABANDON_ANNOTATION,
-  isGeneratedFrom,
+  declarationOf,
+  detailsIn,
   recordedIn,
   recordOf,
   releaseKeyOf,
   releaseReportsOf,
+  rolloutPolicyOf,
   targetsCluster,
 } from '@beachhead/profiles';
 import type { AnyProfile, Cluster, ProfilePlan, Step, SummaryReports } from '@beachhead/profiles';
@@ -14,7 +17,13 @@ import type { Connection } from '../clusters/cluster-status.ts';
 import type { Driver } from '../clusters/driver.ts';
 import { kindOfProfile, profileFinalizerOf } from '../object-keys.ts';
 import { CLUSTER_UID_ANNOTATION, SUMMARY_FINALIZER, summaryFor } from './summary-object.ts';
-import { releaseSummariesOf, reportSteps, summaryOutcomeOf, type ReportedStep } from './summary-status.ts';
+import {
+  confirmationOf,
+  releaseSummariesOf,
+  reportSteps,
+  summaryOutcomeOf,
+  type ReportedStep,
+} from './summary-status.ts';
 
 /** A profile's plan, and the summary that has its releases on record. */
 export interface RecordedPlan {
@@ -93,15 +102,18 @@ async function reportPlan(
   hub: Hub,
   { plan, summary, previous, prerequisite }: RecordedPlan,
   driver: Driver,
-  { failure, outage, awaitsControlPlane }: Connection,
+  { failure, outage, awaitsControlPlane, identity }: Connection,
 ): Promise<void> {
-  const steps = reportSteps(plan, { statusOf: (key) => driver.statusOf(key), outage: failure, previous });
+  const now = rolloutPolicyOf(plan.profile) && new Date().toISOString();
+  const steps = reportSteps(plan, { statusOf: (key) => driver.statusOf(key), outage: failure, previous, now });
   const owesRemovals = steps.some(({ step }) => !step.chart);
   if (!owesRemovals && (!plan.wanted || (await wasDeletedByHand(hub, summary, plan.profile)))) {
     return discardSummary(hub, summary);
   }
   const overall = plan.failure ?? (failure && steps.length > 0 ? cutOff(failure, steps) : undefined);
-  const notes = { outage, awaitsControlPlane, uid: summary.metadata.uid, prerequisite, notes: plan.notes };
+  const confirmed = (!failure && confirmationOf(plan, steps, driver)) || detailsIn(summary).confirmed;
+  const { uid } = summary.metadata;
+  const notes = { outage, awaitsControlPlane, uid, prerequisite, notes: plan.notes, ...identity, confirmed };
   await hub.report(ClusterSummary, summary, summaryOutcomeOf(plan, steps, overall, notes));
 }
 
@@ -139,12 +151,14 @@ export function announcerFor(hub: Hub, cluster: Cluster, plans: readonly Recorde
     if (!acting) return;
     const message = `release ${release} on cluster ${keyOf(cluster.metadata)}: ${event.message}`;
     hub.event(acting.summary, { ...event, message });
-    void declarationOf(hub, acting.plan.profile, cluster).then((object) => hub.event(object, { ...event, message }));
+    void storedDeclarationOf(hub, acting.plan.profile).then((object) => hub.event(object, { ...event, message }));
   };
 }
 
-async function declarationOf(hub: Hub, profile: AnyProfile, { metadata }: Cluster): Promise<KubeObject> {
-  const { apiVersion, kind } = ManagedCluster;
-  if (!isGeneratedFrom(profile, { apiVersion, kind, metadata })) return profile;
-  return (await hub.client.get(ManagedCluster, metadata).catch(() => undefined)) ?? profile;
+const DECLARATIONS: readonly Kind[] = [ManagedCluster, MultiClusterService, HelmChartProxy];
+
+async function storedDeclarationOf(hub: Hub, profile: AnyProfile): Promise<KubeObject> {
+  const { kind: name, metadata } = declarationOf(profile);
+  const kind = DECLARATIONS.find((one) => one.kind === name);
+  return (kind && (await hub.client.get(kind, metadata).catch(() => undefined))) ?? profile;
 }

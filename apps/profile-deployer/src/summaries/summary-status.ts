@@ -1,6 +1,14 @@
 import { clip, Failure, sameJson, wait } from '@beachhead/core';
 import type { ClusterSummary, FeatureSummary, HelmReleaseSummary, Outcome } from '@beachhead/core';
-import { isInterim, releaseKeyOf, summaryDetails, UNREACHABLE } from '@beachhead/profiles';
+import {
+  AWAITING_ROLLOUT,
+  isInterim,
+  isOverriddenByDesign,
+  OVERRIDDEN,
+  releaseKeyOf,
+  summaryDetails,
+  UNREACHABLE,
+} from '@beachhead/profiles';
 import type {
   ProfilePlan,
   ReleaseReport,
@@ -9,6 +17,8 @@ import type {
   SummaryDetails,
   SummaryReports,
 } from '@beachhead/profiles';
+import type { Driver } from '../clusters/driver.ts';
+import { withHealth } from './report-health.ts';
 
 /** What is known of a cluster's releases, beside the plan for them. */
 export interface Findings {
@@ -17,6 +27,8 @@ export interface Findings {
   outage: Failure | undefined;
   /** What the summary said last, which stands until the cluster has been asked again. */
   previous: SummaryReports;
+  /** The time, under a rollout policy. */
+  now?: string;
 }
 
 export interface ReportedStep {
@@ -30,11 +42,16 @@ export function reportSteps({ steps }: ProfilePlan, findings: Findings): Reporte
   const previous = new Map(findings.previous.releases.map((report) => [releaseKeyOf(report), report]));
   return steps.flatMap((step) => {
     const before = previous.get(releaseKeyOf(step));
-    if (step.action === 'Leave') return withTies(leftStep(step, before), false);
-    const status = findings.statusOf(releaseKeyOf(step));
+    const observed = step.action !== 'Leave' || step.record === 'Managing';
+    const status: ReleaseStatus = observed ? findings.statusOf(releaseKeyOf(step)) : { phase: 'Unchecked' };
+    const facts = { step, status, before, cutOff: findings.outage !== undefined, now: findings.now };
+    const finished = ({ report, ...rest }: ReportedStep, deployed: boolean): ReportedStep =>
+      withTies({ ...rest, report: report && withHealth(report, facts) }, deployed);
+    if (step.action === 'Leave')
+      return finished(leftStep(step, status.phase === 'Done' ? status.seen : undefined, before), false);
     const removedEarlier = step.chart && status.phase === 'Unchecked' && findings.previous.fresh && !before;
     if (step.action === 'Remove' && (status.phase === 'Done' || removedEarlier)) return [];
-    return withTies(activeStep(step, status, findings.outage, before), status.phase === 'Done');
+    return finished(activeStep(step, status, findings.outage, before), status.phase === 'Done');
   });
 }
 
@@ -45,13 +62,15 @@ function withTies(reported: ReportedStep, deployed: boolean): ReportedStep {
   return { ...reported, report: report && { ...report, ties: ties.length > 0 ? Object.fromEntries(ties) : undefined } };
 }
 
-function leftStep(step: Step, before: ReleaseReport | undefined): ReportedStep {
+function leftStep(step: Step, seen: ReleaseStatus['seen'], before: ReleaseReport | undefined): ReportedStep {
   const { failure, chart } = step;
   if (!failure) return { step, report: before };
-  if (failure.reason === 'Conflict') return { step, failure, report: failed(baseOf(step), failure, 'Conflict') };
-  const base = baseOf(step, before);
+  if (isConflict(failure)) return { step, failure, report: failed(baseOf(step), failure) };
+  const base = baseOf(step, seen ?? before);
   if (failure.remedy === 'stall') return { step, failure, report: failed(base, failure) };
-  if (before?.state === 'Deployed' && before.request === base.request) return { step, report: before };
+  if (before?.state === 'Deployed' && before.request === base.request && before.revision === base.revision) {
+    return { step, report: before };
+  }
   return { step, report: failed(base, failure, chart ? 'Progressing' : 'Removing') };
 }
 
@@ -95,8 +114,26 @@ function baseOf(step: Step, seen?: Pick<ReleaseReport, 'chartVersion' | 'revisio
   };
 }
 
-function failed(base: Base, { reason, message }: Failure, state: ReleaseReport['state'] = 'Failed'): ReleaseReport {
-  return { ...base, state, reason, message };
+function failed(base: Base, failure: Failure, state?: ReleaseReport['state']): ReleaseReport {
+  const { reason, message } = failure;
+  return { ...base, state: state ?? (isConflict(failure) ? 'Conflict' : 'Failed'), reason, message };
+}
+
+function isConflict({ reason }: Failure): boolean {
+  return reason === 'Conflict' || reason === OVERRIDDEN;
+}
+
+/** The rollout's question, once what is reported of the releases is known to be newer than that. */
+export function confirmationOf(
+  { confirm }: ProfilePlan,
+  steps: readonly ReportedStep[],
+  driver: Pick<Driver, 'statusOf' | 'isHeardSince'>,
+): string | undefined {
+  const deployed = steps.filter(({ report }) => report?.state === 'Deployed');
+  const isAwaited = steps.some(({ report }) => report?.reason === AWAITING_ROLLOUT);
+  if (!confirm || isAwaited) return undefined;
+  const looked = deployed.every(({ step }) => driver.statusOf(releaseKeyOf(step)).phase === 'Done');
+  return looked && (driver.isHeardSince?.(confirm) ?? true) ? confirm : undefined;
 }
 
 const LONGEST_MESSAGE = 1500;
@@ -121,14 +158,16 @@ export function summaryOutcomeOf(
   { profile, wanted }: ProfilePlan,
   steps: readonly ReportedStep[],
   overall: Failure | undefined,
-  notes: Pick<SummaryDetails, 'outage' | 'awaitsControlPlane' | 'uid' | 'prerequisite' | 'notes'>,
+  notes: Omit<SummaryDetails, 'profile' | 'releases'>,
 ): Outcome<ClusterSummary> {
   const reports = steps.flatMap(({ report }) => report ?? []);
+  const counted = steps.filter(({ report }) => !isOverriddenByDesign(profile, report?.reason));
   const paused = overall?.reason === 'Paused' ? overall : undefined;
   const underWay = overall?.progressing ? overall : undefined;
-  const fault = ((paused ?? underWay) ? undefined : overall) ?? releaseFailureOf(steps);
+  const fault = ((paused ?? underWay) ? undefined : overall) ?? releaseFailureOf(counted);
   const held = steps.find(({ step: { hold }, report }) => hold && !hold.progressing && report?.reason === hold.reason);
-  const pending = held?.report ?? reports.find(({ state }) => state !== 'Deployed');
+  const pending =
+    held?.report ?? counted.flatMap(({ report }) => report ?? []).find(({ state }) => state !== 'Deployed');
   const waiting =
     underWay ??
     (pending &&
@@ -144,12 +183,16 @@ export function summaryOutcomeOf(
         failureMessage: fault.message,
       }
     : { featureID: 'Helm', status: !wanted ? 'Removing' : pending ? 'Provisioning' : 'Provisioned' };
+  const overridden = steps.length - counted.length;
   // Later passes read these back, so they cannot wait.
   const hasRecords = notes.notes ?? reports.find(({ revision, ties, uninstall }) => revision ?? ties ?? uninstall);
   return {
     failure: fault ?? waiting,
     interim: isInterim(fault ?? waiting) && !hasRecords && !notes.prerequisite && !notes.awaitsControlPlane,
-    ready: { reason: 'Deployed', message: `${reports.length} of ${reports.length} releases deployed` },
+    ready: {
+      reason: 'Deployed',
+      message: `${reports.length - overridden} of ${reports.length} releases deployed${overridden > 0 ? `, ${overridden} overridden` : ''}`,
+    },
     details: { ...summaryDetails(profile, reports), ...notes },
     status: {
       featureSummaries: [feature],

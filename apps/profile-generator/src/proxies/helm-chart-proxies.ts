@@ -1,16 +1,11 @@
 import { defineController, HelmChart, HelmChartProxy, HelmRepository, Profile } from '@beachhead/core';
-import { progressing, stateOf, titleOf, wait } from '@beachhead/core';
+import { Failure, progressing, stateOf, titleOf, wait } from '@beachhead/core';
 import type { Controller, Hub, Outcome, Pass } from '@beachhead/core';
-import {
-  isGeneratedFrom,
-  moveOf,
-  pauseOf,
-  pausePatchFor,
-  proxyMetadataFor,
-  proxyProfileFor,
-} from '@beachhead/profiles';
+import { isGeneratedFrom, moveOf, pauseOf, proxyMetadataFor, proxyProfileFor } from '@beachhead/profiles';
+import { announceHealth } from '../health-condition.ts';
+import { endPause, passOnPause } from '../pause.ts';
 import { claim, keepSources } from './owned-sources.ts';
-import { proxyOutcomeOf, unresolvedOutcomeOf } from './proxy-status.ts';
+import { healthOfProfile, proxyOutcomeOf, unresolvedOutcomeOf } from './proxy-status.ts';
 
 const CAAPH_FINALIZER = 'helmchartproxy.addons.cluster.x-k8s.io';
 
@@ -20,7 +15,7 @@ export const helmChartProxies: Controller = defineController({
   debounce: 100,
   suspended: isHeldByCaaph,
   reconcile,
-  onFailure: unresolvedOutcomeOf,
+  onFailure: (failure) => unresolvedOutcomeOf(failure),
   finalizer: { name: 'beachhead.dev/releases', when: (proxy) => !isHeldByCaaph(proxy), finalize },
 });
 
@@ -34,25 +29,27 @@ async function reconcile(proxy: HelmChartProxy, pass: Pass): Promise<Outcome<Hel
   const move = moveOf(proxy);
   if (move) throw move;
   const stored = await storedProfileOf(proxy, pass);
-  await holdIfPaused(proxy, stored, hub);
-  claim(stored, proxy);
-  await keepSources(proxy, hub);
-  const profile = proxyProfileFor(proxy, (kind, name) => hub.get(kind, name));
-  // A pause ends only once the profile is up to date, or the deployer would act on the selector that it had before.
-  return proxyOutcomeOf(await setPaused(await hub.apply(Profile, profile), false, hub));
+  let profile: Profile;
+  try {
+    await holdIfPaused(proxy, stored, hub);
+    claim(stored, proxy);
+    await keepSources(proxy, hub);
+    profile = proxyProfileFor(proxy, (kind, name) => hub.get(kind, name));
+  } catch (error) {
+    // What the stored profile has deployed goes on running, and being watched.
+    if (!(error instanceof Failure) || !stored || !isGeneratedFrom(stored, proxy)) throw error;
+    announceHealth(hub, proxy, healthOfProfile(stored));
+    return { ...unresolvedOutcomeOf(error, healthOfProfile(stored)), failure: error };
+  }
+  const current = await endPause(hub, Profile, await hub.apply(Profile, profile));
+  announceHealth(hub, proxy, healthOfProfile(current));
+  return proxyOutcomeOf(current);
 }
 
-/** The profile is paused too, since it would go on following clusters and their labels by itself. */
 async function holdIfPaused(proxy: HelmChartProxy, profile: Profile | undefined, hub: Hub): Promise<void> {
+  await passOnPause(hub, Profile, proxy, profile);
   const hold = pauseOf(proxy);
-  if (!hold) return;
-  if (profile && isGeneratedFrom(profile, proxy)) await setPaused(profile, true, hub);
-  throw hold;
-}
-
-async function setPaused(profile: Profile, paused: boolean, hub: Hub): Promise<Profile> {
-  const patch = pausePatchFor(profile, paused);
-  return patch ? hub.patch(Profile, profile, patch) : profile;
+  if (hold) throw hold;
 }
 
 /** The deployer holds the profile until its releases are uninstalled. The sources are left to garbage collection. */

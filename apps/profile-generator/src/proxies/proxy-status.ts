@@ -1,5 +1,6 @@
 import { findCondition, Profile, progressing, stall, stateOf, titleOf, wait } from '@beachhead/core';
 import type { Fact, Failure, HelmChartProxy, Outcome } from '@beachhead/core';
+import { HEALTH_UNKNOWN } from '../health-condition.ts';
 
 // CAAPH's names, which its users' scripts wait for.
 const UP_TO_DATE = 'HelmReleaseProxySpecsUpToDate';
@@ -17,13 +18,19 @@ export function proxyOutcomeOf(profile: Profile): Outcome<HelmChartProxy> {
     conditions: [
       { type: UP_TO_DATE, status: 'True', reason: 'Generated', message: `${titleOf(profile)} is up to date` },
       failure ? denial(RELEASES_READY, failure) : { type: RELEASES_READY, status: 'True', reason: 'Deployed', message },
+      healthOfProfile(profile),
     ],
   };
 }
 
 /** The conditions of a proxy whose profile cannot be brought up to date. */
-export function unresolvedOutcomeOf(failure: Failure): Outcome<HelmChartProxy> {
-  return { conditions: [denial(UP_TO_DATE, failure), denial(RELEASES_READY, failure)] };
+export function unresolvedOutcomeOf(failure: Failure, health: Fact = HEALTH_UNKNOWN): Outcome<HelmChartProxy> {
+  return { conditions: [denial(UP_TO_DATE, failure), denial(RELEASES_READY, failure), health] };
+}
+
+export function healthOfProfile(profile: Profile): Fact {
+  const waiting = { ...HEALTH_UNKNOWN, message: 'waiting for profile-deployer' };
+  return findCondition(stateOf(Profile, profile).conditions, 'Healthy') ?? waiting;
 }
 
 function failureOf(profile: Profile): Failure | undefined {

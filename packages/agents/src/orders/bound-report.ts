@@ -1,5 +1,5 @@
 import { clip, isRecord, RELEASE_PHASES, REPORT_LIMITS } from '@beachhead/core';
-import type { OrderReport, ReportedEvent, ReportedFailure, ReportedRelease } from '@beachhead/core';
+import type { OrderReport, ReportedEvent, ReportedFailure, ReportedHealth, ReportedRelease } from '@beachhead/core';
 
 const REMEDIES = ['retry', 'wait', 'stall'] as const;
 /** Characters that the messages of all releases share. */
@@ -15,13 +15,17 @@ const UNEXPLAINED = 'the agent gave no cause. Read its log.';
 export function boundReport(status: unknown): OrderReport {
   const report = fieldsOf(status);
   const releases = listOf(report.releases).slice(0, REPORT_LIMITS.releases).map(fieldsOf).filter(isAnswer);
-  const messages = releases.filter((one) => one.state === 'Failed' || textOf(one.obstacle, 10)).length;
+  const messages =
+    releases.filter((one) => one.state === 'Failed' || textOf(one.obstacle, 10)).length +
+    releases.filter(({ health }) => fieldsOf(health).message).length;
   const share = Math.min(REPORT_LIMITS.message, Math.floor(ALL_MESSAGES / messages));
   const parcels = listOf(report.parcels).slice(0, 2 * REPORT_LIMITS.releases);
   return {
     observedGeneration: countOf(report.observedGeneration),
     agentVersion: wordOf(report.agentVersion),
     kubernetesVersion: wordOf(report.kubernetesVersion),
+    watchesHealth: report.watchesHealth === true || undefined,
+    clusterUid: wordOf(report.clusterUid),
     unreachable: isRecord(report.unreachable) ? failureOf(report.unreachable, REPORT_LIMITS.message) : undefined,
     failure: isRecord(report.failure) ? failureOf(report.failure, REPORT_LIMITS.message) : undefined,
     hold: typeof report.hold === 'string' ? (textOf(report.hold, HOLD_REASON) ?? 'no reason given') : undefined,
@@ -39,7 +43,8 @@ function isAnswer(fields: Fields): fields is Answer {
   return Boolean(wordOf(fields.release) && wordOf(fields.id)) && RELEASE_PHASES.some((state) => state === fields.state);
 }
 
-function releaseOf({ release, id, state, failure, obstacle, seen, returned }: Answer, limit: number): ReportedRelease {
+function releaseOf(answer: Answer, limit: number): ReportedRelease {
+  const { release, id, state, failure, obstacle, seen, returned, health } = answer;
   return {
     release,
     id,
@@ -52,9 +57,20 @@ function releaseOf({ release, id, state, failure, obstacle, seen, returned }: An
           revision: countOf(seen.revision),
           chartVersion: wordOf(seen.chartVersion),
           request: wordOf(seen.request),
+          registration: wordOf(seen.registration),
         }
       : undefined,
     returned: returned === true || undefined,
+    health: isRecord(health) ? healthOf(health, limit) : undefined,
+  };
+}
+
+function healthOf({ state, message, failed, relapses }: Fields, limit: number): ReportedHealth {
+  return {
+    state: state === 'Healthy' || state === 'Degraded' ? state : 'Unknown',
+    message: textOf(message, limit),
+    failed: failed === true || undefined,
+    relapses: countOf(relapses),
   };
 }
 

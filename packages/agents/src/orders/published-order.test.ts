@@ -29,7 +29,7 @@ test('an order fits the CRD, and is read as it was written', () => {
 });
 
 test.each([
-  [{ format: 2 }, /format 2, and this agent reads format 1/],
+  [{ format: 3 }, /format 3, and this agent reads formats up to 2/],
   [{ releases: [release('anyones')] }, /names release shop\/anyones twice/],
   [{ releases: [release('web', { values: { digest: 'md5:0', size: 1 } })] }, /bad parcel for shop\/web/],
 ])('an order that cannot be trusted is refused by name: %#', (spec, message) => {

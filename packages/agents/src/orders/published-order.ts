@@ -1,5 +1,5 @@
 import { canonicalJson, isRecord, REPORT_LIMITS, stall } from '@beachhead/core';
-import type { ReleaseOrder, StoredRelease, StoredRemoval } from '@beachhead/core';
+import type { OrderContext, ReleaseOrder, StoredRelease, StoredRemoval } from '@beachhead/core';
 import { deployStepOf, releaseKeyOf, removeStepOf } from '@beachhead/profiles';
 import type { OrderedRelease, ReleaseStep, Removal } from '@beachhead/profiles';
 import { isParcel, type Parcel } from './parcel.ts';
@@ -7,8 +7,11 @@ import { isParcel, type Parcel } from './parcel.ts';
 /** Of the one ReleaseOrder in a cluster's hub namespace. */
 export const ORDER_NAME = 'releases';
 
-/** Raise it with any change that an older agent would carry out wrongly by overlooking it. */
-const ORDER_FORMAT = 1;
+/**
+ * Add one for any change that an older agent would carry out wrongly by overlooking it. An order has the lowest that
+ * can hold it, so that such an agent goes on working until the change is used.
+ */
+const FORMATS = { plain: 1, withChecks: 2 };
 
 /** The report shares the object, and the two together stay under 512 KiB. */
 const LARGEST_SPEC = 240 * 1024;
@@ -23,15 +26,21 @@ export type PublishedStep = ReleaseStep & Pick<StoredRelease, 'id'>;
 export interface PublishedOrder {
   releases: PublishedRelease[];
   removals: PublishedRemoval[];
+  context?: OrderContext;
   /** The cluster has left pull mode. Such an order has no steps. */
   withdrawn?: true;
 }
 
 /** `cluster` is `NAMESPACE/NAME`. Stalls on an order that is too large for one object. */
-export function orderSpecOf(cluster: string, { releases, removals, withdrawn }: PublishedOrder): ReleaseOrder['spec'] {
+export function orderSpecOf(cluster: string, order: PublishedOrder): ReleaseOrder['spec'] {
+  const { releases, removals, context, withdrawn } = order;
+  const hasChecks =
+    releases.some(({ checks }) => checks) ||
+    removals.some(({ options }) => options.checksBefore ?? options.checksAfter);
   const specWith = (releases: PublishedRelease[]): ReleaseOrder['spec'] => ({
-    format: ORDER_FORMAT,
+    format: hasChecks ? FORMATS.withChecks : FORMATS.plain,
     cluster,
+    context,
     withdrawn,
     releases,
     removals: removals.map(({ owners, ...removal }) => (owners === 'any' ? removal : { ...removal, owners })),
@@ -44,7 +53,7 @@ export function orderSpecOf(cluster: string, { releases, removals, withdrawn }: 
   throw stall(
     'OrderTooLarge',
     `the cluster's order has ${steps} releases in ${size} bytes, and pull mode allows ${REPORT_LIMITS.releases} in ` +
-      `${LARGEST_SPEC}. Give the cluster fewer releases, or shorten their driftExclusions.`,
+      `${LARGEST_SPEC}. Give the cluster fewer releases, or shorten their driftExclusions and checks.`,
   );
 }
 
@@ -59,16 +68,17 @@ function withAllValuesSecret(release: PublishedRelease): PublishedRelease {
 /** Stalls on an order that must not be carried out. A withdrawal is understood in every format. */
 export function orderIn({ spec }: ReleaseOrder): PublishedOrder {
   if (spec.withdrawn) return { releases: [], removals: [], withdrawn: true };
-  if (spec.format !== ORDER_FORMAT) {
+  if (!Object.values(FORMATS).includes(spec.format)) {
     throw stall(
       'UnknownOrderFormat',
-      `the order has format ${spec.format}, and this agent reads format ${ORDER_FORMAT}. ` +
+      `the order has format ${spec.format}, and this agent reads formats up to ${FORMATS.withChecks}. ` +
         "Run the agent in the hub's version of Beachhead.",
     );
   }
   const order: PublishedOrder = {
     releases: spec.releases ?? [],
     removals: (spec.removals ?? []).map((removal) => ({ ...removal, owners: removal.owners ?? 'any' })),
+    ...(spec.context && { context: spec.context }),
   };
   const keys = [...order.releases, ...order.removals].map(releaseKeyOf);
   const repeated = keys.find((key, index) => keys.indexOf(key) !== index);

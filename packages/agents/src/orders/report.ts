@@ -3,6 +3,9 @@ import { releaseKeyOf, type ReleaseStatus } from '@beachhead/profiles';
 import { boundReport } from './bound-report.ts';
 import { parcelsOf, type PublishedOrder } from './published-order.ts';
 
+/** Takes the place of a step's id, in the report of a release that is only observed. */
+export const OBSERVATION_ID = 'observed';
+
 /** What an agent knows. */
 export interface AgentState {
   /** Of the order that it last took or refused. */
@@ -12,8 +15,9 @@ export interface AgentState {
   /** The order that its driver follows, which `statusOf` answers. */
   taken?: PublishedOrder;
   statusOf(this: void, key: string): ReleaseStatus;
-  reachability?: { reachable: true; version: string } | { reachable: false; failure: Failure };
+  reachability?: { reachable: true; version: string; identity?: string } | { reachable: false; failure: Failure };
   agentVersion: string;
+  watchesHealth?: boolean;
   /** The site's reason, which may be empty. */
   hold?: string;
   /** The order is withdrawn, and no change or repair is left. */
@@ -24,10 +28,12 @@ export interface AgentState {
 
 /** The whole status of a ReleaseOrder. It holds no time, so equal findings give an equal report. */
 export function orderReportOf({ taken, statusOf, reachability, ...findings }: AgentState): OrderReport {
-  const steps = taken ? [...taken.releases, ...taken.removals] : [];
+  const observed = taken?.context?.observed?.map((release) => ({ ...release, id: OBSERVATION_ID })) ?? [];
+  const steps = taken ? [...taken.releases, ...taken.removals, ...observed] : [];
   return boundReport({
     ...findings,
     kubernetesVersion: reachability?.reachable ? reachability.version : undefined,
+    clusterUid: reachability?.reachable ? reachability.identity : undefined,
     unreachable: reachability?.reachable === false ? reachability.failure : undefined,
     parcels: taken && [...new Set(parcelsOf(taken).map(({ digest }) => digest))],
     releases: steps.map((step) => reportedRelease(releaseKeyOf(step), step.id, statusOf(releaseKeyOf(step)))),
@@ -35,12 +41,14 @@ export function orderReportOf({ taken, statusOf, reachability, ...findings }: Ag
 }
 
 function reportedRelease(release: string, id: string, status: ReleaseStatus): ReportedRelease {
-  const { phase, hold, detail, failure, seen, rolledBack } = status;
-  return { release, id, state: phase, failure, obstacle: hold?.message ?? detail, seen, returned: rolledBack };
+  const { phase, hold, detail, failure, seen, rolledBack, sickness, relapses } = status;
+  const known = status.health ?? sickness ?? relapses;
+  const health = known ? ({ state: status.health ?? 'Unknown', ...sickness, relapses } as const) : undefined;
+  return { release, id, state: phase, failure, obstacle: hold?.message ?? detail, seen, returned: rolledBack, health };
 }
 
 /** A report gives a hold's message alone. Whoever ordered the hold knows its reason. */
-export function releaseStatusIn({ state, failure, obstacle, seen, returned }: ReportedRelease): ReleaseStatus {
+export function releaseStatusIn({ state, failure, obstacle, seen, returned, health }: ReportedRelease): ReleaseStatus {
   const held = state === 'Waiting' && obstacle !== undefined;
   return {
     phase: state,
@@ -48,6 +56,17 @@ export function releaseStatusIn({ state, failure, obstacle, seen, returned }: Re
     failure: failure && failureIn(failure),
     seen,
     rolledBack: returned || undefined,
+    ...healthIn(health),
+  };
+}
+
+function healthIn(health: ReportedRelease['health']): Partial<ReleaseStatus> {
+  if (!health) return {};
+  const { state, message, failed, relapses } = health;
+  return {
+    health: state === 'Unknown' ? undefined : state,
+    sickness: message === undefined ? undefined : { message, failed: failed || undefined },
+    relapses,
   };
 }
 

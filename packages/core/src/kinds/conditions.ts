@@ -23,3 +23,8 @@ export const readyColumns: PrinterColumn[] = [
   { name: 'Ready', jsonPath: '.status.conditions[?(@.type=="Ready")].status' },
   { name: 'Status', jsonPath: '.status.conditions[?(@.type=="Ready")].message' },
 ];
+
+export const healthyColumn: PrinterColumn = {
+  name: 'Healthy',
+  jsonPath: '.status.conditions[?(@.type=="Healthy")].status',
+};

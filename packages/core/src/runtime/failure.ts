@@ -43,6 +43,24 @@ export function progressing(message: string): Failure {
   return wait('Progressing', message);
 }
 
+const ORDINARY_WAITS = [
+  'Progressing',
+  'AwaitingRollout',
+  'AwaitingApproval',
+  'OutsideWindow',
+  'Paused',
+  'DryRun',
+  'HeldBySite',
+  'UpgradeUnderWay',
+  'AgentNotJoined',
+  'SameCluster',
+];
+
+/** Whether a reason says that things wait as someone meant them to. It goes by the reason, which travels from status to status. */
+export function isOrdinaryWait(reason: string | undefined): boolean {
+  return ORDINARY_WAITS.includes(reason ?? '');
+}
+
 /** Anything that was thrown untyped is worth another attempt. */
 export function asFailure(error: unknown): Failure {
   return error instanceof Failure ? error : retry('Failed', messageOf(error), { cause: error });

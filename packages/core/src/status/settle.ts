@@ -2,6 +2,7 @@ import { type Condition, type Fact, findCondition, stampConditions } from '../ap
 import type { Kind } from '../api/kind.ts';
 import type { KubeObject } from '../api/object.ts';
 import type { Outcome } from '../runtime/controller.ts';
+import { isOrdinaryWait } from '../runtime/failure.ts';
 import type { EventReport } from '../runtime/hub.ts';
 import { inputDigestOf, type StateAnnotation, stateOf, type WithStatus } from './state.ts';
 
@@ -61,5 +62,6 @@ function eventFor<T>(
   // Under a CRD that prunes conditions, every pass would look like news.
   const pruned = !was && object.status?.observedGeneration === object.metadata.generation;
   if (pruned && !outcome.failure) return undefined;
-  return { type: outcome.failure ? 'Warning' : 'Normal', reason: now.reason, message: now.message || 'Ready' };
+  const wrong = outcome.failure && !isOrdinaryWait(outcome.failure.reason);
+  return { type: wrong ? 'Warning' : 'Normal', reason: now.reason, message: now.message || 'Ready' };
 }

@@ -1,21 +1,29 @@
-import { type AnyObject, backoffDelay, type KubeClient, messageOf, whenAborted } from '@beachhead/core';
+import { type AnyObject, backoffDelay, type KubeClient, messageOf, sameJson, whenAborted } from '@beachhead/core';
 import { setMaxListeners } from 'node:events';
 import { LiveObject, type LiveScope } from '../live/live-object.ts';
 import { isExpiringJob } from '../manifest/kinds.ts';
+import { awaitsConsumer } from './claim-binding.ts';
 import { judgeObject } from './object-health.ts';
 import { podTroubleOf } from './pod-rules.ts';
 import { type Verdict, waiting } from './verdict.ts';
+import { isDown } from './workload-rules.ts';
 
 export interface Unhealthy {
   /** Which workloads, and why: `Deployment ns/web: 0 of 1 Pods available; Pod web-x: container main is in …`. */
   message: string;
   /** Something has failed, and is not merely on its way. It may still heal. */
   failed: boolean;
+  /** A workload is missing, or has no Pod that is ready. */
+  down?: true;
+  /** All that speaks against them is that they cannot be read. */
+  unknown?: true;
 }
 
 export interface HealthOptions extends LiveScope {
   client: KubeClient;
   waitForJobs?: boolean;
+  /** They have been healthy before, so a Job that is missing has been cleared away. */
+  settled?: boolean;
   signal: AbortSignal;
   /** Called once every object has been read, and then whenever the answer changes. */
   onUnhealthy(this: void, unhealthy: Unhealthy): void;
@@ -41,7 +49,7 @@ export function awaitHealth(objects: AnyObject[], options: HealthOptions): Promi
   const subjects: Subject[] = [];
   for (const object of objects) {
     const live = new LiveObject(options.client, object, options, done.signal);
-    subjects.push({ live, expires: isExpiringJob(object) });
+    subjects.push({ live, expires: isExpiringJob(object) || (options.settled === true && object.kind === 'Job') });
   }
   // The wait may be long, and must not keep the manifest in memory.
   return watchAll(subjects, options, done);
@@ -56,7 +64,7 @@ async function watchAll(subjects: Subject[], options: HealthOptions, done: Abort
     const now = summarise(subjects);
     if (!now && !options.onHealthy) done.abort();
     else if (!now && !healthy) options.onHealthy?.();
-    else if (now && (now.message !== told?.message || now.failed !== told.failed)) options.onUnhealthy(now);
+    else if (now && !sameJson(now, told)) options.onUnhealthy(now);
     [told, healthy] = [now, !now];
   };
   const look = async (subject: Subject): Promise<void> => {
@@ -87,12 +95,18 @@ async function examine(subject: Subject, options: HealthOptions, signal: AbortSi
   try {
     const object = await subject.live.read();
     if (!object && subject.expires) return subject.verdict?.failed ? subject.verdict : undefined;
-    if (!object) return waiting(subject.live.kind ? 'it does not exist' : 'the cluster does not serve its kind');
+    if (!object) {
+      return {
+        ...waiting(subject.live.kind ? 'it does not exist' : 'the cluster does not serve its kind'),
+        down: true,
+      };
+    }
     const verdict = judgeObject(object, { waitForJobs: options.waitForJobs, now: Date.now() });
-    const trouble = verdict && (await podTroubleOf(options.client, object, signal));
-    return trouble ? { ...verdict, why: `${verdict.why}; ${trouble}` } : verdict;
+    if (!verdict || (await awaitsConsumer(options.client, object, signal))) return undefined;
+    const trouble = await podTroubleOf(options.client, object, signal);
+    return { ...verdict, ...(trouble && { why: `${verdict.why}; ${trouble}` }), ...(isDown(object) && { down: true }) };
   } catch (error) {
-    return waiting(`it cannot be read: ${messageOf(error)}`);
+    return { ...waiting(`it cannot be read: ${messageOf(error)}`), unknown: true };
   }
 }
 
@@ -105,5 +119,10 @@ function summarise(subjects: Subject[]): Unhealthy | undefined {
     .slice(0, NAMED)
     .map(({ title, why }) => `${title}: ${why.slice(0, LONGEST_REASON).replace(/\.$/, '')}`);
   if (unhealthy.length > NAMED) named.push(`${unhealthy.length - NAMED} more are not healthy`);
-  return { message: named.join('. '), failed: unhealthy.some(({ failed }) => failed) };
+  return {
+    message: named.join('. '),
+    failed: unhealthy.some(({ failed }) => failed),
+    ...(unhealthy.some(({ down }) => down) && { down: true }),
+    ...(unhealthy.every(({ unknown }) => unknown) && { unknown: true }),
+  };
 }

@@ -1,6 +1,6 @@
 import type { AnyObject } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { isInert, judgeObject } from './object-health.ts';
+import { canFallSick, isInert, judgeObject } from './object-health.ts';
 
 const now = Date.parse('2030-01-01T00:01:00Z');
 const is = (type: string, status = 'True', reason?: string) => ({ type, status, reason });
@@ -29,7 +29,15 @@ test.each<[string, AnyObject]>([
   ['an available Deployment', deployment()],
   ['a paused Deployment', deployment({ replicas: 0 }, { paused: true })],
   ['a ready StatefulSet', statefulSet()],
-  ['a StatefulSet updated by hand', statefulSet({ replicas: 0 }, { updateStrategy: { type: 'OnDelete' } })],
+  [
+    'a StatefulSet updated by hand',
+    statefulSet({ currentReplicas: 0, updateRevision: 'b' }, { updateStrategy: { type: 'OnDelete' } }),
+  ],
+  ['a DaemonSet updated by hand', daemonSet({ updatedNumberScheduled: 0 }, { updateStrategy: { type: 'OnDelete' } })],
+  [
+    'a suspended custom object',
+    custom({ observedGeneration: -1, conditions: [is('Ready', 'False')] }, { suspend: true }),
+  ],
   ['a StatefulSet updated down to its partition', statefulSet({ updatedReplicas: 0, updateRevision: 'b' }, partition)],
   ['a ready DaemonSet', daemonSet()],
   ['a ready ReplicaSet', replicaSet()],
@@ -105,4 +113,31 @@ test.each([
   ['example.com/v1', 'Role', false],
 ])('%s %s is inert: %s', (apiVersion, kind, expected) => {
   expect(isInert(make(apiVersion, kind)())).toBe(expected);
+});
+
+test('waits for no Job that is suspended', () => {
+  expect(judgeObject(job({}, { suspend: true }), { now, waitForJobs: true })).toBeUndefined();
+});
+
+test.each([
+  statefulSet({ readyReplicas: 0 }, { updateStrategy: { type: 'OnDelete' } }),
+  daemonSet({ numberReady: 0 }, { updateStrategy: { type: 'OnDelete' } }),
+  deployment({ readyReplicas: 0 }, { paused: true }),
+])('a $kind that does not roll out by itself still needs its Pods', (object) => {
+  expect(judgeObject(object, { now })?.why).toBe('0 of 1 Pods ready');
+});
+
+test.each([
+  ['apps/v1', 'DaemonSet', true],
+  ['batch/v1', 'Job', true],
+  ['v1', 'PersistentVolumeClaim', true],
+  ['cert-manager.io/v1', 'Certificate', true],
+  ['gateway.networking.k8s.io/v1', 'Gateway', true],
+  ['cluster.x-k8s.io/v1beta1', 'Cluster', true],
+  ['v1', 'Service', false],
+  ['batch/v1', 'CronJob', false],
+  ['networking.k8s.io/v1', 'Ingress', false],
+  ['apiextensions.k8s.io/v1', 'CustomResourceDefinition', false],
+])('whether a %s %s is watched once it is healthy: %s', (apiVersion, kind, expected) => {
+  expect(canFallSick(make(apiVersion, kind)())).toBe(expected);
 });

@@ -1,4 +1,5 @@
 import type { AnyObject } from '@beachhead/core';
+import { groupOf } from '../manifest/kinds.ts';
 import { judgePod } from './pod-rules.ts';
 import { conditionOf, failed, type Verdict, waiting, wordsOf } from './verdict.ts';
 import { judgeDaemonSet, judgeDeployment, judgeReplicaSet, judgeStatefulSet } from './workload-rules.ts';
@@ -12,7 +13,7 @@ interface Circumstances {
 type Rule = (object: AnyObject, circumstances: Circumstances) => Verdict | undefined;
 
 interface Fields {
-  spec?: { type?: string; clusterIP?: string };
+  spec?: { type?: string; clusterIP?: string; suspend?: unknown; paused?: unknown } | null;
   status?: { observedGeneration?: unknown; phase?: string; startTime?: string } | null;
 }
 
@@ -42,10 +43,23 @@ export function isInert({ apiVersion, kind }: AnyObject): boolean {
   return INERT.test(`${apiVersion} ${kind}`);
 }
 
+const BUILT_IN = /^([a-z]+|(?!.*(gateway|snapshot))[a-z.]+\.k8s\.io)$/;
+
+/** Whether an object that has been healthy can cease to be. That one is deleted or edited is drift, and no sickness. */
+export function canFallSick(object: AnyObject): boolean {
+  const [group, { kind }] = [groupOf(object), object];
+  if (group === '') return kind === 'Pod' || kind === 'PersistentVolumeClaim';
+  return group === 'apps' || kind === 'Job' || !BUILT_IN.test(group);
+}
+
 /** Judges an object by the rules of kstatus. Undefined means healthy. */
 export function judgeObject(object: AnyObject, circumstances: Circumstances): Verdict | undefined {
   const { deletionTimestamp, generation } = object.metadata;
   if (deletionTimestamp) return waiting('it is being deleted');
+  const rule = RULES[`${groupOf(object)}/${object.kind}`];
+  const { suspend, paused } = (object as Fields).spec ?? {};
+  // Its controller has been told to leave it as it is.
+  if (!rule && (suspend === true || paused === true)) return undefined;
   const observed = (object as Fields).status?.observedGeneration;
   if (generation !== undefined && typeof observed === 'number' && observed !== generation) {
     return waiting('its controller has not seen the latest change');
@@ -54,8 +68,7 @@ export function judgeObject(object: AnyObject, circumstances: Circumstances): Ve
   if (stalled) return failed(wordsOf(stalled));
   const reconciling = conditionOf(object, 'Reconciling', 'True');
   if (reconciling) return waiting(wordsOf(reconciling));
-  const group = object.apiVersion.split('/').at(-2) ?? '';
-  return (RULES[`${group}/${object.kind}`] ?? judgeReadiness)(object, circumstances);
+  return (rule ?? judgeReadiness)(object, circumstances);
 }
 
 function judgeReadiness(object: AnyObject): Verdict | undefined {
@@ -78,9 +91,9 @@ function judgeJob(job: AnyObject, { waitForJobs }: Circumstances): Verdict | und
   if (conditionOf(job, 'Complete', 'True')) return undefined;
   const failure = conditionOf(job, 'Failed', 'True');
   if (failure) return failed(wordsOf(failure));
+  if ((job as Fields).spec?.suspend === true || conditionOf(job, 'Suspended', 'True')) return undefined;
   if (waitForJobs) return waiting('it has not completed');
-  const started = (job as Fields).status?.startTime ?? conditionOf(job, 'Suspended', 'True');
-  return started ? undefined : waiting('it has not started');
+  return (job as Fields).status?.startTime ? undefined : waiting('it has not started');
 }
 
 function judgeDefinition(crd: AnyObject): Verdict | undefined {

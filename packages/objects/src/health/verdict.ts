@@ -5,6 +5,10 @@ export interface Verdict {
   why: string;
   /** It is not merely on its way: more waiting is unlikely to help. */
   failed: boolean;
+  /** Nothing of it runs. */
+  down?: true;
+  /** It could not be looked at, so it may as well be healthy. */
+  unknown?: true;
 }
 
 export interface LiveCondition {

@@ -16,8 +16,8 @@ const NO_DEADLINE = 2 ** 31 - 1;
 
 export function judgeDeployment(object: AnyObject): Verdict | undefined {
   const { spec: { replicas = 1, paused, progressDeadlineSeconds = NO_DEADLINE } = {} } = object as Workload;
-  // It would never roll out.
-  if (paused) return undefined;
+  // It would never roll out, nor make its first Pod.
+  if (paused) return shortfall(object, Math.min(replicas, countOf(object, 'replicas')), { readyReplicas: 'ready' });
   const progress = conditionOf(object, 'Progressing');
   const refusal = conditionOf(object, 'ReplicaFailure', 'True');
   const counts = { replicas: 'created', updatedReplicas: 'updated', availableReplicas: 'available' };
@@ -32,10 +32,9 @@ export function judgeDeployment(object: AnyObject): Verdict | undefined {
 
 export function judgeStatefulSet(object: AnyObject): Verdict | undefined {
   const { spec: { replicas = 1, updateStrategy } = {}, status } = object as Workload;
-  if (updateStrategy?.type === 'OnDelete') return undefined;
   const lack =
     shortfall(object, replicas, { replicas: 'created', readyReplicas: 'ready' }) ?? surplus(object, replicas);
-  if (lack) return lack;
+  if (lack ?? updateStrategy?.type === 'OnDelete') return lack;
   const partition = updateStrategy?.rollingUpdate?.partition;
   if (partition !== undefined) return shortfall(object, replicas - partition, { updatedReplicas: 'updated' });
   return (
@@ -45,13 +44,15 @@ export function judgeStatefulSet(object: AnyObject): Verdict | undefined {
 }
 
 export function judgeDaemonSet(object: AnyObject): Verdict | undefined {
-  const { observedGeneration, desiredNumberScheduled } = (object as Workload).status ?? {};
+  const { spec, status } = object as Workload;
+  const { observedGeneration, desiredNumberScheduled } = status ?? {};
   if (observedGeneration === undefined || typeof desiredNumberScheduled !== 'number') {
     return waiting('its controller has not seen it yet');
   }
   return shortfall(object, desiredNumberScheduled, {
     currentNumberScheduled: 'scheduled',
-    updatedNumberScheduled: 'updated',
+    // No controller replaces its Pods.
+    ...(spec?.updateStrategy?.type !== 'OnDelete' && { updatedNumberScheduled: 'updated' }),
     numberAvailable: 'available',
     numberReady: 'ready',
   });
@@ -63,6 +64,14 @@ export function judgeReplicaSet(object: AnyObject): Verdict | undefined {
   const replicas = (object as Workload).spec?.replicas ?? 1;
   const counts = { fullyLabeledReplicas: 'labelled', availableReplicas: 'available', readyReplicas: 'ready' };
   return shortfall(object, replicas, counts) ?? surplus(object, replicas);
+}
+
+/** Whether a workload that should have Pods has none that is ready. */
+export function isDown(object: AnyObject): boolean {
+  if (!object.apiVersion.startsWith('apps/')) return false;
+  if (object.kind === 'DaemonSet')
+    return countOf(object, 'desiredNumberScheduled') > 0 && !countOf(object, 'numberReady');
+  return ((object as Workload).spec?.replicas ?? 1) > 0 && !countOf(object, 'readyReplicas');
 }
 
 /** `counts` maps fields of the status to the word for what they count. */

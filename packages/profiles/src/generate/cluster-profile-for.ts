@@ -9,16 +9,16 @@ import {
   type MultiClusterService,
   type ObjectReference,
 } from '@beachhead/core';
-import { profileAnnotations, releaseKeyOf } from '../profile-annotations.ts';
+import { controlAnnotationsOf, SOURCE_ANNOTATION } from '../controls.ts';
+import { mergeChecks } from '../order/intent/checks.ts';
+import { LAST_TIER } from '../order/intent/profile-spec.ts';
+import { profileAnnotations, releaseKeyOf, type Pending } from '../profile-annotations.ts';
 import { rolloutAnnotations, rolloutFaultOf } from '../rollout/rollout-policy.ts';
 import type { Release } from './services/releases.ts';
 import { templateUseAnnotations } from './templates/template-use.ts';
 
 /** An object that lists services. */
 export type Declaration = ManagedCluster | MultiClusterService;
-
-const SOURCE_ANNOTATION = 'beachhead.dev/source';
-const LAST_TIER = 2 ** 31 - 1;
 
 /** At most 63 characters, so that it fits a label. The hash tells `a-b/c` from `a/b-c`, and long names apart. */
 export function profileNameFor(source: KubeObject): string {
@@ -48,6 +48,7 @@ export function clusterProfileFor(
   source: Declaration,
   cluster: ObjectReference | undefined,
   releases: readonly Release[],
+  pending: readonly Pending[] = [],
 ): ClusterProfile {
   const { servicesPriority = 100, stopOnConflict = false, dryRun } = source.spec ?? {};
   const syncMode = dryRun ? 'DryRun' : source.spec?.syncMode;
@@ -71,7 +72,9 @@ export function clusterProfileFor(
           pins: byRelease(({ pin }) => pin),
           requirements: byRelease(({ requirements }) => requirements),
           sourceNamespace: source.metadata.namespace,
+          pending,
         }),
+        ...controlAnnotationsOf(source),
         ...templateUseAnnotations(byRelease(({ use }) => use)),
         ...(isFleetWide(source) && policyAnnotationsOf(source)),
       },
@@ -85,18 +88,15 @@ export function clusterProfileFor(
       continueOnError: true,
       ...(syncMode && { syncMode }),
       ...(driftExclusions.length > 0 && { driftExclusions }),
+      ...mergeChecks(releases.map(({ checks }) => checks)),
       helmCharts: releases.map(({ entry }) => entry),
     },
   };
 }
 
 function policyAnnotationsOf({ spec }: MultiClusterService): Record<string, string> {
-  const { rollout, clusterSelector = {} } = spec ?? {};
-  if (!rollout) return {};
-  // Whatever earlier stages left is selected by the object's own selector.
-  const stages = rollout.stages?.map((stage) => ({ clusterSelector, ...stage }));
-  const policy = { ...rollout, stages };
-  const fault = rolloutFaultOf(policy, 'spec.rollout.');
+  const policy = spec?.rollout;
+  const fault = policy && rolloutFaultOf(policy, 'spec.rollout.');
   if (fault) throw stall('InvalidRollout', fault);
   return rolloutAnnotations(policy);
 }

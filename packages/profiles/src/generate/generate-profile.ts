@@ -1,7 +1,8 @@
 import { ClusterProfile, progressing, titleOf, wait } from '@beachhead/core';
 import type { ClusterSummary, ServiceTemplateChain } from '@beachhead/core';
+import { CONTROLS } from '../controls.ts';
 import { targetFailureOf } from '../order/cluster-targets.ts';
-import { releaseKeyOf } from '../profile-annotations.ts';
+import { releaseKeyOf, type Pending } from '../profile-annotations.ts';
 import type { Lookup } from './services/chart-source.ts';
 import { clusterProfileFor, isFleetWide, isGeneratedFrom, profileNameFor } from './cluster-profile-for.ts';
 import type { Declaration } from './cluster-profile-for.ts';
@@ -51,10 +52,25 @@ export function generateProfile(source: Declaration, surroundings: Surroundings)
     use: release.use && { ...release.use, deployed: uses.get(releaseKeyOf(release.entry))?.deployed },
   }));
   const cluster = fleetWide ? undefined : targetClusterOf(source.metadata, previous, lookup, summaries);
-  const profile = clusterProfileFor(source, cluster?.reference, releases);
+  const listed = new Set(releases.map(({ entry }) => releaseKeyOf(entry)));
+  const pending: Pending[] = [
+    // With no profile to keep entries from, as after a restore, any release may be the one that a broken service meant.
+    ...(services.some((service) => !listed.has(releaseKeyOf(service))) ? (['services'] as const) : []),
+    ...(cluster && !cluster.reference ? (['cluster'] as const) : []),
+  ];
+  const asked = services.some(({ failure }) => failure?.progressing) ? withControlsOf(previous, source) : source;
+  const profile = clusterProfileFor(asked, cluster?.reference, releases, pending);
   const misdirected = fleetWide ? targetFailureOf(profile) : undefined;
   if (misdirected) throw misdirected;
   return { profile, services, cluster };
+}
+
+/** A `retry --now` is meant for the edit that came with it, so it is passed on only once that has been resolved. */
+function withControlsOf(previous: ClusterProfile | undefined, source: Declaration): Declaration {
+  const { [CONTROLS.retryNow]: _token, ...annotations } = source.metadata.annotations ?? {};
+  const token = previous?.metadata.annotations?.[CONTROLS.retryNow];
+  if (token !== undefined) annotations[CONTROLS.retryNow] = token;
+  return { ...source, metadata: { ...source.metadata, annotations } };
 }
 
 function writableProfileOf(source: Declaration, lookup: Lookup): ClusterProfile | undefined {

@@ -34,6 +34,9 @@ export const UNREACHABLE = 'ClusterUnreachable';
 /** The reason for a cluster whose shard has no deployer. */
 export const SHARD_UNSERVED = 'ShardUnserved';
 
+/** The reason for a cluster whose kubeconfig, or agent, has come to lead to another registered cluster. */
+export const WRONG_CLUSTER = 'WrongCluster';
+
 const CLUSTER_REASONS = [
   SHARD_UNSERVED,
   'ClusterAbandoned',
@@ -43,6 +46,7 @@ const CLUSTER_REASONS = [
   'ClusterUnauthorized',
   'KubeconfigNotFound',
   'InvalidKubeconfig',
+  WRONG_CLUSTER,
   NO_AGENT_MANAGER,
   AGENT_NOT_JOINED,
 ];
@@ -101,7 +105,8 @@ function sveltosFailureOf(cluster: SveltosCluster): Failure | undefined {
   if (connectionStatus === 'Down' || (!ready && failureMessage)) {
     const cause = failureMessage ?? 'its API server does not answer. Check the cluster and its kubeconfig.';
     const reason = outageIn(cluster)?.reason;
-    if (reason === UNREACHABLE || reason === SHARD_UNSERVED) return wait(reason, `${titleOf(cluster)}: ${cause}`);
+    if (reason === UNREACHABLE || reason === SHARD_UNSERVED || reason === WRONG_CLUSTER)
+      return wait(reason, `${titleOf(cluster)}: ${cause}`);
     return wait('ClusterUnavailable', `${titleOf(cluster)} is unavailable: ${cause}`);
   }
   return paused(cluster);

@@ -1,9 +1,14 @@
+import type { ObservedRelease } from '@beachhead/core';
+import { retryTokenOf } from '../controls.ts';
 import { releaseKeyOf } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
+import { hasRolloutAnnotation } from '../rollout/rollout-policy.ts';
+import { removalChecksOf } from './intent/checks.ts';
 import { driftOf } from './intent/drift-settings.ts';
 import { intentOf } from './intent/profile-intent.ts';
 import { isDryRun, specOf } from './intent/profile-spec.ts';
-import type { ProfilePlan } from './plan-cluster.ts';
+import { tierOf } from './ownership.ts';
+import type { ClusterPlan, ProfilePlan } from './plan-cluster.ts';
 import type { Step } from './profile-steps.ts';
 import type { DeployStep, Hold, ReleaseStep, RemoveStep } from './release-step.ts';
 import { reachableFrom } from './requirements/graph.ts';
@@ -19,7 +24,50 @@ export function releaseStepsOf(profiles: readonly ProfilePlan[]): ReleaseStep[] 
       awaited.has(releaseKeyOf(step)) ? { ...step, options: { ...step.options, wait: true } } : step,
     );
   const removals = [...listed.filter((step) => step.action === 'Remove'), ...removalsOf(sorted)];
-  return [...releases, ...untangled(removals, releases)];
+  return [...releases, ...sorted.reduce(withTeardownChecks, untangled(removals, releases))];
+}
+
+/** The releases that are not to be touched, and of which a status must still be true. */
+export function observedIn({ profiles, steps }: Pick<ClusterPlan, 'profiles' | 'steps'>): ObservedRelease[] {
+  const driven = new Set(steps.map(releaseKeyOf));
+  const observed = new Map<string, ObservedRelease>();
+  for (const { profile, steps: planned } of profiles) {
+    for (const step of planned) {
+      const { releaseName, releaseNamespace, record, chart } = step;
+      if (record !== 'Managing' || driven.has(releaseKeyOf(step))) continue;
+      const { wait, atomic } = chart?.entry.options ?? {};
+      const watched = wait || atomic || hasRolloutAnnotation(profile);
+      observed.set(releaseKeyOf(step), {
+        releaseName,
+        releaseNamespace,
+        wait: watched || undefined,
+        checks: chart?.checks,
+      });
+    }
+  }
+  return [...observed].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, release]) => release);
+}
+
+/** When a whole profile leaves, its checks come before each of its removals, and after the last. */
+function withTeardownChecks(removals: RemoveStep[], { profile, wanted }: ProfilePlan): RemoveStep[] {
+  const { checksBefore = [], checksAfter = [] } = wanted ? {} : removalChecksOf(specOf(profile));
+  if (checksBefore.length + checksAfter.length === 0) return removals;
+  const own = removals.filter(({ owners }) => owners !== 'any' && owners.includes(intentOf(profile).owner));
+  const edges = new Map(removals.map((step) => [releaseKeyOf(step), [step.after ?? [], step.awaits ?? []].flat()]));
+  const awaited = new Set(own.flatMap((step) => reachableFrom(releaseKeyOf(step), (key) => edges.get(key) ?? [])));
+  const last = own.findLast((step) => !awaited.has(releaseKeyOf(step)));
+  return removals.map((step) => {
+    if (!own.includes(step)) return step;
+    const before = [...checksBefore, ...(step.options.checksBefore ?? [])];
+    const options = { ...step.options, ...(before.length > 0 && { checksBefore: before }) };
+    if (step !== last || checksAfter.length === 0) return { ...step, options };
+    const awaits = [...new Set([...(step.awaits ?? []), ...own.filter((one) => one !== step).map(releaseKeyOf)])];
+    return {
+      ...step,
+      awaits,
+      options: { ...options, checksAfter: [...(step.options.checksAfter ?? []), ...checksAfter] },
+    };
+  });
 }
 
 /** Drops each wait that would close a cycle, so that a teardown always ends. Dependencies come before a list's order. */
@@ -56,6 +104,7 @@ function listedStepsOf({ profile, steps }: ProfilePlan): ReleaseStep[] {
         awaits,
         hold,
         dryRun,
+        ...termsOf(profile, step),
       };
     }
     const deploy: DeployStep = {
@@ -72,6 +121,10 @@ function listedStepsOf({ profile, steps }: ProfilePlan): ReleaseStep[] {
       hold,
       dryRun,
       keepRevision: step.keepRevision,
+      checks: chart.checks,
+      contested: step.contested,
+      twins: step.twins,
+      ...termsOf(profile, step),
     };
     return step.returnTo === undefined ? deploy : { ...deploy, action: 'Rollback', revision: step.returnTo };
   });
@@ -92,6 +145,7 @@ function removalsOf(plans: readonly ProfilePlan[]): RemoveStep[] {
         owners: [],
         options,
         after,
+        retry: retryTokenOf(profile),
       };
       removals.set(releaseKeyOf(step), {
         ...removal,
@@ -104,6 +158,10 @@ function removalsOf(plans: readonly ProfilePlan[]): RemoveStep[] {
     });
   }
   return [...removals.values()];
+}
+
+function termsOf(profile: AnyProfile, { closed }: Step): Pick<DeployStep, 'tier' | 'retry' | 'closed'> {
+  return { tier: tierOf(profile), retry: retryTokenOf(profile), closed };
 }
 
 function keyToAwait(profile: AnyProfile, previous: Step | undefined): string | undefined {

@@ -1,5 +1,5 @@
-import type { ClusterSummary, Failure } from '@beachhead/core';
-import { releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
+import { progressing, type ClusterSummary, type Failure } from '@beachhead/core';
+import { isPending, releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
 import { intentOf } from './intent/profile-intent.ts';
 import { isDryRun, specOf } from './intent/profile-spec.ts';
@@ -29,6 +29,8 @@ export interface Ownership {
   winner: AnyProfile;
   /** The owners whose claim is as good as the winner's. */
   rivals: string[];
+  /** Whether any other profile has a claim. */
+  contested: boolean;
 }
 
 interface Claim {
@@ -48,7 +50,11 @@ export function tierOf(profile: AnyProfile): number {
 
 /** Why a profile's releases must stay exactly as they are, if they must. Deleting it is an answer to most failures. */
 export function freezeOf(profile: AnyProfile): Failure | undefined {
-  return profile.metadata.deletionTimestamp && !refusesRemoval(profile) ? undefined : intentOf(profile).failure;
+  if (profile.metadata.deletionTimestamp && !refusesRemoval(profile)) return undefined;
+  const untargeted = isPending(profile, 'cluster')
+    ? progressing('waiting for profile-generator to find the cluster')
+    : undefined;
+  return intentOf(profile).failure ?? untargeted;
 }
 
 export function wantsCluster({ profile, targeted }: Candidate): boolean {
@@ -82,7 +88,8 @@ export function ownershipOf(
     const equals = others.filter(
       ({ profile, removes, yields }) => !removes && !yields && tierOf(profile) === tierOf(best.profile),
     );
-    ownership.set(key, { winner: best.profile, rivals: equals.map(({ profile }) => intentOf(profile).owner) });
+    const rivals = equals.map(({ profile }) => intentOf(profile).owner);
+    ownership.set(key, { winner: best.profile, rivals, contested: others.some(({ profile }) => !isDryRun(profile)) });
   }
   return ownership;
 }
@@ -91,17 +98,18 @@ export function ownershipOf(
 function claimsOf(candidate: Candidate, frozen: boolean): Claim[] {
   const { profile, recorded } = candidate;
   const held = new Set(recorded.filter((release) => release.held).map(releaseKeyOf));
-  if (frozen) {
-    return recorded
-      .map(releaseKeyOf)
-      .map((key) => ({ profile, key, removes: false, held: held.has(key), yields: !held.has(key) }));
-  }
+  const defences = recorded
+    .map(releaseKeyOf)
+    .map((key) => ({ profile, key, removes: false, held: held.has(key), yields: !held.has(key) }));
+  if (frozen) return defences;
   if (!wantsCluster(candidate)) return [];
-  return intentOf(profile).charts.map((chart) => {
+  const listed = intentOf(profile).charts.map((chart) => {
     const key = releaseKeyOf(chart);
     const removes = chart.entry.helmChartAction === 'Uninstall';
     return { profile, key, removes, held: held.has(key), yields: isDryRun(profile) && !held.has(key) };
   });
+  const unlisted = defences.filter(({ key }) => !listed.some((claim) => claim.key === key));
+  return isPending(profile, 'services') ? [...listed, ...unlisted] : listed;
 }
 
 function byStrength(holder: string | undefined): (a: Claim, b: Claim) => number {

@@ -36,6 +36,8 @@ export interface ProfilePlan {
   steps: Step[];
   /** What a gate wants kept in the summary's details, by the gate's name. It is written anew on each pass. */
   notes?: Record<string, unknown>;
+  /** The time at which a rollout asked whether the releases are still healthy. */
+  confirm?: string;
 }
 
 export interface ClusterPlan {

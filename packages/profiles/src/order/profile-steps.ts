@@ -1,8 +1,9 @@
 import { progressing, stall, titleOf, wait, type Failure } from '@beachhead/core';
-import { releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
+import { declarationOf } from '../controls.ts';
+import { isPending, releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
 import type { ChartIntent } from './intent/profile-intent.ts';
-import { isDryRun, specOf } from './intent/profile-spec.ts';
+import { isDryRun, LAST_TIER, specOf } from './intent/profile-spec.ts';
 import { isReleaseName } from './intent/release-request.ts';
 import { leavesReleases, tierOf, wantsCluster, type Candidate, type Ownership } from './ownership.ts';
 import type { UninstallOptions } from './release-order.ts';
@@ -28,6 +29,12 @@ export interface Step extends ReleaseName {
   returnTo?: number;
   /** The owners whose claim is as good as this one. */
   rivals?: string[];
+  /** Another profile wants the release too. */
+  contested?: true;
+  /** The other registrations of the cluster that keep the release if they have it. */
+  twins?: string[];
+  /** The cluster's maintenance window is closed. */
+  closed?: true;
   /** The keys of the releases that must be healthy before it is deployed, or gone before it is removed. */
   awaits?: string[];
   ties?: ReleaseTies;
@@ -65,6 +72,13 @@ export function activeSteps(candidate: Candidate, charts: readonly ChartIntent[]
   if (!wantsCluster(candidate)) return leavesReleases(candidate) ? [] : removals;
 
   const steps = listedSteps(profile, charts, owners);
+  if (isPending(profile, 'services')) {
+    // A list that is not all there is no evidence either, and keeps its place in a contest.
+    const failure = progressing('it stays as it is until every service has resolved');
+    const listed = new Set(charts.map(releaseKeyOf));
+    const kept = frozenSteps(candidate, [], failure, owners).filter((step) => !listed.has(releaseKeyOf(step)));
+    return [...steps, ...kept];
+  }
   if (specOf(profile).syncMode === 'OneTime') return [...steps, ...unclaimed];
   // A list with a mistake in it is no evidence that what it lacks is unwanted.
   const invalid = charts.find(({ failure }) => failure);
@@ -86,10 +100,18 @@ function listedSteps(profile: AnyProfile, charts: readonly ChartIntent[], owners
     }
     if (winner !== profile) {
       if (!continueOnConflict) blocked ??= progressing(`it comes after release ${key}, which another profile holds`);
-      return { ...listed(chart), record: recordFor(chart, 'Conflict'), failure: conflictWith(winner) };
+      return { ...listed(chart), record: recordFor(chart, 'Conflict'), failure: conflictWith(winner, profile) };
     }
-    const rivals = owners.get(key)?.rivals;
-    const step = { ...listed(chart), rivals, record: recordFor(chart, 'Managing'), failure: chart.failure ?? blocked };
+    const { rivals, contested } = owners.get(key) ?? {};
+    // What is left behind on purpose is for anyone to take.
+    const defended = contested && specOf(profile).stopMatchingBehavior !== 'LeavePolicies';
+    const step = {
+      ...listed(chart),
+      rivals,
+      ...(defended && { contested: true as const }),
+      record: recordFor(chart, 'Managing'),
+      failure: chart.failure ?? blocked,
+    };
     if (chart.failure && !continueOnError) {
       blocked ??= progressing(`it comes after release ${key}${chart.failure.progressing ? '' : ', which has failed'}`);
     }
@@ -113,14 +135,32 @@ function recordedSteps({ recorded }: Candidate): Step[] {
 }
 
 function trialTakeover(holder: AnyProfile | undefined): Failure {
-  const from = holder ? titleOf(holder) : 'a profile that is removing it';
+  const from = holder ? titleOf(declarationOf(holder)) : 'a profile that is removing it';
   return wait('DryRun', `it would be taken over from ${from}, but this is a dry run. Change syncMode to go ahead.`);
 }
 
-function conflictWith(winner: AnyProfile): Failure {
+export const OVERRIDDEN = 'Overridden';
+
+/** Why one profile does not get a release. `where` says through which cluster the other does, if not through this. */
+export function conflictWith(winner: AnyProfile, loser: AnyProfile, where = ''): Failure {
+  const hasPriority = (profile: AnyProfile): boolean =>
+    ['ManagedCluster', 'MultiClusterService'].includes(declarationOf(profile).kind);
+  const title = titleOf(declarationOf(winner));
+  const rank = hasPriority(winner) ? `priority ${LAST_TIER - tierOf(winner)}` : `tier ${tierOf(winner)}`;
+  const takeover = hasPriority(loser) ? 'a higher servicesPriority' : 'a lower tier (a higher priority)';
+  if (tierOf(winner) < tierOf(loser) && hasPriority(loser)) {
+    return stall(
+      OVERRIDDEN,
+      `${title} overrides it${where}, at ${rank}. It takes effect here again when that lets it go.`,
+    );
+  }
   return stall(
     'Conflict',
-    `${titleOf(winner)} holds it, at tier ${tierOf(winner)}. ` +
-      'Remove it from one of the two, or take it over with a lower tier (a higher priority).',
+    `${title} holds it${where}, at ${rank}. Remove it from one of the two, or take it over with ${takeover}.`,
   );
+}
+
+/** Whether a release that a profile has lost to a better one leaves that profile Ready. */
+export function isOverriddenByDesign(profile: AnyProfile, reason: string | undefined): boolean {
+  return reason === OVERRIDDEN && specOf(profile).continueOnConflict === true;
 }

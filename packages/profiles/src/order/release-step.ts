@@ -32,11 +32,15 @@ export type HoldReason =
   | 'Ordered'
   /** Another release must be deployed or removed first. */
   | 'Dependency'
-  /** A profile of the same tier has it. */
+  /** A profile of the same tier has it, or another registration of the cluster. */
   | 'Rival'
   /** A removal waits until what may replace it can be installed. */
   | 'Successor'
   | 'Site'
+  /** The cluster's maintenance window is closed. */
+  | 'Window'
+  /** What the hub lacks may not have been restored yet. */
+  | 'Restore'
   /** Whoever gave the order may have changed their mind. */
   | 'Unconfirmed'
   | 'DryRun'
@@ -70,8 +74,14 @@ export interface ReleaseStatus {
    * - `Failed`: it stays so during retries, until one succeeds.
    */
   phase: ReleasePhase;
-  /** Of the latest revision's workloads, as last seen. Left out, nobody has looked. */
+  /** Of the deployed revision's workloads and checks, as they are now. Left out, it is not known. */
   health?: 'Healthy' | 'Degraded';
+  /** Why it is `Degraded`, or cannot be known. With `failed`, it is not merely short of Pods for a while. */
+  sickness?: { message: string; failed?: true };
+  /** How often this process has seen it turn `Degraded`. */
+  relapses?: number;
+  /** The agent is too old to watch health. */
+  unwatched?: true;
   /** Why it is `Waiting`. */
   hold?: Hold;
   /** What it waits for while `Working` or `Unchecked`, such as a hook or a workload. */
@@ -79,7 +89,7 @@ export interface ReleaseStatus {
   /** Why it is `Failed`. */
   failure?: Failure;
   /** What the records showed when they were last read. `request` is the digest that the deployed revision answers. */
-  seen?: { owner?: string; revision?: number; chartVersion?: string; request?: string };
+  seen?: { owner?: string; revision?: number; chartVersion?: string; request?: string; registration?: string };
   /** A `Rollback` step has been carried out. Its phase is then `Waiting`. */
   rolledBack?: true;
 }
@@ -91,6 +101,14 @@ export interface StepFacts {
   prepared: boolean;
   /** The owner that its record names. */
   holder?: string;
+  /** The registration of the cluster that made its latest revision. */
+  registration?: string;
+  /** Its records have been read, and show no deployed revision. */
+  absent?: boolean;
+  /** It waits for another release. */
+  queued?: boolean;
+  /** It can be installed as soon as these releases, which have objects of its names, are removed. */
+  blockedBy?: readonly string[];
 }
 
 /** Why a step may not change its release yet, given the other steps of its cluster. */
@@ -106,7 +124,14 @@ export function holdOn(
   const awaited = step.awaits?.find((key) => !factsOf(key).done);
   if (step.action !== 'Remove') {
     if (awaited) return { reason: 'Dependency', message: `it depends on release ${awaited}, which is not healthy yet` };
-    const { holder = '' } = factsOf(releaseKeyOf(step));
+    const { holder = '', registration = '', blockedBy } = factsOf(releaseKeyOf(step));
+    const inTheWay = blockedBy?.find(
+      (key) => !factsOf(key).done && steps.some((other) => other.action === 'Remove' && releaseKeyOf(other) === key),
+    );
+    if (inTheWay) return { reason: 'Dependency', message: `it waits for release ${inTheWay} to be removed` };
+    if (step.twins?.includes(registration)) {
+      return { reason: 'Rival', message: 'another registration of the same cluster holds it' };
+    }
     const message = 'another profile of the same tier holds it';
     return step.rivals.includes(holder) ? { reason: 'Rival', message } : undefined;
   }
@@ -122,8 +147,14 @@ export function holdOn(
   const held = undone.find(({ hold }) => hold);
   if (held) return { reason: 'Successor', message: `it stays while release ${releaseKeyOf(held)} is held` };
   const lacking = undone.map(releaseKeyOf).find((key) => !factsOf(key).prepared);
-  if (!lacking) return undefined;
-  return { reason: 'Successor', message: `it stays until the chart of release ${lacking} is fetched` };
+  if (lacking) return { reason: 'Successor', message: `it stays until the chart of release ${lacking} is fetched` };
+
+  // A new release is installed first. If it cannot be while an old one is there, it has been tried as far as it can be.
+  const newcomers = undone.map(releaseKeyOf).filter((key) => factsOf(key).absent);
+  const blocked = (key: string): boolean => Boolean(factsOf(key).blockedBy?.length);
+  const untried = newcomers.find((key) => !blocked(key) && !(factsOf(key).queued && newcomers.some(blocked)));
+  if (!untried) return undefined;
+  return { reason: 'Successor', message: `it stays until release ${untried}, which may replace it, is installed` };
 }
 
 /** Steps with the same goal are the same work, whatever they wait for: what is known of one holds for the other. */
@@ -134,6 +165,7 @@ export function goalOfStep(step: ReleaseStep): string {
     step.options,
     step.dryRun,
     [step.digest, step.owner, step.once, step.maxFailures, step.drift, revision],
+    ...(step.checks ? [step.checks] : []),
   ]);
 }
 

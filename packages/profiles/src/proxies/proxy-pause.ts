@@ -1,14 +1,18 @@
 import type { KubeObject } from '@beachhead/core';
-import { PAUSED_ANNOTATION } from '../order/intent/profile-intent.ts';
+import { SVELTOS_PAUSE } from '../controls.ts';
 
-/** Tells a pause that came from the HelmChartProxy from one that a user put on the profile, which must outlast it. */
+/** Tells a pause that came from the declaration from one that a user put on the profile, which must outlast it. */
 const MARK = 'beachhead.dev/paused-by-proxy';
 
-/** The merge patch that makes a generated profile follow its proxy's pause, if it does not yet. */
+/** The merge patch that makes a generated profile follow its declaration's pause, if it does not yet. */
 export function pausePatchFor({ metadata: { annotations = {} } }: KubeObject, paused: boolean): object | undefined {
   const patch = (value: string | null): object => ({
-    metadata: { annotations: { [PAUSED_ANNOTATION]: value, [MARK]: value } },
+    metadata: { annotations: { [SVELTOS_PAUSE]: value, [MARK]: value } },
   });
-  if (paused) return (annotations[PAUSED_ANNOTATION] ?? 'false') === 'false' ? patch('true') : undefined;
+  if (paused) return (annotations[SVELTOS_PAUSE] ?? 'false') === 'false' ? patch('true') : undefined;
   return MARK in annotations ? patch(null) : undefined;
+}
+
+export function isPausedByDeclaration({ metadata }: KubeObject): boolean {
+  return metadata.annotations?.[MARK] !== undefined;
 }

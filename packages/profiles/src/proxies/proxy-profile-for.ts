@@ -10,6 +10,7 @@ import {
   type ProfileSpec,
 } from '@beachhead/core';
 import { attempt } from '../attempt.ts';
+import { controlAnnotationsOf } from '../controls.ts';
 import { chartEntryFor } from '../generate/services/chart-entry-for.ts';
 import type { Lookup } from '../generate/services/chart-source.ts';
 import { targetFailureOf } from '../order/cluster-targets.ts';
@@ -53,7 +54,12 @@ export function proxyProfileFor(proxy: HelmChartProxy, lookup: Lookup): Profile 
     namespace,
   );
   const pins = new Map([[releaseKeyOf(entry), { namespace, name: chart.metadata.name, digest: artifact.digest }]]);
-  const annotations = { ...metadata.annotations, ...profileAnnotations({ pins }), [DIALECT_ANNOTATION]: 'caaph' };
+  const annotations = {
+    ...metadata.annotations,
+    ...profileAnnotations({ pins }),
+    ...controlAnnotationsOf(proxy),
+    [DIALECT_ANNOTATION]: 'caaph',
+  };
   return { ...profile, metadata: { ...metadata, annotations }, spec: { ...profile.spec, helmCharts: [entry] } };
 }
 

@@ -17,6 +17,8 @@ export interface PendingRemoval {
   verdict?: 'held' | 'cleared';
   /** Names this one hold, so that its approval fits no other. */
   ticket?: string;
+  /** It is held for an edit of the selector, whatever the limit. */
+  selector?: true;
 }
 
 /** By release key. */
@@ -34,7 +36,7 @@ export function pendingRemovalsOf({ metadata }: ClusterSummary): PendingRemovals
 export function pendingRemovalsText(pending: PendingRemovals): string | undefined {
   const entries = [...pending]
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([key, { chart, verdict, ticket }]) => [key, { chart, verdict, ticket }]);
+    .map(([key, { chart, verdict, ticket, selector }]) => [key, { chart, verdict, ticket, selector }]);
   return entries.length > 0 ? JSON.stringify(Object.fromEntries(entries)) : undefined;
 }
 
@@ -102,23 +104,27 @@ export interface HeldRemoval {
   release: string;
   chart: string;
   ticket: string;
+  selector?: true;
 }
 
 export function heldRemovalsIn(summary: ClusterSummary): HeldRemoval[] {
   const approved = approvedTicketsOf(summary);
-  return [...pendingRemovalsOf(summary)].flatMap(([release, { chart, verdict, ticket = '' }]) =>
-    verdict === 'held' && !approved.includes(ticket) ? { release, chart, ticket } : [],
+  return [...pendingRemovalsOf(summary)].flatMap(([release, { chart, verdict, ticket = '', selector }]) =>
+    verdict === 'held' && !approved.includes(ticket) ? { release, chart, ticket, ...(selector && { selector }) } : [],
   );
 }
 
 /** `deleted` says that the profile is being deleted, which no edit can undo. */
-export function removalHoldOf(chart: string, deleted: boolean): Failure {
+export function removalHoldOf(chart: string, deleted: boolean, selector?: true): Failure {
   // The name goes into a command that someone will paste into a shell.
   const word = /^\w[\w.-]*$/.test(chart) ? `${chart} ` : '';
   const wayBack = deleted ? `run "beachhead keep ${word}-A"` : 'undo the change';
+  const cause = selector
+    ? 'an edit has left clusterSelector with none of its clusters'
+    : `chart ${chart} would leave more clusters than --max-removals allows`;
   return wait(
     REMOVAL_HELD,
-    `the removal is held, since chart ${chart} would leave more clusters than --max-removals allows. ` +
+    `the removal is held, since ${cause}. ` +
       `To go ahead, run "beachhead approve ${word}-A". To keep it running, ${wayBack}.`,
   );
 }
@@ -134,6 +140,6 @@ export function heldRemovalFailureOf(summaries: readonly ClusterSummary[], delet
     .sort((a, b) => (a.cluster < b.cluster ? -1 : 1));
   if (!first) return undefined;
   const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-  const { message } = removalHoldOf(first.chart, deleted);
+  const { message } = removalHoldOf(first.chart, deleted, first.selector);
   return wait(REMOVAL_HELD, `cluster ${first.cluster}${more}: release ${first.release}: ${message}`);
 }

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { nextWave, type Member } from './next-wave.ts';
+import { nextWave } from './next-wave.ts';
+import type { Member } from './wave.ts';
 import type { RolloutPolicy } from './rollout-policy.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import type { RolloutStatus } from './rollout-status.ts';
@@ -7,6 +8,7 @@ import fc from 'fast-check';
 
 const START: RolloutRecord = { input: 'in', id: 'id', phase: 'Progressing', message: '', updating: [], finished: {} };
 const STAGED = { stages: [{ name: 'canary', clusterSelector: { matchLabels: { ring: 'canary' } }, soak: '10s' }] };
+const canary = (more) => ({ stages: [{ ...STAGED.stages[0], ...more }] });
 const ONE = { maxUpdate: 1 };
 const UNDO = { maxUpdate: 1, rollbackOnFailure: true };
 
@@ -38,7 +40,26 @@ test.each<[string, RolloutPolicy, Partial<RolloutRecord>, string, string, string
   ['halts when one goes down as it changes', ONE, { updating: ['a'] }, 'a:Away* b:Waiting', 'Halted', 'a'],
   ['starts with the first stage', STAGED, {}, 'a:Waiting z:Waiting', 'Progressing', 'z'],
   ['waits to hear of the first stage', STAGED, {}, 'a:Waiting z:Unknown', 'Progressing', ''],
-  ['passes over a stage that is down', STAGED, {}, 'a:Waiting z:Away', 'Progressing', 'a'],
+  ['is blocked by a stage that is down', STAGED, {}, 'a:Waiting z:Away', 'Blocked', ''],
+  ['is blocked by a stage that is paused', STAGED, { culprit: 'z' }, 'a:Waiting z:Exempt*', 'Blocked', ''],
+  ['is blocked by a stage that is empty', STAGED, {}, 'a:Waiting', 'Blocked', ''],
+  ['guards a latecomer too', STAGED, { proven: true }, 'a:Waiting', 'Blocked', ''],
+  ['passes over an optional stage', canary({ optional: true }), {}, 'a:Waiting z:Away', 'Progressing', 'a'],
+  ['soaks for a cluster that is down', STAGED, {}, 'a:Away z:Done*', 'Soaking', ''],
+  ['waits for approval', canary({ approval: true }), {}, 'a:Waiting z:Waiting', 'AwaitingApproval', ''],
+  ['asks no approval for nothing', canary({ approval: true }), {}, 'a:Done z:Done', 'Complete', ''],
+  ['bears a failure', { ...UNDO, maxFailures: 1 }, { updating: ['a'] }, 'a:Broken* b:Waiting', 'Progressing', 'b'],
+  [
+    'bears one that went down',
+    { ...ONE, maxFailures: 1 },
+    { updating: ['a'] },
+    'a:Away* b:Waiting',
+    'Progressing',
+    'b',
+  ],
+  ['bears no more', { ...ONE, maxFailures: '50%' }, { failed: ['a'] }, 'a:Away* b:Broken* c:Waiting', 'Halted', ''],
+  ['rolls back past the limit', { ...UNDO, maxFailures: 1 }, {}, 'a:Broken* b:Broken* c:Waiting', 'RolledBack', ''],
+  ['takes no borne failure for proof', canary({ maxFailures: 1 }), {}, 'a:Waiting z:Broken*', 'Blocked', ''],
   ['does not soak when nothing is left', STAGED, {}, 'a:Done z:Done', 'Complete', ''],
   ['halts on a failure', { maxUpdate: 2 }, { updating: ['a'] }, 'a:Broken* b:Waiting', 'Halted', 'a'],
   [
@@ -84,6 +105,104 @@ test('halts for a canary that goes down as it soaks, and soaks afresh when it is
 test('is not proven by a fleet that is all down', () => {
   const { record } = nextWave(STAGED, START, fleet('a:Away z:Away'), 0);
   expect(nextWave(STAGED, record, fleet('a:Waiting z:Done*'), 0).record.phase).toBe('Soaking');
+});
+
+/** A cluster with the releases `web` and `logs`, of which the second runs and is of no concern unless it is given. */
+function cluster(word: string, web: object | undefined, more: object = {}): Member {
+  const releases = new Map(
+    Object.entries({ logs: { step: 'Running', since: -1e6 }, ...(web && { web }), ...more.releases }),
+  );
+  return { ...fleet(word)[0], ...more, releases };
+}
+
+const BEHIND = cluster('a:Waiting', { step: 'Changing' });
+const SICK = { step: 'Running', sickness: { message: 'no Pod', failed: true } };
+const healthy = (since: number, more?: object) => cluster('z:Done*', { step: 'Running', admitted: true, since }, more);
+
+test.each<[string, RolloutPolicy, Member[], string, RegExp]>([
+  ['soaks from the last recovery', STAGED, [BEHIND, healthy(95_000)], 'Soaking', /until 1970-01-01T00:01:45/],
+  ['asks once more at the end of a soak', STAGED, [BEHIND, healthy(0)], 'Soaking', /when z confirms/],
+  [
+    'halts for a canary that turns sick',
+    STAGED,
+    [BEHIND, cluster('z:Done*', { ...SICK, admitted: true })],
+    'Halted',
+    /turned sick: no Pod/,
+  ],
+  [
+    'rolls it back',
+    { ...STAGED, ...UNDO },
+    [BEHIND, cluster('z:Done*', { ...SICK, admitted: true })],
+    'RolledBack',
+    /no Pod/,
+  ],
+  [
+    'halts for what an earlier rollout left sick',
+    { ...STAGED, ...UNDO },
+    [BEHIND, cluster('z:Done', SICK)],
+    'Halted',
+    /no Pod/,
+  ],
+  [
+    'minds no other sickness',
+    canary({ soak: '0s' }),
+    [BEHIND, healthy(0, { releases: { logs: SICK } })],
+    'Progressing',
+    /changing a/,
+  ],
+  [
+    'wants proof of each release',
+    STAGED,
+    [BEHIND, cluster('z:Done', undefined)],
+    'Blocked',
+    /no cluster that runs release web/,
+  ],
+  [
+    'lets a first install pass an empty stage',
+    STAGED,
+    [cluster('a:Waiting', { step: 'Installing' })],
+    'Progressing',
+    /changing a/,
+  ],
+  [
+    'waits for a closed canary',
+    STAGED,
+    [BEHIND, cluster('z:Waiting', { step: 'Changing' }, { closed: true, opens: 3_600_000 })],
+    'Progressing',
+    /window of z, which opens at 1970-01-01T01:00:00Z/,
+  ],
+  [
+    'gives no slot to a closed cluster',
+    ONE,
+    [{ ...BEHIND, closed: true }, cluster('b:Waiting', { step: 'Changing' })],
+    'Progressing',
+    /changing b/,
+  ],
+])('%s', (_, policy, members, phase, message) => {
+  expect(nextWave(policy, START, members, 100_000).record).toMatchObject({
+    phase,
+    message: expect.stringMatching(message),
+  });
+});
+
+test('passes a soak only on the answer to its own question', () => {
+  const { record } = nextWave(STAGED, START, [BEHIND, healthy(0)], 20_000);
+  expect(nextWave(STAGED, record, [BEHIND, healthy(0, { confirmed: 'earlier' })], 21_000).record.updating).toEqual([]);
+  expect(nextWave(STAGED, record, [BEHIND, healthy(0, { confirmed: record.confirm })], 21_000).record.updating).toEqual(
+    ['a'],
+  );
+});
+
+test('takes an approval for the round that was waiting, and for no other', () => {
+  const [policy, members] = [canary({ approval: true }), fleet('a:Waiting z:Waiting')];
+  const { record } = nextWave(policy, START, members, 0);
+  const approving = (last) =>
+    nextWave(policy, last, members, 0, { approval: record.ticket, commandTo: () => '' }).record.phase;
+  expect([record, { ...START, id: 'next' }, { ...START, round: 'next' }].map(approving)).toEqual([
+    'Progressing',
+    'AwaitingApproval',
+    'AwaitingApproval',
+  ]);
 });
 
 test('keeps its record small on a large fleet', () => {

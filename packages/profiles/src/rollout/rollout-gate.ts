@@ -1,9 +1,12 @@
-import { ClusterSummary, Failure, isRecord, progressing, stall, stateOf, wait } from '@beachhead/core';
+import { Failure, isRecord, progressing, stall, titleOf, wait, type ClusterSummary } from '@beachhead/core';
+import { commandFor, declarationOf } from '../controls.ts';
 import { isDryRun } from '../order/intent/profile-spec.ts';
 import type { ProfilePlan } from '../order/plan-cluster.ts';
 import type { Step } from '../order/profile-steps.ts';
 import { plannedHold, type PlannedHold, type ReleaseStatus } from '../order/release-step.ts';
 import { releaseKeyOf } from '../profile-annotations.ts';
+import { noteIn, type AnyProfile } from '../release-report.ts';
+import { inputNoteIn, nextInputNote } from './rollout-inputs.ts';
 import { hasRolloutAnnotation, rolloutPolicyOf } from './rollout-policy.ts';
 import type { Turn } from './rollout-record.ts';
 
@@ -15,14 +18,15 @@ export interface Admission {
   from?: number;
   /** The change has passed its checks, or has been undone. */
   outcome?: 'Healthy' | 'Returned';
+  /** It is still the way back, but the cluster needs a slot again before it changes. */
+  lapsed?: true;
 }
 
 /** By release key. */
 export type Admissions = ReadonlyMap<string, Admission>;
 
 export function admissionsIn(summary: ClusterSummary | undefined): Admissions {
-  const details = summary && stateOf(ClusterSummary, summary).details;
-  const note = isRecord(details) && isRecord(details.notes) ? details.notes.rollout : undefined;
+  const note = noteIn(summary, 'rollout');
   return new Map(Object.entries(isRecord(note) ? note : {}).filter(isAdmission));
 }
 
@@ -46,15 +50,18 @@ export interface RolloutFacts {
   statusOf(key: string): ReleaseStatus;
 }
 
-// These name no stage and no count, or every wave would rewrite the summary of every cluster that waits.
-const AWAITING = plannedHold('Rollout', wait(AWAITING_ROLLOUT, 'it waits for its turn in the rollout'));
 export const BEGINNING: PlannedHold = plannedHold('Admission', progressing('its turn in the rollout has come'));
 const ROLLING_BACK = plannedHold('Rollout', progressing('the rollout has failed, so it is being rolled back'));
-const WAY_OUT = "The profile's status has the cause. Change the chart, values or options to start a new rollout.";
-const SPARED = plannedHold(
-  'Rollout',
-  wait(AWAITING_ROLLOUT, `it is left as it is, since the rollout was rolled back. ${WAY_OUT}`),
-);
+
+// These name no stage and no count, or every wave would rewrite the summary of every cluster that waits.
+function awaiting(profile: AnyProfile): PlannedHold {
+  const title = titleOf(declarationOf(profile));
+  return plannedHold('Rollout', wait(AWAITING_ROLLOUT, `it waits for its turn in the rollout of ${title}`));
+}
+
+function wayOutFor(profile: AnyProfile): string {
+  return `Change the chart, values or options in ${titleOf(declarationOf(profile))}, or run ${commandFor('retry', profile)}.`;
+}
 
 /**
  * Holds every change of one profile on one cluster that has no admission on record. `again` asks for another
@@ -64,53 +71,76 @@ export function gateRollout(plan: ProfilePlan, facts: RolloutFacts): { plan: Pro
   const policy = rolloutPolicyOf(plan.profile);
   if (!policy || !plan.wanted) return { plan, again: false };
 
+  const noted = inputNoteIn(plan.summary);
+  const { round, advanced } = facts.turn ?? {};
+  const inputs = round === undefined ? noted : nextInputNote(plan, { round, advanced }, (key) => facts.statusOf(key));
+  const turn = facts.turn && { ...facts.turn, hasSlot: facts.turn.hasSlot && !inputs?.outdated };
+  // Whatever is asked in a round that the cluster joins only now may be other than what it was admitted for.
+  const isOther = (step: Step): boolean => {
+    const [was, now] = [noted?.requests[releaseKeyOf(step)], step.chart?.request?.digest];
+    return was !== undefined && now !== undefined && was !== now;
+  };
   const admissions = new Map<string, Admission>();
   let again = false;
   const steps = plan.steps.map((step): Step => {
     const key = releaseKeyOf(step);
-    const recorded = facts.admissions.get(key);
+    const stored = facts.admissions.get(key);
+    const parked = step.failure?.reason === 'Paused' || (step.closed && facts.statusOf(key).phase === 'Waiting');
+    const recorded = stored && (isOther(step) || parked) ? { ...stored, lapsed: true as const } : stored;
     const idle = step.action === 'Leave' || isDryRun(plan.profile);
-    const admission = idle || policy instanceof Failure ? recorded : admissionOf(step, recorded, facts);
+    const admission = idle || policy instanceof Failure ? recorded : admissionOf(step, recorded, { ...facts, turn });
     if (admission) admissions.set(key, admission);
     const kept = { ...step, keepRevision: admission?.from };
     if (idle) return kept;
     const checked = hasRolloutAnnotation(plan.profile) ? waitingForHealth(kept) : kept;
     if (policy instanceof Failure) return { ...checked, hold: plannedHold('Rollout', policy) };
 
-    const { turn } = facts;
     const current = admission?.rollout === turn?.rollout ? admission : undefined;
-    if (turn?.undone) return { ...checked, ...rollbackOf(step, current) };
-    if (!current) return { ...checked, hold: step.hold ?? AWAITING };
-    const onRecord = recorded?.rollout === current.rollout;
+    if (turn?.undone) return { ...checked, ...rollbackOf(step, current, plan.profile) };
+    if (!current || current.lapsed) return { ...checked, hold: step.hold ?? awaiting(plan.profile) };
+    const onRecord = stored?.rollout === current.rollout;
     // One hold that gives way to another is no news from the driver, and the removal guard looks for its own.
     again ||= !onRecord || (step.action === 'Remove' && facts.statusOf(key).hold?.reason === 'Admission');
     return onRecord ? checked : { ...checked, hold: BEGINNING };
   });
-  return { plan: { ...plan, steps, notes: { ...plan.notes, ...notesFor(admissions) } }, again };
+  const notes = { ...plan.notes, ...notesFor(admissions), ...(inputs && { inputs }) };
+  return { plan: { ...plan, steps, notes, ...(turn?.confirm && { confirm: turn.confirm }) }, again };
 }
 
 function admissionOf(step: Step, recorded: Admission | undefined, facts: RolloutFacts): Admission | undefined {
   const { turn } = facts;
-  const { phase, seen, rolledBack } = facts.statusOf(releaseKeyOf(step));
-  const found = rolledBack ? 'Returned' : phase === 'Done' ? 'Healthy' : recorded?.outcome;
+  const { phase, seen, rolledBack, health } = facts.statusOf(releaseKeyOf(step));
+  const sick = health === 'Degraded' && recorded?.outcome !== 'Returned';
+  const found = rolledBack ? 'Returned' : sick ? undefined : phase === 'Done' ? 'Healthy' : recorded?.outcome;
   // However well it ran here, a change that is rolled back is nothing for a later rollout to return to.
   const outcome = turn?.undone && found === 'Healthy' && recorded?.rollout === turn.rollout ? undefined : found;
   const known: Admission | undefined = recorded && { ...recorded, outcome };
   if (!turn) return known;
-  if (known?.rollout === turn.rollout) return turn.proven && phase === 'Done' ? undefined : known;
+  const mayBegin = turn.hasSlot && !step.closed && !(turn.installsOnly && seen?.revision !== undefined);
+  if (known?.rollout === turn.rollout) {
+    if (turn.proven && phase === 'Done') return undefined;
+    return known.lapsed && mayBegin ? { rollout: known.rollout, from: known.from } : known;
+  }
 
   // What an earlier rollout left unproven is nothing to return to, so its own way back is handed down.
   const unproven = outcome ? undefined : known;
-  if (!turn.hasSlot || phase !== 'Waiting') return unproven;
+  if (!mayBegin || phase !== 'Waiting') return unproven;
   const from = unproven ? unproven.from : seen?.revision;
   return { rollout: turn.rollout, from: step.action === 'Deploy' ? from : undefined };
 }
 
-function rollbackOf(step: Step, admission: Admission | undefined): Pick<Step, 'hold' | 'returnTo'> {
-  if (!admission?.from || step.action !== 'Deploy') return { hold: SPARED };
+function rollbackOf(
+  step: Step,
+  admission: Admission | undefined,
+  profile: AnyProfile,
+): Pick<Step, 'hold' | 'returnTo'> {
+  if (!admission?.from || step.action !== 'Deploy') {
+    const message = `it is left as it is, since the rollout was rolled back. ${wayOutFor(profile)}`;
+    return { hold: plannedHold('Rollout', wait(AWAITING_ROLLOUT, message)) };
+  }
   const returned = stall(
     'RolledBack',
-    `the rollout failed, so it was rolled back to revision ${admission.from}. ${WAY_OUT}`,
+    `the rollout failed, so it was rolled back to revision ${admission.from}. ${wayOutFor(profile)}`,
   );
   return {
     returnTo: admission.from,

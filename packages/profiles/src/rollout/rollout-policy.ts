@@ -16,6 +16,8 @@ export interface RolloutPolicy {
   stages?: readonly RolloutStage[];
   /** A Go duration: how long to wait after each stage that has no `soak` of its own. */
   soak?: string;
+  /** For each stage that has none of its own. */
+  maxFailures?: number | string;
   /** Whether a failure returns the clusters that were already changed to what they ran before. */
   rollbackOnFailure?: boolean;
 }
@@ -27,6 +29,12 @@ export interface RolloutStage {
   /** In place of the policy's. A percentage is of the stage's clusters. */
   maxUpdate?: number | string;
   soak?: string;
+  /** How many of its clusters may fail without halting the rollout: a number, or a percentage, rounded down. */
+  maxFailures?: number | string;
+  /** Later stages go on if it has no cluster, or none that has passed. */
+  optional?: boolean;
+  /** It begins only when a person says so. */
+  approval?: boolean;
 }
 
 /** The annotation that hands a policy to the deployer, or none if there is no policy. */
@@ -68,7 +76,7 @@ export function rolloutFaultOf(policy: unknown, prefix: string): string | undefi
     return `${prefix}stages is no list of up to ${MOST_STAGES} stages. Make it one.`;
   }
   return (
-    strangerIn(policy, ['maxUpdate', 'stages', 'soak', 'rollbackOnFailure'], prefix) ??
+    strangerIn(policy, ['maxUpdate', 'stages', 'soak', 'maxFailures', 'rollbackOnFailure'], prefix) ??
     paceFaultOf(policy, prefix) ??
     stages.map((stage, index) => stageFaultOf(stage, `${prefix}stages[${index}]`)).find(Boolean) ??
     twinIn(stages as RolloutStage[], prefix)
@@ -84,8 +92,14 @@ function stageFaultOf(stage: unknown, field: string): string | undefined {
   if (!isRecord(stage) || typeof stage.name !== 'string' || !/^.{1,63}$/.test(stage.name)) {
     return `${field} has no name of 1 to 63 characters. Give it one.`;
   }
+  const flag = ['optional', 'approval'].find((name) => typeof (stage[name] ?? false) !== 'boolean');
+  if (flag) return `${field}.${flag} is no boolean. Write true or false.`;
   return (
-    strangerIn(stage, ['name', 'clusterSelector', 'maxUpdate', 'soak'], `${field}.`) ??
+    strangerIn(
+      stage,
+      ['name', 'clusterSelector', 'maxUpdate', 'soak', 'maxFailures', 'optional', 'approval'],
+      `${field}.`,
+    ) ??
     paceFaultOf(stage, `${field}.`) ??
     selectorFaultOf(stage.clusterSelector ?? {}, `${field}.clusterSelector`)
   );
@@ -110,9 +124,12 @@ function isRequirement(term: unknown): boolean {
   return !term.operator.endsWith('In') || (Array.isArray(term.values) && term.values.length > 0);
 }
 
-function paceFaultOf({ maxUpdate, soak = '0' }: Record<string, unknown>, prefix: string): string | undefined {
+function paceFaultOf(
+  { maxUpdate, maxFailures, soak = '0' }: Record<string, unknown>,
+  prefix: string,
+): string | undefined {
   if (typeof soak === 'string' && parseDuration(soak) !== undefined)
-    return limitFaultOf(maxUpdate, `${prefix}maxUpdate`);
+    return limitFaultOf(maxUpdate, `${prefix}maxUpdate`) ?? limitFaultOf(maxFailures, `${prefix}maxFailures`);
   return `${prefix}soak is no duration. Write one such as 30s, 10m or 1h.`;
 }
 

@@ -1,6 +1,6 @@
-import { clip, retry, type Failure } from '@beachhead/core';
+import { clip, retry, type Failure, type OrderContext } from '@beachhead/core';
 import { ObjectError } from '@beachhead/objects';
-import type { Hold, ReleaseStatus } from '@beachhead/profiles';
+import type { Hold, ReleaseName, ReleaseStatus } from '@beachhead/profiles';
 import type { ChartArchive, ReleaseValues } from '../charts/release-source.ts';
 import type { History } from '../record/release-history.ts';
 import { maskOf } from '../render/masking.ts';
@@ -16,7 +16,7 @@ export interface ReleaseEvent {
 }
 
 /** What an action waits for. With a failure, that is overdue, and the action waits on all the same. */
-export type Progress = Pick<ReleaseStatus, 'detail' | 'failure' | 'health'>;
+export type Progress = Pick<ReleaseStatus, 'detail' | 'failure' | 'health' | 'sickness'>;
 
 /** What one reconcile of one release works with. */
 export interface ReleaseContext extends RenderContext {
@@ -24,12 +24,20 @@ export interface ReleaseContext extends RenderContext {
   failures: number;
   /** The records as the reconcile before this one left them. */
   earlierHistory: History;
+  /** Who gives the step. */
+  origin: Pick<OrderContext, 'hub' | 'registration'>;
   /** Fetches the chart, and renders the values if they are templates. */
   prepare(): Promise<{ chart: ChartArchive } & ReleaseValues>;
   /** The revisions whose records the step wants kept now. */
   keptRevisions(): (number | undefined)[];
   /** Throws `Held` unless the step may change the release now. */
   checkHold(): void;
+  /** Whether the same order has yet to remove another release. */
+  isLeaving(release: ReleaseName): boolean;
+  /** Throws `Held`, which lasts until these releases are removed. All else speaks for the revision. */
+  awaitRemovals(keys: string[]): never;
+  /** Says that the revision has come as far as its checks, and tells whether the owner's other releases all have. */
+  isLastToDeploy(): Promise<boolean>;
   /** Throws `Held` unless whoever gave the step still stands by it. */
   confirmStep(): Promise<void>;
   /** Call it before touching the release's objects. It ends the repair of drift, and throws `Held` if the site holds all. */

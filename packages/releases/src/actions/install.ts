@@ -3,7 +3,7 @@ import { applyObject, findLive, isNamespace, ObjectError } from '@beachhead/obje
 import type { DeployStep } from '@beachhead/profiles';
 import { nextOriginOf } from '../record/release-history.ts';
 import { FIELD_MANAGER } from '../record/release-records.ts';
-import type { ReleaseContext } from './context.ts';
+import { Refusal, type ReleaseContext } from './context.ts';
 import type { Change } from './new-revision.ts';
 import { isOwnedBy, marked } from './ownership.ts';
 import { uninstall } from './uninstall.ts';
@@ -50,6 +50,17 @@ export async function clearFailedInstall(step: DeployStep, context: ReleaseConte
   await uninstall({ ...step, options: { timeout, noHooks: true } }, context);
   const message = `its install failed ${failures} times in a row, so what that left was removed before the next try.`;
   context.announce({ type: 'Warning', reason: 'InstallCleared', message });
+}
+
+/** Throws if the release's namespace is missing, and may not be created. */
+export async function requireNamespace(step: DeployStep, { client, signal }: ReleaseContext): Promise<void> {
+  const name = step.releaseNamespace;
+  if (!step.options.noCreateNamespace) return;
+  const found = await client.get(Namespace, { name }, { signal }).catch((error: unknown) => {
+    if (isApiError(error, 403)) return true;
+    throw error;
+  });
+  if (!found) throw new Refusal(`namespace ${name} does not exist, and createNamespace is false`);
 }
 
 /** One that exists is left as it is. One that the chart renders is made as the chart has it, and so is the release's. */

@@ -12,11 +12,13 @@ import { renderRevision } from '../render/render-revision.ts';
 import { RenderError } from '../render/render.ts';
 import { abandonUnfinished, applyRevision, createRecord, markDeployed, Unhealthy } from './apply-revision.ts';
 import type { Operation } from './apply-revision.ts';
+import { checksIdOf } from './checks.ts';
 import { verdictOf, type ReleaseContext } from './context.ts';
 import { applyCrds } from './crds.ts';
-import { clearFailedInstall, install } from './install.ts';
+import { clearFailedInstall, install, requireNamespace } from './install.ts';
 import { Claims } from './ownership.ts';
 import { pruneHistory } from './prune.ts';
+import { labelsOfClaim } from './rivals.ts';
 import { rejectRevision } from './rollback.ts';
 import { upgrade } from './upgrade.ts';
 import { awaitWorkloads, timeLeft } from './waiting.ts';
@@ -103,7 +105,12 @@ async function begin(
   });
   const objects = await placed(context, parsed, step.releaseNamespace);
   const earlier = await records.objectsOf(...appliedIn(records.history));
-  const absent = await new Claims(context, step, change.takeOwnership).check(objects, earlier);
+  const claims = new Claims(context, step, change.takeOwnership);
+  const absent = await claims.check(objects, earlier, (rival) => context.isLeaving(rival));
+  if (claims.awaited.size > 0) {
+    await requireNamespace(step, context);
+    context.awaitRemovals([...claims.awaited].sort());
+  }
 
   context.checkHold();
   await context.beginChange();
@@ -119,7 +126,11 @@ async function begin(
 
   const origin = change.name === 'install' && change.takeOwnership ? 'adoption' : nextOriginOf(records.history);
   const inherited = change.name === 'upgrade' && records.latest ? customLabelsOf(records.latest) : {};
-  const ours = { ...labelsFor(step.owner, revision.number, stamp), ...markLabels({ plain }, revision.number) };
+  const ours = {
+    ...labelsFor(step.owner, revision.number, stamp),
+    ...markLabels({ plain }, revision.number),
+    ...labelsOfClaim(step, context),
+  };
   await createRecord(revision, { ...inherited, ...options.labels, ...ours, [ORIGIN_LABEL]: origin }, context);
   await change.afterRecord?.(context);
   if (externalSchema) {
@@ -151,7 +162,10 @@ async function finish(step: DeployStep, pending: Pending, context: ReleaseContex
     throw failureOf(change, cause);
   }
   const healthy = records.at(revision.number).stage?.name === `post-${change.name}` && wait;
-  const marks = { ...(healthy && { healthy }), ...((healthy || !wait) && !runTests && { accepted: true }) };
+  const marks = {
+    ...(healthy && { healthy }),
+    ...((healthy || !wait) && !runTests && !checksIdOf(step.checks) && { accepted: true }),
+  };
   await markDeployed(revision, { description, labels: markLabels(marks, revision.number) }, context);
   await pruneHistory(step, context);
 }

@@ -1,7 +1,7 @@
 import { type AnyObject, isApiError, keyOf, type KubeObject, type ManagedFieldsEntry, titleOf } from '@beachhead/core';
 import { type Access, concerning, findLive, holdsObjects, identityOf, isCrd, isNamespace } from '@beachhead/objects';
 import type { Marks } from '@beachhead/objects';
-import type { ReleaseName } from '@beachhead/profiles';
+import { releaseKeyOf, type ReleaseName } from '@beachhead/profiles';
 import PQueue from 'p-queue';
 import { appliedIn } from '../record/release-history.ts';
 import { FIELD_MANAGER, ReleaseRecords } from '../record/release-records.ts';
@@ -68,6 +68,8 @@ export function isHelmClient({ manager = '', fieldsV1 }: ManagedFieldsEntry): bo
 
 /** Decides which of the objects that exist already one revision may write. */
 export class Claims {
+  /** The keys of the releases that `check` found in the way, and that are leaving. */
+  readonly awaited: Set<string> = new Set();
   readonly #access: Access;
   readonly #release: ReleaseName;
   readonly #takeOwnership: boolean;
@@ -84,15 +86,21 @@ export class Claims {
    * Throws a Refusal if any of the objects is someone else's, before anything is written. One without marks is the
    * release's only if an `earlier` revision has it. Returns the identities of those that do not exist.
    */
-  async check(objects: readonly AnyObject[], earlier: readonly AnyObject[]): Promise<Set<string>> {
+  async check(
+    objects: readonly AnyObject[],
+    earlier: readonly AnyObject[],
+    isLeaving?: (rival: ReleaseName) => boolean,
+  ): Promise<Set<string>> {
     const [known, absent] = [new Set(earlier.map(identityOf)), new Set<string>()];
     const refusals: Refusal[] = [];
     const examine = async (object: AnyObject): Promise<void> => {
       const found = await concerning('read', object, findLive(this.#access, object));
       if (!found) return void absent.add(identityOf(object));
       const unclaimed = !releaseOf(found.live) && !known.has(identityOf(object)) && !this.#takeOwnership;
-      if (unclaimed || !(await this.mayWrite(found.live)))
-        refusals[objects.indexOf(object)] = this.refusalOf(found.live);
+      if (!unclaimed && (await this.mayWrite(found.live))) return;
+      const rival = rivalOf(found.live, this.#release);
+      if (rival && isLeaving?.(rival)) this.awaited.add(releaseKeyOf(rival));
+      else refusals[objects.indexOf(object)] = this.refusalOf(found.live);
     };
     const named = objects.filter(({ metadata }) => metadata.name !== '');
     await new PQueue({ concurrency: READS }).addAll(named.map((object) => () => examine(object)));

@@ -1,9 +1,11 @@
 import { requestDigestOf, type DeployStep, type ReleaseStep } from '@beachhead/profiles';
-import { deployedIn, ownerOf, rejectedIn, resumableIn } from '../record/release-history.ts';
-import { acceptanceOf, HEIR_LABEL, labelsFor, markLabels, OWNER_LABEL } from '../record/release-labels.ts';
+import { awaitsUndo, deployedIn, rejectedIn, resumableIn } from '../record/release-history.ts';
+import { acceptanceOf, claimLabels, HEIR_LABEL, labelsFor, markLabels, OWNER_LABEL } from '../record/release-labels.ts';
 import type { ReleaseRecord, Stamp } from '../record/release-labels.ts';
+import { passChecks } from './checks.ts';
 import type { ReleaseContext } from './context.ts';
 import { makeRevision, resumeRevision } from './new-revision.ts';
+import { deferToOtherHub, deferToWinner, isRetried, noteHandover, tierToNote } from './rivals.ts';
 import { returnToRevision, undoRejected } from './rollback.ts';
 import { removeRelease } from './uninstall.ts';
 import { verifyRevision } from './verify.ts';
@@ -25,7 +27,8 @@ async function deployRelease(step: DeployStep, context: ReleaseContext): Promise
   const { records } = context;
   if (!step.dryRun) await noteHandover(step, context);
   const { latest, history } = records;
-  const rejected = step.options.atomic ? rejectedIn(history) : undefined;
+  const undone = step.options.atomic ? rejectedIn(history) : undefined;
+  const rejected = isRetried(step, undone) && !awaitsUndo(history) ? undefined : undone;
   const unfinished = resumableIn(history);
   let current = rejected ?? unfinished ?? (latest?.status === 'deployed' ? latest : undefined);
   let stamp: Stamp | undefined = current?.stamp;
@@ -37,6 +40,9 @@ async function deployRelease(step: DeployStep, context: ReleaseContext): Promise
     stamp = { request: step.digest, input, chartVersion: chart.version };
     if (current?.stamp?.input !== input) {
       context.checkHold();
+      deferToWinner(step, context);
+      deferToOtherHub(step, context);
+      await passChecks('preDeployChecks', step.checks?.before, step.options, context);
       const revision = await makeRevision({ ...step, ...values }, chart, stamp, context);
       return verifyRevision(step, records.at(revision), context, { justApplied: true });
     }
@@ -45,11 +51,18 @@ async function deployRelease(step: DeployStep, context: ReleaseContext): Promise
 
   if (current.owner !== step.owner || current.stamp !== stamp) {
     context.checkHold();
-    const labels = { ...labelsFor(step.owner, current.revision, stamp), [HEIR_LABEL]: null };
+    deferToWinner(step, context);
+    const claim = claimLabels({ ...current, ...context.origin, tier: tierToNote(step, current) });
+    const labels = { ...labelsFor(step.owner, current.revision, stamp), ...claim, [HEIR_LABEL]: null };
     current = await records.amend(current.revision, { labels });
   }
-  if (unfinished ?? (rejected && step.dryRun)) context.checkHold();
+  // What began inside a maintenance window is finished outside it.
+  if ((unfinished && (!step.closed || step.dryRun)) || (rejected && step.dryRun)) context.checkHold();
   if (step.dryRun) return;
+  const tier = tierToNote(step, current);
+  if (tier !== undefined && tier !== current.tier) {
+    current = await records.amend(current.revision, { labels: claimLabels({ ...current, tier }) });
+  }
   if (rejected) return undoRejected(step, context);
   if (unfinished) await resumeRevision(step, current, context);
   await verifyRevision(step, records.at(current.revision), context, { justApplied: false });
@@ -75,17 +88,4 @@ async function hasRunOnce(
   const labels = { [OWNER_LABEL]: owner, ...markLabels({ accepted: true }, acceptance) };
   if (!dryRun && latest.status === 'deployed') await records.amend(latest.revision, { labels });
   return true;
-}
-
-/**
- * The old owner may leave before the new one has made a revision. Unless the record names the heir, neither could then
- * remove the release. One that was merely left behind has no heir, and outlives a profile that never deployed it.
- */
-async function noteHandover({ owner, rivals, displaced = [] }: DeployStep, { records }: ReleaseContext): Promise<void> {
-  const { latest, history } = records;
-  const holder = ownerOf(history);
-  if (!latest || holder === undefined || rivals.includes(holder)) return;
-  const handedOver = latest.heir === owner || displaced.some((former) => former === holder || former === latest.heir);
-  const heir = holder !== owner && handedOver ? owner : undefined;
-  if (heir !== latest.heir) await records.amend(latest.revision, { labels: { [HEIR_LABEL]: heir ?? null } });
 }

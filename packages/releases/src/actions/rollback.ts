@@ -8,6 +8,7 @@ import { secretsIn } from '../render/masking.ts';
 import { abandonUnfinished, applyRevision, createRecord, markDeployed } from './apply-revision.ts';
 import { verdictOf, type ReleaseContext } from './context.ts';
 import { pruneHistory } from './prune.ts';
+import { labelsOfClaim } from './rivals.ts';
 import { uninstall } from './uninstall.ts';
 
 /** Returns a release to the revision that a rollout names, unless it runs that already. */
@@ -31,6 +32,7 @@ export async function returnToRevision(step: RollbackStep, context: ReleaseConte
   const labels = {
     ...labelsFor(step.owner, latest.revision, stamp),
     ...markLabels({ accepted: true }, latest.revision),
+    ...labelsOfClaim(step, context),
   };
   await records.amend(latest.revision, { labels });
   await pruneHistory(step, context);
@@ -78,7 +80,7 @@ export async function undoRejected(step: DeployStep, context: ReleaseContext): P
   }
   throw stall(
     'RolledBack',
-    `${cause}. It was ${undone}, as options.atomic asks. Change its chart, values or options to try again.`,
+    `${cause}. It was ${undone}, as options.atomic asks. It stays so until its chart, values or options change, or "beachhead retry" is run.`,
   );
 }
 

@@ -5,34 +5,38 @@ import { appliedIn, ownerOf } from '../record/release-history.ts';
 import { markLabels, stageLabel } from '../record/release-labels.ts';
 import { secretsIn } from '../render/masking.ts';
 import { yieldToOthers } from './apply-revision.ts';
+import { passChecks } from './checks.ts';
 import { verdictOf, type ReleaseContext } from './context.ts';
 import { runHooks } from './hooks.ts';
 import { RESOURCE_POLICY } from './ownership.ts';
 import { deleteObjects } from './prune.ts';
+import { deferToWinner, isTakenByAnotherHub } from './rivals.ts';
 import { timeLeft, within } from './waiting.ts';
 
 type Removal = Pick<RemoveStep, 'releaseName' | 'releaseNamespace' | 'options'>;
 
 const PROPAGATION = { orphan: 'Orphan', foreground: 'Foreground' } as const;
 
-/** A release that is gone already, or that belongs to someone else, needs nothing. */
+/** A release that belongs to someone else needs nothing, and one that is gone already needs only its last checks. */
 export async function removeRelease(step: RemoveStep, context: ReleaseContext): Promise<void> {
   const { owners, options } = step;
   const { records } = context;
   const { latest, history } = records;
-  if (!latest) return;
-  if (owners !== 'any' && !owners.some((owner) => owner === ownerOf(history) || owner === latest.heir)) return;
-  if (latest.status === 'uninstalled') {
+  const ours = owners === 'any' || owners.some((owner) => owner === ownerOf(history) || owner === latest?.heir);
+  if (latest && (!ours || isTakenByAnotherHub(step, context))) return;
+  if (latest && latest.status !== 'uninstalled') {
+    context.checkHold();
+    deferToWinner(step, context);
+    if (latest.status !== 'uninstalling') await passChecks('preDeleteChecks', options.checksBefore, options, context);
+    await context.confirmStep();
+    context.checkHold();
+    if (latest.status !== 'uninstalling') yieldToOthers(options, context);
+    await uninstall(step, context);
+  } else if (latest?.marks.has('rejected') && !step.dryRun) {
     // What `atomic` left must not hold back a profile that is written later.
-    if (step.dryRun || !latest.marks.has('rejected')) return;
     await (options.keepHistory ? records.mark(latest.revision, { rejected: false }) : records.delete(history));
-    return;
   }
-  context.checkHold();
-  await context.confirmStep();
-  context.checkHold();
-  if (latest.status !== 'uninstalling') yieldToOthers(options, context);
-  await uninstall(step, context);
+  if (!step.dryRun) await passChecks('postDeleteChecks', options.checksAfter, options, context);
 }
 
 /** Removes all of a release but what outlives it, and returns once that is gone. It goes on from where it was left. */

@@ -1,13 +1,14 @@
 import { retry, type AnyObject } from '@beachhead/core';
 import { isInert } from '@beachhead/objects';
 import type { DeployStep } from '@beachhead/profiles';
-import { lastChangeOf, markLabels, stageLabel, type ReleaseRecord } from '../record/release-labels.ts';
+import { checkedLabel, lastChangeOf, markLabels, stageLabel, type ReleaseRecord } from '../record/release-labels.ts';
 import { secretsIn } from '../render/masking.ts';
+import { checksIdOf, trialOf } from './checks.ts';
 import { verdictOf, type ReleaseContext } from './context.ts';
 import { runHooks } from './hooks.ts';
 import { pruneHistory } from './prune.ts';
 import { rejectRevision } from './rollback.ts';
-import { awaitWorkloads, timeLeft } from './waiting.ts';
+import { awaitRevision, awaitWorkloads, timeLeft } from './waiting.ts';
 
 /**
  * Puts a deployed revision through the checks that the options ask for and that it has not passed yet. Of one that was
@@ -36,6 +37,11 @@ export async function verifyRevision(
       await awaitWorkloads(step, { revision, objects }, context);
     }
   }
+  const checks = checksIdOf(step.checks);
+  if (checks && record.checked !== checks) {
+    await runChecks(step, record, context);
+    await records.amend(revision, { labels: checkedLabel(checks, revision) });
+  }
   // The tests may fail, or be cut short, and the health that was seen stands all the same.
   if (unwatched && untested) await records.mark(revision, { healthy: true });
   if (untested) await runTests(step, record, context);
@@ -47,6 +53,19 @@ export async function verifyRevision(
   };
   if (Object.keys(passed).length > 0) await records.mark(revision, passed);
   if (accepting) await pruneHistory(step, context);
+}
+
+async function runChecks(step: DeployStep, record: ReleaseRecord, context: ReleaseContext): Promise<void> {
+  const { revision } = record;
+  const { own = [], shared = [] } = step.checks ?? {};
+  context.endChange();
+  const checks = shared.length > 0 && (await context.isLastToDeploy()) ? [...own, ...shared] : own;
+  const trial = trialOf(checks, context);
+  const patience = timeLeft(step.options, record.marks.has('accepted') ? undefined : lastChangeOf(record));
+  const cause = await awaitRevision(trial, { revision, patience }, context);
+  if (cause === undefined) return;
+  await rejectRevision(step, cause, context);
+  await awaitRevision(trial, { revision }, context);
 }
 
 async function runTests(step: DeployStep, record: ReleaseRecord, context: ReleaseContext): Promise<void> {

@@ -1,7 +1,7 @@
 import { codeOf, retry, withDeadline, type AnyObject } from '@beachhead/core';
 import { awaitHealth, type Access, type Unhealthy } from '@beachhead/objects';
 import type { ReleaseRequest } from '@beachhead/profiles';
-import { DEFAULT_TIMEOUT, type ReleaseContext } from './context.ts';
+import { DEFAULT_TIMEOUT, type Progress, type ReleaseContext } from './context.ts';
 import { HELM_SELECTOR } from './ownership.ts';
 
 /** A time-out runs on through a restart or an outage, but what came through one gets this long to show it. */
@@ -29,50 +29,36 @@ export async function within<T>(
   });
 }
 
-export interface HealthWait {
-  revision: number;
-  /** They are let go of at once, as the wait may be long. */
-  objects(this: void): Promise<AnyObject[]>;
-  /** Milliseconds until it counts as unhealthy. Left out, it does so from the start, and the wait has no end. */
-  patience?: number;
-}
+/** Resolves when all is well, and until then tells what is not. */
+export type Trial = (signal: AbortSignal, onUnhealthy: (unhealthy: Unhealthy) => void) => Promise<void>;
 
-/** Waits until a revision's objects are healthy, and keeps the status up to date. Returns the cause if it gives up. */
-export async function awaitWorkloads(
-  { releaseNamespace: namespace, options: { waitForJobs } }: Pick<ReleaseRequest, 'releaseNamespace' | 'options'>,
-  { revision, objects, patience }: HealthWait,
-  context: ReleaseContext,
-): Promise<string | undefined> {
+/** How a wait shows: as under way for so many milliseconds, or as overdue from the start and without end. */
+type Manner = { patience: number; waiting(message: string): string } | { overdue(message: string): Progress };
+
+/** Keeps the status up to date during a trial. Returns what was wrong if it gives up. */
+export async function awaitPassing(trial: Trial, manner: Manner, context: ReleaseContext): Promise<string | undefined> {
   const ended = new AbortController();
   let last: Unhealthy | undefined;
   let late = false;
   let verdict: string | undefined;
   const judge = (): void => {
     if (!last) return;
-    const cause = `revision ${revision} is not healthy: ${last.message}`;
-    if (patience === undefined) {
-      const failure = retry('Unhealthy', `${cause}. Correct that on the cluster, or in the values.`);
-      return context.report({ failure, health: 'Degraded' });
-    }
-    if (!late && !last.failed) return context.report({ detail: `waiting for ${last.message}` });
-    verdict = cause;
+    if ('overdue' in manner) return context.report(manner.overdue(last.message));
+    if (!late && !last.failed) return context.report({ detail: manner.waiting(last.message) });
+    verdict = last.message;
     ended.abort();
-  };
-  const onUnhealthy = (unhealthy: Unhealthy): void => {
-    last = unhealthy;
-    judge();
   };
   const onLate = (): void => {
     late = true;
     judge();
   };
-  const timer = patience === undefined ? undefined : setTimeout(onLate, patience);
+  context.signal.throwIfAborted();
+  const timer = 'patience' in manner ? setTimeout(onLate, manner.patience) : undefined;
   context.signal.addEventListener('abort', () => ended.abort(context.signal.reason), { signal: ended.signal });
-  const scope = { client: context.client, namespace, labelSelector: HELM_SELECTOR, signal: ended.signal };
   try {
-    await objects().then((all) => {
-      context.signal.throwIfAborted();
-      return awaitHealth(all, { ...scope, waitForJobs, onUnhealthy });
+    await trial(ended.signal, (unhealthy) => {
+      last = unhealthy;
+      judge();
     });
   } catch (error) {
     if (verdict === undefined) throw error;
@@ -81,4 +67,44 @@ export async function awaitWorkloads(
     ended.abort();
   }
   return verdict;
+}
+
+interface Patience {
+  revision: number;
+  /** Milliseconds until it counts as unhealthy. Left out, it does so from the start, and the wait has no end. */
+  patience?: number;
+}
+
+/** Waits until a revision passes a trial of its health. Returns the cause if it gives up. */
+export async function awaitRevision(
+  trial: Trial,
+  { revision, patience }: Patience,
+  context: ReleaseContext,
+): Promise<string | undefined> {
+  const causeOf = (message: string): string => `revision ${revision} is not healthy: ${message}`;
+  const overdue = (message: string): Progress => ({
+    failure: retry('Unhealthy', `${causeOf(message)}. Correct that on the cluster, or in the values.`),
+    health: 'Degraded',
+    sickness: { message, failed: true },
+  });
+  const waiting = (message: string): string => `waiting for ${message}`;
+  const verdict = await awaitPassing(trial, patience === undefined ? { overdue } : { patience, waiting }, context);
+  return verdict && causeOf(verdict);
+}
+
+export interface HealthWait extends Patience {
+  /** They are let go of at once, as the wait may be long. */
+  objects(this: void): Promise<AnyObject[]>;
+}
+
+/** Waits until a revision's objects are healthy. Returns the cause if it gives up. */
+export function awaitWorkloads(
+  { releaseNamespace: namespace, options: { waitForJobs } }: Pick<ReleaseRequest, 'releaseNamespace' | 'options'>,
+  wait: HealthWait,
+  context: ReleaseContext,
+): Promise<string | undefined> {
+  const scope = { client: context.client, namespace, labelSelector: HELM_SELECTOR, waitForJobs };
+  const trial: Trial = (signal, onUnhealthy) =>
+    wait.objects().then((all) => awaitHealth(all, { ...scope, signal, onUnhealthy }));
+  return awaitRevision(trial, wait, context);
 }

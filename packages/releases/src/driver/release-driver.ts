@@ -1,11 +1,21 @@
-import type { Logger } from '@beachhead/core';
-import { holdOn, releaseKeyOf, type Hold, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
+import type { Logger, OrderContext } from '@beachhead/core';
+import {
+  holdOn,
+  releaseKeyOf,
+  type DeployStep,
+  type Hold,
+  type ReleaseStatus,
+  type ReleaseStep,
+  type StepFacts,
+} from '@beachhead/profiles';
 import type { ReleaseEvent } from '../actions/context.ts';
 import type { ReleaseSource } from '../charts/release-source.ts';
 import type { HelmPool } from '../helm/helm-pool.ts';
 import { RecordWatch } from '../record/record-watch.ts';
 import { ClusterLink, type Reachability } from './cluster-link.ts';
-import { ReleaseWorker, type ClusterContext } from './release-worker.ts';
+import type { ClusterContext } from './reconcile-context.ts';
+import { ReleaseObserver } from './release-observer.ts';
+import { ReleaseWorker } from './release-worker.ts';
 
 export interface ReleaseDriverOptions {
   pool: HelmPool;
@@ -30,7 +40,11 @@ export class ReleaseDriver {
   readonly #options: ReleaseDriverOptions;
   readonly #context: ClusterContext;
   readonly #workers = new Map<string, ReleaseWorker>();
+  readonly #observers = new Map<string, ReleaseObserver>();
+  /** Each is called after every change, until it returns true. */
+  readonly #waiters = new Set<() => boolean>();
   #steps: readonly ReleaseStep[] = [];
+  #order: OrderContext = {};
   #link?: ClusterLink;
   #records?: RecordWatch;
   #siteHold?: Hold;
@@ -43,6 +57,10 @@ export class ReleaseDriver {
       ...{ pool, log, resyncPeriod, doubtOrder, helm: pool.forCluster() },
       holdOn: (step) => this.#holdOn(step),
       siteHold: () => this.#siteHold,
+      origin: () => ({ hub: this.#order.hub, registration: this.#order.registration }),
+      isLeaving: (key) => this.#workers.get(key)?.step.action === 'Remove' && !this.#factsOf(key).done,
+      siblingsOf: (step) => this.#awaitSiblings(step),
+      hasSiblingUnderWay: (step) => this.#siblingsOf(step).some(isUnderWay),
       onEvent: (step, event) => onEvent?.(releaseKeyOf(step), event),
       onChange: () => {
         this.#advance();
@@ -59,6 +77,7 @@ export class ReleaseDriver {
   connect(kubeconfig: string | undefined): void {
     if (kubeconfig === this.#link?.kubeconfig) return;
     for (const worker of this.#workers.values()) worker.disconnect();
+    for (const observer of this.#observers.values()) observer.stop();
     this.#records?.cover([]);
     this.#link?.close();
     this.#link = this.#records = undefined;
@@ -68,13 +87,19 @@ export class ReleaseDriver {
       this.#tell();
     };
     this.#link = new ClusterLink(kubeconfig, onProbe, this.#options.beforeWrite);
-    this.#records = new RecordWatch(this.#link.client, (key, change) => this.#workers.get(key)?.notice(change));
+    this.#records = new RecordWatch(this.#link.client, (key, change) => {
+      this.#workers.get(key)?.notice(change);
+      this.#observers.get(key)?.notice(change);
+    });
   }
 
   /** Replaces the steps. `sources` holds one for each that deploys, by release key. */
-  follow(steps: readonly ReleaseStep[], sources: ReadonlyMap<string, ReleaseSource>): void {
+  follow(steps: readonly ReleaseStep[], sources: ReadonlyMap<string, ReleaseSource>, context: OrderContext = {}): void {
     if (this.#stopped) return;
-    this.#steps = steps;
+    [this.#steps, this.#order] = [steps, context];
+    const observed = new Set(context.observed?.map(releaseKeyOf));
+    for (const [key, observer] of this.#observers)
+      if (!observed.has(key) && this.#observers.delete(key)) observer.stop();
     const byKey = new Map(steps.map((step) => [releaseKeyOf(step), step]));
     // To stop a change halfway would leave the release worse than to finish it.
     for (const [key, worker] of this.#workers) if (!byKey.has(key)) void worker.dismiss('all');
@@ -93,9 +118,11 @@ export class ReleaseDriver {
     if (thawed) this.#requeueAll();
   }
 
-  /** Call it after `follow`: the answer is about the current step. */
+  /** Call it after `follow`: the answer is about the current step. A release that is only observed is `Done` once it has been read. */
   statusOf(key: string): ReleaseStatus {
     const worker = this.#workers.get(key);
+    const observer = this.#observers.get(key);
+    if (observer) return observer.status;
     if (!worker || worker.dismissed) return { phase: 'Unchecked', seen: worker?.status.seen };
     const { status } = worker;
     if (status.phase !== 'Waiting' || status.hold?.reason === 'Unconfirmed') return status;
@@ -116,14 +143,42 @@ export class ReleaseDriver {
   }
 
   #holdOn(step: ReleaseStep): Hold | undefined {
-    return (
-      this.#siteHold ??
-      holdOn(step, this.#steps, (key) => {
-        const worker = this.#workers.get(key);
-        const status = worker?.status;
-        return { done: status?.phase === 'Done', prepared: worker?.prepared === true, holder: status?.seen?.owner };
-      })
+    return this.#siteHold ?? holdOn(step, this.#steps, (key) => this.#factsOf(key));
+  }
+
+  #factsOf(key: string): StepFacts {
+    const worker = this.#workers.get(key);
+    const { phase, seen, hold } = worker?.status ?? {};
+    return {
+      done: phase === 'Done',
+      prepared: worker?.prepared === true,
+      holder: seen?.owner,
+      registration: seen?.registration,
+      absent: seen !== undefined && seen.revision === undefined,
+      queued: hold?.reason === 'Dependency',
+      blockedBy: worker?.blockedBy,
+    };
+  }
+
+  /** The other releases that a step's shared checks are about. */
+  #siblingsOf(step: ReleaseStep): ReleaseWorker[] {
+    if (!sharesChecks(step)) return [];
+    return [...this.#workers.values()].filter(
+      ({ step: other, dismissed }) =>
+        !dismissed && sharesChecks(other) && other.owner === step.owner && releaseKeyOf(other) !== releaseKeyOf(step),
     );
+  }
+
+  #awaitSiblings(step: ReleaseStep): Promise<'deployed' | 'under way'> {
+    return new Promise((resolve) => {
+      this.#waiters.add(() => {
+        const phases = this.#siblingsOf(step).map(({ atChecks, status }) => (atChecks ? 'Done' : status.phase));
+        if (phases.includes('Unchecked')) return false;
+        resolve(phases.every((phase) => phase === 'Done') ? 'deployed' : 'under way');
+        return true;
+      });
+      this.#advance();
+    });
   }
 
   #requeueAll(): void {
@@ -133,15 +188,29 @@ export class ReleaseDriver {
 
   /** Starts each reconcile that is due, or that a hold no longer keeps waiting. */
   #advance(): void {
-    const link = this.#link?.reachability?.reachable && !this.#stopped ? this.#link : undefined;
+    const { reachability } = this.#link ?? {};
+    const { clusterUid, observed = [] } = this.#order;
+    const meant = reachability?.reachable && (!clusterUid || (reachability.identity ?? clusterUid) === clusterUid);
+    const link = meant && !this.#stopped ? this.#link : undefined;
     // An outage ends no watch: one that resumes is told what it missed.
-    if (link)
-      this.#records?.cover(this.#steps.flatMap((step) => (step.action === 'Remove' ? [] : step.releaseNamespace)));
+    if (link) {
+      const kept = [...this.#steps.filter(({ action }) => action !== 'Remove'), ...observed];
+      this.#records?.cover(kept.map(({ releaseNamespace }) => releaseNamespace));
+      for (const release of observed) this.#observerOf(releaseKeyOf(release)).observe(release, link);
+    }
+    for (const waiter of this.#waiters) if (waiter()) this.#waiters.delete(waiter);
     for (const [key, worker] of this.#workers) {
       if (worker.dismissed && worker.activity === 'idle') this.#workers.delete(key);
       if (worker.isHeld && !this.#holdOn(worker.step)) worker.requeue();
       if (link) worker.startIfDue(link);
+      if (link && worker.activity === 'idle' && sharesChecks(worker.step)) queueMicrotask(() => worker.guard());
     }
+  }
+
+  #observerOf(key: string): ReleaseObserver {
+    const observer = this.#observers.get(key) ?? new ReleaseObserver(() => this.#tellSoon());
+    this.#observers.set(key, observer);
+    return observer;
   }
 
   // Each notice costs a write to the hub, and a pass of every controller above. So while more changes are sure to
@@ -157,4 +226,13 @@ export class ReleaseDriver {
     this.#gathering = undefined;
     this.#options.onChange();
   }
+}
+
+function sharesChecks(step: ReleaseStep): step is DeployStep {
+  return step.action === 'Deploy' && step.checks?.shared !== undefined;
+}
+
+function isUnderWay({ status: { phase, hold, seen } }: ReleaseWorker): boolean {
+  if (phase === 'Waiting') return hold?.reason === 'Dependency' || seen?.revision === undefined;
+  return phase === 'Working' || phase === 'Failed';
 }

@@ -1,51 +1,28 @@
-import { backoffDelay, progressing, type Failure, type Logger } from '@beachhead/core';
-import { goalOfStep, releaseKeyOf, type Hold, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
+import { backoffDelay, type Failure } from '@beachhead/core';
+import { goalOfStep, releaseKeyOf, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 import { setMaxListeners } from 'node:events';
-import { Held, type ReleaseContext, type ReleaseEvent } from '../actions/context.ts';
+import { Held } from '../actions/context.ts';
 import { reconcileRelease } from '../actions/reconcile.ts';
 import type { ReleaseSource } from '../charts/release-source.ts';
-import type { Helm, HelmPool } from '../helm/helm-pool.ts';
 import { outdates, type RecordChange } from '../record/record-watch.ts';
-import { deployedIn, ownerOf, settledIn } from '../record/release-history.ts';
-import { ReleaseRecords } from '../record/release-records.ts';
 import type { ClusterLink } from './cluster-link.ts';
-import { DriftRepair } from './drift-repair.ts';
+import { contextOf, type ClusterContext, type Keeper, type Reconcile } from './reconcile-context.ts';
+import { ReleaseGuards } from './release-guards.ts';
+import { readView, seenIn, type ReleaseView } from './release-view.ts';
 import { failureOf, POLL_INTERVAL, Retries } from './retries.ts';
-
-/** What the releases of one cluster share. */
-export interface ClusterContext {
-  pool: HelmPool;
-  helm: Helm;
-  log: Logger;
-  resyncPeriod: number;
-  /** Why a step may not change its release now. */
-  holdOn(step: ReleaseStep): Hold | undefined;
-  /** Why nothing on the cluster may change, not even by a rollback. */
-  siteHold(): Hold | undefined;
-  doubtOrder?(this: void, signal: AbortSignal): Promise<string | undefined>;
-  /** Called when a status has changed, or a reconcile has become due. */
-  onChange(): void;
-  onEvent(step: ReleaseStep, event: ReleaseEvent): void;
-}
-
-interface Reconcile {
-  abort: AbortController;
-  ended?: Promise<void>;
-  /** Since when something has been half done. */
-  changingSince?: number;
-  hasChanged?: true;
-}
 
 /** How long a change may go on once superseded. Most end by then, and leave no failed revision behind. */
 const GRACE = 5000;
 /** Someone's `helm upgrade --rollback-on-failure`, or their script, leaves short gaps between its operations. */
 const QUIET_TIME = 1000;
 
-/** Keeps one release as its step says: one reconcile at a time, retries between them, and the repair of drift. */
+/** Keeps one release as its step says: one reconcile at a time, with retries and its guards between them. */
 export class ReleaseWorker {
   step: ReleaseStep;
+  /** The releases that have to be removed before it can be installed. */
+  blockedBy: string[] = [];
   readonly #cluster: ClusterContext;
-  readonly #drift: DriftRepair;
+  readonly #guards: ReleaseGuards;
   readonly #retries = new Retries();
   #source?: ReleaseSource;
   #state: Omit<ReleaseStatus, 'seen'> = { phase: 'Unchecked' };
@@ -53,8 +30,7 @@ export class ReleaseWorker {
   #goal?: string;
   /** The request whose chart and values have been had. */
   #prepared?: string;
-  /** As the last reconcile read and wrote them. */
-  #view?: { records: ReleaseRecords; link: ClusterLink; foreignVersion?: string };
+  #view?: ReleaseView;
   #running?: Reconcile;
   #due = false;
   #timer?: NodeJS.Timeout;
@@ -63,17 +39,22 @@ export class ReleaseWorker {
   constructor(step: ReleaseStep, cluster: ClusterContext) {
     this.step = step;
     this.#cluster = cluster;
-    this.#drift = new DriftRepair((event) => cluster.onEvent(this.step, event));
+    this.#guards = new ReleaseGuards(
+      (event) => cluster.onEvent(this.step, event),
+      () => cluster.onChange(),
+    );
   }
 
   get status(): ReleaseStatus {
-    const { records, foreignVersion } = this.#view ?? {};
-    if (!records) return this.#state;
-    const deployed = deployedIn(records.history);
-    const owner = records.latest?.status === 'uninstalled' ? undefined : ownerOf(records.history);
-    const { chartVersion = deployed && foreignVersion, request } = deployed?.stamp ?? {};
-    const health = this.#state.health ?? (records.latest?.marks.has('healthy') ? 'Healthy' : undefined);
-    return { ...this.#state, health, seen: { owner, revision: deployed?.revision, chartVersion, request } };
+    if (!this.#view) return this.#state;
+    const changing = this.#state.phase === 'Working' && !this.#guards.health.watching;
+    const { relapses, ...health } = this.#guards.healthIn(this.#view);
+    return { ...(!changing && health), relapses, ...this.#state, seen: seenIn(this.#view) };
+  }
+
+  /** Whether its reconcile has come as far as the checks. */
+  get atChecks(): boolean {
+    return this.#running?.atChecks === true;
   }
 
   get prepared(): boolean {
@@ -98,14 +79,17 @@ export class ReleaseWorker {
   assign(step: ReleaseStep, source: ReleaseSource | undefined): void {
     const { phase, hold } = this.#state;
     const goal = goalOfStep(step);
+    const retried = step.retry !== undefined && step.retry !== this.step.retry && phase === 'Failed';
+    const reopened = this.step.closed && !step.closed;
+    const reranked = claimOf(step, phase) !== claimOf(this.step, phase);
     const mended = (phase === 'Failed' || phase === 'Unchecked') && this.#source?.fingerprint !== source?.fingerprint;
     const changed = goal !== this.#goal;
     if (changed) this.#interrupt(GRACE);
     [this.step, this.#source, this.#goal] = [step, source, goal];
-    if (step.action === 'Remove' || !step.drift) void this.#drift.stop();
-    if (changed) this.#state = { phase: 'Unchecked' };
-    if (changed || mended) this.#retries.reset();
-    if (changed || mended || hold?.reason === 'Unconfirmed') this.requeue();
+    if (step.action === 'Remove' || !step.drift || step.closed) this.#guards.stopRepairs();
+    if (changed) [this.#state, this.blockedBy] = [{ phase: 'Unchecked' }, []];
+    if (changed || mended || retried) this.#retries.reset();
+    if (changed || mended || retried || reopened || reranked || hold?.reason === 'Unconfirmed') this.requeue();
   }
 
   /** Makes the next reconcile due now. With `interrupt`, the one that runs is ended, and that one goes on from there. */
@@ -120,12 +104,12 @@ export class ReleaseWorker {
     clearTimeout(this.#news?.timer);
     this.#news = undefined;
     this.#interrupt({ all: Infinity, some: GRACE, none: 0 }[grace]);
-    await Promise.all([this.#drift.stop(), this.#running?.ended]);
+    await Promise.all([this.#guards.stop(), this.#running?.ended]);
   }
 
   /** The watches and requests of the old client end with it. */
   disconnect(): void {
-    void this.#drift.stop();
+    void this.#guards.stop();
     this.requeue({ interrupt: true });
   }
 
@@ -134,17 +118,27 @@ export class ReleaseWorker {
     const isNews = (one: RecordChange): boolean =>
       this.#view !== undefined && outdates(one, this.#view.records.history);
     if (this.#goal === undefined || !isNews(change)) return;
-    void this.#drift.stop();
+    void this.#guards.stop();
     clearTimeout(this.#news?.timer);
     // A watch can outrun the reply to a write of our own, which is no news by then.
     const changes = [...(this.#news?.changes ?? []).filter(isNews), change];
     const review = (): void => {
       this.#news = undefined;
-      if (!changes.some(isNews)) return this.#guardDrift();
+      if (!changes.some(isNews)) return this.guard();
       this.requeue({ interrupt: true });
       this.#cluster.onChange();
     };
     this.#news = { changes, timer: setTimeout(review, QUIET_TIME) };
+  }
+
+  /** Starts the guards, or stops them while anyone is changing the release. */
+  guard({ justDeployed = false } = {}): void {
+    const [view, run, step] = [this.#view, this.#running, this.step];
+    const atRest = this.#goal !== undefined && run?.changingSince === undefined;
+    const outdated = this.#news?.changes.some((change) => outdates(change, view?.records.history ?? []));
+    if (!view || !atRest || outdated) return void this.#guards.stop();
+    const [reconciling, siblingsUnderWay] = [run !== undefined && !run.over, this.#cluster.hasSiblingUnderWay(step)];
+    this.#guards.keep(step, view, { reconciling, justDeployed, siblingsUnderWay });
   }
 
   startIfDue(link: ClusterLink): void {
@@ -176,11 +170,17 @@ export class ReleaseWorker {
     let outcome: Held | Failure | undefined;
     try {
       const earlierHistory = this.#view?.records.history ?? [];
-      const records = await this.#observe(link, signal);
-      await reconcileRelease(step, { ...this.#contextFor(run, { records, link, isCurrent }), earlierHistory });
+      const view = (this.#view = await readView(link, step, signal));
+      this.guard();
+      const scene = { run, view, cluster: this.#cluster, source: this.#source };
+      await reconcileRelease(step, { ...contextOf(scene, this.#keeperOf(run, isCurrent)), earlierHistory });
     } catch (error) {
       outcome = error instanceof Held ? error : failureOf(error, step);
     }
+    // A status that came before the health would cost a second write.
+    Object.assign(run, { changingSince: undefined, over: true });
+    if (!signal.aborted) this.guard({ justDeployed: run.hasChanged && !outcome });
+    if (isCurrent() && (!outcome || outcome instanceof Held)) await this.#guards.health.firstLook(signal);
     this.#running = undefined;
     clearTimeout(this.#timer);
     if (run.hasChanged) {
@@ -193,73 +193,25 @@ export class ReleaseWorker {
     }
     if (isCurrent()) this.#conclude(outcome, link);
     else if (this.#goal !== undefined) this.requeue();
-    if (!signal.aborted) this.#guardDrift();
     this.#cluster.onChange();
   }
 
-  async #observe(link: ClusterLink, signal: AbortSignal): Promise<ReleaseRecords> {
-    const records = await ReleaseRecords.read({ client: link.client, signal }, this.step);
-    const deployed = deployedIn(records.history);
-    // Only a record of ours has its chart's version in a label.
-    const payload = deployed && !deployed.stamp ? await records.payloadOf(deployed).catch(() => undefined) : undefined;
-    signal.throwIfAborted();
-    this.#view = { records, link, foreignVersion: payload?.chart?.metadata?.version?.slice(0, 63) };
-    this.#guardDrift();
-    return records;
-  }
-
-  #contextFor(
-    run: Reconcile,
-    { records, link, isCurrent }: { records: ReleaseRecords; link: ClusterLink; isCurrent: () => boolean },
-  ): Omit<ReleaseContext, 'earlierHistory'> {
-    const [cluster, step, source, { signal }] = [this.#cluster, this.step, this.#source, run.abort];
-    const { client, reachability } = link;
-    const refuse = (hold: Hold | undefined): void => {
-      signal.throwIfAborted();
-      if (hold) throw new Held(hold);
-    };
-    const notePrepared = (): void => {
-      this.#prepared = step.action === 'Remove' ? undefined : step.digest;
-      cluster.onChange();
-    };
-    const report: ReleaseContext['report'] = ({ failure, ...progress }) => {
-      // A retry shows its failure until it has succeeded, or has nothing left to do but wait.
-      const retrying =
-        this.#state.phase === 'Failed' && !failure && (!progress.detail || run.changingSince !== undefined);
-      if (!isCurrent() || retrying) return;
-      this.#state = { phase: failure ? 'Failed' : 'Working', failure, ...progress };
-      cluster.onChange();
-    };
+  #keeperOf(run: Reconcile, isCurrent: () => boolean): Keeper {
     return {
-      ...{ client, signal, records, report, pool: cluster.pool, helm: cluster.helm, failures: this.#retries.failures },
-      kubeVersion: reachability?.reachable ? reachability.version : undefined,
-      prepare: async () => {
-        if (!source || step.action === 'Remove') throw progressing('waiting for its chart');
-        const chart = await source.chart(signal);
-        const { values, secretPaths } = step.unrendered ? await renderValues(source, signal) : step;
-        notePrepared();
-        return { chart, values, secretPaths };
+      latestStep: () => this.step,
+      failures: this.#retries.failures,
+      report: ({ failure, ...progress }) => {
+        // A retry shows its failure until it has succeeded, or has nothing left to do but wait.
+        const retrying =
+          this.#state.phase === 'Failed' && !failure && (!progress.detail || run.changingSince !== undefined);
+        if (!isCurrent() || retrying) return;
+        this.#state = { phase: failure ? 'Failed' : 'Working', failure, ...progress };
+        this.#cluster.onChange();
       },
-      keptRevisions: () => keptRevisionsOf(this.step),
-      checkHold: () => refuse(cluster.holdOn(this.step)),
-      confirmStep: async () => {
-        const message = await cluster.doubtOrder?.(signal);
-        refuse(message === undefined ? undefined : { reason: 'Unconfirmed', message });
-      },
-      beginChange: async () => {
-        refuse(cluster.siteHold());
-        run.changingSince ??= Date.now();
-        run.hasChanged = true;
-        report({});
-        notePrepared();
-        await this.#drift.stop();
-      },
-      endChange: () => {
-        run.changingSince = undefined;
-        if (isCurrent()) this.#guardDrift();
-        else run.abort.abort();
-      },
-      announce: (event) => cluster.onEvent(step, event),
+      notePrepared: (digest) => (this.#prepared = digest),
+      noteBlockers: (keys) => (this.blockedBy = keys),
+      stopGuards: () => this.#guards.stop(),
+      resumeGuards: () => (isCurrent() ? this.guard() : run.abort.abort()),
     };
   }
 
@@ -286,25 +238,10 @@ export class ReleaseWorker {
     };
     if (delay !== undefined) this.#timer = setTimeout(wake, delay);
   }
-
-  /** Guards the revision that the cluster should match, unless anyone is changing the release. */
-  #guardDrift(): void {
-    const { step } = this;
-    const settled = this.#view && settledIn(this.#view.records.history);
-    const atRest = this.#goal !== undefined && this.#running?.changingSince === undefined;
-    const outdated = this.#news?.changes.some((change) => outdates(change, this.#view?.records.history ?? []));
-    if (this.#view && settled && atRest && !outdated && step.action !== 'Remove' && step.drift) {
-      this.#drift.guard(this.#view.link.client, step, settled);
-    } else void this.#drift.stop();
-  }
 }
 
-function renderValues(source: ReleaseSource, signal: AbortSignal): ReturnType<NonNullable<ReleaseSource['values']>> {
-  if (!source.values) throw progressing('waiting for its values');
-  return source.values(signal);
-}
-
-function keptRevisionsOf(step: ReleaseStep): (number | undefined)[] {
-  if (step.action === 'Remove') return [];
-  return step.action === 'Rollback' ? [step.keepRevision, step.revision] : [step.keepRevision];
+/** What bears on who gets the release, and is no part of the goal. */
+function claimOf(step: ReleaseStep, phase: ReleaseStatus['phase']): string {
+  if (step.action === 'Remove') return `${step.tier}`;
+  return JSON.stringify([step.tier, step.contested, phase === 'Failed' && step.displaced]);
 }

@@ -9,6 +9,7 @@ const CLUSTER_BACKOFF = { first: 250, longest: 30_000 };
 const QUIET_ERRORS = 3;
 /** Milliseconds between looks at something that no watch shows. */
 export const POLL_INTERVAL = 5000;
+const CONFLICT_INTERVAL = 30_000;
 
 /** Counts the failures of one step, and says when each is tried again. */
 export class Retries {
@@ -32,8 +33,9 @@ export class Retries {
     }
     this.#clusterErrors = 0;
     if (failure.remedy !== 'retry') return { shown: failure };
-    // Waiting for someone else's helm command is no failure of the step.
+    // Waiting for someone else's helm command, or for a rival, is no failure of the step.
     if (failure.reason === 'ReleaseBusy') return { shown: failure, delay: POLL_INTERVAL };
+    if (failure.reason === 'Conflict') return { shown: failure, delay: CONFLICT_INTERVAL };
     this.failures++;
     if (!this.isExhausted(limit)) return { shown: failure, delay: backoffDelay(BACKOFF, this.failures) };
     const given = `It is not tried again until it is edited, as maxConsecutiveFailures is ${limit}.`;

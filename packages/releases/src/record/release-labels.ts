@@ -1,7 +1,7 @@
 import type { ObjectMeta } from '@beachhead/core';
 
 /** One revision of a release, as the labels of Helm's Secret describe it. */
-export interface ReleaseRecord {
+export interface ReleaseRecord extends Claim {
   revision: number;
   /** Helm's word, such as `deployed`, `failed` or `pending-upgrade`. */
   status: string;
@@ -15,6 +15,8 @@ export interface ReleaseRecord {
   stage?: Stage;
   /** The revision that it returns to, if Beachhead made it by a rollback. */
   rollbackOf?: number;
+  /** The `checksIdOf` the checks that it has passed. */
+  checked?: string;
   secret: ObjectMeta;
 }
 
@@ -108,6 +110,35 @@ export function rollbackLabel(target: number, revision: number): Labels {
   return { [ROLLBACK_LABEL]: `${revision}.${target}` };
 }
 
+const CHECKED_LABEL = 'beachhead.dev/checked';
+
+export function checkedLabel(checks: string, revision: number): Labels {
+  return { [CHECKED_LABEL]: `${revision}.${checks}` };
+}
+
+/** Who made a revision, and on what grounds. */
+export interface Claim {
+  hub?: string;
+  registration?: string;
+  /** The owner's, if it has had to win the release from another profile. */
+  tier?: number;
+  /** Stands for the last retry that had been asked for. */
+  retry?: string;
+  /** How often in a row two hubs have taken the release from each other. */
+  rounds?: number;
+}
+
+export function claimLabels(claim: Claim): Labels {
+  const names = ['hub', 'registration', 'tier', 'retry', 'rounds'] as const;
+  return Object.fromEntries(names.map((name) => [`beachhead.dev/${name}`, claim[name]?.toString() ?? null]));
+}
+
+function claimIn(labels: Record<string, string>): Claim {
+  const of = (name: keyof Claim): string | undefined => labels[`beachhead.dev/${name}`];
+  const [tier, rounds] = [Number(of('tier')) || undefined, Number(of('rounds')) || undefined];
+  return { hub: of('hub'), registration: of('registration'), retry: of('retry'), tier, rounds };
+}
+
 /** The labels that a new revision takes over from an earlier one, as it does under helm. */
 export function customLabelsOf({ secret }: ReleaseRecord): Labels {
   const own = /^(name|owner|status|version|createdAt|modifiedAt)$/;
@@ -142,6 +173,8 @@ export function recordOf(secret: ObjectMeta): ReleaseRecord {
     heir: labels[HEIR_LABEL],
     stage: name ? { name, started: Number(started) || 0 } : undefined,
     rollbackOf: Number(target) || undefined,
+    checked: partsOf(CHECKED_LABEL)[0],
+    ...claimIn(labels),
     secret,
   };
 }

@@ -38,6 +38,7 @@ export interface ResolvedValues {
 /** Everything that a release's values are made of. */
 interface Input {
   layers: readonly SourceLayer[];
+  lacking?: string;
   /** Present if a layer is a template. */
   templates?: Templates;
 }
@@ -85,6 +86,10 @@ export class ClusterValuesResolver {
 
     const valuesOf = async (chart: ChartIntent, profile: AnyProfile): Promise<ClusterValues | Failure> => {
       const input = await inputOf(hub, cluster, profile, chart);
+      const values = valuesFrom(input, chart);
+      return values instanceof Failure || !input.lacking ? values : { ...values, lacking: input.lacking };
+    };
+    const valuesFrom = (input: Input, chart: ChartIntent): ClusterValues | Failure => {
       if (!input.templates) return merged(input, plainValuesOf(input));
 
       const { valuesDigest } = input.templates;
@@ -158,17 +163,20 @@ export class ClusterValuesResolver {
 
 async function inputOf(hub: HubReader, cluster: KubeObject, profile: AnyProfile, chart: ChartIntent): Promise<Input> {
   const { namespace = '' } = cluster.metadata;
-  const layers = await layersOf(hub, chart, { clusterNamespace: namespace, confinement: confinementOf(profile) });
+  const { layers, lacking } = await layersOf(hub, chart, {
+    clusterNamespace: namespace,
+    confinement: confinementOf(profile),
+  });
   if (layers.every((layer) => 'values' in layer)) {
     checkLayers(layers);
-    return { layers };
+    return { layers, lacking };
   }
 
   const lenient = hasProxyTemplates(profile);
   const reads = layers.flatMap((layer) => ('reads' in layer ? layer.reads : []));
   const data = { ...templateDataFor(cluster), ...(lenient && (await clusterPartsFor(hub, cluster, reads))) };
   const valuesDigest = digestOfLayers(layers, data) + (lenient ? '-lenient' : '');
-  return { layers, templates: { data, lenient, valuesDigest, namespace } };
+  return { layers, lacking, templates: { data, lenient, valuesDigest, namespace } };
 }
 
 /** A template counts as empty. */

@@ -22,18 +22,26 @@ export interface Reach {
 const inlineLayers = new WeakMap<ChartIntent, SourceLayer>();
 const sourceLayers = new WeakMap<Source, Promise<SourceLayer[]>>();
 
-/** An entry's layers, weakest first: its own values, its plain sources, then those that are marked as templates. */
-export async function layersOf(hub: HubReader, chart: ChartIntent, reach: Reach): Promise<SourceLayer[]> {
+/** An entry's layers, weakest first: its own values, its plain sources, then those that are marked as templates. `lacking` is the first optional source that does not exist. */
+export async function layersOf(
+  hub: HubReader,
+  chart: ChartIntent,
+  reach: Reach,
+): Promise<{ layers: SourceLayer[]; lacking?: string }> {
+  let lacking: string | undefined;
   const plain: SourceLayer[] = [];
   const templated: SourceLayer[] = [];
   for (const [index, reference] of (chart.entry.valuesFrom ?? []).entries()) {
     const source = await sourceOf(hub, reference, `valuesFrom[${index}]`, reach);
-    if (!source) continue;
+    if (!source) {
+      lacking ??= `${reference.kind} ${keyOf({ namespace: reference.namespace || reach.clusterNamespace, name: reference.name })}`;
+      continue;
+    }
     const layers = sourceLayers.get(source) ?? layersIn(source, reference.kind);
     sourceLayers.set(source, layers);
     (holdsTemplates(source) ? templated : plain).push(...(await layers));
   }
-  return [inlineLayerOf(chart), ...plain, ...templated];
+  return { layers: [inlineLayerOf(chart), ...plain, ...templated], lacking };
 }
 
 function inlineLayerOf(chart: ChartIntent): Layer {

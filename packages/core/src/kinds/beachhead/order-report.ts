@@ -25,8 +25,16 @@ export interface ReportedRelease {
   state: ReleasePhase;
   failure?: ReportedFailure;
   obstacle?: string;
-  seen?: { owner?: string; revision?: number; chartVersion?: string; request?: string };
+  seen?: { owner?: string; revision?: number; chartVersion?: string; request?: string; registration?: string };
   returned?: boolean;
+  health?: ReportedHealth;
+}
+
+export interface ReportedHealth {
+  state: 'Healthy' | 'Degraded' | 'Unknown';
+  message?: string;
+  failed?: boolean;
+  relapses?: number;
 }
 
 export interface ReportedEvent {
@@ -41,6 +49,8 @@ export interface OrderReport {
   observedGeneration?: number;
   agentVersion?: string;
   kubernetesVersion?: string;
+  clusterUid?: string;
+  watchesHealth?: boolean;
   unreachable?: ReportedFailure;
   failure?: ReportedFailure;
   hold?: string;
@@ -73,9 +83,18 @@ const release = object('How one release stands.', {
       revision: optional(integer('The deployed revision.')),
       chartVersion: optional(word("That revision's chart version.")),
       request: optional(word('The digest that the revision answers.')),
+      registration: optional(word('The registration of the cluster that made the latest revision.')),
     }),
   ),
   returned: optional(boolean('Whether it has been rolled back as ordered.')),
+  health: optional(
+    object('How its workloads and checks stand now.', {
+      state: choice('Whether they are all healthy.', ['Healthy', 'Degraded', 'Unknown']),
+      message: optional(message('The workload and the cause.')),
+      failed: optional(boolean('It is down or has failed, and is not merely short of Pods for a while.')),
+      relapses: optional(integer('How often this process has seen it turn Degraded.')),
+    }),
+  ),
 });
 
 const event = object('Something that happened to a release.', {
@@ -90,6 +109,8 @@ export const orderReport: Field<OrderReport> = object("The agent's report.", {
   observedGeneration: optional(integer('The generation that the agent last took or refused.', { format: 'int64' })),
   agentVersion: optional(word('The version of the agent.')),
   kubernetesVersion: optional(word('The Kubernetes version of the cluster.')),
+  clusterUid: optional(word('The UID of the namespace kube-system there.')),
+  watchesHealth: optional(boolean('Whether the agent goes on watching the health of a release once it is deployed.')),
   unreachable: optional(failure("Why the agent cannot use its own cluster's API server.")),
   failure: optional(failure('Why the agent could not take that generation. It keeps to the order before.')),
   hold: optional(message("Present while the site's operator holds updates, with their reason.")),

@@ -2,6 +2,7 @@ import { Unsafe } from 'typebox';
 import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
 import { anyObject, boolean, integer, list, object, optional, string, strings } from '../../schema/field.ts';
 import type { Field, ValueOf } from '../../schema/field.ts';
+import type { Check } from '../sveltos/check.ts';
 import type { DriftExclusion } from '../sveltos/profile-spec.ts';
 import { orderReport } from './order-report.ts';
 
@@ -47,6 +48,40 @@ export interface UninstallOptions {
   noHooks?: true;
   keepHistory?: true;
   cascade?: 'orphan' | 'foreground';
+  /** They must pass before the removal begins. */
+  checksBefore?: Check[];
+  /** They must pass before it counts as done. */
+  checksAfter?: Check[];
+}
+
+/** The checks of one release. */
+export interface DeployChecks {
+  /** They must pass before an install or upgrade begins. */
+  before?: Check[];
+  /** They must pass once it is applied, and are watched from then on. */
+  own?: Check[];
+  /** As `own`, but about all the releases of its owner. The last of those to be deployed waits for them. */
+  shared?: Check[];
+}
+
+/** A release that is looked at and never changed, as on a paused cluster. */
+export interface ObservedRelease {
+  releaseName: string;
+  releaseNamespace: string;
+  /** Whether its workloads are watched. */
+  wait?: true;
+  checks?: DeployChecks;
+}
+
+/** What holds for an order as a whole. */
+export interface OrderContext {
+  /** The UID of `kube-system` on the cluster that is meant. Nothing is done on any other. */
+  clusterUid?: string;
+  /** Stands for the hub in the labels of a record. */
+  hub?: string;
+  /** Stands for the cluster's object on that hub. */
+  registration?: string;
+  observed?: ObservedRelease[];
 }
 
 // A later format must reach an agent whole, even under this CRD, for the agent to refuse it by name.
@@ -82,6 +117,9 @@ const sequence = {
   awaits: optional(strings('The releases that a dependency puts before this one.')),
   hold: optional(string('Why the release may not be changed now.')),
   dryRun: optional(flag('Only look: write nothing, not even labels.')),
+  retry: optional(string('When this changes, what has failed is tried again at once.')),
+  tier: optional(integer("The profile's tier. A release that a better one has won on the cluster is left to it.")),
+  closed: optional(flag('The maintenance window is closed: finish what has begun, and repair no drift.')),
 };
 
 const release = object(
@@ -99,6 +137,9 @@ const release = object(
     digest: string('The digest of the chart, values and options. Helm runs only when it changes.'),
     owner: string('The label value that stands for the profile.'),
     rivals: strings('Owners with an equal claim, who keep the release if they have it.'),
+    contested: optional(flag('Another profile wants the release too, so its record is to note the tier.')),
+    twins: optional(strings('Other registrations of this cluster, which keep the release if they have it.')),
+    checks: optional(unchecked<DeployChecks>("The user's own checks.")),
     displaced: optional(strings('The owners that the release is taken from.')),
     once: boolean('Never upgrade the release once it is deployed.'),
     maxFailures: optional(integer('How often the release may fail before it is given up.')),
@@ -130,6 +171,9 @@ const spec = object(
     format: integer('The version of this layout. An agent refuses one that it does not know.'),
     cluster: string('The SveltosCluster, as namespace/name.'),
     withdrawn: optional(boolean('The cluster has left pull mode: the agent is to stop, and uninstall nothing.')),
+    context: optional(
+      unchecked<OrderContext>('Which cluster is meant, who gives the order, and what is only watched.'),
+    ),
     releases: optional(list('The releases that the cluster should run.', release)),
     removals: optional(list('The releases that it should no longer run.', removal)),
   },

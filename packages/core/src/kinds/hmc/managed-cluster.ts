@@ -1,7 +1,7 @@
 import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
 import { anything, list, object, optional, string, strings, type ValueOf } from '../../schema/field.ts';
-import { conditions, observedGeneration, readyColumns } from '../conditions.ts';
-import { earlierServiceEntry, serviceFacts, serviceSettings, serviceState } from './service-entry.ts';
+import { conditions, healthyColumn, observedGeneration, readyColumns } from '../conditions.ts';
+import { earlierServiceEntry, serviceFacts, serviceHealth, serviceSettings, serviceState } from './service-entry.ts';
 
 const FOR_PROVISIONER = 'Beachhead creates no clusters, and leaves this to a provisioner.';
 
@@ -21,6 +21,7 @@ const serviceStatus = object('How one service stands.', {
   state: optional(serviceState),
   reason: optional(string('Why it is not deployed, in one CamelCase word.')),
   message: optional(string('What the service is waiting for, or why it failed and the fix.')),
+  ...serviceHealth,
   clusterName: string('The name of the cluster.'),
   clusterNamespace: optional(string('The namespace of the cluster.')),
   conditions: optional(conditions),
@@ -48,6 +49,7 @@ export const ManagedCluster: DefinedKind<ManagedCluster> = defineKind({
   description: 'The add-ons of one cluster: the SveltosCluster or Cluster API Cluster of the same name and namespace.',
   columns: [
     { name: 'Services', jsonPath: '.status.deployed' },
+    healthyColumn,
     ...readyColumns,
     { name: 'Kubernetes', jsonPath: '.status.k8sVersion', priority: 1 },
     { name: 'Profile', jsonPath: '.status.profile', priority: 1 },

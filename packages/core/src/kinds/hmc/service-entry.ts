@@ -1,6 +1,7 @@
 import { anything, boolean, choice, integer, list, object, optional, string, strings } from '../../schema/field.ts';
 import type { Field, ValueOf } from '../../schema/field.ts';
 import { valuesFrom } from '../sveltos/chart-entry.ts';
+import { checkLists } from '../sveltos/check.ts';
 import { serviceOptions } from '../sveltos/helm-options.ts';
 import { driftExclusions, SYNC_MODES } from '../sveltos/profile-spec.ts';
 
@@ -18,6 +19,7 @@ const settings = {
   valuesFrom: optional(valuesFrom),
   options: optional(serviceOptions),
   driftExclusions: optional(driftExclusions),
+  ...checkLists,
   dependsOn: optional(
     list(
       'Services of this object that must be healthy first, and that are removed after this one.',
@@ -78,7 +80,19 @@ const state = choice('Deployed means that all is as the current spec asks. For t
   'Held',
 ]);
 
+const health = {
+  health: optional(
+    choice('How its workloads and checks stand now, as opposed to when it was deployed.', [
+      'Healthy',
+      'Degraded',
+      'Unknown',
+    ]),
+  ),
+  healthMessage: optional(string('The workload and the cause, unless it is Healthy.')),
+};
+
 /** What a ManagedCluster and a MultiClusterService both declare, and both report. */
 export const serviceSettings: typeof shared = shared;
 export const serviceFacts: typeof facts = facts;
+export const serviceHealth: typeof health = health;
 export const serviceState: typeof state = state;

@@ -17,6 +17,7 @@ import {
 } from '../../schema/field.ts';
 import { labelSelector, objectReference } from '../references.ts';
 import { chartEntry } from './chart-entry.ts';
+import { checkLists } from './check.ts';
 
 const driftExclusion = object('Fields that may differ from the chart.', {
   paths: strings('The fields, as JSON pointers such as /spec/replicas.'),
@@ -82,6 +83,7 @@ const spec = object('Which clusters should run which releases.', {
       pattern: '^((100|[0-9]{1,2})%|[0-9]+)$',
     }),
   ),
+  ...checkLists,
   setRefs: unsupported(strings('Sets whose chosen clusters are targets too.')),
   templateResourceRefs: unsupported(anyObjects('Objects of the hub that templates may read.')),
   reloader: unsupported(
@@ -93,10 +95,6 @@ const spec = object('Which clusters should run which releases.', {
   patchesFrom: unsupported(anyObjects('ConfigMaps and Secrets that hold such patches.')),
   policyRefs: unsupported(anyObjects('Plain manifests to deploy.')),
   kustomizationRefs: unsupported(anyObjects('Kustomize folders to deploy.')),
-  validateHealths: unsupported(anyObjects('Checks that must pass after deploying.')),
-  preDeployChecks: unsupported(anyObjects('Checks that must pass before deploying.')),
-  preDeleteChecks: unsupported(anyObjects('Checks that must pass before removing.')),
-  postDeleteChecks: unsupported(anyObjects('Checks that must pass after removing.')),
 });
 
 export type ProfileSpec = ValueOf<typeof spec>;

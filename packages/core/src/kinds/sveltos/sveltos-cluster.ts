@@ -30,7 +30,12 @@ const spec = object('How to reach the cluster.', {
   pullMode: optional(
     boolean('An agent in the cluster fetches its work from the hub, which needs no kubeconfig.', { default: false }),
   ),
-  activeWindow: unsupported(anyObject('The times, as cron expressions `from` and `to`, when changes are allowed.')),
+  activeWindow: optional(
+    object('When changes may begin. The times are in UTC, unless the annotation beachhead.dev/window names a zone.', {
+      from: string('When the window opens, as a cron expression of five fields.', { minLength: 1 }),
+      to: string('When it closes, in the same form.', { minLength: 1 }),
+    }),
+  ),
   tokenRequestRenewalOption: unsupported(anyObject("Renew the kubeconfig's token at intervals.")),
   workloadIdentity: unsupported(anyObject("Log in with a cloud's own identity instead of a kubeconfig.")),
   readinessChecks: unsupported(anyObjects('Checks that must pass before the cluster is ready.')),

@@ -3,6 +3,7 @@ import {
   stall,
   titleOf,
   type ChartEntry,
+  type CheckLists,
   type ClusterProfile,
   type DriftExclusion,
   type ServiceTemplate,
@@ -15,6 +16,7 @@ import {
   type ReleaseRequirements,
 } from '../../profile-annotations.ts';
 import { attempt } from '../../attempt.ts';
+import { checksScopedTo, scopeChecks } from '../../order/intent/checks.ts';
 import { exclusionsScopedTo, scopeExclusion } from '../../order/intent/drift-settings.ts';
 import { chartEntryFor } from './chart-entry-for.ts';
 import { chartSourceOf, type Reach } from './chart-source.ts';
@@ -27,6 +29,8 @@ export interface Release {
   pin?: ChartPin;
   /** Each is scoped to this release. */
   driftExclusions?: DriftExclusion[];
+  /** Likewise. */
+  checks?: CheckLists;
   requirements?: ReleaseRequirements;
   use?: TemplateUse;
 }
@@ -52,7 +56,8 @@ export function resolveService(service: Service, reach: Reach, before?: Template
   const entry = chartEntryFor(service, source, namespace, fleetWide);
   const requirements = { dependsOn: service.dependsOn, k8sConstraint: template.status?.k8sConstraint };
   const use = { template: service.template };
-  return { ...service, release: { entry, pin, driftExclusions, requirements, use } };
+  const checks = service.checks && scopeChecks(service.checks, service);
+  return { ...service, release: { entry, pin, driftExclusions, checks, requirements, use } };
 }
 
 /** New users would keep it from ever going. */
@@ -88,7 +93,18 @@ function releasesIn(profile: ClusterProfile | undefined): Map<string, Release> {
       const driftExclusions = profile.spec.driftExclusions && exclusionsScopedTo(entry, profile.spec.driftExclusions);
       const pin = pins instanceof Failure ? undefined : pins?.get(key);
       const required = requirements instanceof Failure ? undefined : requirements?.get(key);
-      return [key, { entry, pin, driftExclusions, requirements: required, use: uses.get(key) }];
+      const checks = checksScopedTo(entry, profile.spec);
+      return [
+        key,
+        {
+          entry,
+          pin,
+          driftExclusions,
+          ...(Object.keys(checks).length > 0 && { checks }),
+          requirements: required,
+          use: uses.get(key),
+        },
+      ];
     }),
   );
 }

@@ -1,7 +1,8 @@
 import { ValuesReader } from '@beachhead/charts';
-import { Failure, stall, type ManagedCluster, type ServiceEntry } from '@beachhead/core';
+import { Failure, stall, type CheckLists, type ManagedCluster, type ServiceEntry } from '@beachhead/core';
 import { releaseKeyOf, type ReleaseName } from '../../profile-annotations.ts';
 import { attempt } from '../../attempt.ts';
+import { checksFailureOf, mergeChecks } from '../../order/intent/checks.ts';
 import { exclusionFailureOf } from '../../order/intent/drift-settings.ts';
 import { deployOptionsOf } from '../../order/intent/helm-options.ts';
 import { refusalOfSources } from '../../order/intent/refusals.ts';
@@ -10,6 +11,7 @@ import { valuesText } from './values-text.ts';
 
 /** An enabled service entry, whichever way it was spelt. */
 export interface Service extends ReleaseName, Pick<ServiceEntry, 'valuesFrom' | 'options' | 'driftExclusions'> {
+  checks?: CheckLists;
   /** Where it was written, such as `spec.services[0]`. */
   field: string;
   template: string;
@@ -57,6 +59,7 @@ function serviceOf(entry: ServiceEntry, field: string, reader: ValuesReader): Se
 
   const releaseName = entry.name || config.releaseName || template;
   const releaseNamespace = entry.namespace || config.releaseNamespace || releaseName;
+  const checks = mergeChecks([entry]);
   const service = {
     field,
     template,
@@ -66,6 +69,7 @@ function serviceOf(entry: ServiceEntry, field: string, reader: ValuesReader): Se
     valuesFrom,
     options,
     driftExclusions,
+    ...(Object.keys(checks).length > 0 && { checks }),
   };
   const values = attempt(() => {
     checkSpellings(entry, field);
@@ -114,9 +118,12 @@ function checkNames({ field, releaseName, releaseNamespace }: Service): void {
   }
 }
 
-/** Left to the deployer, a bad exclusion would stall every service of the profile. */
-function checkSettings({ field, valuesFrom, options, driftExclusions }: Service): void {
-  const failure = exclusionFailureOf(driftExclusions, field) ?? refusalOfSources(valuesFrom, `${field}.`);
+/** Left to the deployer, a bad exclusion or check would stall every service of the profile. */
+function checkSettings({ field, valuesFrom, options, driftExclusions, checks = {} }: Service): void {
+  const failure =
+    exclusionFailureOf(driftExclusions, field) ??
+    checksFailureOf(checks, field) ??
+    refusalOfSources(valuesFrom, `${field}.`);
   if (failure) throw failure;
   const checked = attempt(() => deployOptionsOf(options));
   if (checked instanceof Failure) throw stall(checked.reason, `${field}.${checked.message}`);

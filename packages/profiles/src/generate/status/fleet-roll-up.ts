@@ -1,10 +1,14 @@
 import { clip, keyOf, progressing, wait } from '@beachhead/core';
 import type { ClusterProfile, ClusterSummary, Failure, KubeObject } from '@beachhead/core';
+import { pauseOf } from '../../cluster-api.ts';
+import type { Health } from '../../health.ts';
 import { targetsCluster, type ClusterName } from '../../order/cluster-targets.ts';
 import { releaseReportsOf } from '../../release-report.ts';
-import { rolloutStateOf } from '../../rollout/rollout-record.ts';
+import { heldRemovalsIn } from '../../removals/pending-removals.ts';
+import { AWAITING_ROLLOUT } from '../../rollout/rollout-gate.ts';
+import { rolloutReasonOf, rolloutStateOf } from '../../rollout/rollout-record.ts';
 import { profileFailureOf, summaryFailureOf } from './profile-failure.ts';
-import { failureOf, isHeld, standingsOf, type Standing } from './roll-up.ts';
+import { failureOf, healthOfServices, isHeld, standingsOf, type Standing } from './roll-up.ts';
 import type { Service } from '../services/service.ts';
 import { abandonmentOf, clusterFailureOf, UNREACHABLE } from '../target-cluster.ts';
 
@@ -16,6 +20,8 @@ export interface ClusterStanding {
   state: Standing['state'];
   failure?: Failure;
   services: Standing[];
+  health?: Health;
+  paused?: boolean;
 }
 
 interface FleetEvidence {
@@ -61,16 +67,28 @@ export function clusterStandingsOf({ services, profile, clusters, summaries }: F
         unresolved(standing, services[index]?.failure),
       );
       const failure = failureOf(standings, obstacle);
-      return [{ cluster, selected: true, state: overallStateOf(standings, failure), failure, services: standings }];
+      const [state, health, paused] = [
+        overallStateOf(standings, failure),
+        healthOfServices(standings),
+        !!pauseOf(object),
+      ];
+      return [{ cluster, selected: true, state, failure, services: standings, health, paused }];
     })
-    .sort((a, b) => rankOf(a) - rankOf(b) || (idOf(a.cluster) < idOf(b.cluster) ? -1 : 1));
+    .sort(
+      (a, b) => rankOf(a) - rankOf(b) || sickFirst(a) - sickFirst(b) || (idOf(a.cluster) < idOf(b.cluster) ? -1 : 1),
+    );
 }
 
 /** Such as `deployed on 2 of 4 clusters, 1 failed, 1 held`. */
 export function tallyOf(standings: readonly ClusterStanding[]): string {
   const { selected, deployed, ...others } = clusterCountsOf(standings);
   const rest = Object.entries(others).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
-  return [`deployed on ${deployed} of ${selected} clusters`, ...rest].join(', ');
+  const paused = standings.filter((standing) => standing.paused).length;
+  const notes = [
+    ...(paused > 0 ? [`${paused} paused`] : []),
+    ...(selected === 0 ? ['as spec.clusterSelector selects none'] : []),
+  ];
+  return [`deployed on ${deployed} of ${selected} clusters`, ...rest, ...notes].join(', ');
 }
 
 type Counted = 'selected' | Lowercase<Standing['state']>;
@@ -101,13 +119,14 @@ export function fleetFailureOf(
 
   const tally = tallyOf(standings);
   const rollout = rolloutStateOf(profile);
-  if (rollout && ['Halted', 'RollingBack', 'RolledBack'].includes(rollout.phase)) {
-    return wait(rollout.phase === 'Halted' ? 'RolloutHalted' : rollout.phase, `${tally}; ${rollout.message}`);
-  }
+  const stop = rollout && rolloutReasonOf(rollout);
+  if (stop) return wait(stop, `${tally}; ${rollout.message}`);
   const open = standings.filter(({ selected, state }) => (selected ? state !== 'Deployed' : state === 'Held'));
   const [first] = open;
   if (!first?.failure) return own;
   if (own && first.failure.progressing) return own;
+  if (rollout && first.failure.reason === AWAITING_ROLLOUT)
+    return wait(AWAITING_ROLLOUT, `${tally}; ${rollout.message}`);
   const alike = open.filter(({ state }) => state === first.state).length - 1;
   const where = `cluster ${keyOf(first.cluster)}${alike > 0 ? ` (and ${alike} more)` : ''}`;
   return wait(first.failure.reason, `${tally}; ${where}: ${clip(first.failure.message, LONGEST_MESSAGE)}`);
@@ -132,7 +151,8 @@ function unresolved(standing: Standing, fault: Failure | undefined): Standing {
 }
 
 function leaving(cluster: ClusterName, summary: ClusterSummary, profile: ClusterProfile): ClusterStanding {
-  const state = releaseReportsOf(profile, summary).releases.some(isHeld) ? 'Held' : 'Removing';
+  const held = releaseReportsOf(profile, summary).releases.some(isHeld) || heldRemovalsIn(summary).length > 0;
+  const state = held ? 'Held' : 'Removing';
   const failure = summaryFailureOf(summary) ?? progressing('its releases are being uninstalled');
   return { cluster, selected: false, state, failure, services: [] };
 }
@@ -147,6 +167,10 @@ function overallStateOf(standings: readonly Standing[], failure: Failure | undef
 
 function rankOf({ state }: ClusterStanding): number {
   return WORST_FIRST.indexOf(state);
+}
+
+function sickFirst({ health }: ClusterStanding): number {
+  return health?.health === 'Degraded' ? 0 : 1;
 }
 
 function summarisedCluster({ metadata: { namespace = '' }, spec }: ClusterSummary): ClusterName {

@@ -99,6 +99,11 @@ test.each([
 });
 
 test('counts the failures that it does not show', () => {
+  const services = [...'abcdefg'].map((name) => named(name, { failure: wait('Gone', `no ${name}`) }));
+  expect(rollUp({ services }).failure.message).toMatch(/service "e": no e\nSee status\.services for 2 more\.$/);
+});
+
+test('tells one cause once, however many services it stops', () => {
   const services = [...'abcdefg'].map((name) => named(name, { failure: wait('Gone', 'no') }));
-  expect(rollUp({ services }).failure.message).toMatch(/service "e": no\nSee status\.services for 2 more\.$/);
+  expect(rollUp({ services }).failure.message).toBe('services "a", "b", "c", "d", "e" and 2 more: no');
 });

@@ -1,6 +1,9 @@
 import { clip, Failure, progressing, wait, type ClusterProfile, type ServiceStatus } from '@beachhead/core';
+import { healthIn, worstHealthOf, type Health } from '../../health.ts';
+import { isOverriddenByDesign } from '../../order/profile-steps.ts';
 import { releaseKeyOf, type ReleaseName } from '../../profile-annotations.ts';
 import type { ReleaseReport, SummaryReports } from '../../release-report.ts';
+import { explainedByRollout } from '../../rollout/rollout-record.ts';
 import type { Service } from '../services/service.ts';
 import { isClusterReason, UNREACHABLE } from '../target-cluster.ts';
 import { UPGRADE_UNDER_WAY } from '../templates/upgrade-paths.ts';
@@ -12,6 +15,10 @@ export interface Standing extends ReleaseName {
   state: NonNullable<ServiceStatus['state']>;
   /** Absent only when it is deployed. */
   failure?: Failure;
+  /** It has lost to a higher priority, as was meant, and keeps nothing from being Ready. */
+  overridden?: true;
+  /** Of what runs now, whichever spec that answers. */
+  health?: Health;
 }
 
 interface Evidence {
@@ -28,7 +35,10 @@ const FAILURES_SHOWN = 5;
 
 export function standingsOf(evidence: Evidence): Standing[] {
   const { services, profile, reports } = evidence;
-  const reportOf = new Map(reports.releases.map((report) => [releaseKeyOf(report), report]));
+  const reportOf = new Map(
+    reports.releases.map((report) => [releaseKeyOf(report), explainedByRollout(profile, report)]),
+  );
+  const outage = isClusterReason(evidence.obstacle?.reason) ? 'its cluster cannot be reached' : undefined;
   const wanted = new Set(services.map(releaseKeyOf));
   const listed = new Map(profile.spec.helmCharts?.map((entry) => [releaseKeyOf(entry), entry]));
   const leftovers = [...new Map<string, ReleaseName>([...reportOf, ...listed])].filter(([key]) => !wanted.has(key));
@@ -37,6 +47,8 @@ export function standingsOf(evidence: Evidence): Standing[] {
     releaseName: name.releaseName,
     releaseNamespace: name.releaseNamespace,
     version: reportOf.get(releaseKeyOf(name))?.chartVersion,
+    health: healthIn(reportOf.get(releaseKeyOf(name)), outage),
+    ...(isOverriddenByDesign(profile, verdict.failure?.reason) && { overridden: true }),
     ...verdict,
   });
   return [
@@ -54,15 +66,21 @@ export function standingsOf(evidence: Evidence): Standing[] {
 export function failureOf(standings: readonly Standing[], obstacle: Failure | undefined): Failure | undefined {
   const outage = standings.find(({ failure }) => isClusterReason(failure?.reason))?.failure;
   const shared = obstacle && !obstacle.progressing ? obstacle : outage;
+  const own = standings
+    .filter(({ overridden }) => !overridden)
+    .toSorted((a, b) => Number(a.state === 'Held') - Number(b.state === 'Held'))
+    .flatMap(({ releaseName, failure }) =>
+      failure && failure !== shared && !isClusterReason(failure.reason) ? { releaseName, failure } : [],
+    );
+  // One cause is told once, however many services it stops.
+  const byCause = new Map<string, typeof own>();
+  for (const one of own) byCause.set(one.failure.message, [...(byCause.get(one.failure.message) ?? []), one]);
   const all = [
     ...(shared ? [{ failure: shared, text: shared.message }] : []),
-    ...standings
-      .toSorted((a, b) => Number(a.state === 'Held') - Number(b.state === 'Held'))
-      .flatMap(({ releaseName, failure }) =>
-        failure && failure !== shared && !isClusterReason(failure.reason)
-          ? [{ failure, text: `service "${releaseName}": ${clip(failure.message, LONGEST_MESSAGE)}` }]
-          : [],
-      ),
+    ...[...byCause.values()].flatMap((group) => {
+      const [failure, names] = [group[0]?.failure, group.map(({ releaseName }) => releaseName)];
+      return failure ? { failure, text: `${servicesNamed(names)}: ${clip(failure.message, LONGEST_MESSAGE)}` } : [];
+    }),
   ];
   const real = all.filter(({ failure }) => !failure.progressing);
   const relevant = real.length > 0 ? real : all;
@@ -74,6 +92,21 @@ export function failureOf(standings: readonly Standing[], obstacle: Failure | un
     first.failure.remedy,
     first.failure.reason,
     [...texts.slice(0, FAILURES_SHOWN), ...more].join('\n'),
+  );
+}
+
+function servicesNamed(names: readonly string[]): string {
+  const more = names.length > FAILURES_SHOWN ? ` and ${names.length - FAILURES_SHOWN} more` : '';
+  const quoted = names.slice(0, FAILURES_SHOWN).map((name) => `"${name}"`);
+  return `service${names.length > 1 ? 's' : ''} ${quoted.join(', ')}${more}`;
+}
+
+/** The health of all the services of one cluster. What is on its way out has no say. */
+export function healthOfServices(standings: readonly Standing[]): Health {
+  return worstHealthOf(
+    standings.flatMap(({ releaseName, template, health }) =>
+      health && template !== undefined ? [[`service "${releaseName}"`, health] as const] : [],
+    ),
   );
 }
 

@@ -26,6 +26,7 @@ test('takes no version to mean the newest', () => {
 
 test.each([
   ["a template's own chart", ownChart(template, {}), true, false],
+  ['one that was restored without its owner', { metadata: { labels: ownChart(template, {}).metadata.labels } }, true, false],
   ['a shared chart', shared('dns'), false, true],
   ['a hand-written chart', { metadata: { name: 'dns' } }, false, false],
   ['a chart that is shared by hand', { metadata: { labels: { 'beachhead.dev/shared': 'true' } } }, false, false],

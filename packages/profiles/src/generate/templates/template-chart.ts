@@ -50,10 +50,14 @@ export function sharedChart(spec: HelmChartSpec, { systemNamespace }: Defaults):
   return { apiVersion: HelmChart.apiVersion, kind: HelmChart.kind, metadata, spec };
 }
 
-/** Ownership goes by name, not UID, so that it outlives a restore of the hub or a re-created template. */
+/**
+ * Ownership goes by name, not UID, so that it outlives a re-created template. Backup tools restore a chart without
+ * its owner, and then its label tells.
+ */
 export function isOwnChart({ metadata }: HelmChart): boolean {
   const owner = metadata.ownerReferences?.find(({ controller }) => controller);
-  return owner?.kind === 'ServiceTemplate' && owner.name === metadata.name;
+  if (owner) return owner.kind === 'ServiceTemplate' && owner.name === metadata.name;
+  return metadata.labels?.[MANAGED_BY] === MANAGER && metadata.labels[SHARED_CHART_LABEL] !== 'true';
 }
 
 /** False for a chart that someone else made and shares by hand. */

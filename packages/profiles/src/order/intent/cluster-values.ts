@@ -4,7 +4,8 @@ import type { ChartIntent } from './profile-intent.ts';
 import { requestDigestOf } from './release-request.ts';
 
 /** The values of one entry on one cluster, with its sources and templates taken into account. */
-export type ClusterValues = Pick<ReleaseRequest, 'values' | 'valuesDigest' | 'unrendered' | 'secretPaths'>;
+export type ClusterValues = Pick<ReleaseRequest, 'values' | 'valuesDigest' | 'unrendered' | 'secretPaths'> &
+  Pick<ChartIntent, 'lacking'>;
 
 export function isTemplate(text: string | undefined): boolean {
   return text?.includes('{{') ?? false;
@@ -21,6 +22,7 @@ export function withClusterValues(chart: ChartIntent, values: ClusterValues | Fa
   if (!values || values instanceof Failure) {
     return { ...chart, request: undefined, failure: values ?? progressing('waiting for its values') };
   }
-  const request = { ...chart.request, ...values };
-  return { ...chart, request: { ...request, digest: requestDigestOf(request) } };
+  const { lacking, ...known } = values;
+  const request = { ...chart.request, ...known };
+  return { ...chart, lacking, request: { ...request, digest: requestDigestOf(request) } };
 }

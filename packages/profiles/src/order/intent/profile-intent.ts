@@ -1,10 +1,13 @@
 import { ValuesReader } from '@beachhead/charts';
-import { Failure, hashOf, keyOf, stall, wait, type ChartEntry } from '@beachhead/core';
+import { Failure, hashOf, keyOf, stall, titleOf, wait, type ChartEntry, type DeployChecks } from '@beachhead/core';
 import { attempt } from '../../attempt.ts';
+import { commandFor, declarationOf, pausingAnnotationOf } from '../../controls.ts';
 import { chartPinsOf, releaseKeyOf, requirementsOf } from '../../profile-annotations.ts';
 import type { ChartPin, ChartPins, ReleaseName, ReleaseRequirements } from '../../profile-annotations.ts';
 import type { AnyProfile } from '../../release-report.ts';
+import { isPausedByDeclaration } from '../../proxies/proxy-pause.ts';
 import { targetFailureOf } from '../cluster-targets.ts';
+import { checksFailureOf, deployChecksOf, removalChecksOf } from './checks.ts';
 import { exclusionFailureOf } from './drift-settings.ts';
 import { uninstallOptionsOf } from './helm-options.ts';
 import { refusalOfEntry, refusalOfProfile } from './refusals.ts';
@@ -12,8 +15,6 @@ import type { ReleaseRequest, UninstallOptions } from '../release-order.ts';
 import { isReleaseName, requestOf } from './release-request.ts';
 import { specOf } from './profile-spec.ts';
 import { withRequirements } from '../requirements/entry-requirements.ts';
-
-export const PAUSED_ANNOTATION = 'profile.projectsveltos.io/paused';
 
 /** What a profile asks of any cluster that it targets. */
 interface ProfileIntent {
@@ -31,6 +32,9 @@ export interface ChartIntent extends ReleaseName, ReleaseRequirements {
   request?: ReleaseRequest;
   failure?: Failure;
   uninstall: UninstallOptions;
+  checks?: DeployChecks;
+  /** An optional source of its values that does not exist, such as `ConfigMap team/extra`. */
+  lacking?: string;
 }
 
 // One profile is planned once for every cluster, and parsing its values is most of that work.
@@ -54,12 +58,15 @@ function readIntent(profile: AnyProfile): ProfileIntent {
     targetFailureOf(profile) ??
     duplicateIn(entries) ??
     exclusionFailureOf(specOf(profile).driftExclusions, 'spec') ??
+    checksFailureOf(specOf(profile), 'spec') ??
     pauseOf(profile);
   const distinct = new Map(entries.map((entry) => [releaseKeyOf(entry), entry]));
   const reader = new ValuesReader();
-  const charts = [...distinct.values()].map((entry) =>
-    chartIntentOf(entry, pins instanceof Failure ? new Map() : pins, reader),
-  );
+  const charts = [...distinct.values()].map((entry): ChartIntent => {
+    const chart = chartIntentOf(entry, pins instanceof Failure ? new Map() : pins, reader);
+    const uninstall = { ...chart.uninstall, ...removalChecksOf(specOf(profile), entry) };
+    return { ...chart, uninstall, checks: deployChecksOf(specOf(profile), entry) };
+  });
   return {
     owner: `${metadata.name.slice(0, 46).replace(/[^\w.-]/g, '_')}-${hashOf([kind, keyOf(metadata)]).slice(0, 16)}`,
     failure,
@@ -90,7 +97,12 @@ function duplicateIn(entries: readonly ChartEntry[]): Failure | undefined {
   return twice ? stall('InvalidProfile', `spec.helmCharts lists release ${twice} twice. Remove one.`) : undefined;
 }
 
-function pauseOf({ metadata }: AnyProfile): Failure | undefined {
-  if ((metadata.annotations?.[PAUSED_ANNOTATION] ?? 'false') === 'false') return undefined;
-  return wait('Paused', `the profile is paused. Remove its annotation ${PAUSED_ANNOTATION} to go on.`);
+function pauseOf(profile: AnyProfile): Failure | undefined {
+  const annotation = pausingAnnotationOf(profile);
+  if (!annotation) return undefined;
+  const paused = isPausedByDeclaration(profile)
+    ? declarationOf(profile)
+    : { kind: profile.kind, metadata: { ...profile.metadata, annotations: {} } };
+  const edit = isPausedByDeclaration(profile) ? '' : `, or remove its annotation ${annotation}`;
+  return wait('Paused', `${titleOf(paused)} is paused. To go on, run ${commandFor('resume', paused)}${edit}.`);
 }

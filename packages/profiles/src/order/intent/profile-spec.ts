@@ -8,3 +8,6 @@ export function specOf(profile: { spec?: ProfileSpec }): ProfileSpec {
 export function isDryRun(profile: { spec?: ProfileSpec }): boolean {
   return specOf(profile).syncMode === 'DryRun';
 }
+
+/** A declaration's priority is subtracted from this, to give its profile's tier. */
+export const LAST_TIER: number = 2 ** 31 - 1;

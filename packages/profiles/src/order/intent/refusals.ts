@@ -1,5 +1,6 @@
 import { ClusterProfile, refusalOf, type ChartEntry, type Failure } from '@beachhead/core';
 import type { AnyProfile } from '../../release-report.ts';
+import { checksFailureOf } from './checks.ts';
 import { isTemplate } from './cluster-values.ts';
 import { specOf } from './profile-spec.ts';
 
@@ -21,8 +22,7 @@ export function refusalOfProfile(profile: AnyProfile): Failure | undefined {
 
 /** Whether a profile asks for care in removing that cannot be given. */
 export function refusesRemoval(profile: AnyProfile): boolean {
-  const spec = specOf(profile);
-  return Boolean(spec.preDeleteChecks?.length || spec.postDeleteChecks?.length);
+  return checksFailureOf(specOf(profile), 'spec', ['preDeleteChecks', 'postDeleteChecks']) !== undefined;
 }
 
 export function refusalOfEntry(entry: ChartEntry): Failure | undefined {

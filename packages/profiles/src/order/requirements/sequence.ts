@@ -1,4 +1,5 @@
 import { progressing, titleOf, wait, type Failure } from '@beachhead/core';
+import { declarationOf } from '../../controls.ts';
 import { releaseKeyOf } from '../../profile-annotations.ts';
 import type { AnyProfile } from '../../release-report.ts';
 import { intentOf } from '../intent/profile-intent.ts';
@@ -143,7 +144,7 @@ function afterDependants(plan: ProfilePlan, step: Step, plans: readonly ProfileP
 function stillNeededBy(profile: AnyProfile, user: Step): Failure {
   return wait(
     'StillNeeded',
-    `it stays while release ${releaseKeyOf(user)} of ${titleOf(profile)} depends on it. Remove that release, or its dependsOn.`,
+    `it stays while release ${releaseKeyOf(user)} of ${titleOf(declarationOf(profile))} depends on it. Remove that release, or its dependsOn.`,
   );
 }
 

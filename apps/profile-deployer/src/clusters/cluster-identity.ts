@@ -1,0 +1,95 @@
+import { ClusterSummary, defineIndex, hashOf, isApiError, Namespace, stateOf, SveltosCluster } from '@beachhead/core';
+import { titleOf, wait, type Failure, type Hub, type KubeClient } from '@beachhead/core';
+import { clusterUidIn, detailsIn, isGone, isSveltosCluster, WRONG_CLUSTER, type Cluster } from '@beachhead/profiles';
+import { clusterKeyOf, clusterNameOf, kindOfCluster } from '../object-keys.ts';
+import { CLUSTER_UID_ANNOTATION, clusterOfSummary } from '../summaries/summary-object.ts';
+
+/** A person sets it on a cluster's object, to the UID of the `kube-system` that it is meant to lead to. */
+const CONFIRMATION = 'beachhead.dev/kube-system-uid';
+
+/** Which cluster a registration stands for, by the UID of its `kube-system`. */
+export interface Identity {
+  clusterUid?: string;
+  /** The one before it was rebuilt. */
+  formerUid?: string;
+}
+
+type Witness = ClusterSummary | SveltosCluster;
+
+const CLUSTERS_BY_UID = defineIndex(SveltosCluster, (cluster) => uidsIn(cluster));
+// A Cluster API Cluster is not ours to write, so its summaries remember for it.
+const SUMMARIES_BY_UID = defineIndex(ClusterSummary, (one) => (one.spec?.clusterType === 'Capi' ? uidsIn(one) : []));
+
+/**
+ * A registration that comes to lead to an unknown cluster has been rebuilt. One that comes to lead to the cluster of
+ * another registration has most likely been given the wrong kubeconfig, and keeps the identity that it had.
+ */
+export function identify(
+  hub: Hub,
+  cluster: Cluster,
+  summaries: readonly ClusterSummary[],
+  found: string | undefined,
+): { identity: Identity; failure?: Failure } {
+  const witnesses: Witness[] = isSveltosCluster(cluster) ? [cluster] : summaries.filter((one) => isOf(one, cluster));
+  const identity = witnesses.map(identityIn).find(({ clusterUid }) => clusterUid) ?? {};
+  if (found === undefined || found === identity.clusterUid) return { identity };
+
+  const confirmed = !identity.clusterUid || cluster.metadata.annotations?.[CONFIRMATION] === found;
+  const other = confirmed ? undefined : otherRegistrationOf(hub, cluster, found, identity);
+  if (!other) return { identity: { clusterUid: found, formerUid: identity.clusterUid } };
+  const way = isSveltosCluster(cluster) && cluster.spec?.pullMode ? 'agent now runs in' : 'kubeconfig now leads to';
+  const named = other.metadata.namespace === cluster.metadata.namespace ? titleOf(other) : 'another namespace';
+  const message =
+    `its ${way} the cluster of ${named}, and not the one that it had, so nothing is done there. ` +
+    `Correct that, or if it is meant, annotate ${titleOf(cluster)} with ${CONFIRMATION}=${found}.`;
+  return { identity, failure: wait(WRONG_CLUSTER, message) };
+}
+
+function otherRegistrationOf(hub: Hub, cluster: Cluster, uid: string, own: Identity): Cluster | undefined {
+  const others = [...hub.find(CLUSTERS_BY_UID, uid), ...hub.find(SUMMARIES_BY_UID, uid)].flatMap((witness: Witness) => {
+    const name =
+      witness.kind === ClusterSummary.kind ? clusterOfSummary(witness as ClusterSummary) : clusterNameOf(witness);
+    const other = hub.get(kindOfCluster(name), name);
+    const isOther = other && !isGone(other) && clusterKeyOf(name) !== clusterKeyOf(clusterNameOf(cluster));
+    return isOther ? { other, ...identityIn(witness) } : [];
+  });
+  // All the registrations of one cluster follow it when it is rebuilt.
+  return others.find(({ formerUid }) => formerUid !== own.clusterUid)?.other;
+}
+
+function isOf({ metadata }: ClusterSummary, cluster: Cluster): boolean {
+  return metadata.annotations?.[CLUSTER_UID_ANNOTATION] === cluster.metadata.uid;
+}
+
+function uidsIn(witness: Witness): string[] {
+  const uid = clusterUidIn(witness);
+  return uid ? [uid] : [];
+}
+
+function identityIn(witness: Witness): Identity {
+  const details: unknown =
+    witness.kind === ClusterSummary.kind
+      ? detailsIn(witness as ClusterSummary)
+      : stateOf(SveltosCluster, witness).details;
+  const { formerUid } = (details ?? {}) as Record<string, unknown>;
+  return { clusterUid: clusterUidIn(witness), formerUid: typeof formerUid === 'string' ? formerUid : undefined };
+}
+
+/**
+ * Returns the way to ask what stands for this hub in a release's record. Deployers that watch different namespaces
+ * cannot see each other's profiles, and so count as different hubs. Without the right to read it, there is none.
+ */
+export function hubIdentity(client: KubeClient, watchNamespace: string | undefined): () => Promise<string | undefined> {
+  let known: Promise<string | undefined> | undefined;
+  const read = async (): Promise<string | undefined> => {
+    try {
+      const uid = (await client.get(Namespace, { name: 'kube-system' }))?.metadata.uid;
+      return uid && watchNamespace ? `${uid}_${hashOf(watchNamespace).slice(0, 8)}` : uid;
+    } catch (error) {
+      if (isApiError(error, 403)) return undefined;
+      known = undefined;
+      throw error;
+    }
+  };
+  return () => (known ??= read());
+}

@@ -1,0 +1,27 @@
+import { ClusterSummary, defineIndex, type Hub } from '@beachhead/core';
+import { clusterUidIn, detailsIn, intentOf, isGone, profileOwning, recordOf } from '@beachhead/profiles';
+import { releaseKeyOf, targetsCluster, type Cluster, type TwinClaim } from '@beachhead/profiles';
+import { clusterKeyOf, clusterNameOf, kindOfCluster } from '../object-keys.ts';
+import { clusterOfSummary } from '../summaries/summary-object.ts';
+import { findProfile } from './cluster-planner.ts';
+
+const SUMMARIES_BY_RELEASE = defineIndex(ClusterSummary, (summary) => {
+  const uid = clusterUidIn(summary);
+  return uid ? recordOf(summary).map((release) => `${uid} ${releaseKeyOf(release)}`) : [];
+});
+
+/** Who wants a release through another registration of the same cluster. Summaries only say where to look. */
+export function twinClaimsOn(hub: Hub, cluster: Cluster, clusterUid: string, key: string): TwinClaim[] {
+  const own = clusterKeyOf(clusterNameOf(cluster));
+  return hub.find(SUMMARIES_BY_RELEASE, `${clusterUid} ${key}`).flatMap((summary) => {
+    const name = clusterOfSummary(summary);
+    if (clusterKeyOf(name) === own) return [];
+    const [twin, profile] = [hub.get(kindOfCluster(name), name), findProfile(hub, profileOwning(summary))];
+    if (!twin || !profile || isGone(twin) || profile.metadata.deletionTimestamp) return [];
+    const reaches = targetsCluster(profile, twin) || detailsIn(summary).prerequisite;
+    const lists = intentOf(profile).charts.some(
+      (chart) => releaseKeyOf(chart) === key && chart.entry.helmChartAction !== 'Uninstall',
+    );
+    return reaches && lists && profile.spec?.syncMode !== 'DryRun' ? { cluster: twin, profile } : [];
+  });
+}

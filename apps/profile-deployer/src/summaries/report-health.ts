@@ -1,0 +1,43 @@
+import type { ReleaseReport, ReleaseStatus, Step } from '@beachhead/profiles';
+
+type HealthFields = Pick<ReleaseReport, 'health' | 'sickness' | 'gravely' | 'relapses' | 'healthySince'>;
+
+export interface HealthFacts {
+  step: Step;
+  status: ReleaseStatus;
+  /** What the summary said last. */
+  before: ReleaseReport | undefined;
+  /** The cluster cannot be asked. */
+  cutOff: boolean;
+  /** The time, if a rollout may want to know since when the release has been healthy. */
+  now: string | undefined;
+}
+
+const NONE: HealthFields = {
+  health: undefined,
+  sickness: undefined,
+  gravely: undefined,
+  relapses: undefined,
+  healthySince: undefined,
+};
+
+/** Gives a report the health that was seen. What an earlier process saw stands until this one has looked. */
+export function withHealth(report: ReleaseReport, { step, status, before, cutOff, now }: HealthFacts): ReleaseReport {
+  if (report.state === 'Conflict' || step.action === 'Remove') return { ...report, ...NONE };
+  if (cutOff) return { ...report, ...NONE, health: before?.health && 'Unknown' };
+  const { chart } = step;
+  const asked = Boolean(chart?.request?.options.wait ?? chart?.checks?.own ?? chart?.checks?.shared);
+  const same = before?.state === 'Deployed' && before.request === report.request && before.revision === report.revision;
+  const since = now && report.state === 'Deployed' && same ? before.healthySince : undefined;
+  if (status.phase === 'Unchecked') {
+    const { health, sickness, gravely, relapses } = before ?? {};
+    return { ...report, health, sickness, gravely, relapses, healthySince: since };
+  }
+
+  const { sickness, relapses, unwatched } = status;
+  const health = status.health ?? (asked && !unwatched && report.revision !== undefined ? 'Unknown' : undefined);
+  const sound = report.state === 'Deployed' && (health ?? 'Healthy') === 'Healthy';
+  const relapsed = (relapses ?? 0) > (before?.relapses ?? 0);
+  const healthySince = sound ? ((relapsed ? undefined : since) ?? now) : undefined;
+  return { ...report, health, sickness: sickness?.message, gravely: sickness?.failed, relapses, healthySince };
+}

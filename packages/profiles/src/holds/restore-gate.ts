@@ -1,0 +1,40 @@
+import { isRecord, titleOf, progressing, wait } from '@beachhead/core';
+import { commandFor, declarationOf, retryTokenOf } from '../controls.ts';
+import { intentOf } from '../order/intent/profile-intent.ts';
+import type { ProfilePlan } from '../order/plan-cluster.ts';
+import type { Step } from '../order/profile-steps.ts';
+import { plannedHold, type ReleaseStatus } from '../order/release-step.ts';
+import { releaseKeyOf } from '../profile-annotations.ts';
+import { detailsIn, noteIn } from '../release-report.ts';
+
+const LOOKING = plannedHold('Restore', progressing('looking whether it runs already'));
+
+/**
+ * A hub that has just been restored cannot tell an optional source that is gone from one that is not back yet. So until
+ * a new or restored summary has seen its release as it is wanted, no upgrade is made for the lack of such a source.
+ */
+export function gateRestore(plan: ProfilePlan, statusOf: (key: string) => ReleaseStatus): ProfilePlan {
+  const { profile, summary } = plan;
+  const noted = noteIn(summary, 'restore');
+  const retry = retryTokenOf(profile);
+  const isNew = !summary || detailsIn(summary).uid !== summary.metadata.uid;
+  const open = isRecord(noted) && noted.retry === retry && Array.isArray(noted.releases) ? noted.releases : [];
+
+  const releases: string[] = [];
+  const steps = plan.steps.map((step): Step => {
+    const key = releaseKeyOf(step);
+    const { request, lacking } = step.chart ?? {};
+    if (!step.chart || (!isNew && !open.includes(key)) || (request && !lacking)) return step;
+    if (!request && !step.chart.entry.valuesFrom?.some(({ optional }) => optional)) return step;
+    const { seen } = statusOf(key);
+    const ours = seen?.revision !== undefined && seen.owner === intentOf(profile).owner;
+    if (request && seen && (!ours || seen.request === request.digest)) return step;
+    releases.push(key);
+    if (step.action !== 'Deploy' || step.hold) return step;
+    const message =
+      `it is left as it is, since it may have been deployed with the optional ${lacking}, which the hub lacks, as ` +
+      `during a restore of ${titleOf(declarationOf(profile))}. Create that, or run ${commandFor('retry', profile)} to go on without it.`;
+    return { ...step, hold: seen ? plannedHold('Restore', wait('ValuesSourceNotFound', message)) : LOOKING };
+  });
+  return releases.length > 0 ? { ...plan, steps, notes: { ...plan.notes, restore: { retry, releases } } } : plan;
+}

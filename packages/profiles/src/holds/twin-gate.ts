@@ -1,0 +1,57 @@
+import { hashOf, titleOf, wait, type Failure, type KubeObject } from '@beachhead/core';
+import { intentOf } from '../order/intent/profile-intent.ts';
+import { tierOf } from '../order/ownership.ts';
+import type { ProfilePlan } from '../order/plan-cluster.ts';
+import { conflictWith, type Step } from '../order/profile-steps.ts';
+import { plannedHold, type ReleaseStatus } from '../order/release-step.ts';
+import { releaseKeyOf } from '../profile-annotations.ts';
+import type { AnyProfile } from '../release-report.ts';
+
+/** The reason of a release that is changed through another registration of its cluster. */
+export const SAME_CLUSTER = 'SameCluster';
+
+/** That a profile wants a release through another registration of the same cluster. */
+export interface TwinClaim {
+  cluster: KubeObject;
+  profile: AnyProfile;
+}
+
+export interface TwinFacts {
+  claimsOn(this: void, key: string): TwinClaim[];
+  statusOf(this: void, key: string): ReleaseStatus;
+}
+
+/** Stands for a cluster's object in a label, and can be read back from it unless its name is very long. */
+export function registrationIdOf({ kind, metadata: { namespace, name } }: KubeObject): string {
+  const id = `${kind === 'Cluster' ? 'capi' : 'sveltos'}_${namespace}_${name}`;
+  return id.length <= 63 ? id : `${id.slice(0, 54)}-${hashOf(id).slice(0, 8)}`;
+}
+
+/**
+ * Gives each release of a cluster that is registered twice to one registration: the one with the better tier, or else
+ * the one that the cluster's record names. None removes what another wants.
+ */
+export function gateTwins(plan: ProfilePlan, { claimsOn, statusOf }: TwinFacts): ProfilePlan {
+  const steps = plan.steps.flatMap((step): Step[] => {
+    const claims = step.action === 'Leave' ? [] : claimsOn(releaseKeyOf(step));
+    const keepers = claims.filter(({ profile }) => tierOf(profile) <= tierOf(plan.profile));
+    if (step.action === 'Remove') {
+      if (!step.chart) return claims.length > 0 ? [] : [step];
+      const [keeper] = keepers;
+      return [keeper ? { ...step, action: 'Leave', failure: lossTo(keeper, plan.profile) } : step];
+    }
+    if (keepers.length === 0) return [step];
+    // The record decides, so that nobody can keep a release from its owner by claiming to be the same cluster.
+    const { seen } = statusOf(releaseKeyOf(step));
+    const holder = keepers.find(({ cluster }) => registrationIdOf(cluster) === seen?.registration);
+    const twins = [...new Set(keepers.map(({ cluster }) => registrationIdOf(cluster)))].sort();
+    return [{ ...step, twins, hold: holder ? plannedHold('Rival', lossTo(holder, plan.profile)) : step.hold }];
+  });
+  return { ...plan, steps };
+}
+
+function lossTo({ cluster, profile }: TwinClaim, loser: AnyProfile): Failure {
+  const twin = `${titleOf(cluster)}, which is this very cluster`;
+  if (intentOf(profile).owner !== intentOf(loser).owner) return conflictWith(profile, loser, ` through ${twin}`);
+  return wait(SAME_CLUSTER, `it gets what is meant for ${twin}. Select only one of the two, or delete one.`);
+}

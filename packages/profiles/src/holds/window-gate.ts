@@ -1,0 +1,46 @@
+import { hashOf, isRecord, titleOf, wait, type KubeObject } from '@beachhead/core';
+import { commandFor, CONTROLS } from '../controls.ts';
+import type { ProfilePlan } from '../order/plan-cluster.ts';
+import type { Step } from '../order/profile-steps.ts';
+import { plannedHold } from '../order/release-step.ts';
+import { releaseKeyOf } from '../profile-annotations.ts';
+import { noteIn } from '../release-report.ts';
+import { describeTime, type WindowState } from './maintenance-window.ts';
+
+/** The reason of a release that waits for its cluster's maintenance window. */
+export const OUTSIDE_WINDOW = 'OutsideWindow';
+
+/** What a summary keeps of the last `retry --now`. */
+interface Override {
+  token: string;
+  /** A digest of what was asked of the cluster at that time. It goes when something else is asked. */
+  covers?: string;
+}
+
+/** Holds every change of one profile while its cluster's window is closed, but for one that was declared urgent. */
+export function gateWindow(plan: ProfilePlan, cluster: KubeObject, window: WindowState | undefined): ProfilePlan {
+  const override = overrideOf(plan);
+  const notes = override ? { ...plan.notes, override } : plan.notes;
+  if (!window || window.open || override?.covers) return { ...plan, notes };
+
+  const message =
+    `it waits for the maintenance window of ${titleOf(cluster)}, which opens at ${describeTime(window.opens)}. ` +
+    `For an urgent fix, run ${commandFor('retry --now', plan.profile)}.`;
+  const hold = plannedHold('Window', wait(OUTSIDE_WINDOW, message));
+  const steps = plan.steps.map((step): Step => {
+    const lasting = step.hold?.remedy === 'stall' || step.hold?.holdReason === 'DryRun';
+    return step.action === 'Leave' ? step : { ...step, closed: true, hold: lasting ? step.hold : hold };
+  });
+  return { ...plan, steps, notes };
+}
+
+function overrideOf({ profile, summary, steps, wanted }: ProfilePlan): Override | undefined {
+  const token = profile.metadata.annotations?.[CONTROLS.retryNow]?.slice(0, 200);
+  if (!token) return undefined;
+  const requests = steps.flatMap((step) => (step.chart ? [[releaseKeyOf(step), step.chart.request?.digest]] : []));
+  const asked = hashOf([wanted, requests]).slice(0, 16);
+  const noted = noteIn(summary, 'override');
+  // An annotation that is older than the summary was not meant for this cluster.
+  const known = !summary ? undefined : isRecord(noted) && noted.token === token ? noted.covers : asked;
+  return known === asked ? { token, covers: asked } : { token };
+}

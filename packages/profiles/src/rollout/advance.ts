@@ -1,0 +1,147 @@
+import { hashOf, timestamp } from '@beachhead/core';
+import { halt } from './halt.ts';
+import type { RolloutRecord } from './rollout-record.ts';
+import { awaitsChange, isBehind, proofOf, withSickness } from './stage-proof.ts';
+import { isDone, isPending, keyOf, type Member, type Stage, type Steering, type Wave } from './wave.ts';
+
+interface Scene extends Steering {
+  stages: readonly Stage[];
+  inPlay: ReadonlySet<string>;
+  now: number;
+}
+
+/** Takes a rollout in which nothing has failed as far as its stages' proofs and approvals allow. */
+export function advance(start: RolloutRecord, last: RolloutRecord, scene: Scene): Wave {
+  const { stages } = scene;
+  let record = start;
+  let block: Pick<RolloutRecord, 'phase' | 'stage' | 'message'> | undefined;
+  // A stage that seemed to have nobody to guard has proved nothing, and what looks like an install may be an upgrade.
+  let unjudged = false;
+  for (const [index, stage] of stages.entries()) {
+    const onwards = stages.slice(index).flatMap(({ members }) => members);
+    const later = onwards.slice(stage.members.length);
+    // What exists is held by a stage without proof. A first install has nothing to lose.
+    const mayGo = (one: Member): boolean => !block || !awaitsChange(one);
+    // A stage may have had nobody to guard when the rollout ended. What exists on a latecomer is still behind it.
+    const isGuarded = (one: Member): boolean => (record.proven ? isPending(one) && awaitsChange(one) : isBehind(one));
+    const begun = record.approved?.includes(stage.name) || (record.proven && stage.members.some(isDone));
+
+    if (stage.approval && !begun) {
+      const awaiting = onwards.filter((one) => one.state !== 'Unknown' && isGuarded(one) && mayGo(one));
+      const unheard = record.proven ? undefined : onwards.find(({ state }) => state === 'Unknown');
+      if (awaiting.length === 0 && unheard) return waitToHear(record, stage, unheard);
+      const ticket = hashOf([record.id, record.round, stage.name]).slice(0, 10);
+      if (scene.approval === ticket) record = { ...record, approved: [...(record.approved ?? []), stage.name] };
+      else if (awaiting.length > 0) {
+        const message = `stage "${stage.name}" waits for approval. To let it begin, run ${scene.commandTo('promote')}.`;
+        return { record: { ...record, phase: 'AwaitingApproval', stage: stage.name, ticket, message } };
+      } else unjudged = true;
+    }
+
+    const line = stage.members.filter((one) => isPending(one) && mayGo(one));
+    // Once the change is proven, nobody waits for another's window.
+    const waitedFor = record.proven && later.some(isPending) ? line.filter(({ closed }) => !closed) : line;
+    if (waitedFor.length > 0)
+      return { record: admit({ ...record, installsOnly: block || unjudged ? true : undefined }, stage, line, stages) };
+    if (!(stage.name in record.finished) && stage.members.some(isDone)) {
+      record = { ...record, finished: { ...record.finished, [stage.name]: new Date(scene.now).toISOString() } };
+    }
+    if (record.passed?.includes(stage.name)) continue;
+    if (!later.some(isGuarded)) {
+      unjudged ||= stage.required;
+      continue;
+    }
+
+    const verdict = judge(record, last, stage, later, scene);
+    if ('record' in verdict) return verdict;
+    if ('lack' in verdict) block ??= stage.required ? blockBy(stage, verdict.lack) : undefined;
+    else if (!block) record = { ...record, passed: [...(record.passed ?? []), stage.name] };
+  }
+
+  const blocked = stages.slice(stages.findIndex(({ name }) => name === block?.stage) + 1);
+  if (block && blocked.some(({ members }) => members.some(awaitsChange))) {
+    return { record: { ...record, ...block, updating: [], installsOnly: true } };
+  }
+  const proven = record.proven ?? (Object.keys(record.finished).length > 0 || undefined);
+  const bad = record.failed?.length ?? 0;
+  const message = `the rollout is complete${bad > 0 ? `, but has failed on ${bad} cluster${bad > 1 ? 's' : ''}` : ''}`;
+  return { record: { ...record, phase: 'Complete', message, proven } };
+}
+
+/** Whether a stage that is not changing lets later ones go on. Otherwise it gives what to wait for, or what it lacks. */
+function judge(
+  record: RolloutRecord,
+  last: RolloutRecord,
+  stage: Stage,
+  later: readonly Member[],
+  { inPlay, now }: Scene,
+): Wave | { lack: string } | { passes: true } {
+  // Until then it is not known which releases need proof.
+  const unheard = later.find(({ state }) => state === 'Unknown');
+  if (unheard) return waitToHear(record, stage, unheard);
+  // An earlier rollout may have brought the same change here, and left it sick.
+  const members = stage.members.map((one) => withSickness(one, inPlay));
+  const failures = members.filter(({ state }) => state === 'Failed' || state === 'Broken');
+  if (failures.length > stage.maxFailures) return halt(record, stage, failures, last);
+
+  const proof = proofOf({ ...stage, members }, later, inPlay);
+  if (!proof.witnesses) {
+    if (members.length === 0) return { lack: 'selects no cluster. Correct its clusterSelector or label a cluster' };
+    if (proof.lacking) return { lack: `has no cluster that runs release ${proof.lacking}. Give it one` };
+    return { lack: `has no cluster that has passed: ${membersOut(members)}. Bring one back` };
+  }
+  if (stage.soak === 0) return { passes: true };
+
+  const finished = Date.parse(record.finished[stage.name] ?? '');
+  const end = Math.max(proof.since ?? finished, proof.removes ? finished : -Infinity) + stage.soak;
+  const soaking = { ...record, phase: 'Soaking', stage: stage.name } as const;
+  if (end > now) {
+    const message = `stage "${stage.name}" soaks until ${new Date(end).toISOString()}, and passes if it stays healthy`;
+    return { record: { ...soaking, message }, again: end - now };
+  }
+  // A status may be as old as an outage of whoever wrote it, so each cluster is asked once more.
+  const confirm = last.confirm && Date.parse(last.confirm) >= end ? last.confirm : new Date(now).toISOString();
+  const silent = proof.witnesses.find(({ releases, confirmed }) => releases && confirmed !== confirm);
+  if (!silent) return { passes: true };
+  const message = `stage "${stage.name}" has soaked, and passes when ${silent.title} confirms that it is healthy`;
+  return { record: { ...soaking, confirm, message } };
+}
+
+function membersOut([first, ...others]: readonly Member[]): string {
+  const words = { Away: 'is down', Exempt: 'is paused or cannot have the release', Done: 'cannot be watched' };
+  const fate = words[first?.state as keyof typeof words] ?? 'has failed';
+  return `${first?.title}${others.length > 0 ? ` (and ${others.length} more)` : ''} ${fate}`;
+}
+
+function blockBy({ name }: Stage, lack: string): Pick<RolloutRecord, 'phase' | 'stage' | 'message'> {
+  const message = `later stages keep the releases that they have, since stage "${name}" ${lack}, or set optional: true on the stage.`;
+  return { phase: 'Blocked', stage: name, message };
+}
+
+function waitToHear(record: RolloutRecord, { name }: Stage, { title }: Member): Wave {
+  return { record: { ...record, stage: name, message: `the rollout is waiting to hear of ${title}` } };
+}
+
+function admit(record: RolloutRecord, stage: Stage, line: readonly Member[], stages: readonly Stage[]): RolloutRecord {
+  const { name, members, slots } = stage;
+  const all = stages.flatMap((one) => one.members);
+  const holders = all.filter((one) => record.updating.includes(one.key) && !(record.installsOnly && awaitsChange(one)));
+  // A cluster that has not been heard of keeps its place in the line, or the order would be that of the answers.
+  const open = line.filter((one) => !one.closed && !holders.includes(one));
+  const admitted = open.slice(0, Math.max(slots - holders.length, 0)).filter(({ state }) => state === 'Waiting');
+  const updating = [...holders, ...admitted].map(keyOf).sort();
+
+  const first = all.find(({ key }) => key === updating[0]);
+  const more = updating.length > 1 ? ` and ${updating.length - 1} more` : '';
+  const [closed] = line.filter((one) => one.closed).sort((a, b) => (a.opens ?? 0) - (b.opens ?? 0));
+  const until = closed?.opens === undefined ? '' : `, which opens at ${timestamp(new Date(closed.opens))}`;
+  const doing = first
+    ? `changing ${first.title}${more}`
+    : open[0]
+      ? `waiting to hear of ${open[0].title}`
+      : `waiting for the maintenance window of ${closed?.title}${until}`;
+  const done = members.filter(isDone).length;
+  const subject = stages.length > 1 ? `stage "${name}"` : 'the rollout';
+  const message = `${subject} has ${done} of ${members.length} clusters done, and is ${doing}`;
+  return { ...record, updating, stage: stages.length > 1 ? name : undefined, message };
+}

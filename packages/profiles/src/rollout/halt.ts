@@ -1,0 +1,39 @@
+import { clip } from '@beachhead/core';
+import type { RolloutRecord } from './rollout-record.ts';
+import { isPending, some, type Member, type Stage, type Steering, type Wave } from './wave.ts';
+
+const LONGEST_CAUSE = 1000;
+
+export function halt(record: RolloutRecord, stage: Stage, failures: readonly Member[], last: RolloutRecord): Wave {
+  const culprit = failures.find((one) => !isPending(one)) ?? failures[0];
+  const others =
+    stage.maxFailures > 0 ? `${failures.length} clusters, where maxFailures is ${stage.maxFailures}, such as ` : '';
+  const cause =
+    culprit?.state === 'Away'
+      ? `cluster ${culprit.title}, which went down after it was changed.`
+      : culprit && causeOf(culprit);
+  const next = 'It goes on when that cluster recovers. To go on without it, pause the cluster.';
+  const message = culprit && isPending(culprit) ? last.message : `the rollout is halted by ${others}${cause} ${next}`;
+  // The stage has to pass afresh once it has recovered.
+  const { [stage.name]: _finished, ...finished } = record.finished;
+  const passed = some(record.passed?.filter((name) => name !== stage.name));
+  return {
+    record: { ...record, finished, passed, phase: 'Halted', stage: stage.name, culprit: culprit?.key, message },
+  };
+}
+
+export function undoing(
+  cause: string,
+  members: readonly Member[],
+  steering: Steering,
+): Pick<RolloutRecord, 'phase' | 'message'> {
+  const [first, ...others] = members.filter(({ owesReturn }) => owesReturn);
+  const why = `and is held until its chart, values or options change, or you run ${steering.commandTo('retry')}. It failed on ${cause}`;
+  if (!first) return { phase: 'RolledBack', message: `the rollout was rolled back, ${why}` };
+  const more = others.length > 0 ? ` and ${others.length} more` : '';
+  return { phase: 'RollingBack', message: `the rollout is being rolled back on ${first.title}${more}, ${why}` };
+}
+
+export function causeOf({ title, message }: Member): string {
+  return clip(`cluster ${title}: ${message}`, LONGEST_CAUSE);
+}

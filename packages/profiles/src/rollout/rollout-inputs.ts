@@ -1,0 +1,53 @@
+import { isRecord, type ClusterSummary } from '@beachhead/core';
+import { needsClusterValues } from '../order/intent/cluster-values.ts';
+import { intentOf } from '../order/intent/profile-intent.ts';
+import type { ProfilePlan } from '../order/plan-cluster.ts';
+import type { ReleaseStatus } from '../order/release-step.ts';
+import { releaseKeyOf } from '../profile-annotations.ts';
+import { noteIn, type AnyProfile } from '../release-report.ts';
+
+/**
+ * A ConfigMap, a Secret or a cluster's label can change what a profile asks while the profile stays as it is. So each
+ * cluster notes on its summary what was asked of it when it joined a round of the rollout.
+ */
+export interface InputNote {
+  round: string;
+  /** By release key, the digests of the requests. */
+  requests: Record<string, string>;
+  /** It joined when stages had passed already, and what they proved may not be what it is asked. */
+  late?: true;
+  /** Something else is asked now. The cluster changes nothing until a new round has begun. */
+  outdated?: true;
+}
+
+export function hasClusterInputs(profile: AnyProfile): boolean {
+  return intentOf(profile).charts.some(needsClusterValues);
+}
+
+export function inputNoteIn(summary: ClusterSummary | undefined): InputNote | undefined {
+  const note = noteIn(summary, 'inputs');
+  const sound = isRecord(note) && typeof note.round === 'string' && isRecord(note.requests);
+  return sound ? (note as unknown as InputNote) : undefined;
+}
+
+/** Values that cannot be read are no change, or a source that is away for a moment would undo a rollback. */
+export function nextInputNote(
+  plan: ProfilePlan,
+  { round, advanced }: { round: string; advanced?: true },
+  statusOf: (key: string) => ReleaseStatus,
+): InputNote | undefined {
+  if (!hasClusterInputs(plan.profile)) return undefined;
+  const noted = inputNoteIn(plan.summary);
+  const requests: InputNote['requests'] = {};
+  for (const step of plan.steps) {
+    const digest = step.chart?.request?.digest ?? noted?.requests[releaseKeyOf(step)];
+    if (step.chart && digest) requests[releaseKeyOf(step)] = digest;
+  }
+  const joined = noted?.round === round ? noted : { round, requests, ...(advanced && { late: advanced }) };
+  const late = joined.late ?? (Object.keys(requests).some((key) => !(key in joined.requests)) ? advanced : undefined);
+  const changed = Object.entries(requests).some(([key, digest]) => {
+    const { seen } = statusOf(key);
+    return (joined.requests[key] ?? digest) !== digest || (late && seen?.revision && seen.request !== digest);
+  });
+  return changed ? { ...joined, outdated: true } : { round, requests, ...(late && { late }) };
+}

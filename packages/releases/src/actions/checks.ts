@@ -1,0 +1,46 @@
+import { hashOf, retry, type Check, type DeployChecks } from '@beachhead/core';
+import { followChecks } from '@beachhead/objects';
+import type { Progress, ReleaseContext } from './context.ts';
+import { awaitPassing, timeLeft, type Trial } from './waiting.ts';
+
+/** Stands in a record's label for the checks that its revision has passed. Undefined if there are none to pass. */
+export function checksIdOf({ own = [], shared = [] }: DeployChecks = {}): string | undefined {
+  return own.length + shared.length > 0 ? hashOf([own, shared]).slice(0, 16) : undefined;
+}
+
+/** A trial that ends when all the checks pass at once. */
+export function trialOf(checks: readonly Check[], { client }: ReleaseContext, mayFindNothing = false): Trial {
+  return (signal, onUnhealthy) =>
+    new Promise((resolve, reject) => {
+      if (signal.aborted) return reject(signal.reason as Error);
+      signal.addEventListener('abort', () => reject(signal.reason as Error), { once: true });
+      followChecks(checks, {
+        ...{ client, signal, mayFindNothing },
+        onAnswer: (failing) => (failing ? onUnhealthy(failing) : resolve()),
+      });
+    });
+}
+
+const CONSEQUENCES = {
+  preDeployChecks: 'It is deployed as soon as the check passes',
+  preDeleteChecks: 'It is removed as soon as the check passes',
+  postDeleteChecks: 'It has been uninstalled, and the removal ends as soon as the check passes',
+};
+
+/** Waits for as long as it takes. Once the release's time-out has passed, the wait shows as a failure. */
+export async function passChecks(
+  list: keyof typeof CONSEQUENCES,
+  checks: readonly Check[] | undefined,
+  options: { timeout?: number },
+  context: ReleaseContext,
+): Promise<void> {
+  if (!checks?.length) return;
+  context.endChange();
+  const trial = trialOf(checks, context, list !== 'preDeployChecks');
+  const waiting = (message: string): string => `waiting for ${message}`;
+  if ((await awaitPassing(trial, { patience: timeLeft(options), waiting }, context)) === undefined) return;
+  const overdue = (message: string): Progress => ({
+    failure: retry('CheckFailed', `${message}. ${CONSEQUENCES[list]}. Correct that on the cluster, or in ${list}.`),
+  });
+  await awaitPassing(trial, { overdue }, context);
+}

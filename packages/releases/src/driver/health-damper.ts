@@ -1,0 +1,104 @@
+import type { Unhealthy } from '@beachhead/objects';
+import type { ReleaseStatus } from '@beachhead/profiles';
+
+export type Health = Pick<ReleaseStatus, 'health' | 'sickness' | 'relapses'>;
+
+/** Milliseconds that Pods may be short, as when a workload scales or a node is drained, or that a read may fail. */
+const GRACE = 30_000;
+/** Milliseconds that a recovery must last. They double with each relapse, until there has been peace for a while. */
+const RECOVERY = { first: 2000, longest: 300_000 };
+const PEACE = 600_000;
+/** A new cause is told after as long, but never sooner than this. */
+const REWORDING = 10_000;
+
+/** Turns what a watch sees into a health that is worth a write: sickness is told at once, and recovery when it lasts. */
+export class HealthDamper {
+  /** Empty until something has been seen. */
+  told: Health = {};
+  readonly #onChange: () => void;
+  readonly #timers = new Map<'turn' | 'rewording' | 'overdue', NodeJS.Timeout>();
+  #seen?: { unhealthy: Unhealthy | undefined };
+  #relapses = { all: 0, recent: 0, at: -Infinity };
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  /** `timeout` is for how many milliseconds a release may be Degraded before it counts as failed. */
+  see(unhealthy: Unhealthy | undefined, timeout: number): void {
+    const before = this.#seen;
+    this.#seen = { unhealthy };
+    if (before && sortOf(before.unhealthy) !== sortOf(unhealthy)) this.#cancel('turn');
+    const turn = (): void => this.#turn(timeout);
+    const degraded = this.told.health === 'Degraded';
+
+    if (!before) turn();
+    else if (!unhealthy) return degraded ? this.#after('turn', this.#recovery, turn) : turn();
+    else if (unhealthy.unknown) return degraded ? undefined : this.#after('turn', GRACE, turn);
+    else if (isGrave(unhealthy) && !this.told.sickness?.failed) turn();
+    else if (!degraded) this.#after('turn', GRACE, turn);
+    else this.#after('rewording', Math.max(REWORDING, this.#recovery), () => this.#reword());
+  }
+
+  /** Tells nothing more until something is seen again. With `forget`, that is about another revision. */
+  rest({ forget }: { forget: boolean }): void {
+    for (const name of this.#timers.keys()) this.#cancel(name);
+    this.#seen = undefined;
+    if (forget) this.told = { relapses: this.told.relapses };
+  }
+
+  get #recovery(): number {
+    return Math.min(RECOVERY.first * 2 ** (this.#relapses.recent - 1), RECOVERY.longest);
+  }
+
+  #turn(timeout: number): void {
+    const unhealthy = this.#seen?.unhealthy;
+    this.#cancel('turn');
+    if (!unhealthy || unhealthy.unknown) {
+      this.#cancel('overdue');
+      return this.#tell(unhealthy ? { sickness: { message: unhealthy.message } } : { health: 'Healthy' });
+    }
+    if (this.told.health === 'Healthy') {
+      const { all, recent, at } = this.#relapses;
+      this.#relapses = { all: all + 1, recent: Date.now() - at > PEACE ? 1 : recent + 1, at: Date.now() };
+    }
+    const failed = isGrave(unhealthy) || this.told.sickness?.failed;
+    this.#tell({ health: 'Degraded', sickness: { message: unhealthy.message, ...(failed && { failed }) } });
+    if (!failed) this.#after('overdue', timeout, () => this.#reword({ failed: true }));
+  }
+
+  #reword(more?: { failed: true }): void {
+    const { unhealthy } = this.#seen ?? {};
+    if (!unhealthy || unhealthy.unknown || this.told.health !== 'Degraded') return;
+    this.#tell({ health: 'Degraded', sickness: { ...this.told.sickness, message: unhealthy.message, ...more } });
+  }
+
+  #tell(health: Health): void {
+    const now = { ...health, relapses: this.#relapses.all || undefined };
+    if (JSON.stringify(now) === JSON.stringify(this.told)) return;
+    this.told = now;
+    this.#onChange();
+  }
+
+  #after(name: 'turn' | 'rewording' | 'overdue', delay: number, action: () => void): void {
+    if (this.#timers.has(name)) return;
+    const fire = (): void => {
+      this.#timers.delete(name);
+      action();
+    };
+    this.#timers.set(name, setTimeout(fire, Math.min(delay, 2 ** 31 - 1)));
+  }
+
+  #cancel(name: 'turn' | 'rewording' | 'overdue'): void {
+    clearTimeout(this.#timers.get(name));
+    this.#timers.delete(name);
+  }
+}
+
+function sortOf(unhealthy: Unhealthy | undefined): string {
+  return !unhealthy ? 'healthy' : unhealthy.unknown ? 'unknown' : 'sick';
+}
+
+function isGrave({ failed, down }: Unhealthy): boolean {
+  return failed || down === true;
+}

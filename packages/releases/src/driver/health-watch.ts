@@ -1,0 +1,135 @@
+import { backoffDelay, messageOf, pause, whenAborted, type KubeClient, type ObservedRelease } from '@beachhead/core';
+import { awaitHealth, canFallSick, followChecks, type Access, type Unhealthy } from '@beachhead/objects';
+import { checksIdOf } from '../actions/checks.ts';
+import { DEFAULT_TIMEOUT } from '../actions/context.ts';
+import { HELM_SELECTOR } from '../actions/ownership.ts';
+import type { ReleaseRecord } from '../record/release-labels.ts';
+import { readPayload } from '../record/release-records.ts';
+import { objectsIn } from '../record/revision.ts';
+import { HealthDamper, type Health } from './health-damper.ts';
+
+export interface Watched extends ObservedRelease {
+  timeout?: number;
+  /** Another release of its owner is on its way, so the checks that are about all of them cannot pass yet. */
+  siblingsUnderWay?: boolean;
+}
+
+/** One of the two things that are watched: the workloads, or the checks. */
+interface Part {
+  id: string;
+  end: AbortController;
+  answer?: { unhealthy: Unhealthy | undefined };
+}
+
+const BACKOFF = { first: 1000, longest: 60_000 };
+
+/** Follows the workloads and the checks of a release's deployed revision, in the background. */
+export class HealthWatch {
+  readonly #damper: HealthDamper;
+  #subject?: { client: KubeClient; uid: string | undefined; timeout: number };
+  #parts: { workloads?: Part; checks?: Part } = {};
+  #answered = new AbortController();
+
+  constructor(onChange: () => void) {
+    this.#damper = new HealthDamper(onChange);
+  }
+
+  get watching(): boolean {
+    return Boolean(this.#parts.workloads ?? this.#parts.checks);
+  }
+
+  /** What was last seen of that revision. */
+  healthOf(record: ReleaseRecord | undefined): Health {
+    const { told } = this.#damper;
+    return record && record.secret.uid === this.#subject?.uid ? told : { relapses: told.relapses };
+  }
+
+  /** Does nothing if that revision is watched in that way already. One that is `proven` has just been seen healthy. */
+  watch(client: KubeClient, release: Watched, record: ReleaseRecord, { proven = false } = {}): void {
+    const { uid } = record.secret;
+    const same = uid === this.#subject?.uid;
+    if (!same || client !== this.#subject?.client) this.#stop({ forget: !same });
+    this.#subject = { client, uid, timeout: release.timeout ?? DEFAULT_TIMEOUT };
+
+    // New checks may be meant for a revision that has yet to come.
+    const { own = [], shared = [] } = (record.checked === checksIdOf(release.checks) && release.checks) || {};
+    const checks = [...own, ...(release.siblingsUnderWay ? [] : shared)];
+    this.#keep('workloads', release.wait && 'all', proven, (signal, say) => {
+      void watchWorkloads({ client, signal }, release, record, say);
+    });
+    this.#keep('checks', checks.length > 0 && `${record.checked} ${checks.length}`, proven, (signal, say) => {
+      // A check that fails is the user's own verdict, and gets no grace.
+      const onAnswer = (failing?: Unhealthy): void => say(failing && { ...failing, failed: !failing.unknown });
+      followChecks(checks, { client, signal, shared: true, onAnswer });
+    });
+    if (this.watching) this.#conclude();
+    else this.#stop({ forget: true });
+  }
+
+  /** Resolves when all that is watched has been looked at once. */
+  async firstLook(signal: AbortSignal): Promise<void> {
+    if (Object.values(this.#parts).every((part) => !part || part.answer)) return;
+    const { signal: answered } = (this.#answered = new AbortController());
+    await Promise.race([whenAborted(answered), whenAborted(signal)]);
+  }
+
+  /** What was seen last stands. */
+  stop(): void {
+    this.#stop({ forget: false });
+  }
+
+  #stop(how: { forget: boolean }): void {
+    for (const part of Object.values(this.#parts)) part?.end.abort();
+    this.#parts = {};
+    this.#damper.rest(how);
+    this.#answered.abort();
+  }
+
+  #keep(
+    name: 'workloads' | 'checks',
+    id: string | false | undefined,
+    proven: boolean,
+    start: (signal: AbortSignal, say: (unhealthy?: Unhealthy) => void) => void,
+  ): void {
+    if (this.#parts[name]?.id === (id || undefined)) return;
+    this.#parts[name]?.end.abort();
+    const part: Part | undefined = id ? { id, end: new AbortController() } : undefined;
+    this.#parts[name] = part;
+    if (!part) return;
+    if (proven) part.answer = { unhealthy: undefined };
+    start(part.end.signal, (unhealthy) => {
+      if (part.end.signal.aborted) return;
+      part.answer = { unhealthy };
+      this.#conclude();
+    });
+  }
+
+  #conclude(): void {
+    const parts = [this.#parts.workloads, this.#parts.checks].filter((part) => part !== undefined);
+    if (!this.#subject || parts.some(({ answer }) => !answer)) return;
+    const troubles = parts.flatMap(({ answer }) => answer?.unhealthy ?? []);
+    const worst = troubles.find(({ failed, down }) => failed || down) ?? troubles.find(({ unknown }) => !unknown);
+    this.#damper.see(worst ?? troubles[0], this.#subject.timeout);
+    this.#answered.abort();
+  }
+}
+
+async function watchWorkloads(
+  access: Access,
+  { releaseNamespace: namespace }: ObservedRelease,
+  record: ReleaseRecord,
+  say: (unhealthy?: Unhealthy) => void,
+): Promise<void> {
+  const scope = { ...access, namespace, labelSelector: HELM_SELECTOR, settled: true };
+  for (let failures = 1; !access.signal.aborted; failures++) {
+    try {
+      // Chained, so that the manifest is let go of as soon as the watch has begun.
+      await readPayload(access, record)
+        .then(({ manifest }) => objectsIn(manifest))
+        .then((objects) => awaitHealth(objects.filter(canFallSick), { ...scope, onHealthy: say, onUnhealthy: say }));
+    } catch (error) {
+      say({ message: `revision ${record.revision} cannot be read: ${messageOf(error)}`, failed: false, unknown: true });
+      await pause(backoffDelay(BACKOFF, failures), access.signal);
+    }
+  }
+}

@@ -1,0 +1,125 @@
+import { progressing, whenAborted, type Logger } from '@beachhead/core';
+import { releaseKeyOf, type Hold, type ReleaseStep } from '@beachhead/profiles';
+import { Held, type ReleaseContext, type ReleaseEvent } from '../actions/context.ts';
+import type { ReleaseSource } from '../charts/release-source.ts';
+import type { Helm, HelmPool } from '../helm/helm-pool.ts';
+import type { ReleaseView } from './release-view.ts';
+
+/** What the releases of one cluster share. */
+export interface ClusterContext {
+  pool: HelmPool;
+  helm: Helm;
+  log: Logger;
+  resyncPeriod: number;
+  /** Why a step may not change its release now. */
+  holdOn(step: ReleaseStep): Hold | undefined;
+  /** Why nothing on the cluster may change, not even by a rollback. */
+  siteHold(): Hold | undefined;
+  origin(): ReleaseContext['origin'];
+  isLeaving(key: string): boolean;
+  /** How the other releases of a step's owner stand. */
+  siblingsOf(step: ReleaseStep): Promise<'deployed' | 'under way'>;
+  hasSiblingUnderWay(step: ReleaseStep): boolean;
+  doubtOrder?(this: void, signal: AbortSignal): Promise<string | undefined>;
+  /** Called when a status has changed, or a reconcile has become due. */
+  onChange(): void;
+  onEvent(step: ReleaseStep, event: ReleaseEvent): void;
+}
+
+/** One reconcile of one release, while it runs. */
+export interface Reconcile {
+  abort: AbortController;
+  ended?: Promise<void>;
+  /** Since when something has been half done. */
+  changingSince?: number;
+  hasChanged?: true;
+  atChecks?: true;
+  over?: true;
+}
+
+/** What a reconcile needs of the worker that keeps its release. */
+export interface Keeper extends Pick<ReleaseContext, 'report' | 'failures'> {
+  /** A step with the same goal may have come since the reconcile began, with other holds. */
+  latestStep(): ReleaseStep;
+  notePrepared(digest: string | undefined): void;
+  noteBlockers(keys: string[]): void;
+  stopGuards(): Promise<void>;
+  resumeGuards(): void;
+}
+
+interface Scene {
+  run: Reconcile;
+  view: ReleaseView;
+  cluster: ClusterContext;
+  source: ReleaseSource | undefined;
+}
+
+/** What the actions are given to work with. */
+export function contextOf(
+  { run, view, cluster, source }: Scene,
+  keeper: Keeper,
+): Omit<ReleaseContext, 'earlierHistory'> {
+  const [step, { signal }, { records, link }] = [keeper.latestStep(), run.abort, view];
+  const { client, reachability } = link;
+  const { report, failures } = keeper;
+  const refuse = (hold: Hold | undefined): void => {
+    signal.throwIfAborted();
+    if (hold) throw new Held(hold);
+  };
+  const notePrepared = (): void => {
+    keeper.notePrepared(step.action === 'Remove' ? undefined : step.digest);
+    cluster.onChange();
+  };
+  return {
+    ...{ client, signal, records, report, failures, pool: cluster.pool, helm: cluster.helm },
+    kubeVersion: reachability?.reachable ? reachability.version : undefined,
+    prepare: async () => {
+      if (!source || step.action === 'Remove') throw progressing('waiting for its chart');
+      const chart = await source.chart(signal);
+      const { values, secretPaths } = step.unrendered ? await renderValues(source, signal) : step;
+      notePrepared();
+      return { chart, values, secretPaths };
+    },
+    origin: cluster.origin(),
+    isLeaving: (release) => cluster.isLeaving(releaseKeyOf(release)),
+    awaitRemovals: (keys) => {
+      keeper.noteBlockers(keys);
+      throw new Held({ reason: 'Dependency', message: `it waits for release ${keys[0]} to be removed` });
+    },
+    isLastToDeploy: async () => {
+      run.atChecks = true;
+      const siblings = await Promise.race([cluster.siblingsOf(step), whenAborted(signal)]);
+      signal.throwIfAborted();
+      return siblings === 'deployed';
+    },
+    keptRevisions: () => keptRevisionsOf(keeper.latestStep()),
+    checkHold: () => refuse(cluster.holdOn(keeper.latestStep())),
+    confirmStep: async () => {
+      const message = await cluster.doubtOrder?.(signal);
+      refuse(message === undefined ? undefined : { reason: 'Unconfirmed', message });
+    },
+    beginChange: async () => {
+      refuse(cluster.siteHold());
+      run.changingSince ??= Date.now();
+      run.hasChanged = true;
+      report({});
+      notePrepared();
+      await keeper.stopGuards();
+    },
+    endChange: () => {
+      run.changingSince = undefined;
+      keeper.resumeGuards();
+    },
+    announce: (event) => cluster.onEvent(step, event),
+  };
+}
+
+function renderValues(source: ReleaseSource, signal: AbortSignal): ReturnType<NonNullable<ReleaseSource['values']>> {
+  if (!source.values) throw progressing('waiting for its values');
+  return source.values(signal);
+}
+
+function keptRevisionsOf(step: ReleaseStep): (number | undefined)[] {
+  if (step.action === 'Remove') return [];
+  return step.action === 'Rollback' ? [step.keepRevision, step.revision] : [step.keepRevision];
+}
