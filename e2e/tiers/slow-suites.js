@@ -7,6 +7,7 @@ export const SLOW_SUITES = [
   'core/informer\\.',
   'fleet/(order|plan|removal-guard|rollouts)\\.',
   '(demo|harness|local-cluster)\\.',
+  'health/',
   'installs/',
   'limits\\.',
   'profile-deployer/(process|recovery)\\.',
