@@ -1,3 +1,4 @@
+import { findCondition, ManagedCluster } from '@beachhead/core';
 import type { LocalApp } from '@beachhead/local-fleet';
 import { peakMemoryOf, presentMemoryOf, secondsFor } from '../meters.ts';
 import { CLUSTERS, onFreshClusters, publishAddOns, VERSIONS } from '../rollout/add-ons.ts';
@@ -47,6 +48,12 @@ export const rest: Scenario = {
           ...(await memoryOf(apps, 'peak RSS after the restart', peakMemoryOf, MEMORY)),
         ];
       });
+      // No write proves little unless the workloads are being watched.
+      for (const { name } of clusters) {
+        const isHealthy = ({ status }: ManagedCluster): boolean =>
+          findCondition(status?.conditions, 'Healthy')?.status === 'True';
+        await rig.hub.waitFor(ManagedCluster, { name, namespace: side.namespace }, isHealthy);
+      }
       const releases: Figure = { name: 'releases', value: addOns.names.length * clusters.length, unit: '' };
       return [releases, ...installing, ...figures];
     }).finally(() => rig.reset());
