@@ -1,5 +1,5 @@
 import { ConfigMap, crdOf, CustomResourceDefinition, definedKinds, Deployment, HelmChartProxy } from '@beachhead/core';
-import { HelmRepository, ManagedCluster, resourceNameOf, stateOf } from '@beachhead/core';
+import { ClusterSummary, HelmRepository, ManagedCluster, resourceNameOf, stateOf } from '@beachhead/core';
 import { MAIN_APPS, parseManifests, readManifests } from '@beachhead/local-fleet';
 import { proxyMetadataFor } from '@beachhead/profiles';
 import { beforeAll, describe, expect, test } from '@jest/globals';
@@ -176,7 +176,10 @@ function testManifests() {
     expect(running.map(({ data }) => data.version)).toEqual(releases.map(({ version }) => version));
     expect(running[0].data.values).toContain(VALUES[file] ?? '"message":"hello"');
     if (subject.spec.validateHealths) {
-      await reports({ type: 'Ready', status: 'False' }, 'it finds no Deployment');
+      await eventually(async () => {
+        const [summary] = await hub.client.list(ClusterSummary, { namespace });
+        expect(stateOf(ClusterSummary, summary).ready?.message).toContain('it finds no Deployment');
+      });
       const labels = { app: 'checked' };
       const template = { metadata: { labels }, spec: { containers: [{ name: 'main', image: 'busybox' }] } };
       await workload.apply(
