@@ -21,6 +21,22 @@ function windowIn(hours) {
   return { from: cron(at(hours)), to: cron(at(hours + 1)), opens: at(hours).toISOString().slice(0, 16) };
 }
 
+// First, so that the others run while it waits for the minute.
+test.concurrent('a window opens by the clock alone, in its time zone', async () => {
+  const platform = await running();
+  // Kathmandu is 5:45 ahead all year. The window opens at the first whole minute that is 10 s away.
+  const opens = Math.ceil((Date.now() + 10_000) / 60_000) * 60_000;
+  const cron = (time) =>
+    `${new Date(time + 20_700_000).getUTCMinutes()} ${new Date(time + 20_700_000).getUTCHours()} * * *`;
+  const window = JSON.stringify({ from: cron(opens), to: cron(opens + 3_600_000), timeZone: 'Asia/Kathmandu' });
+  await hub.client.patch(SveltosCluster, platform.named('prod'), {
+    metadata: { annotations: { 'beachhead.dev/window': window } },
+  });
+  await platform.declare({ template: 'v2' });
+  await eventually(async () => expect(await platform.versions()).toEqual(['2.0.0', '2.0.0']), { timeout: 90_000 });
+  expect(Date.now()).toBeGreaterThanOrEqual(opens);
+});
+
 describe.each(MODES)('with a canary in %s mode', (mode) => {
   test.concurrent('pausing the only canary of a halted rollout lets nothing through', async () => {
     const platform = await running(mode);
@@ -176,21 +192,6 @@ test.concurrent('maxFailures lets a stage bear a bad cluster', async () => {
   await platform.declare({ template: 'v2', values }, { rollout: { maxUpdate: 1, maxFailures: 1 } });
   await platform.reaches('Complete', 'has failed on 1 cluster');
   await platform.shows({ deployed: '1/2' }, { Ready: { status: 'False' } });
-});
-
-test.concurrent('a window opens by the clock alone, in its time zone', async () => {
-  const platform = await running();
-  // Kathmandu is 5:45 ahead all year. The window opens at the first whole minute that is 10 s away.
-  const opens = Math.ceil((Date.now() + 10_000) / 60_000) * 60_000;
-  const cron = (time) =>
-    `${new Date(time + 20_700_000).getUTCMinutes()} ${new Date(time + 20_700_000).getUTCHours()} * * *`;
-  const window = JSON.stringify({ from: cron(opens), to: cron(opens + 3_600_000), timeZone: 'Asia/Kathmandu' });
-  await hub.client.patch(SveltosCluster, platform.named('prod'), {
-    metadata: { annotations: { 'beachhead.dev/window': window } },
-  });
-  await platform.declare({ template: 'v2' });
-  await eventually(async () => expect(await platform.versions()).toEqual(['2.0.0', '2.0.0']), { timeout: 90_000 });
-  expect(Date.now()).toBeGreaterThanOrEqual(opens);
 });
 
 test.concurrent('a window that cannot be read allows no change', async () => {
