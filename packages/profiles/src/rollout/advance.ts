@@ -41,8 +41,13 @@ export function advance(start: RolloutRecord, last: RolloutRecord, scene: Scene)
     const line = stage.members.filter((one) => isPending(one) && mayGo(one));
     // Once the change is proven, nobody waits for another's window.
     const waitedFor = record.proven && later.some(isPending) ? line.filter(({ closed }) => !closed) : line;
-    if (waitedFor.length > 0)
-      return { record: admit({ ...record, installsOnly: block || unjudged ? true : undefined }, stage, line, stages) };
+    if (waitedFor.length > 0) {
+      const installsOnly = block || unjudged ? true : undefined;
+      // A slot that a later stage was given for its installs must not come to cover its upgrades.
+      const lapsed = record.installsOnly && !installsOnly ? later.map(keyOf) : [];
+      const updating = record.updating.filter((key) => !lapsed.includes(key));
+      return { record: admit({ ...record, updating, installsOnly }, stage, line, stages) };
+    }
     if (!(stage.name in record.finished) && stage.members.some(isDone)) {
       record = { ...record, finished: { ...record.finished, [stage.name]: new Date(scene.now).toISOString() } };
     }

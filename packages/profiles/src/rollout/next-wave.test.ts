@@ -232,3 +232,11 @@ test('never has more slots than maxUpdate or a cluster twice, in whatever order 
     { seed: 1 },
   );
 });
+
+test.each([
+  ['is changing', 'a:Waiting z:Waiting', { updating: ['z'], installsOnly: undefined }],
+  ['soaks', 'a:Waiting z:Done*', { phase: 'Soaking', updating: ['a'], installsOnly: true }],
+])('a slot that was given for installs covers no upgrade while an earlier stage %s', (_, members, record) => {
+  const last = { ...START, updating: ['a'], installsOnly: true } as const;
+  expect(nextWave(STAGED, last, fleet(members), 0).record).toMatchObject(record);
+});

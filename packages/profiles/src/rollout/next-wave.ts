@@ -36,6 +36,7 @@ export function nextWave(
   const record: RolloutRecord = {
     ...{ ...base, proven, approved, phase: 'Progressing', message: '' },
     updating: updating.map(({ key }) => key),
+    installsOnly: updating.length > 0 ? last.installsOnly : undefined,
     finished: Object.fromEntries(Object.entries(last.finished).filter(([name]) => isStage(name))),
     passed: some(last.passed?.filter(isStage)),
     failed: some(stages.flatMap((stage, index) => failures[index]?.slice(0, stage.maxFailures + 1) ?? []).map(keyOf)),
