@@ -62,10 +62,5 @@ export function healthOfFleet(
   standings: readonly ClusterStanding[],
   partOf: (standing: ClusterStanding) => Health | undefined,
 ): Health {
-  return worstHealthOf(
-    standings.flatMap((standing) => {
-      const health = partOf(standing);
-      return health ? [[`cluster ${keyOf(standing.cluster)}`, health] as const] : [];
-    }),
-  );
+  return worstHealthOf(standings.map((standing) => [`cluster ${keyOf(standing.cluster)}`, partOf(standing)]));
 }

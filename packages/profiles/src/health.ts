@@ -20,9 +20,9 @@ export function healthIn(report: ReleaseReport | undefined, outage?: string): He
   if (report?.state === 'Conflict')
     return { health: 'Unknown', healthMessage: 'another object has it', unwatched: true };
   if (outage) return { health: 'Unknown', healthMessage: outage };
-  if (report?.revision === undefined && !report?.health) {
-    // Sveltos reports a release as deployed, and no revision.
-    if (report?.state !== 'Deployed') return { health: 'Unknown', healthMessage: 'it is not deployed yet' };
+  // Sveltos reports a release as deployed, and no revision.
+  if (report?.revision === undefined && !report?.health && report?.state !== 'Deployed') {
+    return { health: 'Unknown', healthMessage: 'it is not deployed yet' };
   }
   const { health, sickness } = report ?? {};
   if (!health) return { health: 'Unknown', healthMessage: UNWATCHED, unwatched: true };
@@ -30,8 +30,9 @@ export function healthIn(report: ReleaseReport | undefined, outage?: string): He
   return { health, healthMessage: sickness ?? (health === 'Unknown' ? 'it has not been seen healthy yet' : undefined) };
 }
 
-/** The worst of some parts, each of which is named in the message, such as `service "ingress"`. */
-export function worstHealthOf(parts: readonly (readonly [string, Health])[]): Health {
+/** The worst of some parts, each of which is named in the message, such as `service "ingress"`. One without a health has no say. */
+export function worstHealthOf(all: readonly (readonly [string, Health | undefined])[]): Health {
+  const parts = all.filter((part): part is readonly [string, Health] => part[1] !== undefined);
   const watched = parts.filter(([, { unwatched }]) => !unwatched);
   if (watched.length === 0) {
     return { health: 'Unknown', healthMessage: parts[0]?.[1].healthMessage ?? 'nothing is deployed', unwatched: true };

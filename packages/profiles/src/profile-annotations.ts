@@ -1,4 +1,5 @@
 import { isRecord, stall, type KubeObject } from '@beachhead/core';
+import { jsonIn } from './annotation-json.ts';
 
 const PINS_ANNOTATION = 'beachhead.dev/charts';
 const REQUIREMENTS_ANNOTATION = 'beachhead.dev/requirements';
@@ -105,12 +106,8 @@ export function mayUseChart(confinement: string | undefined, { metadata }: Pick<
 }
 
 function entriesOf(json: string): [string, unknown][] | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? Object.entries(value) : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = jsonIn(json);
+  return isRecord(value) ? Object.entries(value) : undefined;
 }
 
 function isRequirements(value: unknown): boolean {

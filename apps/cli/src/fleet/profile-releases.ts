@@ -3,7 +3,7 @@ import {
   type AnyProfile,
   explainedByRollout,
   healthIn,
-  OVERRIDDEN,
+  isOverriddenByDesign,
   profileOwning,
   releaseKeyOf,
   type ReleaseName,
@@ -69,7 +69,7 @@ export function profileReleases(
       state: shownStateOf(state, reason),
       reason,
       message,
-      overridden: (reason === OVERRIDDEN && spec?.continueOnConflict === true) || undefined,
+      overridden: isOverriddenByDesign({ spec }, reason) || undefined,
       health,
       healthMessage,
     };

@@ -62,10 +62,9 @@ export function verdictOn(
 
 function obstacleIn({ clusters, charts }: FleetReport): string {
   if (charts.some(({ state }) => state === 'Failed')) return 'a chart cannot be deployed';
-  if (clusters.every(({ stalled, state }) => !stalled && state !== 'Failed' && state !== 'Unreachable'))
-    return 'a service is degraded';
-  const onlyHeld = clusters.every(({ state }) => state !== 'Failed' && state !== 'Unreachable');
-  return onlyHeld ? 'a removal waits for approval' : 'a service cannot be deployed';
+  if (clusters.some(({ state }) => state === 'Failed' || state === 'Unreachable'))
+    return 'a service cannot be deployed';
+  return clusters.some(({ stalled }) => stalled) ? 'a removal waits for approval' : 'a service is degraded';
 }
 
 function newsFilter(): (item: unknown) => boolean {

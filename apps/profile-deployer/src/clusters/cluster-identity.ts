@@ -2,7 +2,7 @@ import { ClusterSummary, defineIndex, hashOf, isApiError, Namespace, stateOf, Sv
 import { titleOf, wait, type Failure, type Hub, type KubeClient } from '@beachhead/core';
 import { clusterUidIn, detailsIn, isGone, isSveltosCluster, WRONG_CLUSTER, type Cluster } from '@beachhead/profiles';
 import { clusterKeyOf, clusterNameOf, kindOfCluster } from '../object-keys.ts';
-import { CLUSTER_UID_ANNOTATION, clusterOfSummary } from '../summaries/summary-object.ts';
+import { clusterOfSummary, isOfCluster } from '../summaries/summary-object.ts';
 
 /** A person sets it on a cluster's object, to the UID of the `kube-system` that it is meant to lead to. */
 const CONFIRMATION = 'beachhead.dev/kube-system-uid';
@@ -30,7 +30,9 @@ export function identify(
   summaries: readonly ClusterSummary[],
   found: string | undefined,
 ): { identity: Identity; failure?: Failure } {
-  const witnesses: Witness[] = isSveltosCluster(cluster) ? [cluster] : summaries.filter((one) => isOf(one, cluster));
+  const witnesses: Witness[] = isSveltosCluster(cluster)
+    ? [cluster]
+    : summaries.filter((one) => isOfCluster(one, cluster));
   const identity = witnesses.map(identityIn).find(({ clusterUid }) => clusterUid) ?? {};
   if (found === undefined || found === identity.clusterUid) return { identity };
 
@@ -55,10 +57,6 @@ function otherRegistrationOf(hub: Hub, cluster: Cluster, uid: string, own: Ident
   });
   // All the registrations of one cluster follow it when it is rebuilt.
   return others.find(({ formerUid }) => formerUid !== own.clusterUid)?.other;
-}
-
-function isOf({ metadata }: ClusterSummary, cluster: Cluster): boolean {
-  return metadata.annotations?.[CLUSTER_UID_ANNOTATION] === cluster.metadata.uid;
 }
 
 function uidsIn(witness: Witness): string[] {

@@ -11,7 +11,7 @@ import {
 } from '@beachhead/profiles';
 import type { Reachability } from '@beachhead/releases';
 import { withAgentStatus } from '../pull/agent-status.ts';
-import { CLUSTER_UID_ANNOTATION } from '../summaries/summary-object.ts';
+import { isOfCluster } from '../summaries/summary-object.ts';
 import type { DrivenCluster } from './cluster-drivers.ts';
 import type { Identity } from './cluster-identity.ts';
 
@@ -115,9 +115,7 @@ export function outageOf(
   { reachability, lastSeen }: Observation,
 ): Outage | undefined {
   if (reachability?.reachable) return undefined;
-  const own = summaries.filter(
-    ({ metadata }) => metadata.annotations?.[CLUSTER_UID_ANNOTATION] === cluster.metadata.uid,
-  );
+  const own = summaries.filter((summary) => isOfCluster(summary, cluster));
   const registered = isSveltosCluster(cluster) ? [cluster] : [];
   const [recorded] = [...registered, ...own].flatMap((object) => outageIn(object) ?? []);
   if (!reachability) return recorded;

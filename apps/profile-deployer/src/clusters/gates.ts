@@ -18,7 +18,7 @@ import {
 import type { Cluster, ClusterPlan, ProfilePlan, TwinClaim, WindowState } from '@beachhead/profiles';
 import { clusterKeyOf, clusterNameOf, kindOfProfile } from '../object-keys.ts';
 import { describeSiteHold } from '../pull/agent-status.ts';
-import { CLUSTER_UID_ANNOTATION } from '../summaries/summary-object.ts';
+import { isOfCluster } from '../summaries/summary-object.ts';
 import type { Driver } from './driver.ts';
 import { twinClaimsOn } from './twins.ts';
 
@@ -85,7 +85,7 @@ export function rolloutGate({ hub, wake, cluster, driver, plan }: GateContext): 
       wakeOn: (before, after) => !sameJson(turnOf(before, key), turnOf(after, key)),
     });
     const { summary } = one;
-    const sameCluster = summary?.metadata.annotations?.[CLUSTER_UID_ANNOTATION] === cluster.metadata.uid;
+    const sameCluster = isOfCluster(summary, cluster);
     const gated = gateRollout(one, {
       // If the input has changed since the plan was made, the plan is thrown away before the driver sees it.
       turn: latest && turnOf(latest, key),

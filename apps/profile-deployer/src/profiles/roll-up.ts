@@ -86,11 +86,7 @@ export function rollUp(
       (deployed < clusters.length ? unfinished : undefined),
     ready: { reason: 'Deployed', message: tally },
     conditions: [
-      healthyFactOf(
-        worstHealthOf(
-          statuses.flatMap(({ cluster, health }) => (health ? [[`cluster ${keyOf(cluster)}`, health] as const] : [])),
-        ),
-      ),
+      healthyFactOf(worstHealthOf(statuses.map(({ cluster, health }) => [`cluster ${keyOf(cluster)}`, health]))),
     ],
     status: {
       matchingClusters: statuses.slice(0, LISTED_CLUSTERS).map(({ cluster }) => referenceTo(cluster)),

@@ -16,7 +16,7 @@ import type { Announcer } from '../clusters/cluster-drivers.ts';
 import type { Connection } from '../clusters/cluster-status.ts';
 import type { Driver } from '../clusters/driver.ts';
 import { kindOfProfile, profileFinalizerOf } from '../object-keys.ts';
-import { CLUSTER_UID_ANNOTATION, SUMMARY_FINALIZER, summaryFor } from './summary-object.ts';
+import { isOfCluster, SUMMARY_FINALIZER, summaryFor } from './summary-object.ts';
 import {
   confirmationOf,
   releaseSummariesOf,
@@ -44,7 +44,7 @@ export async function recordPlans(hub: Hub, cluster: Cluster, plans: readonly Pr
 
 async function recordPlan(hub: Hub, cluster: Cluster, plan: ProfilePlan): Promise<RecordedPlan | undefined> {
   const { profile, wanted, steps, summary: existing } = plan;
-  const sameCluster = existing?.metadata.annotations?.[CLUSTER_UID_ANNOTATION] === cluster.metadata.uid;
+  const sameCluster = isOfCluster(existing, cluster);
   const previous = sameCluster ? releaseReportsOf(profile, existing) : NO_REPORTS;
   if (!wanted) return existing && { plan, summary: existing, previous };
 

@@ -7,7 +7,7 @@ type Named = Pick<KubeObject, 'kind' | 'metadata'>;
 
 /** Keeps the record of what to uninstall through a foreground deletion of the profile. */
 export const SUMMARY_FINALIZER = 'clustersummaryfinalizer.projectsveltos.io';
-export const CLUSTER_UID_ANNOTATION = 'beachhead.dev/cluster-uid';
+const CLUSTER_UID_ANNOTATION = 'beachhead.dev/cluster-uid';
 
 export const SUMMARIES_BY_CLUSTER: Index<ClusterSummary> = defineIndex(ClusterSummary, (summary) => [
   clusterKeyOf(clusterOfSummary(summary)),
@@ -67,4 +67,9 @@ function summaryNameOf({ kind, metadata }: AnyProfile, clusterType: string, clus
 function shortened(name: string, limit: number): string {
   if (name.length <= limit) return name;
   return `${name.slice(0, limit - 11).replace(/[.-]+$/, '')}-${hashOf(name).slice(0, 10)}`;
+}
+
+/** False for a summary of an earlier object of that name. */
+export function isOfCluster(summary: ClusterSummary | undefined, cluster: Cluster): boolean {
+  return summary?.metadata.annotations?.[CLUSTER_UID_ANNOTATION] === cluster.metadata.uid;
 }

@@ -1,6 +1,7 @@
-import { Failure, isRecord, messageOf, stall, timestamp, titleOf } from '@beachhead/core';
+import { Failure, isRecord, messageOf, stall, titleOf } from '@beachhead/core';
 import type { KubeObject, SveltosCluster } from '@beachhead/core';
 import { Cron } from 'croner';
+import { jsonIn } from '../annotation-json.ts';
 import { attempt } from '../attempt.ts';
 
 export const WINDOW_ANNOTATION = 'beachhead.dev/window';
@@ -34,13 +35,11 @@ export function windowStateOf(cluster: KubeObject, now: number): WindowState | u
   if (!window || window instanceof Failure) return undefined;
   const { from, to } = window;
   const next = (cron: Cron): number => cron.nextRun(new Date(now))?.getTime() ?? Infinity;
+  const [opens, closes] = [next(from), next(to)];
   // Counting back from the next run takes in one that falls on this very second.
-  const last = (cron: Cron): number => cron.previousRuns(1, new Date(next(cron)))[0]?.getTime() ?? -Infinity;
-  return { open: last(from) > last(to), opens: next(from), closes: next(to) };
-}
-
-export function describeTime(time: number): string {
-  return timestamp(new Date(time));
+  const last = (cron: Cron, before: number): number =>
+    cron.previousRuns(1, new Date(before))[0]?.getTime() ?? -Infinity;
+  return { open: last(from, opens) > last(to, closes), opens, closes };
 }
 
 function windowOf(cluster: KubeObject): Window | Failure | undefined {
@@ -61,7 +60,7 @@ function readWindow(cluster: KubeObject): Window | undefined {
     stall('InvalidWindow', `${field} of ${titleOf(cluster)} ${cause} Nothing on the cluster changes until then.`);
   const annotation = `annotation ${WINDOW_ANNOTATION}`;
 
-  const written = parsed(text ?? '{}');
+  const written = jsonIn(text ?? '{}');
   if (!isRecord(written)) throw fault(annotation, `is no JSON object. Write one such as ${EXAMPLE}.`);
   const { timeZone = 'UTC', from, to, ...others } = written;
   const [stranger] = Object.keys(others);
@@ -96,13 +95,5 @@ function isTimeZone(name: unknown): name is string {
     return typeof name === 'string' && Boolean(new Intl.DateTimeFormat('en', { timeZone: name }));
   } catch {
     return false;
-  }
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

@@ -1,11 +1,11 @@
-import { hashOf, isRecord, titleOf, wait, type KubeObject } from '@beachhead/core';
+import { hashOf, isRecord, timestamp, titleOf, wait, type KubeObject } from '@beachhead/core';
 import { commandFor, CONTROLS } from '../controls.ts';
 import type { ProfilePlan } from '../order/plan-cluster.ts';
 import type { Step } from '../order/profile-steps.ts';
 import { plannedHold } from '../order/release-step.ts';
 import { releaseKeyOf } from '../profile-annotations.ts';
 import { noteIn } from '../release-report.ts';
-import { describeTime, type WindowState } from './maintenance-window.ts';
+import type { WindowState } from './maintenance-window.ts';
 
 /** The reason of a release that waits for its cluster's maintenance window. */
 export const OUTSIDE_WINDOW = 'OutsideWindow';
@@ -24,7 +24,7 @@ export function gateWindow(plan: ProfilePlan, cluster: KubeObject, window: Windo
   if (!window || window.open || override?.covers) return { ...plan, notes };
 
   const message =
-    `it waits for the maintenance window of ${titleOf(cluster)}, which opens at ${describeTime(window.opens)}. ` +
+    `it waits for the maintenance window of ${titleOf(cluster)}, which opens at ${timestamp(new Date(window.opens))}. ` +
     `For an urgent fix, run ${commandFor('retry --now', plan.profile)}.`;
   const hold = plannedHold('Window', wait(OUTSIDE_WINDOW, message));
   const steps = plan.steps.map((step): Step => {

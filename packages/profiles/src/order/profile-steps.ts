@@ -161,6 +161,6 @@ export function conflictWith(winner: AnyProfile, loser: AnyProfile, where = ''):
 }
 
 /** Whether a release that a profile has lost to a better one leaves that profile Ready. */
-export function isOverriddenByDesign(profile: AnyProfile, reason: string | undefined): boolean {
+export function isOverriddenByDesign(profile: Partial<Pick<AnyProfile, 'spec'>>, reason: string | undefined): boolean {
   return reason === OVERRIDDEN && specOf(profile).continueOnConflict === true;
 }

@@ -1,4 +1,5 @@
 import { isRecord, keyOf, wait, type ClusterSummary, type Failure } from '@beachhead/core';
+import { jsonIn } from '../annotation-json.ts';
 import { specOf } from '../order/intent/profile-spec.ts';
 import type { ProfilePlan } from '../order/plan-cluster.ts';
 import type { Step } from '../order/profile-steps.ts';
@@ -61,12 +62,8 @@ export function bareChartName(name: string | undefined): string | undefined {
 
 /** Anyone who can edit the object can edit the text, so one that is malformed counts as empty. */
 export function jsonObjectIn(json: string | undefined): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(json ?? '{}');
-    return isRecord(value) ? value : {};
-  } catch {
-    return {};
-  }
+  const value = jsonIn(json ?? '{}');
+  return isRecord(value) ? value : {};
 }
 
 function isEntry(value: unknown): boolean {

@@ -1,6 +1,7 @@
 import { clip } from '@beachhead/core';
+import { nonEmpty } from '../non-empty.ts';
 import type { RolloutRecord } from './rollout-record.ts';
-import { isPending, some, type Member, type Stage, type Steering, type Wave } from './wave.ts';
+import { isPending, type Member, type Stage, type Steering, type Wave } from './wave.ts';
 
 const LONGEST_CAUSE = 1000;
 
@@ -16,7 +17,7 @@ export function halt(record: RolloutRecord, stage: Stage, failures: readonly Mem
   const message = culprit && isPending(culprit) ? last.message : `the rollout is halted by ${others}${cause} ${next}`;
   // The stage has to pass afresh once it has recovered.
   const { [stage.name]: _finished, ...finished } = record.finished;
-  const passed = some(record.passed?.filter((name) => name !== stage.name));
+  const passed = nonEmpty(record.passed?.filter((name) => name !== stage.name));
   return {
     record: { ...record, finished, passed, phase: 'Halted', stage: stage.name, culprit: culprit?.key, message },
   };

@@ -1,10 +1,11 @@
+import { nonEmpty } from '../non-empty.ts';
 import { advance } from './advance.ts';
 import { causeOf, halt, undoing } from './halt.ts';
 import type { RolloutPolicy } from './rollout-policy.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import { releasesInPlay, withSickness } from './stage-proof.ts';
 import { stagesOf } from './stages.ts';
-import { isPending, keyOf, some, type Member, type Stage, type Steering, type Wave } from './wave.ts';
+import { isPending, keyOf, type Member, type Stage, type Steering, type Wave } from './wave.ts';
 
 const UNSTEERED: Steering = { commandTo: (verb) => `"beachhead ${verb}"` };
 
@@ -38,8 +39,10 @@ export function nextWave(
     updating: updating.map(({ key }) => key),
     installsOnly: updating.length > 0 ? last.installsOnly : undefined,
     finished: Object.fromEntries(Object.entries(last.finished).filter(([name]) => isStage(name))),
-    passed: some(last.passed?.filter(isStage)),
-    failed: some(stages.flatMap((stage, index) => failures[index]?.slice(0, stage.maxFailures + 1) ?? []).map(keyOf)),
+    passed: nonEmpty(last.passed?.filter(isStage)),
+    failed: nonEmpty(
+      stages.flatMap((stage, index) => failures[index]?.slice(0, stage.maxFailures + 1) ?? []).map(keyOf),
+    ),
   };
   const [halted] = overrun;
   if (halted) return halt(record, halted, failures[stages.indexOf(halted)] ?? [], last);

@@ -1,5 +1,6 @@
 import { isRecord, matchesSelector, messageOf, parseDuration, stall } from '@beachhead/core';
 import type { Failure, LabelSelector } from '@beachhead/core';
+import { jsonIn } from '../annotation-json.ts';
 import type { AnyProfile } from '../release-report.ts';
 
 const POLICY_ANNOTATION = 'beachhead.dev/rollout';
@@ -61,7 +62,7 @@ function readPolicy(profile: AnyProfile): RolloutPolicy | Failure | undefined {
   const specFault = limitFaultOf(maxUpdate, 'spec.maxUpdate');
   if (specFault) return stall('InvalidRollout', specFault);
   if (text === undefined) return Number.parseInt(String(maxUpdate)) > 0 ? { maxUpdate } : undefined;
-  const policy = parsed(text);
+  const policy = jsonIn(text);
   const fault = rolloutFaultOf(policy, '');
   if (fault) return stall('InvalidRollout', `annotation ${POLICY_ANNOTATION}: ${fault}`);
   return { maxUpdate, ...(policy as RolloutPolicy) };
@@ -142,12 +143,4 @@ function limitFaultOf(limit: unknown = 0, field: string): string | undefined {
 function strangerIn(object: object, known: readonly string[], prefix: string): string | undefined {
   const stranger = Object.keys(object).find((name) => !known.includes(name));
   return stranger === undefined ? undefined : `${prefix}${stranger} is not known. Use ${known.join(', ')}.`;
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

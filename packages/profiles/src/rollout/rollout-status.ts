@@ -2,6 +2,7 @@ import { ClusterSummary, stateOf } from '@beachhead/core';
 import { WRONG_CLUSTER } from '../generate/target-cluster.ts';
 import { SAME_CLUSTER } from '../holds/twin-gate.ts';
 import { OUTSIDE_WINDOW } from '../holds/window-gate.ts';
+import { OVERRIDDEN } from '../order/profile-steps.ts';
 import { releaseKeyOf } from '../profile-annotations.ts';
 import { HELD_BY_SITE } from '../pull-reasons.ts';
 import { detailsIn, outageIn, releaseReportsOf, type AnyProfile, type ReleaseReport } from '../release-report.ts';
@@ -19,7 +20,7 @@ const VERDICTS = [
   'RenderTooLarge',
 ];
 const NO_WAY_IN = ['KubeconfigNotFound', 'InvalidKubeconfig', WRONG_CLUSTER];
-const NOT_FOR_THIS_CLUSTER = ['Conflict', 'Overridden', SAME_CLUSTER, 'IncompatibleKubernetes'];
+const NOT_FOR_THIS_CLUSTER = ['Conflict', OVERRIDDEN, SAME_CLUSTER, 'IncompatibleKubernetes'];
 
 /** How one cluster stands in a rollout. */
 export interface RolloutStatus {

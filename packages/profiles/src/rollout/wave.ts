@@ -39,7 +39,3 @@ export function isDone({ state }: Member): boolean {
 export function keyOf({ key }: Member): string {
   return key;
 }
-
-export function some<T>(items: T[] | undefined): T[] | undefined {
-  return items?.length ? items : undefined;
-}

@@ -37,8 +37,7 @@ export async function passChecks(
   if (!checks?.length) return;
   context.endChange();
   const trial = trialOf(checks, context, list !== 'preDeployChecks');
-  const waiting = (message: string): string => `waiting for ${message}`;
-  if ((await awaitPassing(trial, { patience: timeLeft(options), waiting }, context)) === undefined) return;
+  if ((await awaitPassing(trial, { patience: timeLeft(options) }, context)) === undefined) return;
   const overdue = (message: string): Progress => ({
     failure: retry('CheckFailed', `${message}. ${CONSEQUENCES[list]}. Correct that on the cluster, or in ${list}.`),
   });

@@ -34,7 +34,7 @@ export function labelsOfClaim(step: DeployStep | RollbackStep, context: ReleaseC
 }
 
 /** Short enough for a label, whatever the user wrote. */
-export function retryIdOf(step: ReleaseStep): string | undefined {
+function retryIdOf(step: ReleaseStep): string | undefined {
   return step.retry === undefined ? undefined : hashOf(step.retry).slice(0, 16);
 }
 

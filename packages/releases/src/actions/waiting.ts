@@ -33,7 +33,7 @@ export async function within<T>(
 export type Trial = (signal: AbortSignal, onUnhealthy: (unhealthy: Unhealthy) => void) => Promise<void>;
 
 /** How a wait shows: as under way for so many milliseconds, or as overdue from the start and without end. */
-type Manner = { patience: number; waiting(message: string): string } | { overdue(message: string): Progress };
+type Manner = { patience: number } | { overdue(message: string): Progress };
 
 /** Keeps the status up to date during a trial. Returns what was wrong if it gives up. */
 export async function awaitPassing(trial: Trial, manner: Manner, context: ReleaseContext): Promise<string | undefined> {
@@ -44,7 +44,7 @@ export async function awaitPassing(trial: Trial, manner: Manner, context: Releas
   const judge = (): void => {
     if (!last) return;
     if ('overdue' in manner) return context.report(manner.overdue(last.message));
-    if (!late && !last.failed) return context.report({ detail: manner.waiting(last.message) });
+    if (!late && !last.failed) return context.report({ detail: `waiting for ${last.message}` });
     verdict = last.message;
     ended.abort();
   };
@@ -87,8 +87,7 @@ export async function awaitRevision(
     health: 'Degraded',
     sickness: { message, failed: true },
   });
-  const waiting = (message: string): string => `waiting for ${message}`;
-  const verdict = await awaitPassing(trial, patience === undefined ? { overdue } : { patience, waiting }, context);
+  const verdict = await awaitPassing(trial, patience === undefined ? { overdue } : { patience }, context);
   return verdict && causeOf(verdict);
 }
 

@@ -1,3 +1,4 @@
+import { sameJson } from '@beachhead/core';
 import type { Unhealthy } from '@beachhead/objects';
 import type { ReleaseStatus } from '@beachhead/profiles';
 
@@ -75,7 +76,7 @@ export class HealthDamper {
 
   #tell(health: Health): void {
     const now = { ...health, relapses: this.#relapses.all || undefined };
-    if (JSON.stringify(now) === JSON.stringify(this.told)) return;
+    if (sameJson(now, this.told)) return;
     this.told = now;
     this.#onChange();
   }
@@ -99,6 +100,6 @@ function sortOf(unhealthy: Unhealthy | undefined): string {
   return !unhealthy ? 'healthy' : unhealthy.unknown ? 'unknown' : 'sick';
 }
 
-function isGrave({ failed, down }: Unhealthy): boolean {
+export function isGrave({ failed, down }: Unhealthy): boolean {
   return failed || down === true;
 }

@@ -6,7 +6,7 @@ import { HELM_SELECTOR } from '../actions/ownership.ts';
 import type { ReleaseRecord } from '../record/release-labels.ts';
 import { readPayload } from '../record/release-records.ts';
 import { objectsIn } from '../record/revision.ts';
-import { HealthDamper, type Health } from './health-damper.ts';
+import { HealthDamper, isGrave, type Health } from './health-damper.ts';
 
 export interface Watched extends ObservedRelease {
   timeout?: number;
@@ -108,7 +108,7 @@ export class HealthWatch {
     const parts = [this.#parts.workloads, this.#parts.checks].filter((part) => part !== undefined);
     if (!this.#subject || parts.some(({ answer }) => !answer)) return;
     const troubles = parts.flatMap(({ answer }) => answer?.unhealthy ?? []);
-    const worst = troubles.find(({ failed, down }) => failed || down) ?? troubles.find(({ unknown }) => !unknown);
+    const worst = troubles.find(isGrave) ?? troubles.find(({ unknown }) => !unknown);
     this.#damper.see(worst ?? troubles[0], this.#subject.timeout);
     this.#answered.abort();
   }

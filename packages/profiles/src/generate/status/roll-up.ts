@@ -103,11 +103,8 @@ function servicesNamed(names: readonly string[]): string {
 
 /** The health of all the services of one cluster. What is on its way out has no say. */
 export function healthOfServices(standings: readonly Standing[]): Health {
-  return worstHealthOf(
-    standings.flatMap(({ releaseName, template, health }) =>
-      health && template !== undefined ? [[`service "${releaseName}"`, health] as const] : [],
-    ),
-  );
+  const wanted = standings.filter(({ template }) => template !== undefined);
+  return worstHealthOf(wanted.map(({ releaseName, health }) => [`service "${releaseName}"`, health]));
 }
 
 type Verdict = Pick<Standing, 'state' | 'failure'>;

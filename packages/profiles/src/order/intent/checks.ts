@@ -1,6 +1,7 @@
 import { CHECK_LISTS, refusalOf, stall } from '@beachhead/core';
 import type { Check, CheckLists, DeployChecks, Failure, UninstallOptions } from '@beachhead/core';
 import { parse } from '@marcbachmann/cel-js';
+import { nonEmpty } from '../../non-empty.ts';
 import { releaseKeyOf, type ReleaseName } from '../../profile-annotations.ts';
 
 // A profile's checks are about all its releases. The end of a name narrows one to a single release.
@@ -34,16 +35,16 @@ export function mergeChecks(all: readonly (CheckLists | undefined)[]): CheckList
 
 export function deployChecksOf(lists: CheckLists, release: ReleaseName): DeployChecks | undefined {
   const checks = {
-    before: some([...sharedIn(lists.preDeployChecks), ...ownIn(lists.preDeployChecks, release)]),
-    own: some(ownIn(lists.validateHealths, release)),
-    shared: some(sharedIn(lists.validateHealths)),
+    before: nonEmpty([...sharedIn(lists.preDeployChecks), ...ownIn(lists.preDeployChecks, release)]),
+    own: nonEmpty(ownIn(lists.validateHealths, release)),
+    shared: nonEmpty(sharedIn(lists.validateHealths)),
   };
   return Object.values(checks).some(Boolean) ? checks : undefined;
 }
 
 /** The checks around the removal of one release, or with no release those around the removal of a whole profile. */
 export function removalChecksOf(lists: CheckLists, release?: ReleaseName): UninstallOptions {
-  const pick = (checks?: Check[]): Check[] | undefined => some(release ? ownIn(checks, release) : sharedIn(checks));
+  const pick = (checks?: Check[]): Check[] | undefined => nonEmpty(release ? ownIn(checks, release) : sharedIn(checks));
   const [checksBefore, checksAfter] = [pick(lists.preDeleteChecks), pick(lists.postDeleteChecks)];
   return { ...(checksBefore && { checksBefore }), ...(checksAfter && { checksAfter }) };
 }
@@ -105,8 +106,4 @@ function sharedIn(checks: readonly Check[] = []): Check[] {
 function ownIn(checks: readonly Check[] | undefined, release: ReleaseName): Check[] {
   const own = checks?.filter((check) => scopeOf(check) === releaseKeyOf(release)) ?? [];
   return own.map((check) => ({ ...check, name: check.name.replace(SCOPE, '') }));
-}
-
-function some(checks: Check[]): Check[] | undefined {
-  return checks.length > 0 ? checks : undefined;
 }
