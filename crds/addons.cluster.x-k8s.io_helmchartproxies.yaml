@@ -156,8 +156,7 @@ spec:
                       default: false
                     dependencyUpdate:
                       type: boolean
-                      description: "Download dependencies that the chart lists but does not contain. Beachhead does not implement this: using
-                        it stalls the object."
+                      description: Changes nothing, as a packaged chart contains its dependencies.
                     install:
                       type: object
                       properties:

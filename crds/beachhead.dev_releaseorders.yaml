@@ -165,6 +165,23 @@ spec:
                             type: integer
                             description: How many bytes there are.
                         description: The parcel that holds the rendered values as JSON, unless there are none.
+                      extras:
+                        type: object
+                        required:
+                          - digest
+                          - size
+                        properties:
+                          digest:
+                            type: string
+                            description: The SHA-256 of the bytes. The names of the Secrets that hold them follow from it.
+                          size:
+                            type: integer
+                            description: How many bytes there are.
+                        description: The parcel that holds the plain objects, the patches and the image mirrors, if any.
+                      objects:
+                        type: object
+                        description: Present if the release is of plain objects, and so has an empty chart.
+                        x-kubernetes-preserve-unknown-fields: true
                       valuesDigest:
                         type: string
                         description: For templated values, the digest of the templates and of what they read.
@@ -433,6 +450,10 @@ spec:
                           registration:
                             type: string
                             description: The registration of the cluster that made the latest revision.
+                            maxLength: 128
+                          unmatched:
+                            type: string
+                            description: Which patches of the deployed revision matched nothing, as bits in hex.
                             maxLength: 128
                         description: What Helm's records showed when they were last read.
                       returned:

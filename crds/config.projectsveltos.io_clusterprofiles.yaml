@@ -163,22 +163,22 @@ spec:
                                 - ConfigMap
                                 - Secret
                               type: string
-                              description: The kind of the object.
+                              description: 'The kind of the object. A Secret needs the label beachhead.dev/values: "true", or the type
+                                addons.projectsveltos.io/cluster-profile.'
                             name:
                               type: string
-                              description: The name of the object.
+                              description: The name of the object, which may be a template.
                               minLength: 1
                             namespace:
                               type: string
-                              description: The namespace of the object; by default that of the cluster.
+                              description: Its namespace, which may be a template; by default that of the cluster.
                             optional:
                               type: boolean
-                              description: Go on without these values if the object does not exist.
+                              description: Go on without it if the object does not exist.
                               default: false
                           description: A ConfigMap or Secret, each of whose keys holds values as YAML.
                         description: "More values, laid over `values` in order: first the plain sources, then those annotated
-                          projectsveltos.io/template. A Secret must be of type
-                          addons.projectsveltos.io/cluster-profile."
+                          projectsveltos.io/template."
                       options:
                         type: object
                         properties:
@@ -215,8 +215,7 @@ spec:
                             default: false
                           dependencyUpdate:
                             type: boolean
-                            description: "Download dependencies that the chart lists but does not contain. Beachhead does not implement this: using
-                              it stalls the object."
+                            description: Changes nothing, as a packaged chart contains its dependencies.
                             default: false
                           enableClientCache:
                             type: boolean
@@ -376,13 +375,301 @@ spec:
                         type: object
                         description: "Check a chart's GPG provenance file. Beachhead does not implement this: using it stalls the object."
                         x-kubernetes-preserve-unknown-fields: true
-                    description: One Helm release.
+                    description: One Helm release. Its names and its version may be Go templates.
                     x-kubernetes-validations:
                       - rule: "!(self.repositoryURL.startsWith('http') || self.repositoryURL.startsWith('oci://')) || has(self.chartName)"
                         message: chartName is required with an http, https or oci repositoryURL
                       - rule: "!(self.repositoryURL.startsWith('http') || self.repositoryURL.startsWith('oci://')) || has(self.chartVersion)"
                         message: chartVersion is required with an http, https or oci repositoryURL
                   description: The releases, in the order in which they are installed.
+                policyRefs:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        enum:
+                          - GitRepository
+                          - OCIRepository
+                          - Bucket
+                          - ConfigMap
+                          - Secret
+                        type: string
+                        description: The kind of the source. OCIRepository is not implemented.
+                      name:
+                        type: string
+                        description: The name of the source, which may be a template.
+                      namespace:
+                        type: string
+                        description: Its namespace, which may be a template; by default that of the cluster.
+                      optional:
+                        type: boolean
+                        description: If the source does not exist, go on without it. What it has deployed stays.
+                        default: false
+                      deploymentType:
+                        enum:
+                          - Local
+                          - Remote
+                        type: string
+                        description: Remote deploys to the cluster. Local, for the hub, is not implemented.
+                        default: Remote
+                      tier:
+                        type: integer
+                        description: When entries of this profile have the same object, the lowest tier gets it.
+                        format: int32
+                        default: 100
+                        minimum: 1
+                      skipNamespaceCreation:
+                        type: boolean
+                        description: Do not create the namespaces that the objects are in.
+                        default: false
+                      force:
+                        type: boolean
+                        description: Delete and create anew an object whose immutable field has changed.
+                        default: false
+                      remoteURL:
+                        type: object
+                        description: "An address to download from, in place of a source. Beachhead does not implement this: using it stalls the
+                          object."
+                        x-kubernetes-preserve-unknown-fields: true
+                      path:
+                        type: string
+                        description: The folder or file of a GitRepository or Bucket; by default all of it.
+                    description: A source of plain objects, which become one release.
+                    x-kubernetes-validations:
+                      - rule: has(self.kind) != has(self.remoteURL)
+                        message: set exactly one of kind and remoteURL
+                  description: Sources of plain objects, in the order in which they are applied.
+                kustomizationRefs:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        enum:
+                          - GitRepository
+                          - OCIRepository
+                          - Bucket
+                          - ConfigMap
+                          - Secret
+                        type: string
+                        description: The kind of the source. OCIRepository is not implemented.
+                      name:
+                        type: string
+                        description: The name of the source, which may be a template.
+                      namespace:
+                        type: string
+                        description: Its namespace, which may be a template; by default that of the cluster.
+                      optional:
+                        type: boolean
+                        description: If the source does not exist, go on without it. What it has deployed stays.
+                        default: false
+                      deploymentType:
+                        enum:
+                          - Local
+                          - Remote
+                        type: string
+                        description: Remote deploys to the cluster. Local, for the hub, is not implemented.
+                        default: Remote
+                      tier:
+                        type: integer
+                        description: When entries of this profile have the same object, the lowest tier gets it.
+                        format: int32
+                        default: 100
+                        minimum: 1
+                      skipNamespaceCreation:
+                        type: boolean
+                        description: Do not create the namespaces that the objects are in.
+                        default: false
+                      force:
+                        type: boolean
+                        description: Delete and create anew an object whose immutable field has changed.
+                        default: false
+                      remoteURL:
+                        type: object
+                        description: "An address to download from, in place of a source. Beachhead does not implement this: using it stalls the
+                          object."
+                        x-kubernetes-preserve-unknown-fields: true
+                      path:
+                        type: string
+                        description: The folder that has the kustomization.yaml; by default the root. It may be a template.
+                      components:
+                        type: array
+                        items:
+                          type: string
+                        description: More Kustomize components, as paths from that folder.
+                      targetNamespace:
+                        type: string
+                        description: The namespace to put every object in.
+                        minLength: 1
+                        maxLength: 63
+                      values:
+                        type: object
+                        description: Variables. If there are any, what was built is a Go template over them.
+                        additionalProperties:
+                          type: string
+                      valuesFrom:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - kind
+                            - name
+                          properties:
+                            kind:
+                              enum:
+                                - ConfigMap
+                                - Secret
+                              type: string
+                              description: 'The kind of the object. A Secret needs the label beachhead.dev/values: "true", or the type
+                                addons.projectsveltos.io/cluster-profile.'
+                            name:
+                              type: string
+                              description: The name of the object, which may be a template.
+                              minLength: 1
+                            namespace:
+                              type: string
+                              description: Its namespace, which may be a template; by default that of the cluster.
+                            optional:
+                              type: boolean
+                              description: Go on without it if the object does not exist.
+                              default: false
+                          description: A ConfigMap or Secret, each of whose keys holds one variable.
+                        description: More variables, which replace those of `values`.
+                    description: A kustomization, whose objects become one release. A ConfigMap or Secret holds it as kustomize.tar.gz.
+                    x-kubernetes-validations:
+                      - rule: has(self.kind) != has(self.remoteURL)
+                        message: set exactly one of kind and remoteURL
+                  description: Kustomizations, in the order in which they are applied.
+                patches:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - patch
+                    properties:
+                      patch:
+                        type: string
+                        description: A strategic merge patch, or a list of JSON Patch operations, as YAML. It may be a Go template.
+                      target:
+                        type: object
+                        properties:
+                          group:
+                            type: string
+                            description: Their API group.
+                          version:
+                            type: string
+                            description: Their API version.
+                          kind:
+                            type: string
+                            description: Their kind.
+                          namespace:
+                            type: string
+                            description: Their namespace.
+                          name:
+                            type: string
+                            description: Their name.
+                          labelSelector:
+                            type: string
+                            description: A selector for their labels, as kubectl takes it.
+                          annotationSelector:
+                            type: string
+                            description: A selector for their annotations, in the same form.
+                        description: The objects that this is about. The first five fields are regular expressions.
+                    description: A Kustomize patch. With no target, it is for the object that it names.
+                  description: Changes to the objects of every entry, made in order after rendering.
+                patchesFrom:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - kind
+                      - name
+                    properties:
+                      kind:
+                        enum:
+                          - ConfigMap
+                          - Secret
+                        type: string
+                        description: 'The kind of the object. A Secret needs the label beachhead.dev/values: "true", or the type
+                          addons.projectsveltos.io/cluster-profile.'
+                      name:
+                        type: string
+                        description: The name of the object, which may be a template.
+                        minLength: 1
+                      namespace:
+                        type: string
+                        description: Its namespace, which may be a template; by default that of the cluster.
+                      optional:
+                        type: boolean
+                        description: Go on without it if the object does not exist.
+                        default: false
+                    description: A ConfigMap or Secret, each of whose keys holds one patch and its target.
+                  description: More patches, made after those.
+                extraLabels:
+                  type: object
+                  description: Labels for every deployed object.
+                  additionalProperties:
+                    type: string
+                extraAnnotations:
+                  type: object
+                  description: Annotations for every deployed object.
+                  additionalProperties:
+                    type: string
+                templateResourceRefs:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - identifier
+                      - resource
+                    properties:
+                      identifier:
+                        type: string
+                        description: What templates call it, as in getResource "IDENTIFIER".
+                      resource:
+                        type: object
+                        properties:
+                          apiVersion:
+                            type: string
+                            description: The group and version of the object.
+                          kind:
+                            type: string
+                            description: The kind of the object.
+                          namespace:
+                            type: string
+                            description: The namespace of the object.
+                          name:
+                            type: string
+                            description: The name of the object.
+                          uid:
+                            type: string
+                            description: The UID that the object had when it was named here.
+                          resourceVersion:
+                            type: string
+                            description: Part of every Kubernetes object reference; it plays no part in the lookup.
+                          fieldPath:
+                            type: string
+                            description: Part of every Kubernetes object reference; it plays no part in the lookup.
+                        description: Its apiVersion, kind, name and namespace, by default the cluster's. The last two may be templates.
+                      optional:
+                        type: boolean
+                        description: If it does not exist, templates see an empty map.
+                        default: false
+                      ignoreStatusChanges:
+                        type: boolean
+                        description: Keep its status from templates.
+                        default: false
+                      watchFields:
+                        type: array
+                        items:
+                          type: string
+                        description: Show templates these fields alone, as dotted paths such as spec.replicas.
+                    description: One object of the hub.
+                  description: Objects of the hub that templates may read.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - identifier
                 syncMode:
                   enum:
                     - OneTime
@@ -485,7 +772,7 @@ spec:
                           - Helm
                           - Kustomize
                         type: string
-                        description: The part of the profile that it is about. Only Helm is implemented.
+                        description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                       group:
                         type: string
                         description: The API group of the objects; by default the core group.
@@ -574,7 +861,7 @@ spec:
                           - Helm
                           - Kustomize
                         type: string
-                        description: The part of the profile that it is about. Only Helm is implemented.
+                        description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                       group:
                         type: string
                         description: The API group of the objects; by default the core group.
@@ -663,7 +950,7 @@ spec:
                           - Helm
                           - Kustomize
                         type: string
-                        description: The part of the profile that it is about. Only Helm is implemented.
+                        description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                       group:
                         type: string
                         description: The API group of the objects; by default the core group.
@@ -752,7 +1039,7 @@ spec:
                           - Helm
                           - Kustomize
                         type: string
-                        description: The part of the profile that it is about. Only Helm is implemented.
+                        description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                       group:
                         type: string
                         description: The API group of the objects; by default the core group.
@@ -831,59 +1118,11 @@ spec:
                     type: string
                   description: "Sets whose chosen clusters are targets too. Beachhead does not implement this: using it stalls the
                     object."
-                templateResourceRefs:
-                  type: array
-                  items:
-                    type: object
-                    description: One entry, stored as written.
-                    x-kubernetes-preserve-unknown-fields: true
-                  description: "Objects of the hub that templates may read. Beachhead does not implement this: using it stalls the
-                    object."
                 reloader:
                   type: boolean
                   description: "Restart workloads when a ConfigMap or Secret they mount changes. Beachhead does not implement this: using
                     it stalls the object."
                   default: false
-                extraLabels:
-                  type: object
-                  description: "Labels for every deployed object. Beachhead does not implement this: using it stalls the object."
-                  additionalProperties:
-                    type: string
-                extraAnnotations:
-                  type: object
-                  description: "Annotations for every deployed object. Beachhead does not implement this: using it stalls the object."
-                  additionalProperties:
-                    type: string
-                patches:
-                  type: array
-                  items:
-                    type: object
-                    description: One entry, stored as written.
-                    x-kubernetes-preserve-unknown-fields: true
-                  description: "Kustomize patches for the rendered objects. Beachhead does not implement this: using it stalls the
-                    object."
-                patchesFrom:
-                  type: array
-                  items:
-                    type: object
-                    description: One entry, stored as written.
-                    x-kubernetes-preserve-unknown-fields: true
-                  description: "ConfigMaps and Secrets that hold such patches. Beachhead does not implement this: using it stalls the
-                    object."
-                policyRefs:
-                  type: array
-                  items:
-                    type: object
-                    description: One entry, stored as written.
-                    x-kubernetes-preserve-unknown-fields: true
-                  description: "Plain manifests to deploy. Beachhead does not implement this: using it stalls the object."
-                kustomizationRefs:
-                  type: array
-                  items:
-                    type: object
-                    description: One entry, stored as written.
-                    x-kubernetes-preserve-unknown-fields: true
-                  description: "Kustomize folders to deploy. Beachhead does not implement this: using it stalls the object."
               description: Which clusters should run which releases.
               default: {}
             status:

@@ -83,7 +83,8 @@ spec:
                         maxLength: 253
                       namespace:
                         type: string
-                        description: The namespace of the release on the cluster; by default the release's name.
+                        description: The namespace of the release on the cluster; by default the release's name. If it is set, a kustomization's
+                          objects all go there. Plain manifests keep their own.
                       values:
                         description: Values for the chart, as an object or as YAML text. Text may be a Go template over `.Cluster`.
                         x-kubernetes-preserve-unknown-fields: true
@@ -100,22 +101,65 @@ spec:
                                 - ConfigMap
                                 - Secret
                               type: string
-                              description: The kind of the object.
+                              description: 'The kind of the object. A Secret needs the label beachhead.dev/values: "true", or the type
+                                addons.projectsveltos.io/cluster-profile.'
                             name:
                               type: string
-                              description: The name of the object.
+                              description: The name of the object, which may be a template.
                               minLength: 1
                             namespace:
                               type: string
-                              description: The namespace of the object; by default that of the cluster.
+                              description: Its namespace, which may be a template; by default that of the cluster.
                             optional:
                               type: boolean
-                              description: Go on without these values if the object does not exist.
+                              description: Go on without it if the object does not exist.
                               default: false
-                          description: A ConfigMap or Secret, each of whose keys holds values as YAML.
+                            valuesKey:
+                              type: string
+                              description: The one key to read; by default all, or values.yaml with a targetPath.
+                            targetPath:
+                              type: string
+                              description: Where to put the key's text as a single value, such as auth.password.
+                          description: A ConfigMap or Secret that holds values.
                         description: "More values, laid over `values` in order: first the plain sources, then those annotated
-                          projectsveltos.io/template. A Secret must be of type
-                          addons.projectsveltos.io/cluster-profile."
+                          projectsveltos.io/template."
+                      patches:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - patch
+                          properties:
+                            patch:
+                              type: string
+                              description: A strategic merge patch, or a list of JSON Patch operations, as YAML. It may be a Go template.
+                            target:
+                              type: object
+                              properties:
+                                group:
+                                  type: string
+                                  description: Their API group.
+                                version:
+                                  type: string
+                                  description: Their API version.
+                                kind:
+                                  type: string
+                                  description: Their kind.
+                                namespace:
+                                  type: string
+                                  description: Their namespace.
+                                name:
+                                  type: string
+                                  description: Their name.
+                                labelSelector:
+                                  type: string
+                                  description: A selector for their labels, as kubectl takes it.
+                                annotationSelector:
+                                  type: string
+                                  description: A selector for their annotations, in the same form.
+                              description: The objects that this is about. The first five fields are regular expressions.
+                          description: A Kustomize patch. With no target, it is for the object that it names.
+                        description: Changes to the objects, made in order after rendering.
                       options:
                         type: object
                         properties:
@@ -152,8 +196,7 @@ spec:
                             default: false
                           dependencyUpdate:
                             type: boolean
-                            description: "Download dependencies that the chart lists but does not contain. Beachhead does not implement this: using
-                              it stalls the object."
+                            description: Changes nothing, as a packaged chart contains its dependencies.
                             default: false
                           enableClientCache:
                             type: boolean
@@ -327,7 +370,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.
@@ -416,7 +459,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.
@@ -505,7 +548,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.
@@ -594,7 +637,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.
@@ -695,6 +738,60 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                     description: One add-on, which becomes one Helm release.
                   description: The add-ons, in the order of installation. Removing one uninstalls it.
+                templateResourceRefs:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - identifier
+                      - resource
+                    properties:
+                      identifier:
+                        type: string
+                        description: What templates call it, as in getResource "IDENTIFIER".
+                      resource:
+                        type: object
+                        properties:
+                          apiVersion:
+                            type: string
+                            description: The group and version of the object.
+                          kind:
+                            type: string
+                            description: The kind of the object.
+                          namespace:
+                            type: string
+                            description: The namespace of the object.
+                          name:
+                            type: string
+                            description: The name of the object.
+                          uid:
+                            type: string
+                            description: The UID that the object had when it was named here.
+                          resourceVersion:
+                            type: string
+                            description: Part of every Kubernetes object reference; it plays no part in the lookup.
+                          fieldPath:
+                            type: string
+                            description: Part of every Kubernetes object reference; it plays no part in the lookup.
+                        description: Its apiVersion, kind, name and namespace, by default the cluster's. The last two may be templates.
+                      optional:
+                        type: boolean
+                        description: If it does not exist, templates see an empty map.
+                        default: false
+                      ignoreStatusChanges:
+                        type: boolean
+                        description: Keep its status from templates.
+                        default: false
+                      watchFields:
+                        type: array
+                        items:
+                          type: string
+                        description: Show templates these fields alone, as dotted paths such as spec.replicas.
+                    description: One object of the hub.
+                  description: Objects of the hub that templates may read.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - identifier
                 servicesPriority:
                   type: integer
                   description: When several objects want the same release on the cluster, the highest priority gets it.
@@ -737,7 +834,8 @@ spec:
                         maxLength: 253
                       namespace:
                         type: string
-                        description: The namespace of the release on the cluster; by default the release's name.
+                        description: The namespace of the release on the cluster; by default the release's name. If it is set, a kustomization's
+                          objects all go there. Plain manifests keep their own.
                       values:
                         description: Values for the chart, as an object or as YAML text. Text may be a Go template over `.Cluster`.
                         x-kubernetes-preserve-unknown-fields: true
@@ -754,22 +852,65 @@ spec:
                                 - ConfigMap
                                 - Secret
                               type: string
-                              description: The kind of the object.
+                              description: 'The kind of the object. A Secret needs the label beachhead.dev/values: "true", or the type
+                                addons.projectsveltos.io/cluster-profile.'
                             name:
                               type: string
-                              description: The name of the object.
+                              description: The name of the object, which may be a template.
                               minLength: 1
                             namespace:
                               type: string
-                              description: The namespace of the object; by default that of the cluster.
+                              description: Its namespace, which may be a template; by default that of the cluster.
                             optional:
                               type: boolean
-                              description: Go on without these values if the object does not exist.
+                              description: Go on without it if the object does not exist.
                               default: false
-                          description: A ConfigMap or Secret, each of whose keys holds values as YAML.
+                            valuesKey:
+                              type: string
+                              description: The one key to read; by default all, or values.yaml with a targetPath.
+                            targetPath:
+                              type: string
+                              description: Where to put the key's text as a single value, such as auth.password.
+                          description: A ConfigMap or Secret that holds values.
                         description: "More values, laid over `values` in order: first the plain sources, then those annotated
-                          projectsveltos.io/template. A Secret must be of type
-                          addons.projectsveltos.io/cluster-profile."
+                          projectsveltos.io/template."
+                      patches:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - patch
+                          properties:
+                            patch:
+                              type: string
+                              description: A strategic merge patch, or a list of JSON Patch operations, as YAML. It may be a Go template.
+                            target:
+                              type: object
+                              properties:
+                                group:
+                                  type: string
+                                  description: Their API group.
+                                version:
+                                  type: string
+                                  description: Their API version.
+                                kind:
+                                  type: string
+                                  description: Their kind.
+                                namespace:
+                                  type: string
+                                  description: Their namespace.
+                                name:
+                                  type: string
+                                  description: Their name.
+                                labelSelector:
+                                  type: string
+                                  description: A selector for their labels, as kubectl takes it.
+                                annotationSelector:
+                                  type: string
+                                  description: A selector for their annotations, in the same form.
+                              description: The objects that this is about. The first five fields are regular expressions.
+                          description: A Kustomize patch. With no target, it is for the object that it names.
+                        description: Changes to the objects, made in order after rendering.
                       options:
                         type: object
                         properties:
@@ -806,8 +947,7 @@ spec:
                             default: false
                           dependencyUpdate:
                             type: boolean
-                            description: "Download dependencies that the chart lists but does not contain. Beachhead does not implement this: using
-                              it stalls the object."
+                            description: Changes nothing, as a packaged chart contains its dependencies.
                             default: false
                           enableClientCache:
                             type: boolean
@@ -981,7 +1121,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.
@@ -1070,7 +1210,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.
@@ -1159,7 +1299,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.
@@ -1248,7 +1388,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.

@@ -116,7 +116,8 @@ spec:
                         maxLength: 253
                       namespace:
                         type: string
-                        description: The namespace of the release on the cluster; by default the release's name.
+                        description: The namespace of the release on the cluster; by default the release's name. If it is set, a kustomization's
+                          objects all go there. Plain manifests keep their own.
                       values:
                         description: Values for the chart, as an object or as YAML text. Text may be a Go template over `.Cluster`.
                         x-kubernetes-preserve-unknown-fields: true
@@ -133,22 +134,65 @@ spec:
                                 - ConfigMap
                                 - Secret
                               type: string
-                              description: The kind of the object.
+                              description: 'The kind of the object. A Secret needs the label beachhead.dev/values: "true", or the type
+                                addons.projectsveltos.io/cluster-profile.'
                             name:
                               type: string
-                              description: The name of the object.
+                              description: The name of the object, which may be a template.
                               minLength: 1
                             namespace:
                               type: string
-                              description: The namespace of the object; by default that of the cluster.
+                              description: Its namespace, which may be a template; by default that of the cluster.
                             optional:
                               type: boolean
-                              description: Go on without these values if the object does not exist.
+                              description: Go on without it if the object does not exist.
                               default: false
-                          description: A ConfigMap or Secret, each of whose keys holds values as YAML.
+                            valuesKey:
+                              type: string
+                              description: The one key to read; by default all, or values.yaml with a targetPath.
+                            targetPath:
+                              type: string
+                              description: Where to put the key's text as a single value, such as auth.password.
+                          description: A ConfigMap or Secret that holds values.
                         description: "More values, laid over `values` in order: first the plain sources, then those annotated
-                          projectsveltos.io/template. A Secret must be of type
-                          addons.projectsveltos.io/cluster-profile."
+                          projectsveltos.io/template."
+                      patches:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - patch
+                          properties:
+                            patch:
+                              type: string
+                              description: A strategic merge patch, or a list of JSON Patch operations, as YAML. It may be a Go template.
+                            target:
+                              type: object
+                              properties:
+                                group:
+                                  type: string
+                                  description: Their API group.
+                                version:
+                                  type: string
+                                  description: Their API version.
+                                kind:
+                                  type: string
+                                  description: Their kind.
+                                namespace:
+                                  type: string
+                                  description: Their namespace.
+                                name:
+                                  type: string
+                                  description: Their name.
+                                labelSelector:
+                                  type: string
+                                  description: A selector for their labels, as kubectl takes it.
+                                annotationSelector:
+                                  type: string
+                                  description: A selector for their annotations, in the same form.
+                              description: The objects that this is about. The first five fields are regular expressions.
+                          description: A Kustomize patch. With no target, it is for the object that it names.
+                        description: Changes to the objects, made in order after rendering.
                       options:
                         type: object
                         properties:
@@ -185,8 +229,7 @@ spec:
                             default: false
                           dependencyUpdate:
                             type: boolean
-                            description: "Download dependencies that the chart lists but does not contain. Beachhead does not implement this: using
-                              it stalls the object."
+                            description: Changes nothing, as a packaged chart contains its dependencies.
                             default: false
                           enableClientCache:
                             type: boolean
@@ -360,7 +403,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.
@@ -449,7 +492,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.
@@ -538,7 +581,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.
@@ -627,7 +670,7 @@ spec:
                                 - Helm
                                 - Kustomize
                               type: string
-                              description: The part of the profile that it is about. Only Helm is implemented.
+                              description: Whether it is about policyRefs, helmCharts or kustomizationRefs.
                             group:
                               type: string
                               description: The API group of the objects; by default the core group.
@@ -726,8 +769,184 @@ spec:
                             description: Create the release's namespace if it is missing; true by default.
                         description: Settings of the release. Values for the chart go in `values`.
                         x-kubernetes-preserve-unknown-fields: true
+                      overrides:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - clusterSelector
+                          properties:
+                            clusterSelector:
+                              type: object
+                              properties:
+                                matchLabels:
+                                  type: object
+                                  description: Labels that must all be present, with these values.
+                                  additionalProperties:
+                                    type: string
+                                matchExpressions:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - key
+                                      - operator
+                                    properties:
+                                      key:
+                                        type: string
+                                        description: The label to test.
+                                      operator:
+                                        enum:
+                                          - In
+                                          - NotIn
+                                          - Exists
+                                          - DoesNotExist
+                                        type: string
+                                        description: How the label is compared with `values`.
+                                      values:
+                                        type: array
+                                        items:
+                                          type: string
+                                        description: The values for In and NotIn. Leave it out for the other operators.
+                                    description: A test of one label.
+                                  description: Tests that must all hold.
+                              description: Selects those clusters by label. It must not be empty.
+                            values:
+                              description: Values for the chart, as an object or as YAML text. Text may be a Go template over `.Cluster`.
+                              x-kubernetes-preserve-unknown-fields: true
+                            valuesFrom:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - kind
+                                  - name
+                                properties:
+                                  kind:
+                                    enum:
+                                      - ConfigMap
+                                      - Secret
+                                    type: string
+                                    description: 'The kind of the object. A Secret needs the label beachhead.dev/values: "true", or the type
+                                      addons.projectsveltos.io/cluster-profile.'
+                                  name:
+                                    type: string
+                                    description: The name of the object, which may be a template.
+                                    minLength: 1
+                                  namespace:
+                                    type: string
+                                    description: Its namespace, which may be a template; by default that of the cluster.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if the object does not exist.
+                                    default: false
+                                  valuesKey:
+                                    type: string
+                                    description: The one key to read; by default all, or values.yaml with a targetPath.
+                                  targetPath:
+                                    type: string
+                                    description: Where to put the key's text as a single value, such as auth.password.
+                                description: A ConfigMap or Secret that holds values.
+                              description: "More values, laid over `values` in order: first the plain sources, then those annotated
+                                projectsveltos.io/template."
+                            patches:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - patch
+                                properties:
+                                  patch:
+                                    type: string
+                                    description: A strategic merge patch, or a list of JSON Patch operations, as YAML. It may be a Go template.
+                                  target:
+                                    type: object
+                                    properties:
+                                      group:
+                                        type: string
+                                        description: Their API group.
+                                      version:
+                                        type: string
+                                        description: Their API version.
+                                      kind:
+                                        type: string
+                                        description: Their kind.
+                                      namespace:
+                                        type: string
+                                        description: Their namespace.
+                                      name:
+                                        type: string
+                                        description: Their name.
+                                      labelSelector:
+                                        type: string
+                                        description: A selector for their labels, as kubectl takes it.
+                                      annotationSelector:
+                                        type: string
+                                        description: A selector for their annotations, in the same form.
+                                    description: The objects that this is about. The first five fields are regular expressions.
+                                description: A Kustomize patch. With no target, it is for the object that it names.
+                              description: Changes to the objects, made in order after rendering.
+                            disable:
+                              type: boolean
+                              description: Leave the service out there, or with false put it in.
+                          description: What is different on some clusters.
+                        description: Laid over the service in order, each on the clusters that it selects.
                     description: One add-on, which becomes one Helm release.
                   description: The add-ons, in the order of installation. Removing one uninstalls it.
+                templateResourceRefs:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - identifier
+                      - resource
+                    properties:
+                      identifier:
+                        type: string
+                        description: What templates call it, as in getResource "IDENTIFIER".
+                      resource:
+                        type: object
+                        properties:
+                          apiVersion:
+                            type: string
+                            description: The group and version of the object.
+                          kind:
+                            type: string
+                            description: The kind of the object.
+                          namespace:
+                            type: string
+                            description: The namespace of the object.
+                          name:
+                            type: string
+                            description: The name of the object.
+                          uid:
+                            type: string
+                            description: The UID that the object had when it was named here.
+                          resourceVersion:
+                            type: string
+                            description: Part of every Kubernetes object reference; it plays no part in the lookup.
+                          fieldPath:
+                            type: string
+                            description: Part of every Kubernetes object reference; it plays no part in the lookup.
+                        description: Its apiVersion, kind, name and namespace, by default the cluster's. The last two may be templates.
+                      optional:
+                        type: boolean
+                        description: If it does not exist, templates see an empty map.
+                        default: false
+                      ignoreStatusChanges:
+                        type: boolean
+                        description: Keep its status from templates.
+                        default: false
+                      watchFields:
+                        type: array
+                        items:
+                          type: string
+                        description: Show templates these fields alone, as dotted paths such as spec.replicas.
+                    description: One object of the hub.
+                  description: Objects of the hub that templates may read.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - identifier
                 servicesPriority:
                   type: integer
                   description: When several objects want the same release on the cluster, the highest priority gets it.

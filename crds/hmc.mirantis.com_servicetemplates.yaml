@@ -46,7 +46,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: "An add-on that the clusters of this namespace may list: one Helm chart, under a name of your choice."
+          description: "An add-on that the clusters of this namespace may list: a chart, plain manifests or a kustomization."
           properties:
             apiVersion:
               type: string
@@ -202,12 +202,683 @@ spec:
                           minLength: 1
                           maxLength: 63
                       description: A HelmChart that exists already, in the namespace of the template.
-                  description: The chart, given as exactly one of `chartName`, `chartSpec` and `chartRef`.
+                  description: The chart, given as exactly one of `chartName`, `chartSpec` and `chartRef`. It is empty if there is none.
+                  default: {}
                   x-kubernetes-validations:
-                    - rule: "[has(self.chartName), has(self.chartSpec), has(self.chartRef)].exists_one(given, given)"
+                    - rule: size([has(self.chartName), has(self.chartSpec), has(self.chartRef)].filter(given, given)) <= 1
                       message: set exactly one of chartName, chartSpec and chartRef
                     - rule: "!has(self.chartVersion) || has(self.chartName)"
                       message: chartVersion goes with chartName; with chartSpec, set chartSpec.version
+                resources:
+                  type: object
+                  properties:
+                    path:
+                      type: string
+                      description: The folder within the source; by default its root.
+                    deploymentType:
+                      enum:
+                        - Local
+                        - Remote
+                      type: string
+                      description: Remote deploys to the cluster. Local, for the hub, is not implemented.
+                      default: Remote
+                    localSourceRef:
+                      type: object
+                      required:
+                        - kind
+                        - name
+                      properties:
+                        kind:
+                          enum:
+                            - ConfigMap
+                            - Secret
+                            - GitRepository
+                            - Bucket
+                            - OCIRepository
+                          type: string
+                          description: The kind of the source. OCIRepository is not implemented.
+                        name:
+                          type: string
+                          description: The name of the source.
+                          minLength: 1
+                          maxLength: 253
+                        namespace:
+                          type: string
+                          description: The template's own namespace. No other is within reach.
+                      description: A source that exists already, in the namespace of the template.
+                    remoteSourceSpec:
+                      type: object
+                      properties:
+                        git:
+                          type: object
+                          required:
+                            - url
+                            - interval
+                          properties:
+                            url:
+                              type: string
+                              description: "The address to clone: http://, https://, or ssh://user@host/path."
+                              pattern: ^(http|https|ssh)://.*$
+                            ref:
+                              type: object
+                              properties:
+                                commit:
+                                  type: string
+                                  description: The full hash of one commit.
+                                name:
+                                  type: string
+                                  description: A full reference, such as refs/pull/7/head.
+                                tag:
+                                  type: string
+                                  description: A tag.
+                                semver:
+                                  type: string
+                                  description: A range such as ^2.0.0. The highest tag in it is taken.
+                                branch:
+                                  type: string
+                                  description: A branch; master by default.
+                              description: What to follow. The first that is set counts, of commit, name, tag, semver and branch.
+                            interval:
+                              type: string
+                              description: How often to look for a new commit. A duration in ms, s, m or h, such as 1h30m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                            timeout:
+                              type: string
+                              description: How long one look, with its download, may take. A duration in ms, s or m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m))+$
+                              default: 60s
+                            secretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: "A Secret. For HTTP: `username` and `password`, or `bearerToken`; `ca.crt`; `tls.crt` and `tls.key`. For
+                                SSH: `identity`, `known_hosts`, and the passphrase of the key in `password`."
+                            proxySecretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with the `address` of a proxy, and its `username` and `password`.
+                            ignore:
+                              type: string
+                              description: Files to leave out, written like a .gitignore. It replaces the default exclusions.
+                            recurseSubmodules:
+                              type: boolean
+                              description: Store the files of submodules too.
+                            sparseCheckout:
+                              type: array
+                              items:
+                                type: string
+                              description: Store only these folders.
+                            suspend:
+                              type: boolean
+                              description: Stop looking for commits. The stored archive stays.
+                            provider:
+                              enum:
+                                - generic
+                                - aws
+                                - azure
+                                - github
+                              type: string
+                              description: "Log in with a platform's own identity, unless `generic`. Beachhead does not implement this: using it
+                                stalls the object."
+                              default: generic
+                            serviceAccountName:
+                              type: string
+                              description: "The ServiceAccount whose cloud identity `provider` uses. Beachhead does not implement this: using it
+                                stalls the object."
+                            verify:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                mode:
+                                  enum:
+                                    - head
+                                    - HEAD
+                                    - Tag
+                                    - TagAndHEAD
+                                  type: string
+                                  description: What must be signed.
+                                  default: HEAD
+                                secretRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The name of the object, which is in this namespace.
+                                  description: A Secret with the public keys to trust.
+                              description: "Check signatures before storing a commit. Beachhead does not implement this: using it stalls the object."
+                            include:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - repository
+                                properties:
+                                  repository:
+                                    type: object
+                                    required:
+                                      - name
+                                    properties:
+                                      name:
+                                        type: string
+                                        description: The name of the object, which is in this namespace.
+                                    description: The GitRepository that has the files.
+                                  fromPath:
+                                    type: string
+                                    description: The folder to take; its root by default.
+                                  toPath:
+                                    type: string
+                                    description: Where to put it; a folder named after that GitRepository by default.
+                                description: Files to take from another GitRepository.
+                              description: "Other GitRepositories to copy into the archive. Beachhead does not implement this: using it stalls the
+                                object."
+                            gitImplementation:
+                              enum:
+                                - go-git
+                                - libgit2
+                              type: string
+                              description: "The Git library that v1beta2 could choose. Beachhead does not implement this: using it stalls the object."
+                            accessFrom:
+                              type: object
+                              required:
+                                - namespaceSelectors
+                              properties:
+                                namespaceSelectors:
+                                  type: array
+                                  items:
+                                    type: object
+                                    description: One entry, stored as written.
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  description: Label selectors for those namespaces.
+                              description: "Which other namespaces may refer to this source. Beachhead does not implement this: using it stalls the
+                                object."
+                          description: The spec of a GitRepository.
+                        bucket:
+                          type: object
+                          required:
+                            - endpoint
+                            - bucketName
+                            - interval
+                          properties:
+                            endpoint:
+                              type: string
+                              description: The host of the S3-compatible server, with its port if it needs one, and no scheme.
+                            bucketName:
+                              type: string
+                              description: The name of the bucket.
+                            region:
+                              type: string
+                              description: The region that requests are signed for.
+                            prefix:
+                              type: string
+                              description: Store only the objects whose keys start with this. It stays part of their paths.
+                            insecure:
+                              type: boolean
+                              description: Speak plain HTTP. It does not turn off certificate checks.
+                            interval:
+                              type: string
+                              description: How often to list the objects. A duration in ms, s, m or h, such as 1h30m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                            timeout:
+                              type: string
+                              description: How long the listing and the downloads may take. A duration in ms, s or m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m))+$
+                              default: 60s
+                            secretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with `accesskey` and `secretkey`.
+                            certSecretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with a CA to trust in `ca.crt`, a client certificate in `tls.crt` and `tls.key`, or both.
+                            proxySecretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with the `address` of a proxy, and its `username` and `password`.
+                            ignore:
+                              type: string
+                              description: Objects to leave out, written like a .gitignore.
+                            suspend:
+                              type: boolean
+                              description: Stop listing the objects. The stored archive stays.
+                            provider:
+                              enum:
+                                - generic
+                                - aws
+                                - gcp
+                                - azure
+                              type: string
+                              description: "Use a cloud's own API and identity, unless `generic`. Beachhead does not implement this: using it stalls
+                                the object."
+                              default: generic
+                            serviceAccountName:
+                              type: string
+                              description: "The ServiceAccount whose cloud identity `provider` uses. Beachhead does not implement this: using it
+                                stalls the object."
+                            sts:
+                              type: object
+                              required:
+                                - provider
+                                - endpoint
+                              properties:
+                                provider:
+                                  enum:
+                                    - aws
+                                    - ldap
+                                  type: string
+                                  description: The kind of service.
+                                endpoint:
+                                  type: string
+                                  description: The address of the service.
+                                  pattern: ^(http|https)://.*$
+                                secretRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The name of the object, which is in this namespace.
+                                  description: A Secret with the LDAP `username` and `password`.
+                                certSecretRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The name of the object, which is in this namespace.
+                                  description: A Secret with certificates for the service.
+                              description: "Get short-lived keys from a token service. Beachhead does not implement this: using it stalls the object."
+                            accessFrom:
+                              type: object
+                              required:
+                                - namespaceSelectors
+                              properties:
+                                namespaceSelectors:
+                                  type: array
+                                  items:
+                                    type: object
+                                    description: One entry, stored as written.
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  description: Label selectors for those namespaces.
+                              description: "Which other namespaces may refer to this source. Beachhead does not implement this: using it stalls the
+                                object."
+                          description: The spec of a Bucket.
+                        oci:
+                          type: object
+                          description: "The spec of an OCIRepository. Beachhead does not implement this: using it stalls the object."
+                          x-kubernetes-preserve-unknown-fields: true
+                      description: A source to make for this template, under its name.
+                      x-kubernetes-validations:
+                        - rule: "[has(self.git), has(self.bucket), has(self.oci)].exists_one(given, given)"
+                          message: set exactly one of git, bucket and oci
+                  description: Plain manifests, in place of a chart.
+                  x-kubernetes-validations:
+                    - rule: "[has(self.localSourceRef), has(self.remoteSourceSpec)].exists_one(given, given)"
+                      message: set exactly one of localSourceRef and remoteSourceSpec
+                kustomize:
+                  type: object
+                  properties:
+                    path:
+                      type: string
+                      description: The folder within the source; by default its root.
+                    deploymentType:
+                      enum:
+                        - Local
+                        - Remote
+                      type: string
+                      description: Remote deploys to the cluster. Local, for the hub, is not implemented.
+                      default: Remote
+                    localSourceRef:
+                      type: object
+                      required:
+                        - kind
+                        - name
+                      properties:
+                        kind:
+                          enum:
+                            - ConfigMap
+                            - Secret
+                            - GitRepository
+                            - Bucket
+                            - OCIRepository
+                          type: string
+                          description: The kind of the source. OCIRepository is not implemented.
+                        name:
+                          type: string
+                          description: The name of the source.
+                          minLength: 1
+                          maxLength: 253
+                        namespace:
+                          type: string
+                          description: The template's own namespace. No other is within reach.
+                      description: A source that exists already, in the namespace of the template.
+                    remoteSourceSpec:
+                      type: object
+                      properties:
+                        git:
+                          type: object
+                          required:
+                            - url
+                            - interval
+                          properties:
+                            url:
+                              type: string
+                              description: "The address to clone: http://, https://, or ssh://user@host/path."
+                              pattern: ^(http|https|ssh)://.*$
+                            ref:
+                              type: object
+                              properties:
+                                commit:
+                                  type: string
+                                  description: The full hash of one commit.
+                                name:
+                                  type: string
+                                  description: A full reference, such as refs/pull/7/head.
+                                tag:
+                                  type: string
+                                  description: A tag.
+                                semver:
+                                  type: string
+                                  description: A range such as ^2.0.0. The highest tag in it is taken.
+                                branch:
+                                  type: string
+                                  description: A branch; master by default.
+                              description: What to follow. The first that is set counts, of commit, name, tag, semver and branch.
+                            interval:
+                              type: string
+                              description: How often to look for a new commit. A duration in ms, s, m or h, such as 1h30m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                            timeout:
+                              type: string
+                              description: How long one look, with its download, may take. A duration in ms, s or m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m))+$
+                              default: 60s
+                            secretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: "A Secret. For HTTP: `username` and `password`, or `bearerToken`; `ca.crt`; `tls.crt` and `tls.key`. For
+                                SSH: `identity`, `known_hosts`, and the passphrase of the key in `password`."
+                            proxySecretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with the `address` of a proxy, and its `username` and `password`.
+                            ignore:
+                              type: string
+                              description: Files to leave out, written like a .gitignore. It replaces the default exclusions.
+                            recurseSubmodules:
+                              type: boolean
+                              description: Store the files of submodules too.
+                            sparseCheckout:
+                              type: array
+                              items:
+                                type: string
+                              description: Store only these folders.
+                            suspend:
+                              type: boolean
+                              description: Stop looking for commits. The stored archive stays.
+                            provider:
+                              enum:
+                                - generic
+                                - aws
+                                - azure
+                                - github
+                              type: string
+                              description: "Log in with a platform's own identity, unless `generic`. Beachhead does not implement this: using it
+                                stalls the object."
+                              default: generic
+                            serviceAccountName:
+                              type: string
+                              description: "The ServiceAccount whose cloud identity `provider` uses. Beachhead does not implement this: using it
+                                stalls the object."
+                            verify:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                mode:
+                                  enum:
+                                    - head
+                                    - HEAD
+                                    - Tag
+                                    - TagAndHEAD
+                                  type: string
+                                  description: What must be signed.
+                                  default: HEAD
+                                secretRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The name of the object, which is in this namespace.
+                                  description: A Secret with the public keys to trust.
+                              description: "Check signatures before storing a commit. Beachhead does not implement this: using it stalls the object."
+                            include:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - repository
+                                properties:
+                                  repository:
+                                    type: object
+                                    required:
+                                      - name
+                                    properties:
+                                      name:
+                                        type: string
+                                        description: The name of the object, which is in this namespace.
+                                    description: The GitRepository that has the files.
+                                  fromPath:
+                                    type: string
+                                    description: The folder to take; its root by default.
+                                  toPath:
+                                    type: string
+                                    description: Where to put it; a folder named after that GitRepository by default.
+                                description: Files to take from another GitRepository.
+                              description: "Other GitRepositories to copy into the archive. Beachhead does not implement this: using it stalls the
+                                object."
+                            gitImplementation:
+                              enum:
+                                - go-git
+                                - libgit2
+                              type: string
+                              description: "The Git library that v1beta2 could choose. Beachhead does not implement this: using it stalls the object."
+                            accessFrom:
+                              type: object
+                              required:
+                                - namespaceSelectors
+                              properties:
+                                namespaceSelectors:
+                                  type: array
+                                  items:
+                                    type: object
+                                    description: One entry, stored as written.
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  description: Label selectors for those namespaces.
+                              description: "Which other namespaces may refer to this source. Beachhead does not implement this: using it stalls the
+                                object."
+                          description: The spec of a GitRepository.
+                        bucket:
+                          type: object
+                          required:
+                            - endpoint
+                            - bucketName
+                            - interval
+                          properties:
+                            endpoint:
+                              type: string
+                              description: The host of the S3-compatible server, with its port if it needs one, and no scheme.
+                            bucketName:
+                              type: string
+                              description: The name of the bucket.
+                            region:
+                              type: string
+                              description: The region that requests are signed for.
+                            prefix:
+                              type: string
+                              description: Store only the objects whose keys start with this. It stays part of their paths.
+                            insecure:
+                              type: boolean
+                              description: Speak plain HTTP. It does not turn off certificate checks.
+                            interval:
+                              type: string
+                              description: How often to list the objects. A duration in ms, s, m or h, such as 1h30m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                            timeout:
+                              type: string
+                              description: How long the listing and the downloads may take. A duration in ms, s or m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m))+$
+                              default: 60s
+                            secretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with `accesskey` and `secretkey`.
+                            certSecretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with a CA to trust in `ca.crt`, a client certificate in `tls.crt` and `tls.key`, or both.
+                            proxySecretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with the `address` of a proxy, and its `username` and `password`.
+                            ignore:
+                              type: string
+                              description: Objects to leave out, written like a .gitignore.
+                            suspend:
+                              type: boolean
+                              description: Stop listing the objects. The stored archive stays.
+                            provider:
+                              enum:
+                                - generic
+                                - aws
+                                - gcp
+                                - azure
+                              type: string
+                              description: "Use a cloud's own API and identity, unless `generic`. Beachhead does not implement this: using it stalls
+                                the object."
+                              default: generic
+                            serviceAccountName:
+                              type: string
+                              description: "The ServiceAccount whose cloud identity `provider` uses. Beachhead does not implement this: using it
+                                stalls the object."
+                            sts:
+                              type: object
+                              required:
+                                - provider
+                                - endpoint
+                              properties:
+                                provider:
+                                  enum:
+                                    - aws
+                                    - ldap
+                                  type: string
+                                  description: The kind of service.
+                                endpoint:
+                                  type: string
+                                  description: The address of the service.
+                                  pattern: ^(http|https)://.*$
+                                secretRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The name of the object, which is in this namespace.
+                                  description: A Secret with the LDAP `username` and `password`.
+                                certSecretRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The name of the object, which is in this namespace.
+                                  description: A Secret with certificates for the service.
+                              description: "Get short-lived keys from a token service. Beachhead does not implement this: using it stalls the object."
+                            accessFrom:
+                              type: object
+                              required:
+                                - namespaceSelectors
+                              properties:
+                                namespaceSelectors:
+                                  type: array
+                                  items:
+                                    type: object
+                                    description: One entry, stored as written.
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  description: Label selectors for those namespaces.
+                              description: "Which other namespaces may refer to this source. Beachhead does not implement this: using it stalls the
+                                object."
+                          description: The spec of a Bucket.
+                        oci:
+                          type: object
+                          description: "The spec of an OCIRepository. Beachhead does not implement this: using it stalls the object."
+                          x-kubernetes-preserve-unknown-fields: true
+                      description: A source to make for this template, under its name.
+                      x-kubernetes-validations:
+                        - rule: "[has(self.git), has(self.bucket), has(self.oci)].exists_one(given, given)"
+                          message: set exactly one of git, bucket and oci
+                  description: A kustomization, in place of a chart.
+                  x-kubernetes-validations:
+                    - rule: "[has(self.localSourceRef), has(self.remoteSourceSpec)].exists_one(given, given)"
+                      message: set exactly one of localSourceRef and remoteSourceSpec
                 k8sConstraint:
                   type: string
                   description: The Kubernetes versions that the chart is for, as a range. A cluster outside it keeps what it has.
@@ -216,7 +887,11 @@ spec:
                   items:
                     type: string
                   description: The Cluster API providers that the chart is for. They are published in the status.
-              description: Which chart the template stands for.
+              description: "What the template stands for: exactly one of `helm`, `resources` and `kustomize`."
+              x-kubernetes-validations:
+                - rule: "[has(self.helm.chartName) || has(self.helm.chartSpec) || has(self.helm.chartRef), has(self.resources),
+                    has(self.kustomize)].exists_one(given, given)"
+                  message: set either a chart (helm.chartName, helm.chartSpec or helm.chartRef), or resources, or kustomize
             status:
               type: object
               properties:
@@ -266,7 +941,7 @@ spec:
                     - type
                 valid:
                   type: boolean
-                  description: Whether the chart was fetched and can be installed.
+                  description: Whether the chart or the source was fetched and can be installed.
                 validationError:
                   type: string
                   description: Why the template is not valid, and the fix.
@@ -299,6 +974,62 @@ spec:
                 chartVersion:
                   type: string
                   description: The exact version of the chart.
+                sourceStatus:
+                  type: object
+                  required:
+                    - kind
+                    - name
+                    - namespace
+                  properties:
+                    kind:
+                      type: string
+                      description: The kind of the source.
+                    name:
+                      type: string
+                      description: The name of the source.
+                    namespace:
+                      type: string
+                      description: The namespace of the source.
+                    artifact:
+                      type: object
+                      required:
+                        - path
+                        - url
+                        - revision
+                        - digest
+                        - lastUpdateTime
+                      properties:
+                        path:
+                          type: string
+                          description: Where the file is, below the root of the storage.
+                        url:
+                          type: string
+                          description: Where to download the file.
+                        revision:
+                          type: string
+                          description: "What the file holds: the version of a chart, a commit, or the digest of an index or a listing."
+                        digest:
+                          type: string
+                          description: The digest of the file, as algorithm:hex.
+                          pattern: ^[a-z0-9]+(?:[.+_-][a-z0-9]+)*:[a-zA-Z0-9=_-]+$
+                        lastUpdateTime:
+                          type: string
+                          description: When the file was stored.
+                          format: date-time
+                        size:
+                          type: integer
+                          description: The size of the file in bytes.
+                          format: int64
+                        metadata:
+                          type: object
+                          description: What the origin said about the file, such as OCI annotations.
+                          additionalProperties:
+                            type: string
+                        checksum:
+                          type: string
+                          description: The form of `digest` that v1beta2 had. Beachhead does not write it.
+                      description: The file that was last stored for this source.
+                  description: The source that `resources` or `kustomize` resolves to.
                 description:
                   type: string
                   description: The chart's description.

@@ -7,14 +7,22 @@ WORKDIR /src
 COPY . .
 RUN npm ci --ignore-scripts && npm run build --workspaces --if-present
 
+# Leaves helm and kustomize in /download.
 FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS helm
 ARG TARGETARCH
 ARG HELM_VERSION=4.2.0
 ARG HELM_ARCHIVE=helm-v${HELM_VERSION}-linux-${TARGETARCH}.tar.gz
-WORKDIR /download
+ARG KUSTOMIZE_VERSION=5.8.1
+ARG KUSTOMIZE_RELEASE=https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize/v${KUSTOMIZE_VERSION}
+ARG KUSTOMIZE_ARCHIVE=kustomize_v${KUSTOMIZE_VERSION}_linux_${TARGETARCH}.tar.gz
+WORKDIR /archives
 ADD https://get.helm.sh/${HELM_ARCHIVE} https://get.helm.sh/${HELM_ARCHIVE}.sha256sum ./
+ADD ${KUSTOMIZE_RELEASE}/${KUSTOMIZE_ARCHIVE} ${KUSTOMIZE_RELEASE}/checksums.txt ./
 RUN sha256sum --check --strict ${HELM_ARCHIVE}.sha256sum \
-  && tar --extract --no-same-owner --strip-components=1 --file ${HELM_ARCHIVE} linux-${TARGETARCH}/helm
+  && sha256sum --check --strict --ignore-missing checksums.txt \
+  && mkdir /download \
+  && tar --extract --no-same-owner -C /download --strip-components=1 --file ${HELM_ARCHIVE} linux-${TARGETARCH}/helm \
+  && tar --extract --no-same-owner -C /download --file ${KUSTOMIZE_ARCHIVE} kustomize
 
 FROM ${NODE_IMAGE} AS runtime
 # As process 1, Node would lose a SIGTERM that comes while it starts, and so be killed later with its Lease in hand.
@@ -54,7 +62,7 @@ RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates util-linux \
   && rm -rf /var/lib/apt/lists/*
 USER 65532:65532
-COPY --from=helm /download/helm /usr/local/bin/helm
+COPY --from=helm /download/ /usr/local/bin/
 
 FROM runtime-with-helm AS profile-deployer
 COPY --from=bundles /src/dist/beachhead-profile-deployer.js /app/main.mjs

@@ -19,3 +19,6 @@ spec:
       values:
         replicas: 3
         message: Hello from production
+    - template: storefront-budget
+      namespace: web
+      dependsOn: [storefront]

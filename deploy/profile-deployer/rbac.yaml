@@ -34,7 +34,7 @@ rules:
   - apiGroups: [cluster.x-k8s.io]
     resources: [clusters]
     verbs: [get, list, watch]
-  # For .ControlPlane and .InfraCluster in a HelmChartProxy's values. Each provider has kinds of its own.
+  # For templates that read a Cluster's control plane or infrastructure. Each provider has kinds of its own.
   - apiGroups: [controlplane.cluster.x-k8s.io, infrastructure.cluster.x-k8s.io]
     resources: ['*']
     verbs: [get, list, watch]
@@ -61,7 +61,10 @@ rules:
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [helmcharts]
     verbs: [list, watch]
-  # Kubeconfigs, registry credentials and values. Only metadata is watched, but RBAC cannot say so.
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories, buckets]
+    verbs: [get, list, watch]
+  # Kubeconfigs, registry credentials, values, patches and manifests. Only metadata is watched, but RBAC cannot say so.
   - apiGroups: ['']
     resources: [configmaps, secrets]
     verbs: [get, list, watch]
@@ -80,6 +83,35 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: beachhead-profile-deployer
+subjects:
+  - kind: ServiceAccount
+    name: beachhead-profile-deployer
+    namespace: beachhead-system
+---
+# What templateResourceRefs may read besides. Kubernetes fills it from the ClusterRoles that have this label.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: beachhead-template-resources
+  labels:
+    app.kubernetes.io/name: beachhead-profile-deployer
+    app.kubernetes.io/part-of: beachhead
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels:
+        beachhead.dev/aggregate-to-deployer: 'true'
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: beachhead-template-resources
+  labels:
+    app.kubernetes.io/name: beachhead-profile-deployer
+    app.kubernetes.io/part-of: beachhead
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: beachhead-template-resources
 subjects:
   - kind: ServiceAccount
     name: beachhead-profile-deployer

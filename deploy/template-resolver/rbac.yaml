@@ -34,12 +34,16 @@ rules:
     resources: [servicetemplates/status, servicetemplatechains/status]
     verbs: [patch]
   - apiGroups: [source.toolkit.fluxcd.io]
-    resources: [helmrepositories, gitrepositories, buckets]
+    resources: [helmrepositories]
     verbs: [list, watch]
   # Server-side apply needs create as well as patch.
   - apiGroups: [source.toolkit.fluxcd.io]
-    resources: [helmcharts]
+    resources: [helmcharts, gitrepositories, buckets]
     verbs: [get, list, watch, create, patch, delete]
+  # Whether the source of a template's plain objects exists.
+  - apiGroups: ['']
+    resources: [configmaps]
+    verbs: [get, list, watch]
   - apiGroups: ['']
     resources: [events]
     verbs: [create, patch]

@@ -12,10 +12,6 @@ import { corpus } from './inputs.ts';
 
 // The files name real hosts. As written they go only into dry runs, which no app sees.
 
-const STALLS = {
-  'sveltos-calico.yaml': 'policyRefs',
-  'sveltos-docs-patches.yaml': 'patches',
-};
 const PLANES = 'controlplane.cluster.x-k8s.io';
 const CLUSTER = {
   clusterNetwork: { pods: { cidrBlocks: ['192.0.2.0/24'] } },
@@ -118,6 +114,14 @@ function testManifests() {
       entry.releaseNamespace = namespace;
       releases.push({ namespace, name: entry.releaseName, version: chart.version });
     }
+    for (const reference of spec?.policyRefs ?? []) {
+      const data = {
+        object: `{apiVersion: v1, kind: ConfigMap, metadata: {name: plain, namespace: ${namespace}}, data: {version: 1.0.0, values: '"message":"hello"'}}`,
+      };
+      Object.assign(reference, { namespace, name: 'stand-in' });
+      await hub.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'stand-in' }, data }, namespace);
+      releases.push({ namespace, name: 'plain', version: '1.0.0' });
+    }
     for (const check of spec?.validateHealths ?? []) check.namespace = namespace;
     return releases;
   }
@@ -161,11 +165,6 @@ function testManifests() {
         expect(stateOf(kind, object)).toMatchObject({ fresh: true, conditions: expect.arrayContaining([condition]) });
       });
 
-    if (STALLS[file]) {
-      await reports({ type: 'Stalled', status: 'True', reason: 'UnsupportedField' }, `spec.${STALLS[file]}`);
-      for (const release of releases) expect(await workload.client.get(ConfigMap, release)).toBeUndefined();
-      return;
-    }
     if (subject.spec.valuesTemplate?.includes('.ControlPlane')) {
       await reports({ type: 'Ready', status: 'False', reason: 'TemplateObjectUnavailable' }, '.ControlPlane');
       await hub.apply({ apiVersion: `${PLANES}/v1beta2`, kind: 'TestPlane', metadata: { namespace, name: 'plane' } });
@@ -191,8 +190,7 @@ function testManifests() {
   }
 
   describe("under Beachhead's CRDs", () => {
-    const cases = files.map((file) => [file, STALLS[file] ? `stalls on ${STALLS[file]}` : 'deploys']);
-    test.concurrent.each(cases)('%s is accepted, and %s', (file) => check(file, fleet.workloads[0]));
+    test.concurrent.each(files)('%s is accepted, and deploys', (file) => check(file, fleet.workloads[0]));
   });
 
   describe("CAAPH's own CRD", () => {

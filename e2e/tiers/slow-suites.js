@@ -10,6 +10,7 @@ export const SLOW_SUITES = [
   'health/',
   'installs/',
   'limits\\.',
+  'objects/',
   'profile-deployer/(process|recovery)\\.',
   'releases/',
   'sources/store\\.',

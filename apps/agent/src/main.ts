@@ -1,5 +1,5 @@
 import { runApp } from '@beachhead/core';
-import { helmFlags } from '@beachhead/releases';
+import { helmFlags, kustomizeFlags } from '@beachhead/releases';
 import type { Duty } from './duty.ts';
 import { hubFlags } from './hub/flags.ts';
 import { Membership } from './hub/membership.ts';
@@ -12,6 +12,7 @@ runApp({
   flags: {
     ...hubFlags,
     ...helmFlags,
+    ...kustomizeFlags,
     ...syncFlags,
   },
   async start(context) {

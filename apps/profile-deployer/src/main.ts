@@ -1,5 +1,12 @@
 import { ClusterProfile, countFlag, durationFlag, Profile, runApp, switchFlag } from '@beachhead/core';
-import { ClusterValuesResolver, helmFlags, openReleaseRuntime, TemplateRenderer } from '@beachhead/releases';
+import {
+  accessCheckFor,
+  ClusterValuesResolver,
+  helmFlags,
+  kustomizeFlags,
+  openReleaseRuntime,
+  TemplateRenderer,
+} from '@beachhead/releases';
 import { clusterController } from './clusters/cluster-controller.ts';
 import { ClusterDrivers } from './clusters/cluster-drivers.ts';
 import { hubIdentity } from './clusters/cluster-identity.ts';
@@ -19,6 +26,7 @@ runApp({
   description: 'Installs, upgrades and removes the Helm releases that ClusterProfiles and Profiles ask for.',
   flags: {
     ...helmFlags,
+    ...kustomizeFlags,
     shard: shardFlag,
     maxRemovals: countFlag('clusters that one chart may leave within the window without an approval', 10, 0),
     removalWindow: durationFlag('how long a removal counts against --max-removals', '10m'),
@@ -43,7 +51,7 @@ runApp({
     const budget = flags.removalGuard ? new RemovalBudgetStore(client, namespace, limit) : undefined;
     const planner = new ClusterPlanner({
       archives: runtime.archives,
-      resolver: new ClusterValuesResolver(renderer),
+      resolver: new ClusterValuesResolver(renderer, accessCheckFor(client, flags.watchNamespace)),
       hubIdentity: hubIdentity(client, flags.watchNamespace),
       // A dry run takes no place in a wave, and a removal that waits for its wave is not counted yet.
       gates: [dryRunGate, twinGate, restoreGate, windowGate, siteHoldGate, rolloutGate, removalGuard(budget)],

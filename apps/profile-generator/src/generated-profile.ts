@@ -26,7 +26,12 @@ const TEMPLATE_CHANGES: ReadOptions<KubeObject> = {
   wakeOn(before, after) {
     const facts = ({ metadata, status }: ServiceTemplate): unknown => [
       metadata.generation,
-      { ...status, usedBy: undefined, config: undefined },
+      {
+        ...status,
+        usedBy: undefined,
+        config: undefined,
+        sourceStatus: status?.sourceStatus && { ...status.sourceStatus, artifact: undefined },
+      },
     ];
     return !sameJson(facts(before as ServiceTemplate), facts(after as ServiceTemplate));
   },

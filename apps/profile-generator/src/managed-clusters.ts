@@ -11,6 +11,7 @@ import {
   standingsOf,
   summaryFailureOf,
   type Standing,
+  warningsOf,
 } from '@beachhead/profiles';
 import { applyProfile, removeProfile, SERVICE_INPUTS, SERVICES_FINALIZER, summariesOf } from './generated-profile.ts';
 import { announceHealth, HEALTH_UNKNOWN } from './health-condition.ts';
@@ -70,7 +71,7 @@ function readyMessageOf(standings: readonly Standing[], pause: Failure | undefin
   const overridden = standings.filter((standing) => standing.overridden).length;
   const but = overridden > 0 ? `, but for ${overridden} that a higher priority overrides` : '';
   const services = standings.length > 0 ? `every service is deployed${but}` : 'no service is enabled';
-  return pause ? `${services}; ${pause.message}` : services;
+  return pause ? `${services}; ${pause.message}` : services + warningsOf(standings);
 }
 
 /** The summary of a generated profile on its one cluster. */

@@ -6,6 +6,7 @@ import {
   pauseOf,
   removalObstacleOf,
   tallyOf,
+  warningsOf,
 } from '@beachhead/profiles';
 import { fleetStatus, healthOfFleet } from './fleet-status.ts';
 import { applyProfile, removeProfile, SERVICE_INPUTS, SERVICES_FINALIZER, summariesOf } from './generated-profile.ts';
@@ -34,7 +35,7 @@ function controllerFor(systemNamespace: string): Controller {
         conditions: [healthy],
         status: fleetStatus(source, { profile, services }, standings),
         failure: pauseOf(source) ?? fleetFailureOf({ services, profile }, standings),
-        ready: { message: tallyOf(standings) },
+        ready: { message: tallyOf(standings) + warningsOf(standings.flatMap(({ services }) => services)) },
       };
     },
 

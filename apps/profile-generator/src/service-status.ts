@@ -9,26 +9,33 @@ export function serviceStatuses(
   services: Generation['services'],
 ): ServiceStatus[] {
   const before = source.status?.services?.flatMap(({ conditions = [] }) => conditions);
-  return standings.map(({ releaseName, releaseNamespace, template, version, state, failure, health }, index) => {
-    const message = failure && clip(failure.message, LONGEST_MESSAGE);
-    // This is all that upstream's CRD keeps of a service, and that CRD refuses a type with a bad name in it.
-    const type = `${releaseNamespace}.${releaseName}/SveltosHelmReleaseReady`;
-    const status = failure ? 'False' : 'True';
-    const fact = { type, status, reason: failure?.reason ?? state, message: message ?? `version ${version}` } as const;
-    return {
-      name: releaseName,
-      namespace: releaseNamespace,
-      template,
-      version,
-      state,
-      reason: failure?.reason,
-      message,
-      health: health?.health,
-      healthMessage: health?.healthMessage,
-      availableUpgrades: services[index]?.availableUpgrades,
-      clusterName: source.metadata.name,
-      clusterNamespace: source.metadata.namespace,
-      conditions: failure?.reason === 'InvalidService' ? [] : stampConditions([fact], before),
-    };
-  });
+  return standings.map(
+    ({ releaseName, releaseNamespace, template, version, state, failure, health, warning }, index) => {
+      const message = failure ? clip(failure.message, LONGEST_MESSAGE) : warning;
+      // This is all that upstream's CRD keeps of a service, and that CRD refuses a type with a bad name in it.
+      const type = `${releaseNamespace}.${releaseName}/SveltosHelmReleaseReady`;
+      const status = failure ? 'False' : 'True';
+      const fact = {
+        type,
+        status,
+        reason: failure?.reason ?? state,
+        message: message ?? `version ${version}`,
+      } as const;
+      return {
+        name: releaseName,
+        namespace: releaseNamespace,
+        template,
+        version,
+        state,
+        reason: failure?.reason,
+        message,
+        health: health?.health,
+        healthMessage: health?.healthMessage,
+        availableUpgrades: services[index]?.availableUpgrades,
+        clusterName: source.metadata.name,
+        clusterNamespace: source.metadata.namespace,
+        conditions: failure?.reason === 'InvalidService' ? [] : stampConditions([fact], before),
+      };
+    },
+  );
 }

@@ -2,7 +2,6 @@ import {
   HelmChart,
   HelmRepository,
   keyOf,
-  progressing,
   stall,
   titleOf,
   wait,
@@ -20,6 +19,7 @@ import {
   sharedChart,
   type Defaults,
 } from '@beachhead/profiles';
+import { claim } from './own-sources.ts';
 
 type ChartRef = NonNullable<ServiceTemplate['spec']['helm']['chartRef']>;
 
@@ -27,13 +27,14 @@ type ChartRef = NonNullable<ServiceTemplate['spec']['helm']['chartRef']>;
 export async function resolveChart(template: ServiceTemplate, defaults: Defaults, pass: Pass): Promise<HelmChart> {
   const { chartName, chartVersion, chartSpec, chartRef } = template.spec.helm;
   if (chartRef) return referredChart(template, chartRef, defaults, pass.hub);
-  if (chartSpec) return claim(ownChart(template, chartSpec), isOwnChart, pass);
+  if (chartSpec) return claim(HelmChart, ownChart(template, chartSpec), isOwnChart, pass);
   if (!chartName) throw stall('InvalidSpec', `${titleOf(template)} names no chart. Set spec.helm.chartName.`);
 
   const spec = defaultChartSpec(chartName, chartVersion, defaults);
-  if (hasOwnRepository(template, defaults, pass.hub)) return claim(ownChart(template, spec), isOwnChart, pass);
+  if (hasOwnRepository(template, defaults, pass.hub))
+    return claim(HelmChart, ownChart(template, spec), isOwnChart, pass);
   if (hasRepository(defaults.systemNamespace, defaults, pass.hub)) {
-    return claim(sharedChart(spec, defaults), isSharedChart, pass);
+    return claim(HelmChart, sharedChart(spec, defaults), isSharedChart, pass);
   }
   const namespaces = [...new Set([template.metadata.namespace, defaults.systemNamespace])].join(' or ');
   throw wait(
@@ -46,12 +47,6 @@ export async function resolveChart(template: ServiceTemplate, defaults: Defaults
 /** Whether the template's namespace has a default repository that is not the shared one. */
 export function hasOwnRepository({ metadata: { namespace } }: KubeObject, defaults: Defaults, hub: Hub): boolean {
   return namespace !== defaults.systemNamespace && hasRepository(namespace, defaults, hub);
-}
-
-/** Deletes the HelmChart that a template made for itself, once the template has moved on to another. */
-export async function dropFormerChart(template: ServiceTemplate, current: HelmChart, hub: Hub): Promise<void> {
-  const own = hub.get(HelmChart, template.metadata);
-  if (own && isOwnChart(own) && keyOf(own.metadata) !== keyOf(current.metadata)) await hub.delete(HelmChart, own);
 }
 
 function hasRepository(namespace: string | undefined, { repository }: Defaults, hub: Hub): boolean {
@@ -76,20 +71,4 @@ function referredChart(template: ServiceTemplate, ref: ChartRef, defaults: Defau
     `${field} names HelmChart ${keyOf(name)}, which is neither in namespace ${own} nor a shared chart of the system ` +
       `namespace. Create the HelmChart in namespace ${own}, or use spec.helm.chartName.`,
   );
-}
-
-async function claim(wanted: HelmChart, isOurs: (chart: HelmChart) => boolean, pass: Pass): Promise<HelmChart> {
-  const { hub, signal } = pass;
-  // The cache may not yet show a chart that was applied together with the template.
-  const existing =
-    hub.get(HelmChart, wanted.metadata) ?? (await hub.client.get(HelmChart, wanted.metadata, { signal }));
-  if (existing && !isOurs(existing)) {
-    throw wait(
-      'NameTaken',
-      `${titleOf(wanted)} already exists and was not made for this template. Delete it, or use it as it is with ` +
-        'spec.helm.chartRef.',
-    );
-  }
-  if (existing?.metadata.deletionTimestamp) throw progressing(`waiting for the old ${titleOf(wanted)} to be deleted`);
-  return hub.apply(HelmChart, wanted);
 }

@@ -1,11 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asFailure, defineController, findCondition, HelmChart, HelmRepository } from '@beachhead/core';
+import {
+  asFailure,
+  Bucket,
+  defineController,
+  findCondition,
+  GitRepository,
+  HelmChart,
+  HelmRepository,
+} from '@beachhead/core';
 import { readyArtifactOf, ServiceTemplate } from '@beachhead/core';
 import type { Controller, Failure, Outcome, Pass, StatusOf } from '@beachhead/core';
-import type { Defaults } from '@beachhead/profiles';
+import { isChartTemplate, type Defaults } from '@beachhead/profiles';
 import { Archives } from './archives.ts';
 import { describeTemplate } from './describe-template.ts';
-import { dropFormerChart, resolveChart } from './resolve-chart.ts';
+import { dropFormerSources } from './own-sources.ts';
+import { resolveChart } from './resolve-chart.ts';
+import { checkSource } from './resolve-source.ts';
 
 const archives = new Archives();
 const DOWNLOAD_RETRY = 10_000;
@@ -13,7 +23,7 @@ const DOWNLOAD_RETRY = 10_000;
 export function serviceTemplates(defaults: Defaults): Controller {
   return defineController({
     for: ServiceTemplate,
-    reads: [HelmChart, HelmRepository],
+    reads: [HelmChart, HelmRepository, GitRepository, Bucket],
     backoff: { first: 250, longest: 30_000 },
     reconcile: (template, pass) => checkTemplate(template, defaults, pass),
     onFailure: invalidBecause,
@@ -25,15 +35,22 @@ export async function checkTemplate(
   defaults: Defaults,
   pass: Pass,
 ): Promise<Outcome<ServiceTemplate>> {
+  if (!isChartTemplate(template)) return checkSource(template, pass);
   const chart = await resolveChart(template, defaults, pass);
-  await dropFormerChart(template, chart, pass.hub);
+  await dropFormerSources(template, chart, pass.hub);
   const artifact = readyArtifactOf(chart);
   const { name, namespace } = chart.metadata;
   const held = { chartRef: { kind: 'HelmChart', name, namespace }, chartVersion: artifact.revision } as const;
   try {
     const facts = await archives.open(chart, artifact, pass.signal);
     return {
-      status: { ...describeTemplate(template, facts), valid: true, validationError: undefined, ...held },
+      status: {
+        ...describeTemplate(template, facts),
+        valid: true,
+        validationError: undefined,
+        sourceStatus: undefined,
+        ...held,
+      },
       ready: { message: `chart ${facts.metadata.name} ${artifact.revision} is ready` },
     };
   } catch (error) {
@@ -62,6 +79,7 @@ export function invalidBecause(failure: Failure): Outcome<ServiceTemplate> {
       valid: false,
       validationError: failure.progressing ? undefined : failure.message,
       chartRef: undefined,
+      sourceStatus: undefined,
       chartVersion: undefined,
       description: undefined,
       config: undefined,

@@ -1,4 +1,12 @@
-import { asFailure, ClusterProfile, defineIndex, defineKeyController, HelmChart } from '@beachhead/core';
+import {
+  asFailure,
+  Bucket,
+  ClusterProfile,
+  defineIndex,
+  defineKeyController,
+  GitRepository,
+  HelmChart,
+} from '@beachhead/core';
 import { HelmRepository, keyOf, nameOfKey, Namespace, ServiceTemplate, trigger } from '@beachhead/core';
 import type { Controller, Hub } from '@beachhead/core';
 import { confinementOf, sourceTitleOf, templateUsesOf, type Defaults } from '@beachhead/profiles';
@@ -26,7 +34,7 @@ export function templateUsers(defaults: Defaults): Controller {
   return defineKeyController({
     name: 'template-users',
     triggers: [trigger(ServiceTemplate, ({ metadata }) => [keyOf(metadata)])],
-    reads: [ClusterProfile, Namespace, HelmChart, HelmRepository],
+    reads: [ClusterProfile, Namespace, HelmChart, HelmRepository, GitRepository, Bucket],
     debounce: 250,
     backoff: { first: 250, longest: 30_000 },
     groupOf: (key) => nameOfKey(key).namespace ?? key,

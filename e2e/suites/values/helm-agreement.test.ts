@@ -96,3 +96,20 @@ test('gives each template of a failed batch its own outcome', async () => {
     'line 2: it fails, for a reason that may quote the Secret',
   ]);
 });
+
+test.each([
+  ['{{ (getResource "A").data.size | add1 }} {{ getField "A" "data.size" }}', '2000001 2000000'],
+  ['[{{ getField "A" "data.size.more" }}{{ getField "B" "a" }}{{ copy "B" }}{{ setField "B" "a" 1 }}]', '[]'],
+  ['{{ if getResource "B" }}there{{ else }}{{ getResource "B" | toJson }}{{ end }}', '{}'],
+  ['{{ copy "A" }}', 'data:\n  size: 2000000'],
+  ['{{ "x" | upper | setField "A" "data.size.deep" }}', 'data:\n  size:\n    deep: X'],
+  ['{{ $_ := removeField "A" "data.size" }}{{ $_ = removeField "A" "no.such" }}{{ copy "A" -}} ', 'data: {}'],
+  ['{{ chainRemoveField (chainSetField (getResource "A") "a.b" true) "data" | toJson }}', '{"a":{"b":true}}'],
+  [
+    '{{ range $key, $_ := .MgmtResources }}{{ with getResource $key }}{{ .data.size }}{{ end }}{{ end }} copy',
+    '2000000 copy',
+  ],
+])("Sveltos's functions make %j into %j", async (text, output) => {
+  const MgmtResources = { A: { data: { size: 2_000_000 } } };
+  expect(await renderer.render('team', { text, data: { MgmtResources }, secret: false })).toBe(output);
+});

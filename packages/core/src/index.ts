@@ -42,6 +42,7 @@ export { ReleaseOrder } from './kinds/beachhead/release-order.ts';
 export type {
   DeployChecks,
   DeployOptions,
+  ObjectTerms,
   ObservedRelease,
   OrderContext,
   OrderedChart,
@@ -55,9 +56,15 @@ export { definedKinds } from './kinds/defined-kinds.ts';
 export { ManagedCluster, type ServiceStatus } from './kinds/hmc/managed-cluster.ts';
 export { MultiClusterService } from './kinds/hmc/multi-cluster-service.ts';
 export type { ServiceEntry } from './kinds/hmc/service-entry.ts';
+export {
+  type EntrySettings,
+  entrySettings,
+  type ServiceOverride,
+  type ValuesSource,
+} from './kinds/hmc/service-layers.ts';
 export { ServiceTemplateChain } from './kinds/hmc/service-template-chain.ts';
-export { ServiceTemplate } from './kinds/hmc/service-template.ts';
-export type { ObjectReference, SecretReference } from './kinds/references.ts';
+export { ServiceTemplate, type TemplateObjects } from './kinds/hmc/service-template.ts';
+export type { ObjectReference, SecretReference, TextSource } from './kinds/references.ts';
 export { chartLocationOf, loginFaultOf, LONGEST_RELEASE_NAME } from './kinds/siji/chart-location.ts';
 export { HelmDog, type HelmDogResource } from './kinds/siji/helm-dog.ts';
 export { LocalChart, type LocalChartDetails } from './kinds/siji/local-chart.ts';
@@ -67,7 +74,7 @@ export { DOCKER_CONFIG_KEY_ANNOTATION, dockerConfigKeyOf } from './kinds/sources
 export { GitRepository } from './kinds/sources/git-repository.ts';
 export { HelmChart, type HelmChartSpec } from './kinds/sources/helm-chart.ts';
 export { HelmRepository } from './kinds/sources/helm-repository.ts';
-export { readyArtifactOf } from './kinds/sources/ready-artifact.ts';
+export { readyArtifactOf, usableArtifactOf } from './kinds/sources/ready-artifact.ts';
 export type { Artifact } from './kinds/sources/source.ts';
 export { StatusReport } from './kinds/status-sync/status-report.ts';
 export { StatusSync, type SyncedCluster } from './kinds/status-sync/status-sync.ts';
@@ -77,9 +84,12 @@ export type { ChartEntry } from './kinds/sveltos/chart-entry.ts';
 export { type Check, CHECK_LISTS, type CheckLists } from './kinds/sveltos/check.ts';
 export { ClusterSummary, type FeatureSummary, type HelmReleaseSummary } from './kinds/sveltos/cluster-summary.ts';
 export type { HelmOptions } from './kinds/sveltos/helm-options.ts';
+export type { KustomizationRef, PolicyRef } from './kinds/sveltos/object-sources.ts';
+export { type ObjectTarget, type Patch, patch as patchField } from './kinds/sveltos/patch.ts';
 export type { DriftExclusion, ProfileSpec } from './kinds/sveltos/profile-spec.ts';
 export { ClusterProfile, Profile } from './kinds/sveltos/profile.ts';
 export { SveltosCluster } from './kinds/sveltos/sveltos-cluster.ts';
+export type { TemplateResourceRef } from './kinds/sveltos/template-resource.ts';
 
 // Schemas: defining a kind, and checking an object against it
 export { crdOf } from './schema/crd.ts';
@@ -115,7 +125,7 @@ export { asFailure, codeOf, Failure, messageOf, progressing, retry, stall, wait 
 export type { Remedy } from './runtime/failure.ts';
 export type { EventReport, Hub, ReadOptions } from './runtime/hub.ts';
 export { Manager } from './runtime/manager.ts';
-export { refusalOf } from './runtime/object-lifecycle.ts';
+export { refusalOf } from './runtime/refusal.ts';
 export { settle } from './status/settle.ts';
 export { inputDigestOf, type State, STATE_ANNOTATION, stateOf } from './status/state.ts';
 export { backoffDelay } from './queue/backoff.ts';

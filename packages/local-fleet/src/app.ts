@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { helmEnvironment } from './helm.ts';
 import { flags } from './processes/arguments.ts';
 import type { Daemon, DaemonSpec } from './processes/daemon.ts';
@@ -68,7 +68,13 @@ export async function createApp(workspace: Workspace, name: AppName, options: Ap
       ...(options.args ?? []),
     ],
     // A killed app cannot remove its temporary files, but the workspace does.
-    env: { ...options.container?.env, ...helmEnvironment(directory), TMPDIR: directory, ...options.env },
+    env: {
+      ...options.container?.env,
+      ...helmEnvironment(directory),
+      ...(await searchPathFor(name)),
+      TMPDIR: directory,
+      ...options.env,
+    },
     logFile: join(directory, 'log'),
     isReady: () => answersOk(`http://${probes}/readyz`),
     beforeStart: options.beforeStart,
@@ -83,6 +89,12 @@ async function ownFlagsOf(name: AppName, directory: string): Promise<Record<stri
   if (name !== 'source-fetcher') return {};
   const address = await freeAddress();
   return { 'storage-path': join(directory, 'storage'), 'storage-addr': address, 'storage-adv-addr': address };
+}
+
+/** Not a flag, which an earlier release of the app would refuse. */
+async function searchPathFor(name: AppName): Promise<NodeJS.ProcessEnv> {
+  if (name !== 'profile-deployer' && name !== 'agent') return {};
+  return { PATH: [dirname(await locateProgram('kustomize')), process.env.PATH].join(delimiter) };
 }
 
 async function freeAddress(): Promise<string> {

@@ -1,5 +1,7 @@
-// Reading manifests
+// Reading and writing manifests
 export { documentsIn, itemsOf, parseManifest } from './manifest/parse-manifest.ts';
+export { manifestOf } from './manifest/write-manifest.ts';
+export { mapImages } from './manifest/images.ts';
 export { groupOf, identityOf, isCrd, isCustom, isNamespace, isSameKind, isSecret } from './manifest/kinds.ts';
 export { type KindName, kindsDefinedBy } from './manifest/kinds.ts';
 
@@ -25,3 +27,4 @@ export { type Marks, wantedObject } from './drift/wanted-object.ts';
 
 // Checks of the user's own
 export { judgeByScripts, type Scripts } from './checks/judge-by-scripts.ts';
+export { generateByScript } from './checks/generate-by-script.ts';

@@ -9,7 +9,8 @@ export {
   SHARED_CHART_LABEL,
 } from './profile-annotations.ts';
 export type { ChartPin, ReleaseName } from './profile-annotations.ts';
-export { outageIn, releaseReportsOf, summaryDetails } from './release-report.ts';
+export { isDisabledOn, overridesOn } from './entry-settings.ts';
+export { outageIn, releaseReportsOf, summaryDetails, warningsOf } from './release-report.ts';
 export type { AnyProfile, Outage, ReleaseReport, SummaryDetails, SummaryReports } from './release-report.ts';
 export { clusterUidIn, detailsIn, profileOwning, recordedIn, recordOf } from './release-report.ts';
 export { controlPlaneWaitOf, deniesControlPlane, moveOf, pauseOf } from './cluster-api.ts';
@@ -30,6 +31,7 @@ export { attempt } from './attempt.ts';
 export { type Declaration, isGeneratedFrom, profileNameFor, sourceTitleOf } from './generate/cluster-profile-for.ts';
 export { generateProfile, type Generation } from './generate/generate-profile.ts';
 export type { Lookup } from './generate/services/chart-source.ts';
+export { variablesIn } from './generate/services/object-release.ts';
 export { servicesOf } from './generate/services/service.ts';
 export {
   clusterCountsOf,
@@ -59,6 +61,12 @@ export {
   sharedChartNameOf,
 } from './generate/templates/template-chart.ts';
 export type { Defaults } from './generate/templates/template-chart.ts';
+export {
+  isChartTemplate,
+  sourceOfTemplate,
+  statusOfSource,
+  type TemplateSource,
+} from './generate/templates/template-source.ts';
 export { templateUsesOf } from './generate/templates/template-use.ts';
 export { chainFailureOf } from './generate/templates/upgrade-paths.ts';
 export { isPausedByDeclaration, pausePatchFor } from './proxies/proxy-pause.ts';
@@ -68,10 +76,21 @@ export { proxyMetadataFor, proxySourcesFor } from './proxies/proxy-sources.ts';
 // From profiles to what one cluster should run
 export { type ClusterName, namedClustersOf, selectorOf, targetsCluster } from './order/cluster-targets.ts';
 export { type ClusterValues, isTemplate, needsClusterValues } from './order/intent/cluster-values.ts';
-export { type ChartIntent, intentOf } from './order/intent/profile-intent.ts';
+export { chartsOn, fieldTemplatesOf, withClusterValues, withFields } from './order/intent/cluster-values.ts';
+export {
+  entriesOf,
+  type Feature,
+  featureOf,
+  type ObjectSource,
+  type ProfileEntry,
+} from './order/intent/profile-entries.ts';
+export { type ChartIntent, intentOf, withRenderedEntry } from './order/intent/profile-intent.ts';
+export { refusedValuesIn } from './order/intent/refusals.ts';
 export { requestDigestOf } from './order/intent/release-request.ts';
-export { fitsPattern } from './order/intent/drift-settings.ts';
-export { type Candidate, wantsCluster } from './order/ownership.ts';
+export { fitsPattern, isTarget, targetFaultOf } from './order/intent/object-target.ts';
+export { stepsOfTargetPath, withValueAt } from './order/intent/target-path.ts';
+export { MOST_PATCHES, patchWarningsOf, unmatchedBitsOf } from './order/unmatched-patches.ts';
+export { type Candidate, enabledChartsOf, isUnnamed, wantsCluster } from './order/ownership.ts';
 export { amendPlan, type ClusterFacts, type ClusterPlan, planCluster, type ProfilePlan } from './order/plan-cluster.ts';
 export { observedIn } from './order/driver-steps.ts';
 export { isOverriddenByDesign, OVERRIDDEN, type Step } from './order/profile-steps.ts';
@@ -79,6 +98,7 @@ export type {
   DriftExclusion,
   OrderedChart,
   OrderedRelease,
+  ReleaseExtras,
   ReleaseOrder,
   ReleaseRequest,
   Removal,

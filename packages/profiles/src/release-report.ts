@@ -11,6 +11,7 @@ import {
 } from '@beachhead/core';
 import type { HelmReleaseSummary, KubeObject } from '@beachhead/core';
 import type { HealthState } from './health.ts';
+import { entriesOf, featureOf } from './order/intent/profile-entries.ts';
 import type { RecordedRelease } from './order/ownership.ts';
 import type { UninstallOptions } from './order/release-order.ts';
 import type { ReleaseTies } from './order/requirements/sequence.ts';
@@ -31,6 +32,8 @@ export interface ReleaseReport extends ReleaseName {
   reason?: string;
   /** The cause and the fix. It leaves naming the release to whoever shows it. */
   message?: string;
+  /** What is amiss though it is deployed, such as a patch that matches nothing. */
+  warning?: string;
   /** The digest of the request that this report answers. */
   request?: string;
   /** How its workloads and checks stand now. Left out, they are not watched. */
@@ -91,13 +94,16 @@ const ALL_MESSAGES = 16_000;
 
 /** Shortens the messages so that, however many releases fail, the annotation stays small. */
 export function summaryDetails(profile: AnyProfile, reports: readonly ReleaseReport[]): SummaryDetails {
-  const messages = reports.flatMap(({ message, sickness }) => [message, sickness]).filter(Boolean).length;
+  const messages = reports
+    .flatMap(({ message, sickness, warning }) => [message, sickness, warning])
+    .filter(Boolean).length;
   const limit = Math.max(40, Math.min(LONGEST_MESSAGE, Math.floor(ALL_MESSAGES / messages)));
   return {
     profile: inputDigestOf(profile),
     releases: reports.map((report) => ({
       ...report,
       ...(report.message && { message: clip(report.message, limit) }),
+      ...(report.warning && { warning: clip(report.warning, limit) }),
       ...(report.sickness && { sickness: clip(report.sickness, limit) }),
     })),
   };
@@ -110,8 +116,8 @@ export function releaseReportsOf(profile: AnyProfile, summary: ClusterSummary | 
   if (details) return { fresh: details.profile === inputDigestOf(profile), releases: details.releases };
   return {
     // Sveltos keeps no digest of what it acted on, so its copy of the spec is the best evidence there is.
-    fresh: helmFeatureOf(summary) !== undefined && sameJson(summary.spec.clusterProfileSpec, profile.spec),
-    releases: sveltosReportsOf(summary),
+    fresh: Boolean(summary.status?.featureSummaries?.length) && sameJson(summary.spec.clusterProfileSpec, profile.spec),
+    releases: sveltosReportsOf({ ...profile, spec: summary.spec.clusterProfileSpec ?? {} }, summary),
   };
 }
 
@@ -137,16 +143,13 @@ function detailsOf(summary: ClusterSummary): SummaryDetails | undefined {
   return { profile: details.profile, releases: details.releases.filter((report) => report?.releaseName) };
 }
 
-function helmFeatureOf(summary: ClusterSummary): { status?: string; failureMessage?: string } | undefined {
-  return summary.status?.featureSummaries?.find(({ featureID }) => featureID === 'Helm');
-}
-
-function sveltosReportsOf(summary: ClusterSummary): ReleaseReport[] {
-  const feature = helmFeatureOf(summary);
+function sveltosReportsOf(actedOn: AnyProfile, summary: ClusterSummary): ReleaseReport[] {
   const owned = new Map(summary.status?.helmReleaseSummaries?.map((entry) => [releaseKeyOf(entry), entry]));
-  const wanted = summary.spec.clusterProfileSpec?.helmCharts?.filter((chart) => chart.helmChartAction !== 'Uninstall');
-  return (wanted ?? []).map(({ releaseNamespace, releaseName, chartVersion }): ReleaseReport => {
+  const wanted = entriesOf(actedOn).filter(({ entry }) => entry.helmChartAction !== 'Uninstall');
+  return wanted.map((listed): ReleaseReport => {
+    const { releaseNamespace, releaseName, chartVersion } = listed.entry;
     const name = { releaseNamespace, releaseName };
+    const feature = summary.status?.featureSummaries?.find(({ featureID }) => featureID === featureOf(listed));
     const entry = owned.get(releaseKeyOf(name));
     if (entry?.status === 'Conflict') {
       return { ...name, state: 'Conflict', reason: 'Conflict', message: entry.conflictMessage };
@@ -156,7 +159,8 @@ function sveltosReportsOf(summary: ClusterSummary): ReleaseReport[] {
       return { ...name, state: 'Failed', reason: 'Failed', message: failure };
     }
     if (feature?.status?.includes('Remov')) return { ...name, state: 'Removing' };
-    if (feature?.status === 'Provisioned' && entry) return { ...name, state: 'Deployed', chartVersion };
+    if (feature?.status === 'Provisioned' && (entry ?? listed.objects))
+      return { ...name, state: 'Deployed', chartVersion };
     return { ...name, state: 'Progressing' };
   });
 }
@@ -221,4 +225,11 @@ export function clusterUidIn(object: ClusterSummary | SveltosCluster): string | 
 function reportsIn(summary: ClusterSummary): ReleaseReport[] {
   const { releases } = detailsIn(summary);
   return Array.isArray(releases) ? releases.filter((report) => report?.releaseName) : [];
+}
+
+/** What a Ready message adds about the warnings of some releases: the first of them, and their number. */
+export function warningsOf(releases: readonly { warning?: string }[]): string {
+  const [first, ...others] = new Set(releases.flatMap(({ warning }) => warning ?? []));
+  const more = others.length > 0 ? ` There are ${others.length} more warnings.` : '';
+  return first ? `, but ${first}${more}` : '';
 }

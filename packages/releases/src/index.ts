@@ -1,20 +1,28 @@
 // Driving one cluster's releases
-export { type HelmFlags, helmFlags, openHelmPool, openReleaseRuntime, type ReleaseRuntime } from './runtime.ts';
+export {
+  type HelmFlags,
+  helmFlags,
+  kustomizeFlags,
+  openHelmPool,
+  openReleaseRuntime,
+  type ReleaseRuntime,
+} from './runtime.ts';
 export { ReleaseDriver, type ReleaseDriverOptions } from './driver/release-driver.ts';
 export type { Reachability } from './driver/cluster-link.ts';
 export type { ReleaseEvent } from './actions/context.ts';
 export { outlivesRelease } from './actions/ownership.ts';
 export { kubeconfigOf } from './kubeconfig-secret.ts';
-export { ClusterPreview, type ReleasePreview } from './preview/cluster-preview.ts';
+export { ClusterPreview, type PreviewScene, type ReleasePreview } from './preview/cluster-preview.ts';
 
 // Gathering charts and values
 export { ArchiveStore } from './charts/archive-store.ts';
-export { archiveSource, type PlanSources, releaseSourcesOf } from './charts/chart-sources.ts';
+export { archiveSource, EMPTY_CHART, type PlanSources, releaseSourcesOf } from './charts/chart-sources.ts';
 export { pullChart } from './charts/pull-chart.ts';
 export type { ChartArchive, ReleaseSource, ReleaseValues } from './charts/release-source.ts';
 export { repositoryChart } from './charts/repository-chart.ts';
 export type { HubReader } from './values/hub-reader.ts';
 export { ClusterValuesResolver, type ResolvedValues } from './values/values-resolver.ts';
+export { accessCheckFor } from './inputs/template-resources.ts';
 export { TemplateRenderer } from './templates/template-renderer.ts';
 
 // Rendering with helm
@@ -25,5 +33,12 @@ export { crdsOf } from './render/chart-contents.ts';
 export type { LookupPolicy } from './render/lookups.ts';
 export { maskOf, secretsIn } from './render/masking.ts';
 export { type Rendered, RenderError, renderRelease } from './render/render.ts';
+
+// Kustomizations, patches and image mirrors
+export { buildKustomization } from './kustomize/build-kustomization.ts';
+export { MIRRORS_ANNOTATION, mirrorsOf } from './postrender/image-mirrors.ts';
+export { postRender } from './postrender/post-render.ts';
+export { readPatch, textsInObject } from './postrender/read-patch.ts';
+export { versionOfObjects } from './render/render-objects.ts';
 
 export * from './deprecated.ts';

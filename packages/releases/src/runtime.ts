@@ -33,6 +33,13 @@ export const helmFlags: HelmFlags = {
   resyncPeriod: durationFlag("how often a release's records are read again, though no change was seen", '10m'),
 };
 
+/** The flag of every app that builds kustomizations or applies patches. */
+export const kustomizeFlags: { kustomize: Flag<string> } = {
+  kustomize: textFlag('the Kustomize 5 program', 'kustomize', 'path'),
+};
+
+type Kustomizing = { flags: { kustomize?: string } };
+
 /** What the drivers of one process share. */
 export interface ReleaseRuntime {
   pool: HelmPool;
@@ -47,7 +54,7 @@ const OWN_MEBIBYTES = 512;
 /** Checks helm, and gives it a scratch folder that goes when the process does. */
 export async function openHelmPool(
   app: string,
-  { flags, metrics }: Pick<AppContext<Omit<HelmFlags, 'resyncPeriod'>>, 'flags' | 'metrics'>,
+  { flags, metrics }: Pick<AppContext<Omit<HelmFlags, 'resyncPeriod'>>, 'flags' | 'metrics'> & Kustomizing,
 ): Promise<{ pool: HelmPool; directory: string }> {
   sweepScratch(app);
   const directory = mkdtempSync(scratchPrefix(app));
@@ -56,6 +63,7 @@ export async function openHelmPool(
   const helmRuns = metrics.counter('beachhead_helm_runs_total', 'Helm processes started', ['command']);
   const pool = new HelmPool({
     program: flags.helm,
+    kustomize: flags.kustomize,
     directory,
     busy: flags.helmConcurrency || defaultConcurrency(),
     perCluster: flags.helmPerCluster,
@@ -68,7 +76,7 @@ export async function openHelmPool(
 /** A helm pool, and what an app that keeps Helm releases needs besides. */
 export async function openReleaseRuntime(
   app: string,
-  context: Pick<AppContext<HelmFlags>, 'flags' | 'log' | 'metrics'>,
+  context: Pick<AppContext<HelmFlags>, 'flags' | 'log' | 'metrics'> & Kustomizing,
 ): Promise<ReleaseRuntime> {
   const { flags, log } = context;
   if (flags.resyncPeriod < 1000) throw new Error('--resync-period is under a second. Use 1s or more.');

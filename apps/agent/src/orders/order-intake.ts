@@ -1,4 +1,4 @@
-import { readParcel, unpackRelease, type Parcel, type PublishedOrder } from '@beachhead/agents';
+import { readParcel, unpackExtras, unpackRelease, type Parcel, type PublishedOrder } from '@beachhead/agents';
 import { Failure, isApiError, retry, type OrderContext } from '@beachhead/core';
 import { releaseKeyOf, stepsIn, type OrderedRelease, type ReleaseStep } from '@beachhead/profiles';
 import { archiveSource, type ArchiveStore, type ReleaseSource } from '@beachhead/releases';
@@ -16,7 +16,7 @@ export interface CompleteOrder {
 export class OrderIntake {
   readonly #archives: ArchiveStore;
   readonly #session: () => HubSession | undefined;
-  /** By digest, those of the last complete order. */
+  /** By digest, the values and extras of the last complete order. */
   #values = new Map<string, Buffer>();
 
   constructor(archives: ArchiveStore, session: () => HubSession | undefined) {
@@ -38,15 +38,20 @@ export class OrderIntake {
     this.#archives.keep('next', charts);
 
     const values = new Map<string, Buffer>();
+    const bytesOf = async (parcel: Parcel): Promise<Buffer> => {
+      const bytes = values.get(parcel.digest) ?? this.#values.get(parcel.digest) ?? (await this.#read(parcel, signal));
+      values.set(parcel.digest, bytes);
+      return bytes;
+    };
     const releases: OrderedRelease[] = [];
     const sources = new Map<string, ReleaseSource>();
     for (const release of published.releases) {
-      const [key, parcel] = [releaseKeyOf(release), release.values];
-      if (parcel && !values.has(parcel.digest)) {
-        values.set(parcel.digest, this.#values.get(parcel.digest) ?? (await this.#read(parcel, signal)));
-      }
-      releases.push(unpackRelease(release, parcel && values.get(parcel.digest)));
-      const source = this.#sourceOf(release.archive);
+      const key = releaseKeyOf(release);
+      const unpacked = unpackRelease(release, release.values && (await bytesOf(release.values)));
+      const extras = release.extras && unpackExtras(release, await bytesOf(release.extras));
+      releases.push(unpacked);
+      const all = { values: unpacked.values, secretPaths: unpacked.secretPaths, extras };
+      const source = { ...this.#sourceOf(release.archive), ...(extras && { values: () => Promise.resolve(all) }) };
       sources.set(key, source);
       if (known.get(key) !== release.digest) await source.chart(signal);
     }

@@ -17,6 +17,8 @@ interface BundleListing {
   size: number;
   charts: ListedChart[];
   images: string[];
+  /** Those of the images that plain manifests and kustomizations name. */
+  objects?: Bundle['objects'];
 }
 
 export async function listingOf(bundle: Bundle): Promise<BundleListing> {
@@ -26,8 +28,15 @@ export async function listingOf(bundle: Bundle): Promise<BundleListing> {
     const { digest, size } = archive;
     return { name, version, tag, digest, size, manifestDigest: manifest.digest, origins, images, caveats };
   });
-  const images = [...new Set(charts.flatMap((chart) => chart.images))].sort();
-  return { format: BUNDLE_FORMAT, digest: `sha256:${hash.digest('hex')}`, size: bundle.size, charts, images };
+  const images = [...new Set([...charts, bundle.objects].flatMap((part) => part?.images ?? []))].sort();
+  return {
+    format: BUNDLE_FORMAT,
+    digest: `sha256:${hash.digest('hex')}`,
+    size: bundle.size,
+    charts,
+    images,
+    objects: bundle.objects,
+  };
 }
 
 export function listingLines({ charts, images }: BundleListing): string[] {
@@ -38,10 +47,13 @@ export function listingLines({ charts, images }: BundleListing): string[] {
   ];
 }
 
-export function caveatsOf({ charts }: BundleListing): string[] {
-  return charts.flatMap(({ name, version, caveats }) =>
-    caveats.map((text) => `images of ${name} ${version} may be missing: ${text}.`),
-  );
+export function caveatsOf({ charts, objects }: BundleListing): string[] {
+  return [
+    ...charts.flatMap(({ name, version, caveats }) =>
+      caveats.map((text) => `images of ${name} ${version} may be missing: ${text}.`),
+    ),
+    ...(objects?.caveats.map((text) => `images may be missing: ${text}.`) ?? []),
+  ];
 }
 
 export function summaryOf({ charts, images, size, digest }: BundleListing): string {

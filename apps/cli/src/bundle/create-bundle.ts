@@ -15,8 +15,8 @@ import { ChartDownloads } from './chart-downloads.ts';
 import { neededCharts, userOf, type NeededChart, type Needs } from './needed-charts.ts';
 import { offlineHub } from './offline-hub.ts';
 import { countText, tell } from './progress.ts';
-import { releaseValues } from './images/release-values.ts';
-import { renderedImages, type Capabilities } from './images/rendered-images.ts';
+import { objectImages, renderedImages, type Capabilities } from './images/rendered-images.ts';
+import { ReleaseVariants } from './release-variants.ts';
 import { UserLogins } from './logins/user-logins.ts';
 
 export interface CreateOptions extends FileOptions, HubSettings, Capabilities {
@@ -36,16 +36,24 @@ export async function createBundle(options: CreateOptions): Promise<void> {
   const directory = mkdtempSync(join(tmpdir(), 'beachhead-bundle-'));
   process.on('exit', () => rmSync(directory, { recursive: true, force: true }));
   process.once('SIGINT', () => process.exit(130)).once('SIGTERM', () => process.exit(143));
-  const pool = new HelmPool({ program: options.helm, directory, busy: availableParallelism(), perCluster: 1 });
+  const pool = new HelmPool({
+    program: options.helm,
+    kustomize: options.kustomize,
+    directory,
+    busy: availableParallelism(),
+    perCluster: 1,
+  });
   await pool.checkVersion();
 
-  const needs = await neededCharts({ hub, downloads, directory, signal }, options);
+  const variants = new ReleaseVariants(hub, pool, options.namespace);
+  const needs = await neededCharts({ hub, variants, downloads, directory, signal }, options);
   checkNeeds(needs, options);
 
-  const valuesOf = releaseValues(hub, pool, options.namespace);
   const withImages = async (need: NeededChart): Promise<ChartToBundle> => {
     const { name, version, origin, archive } = need.chart;
-    const values = need.release ? await valuesOf(need.release) : { sets: [need.local?.spec.values ?? {}], caveats: [] };
+    const values = need.release
+      ? await variants.valuesOf(need.release)
+      : { sets: [{ values: need.local?.spec.values ?? {} }], caveats: [] };
     const { images, caveats } = await renderedImages({ ...options, pool, signal }, need, values);
     const use = userOf(need) ? `as ${userOf(need)}` : 'with its default values';
     tell(`Rendered ${name} ${version} ${use}: ${countText(new Set(images).size, 'image')}`);
@@ -57,7 +65,17 @@ export async function createBundle(options: CreateOptions): Promise<void> {
     return { name, version, archive, origins: [origin], images, caveats: caveats.map(({ text }) => text) };
   };
   const queue = new PQueue({ concurrency: availableParallelism() });
-  await writeBundle(options.output, await queue.addAll(needs.charts.map((need) => () => withImages(need))));
+  const charts = await queue.addAll(needs.charts.map((need) => () => withImages(need)));
+
+  const objects = { images: [] as string[], caveats: [] as string[] };
+  for (const release of needs.objects) {
+    const { images, caveats } = await objectImages({ pool, signal }, await variants.valuesOf(release));
+    tell(`Read ${release.title}: ${countText(new Set(images).size, 'image')}`);
+    warn(caveats.map(({ text, cause }) => `images may be missing: ${text}${cause ? `: ${cause}` : '.'}`));
+    objects.images.push(...images);
+    objects.caveats.push(...caveats.map(({ text }) => text));
+  }
+  await writeBundle(options.output, charts, objects);
 }
 
 function checkNeeds(

@@ -18,6 +18,7 @@ import { generateProfiles } from '../plan/overlay/generated-profiles.ts';
 import type { HubOverlay } from '../plan/overlay/hub-overlay.ts';
 import type { ChartDownloads } from './chart-downloads.ts';
 import { originOfEntry, originOfLocalChart } from './chart-origin.ts';
+import type { ReleaseVariants } from './release-variants.ts';
 import { NOT_BUNDLED, SourceCharts, type SourceChart } from './source-charts.ts';
 
 export interface DeclaredRelease {
@@ -37,6 +38,8 @@ export interface NeededChart {
 
 export interface Needs {
   charts: NeededChart[];
+  /** The releases of plain objects. Their sources travel with the manifests, and not in a bundle. */
+  objects: DeclaredRelease[];
   /** Why a bundle of these charts would not be enough. */
   problems: string[];
   unpackaged: string[];
@@ -46,6 +49,7 @@ export interface Needs {
 
 interface Collector {
   hub: HubOverlay;
+  variants: ReleaseVariants;
   downloads: ChartDownloads;
   directory: string;
   signal: AbortSignal;
@@ -56,24 +60,35 @@ export async function neededCharts(
   collector: Collector,
   settings: HubSettings & { namespace: string },
 ): Promise<Needs> {
-  const { hub, downloads, directory, signal } = collector;
+  const { hub, variants, downloads, directory, signal } = collector;
   const sources = new SourceCharts(hub, downloads, directory, signal);
   await fetchCharts(hub, sources, settings);
   const problems = [...sources.problems, ...declarationProblems(hub, settings)];
 
   const charts: NeededChart[] = [];
+  const objects: DeclaredRelease[] = [];
   for (const profile of [...hub.list(ClusterProfile), ...hub.list(Profile)]) {
     const nameOf = ({ name = '', namespace }: SecretReference): ObjectName => ({
       name,
       namespace: confinementOf(profile) ?? (namespace || settings.namespace),
     });
+    const titleFor = (intent: ChartIntent): string =>
+      `release ${releaseKeyOf(intent)} of ${sourceTitleOf(profile) ?? titleOf(profile)}`;
+    const intents: ChartIntent[] = [];
     for (const intent of intentOf(profile).charts) {
+      await variants.entriesOf(profile, intent).then(
+        (found) => intents.push(...found),
+        (error: unknown) => problems.push(`${titleFor(intent)}: ${messageOf(error)}`),
+      );
+    }
+    for (const intent of intents) {
       const { entry, pin, request, failure } = intent;
-      const title = `release ${releaseKeyOf(intent)} of ${sourceTitleOf(profile) ?? titleOf(profile)}`;
+      const title = titleFor(intent);
       const release = { title, profile, intent };
       const pinned = pin && sources.pulled.get(keyOf(pin));
       if (pinned) charts.push({ chart: pinned, release });
       else if (failure) problems.push(`${title}: ${failure.message}`);
+      else if (intent.objects) objects.push(release);
       else if (request) {
         const { name, version } = request.chart;
         await downloads.get(originOfEntry(entry, nameOf, hub.get), name, version || '*').then(
@@ -91,7 +106,7 @@ export async function neededCharts(
   }
   const released = new Set(charts.map(({ chart }) => chart));
   for (const chart of sources.pulled.values()) if (!released.has(chart)) charts.push({ chart });
-  return { charts, problems, unpackaged: sources.unpackaged, unused: unusedRepositories(hub) };
+  return { charts, objects, problems, unpackaged: sources.unpackaged, unused: unusedRepositories(hub) };
 }
 
 /** What gives a chart its values, if anything does. */

@@ -1,20 +1,26 @@
 import { CapiCluster, ConfigMap, definedKinds, HelmChart, Secret, ServiceTemplate } from '@beachhead/core';
-import type { KubeClient } from '@beachhead/core';
+import type { Kind, KubeClient } from '@beachhead/core';
 import { Snapshot } from '../fleet/snapshot.ts';
 import { HubOverlay } from '../plan/overlay/hub-overlay.ts';
 import { layOver, type Proposal } from '../plan/overlay/proposal.ts';
 
-/** Only a values template that reads a cluster's control plane or infrastructure asks for a client. */
+const KINDS: readonly Kind[] = [...definedKinds, Secret, ConfigMap, CapiCluster];
+
+/** Only a template that reads other objects of the hub asks for a client. */
 const NO_CLIENT = new Proxy({} as KubeClient, {
-  get() {
-    throw new Error('a bundle is made without a hub');
+  get(_, method) {
+    return (apiVersion: string, name: string) => {
+      const kind = KINDS.find((one) => one.kind === name && one.group === apiVersion.replace(/\/?[^/]*$/, ''));
+      return method === 'discover' && kind
+        ? Promise.resolve(kind)
+        : Promise.reject(new Error('a bundle is made without a hub'));
+    };
   },
 });
 
 /** A hub that holds the objects of the files and nothing else. */
 export async function offlineHub(proposal: Proposal, namespace: string): Promise<HubOverlay> {
-  const kinds = [...definedKinds, Secret, ConfigMap, CapiCluster];
-  const hub = new HubOverlay(new Snapshot(kinds.map((kind) => ({ kind, objects: [] }))), NO_CLIENT);
+  const hub = new HubOverlay(new Snapshot(KINDS.map((kind) => ({ kind, objects: [] }))), NO_CLIENT);
   await layOver(hub, proposal, { namespace });
 
   // A suspended chart is needed as soon as it is resumed.

@@ -73,6 +73,7 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
       const declaration = snapshot.get(ManagedCluster, { namespace, name });
       const summaryOf = new Map(own.map((summary) => [profileTitleOf(summary), summary]));
       const registered = registeredAs({ namespace, name }, snapshot);
+      const labels = registered[0]?.metadata.labels;
       const selecting = [...origins.values()].filter((origin) => registered.some((one) => origin.selects(one)));
       const titles = new Set([
         ...selecting.map(({ profileTitle }) => profileTitle),
@@ -85,8 +86,8 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
         ...[...titles].flatMap((title) => {
           if (!title) return [];
           const origin = origins.get(title);
-          const releases = profileReleases(title, profilesByTitle.get(title), summaryOf.get(title));
-          return origin ? declaredBy(origin, selecting.includes(origin), releases) : releases;
+          const releases = profileReleases(title, profilesByTitle.get(title), summaryOf.get(title), labels);
+          return origin ? declaredBy(origin, selecting.includes(origin), releases, labels) : releases;
         }),
       ];
       const witnesses = [snapshot.get(SveltosCluster, { namespace, name }), ...own];

@@ -1,6 +1,13 @@
 import { ClusterProfile, findCondition, HelmChartProxy, matchesSelector, MultiClusterService } from '@beachhead/core';
-import { Profile, stateOf, titleOf, type KubeObject, type State } from '@beachhead/core';
-import { profileNameFor, proxyMetadataFor, releaseKeyOf, servicesOf, type ReleaseName } from '@beachhead/profiles';
+import { Profile, stateOf, titleOf, type EntrySettings, type KubeObject, type State } from '@beachhead/core';
+import {
+  isDisabledOn,
+  profileNameFor,
+  proxyMetadataFor,
+  releaseKeyOf,
+  servicesOf,
+  type ReleaseName,
+} from '@beachhead/profiles';
 import { notActedOn, troubleFrom, type Placement, type Trouble } from './placement.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -21,6 +28,7 @@ export interface FleetService extends ReleaseName {
   /** Where the object lists it. */
   field: string;
   template?: string;
+  settings?: EntrySettings;
   /** What is wrong with its entry, template or chart. */
   trouble?: Trouble;
 }
@@ -33,9 +41,15 @@ export function fleetDeclarationsOf(snapshot: Snapshot): FleetDeclaration[] {
 }
 
 /** A generated profile's placements as its declaration's, with those that have not reached the profile yet. */
-export function declaredBy(origin: FleetDeclaration, selected: boolean, generated: Placement[]): Placement[] {
+export function declaredBy(
+  origin: FleetDeclaration,
+  selected: boolean,
+  generated: Placement[],
+  labels?: Record<string, string>,
+): Placement[] {
   const placements = new Map(generated.map((one) => [`${one.service.namespace}/${one.service.name}`, one]));
-  const listed = new Map((selected ? origin.services : []).map((entry) => [releaseKeyOf(entry), entry]));
+  const enabled = origin.services.filter(({ settings }) => selected && !isDisabledOn(settings, labels));
+  const listed = new Map(enabled.map((entry) => [releaseKeyOf(entry), entry]));
   for (const [key, { releaseName: name, releaseNamespace: namespace }] of listed) {
     if (placements.has(key)) continue;
     const { profileTitle, profile, summary, reports } = generated[0] ?? {
@@ -58,12 +72,21 @@ function ofService(object: MultiClusterService): FleetDeclaration {
   const { reason = 'Failed' } = state.ready ?? {};
   const { clusterSelector = {} } = spec ?? {};
   const terms = Object.keys(clusterSelector.matchLabels ?? {}).length + (clusterSelector.matchExpressions?.length ?? 0);
-  const services = servicesOf(spec).map(({ releaseName, releaseNamespace, field, template, failure }) => {
-    const { message } =
-      status?.releases?.find((one) => one.name === releaseName && one.namespace === releaseNamespace) ?? {};
-    const cause = failure ?? (message ? { reason, message } : undefined);
-    return { releaseName, releaseNamespace, field, template, trouble: cause && troubleFrom(cause) };
-  });
+  const services = servicesOf(spec).map(
+    ({ releaseName, releaseNamespace, field, template, failure, overrides, disable }) => {
+      const { message } =
+        status?.releases?.find((one) => one.name === releaseName && one.namespace === releaseNamespace) ?? {};
+      const cause = failure ?? (message ? { reason, message } : undefined);
+      return {
+        releaseName,
+        releaseNamespace,
+        field,
+        template,
+        settings: { overrides, disable },
+        trouble: cause && troubleFrom(cause),
+      };
+    },
+  );
   return {
     ...commonTo(object, state, status?.releases ? undefined : state.ready),
     profileTitle: `${ClusterProfile.kind} ${profileNameFor(object)}`,

@@ -1,9 +1,13 @@
 import { ClusterProfile, ClusterSummary, findCondition, stateOf, titleOf, type Condition } from '@beachhead/core';
 import {
   type AnyProfile,
+  entriesOf,
   explainedByRollout,
   healthIn,
+  isDisabledOn,
   isOverriddenByDesign,
+  isUnnamed,
+  type ProfileEntry,
   profileOwning,
   releaseKeyOf,
   type ReleaseName,
@@ -31,6 +35,13 @@ export function reportsOf(profile: AnyProfile | undefined, summary: ClusterSumma
   return { ...reports, fresh: reports.fresh || stateOf(ClusterSummary, summary).fresh };
 }
 
+/** A summary's copy lacks the annotation that names the releases of plain objects, so it stands in for charts alone. */
+export function listedIn(profile: AnyProfile | undefined, summary: ClusterSummary | undefined): ProfileEntry[] {
+  const { apiVersion, kind } = ClusterProfile;
+  const spec = { helmCharts: summary?.spec.clusterProfileSpec?.helmCharts };
+  return entriesOf(profile ?? { apiVersion, kind, metadata: { name: '' }, spec });
+}
+
 /** The Stalled condition of a profile as it is now, which only an edit can end. */
 export function stallOf(profile: AnyProfile): Condition | undefined {
   const { fresh, conditions } = stateOf(ClusterProfile, profile);
@@ -43,11 +54,19 @@ export function profileReleases(
   profileTitle: string,
   profile: AnyProfile | undefined,
   summary: ClusterSummary | undefined,
+  labels?: Record<string, string>,
 ): Placement[] {
   const reports = reportsOf(profile, summary);
   const spec = profile ? profile.spec : summary?.spec.clusterProfileSpec;
-  const entries = spec?.helmCharts ?? [];
-  const wanted = entries.filter(({ helmChartAction }) => helmChartAction !== 'Uninstall');
+  const wanted = listedIn(profile, summary).filter((listed) => {
+    // Only the reports tell what a templated name came to, or whether an optional source exists.
+    const isOpen = isUnnamed(listed) || listed.objects?.ref.optional;
+    return (
+      listed.entry.helmChartAction !== 'Uninstall' &&
+      !isDisabledOn(listed.settings, labels) &&
+      !(isOpen && reports.fresh)
+    );
+  });
   const names = new Map<string, ReleaseName>(
     [...wanted, ...reports.releases].map((name) => [releaseKeyOf(name), name]),
   );
@@ -68,7 +87,7 @@ export function profileReleases(
       revision: report?.revision,
       state: shownStateOf(state, reason),
       reason,
-      message,
+      message: message ?? current?.warning,
       overridden: isOverriddenByDesign({ spec }, reason) || undefined,
       health,
       healthMessage,

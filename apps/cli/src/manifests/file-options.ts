@@ -4,6 +4,7 @@ export interface FileOptions {
   filename: string[];
   recursive?: boolean;
   helm: string;
+  kustomize: string;
 }
 
 /** For a command that takes the controllers' steps itself, from manifests on this machine. */
@@ -12,6 +13,7 @@ export function withFileOptions(command: Command): Command {
     .requiredOption('-f, --filename <file...>', 'YAML or JSON files, folders of them, or - for standard input')
     .option('-R, --recursive', 'also read the folders within a folder')
     .option('--helm <path>', 'the Helm 4 program', 'helm')
+    .option('--kustomize <path>', 'the Kustomize 5 program, for kustomizations and patches', 'kustomize')
     .option('--system-namespace <name>', "the controllers' system namespace", 'beachhead-system')
     .option('--default-repository <name>', "template-resolver's default HelmRepository", 'hmc-templates');
 }

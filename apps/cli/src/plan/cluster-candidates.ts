@@ -25,6 +25,12 @@ export function candidatesOn(hub: HubOverlay, cluster: KubeObject): ReportedCand
     const summary = summaries.get(title);
     if (!summary && !targeted.has(profile)) return [];
     const recorded = summary ? recordedIn(summary) : [];
-    return { profile, targeted: targeted.has(profile), recorded, reports: releaseReportsOf(profile, summary) };
+    return {
+      profile,
+      targeted: targeted.has(profile),
+      labels: cluster.metadata.labels,
+      recorded,
+      reports: releaseReportsOf(profile, summary),
+    };
   });
 }

@@ -1,22 +1,24 @@
 import { asFailure, Failure, keyOf, messageOf, retry, titleOf } from '@beachhead/core';
 import {
   holdOfCluster,
-  intentOf,
+  chartsOn,
+  enabledChartsOf,
   isSveltosCluster,
   planCluster,
   releaseKeyOf,
   sourceTitleOf,
 } from '@beachhead/profiles';
-import type { AnyProfile, Cluster, ClusterFacts, Step } from '@beachhead/profiles';
+import type { AnyProfile, Cluster, ClusterFacts, ReleaseRequest, Step } from '@beachhead/profiles';
 import { ClusterPreview, kubeconfigOf, type ReleasePreview } from '@beachhead/releases';
 import { candidatesOn, type ReportedCandidate } from './cluster-candidates.ts';
 import { outcomeOf, type Outcome, type PlannedChange } from './planned-change.ts';
 import { reportedRelease, withDelay, type ReportedRelease } from './reported-release.ts';
-import { outcomeOfStep, type Planner } from './step-outcome.ts';
+import { outcomeOfStep, type Planner, type Scene } from './step-outcome.ts';
 
 interface OpenStep {
   candidate: ReportedCandidate;
   step: Step;
+  scene: Scene;
 }
 
 /**
@@ -26,11 +28,17 @@ interface OpenStep {
 export async function changesOn(planner: Planner, cluster: Cluster): Promise<PlannedChange[]> {
   const { hub, resolver, pool, signal } = planner;
   const candidates = candidatesOn(hub, cluster);
-  const { byChart } = await resolver.resolve(titleOf(cluster), { hub, wake: () => undefined }, cluster, candidates);
+  const resolved = await resolver.resolve(titleOf(cluster), { hub, wake: () => undefined }, cluster, candidates);
   const openSteps = (facts: Partial<ClusterFacts>): OpenStep[] => {
-    const { profiles } = planCluster({ candidates, hold: holdOfCluster(cluster), values: byChart, ...facts });
+    const { profiles, steps } = planCluster({
+      candidates,
+      hold: holdOfCluster(cluster),
+      values: resolved.byChart,
+      ...facts,
+    });
+    const scene = { steps, valuesOf: (request: ReleaseRequest) => resolved.rendererFor(request) };
     return candidates
-      .flatMap((candidate, index) => (profiles[index]?.steps ?? []).map((step) => ({ candidate, step })))
+      .flatMap((candidate, index) => (profiles[index]?.steps ?? []).map((step) => ({ candidate, step, scene })))
       .filter((open) => !isReported(open));
   };
   const place = ({ candidate, step }: OpenStep, outcome: Outcome | undefined): PlannedChange[] => {
@@ -48,9 +56,9 @@ export async function changesOn(planner: Planner, cluster: Cluster): Promise<Pla
     const pulling = isSveltosCluster(cluster) && cluster.spec?.pullMode ? cluster : undefined;
     if (!pulling) preview = new ClusterPreview(await kubeconfigOf(hub, cluster, { allowUnsafe: false }), pool, signal);
     const kubeVersion = preview ? await preview.version() : pulling?.status?.version;
-    const names = candidates.flatMap(({ profile, recorded }) => [
-      ...intentOf(profile).charts.filter(({ failure }) => !failure),
-      ...recorded,
+    const names = candidates.flatMap((candidate) => [
+      ...chartsOn(enabledChartsOf(candidate), resolved.byChart).filter(({ failure }) => !failure),
+      ...candidate.recorded,
     ]);
     for (const [key, name] of new Map(names.map((one) => [releaseKeyOf(one), one]))) {
       live.set(key, preview ? await preview.release(name) : reportedRelease(candidates, name));
@@ -59,10 +67,10 @@ export async function changesOn(planner: Planner, cluster: Cluster): Promise<Pla
 
     const changes: PlannedChange[] = [];
     for (const open of openSteps({ holders, kubeVersion })) {
-      const { candidate, step } = open;
+      const { step } = open;
       const release = step.action === 'Leave' ? undefined : live.get(releaseKeyOf(step));
       const outcome = release
-        ? await outcomeOfStep(planner, { cluster, candidate, step, release }).catch((error: unknown) =>
+        ? await outcomeOfStep(planner, { ...open, cluster, release }).catch((error: unknown) =>
             outcomeOf(asFailure(error)),
           )
         : left(step);

@@ -18,6 +18,7 @@ import { layOver, type Proposal } from './overlay/proposal.ts';
 
 export interface PlanSettings extends HubSettings {
   helm: string;
+  kustomize: string;
   /** The objects would be deleted, not applied. */
   delete?: boolean;
 }
@@ -46,7 +47,13 @@ export async function planFleet(access: HubAccess, proposal: Proposal, settings:
   ] as const)
     process.once(name, () => process.exit(code));
   const { signal } = new AbortController();
-  const pool = new HelmPool({ program: settings.helm, directory, busy: availableParallelism(), perCluster: 1 });
+  const pool = new HelmPool({
+    program: settings.helm,
+    kustomize: settings.kustomize,
+    directory,
+    busy: availableParallelism(),
+    perCluster: 1,
+  });
   await pool.checkVersion();
   const archives = new ChartArchives(hub, directory, signal);
   await fetchCharts(hub, archives, settings);

@@ -1,8 +1,15 @@
 import type { Values } from '@beachhead/charts';
 import { asFailure, retry, Secret, type Kind, type KubeObject, type ObjectName } from '@beachhead/core';
 import { changeOf, describeChange, intentOf, isAdopted, releaseKeyOf } from '@beachhead/profiles';
-import type { AnyProfile, ReleaseChange, ReleaseName, Step } from '@beachhead/profiles';
-import type { HelmPool, HubReader, ChartArchive, ReleasePreview, ClusterValuesResolver } from '@beachhead/releases';
+import type { AnyProfile, ReleaseChange, ReleaseName, ReleaseRequest, Step } from '@beachhead/profiles';
+import {
+  textsInObject,
+  versionOfObjects,
+  type ChartArchive,
+  type ClusterValuesResolver,
+  type HelmPool,
+} from '@beachhead/releases';
+import type { HubReader, PreviewScene, ReleasePreview, ReleaseValues } from '@beachhead/releases';
 import type { ChartArchives } from './overlay/chart-archives.ts';
 import { candidatesOn, type ReportedCandidate } from './cluster-candidates.ts';
 import type { HubOverlay } from './overlay/hub-overlay.ts';
@@ -23,7 +30,10 @@ export interface Planner {
   signal: AbortSignal;
 }
 
+export type Scene = Omit<PreviewScene, 'onUnmatched'>;
+
 interface Subject {
+  scene: Scene;
   cluster: KubeObject;
   candidate: ReportedCandidate;
   step: Step;
@@ -32,10 +42,10 @@ interface Subject {
 
 /** What a step that deploys or removes would do. Undefined if the release is as it wants. */
 export async function outcomeOfStep(planner: Planner, subject: Subject): Promise<Outcome | undefined> {
-  const { cluster, candidate, step, release } = subject;
+  const { cluster, candidate, step, release, scene } = subject;
   const { profile, reports } = candidate;
   const { chart: intent, hold } = step;
-  const request = step.action === 'Deploy' ? intent?.request : undefined;
+  let request: (ReleaseRequest & ReleaseValues) | undefined = step.action === 'Deploy' ? intent?.request : undefined;
   let change = changeOf(profile, step, release.live(request));
   if (!change) return undefined;
   if (hold && hold.reason !== 'DryRun') return outcomeOf(hold);
@@ -56,15 +66,24 @@ export async function outcomeOfStep(planner: Planner, subject: Subject): Promise
     const opening = planner.archives.open(profile, intent, request, cluster.metadata.namespace ?? '');
     // Without a pin, only the archive tells whether there is such a version, and whether it runs already.
     chart = await (intent.pin ? opening.catch(withoutDiff) : opening);
+    // What does not render fails on the hub, whoever would install it. A new commit may well change no object.
+    const render = request.unrendered && scene.valuesOf(request);
+    const rendered = render ? await render(planner.signal).catch(withoutDiff) : request;
+    request = { ...request, ...rendered };
+    if (!rendered) chart = undefined;
     change = changeOf(profile, step, release.live(request, chart));
     if (!change) return undefined;
   }
   const live = release.live(request, chart);
-  const to = request && (chart?.version ?? request.chart.version);
+  const to = request?.extras?.manifest
+    ? versionOfObjects(request.extras)
+    : intent?.objects
+      ? undefined
+      : request && (chart?.version ?? request.chart.version);
   if (change === 'Upgrade' && live.owner !== intentOf(profile).owner) {
     notes.push(live.owner ? 'It is taken over from another profile.' : 'It was installed by hand, and is adopted.');
   }
-  const objects = await objectsOf(planner, subject, change, chart).catch(withoutDiff);
+  const objects = await objectsOf(planner, subject, { change, chart, request }, notes).catch(withoutDiff);
   return {
     action: change,
     message: `it would be ${describeChange(change, live.chartVersion, to, { adopted: isAdopted(live) })}`,
@@ -78,33 +97,46 @@ export async function outcomeOfStep(planner: Planner, subject: Subject): Promise
 
 async function objectsOf(
   planner: Planner,
-  { cluster, candidate: { profile }, step, release }: Subject,
-  change: ReleaseChange,
-  chart: ChartArchive | undefined,
+  { cluster, candidate: { profile }, step, release, scene }: Subject,
+  { change, chart, request }: { change: ReleaseChange; chart?: ChartArchive; request?: ReleaseRequest & ReleaseValues },
+  notes: string[],
 ): Promise<ObjectDiff[] | undefined> {
   const { hub, today, resolver } = planner;
-  const intent = step.chart;
   if (change === 'TakeOver' || (change !== 'Remove' && !chart)) return undefined;
-  if (!('running' in release)) {
-    // Values that do not render fail on the hub, whoever would install them.
-    if (intent?.request?.unrendered && chart) await resolver.render(hub, cluster, profile, intent);
-    throw retry('PullMode', OUT_OF_SIGHT);
-  }
+  if (!('running' in release)) throw retry('PullMode', OUT_OF_SIGHT);
   const running = await release.running();
   // Nothing records where a running value came from, so one that no entry accounts for may be a Secret's.
   const formerly = await Promise.all(
     candidatesOn(today, cluster).map(({ profile: holder }) => openValues(resolver, today, cluster, holder, step)),
   );
-  if (!chart || !intent?.request) {
-    return diffObjects(running.objects, [], step.releaseNamespace, maskerOf(secretsIn(running.values, formerly)));
+  const formerTexts = running.discreet ? running.objects.flatMap(textsInObject) : [];
+  if (!chart || !request) {
+    return diffObjects(
+      running.objects,
+      [],
+      step.releaseNamespace,
+      maskerOf([...secretsIn(running.values, formerly), ...formerTexts]),
+    );
   }
-  const { request } = intent;
-  const values = request.unrendered ? await resolver.render(hub, cluster, profile, intent) : request.values;
-  const readsSecret = intent.entry.valuesFrom?.some(({ kind }) => kind === Secret.kind);
-  const open = readsSecret ? await openValues(resolver, hub, cluster, profile, step) : values;
-  const mask = maskerOf([...secretsIn(running.values, [...formerly, open]), ...secretsIn(values, [open])]);
-  const rendered = await release.render({ ...request, values }, chart, mask);
-  return diffObjects(running.objects, rendered, step.releaseNamespace, mask);
+  const { values, secretPaths, extras } = request;
+  const open = secretPaths ? await openValues(resolver, hub, cluster, profile, step) : values;
+  const secrets = [
+    ...secretsIn(running.values, [...formerly, open]),
+    ...secretsIn(values, [open]),
+    ...(extras?.secrets ?? []),
+  ];
+  const onUnmatched = (places: number[]): void => {
+    const origins = places.map((place) => extras?.patches?.[place]?.origin);
+    if (origins.length > 0) notes.push(`No object of this release is matched by ${origins.join(', ')}.`);
+  };
+  const rendered = await release.render(request, chart, maskerOf(secrets), { ...scene, onUnmatched });
+  const texts = new Set(rendered.flatMap(textsInObject));
+  const hidden = [
+    ...secrets,
+    ...(extras?.manifest?.secret ? texts : []),
+    ...formerTexts.filter((text) => !texts.has(text)),
+  ];
+  return diffObjects(running.objects, rendered, step.releaseNamespace, maskerOf(hidden.filter(Boolean)));
 }
 
 /** What a profile's values for a release would be if its Secrets were empty. If that cannot be said, none is open. */

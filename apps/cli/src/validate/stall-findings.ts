@@ -1,5 +1,14 @@
 import { agentValuesFor, compileQuery, selectorText, VALUES_ANNOTATION } from '@beachhead/agents';
-import { ClusterProfile, HelmChart, ManagedCluster, Profile, refusalOf, ServiceTemplate } from '@beachhead/core';
+import {
+  Bucket,
+  ClusterProfile,
+  GitRepository,
+  HelmChart,
+  ManagedCluster,
+  Profile,
+  refusalOf,
+  ServiceTemplate,
+} from '@beachhead/core';
 import {
   CHECK_LISTS,
   Failure,
@@ -11,9 +20,12 @@ import {
   withDefaults,
   type DefinedKind,
   type KubeObject,
+  type Patch,
   type Steps,
 } from '@beachhead/core';
 import { intentOf, proxyProfileFor, rolloutFaultOf, servicesOf, windowFaultOf } from '@beachhead/profiles';
+import { isChartTemplate, isTemplate, sourceOfTemplate } from '@beachhead/profiles';
+import { MIRRORS_ANNOTATION, mirrorsOf, readPatch } from '@beachhead/releases';
 import { valueAt, type Finding } from './finding.ts';
 import { localChartFindings } from './local-chart-findings.ts';
 
@@ -28,11 +40,13 @@ export function stallFindings(kind: DefinedKind, manifest: Record<string, unknow
     Reflect.deleteProperty(parent, steps.at(-1) ?? '');
     // A check that is a Job or a query has no need to name any objects.
     if (CHECK_LISTS.some((list) => list === steps.at(-3))) Object.assign(parent, { version: 'v1', kind: 'Pod' });
+    if (steps.at(-1) === 'remoteURL') Object.assign(parent, { kind: 'Bucket', name: 'any' });
   }
   if (kind === ManagedCluster) return [...findings, ...serviceFindings(object as ManagedCluster)];
   if (kind === MultiClusterService) return [...findings, ...fleetServiceFindings(object as MultiClusterService)];
   if (kind === HelmChartProxy) return [...findings, ...proxyFindings(object as HelmChartProxy)];
   if (kind === Profile || kind === ClusterProfile) return [...findings, ...profileFindings(object as Profile)];
+  if (kind === ServiceTemplate) return [...findings, ...templateFindings(object as ServiceTemplate)];
   if (kind === StatusSync) return [...findings, ...syncFindings(object as StatusSync)];
   if (kind === LocalChart) return [...findings, ...localChartFindings(object as LocalChart)];
   if (kind !== SveltosCluster) return findings;
@@ -40,6 +54,7 @@ export function stallFindings(kind: DefinedKind, manifest: Record<string, unknow
   return [
     ...findings,
     ...stallOf(() => agentValuesFor(object), ['metadata', 'annotations', VALUES_ANNOTATION]),
+    ...stallOf(() => mirrorsOf(object), ['metadata', 'annotations', MIRRORS_ANNOTATION]),
     ...(message ? [{ steps: stepsIn(message), message }] : []),
   ];
 }
@@ -65,14 +80,29 @@ function stallOf(decide: () => unknown, steps?: Steps): Finding[] {
 function refusedThroughChart(kind: DefinedKind, object: KubeObject): string[] {
   if (kind !== ServiceTemplate) return [];
   const { chartSpec, chartRef } = (object as ServiceTemplate).spec.helm;
+  for (const part of ['resources', 'kustomize'] as const) {
+    const { git, bucket } = (object as ServiceTemplate).spec[part]?.remoteSourceSpec ?? {};
+    const paths = git
+      ? GitRepository.refusedFields?.({ ...object, spec: git })
+      : bucket && Bucket.refusedFields?.({ ...object, spec: bucket });
+    if (paths)
+      return paths.map((path) => path.replace('spec', `spec.${part}.remoteSourceSpec.${git ? 'git' : 'bucket'}`));
+  }
   if (chartRef && chartRef.kind !== HelmChart.kind) return [`spec.helm.chartRef.kind ${chartRef.kind}`];
   const refused = chartSpec && HelmChart.refusedFields?.({ ...object, spec: chartSpec });
   return refused?.map((path) => path.replace('spec', 'spec.helm.chartSpec')) ?? [];
 }
 
 function serviceFindings({ spec }: ManagedCluster | MultiClusterService): Finding[] {
-  const messages = new Set(servicesOf(spec).flatMap(({ failure }) => failure?.message ?? []));
-  return [...messages].map((message) => ({ steps: stepsIn(message), message }));
+  const services = servicesOf(spec);
+  const messages = new Set(services.flatMap(({ failure }) => failure?.message ?? []));
+  return [
+    ...[...messages].map((message) => ({ steps: stepsIn(message), message })),
+    ...services.flatMap(({ field, patches, overrides = [] }) => [
+      ...patchFindings(patches, field),
+      ...overrides.flatMap((override, index) => patchFindings(override.patches, `${field}.overrides[${index}]`)),
+    ]),
+  ];
 }
 
 function fleetServiceFindings(service: MultiClusterService): Finding[] {
@@ -110,11 +140,28 @@ function profileFindings(profile: Profile): Finding[] {
   metadata.namespace = profile.kind === Profile.kind ? metadata.namespace || named : undefined;
   const { failure, charts } = intentOf({ ...profile, metadata });
   const findings = isStall(failure) ? [{ steps: stepsIn(failure.message), message: failure.message }] : [];
-  for (const { entry, failure } of charts) {
-    const path = `spec.helmCharts[${profile.spec.helmCharts?.indexOf(entry)}]`;
+  for (const { field: path = '', failure } of charts) {
     if (isStall(failure)) findings.push({ steps: stepsIn(path), message: `${path}: ${failure.message}` });
   }
-  return findings;
+  return [...findings, ...patchFindings(profile.spec.patches, 'spec')];
+}
+
+/** One with a template in it is YAML only once it has been rendered for a cluster. */
+function patchFindings(patches: readonly Patch[] = [], parent: string): Finding[] {
+  return patches.flatMap((patch, index) =>
+    isTemplate(patch.patch) ? [] : stallOf(() => readPatch({ ...patch, origin: `${parent}.patches[${index}]` })),
+  );
+}
+
+function templateFindings(template: ServiceTemplate): Finding[] {
+  const { namespace = (template.spec.resources ?? template.spec.kustomize)?.localSourceRef?.namespace } =
+    template.metadata;
+  const placed = { ...template, metadata: { ...template.metadata, namespace } };
+  const remote = (template.spec.resources ?? template.spec.kustomize)?.remoteSourceSpec;
+  // A remote source of a kind that is refused has been taken out.
+  return isChartTemplate(template) || (remote && !remote.git && !remote.bucket)
+    ? []
+    : stallOf(() => sourceOfTemplate(placed));
 }
 
 function isStall(failure: Failure | undefined): failure is Failure {

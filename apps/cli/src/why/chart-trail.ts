@@ -9,7 +9,7 @@ import {
   type ChartSourceObject,
   type ObjectName,
 } from '@beachhead/core';
-import { SHARED_CHART_LABEL } from '@beachhead/profiles';
+import { isChartTemplate, SHARED_CHART_LABEL } from '@beachhead/profiles';
 import type { Snapshot } from '../fleet/snapshot.ts';
 import { faultAt, unattended, type Fault, type LinkName } from './fault.ts';
 
@@ -47,7 +47,7 @@ export function originOf(reason: string | undefined): LinkName | undefined {
 
 export function chartTrailOf(templateName: ObjectName, snapshot: Snapshot): ChartTrail {
   const template = snapshot.get(ServiceTemplate, templateName);
-  const chartName = template && chartNameOf(template, snapshot);
+  const chartName = template && isChartTemplate(template) ? chartNameOf(template, snapshot) : undefined;
   const chart = chartName && snapshot.get(HelmChart, chartName);
   const repositoryName = chart && repositoryNameOf(chart);
   const repository = repositoryName && snapshot.get(chartSourceKinds[chart.spec.sourceRef.kind], repositoryName);
@@ -73,7 +73,7 @@ export function chartFaultOf(trail: ChartTrail, snapshot: Snapshot): Fault | und
     return faultAt(originOf(ready?.reason) ?? 'template', { reason: ready?.reason, message: validationError });
   return chart || !ready
     ? unattended('template', 'template-resolver', titleOf(chart ?? template))
-    : faultAt('chart', ready);
+    : faultAt(isChartTemplate(template) ? 'chart' : 'template', ready);
 }
 
 /** A template that is not valid does not name its HelmChart, so this looks where the resolver would have put it. */

@@ -14,8 +14,11 @@ export interface Evidence extends Placement {
   snapshot: Snapshot;
 }
 
-/** The deployer's reasons for not having an archive to install. */
-const CHART_REASONS = ['ChartUnavailable', 'ChartForbidden', 'SecretNotFound', 'InvalidSecret'];
+/** The deployer's reasons for not having an archive, or the objects of a source, to install. */
+const CHART_REASONS = [
+  ...['ChartUnavailable', 'ChartForbidden', 'SecretNotFound', 'InvalidSecret'],
+  ...['SourceNotReady', 'SourceTooLarge', 'EmptySource', 'InvalidManifest', 'InvalidKustomization'],
+];
 
 /** Asks each link in turn. It goes by reasons and generations, never by the words of a message. */
 export function firstFaultOf(evidence: Evidence): Fault | undefined {

@@ -6,7 +6,8 @@ import {
   type HelmChart,
   type ObjectName,
 } from '@beachhead/core';
-import { servicesOf } from '@beachhead/profiles';
+import { isChartTemplate, servicesOf, type ProfileEntry } from '@beachhead/profiles';
+import { listedIn } from '../fleet/profile-releases.ts';
 import type { Stop } from './fault.ts';
 import { entryFor, type Evidence } from './first-fault.ts';
 import { pullStops } from './pull-links.ts';
@@ -19,13 +20,8 @@ export function stopsOf(evidence: Evidence): Stop[] {
 function sourceStops(evidence: Evidence): Stop[] {
   const { declaration, origin, trail, profile, profileTitle, summary } = evidence;
   const profileStop: Stop = { link: 'profile', object: profileTitle, read: Boolean(profile) };
-  const entry = entryFor(evidence, (profile ? profile.spec : summary?.spec.clusterProfileSpec)?.helmCharts);
-  const chartStop: Stop = {
-    link: 'chart',
-    object: entry ? `${entry.chartName} ${entry.chartVersion}` : 'no longer listed',
-    detail: entry && withoutSecrets(entry.repositoryURL),
-    read: true,
-  };
+  const entry = entryFor(evidence, listedIn(profile, summary));
+  const chartStop = contentStopOf(entry, evidence);
   if (origin) {
     const { field, template } = entryFor(evidence, origin.services) ?? {};
     const templateStop: Stop = { link: 'template', object: `ServiceTemplate ${template}`, read: true };
@@ -43,9 +39,16 @@ function sourceStops(evidence: Evidence): Stop[] {
   if (!trail) return [declarationStop, profileStop, chartStop];
   const { templateName, template, chartName, chart, repositoryName, repository } = trail;
   const named = (kind: string, name?: ObjectName): string => (name ? `${kind} ${keyOf(name)}` : kind);
+  const templateStop: Stop = {
+    link: 'template',
+    object: named('ServiceTemplate', templateName),
+    read: Boolean(template),
+  };
+  if (template && !isChartTemplate(template))
+    return [declarationStop, templateStop, ...(entry ? [chartStop] : []), profileStop];
   return [
     declarationStop,
-    { link: 'template', object: named('ServiceTemplate', templateName), read: Boolean(template) },
+    templateStop,
     {
       link: 'chart',
       object: named('HelmChart', chartName),
@@ -60,6 +63,24 @@ function sourceStops(evidence: Evidence): Stop[] {
     },
     profileStop,
   ];
+}
+
+function contentStopOf(listed: ProfileEntry | undefined, { service, cluster }: Evidence): Stop {
+  if (!listed)
+    return { link: 'chart', object: service.state === 'Removing' ? 'no longer listed' : 'Its chart', read: true };
+  const { entry, objects } = listed;
+  if (!objects) {
+    return {
+      link: 'chart',
+      object: `${entry.chartName} ${entry.chartVersion}`,
+      detail: withoutSecrets(entry.repositoryURL),
+      read: true,
+    };
+  }
+  const { kind, name = '', namespace, path } = objects.ref;
+  const what = objects.feature === 'Kustomize' ? 'a kustomization' : 'plain manifests';
+  const object = `${kind} ${keyOf({ name, namespace: namespace || cluster.namespace })}`;
+  return { link: 'chart', object, detail: path ? `${what} at ${path}` : what, read: true };
 }
 
 function askedOf({ spec: { chart, version = '*', sourceRef } }: HelmChart): string {

@@ -1,9 +1,10 @@
 import { ClusterProfile, defineIndex, inputDigestOf, Profile } from '@beachhead/core';
 import type { ClusterSummary, Hub, OrderContext, ReadOptions } from '@beachhead/core';
 import {
+  chartsOn,
   confinementOf,
+  enabledChartsOf,
   holdOfCluster,
-  intentOf,
   namedClustersOf,
   observedIn,
   OVERRIDDEN,
@@ -15,7 +16,7 @@ import {
   releaseKeyOf,
   selectorOf,
 } from '@beachhead/profiles';
-import type { AnyProfile, Candidate, Cluster, ClusterPlan, ReleaseStep } from '@beachhead/profiles';
+import type { AnyProfile, Candidate, Cluster, ClusterFacts, ClusterPlan, ReleaseStep } from '@beachhead/profiles';
 import { releaseSourcesOf, type ArchiveStore, type ClusterValuesResolver, type PlanSources } from '@beachhead/releases';
 import { clusterKeyOf, clusterNameOf, kindOfProfile } from '../object-keys.ts';
 import { isNamedFor, profileKeyOf } from '../summaries/summary-object.ts';
@@ -59,7 +60,7 @@ export class ClusterPlanner {
     let plan = planCluster({
       candidates,
       hold,
-      holders: holdersOf(driver, candidates),
+      holders: holdersOf(driver, candidates, values.byChart),
       kubeVersion: reachability?.reachable ? reachability.version : undefined,
       values: values.byChart,
     });
@@ -89,8 +90,12 @@ export class ClusterPlanner {
   }
 }
 
-function holdersOf(driver: Driver, candidates: readonly Candidate[]): Map<string, string | undefined> {
-  const keys = candidates.flatMap(({ profile }) => intentOf(profile).charts.map(releaseKeyOf));
+function holdersOf(
+  driver: Driver,
+  candidates: readonly Candidate[],
+  values: ClusterFacts['values'],
+): Map<string, string | undefined> {
+  const keys = candidates.flatMap((candidate) => chartsOn(enabledChartsOf(candidate), values).map(releaseKeyOf));
   return new Map(keys.map((key) => [key, driver.statusOf(key).seen?.owner]));
 }
 
@@ -149,7 +154,7 @@ export function candidatesFor(hub: Hub, cluster: Cluster, summaries: readonly Cl
       recorded: recordedIn(summary),
     });
   }
-  return [...candidates.values()];
+  return [...candidates.values()].map((candidate) => ({ ...candidate, labels: cluster.metadata.labels }));
 }
 
 /** Whether a profile still says what it said when it was read. */

@@ -1,5 +1,13 @@
 import { ClusterSummary, defineIndex, type Hub } from '@beachhead/core';
-import { clusterUidIn, detailsIn, intentOf, isGone, profileOwning, recordOf } from '@beachhead/profiles';
+import {
+  clusterUidIn,
+  detailsIn,
+  enabledChartsOf,
+  isGone,
+  isUnnamed,
+  profileOwning,
+  recordOf,
+} from '@beachhead/profiles';
 import { releaseKeyOf, targetsCluster, type Cluster, type TwinClaim } from '@beachhead/profiles';
 import { clusterKeyOf, clusterNameOf, kindOfCluster } from '../object-keys.ts';
 import { clusterOfSummary } from '../summaries/summary-object.ts';
@@ -19,8 +27,8 @@ export function twinClaimsOn(hub: Hub, cluster: Cluster, clusterUid: string, key
     const [twin, profile] = [hub.get(kindOfCluster(name), name), findProfile(hub, profileOwning(summary))];
     if (!twin || !profile || isGone(twin) || profile.metadata.deletionTimestamp) return [];
     const reaches = targetsCluster(profile, twin) || detailsIn(summary).prerequisite;
-    const lists = intentOf(profile).charts.some(
-      (chart) => releaseKeyOf(chart) === key && chart.entry.helmChartAction !== 'Uninstall',
+    const lists = enabledChartsOf({ profile, labels: twin.metadata.labels }).some(
+      (chart) => (releaseKeyOf(chart) === key || isUnnamed(chart)) && chart.entry.helmChartAction !== 'Uninstall',
     );
     return reaches && lists && profile.spec?.syncMode !== 'DryRun' ? { cluster: twin, profile } : [];
   });

@@ -23,9 +23,10 @@ import {
   releaseReportsOf,
   selectorOf,
   UNREACHABLE,
+  warningsOf,
   worstHealthOf,
 } from '@beachhead/profiles';
-import type { AnyProfile, ClusterName, Health } from '@beachhead/profiles';
+import type { AnyProfile, ClusterName, Health, ReleaseReport } from '@beachhead/profiles';
 import { clusterKeyOf } from '../object-keys.ts';
 import { clusterOfSummary } from '../summaries/summary-object.ts';
 
@@ -39,6 +40,7 @@ interface ClusterStatus {
   /** Missing until the summary answers the profile as it is now. */
   ready?: Condition;
   health?: Health;
+  releases?: ReleaseReport[];
 }
 
 /** A profile's status, from the summaries of the clusters that it targets. Lists are capped; counts are not. */
@@ -55,7 +57,12 @@ export function rollUp(
       const { fresh, releases } = releaseReportsOf(profile, summary);
       const kept = releases.filter(({ state }) => state !== 'Removing');
       const health = worstHealthOf(kept.map((report) => [`release ${releaseKeyOf(report)}`, healthIn(report)]));
-      return { cluster, health, ready: summary && fresh ? stateOf(ClusterSummary, summary).ready : undefined };
+      return {
+        cluster,
+        health,
+        releases: fresh ? releases : [],
+        ready: summary && fresh ? stateOf(ClusterSummary, summary).ready : undefined,
+      };
     });
   const unreachable = statuses.filter(({ ready }) => ready?.reason === UNREACHABLE);
   const broken = statuses.filter(({ ready }) => hasFailed(ready) && ready?.reason !== UNREACHABLE);
@@ -84,7 +91,7 @@ export function rollUp(
       missingClusterOf(profile, clusters) ??
       firstFailureOf(broken) ??
       (deployed < clusters.length ? unfinished : undefined),
-    ready: { reason: 'Deployed', message: tally },
+    ready: { reason: 'Deployed', message: tally + warningsOf(statuses.flatMap(({ releases = [] }) => releases)) },
     conditions: [
       healthyFactOf(worstHealthOf(statuses.map(({ cluster, health }) => [`cluster ${keyOf(cluster)}`, health]))),
     ],

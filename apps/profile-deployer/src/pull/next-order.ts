@@ -5,7 +5,10 @@ import type { OrderedRelease, ReleaseStep, StepFacts } from '@beachhead/profiles
 import { randomBytes } from 'node:crypto';
 
 /** The parcels of one release, and what is known of their contents. */
-export type ParcelReferences = Pick<PublishedRelease, 'values' | 'secretPaths' | 'archive' | 'archiveVersion'>;
+export type ParcelReferences = Pick<
+  PublishedRelease,
+  'values' | 'extras' | 'secretPaths' | 'archive' | 'archiveVersion'
+>;
 
 export interface OrderFacts {
   steps: readonly ReleaseStep[];
@@ -26,10 +29,10 @@ export function nextOrder({ steps, packed, failing, previous, context }: OrderFa
   const old = new Map(previous.releases.map((step) => [releaseKeyOf(step), step]));
   const parcelsFor = (release: OrderedRelease): ParcelReferences | undefined => {
     const was = old.get(releaseKeyOf(release));
-    const { values, secretPaths, archive, archiveVersion } = packed.get(releaseKeyOf(release)) ?? was ?? {};
+    const { values, extras, secretPaths, archive, archiveVersion } = packed.get(releaseKeyOf(release)) ?? was ?? {};
     const fits = packed.has(releaseKeyOf(release)) || was?.digest === release.digest;
     return fits && archive && archiveVersion !== undefined
-      ? { values, secretPaths, archive, archiveVersion }
+      ? { values, ...(extras && { extras }), secretPaths, archive, archiveVersion }
       : undefined;
   };
   const lagging = new Set(order.releases.filter((release) => !parcelsFor(release)).map(releaseKeyOf));
@@ -47,10 +50,17 @@ export function nextOrder({ steps, packed, failing, previous, context }: OrderFa
     id: idOf(deployStepOf({ ...release, values: {} })),
   });
 
+  // The agent cannot tell that an old step no longer says which objects its release is to have.
+  const withUnread = ({ owner, objects }: OrderedRelease): Pick<OrderedRelease, 'objects'> => {
+    const late = order.releases.find((one) => one.objects && one.owner === owner && lagging.has(releaseKeyOf(one)));
+    return objects && late ? { objects: { ...objects, unread: objects.unread ?? releaseKeyOf(late) } } : {};
+  };
+
   const releases = order.releases.flatMap((release): PublishedRelease[] => {
     const [parcels, was] = [parcelsFor(release), old.get(releaseKeyOf(release))];
     const { values: _values, unrendered: _unrendered, ...rest } = release;
-    if (parcels) return [identified({ ...rest, ...parcels, hold: holds.get(releaseKeyOf(release)) })];
+    if (parcels)
+      return [identified({ ...rest, ...withUnread(release), ...parcels, hold: holds.get(releaseKeyOf(release)) })];
     if (!was) return [];
     const { hold = was.hold, dryRun = was.dryRun, keepRevision = was.keepRevision, returnTo = was.returnTo } = release;
     return [identified({ ...was, hold, dryRun, keepRevision, returnTo, closed: release.closed })];

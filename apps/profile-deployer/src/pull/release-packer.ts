@@ -1,4 +1,4 @@
-import { packValues, type PublishedRelease } from '@beachhead/agents';
+import { packExtras, packValues, type PublishedRelease } from '@beachhead/agents';
 import { asFailure, backoffDelay, Failure, messageOf, progressing, retry } from '@beachhead/core';
 import { ORDER_NOT_PUBLISHED, releaseKeyOf, type DeployStep, type RollbackStep } from '@beachhead/profiles';
 import type { ChartArchive, ReleaseSource, ReleaseValues } from '@beachhead/releases';
@@ -41,7 +41,12 @@ export class ReleasePacker {
     source: ReleaseSource | undefined,
   ): Promise<ParcelReferences | Failure> {
     const [store, key] = [this.#store, releaseKeyOf(step)];
-    const oldValues = published && hasValuesOf(published, step) && store.holds(published.values) && published;
+    const oldValues =
+      published &&
+      hasValuesOf(published, step) &&
+      store.holds(published.values) &&
+      store.holds(published.extras) &&
+      published;
     const oldChart = published && hasChartOf(published, step) && store.holds(published.archive) && published;
     const mustRender = !oldValues && step.unrendered;
     if (oldChart) this.#charts.forget(key);
@@ -61,13 +66,15 @@ export class ReleasePacker {
     try {
       const bytes = oldValues ? undefined : packValues(rendered.values);
       const values = oldValues ? oldValues.values : bytes && (await store.put(bytes));
+      const more = 'extras' in rendered ? rendered.extras : undefined;
+      const extras = oldValues ? oldValues.extras : more && (await store.put(packExtras(more)));
       if ('archive' in chart)
-        return { values, secretPaths, archive: chart.archive, archiveVersion: chart.archiveVersion };
+        return { values, extras, secretPaths, archive: chart.archive, archiveVersion: chart.archiveVersion };
       const content = await readFile(chart.path).catch((error: unknown) => {
         this.#charts.forget(key);
         throw error;
       });
-      return { values, secretPaths, archive: await store.put(content), archiveVersion: chart.version };
+      return { values, extras, secretPaths, archive: await store.put(content), archiveVersion: chart.version };
     } catch (error) {
       return publishingFailureOf('its chart and values', error);
     }

@@ -2,12 +2,16 @@ import { clip, Failure, sameJson, wait } from '@beachhead/core';
 import type { ClusterSummary, FeatureSummary, HelmReleaseSummary, Outcome } from '@beachhead/core';
 import {
   AWAITING_ROLLOUT,
+  entriesOf,
+  featureOf,
   isInterim,
   isOverriddenByDesign,
   OVERRIDDEN,
+  patchWarningsOf,
   releaseKeyOf,
   summaryDetails,
   UNREACHABLE,
+  warningsOf,
 } from '@beachhead/profiles';
 import type {
   ProfilePlan,
@@ -40,6 +44,7 @@ export interface ReportedStep {
 /** The steps of a plan that are still of concern, each with its report. One that has removed its release is not. */
 export function reportSteps({ steps }: ProfilePlan, findings: Findings): ReportedStep[] {
   const previous = new Map(findings.previous.releases.map((report) => [releaseKeyOf(report), report]));
+  const warnings = patchWarningsOf(steps, (key) => findings.statusOf(key));
   return steps.flatMap((step) => {
     const before = previous.get(releaseKeyOf(step));
     const observed = step.action !== 'Leave' || step.record === 'Managing';
@@ -51,7 +56,10 @@ export function reportSteps({ steps }: ProfilePlan, findings: Findings): Reporte
       return finished(leftStep(step, status.phase === 'Done' ? status.seen : undefined, before), false);
     const removedEarlier = step.chart && status.phase === 'Unchecked' && findings.previous.fresh && !before;
     if (step.action === 'Remove' && (status.phase === 'Done' || removedEarlier)) return [];
-    return finished(activeStep(step, status, findings.outage, before), status.phase === 'Done');
+    const active = activeStep(step, status, findings.outage, before);
+    const warning = status.phase === 'Done' ? warnings.get(releaseKeyOf(step)) : undefined;
+    if (active.report && warning) active.report.warning = warning;
+    return finished(active, status.phase === 'Done');
   });
 }
 
@@ -64,6 +72,11 @@ function withTies(reported: ReportedStep, deployed: boolean): ReportedStep {
 
 function leftStep(step: Step, seen: ReleaseStatus['seen'], before: ReleaseReport | undefined): ReportedStep {
   const { failure, chart } = step;
+  if (chart?.absent && !failure) {
+    const base = baseOf(step, seen ?? before);
+    const warning = `its optional ${chart.absent} does not exist, so its objects stay as they are. Remove its entry to remove them.`;
+    return { step, report: step.record && base.revision ? { ...base, state: 'Deployed', warning } : undefined };
+  }
   if (!failure) return { step, report: before };
   if (isConflict(failure)) return { step, failure, report: failed(baseOf(step), failure) };
   const base = baseOf(step, seen ?? before);
@@ -164,7 +177,8 @@ export function summaryOutcomeOf(
   const counted = steps.filter(({ report }) => !isOverriddenByDesign(profile, report?.reason));
   const paused = overall?.reason === 'Paused' ? overall : undefined;
   const underWay = overall?.progressing ? overall : undefined;
-  const fault = ((paused ?? underWay) ? undefined : overall) ?? releaseFailureOf(counted);
+  const general = (paused ?? underWay) ? undefined : overall;
+  const fault = general ?? releaseFailureOf(counted);
   const held = steps.find(({ step: { hold }, report }) => hold && !hold.progressing && report?.reason === hold.reason);
   const pending =
     held?.report ?? counted.flatMap(({ report }) => report ?? []).find(({ state }) => state !== 'Deployed');
@@ -175,14 +189,22 @@ export function summaryOutcomeOf(
         held?.report?.reason ?? 'Progressing',
         `release ${releaseKeyOf(pending)}: ${pending.message ?? pending.state.toLowerCase()}`,
       ));
-  const feature: FeatureSummary = fault
-    ? {
-        featureID: 'Helm',
-        status: fault.remedy === 'stall' ? 'FailedNonRetriable' : 'Failed',
-        failureReason: fault.reason,
-        failureMessage: fault.message,
-      }
-    : { featureID: 'Helm', status: !wanted ? 'Removing' : pending ? 'Provisioning' : 'Provisioned' };
+  // What list a dropped release was in is not on record.
+  const features = [...new Set(entriesOf(profile).map(featureOf))];
+  if (features.length === 0) features.push('Helm');
+  const featureSummaryOf = (featureID: FeatureSummary['featureID']): FeatureSummary => {
+    const own = counted.filter(({ step: { chart } }) => !chart || featureOf(chart) === featureID);
+    const { remedy, reason, message } = general ?? releaseFailureOf(own) ?? {};
+    if (remedy)
+      return {
+        featureID,
+        status: remedy === 'stall' ? 'FailedNonRetriable' : 'Failed',
+        failureReason: reason,
+        failureMessage: message,
+      };
+    const unfinished = own.some((one) => one === held || (one.report && one.report.state !== 'Deployed'));
+    return { featureID, status: !wanted ? 'Removing' : unfinished ? 'Provisioning' : 'Provisioned' };
+  };
   const overridden = steps.length - counted.length;
   // Later passes read these back, so they cannot wait.
   const hasRecords = notes.notes ?? reports.find(({ revision, ties, uninstall }) => revision ?? ties ?? uninstall);
@@ -191,11 +213,11 @@ export function summaryOutcomeOf(
     interim: isInterim(fault ?? waiting) && !hasRecords && !notes.prerequisite && !notes.awaitsControlPlane,
     ready: {
       reason: 'Deployed',
-      message: `${reports.length - overridden} of ${reports.length} releases deployed${overridden > 0 ? `, ${overridden} overridden` : ''}`,
+      message: `${reports.length - overridden} of ${reports.length} releases deployed${overridden > 0 ? `, ${overridden} overridden` : ''}${warningsOf(reports)}`,
     },
     details: { ...summaryDetails(profile, reports), ...notes },
     status: {
-      featureSummaries: [feature],
+      featureSummaries: features.map(featureSummaryOf),
       helmReleaseSummaries: releaseSummariesOf(steps),
       failureMessage: fault?.message,
       reconciliationSuspended: paused && true,

@@ -1,5 +1,5 @@
 import { ownerReferenceTo, ServiceTemplate, type ServiceTemplateChain } from '@beachhead/core';
-import { sharedChartNameOf, type Defaults } from '@beachhead/profiles';
+import { isChartTemplate, sharedChartNameOf, type Defaults } from '@beachhead/profiles';
 
 type Helm = ServiceTemplate['spec']['helm'];
 
@@ -10,13 +10,13 @@ interface Sharing extends Defaults {
   shadowed: boolean;
 }
 
-/** A chain's copy of a system template. Undefined when the chart is one that other namespaces may not use. */
+/** A chain's copy of a system template. Undefined when its chart or its source is one that other namespaces may not use. */
 export function templateCopy(
   original: ServiceTemplate,
   chain: ServiceTemplateChain,
   sharing: Sharing,
 ): ServiceTemplate | undefined {
-  const helm = copiedChart(original, sharing);
+  const helm = isChartTemplate(original) ? copiedChart(original, sharing) : hasLocalObjects(original) ? {} : undefined;
   const { name } = original.metadata;
   const metadata = { name, namespace: chain.metadata.namespace, ownerReferences: [ownerReferenceTo(chain)] };
   const { apiVersion, kind } = ServiceTemplate;
@@ -26,6 +26,12 @@ export function templateCopy(
 /** The name of the chain that made a template. A name, unlike a UID, outlives a restore of the hub. */
 export function copierOf({ metadata }: ServiceTemplate): string | undefined {
   return metadata.ownerReferences?.find(({ kind, controller }) => controller && kind === 'ServiceTemplateChain')?.name;
+}
+
+/** The copy then reads the ConfigMap or Secret of that name in its own namespace. */
+function hasLocalObjects({ spec }: ServiceTemplate): boolean {
+  const { kind, namespace } = (spec.resources ?? spec.kustomize)?.localSourceRef ?? {};
+  return (kind === 'ConfigMap' || kind === 'Secret') && !namespace;
 }
 
 function copiedChart(original: ServiceTemplate, sharing: Sharing): Helm | undefined {

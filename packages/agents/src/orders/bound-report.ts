@@ -58,6 +58,7 @@ function releaseOf(answer: Answer, limit: number): ReportedRelease {
           chartVersion: wordOf(seen.chartVersion),
           request: wordOf(seen.request),
           registration: wordOf(seen.registration),
+          unmatched: wordOf(seen.unmatched),
         }
       : undefined,
     returned: returned === true || undefined,

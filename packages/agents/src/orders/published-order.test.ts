@@ -29,7 +29,7 @@ test('an order fits the CRD, and is read as it was written', () => {
 });
 
 test.each([
-  [{ format: 3 }, /format 3, and this agent reads formats up to 2/],
+  [{ format: 4 }, /format 4, and this agent reads formats up to 3/],
   [{ releases: [release('anyones')] }, /names release shop\/anyones twice/],
   [{ releases: [release('web', { values: { digest: 'md5:0', size: 1 } })] }, /bad parcel for shop\/web/],
 ])('an order that cannot be trusted is refused by name: %#', (spec, message) => {

@@ -1,7 +1,7 @@
 import { canonicalJson, isRecord, REPORT_LIMITS, stall } from '@beachhead/core';
 import type { OrderContext, ReleaseOrder, StoredRelease, StoredRemoval } from '@beachhead/core';
 import { deployStepOf, releaseKeyOf, removeStepOf } from '@beachhead/profiles';
-import type { OrderedRelease, ReleaseStep, Removal } from '@beachhead/profiles';
+import type { OrderedRelease, ReleaseExtras, ReleaseStep, Removal } from '@beachhead/profiles';
 import { isParcel, type Parcel } from './parcel.ts';
 
 /** Of the one ReleaseOrder in a cluster's hub namespace. */
@@ -11,7 +11,7 @@ export const ORDER_NAME = 'releases';
  * Add one for any change that an older agent would carry out wrongly by overlooking it. An order has the lowest that
  * can hold it, so that such an agent goes on working until the change is used.
  */
-const FORMATS = { plain: 1, withChecks: 2 };
+const FORMATS = { plain: 1, withChecks: 2, withExtras: 3 };
 
 /** The report shares the object, and the two together stay under 512 KiB. */
 const LARGEST_SPEC = 240 * 1024;
@@ -38,7 +38,7 @@ export function orderSpecOf(cluster: string, order: PublishedOrder): ReleaseOrde
     releases.some(({ checks }) => checks) ||
     removals.some(({ options }) => options.checksBefore ?? options.checksAfter);
   const specWith = (releases: PublishedRelease[]): ReleaseOrder['spec'] => ({
-    format: hasChecks ? FORMATS.withChecks : FORMATS.plain,
+    format: releases.some(({ extras }) => extras) ? FORMATS.withExtras : hasChecks ? FORMATS.withChecks : FORMATS.plain,
     cluster,
     context,
     withdrawn,
@@ -71,7 +71,7 @@ export function orderIn({ spec }: ReleaseOrder): PublishedOrder {
   if (!Object.values(FORMATS).includes(spec.format)) {
     throw stall(
       'UnknownOrderFormat',
-      `the order has format ${spec.format}, and this agent reads formats up to ${FORMATS.withChecks}. ` +
+      `the order has format ${spec.format}, and this agent reads formats up to ${FORMATS.withExtras}. ` +
         "Run the agent in the hub's version of Beachhead.",
     );
   }
@@ -98,7 +98,7 @@ export function publishedStepsIn({ releases, removals }: PublishedOrder): Publis
 }
 
 export function parcelsOf({ releases }: Pick<PublishedOrder, 'releases'>): Parcel[] {
-  return releases.flatMap(({ archive, values }) => (values ? [archive, values] : [archive]));
+  return releases.flatMap(({ archive, values, extras }) => [archive, values ?? [], extras ?? []].flat());
 }
 
 /** Equal values give equal bytes, and none give none. */
@@ -106,11 +106,22 @@ export function packValues(values: OrderedRelease['values']): Buffer | undefined
   return Object.keys(values).length > 0 ? Buffer.from(canonicalJson(values)) : undefined;
 }
 
+export function packExtras(extras: ReleaseExtras): Buffer {
+  return Buffer.from(canonicalJson(extras));
+}
+
+export function unpackExtras(published: PublishedRelease, bytes: Buffer): ReleaseExtras {
+  const extras = jsonIn(bytes);
+  if (isRecord(extras) && typeof extras.digest === 'string') return extras as unknown as ReleaseExtras;
+  const fix = "Leave the order's spec to profile-deployer.";
+  throw stall('InvalidOrder', `the extras of release ${releaseKeyOf(published)} cannot be read. ${fix}`);
+}
+
 /** The release as a driver takes it. `values` are the bytes of its parcel, if it names one. */
 export function unpackRelease(published: PublishedRelease, values: Buffer | undefined): OrderedRelease {
-  const { id: _id, archive: _archive, archiveVersion: _version, ...release } = published;
+  const { id: _id, archive: _archive, archiveVersion: _version, extras, ...release } = published;
   const parsed = published.values ? values && jsonIn(values) : {};
-  if (isRecord(parsed)) return { ...release, values: parsed };
+  if (isRecord(parsed)) return { ...release, values: parsed, ...(extras && { unrendered: true }) };
   const fix = "Leave the order's spec to profile-deployer.";
   throw stall('InvalidOrder', `the values of release ${releaseKeyOf(published)} are no JSON object. ${fix}`);
 }

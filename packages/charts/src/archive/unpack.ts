@@ -12,10 +12,10 @@ export type Files = Map<string, Buffer>;
 /** Counts unpacked bytes against one limit, which a chart shares with the archives inside it. */
 export type Budget = (bytes: number) => void;
 
-export function budgetOf(limit: number): Budget {
+export function budgetOf(limit: number, what = 'the unpacked chart'): Budget {
   let spent = 0;
   return (bytes) => {
-    if ((spent += bytes) > limit) throw tooLarge('the unpacked chart', limit);
+    if ((spent += bytes) > limit) throw tooLarge(what, limit);
   };
 }
 
@@ -30,6 +30,15 @@ export function unpack(
     return path !== undefined && wanted(path, size) ? path : undefined;
   };
   return readTarball(Readable.from([archive]), keyOf, spend);
+}
+
+/** The regular files of any gzipped tar, by their path from its root. One that lies outside that is left out. */
+export function unpackTree(archive: Uint8Array, limit: number, wanted?: (path: string) => boolean): Promise<Files> {
+  const keyOf = (name: string): string | undefined => {
+    const path = posix.join('.', name);
+    return !/^\.\.?(\/|$)/.test(path) && wanted?.(path) !== false ? path : undefined;
+  };
+  return readTarball(Readable.from([archive]), keyOf, budgetOf(limit, 'its unpacked content'));
 }
 
 /** The regular files of a gzipped tar to which `keyOf` gives a key. */

@@ -10,6 +10,8 @@ export const BUNDLE_FORMAT = 1;
 const FORMAT = 'dev.beachhead.bundle.format';
 /** Nothing else covers the index, where one wrong bit could turn a tag into another. */
 const CHECKSUM = 'dev.beachhead.bundle.checksum';
+const OBJECTS = 'dev.beachhead.bundle.objects';
+const OBJECTS_CHECKSUM = 'dev.beachhead.bundle.objects-checksum';
 const REFERENCE = 'org.opencontainers.image.ref.name';
 const LISTS = ['origins', 'images', 'caveats'] as const;
 
@@ -31,29 +33,46 @@ export interface IndexedChart extends ChartFacts {
   readonly manifest: Descriptor;
 }
 
-export function indexOf(charts: readonly IndexedChart[]): Buffer {
+/** The images of the plain manifests and kustomizations that a bundle was made for. It does not hold those themselves. */
+export type ObjectImages = Pick<ChartFacts, 'images' | 'caveats'>;
+
+export function indexOf(charts: readonly IndexedChart[], objects?: ObjectImages): Buffer {
   const manifests = charts.map((chart) => {
     const lists = LISTS.map((list) => [`dev.beachhead.bundle.${list}`, JSON.stringify(chart[list])] as const);
     // Not "name:tag", since oras takes all before the last colon for the path of the file.
     const reference = `${chart.name}/${tagOf(chart.version)}`;
     return { ...chart.manifest, annotations: { [REFERENCE]: reference, ...Object.fromEntries(lists) } };
   });
-  const annotations = { [FORMAT]: String(BUNDLE_FORMAT), [CHECKSUM]: digestOf(JSON.stringify(manifests)) };
+  const annotations: Record<string, string> = {
+    [FORMAT]: String(BUNDLE_FORMAT),
+    [CHECKSUM]: digestOf(JSON.stringify(manifests)),
+  };
+  if (objects && objects.images.length + objects.caveats.length > 0) {
+    const text = JSON.stringify({
+      images: [...new Set(objects.images)].sort(),
+      caveats: [...new Set(objects.caveats)].sort(),
+    });
+    Object.assign(annotations, { [OBJECTS]: text, [OBJECTS_CHECKSUM]: digestOf(text) });
+  }
   return Buffer.from(JSON.stringify({ schemaVersion: 2, mediaType: INDEX_TYPE, manifests, annotations }));
 }
 
-export type IndexReading = { charts: IndexedChart[] } | { damage: string } | { format: string | undefined };
+export type IndexReading =
+  { charts: IndexedChart[]; objects?: ObjectImages } | { damage: string } | { format: string | undefined };
 
 export function readIndex(bytes: Buffer): IndexReading {
   const index = objectIn(bytes);
   if (!index) return { damage: 'is not valid JSON' };
-  const { [FORMAT]: format, [CHECKSUM]: checksum } = isMap(index.annotations) ? index.annotations : {};
+  const annotations = isMap(index.annotations) ? index.annotations : {};
+  const { [FORMAT]: format, [CHECKSUM]: checksum, [OBJECTS]: text, [OBJECTS_CHECKSUM]: objectsChecksum } = annotations;
   if (format !== String(BUNDLE_FORMAT)) return { format: typeof format === 'string' ? format : undefined };
   const { manifests, schemaVersion, mediaType } = index;
   if (schemaVersion !== 2 || mediaType !== INDEX_TYPE || !Array.isArray(manifests)) {
     return { damage: 'is not an OCI image index' };
   }
-  if (checksum !== digestOf(JSON.stringify(manifests))) return { damage: 'does not match its own checksum' };
+  const objectsAreSound = objectsChecksum === (typeof text === 'string' ? digestOf(text) : undefined);
+  if (checksum !== digestOf(JSON.stringify(manifests)) || !objectsAreSound)
+    return { damage: 'does not match its own checksum' };
 
   const charts = new Map<string, IndexedChart>();
   for (const [position, entry] of manifests.entries()) {
@@ -63,7 +82,9 @@ export function readIndex(bytes: Buffer): IndexReading {
     if (charts.has(title)) return { damage: `lists ${title} twice` };
     charts.set(title, chart);
   }
-  return { charts: [...charts.values()] };
+  const listed = typeof text === 'string' ? objectIn(text) : undefined;
+  const [images, caveats] = [listed?.images, listed?.caveats].map((list) => textsIn(JSON.stringify(list)));
+  return { charts: [...charts.values()], ...(listed && images && caveats && { objects: { images, caveats } }) };
 }
 
 function chartIn(entry: unknown): IndexedChart | undefined {

@@ -1,6 +1,6 @@
 import { tagOf } from '../oci/tag-list.ts';
 import { BundleError } from './bundle-error.ts';
-import { BUNDLE_FORMAT, readIndex, type IndexedChart } from './bundle-index.ts';
+import { BUNDLE_FORMAT, readIndex, type IndexedChart, type ObjectImages } from './bundle-index.ts';
 import { partsOf } from './chart-artifact.ts';
 import { blobPathOf, INDEX_FILE, LAYOUT_FILE, LAYOUT_VERSION, objectIn, type Descriptor } from './layout.ts';
 import type { Extent, TarFile, TarScan } from './scan-tar.ts';
@@ -23,7 +23,7 @@ export async function checkLayout(
   path: string,
   scan: TarScan,
   read: (extent: Extent) => Promise<Buffer>,
-): Promise<BundledChart[]> {
+): Promise<{ charts: BundledChart[]; objects?: ObjectImages }> {
   const files = new Map(scan.files.map((file) => [file.name, file]));
   const problems = flawsOf(scan, files);
   const damaged = (): BundleError => new BundleError(`${path} is damaged. Copy it again, or create it anew.`, problems);
@@ -68,7 +68,7 @@ export async function checkLayout(
     if (wrong) problems.push(`blob sha256:${named} is damaged: its bytes have digest ${digest}`);
   }
   if (problems.length > 0) throw damaged();
-  return charts;
+  return { charts, objects: index.objects };
 }
 
 function flawsOf({ files, cut, closed, end }: TarScan, byName: Map<string, TarFile>): string[] {

@@ -2,6 +2,7 @@ import { open, type FileHandle } from 'node:fs/promises';
 import { gather } from '../limits.ts';
 import { codeOf } from '../transport/network-fault.ts';
 import { BundleError } from './bundle-error.ts';
+import type { ObjectImages } from './bundle-index.ts';
 import { checkLayout, type BundleBlob, type BundledChart } from './check-layout.ts';
 import { scanTar, type Extent } from './scan-tar.ts';
 
@@ -20,6 +21,7 @@ export interface Bundle {
   readonly path: string;
   readonly size: number;
   readonly charts: readonly BundledChart[];
+  readonly objects?: ObjectImages;
   readonly repositories: ReadonlyMap<string, BundleRepository>;
   /** A blob or a manifest, or any part of one. Many reads may go on at once. */
   stream(extent: Extent): AsyncIterable<Buffer>;
@@ -74,8 +76,12 @@ async function bundleIn(
       `${path} is compressed, as a chart is, but a bundle is a plain tar file. If it is one, run gunzip.`,
     );
   }
-  const charts = await checkLayout(path, await scanTar(stream({ offset: 0, size }, onProgress), size), read);
-  return { path, size, charts, repositories: repositoriesOf(charts), stream, read, close: () => file.close() };
+  const { charts, objects } = await checkLayout(
+    path,
+    await scanTar(stream({ offset: 0, size }, onProgress), size),
+    read,
+  );
+  return { path, size, charts, objects, repositories: repositoriesOf(charts), stream, read, close: () => file.close() };
 }
 
 function repositoriesOf(charts: readonly BundledChart[]): Map<string, BundleRepository> {

@@ -6,7 +6,7 @@ import { pack } from 'tar-stream';
 import { digestOf } from '../archive/digest.ts';
 import { tagOf } from '../oci/tag-list.ts';
 import { BundleError } from './bundle-error.ts';
-import { indexOf, type ChartFacts, type IndexedChart } from './bundle-index.ts';
+import { indexOf, type ChartFacts, type IndexedChart, type ObjectImages } from './bundle-index.ts';
 import { artifactOf } from './chart-artifact.ts';
 import { blobPathOf, descriptorOf, INDEX_FILE, isRepositoryName, isTag } from './layout.ts';
 import { LAYOUT_FILE, LAYOUT_VERSION, MANIFEST_TYPE } from './layout.ts';
@@ -17,7 +17,11 @@ export interface ChartToBundle
 }
 
 /** The same charts give the same bytes, in any order and however often each is named. The file appears whole or not at all. */
-export async function writeBundle(path: string, charts: readonly ChartToBundle[]): Promise<void> {
+export async function writeBundle(
+  path: string,
+  charts: readonly ChartToBundle[],
+  objects?: ObjectImages,
+): Promise<void> {
   const blobs = new Map<string, Buffer>();
   const indexed: IndexedChart[] = [];
   for (const { archive, ...facts } of distinct(charts)) {
@@ -28,7 +32,7 @@ export async function writeBundle(path: string, charts: readonly ChartToBundle[]
   // Small files go first, so that what is left of a cut bundle still tells which charts it lost.
   const files: [string, Buffer][] = [
     [LAYOUT_FILE, Buffer.from(JSON.stringify({ imageLayoutVersion: LAYOUT_VERSION }))],
-    [INDEX_FILE, indexOf(indexed)],
+    [INDEX_FILE, indexOf(indexed, objects)],
     ...[...blobs].sort(([a, first], [b, second]) => first.length - second.length || (a < b ? -1 : 1)),
   ];
   const tar = pack();

@@ -6,13 +6,14 @@ import { withoutManagedFields } from './informer.ts';
 import { reflect, type ReflectorOptions, type Sink } from './reflector.ts';
 
 /**
- * A cache for Secrets or ConfigMaps that holds only those that were asked for. One watch of the kind's metadata tells
+ * A cache for a kind such as Secret that holds only the objects that were asked for. One watch of the kind's metadata tells
  * when they change, so memory does not grow with the objects that nothing refers to.
  */
 export class ReferencedObjects<T extends KubeObject> {
   readonly #client: KubeClient;
   readonly #kind: Kind<T>;
-  readonly #held = new Map<string, Promise<T | undefined>>();
+  /** By key, then by the version of the API that it was asked for in. */
+  readonly #held = new Map<string, Map<string, Promise<T | undefined>>>();
   readonly #onStale: (key: string) => void;
 
   constructor(client: KubeClient, kind: Kind<T>, onStale: (key: string) => void) {
@@ -42,11 +43,12 @@ export class ReferencedObjects<T extends KubeObject> {
     });
   }
 
-  load(name: ObjectName): Promise<T | undefined> {
+  load(name: ObjectName, kind: Kind<T> = this.#kind): Promise<T | undefined> {
     const key = keyOf(name);
-    let held = this.#held.get(key);
+    const versions = this.#held.get(key) ?? new Map<string, Promise<T | undefined>>();
+    let held = versions.get(kind.apiVersion);
     if (!held) {
-      this.#held.set(key, (held = this.#fetch(name)));
+      this.#held.set(key, versions.set(kind.apiVersion, (held = this.#fetch(kind, name))));
       held.catch(() => this.release(key));
     }
     return held;
@@ -56,9 +58,9 @@ export class ReferencedObjects<T extends KubeObject> {
     this.#held.delete(key);
   }
 
-  async #fetch(name: ObjectName): Promise<T | undefined> {
+  async #fetch(kind: Kind<T>, name: ObjectName): Promise<T | undefined> {
     try {
-      const object = await this.#client.get(this.#kind, name);
+      const object = await this.#client.get(kind, name);
       return object && withoutManagedFields(object);
     } catch (error) {
       // No object can have a name that is not valid.

@@ -1,4 +1,5 @@
 import {
+  boolean,
   choice,
   list,
   object,
@@ -24,6 +25,31 @@ export function secretReference(description: string): Field<SecretReference> {
     name: optional(string('The name of the Secret.')),
     namespace: optional(string('The namespace of the Secret; by default that of the cluster.')),
   });
+}
+
+const sourceFields = {
+  kind: choice(
+    'The kind of the object. A Secret needs the label beachhead.dev/values: "true", or the type ' +
+      'addons.projectsveltos.io/cluster-profile.',
+    ['ConfigMap', 'Secret'],
+  ),
+  name: string('The name of the object, which may be a template.', { minLength: 1 }),
+  namespace: optional(string('Its namespace, which may be a template; by default that of the cluster.')),
+  optional: optional(boolean('Go on without it if the object does not exist.', { default: false })),
+};
+
+export const textSourceFields: typeof sourceFields = sourceFields;
+
+export interface TextSource {
+  kind: 'ConfigMap' | 'Secret';
+  name: string;
+  namespace?: string;
+  optional?: boolean;
+}
+
+/** `content` is what each key holds. */
+export function textSource(content: string): Field<TextSource> {
+  return object(`A ConfigMap or Secret, each of whose keys holds ${content}.`, sourceFields);
 }
 
 const reference = object('Names one object.', {

@@ -1,7 +1,8 @@
 import { type KubeObject, keyOf, nameOfKey } from '../api/object.ts';
 import { isApiError } from '../client/api-error.ts';
 import { type KeyController, type ObjectController, type Outcome, type Pass, trigger } from './controller.ts';
-import { asFailure, type Failure, stall } from './failure.ts';
+import { asFailure, type Failure } from './failure.ts';
+import { refusalOf } from './refusal.ts';
 
 type AnyController = ObjectController<KubeObject>;
 
@@ -106,10 +107,4 @@ async function conclude(
   await hub.report(controller.for, object, outcome);
   if (outcome.failure) throw new Unfinished(outcome.failure, outcome.again);
   return outcome.again;
-}
-
-/** The stall for fields that are in a schema, but that Beachhead does not implement. */
-export function refusalOf(fields: readonly string[]): Failure {
-  const pronoun = fields.length === 1 ? 'it' : 'them';
-  return stall('UnsupportedField', `Beachhead does not implement ${fields.join(', ')}. Remove ${pronoun} to go on.`);
 }

@@ -65,7 +65,7 @@ export class PassHub implements Hub {
     if (!this.#parts.caches.covers(name.namespace)) return undefined;
     const objects = await this.#parts.caches.referenced(kind);
     this.#record.read({ resource: resourceNameOf(kind), key: keyOf(name) });
-    return objects.load(name);
+    return objects.load(name, kind);
   }
 
   serves(kind: Kind): boolean {

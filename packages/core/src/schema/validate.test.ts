@@ -34,7 +34,12 @@ test('lists the values of a choice', () => {
 
 test("evaluates the CRD's rules", () => {
   expect(faults(ServiceTemplate, { helm: { chartName: 'a' } })).toEqual([]);
-  expect(faults(ServiceTemplate, { helm: {} })).toEqual([
+  const resources = { localSourceRef: { kind: 'ConfigMap', name: 'a' } };
+  expect(faults(ServiceTemplate, { resources })).toEqual([]);
+  for (const spec of [{}, { helm: { chartName: 'a' }, resources }, { resources, kustomize: resources }]) {
+    expect(faults(ServiceTemplate, spec)).toEqual([expect.stringContaining('spec is not valid: set either a chart')]);
+  }
+  expect(faults(ServiceTemplate, { helm: { chartName: 'a', chartRef: { kind: 'HelmChart', name: 'a' } } })).toEqual([
     'spec.helm is not valid: set exactly one of chartName, chartSpec and chartRef',
   ]);
 });

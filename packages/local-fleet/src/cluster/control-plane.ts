@@ -137,7 +137,7 @@ export async function startControllerManager(workspace: Workspace, plane: Contro
     program: await locateProgram('kube-controller-manager'),
     args: flags({
       kubeconfig: plane.kubeconfigPath,
-      controllers: 'csrsigning,garbagecollector,namespace,serviceaccount-token',
+      controllers: 'clusterrole-aggregation,csrsigning,garbagecollector,namespace,serviceaccount-token',
       'secure-port': 0,
       'leader-elect': false,
       'kube-api-qps': 200,

@@ -4,6 +4,7 @@ export type ProgramName =
   | 'kube-controller-manager'
   | 'kubectl'
   | 'helm'
+  | 'kustomize'
   | 'crane'
   | 'flux'
   | 'oras'
@@ -39,6 +40,7 @@ export interface Program {
 const KUBERNETES = '1.34.3';
 const ETCD = '3.4.16';
 const HELM = '4.2.0';
+const KUSTOMIZE = '5.8.1';
 const CRANE = '0.21.6';
 const FLUX = '2.8.8';
 const ORAS = '1.2.3';
@@ -94,6 +96,21 @@ export const catalog: Record<ProgramName, Program> = {
     download({ os, arch }) {
       const url = `https://get.helm.sh/helm-v${HELM}-${os}-${arch}.tar.gz`;
       return { url, checksumsUrl: `${url}.sha256sum`, member: `${os}-${arch}/helm` };
+    },
+  },
+  kustomize: {
+    name: 'kustomize',
+    condaPackage: 'kustomize',
+    version: KUSTOMIZE,
+    versionArgs: ['version'],
+    oldest: '5.6.0',
+    download({ os, arch }) {
+      const release = `https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize/v${KUSTOMIZE}`;
+      return {
+        url: `${release}/kustomize_v${KUSTOMIZE}_${os}_${arch}.tar.gz`,
+        checksumsUrl: `${release}/checksums.txt`,
+        member: 'kustomize',
+      };
     },
   },
   crane: {
@@ -171,6 +188,7 @@ export const PROGRAM_NAMES: readonly ProgramName[] = [
   'kube-controller-manager',
   'etcd',
   'helm',
+  'kustomize',
   'crane',
 ];
 

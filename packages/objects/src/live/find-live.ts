@@ -1,5 +1,5 @@
 import { type AnyObject, isApiError, type Kind, type KubeClient, type KubeObject, pause } from '@beachhead/core';
-import { groupOf } from '../manifest/kinds.ts';
+import { groupOf, isSameKind, kindsDefinedBy } from '../manifest/kinds.ts';
 
 /** A cluster, for as long as the signal allows. */
 export interface Access {
@@ -32,7 +32,7 @@ export async function findLive(access: Access, object: KubeObject): Promise<Foun
   return found;
 }
 
-/** Gives each object the namespace that its kind calls for. One of a kind that is not served counts as namespaced. */
+/** Gives each object the namespace that its kind calls for. A kind that is not served goes by its CRD among them, or else counts as namespaced. */
 export async function placed<T extends KubeObject>(
   access: Access,
   objects: readonly T[],
@@ -43,7 +43,12 @@ export async function placed<T extends KubeObject>(
   for (const object of objects) {
     const { apiVersion, kind, metadata } = object;
     const key = `${apiVersion} ${kind}`;
-    if (!scopes.has(key)) scopes.set(key, (await servedKindOf(access, object))?.namespaced ?? true);
+    if (!scopes.has(key)) {
+      const known =
+        (await servedKindOf(access, object)) ??
+        objects.flatMap((one) => kindsDefinedBy(one as AnyObject)).find((one) => isSameKind(one, object));
+      scopes.set(key, known?.namespaced ?? true);
+    }
     const home = scopes.get(key) ? metadata.namespace || namespace : undefined;
     result.push({ ...object, metadata: { ...metadata, namespace: home } });
   }

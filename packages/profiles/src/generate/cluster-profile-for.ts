@@ -4,14 +4,17 @@ import {
   keyOf,
   stall,
   titleOf,
+  type EntrySettings,
   type KubeObject,
   type ManagedCluster,
   type MultiClusterService,
   type ObjectReference,
 } from '@beachhead/core';
 import { controlAnnotationsOf, SOURCE_ANNOTATION } from '../controls.ts';
+import { settingsAnnotations } from '../entry-settings.ts';
 import { mergeChecks } from '../order/intent/checks.ts';
 import { LAST_TIER } from '../order/intent/profile-spec.ts';
+import { templateResourcesFailureOf } from '../order/intent/refusals.ts';
 import { profileAnnotations, releaseKeyOf, type Pending } from '../profile-annotations.ts';
 import { rolloutAnnotations, rolloutFaultOf } from '../rollout/rollout-policy.ts';
 import type { Release } from './services/releases.ts';
@@ -50,7 +53,18 @@ export function clusterProfileFor(
   releases: readonly Release[],
   pending: readonly Pending[] = [],
 ): ClusterProfile {
-  const { servicesPriority = 100, stopOnConflict = false, dryRun } = source.spec ?? {};
+  const { servicesPriority = 100, stopOnConflict = false, dryRun, templateResourceRefs } = source.spec ?? {};
+  const failure = templateResourcesFailureOf(templateResourceRefs);
+  if (failure) throw failure;
+  const [policyRefs = [], kustomizationRefs = []] = (['Resources', 'Kustomize'] as const).map((feature) =>
+    releases.flatMap(({ objects }) => (objects?.feature === feature ? objects.ref : [])),
+  );
+  const settingsOf = ({ objects, settings }: Release): EntrySettings | undefined => {
+    if (!objects) return settings;
+    return objects.feature === 'Resources'
+      ? { ...settings, policyRef: policyRefs.indexOf(objects.ref) }
+      : { ...settings, kustomizationRef: kustomizationRefs.indexOf(objects.ref) };
+  };
   const syncMode = dryRun ? 'DryRun' : source.spec?.syncMode;
   const driftExclusions = releases.flatMap((release) => release.driftExclusions ?? []);
   const byRelease = <T>(pick: (release: Release) => T | undefined): Map<string, T> =>
@@ -74,6 +88,7 @@ export function clusterProfileFor(
           sourceNamespace: source.metadata.namespace,
           pending,
         }),
+        ...settingsAnnotations(byRelease(settingsOf)),
         ...controlAnnotationsOf(source),
         ...templateUseAnnotations(byRelease(({ use }) => use)),
         ...(isFleetWide(source) && policyAnnotationsOf(source)),
@@ -89,7 +104,10 @@ export function clusterProfileFor(
       ...(syncMode && { syncMode }),
       ...(driftExclusions.length > 0 && { driftExclusions }),
       ...mergeChecks(releases.map(({ checks }) => checks)),
-      helmCharts: releases.map(({ entry }) => entry),
+      ...(templateResourceRefs?.length && { templateResourceRefs }),
+      helmCharts: releases.flatMap(({ entry, objects }) => (objects ? [] : entry)),
+      ...(policyRefs.length > 0 && { policyRefs }),
+      ...(kustomizationRefs.length > 0 && { kustomizationRefs }),
     },
   };
 }

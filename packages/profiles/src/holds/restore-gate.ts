@@ -1,11 +1,11 @@
 import { isRecord, titleOf, progressing, wait } from '@beachhead/core';
 import { commandFor, declarationOf, retryTokenOf } from '../controls.ts';
-import { intentOf } from '../order/intent/profile-intent.ts';
+import { intentOf, type ChartIntent } from '../order/intent/profile-intent.ts';
 import type { ProfilePlan } from '../order/plan-cluster.ts';
 import type { Step } from '../order/profile-steps.ts';
 import { plannedHold, type ReleaseStatus } from '../order/release-step.ts';
 import { releaseKeyOf } from '../profile-annotations.ts';
-import { detailsIn, noteIn } from '../release-report.ts';
+import { detailsIn, noteIn, type AnyProfile } from '../release-report.ts';
 
 const LOOKING = plannedHold('Restore', progressing('looking whether it runs already'));
 
@@ -25,7 +25,7 @@ export function gateRestore(plan: ProfilePlan, statusOf: (key: string) => Releas
     const key = releaseKeyOf(step);
     const { request, lacking } = step.chart ?? {};
     if (!step.chart || (!isNew && !open.includes(key)) || (request && !lacking)) return step;
-    if (!request && !step.chart.entry.valuesFrom?.some(({ optional }) => optional)) return step;
+    if (!request && !hasOptionalSources(step.chart, profile)) return step;
     const { seen } = statusOf(key);
     const ours = seen?.revision !== undefined && seen.owner === intentOf(profile).owner;
     if (request && seen && (!ours || seen.request === request.digest)) return step;
@@ -37,4 +37,10 @@ export function gateRestore(plan: ProfilePlan, statusOf: (key: string) => Releas
     return { ...step, hold: seen ? plannedHold('Restore', wait('ValuesSourceNotFound', message)) : LOOKING };
   });
   return releases.length > 0 ? { ...plan, steps, notes: { ...plan.notes, restore: { retry, releases } } } : plan;
+}
+
+function hasOptionalSources({ entry, objects, settings }: ChartIntent, { spec }: AnyProfile): boolean {
+  const layers = [entry, objects?.ref, settings, ...(settings?.overrides ?? [])];
+  const sources = [...layers.flatMap((layer) => layer?.valuesFrom ?? []), ...(spec?.patchesFrom ?? [])];
+  return sources.some(({ optional }) => optional);
 }

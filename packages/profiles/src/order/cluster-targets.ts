@@ -52,13 +52,13 @@ function isClusterKind(kind: string | undefined): kind is ClusterName['kind'] {
   return kind === 'SveltosCluster' || kind === 'Cluster';
 }
 
-function selectorFaultOf(selector: LabelSelector): string | undefined {
+export function selectorFaultOf(selector: LabelSelector, field = 'spec.clusterSelector'): string | undefined {
   const empty = selector.matchExpressions?.find(({ operator, values }) => operator.endsWith('In') && !values?.length);
-  if (empty) return `spec.clusterSelector tests label "${empty.key}" against no values. List some.`;
+  if (empty) return `${field} tests label "${empty.key}" against no values. List some.`;
   try {
     matchesSelector(selector, {});
     return undefined;
   } catch (error) {
-    return `spec.clusterSelector: ${messageOf(error)}`;
+    return `${field}: ${messageOf(error)}`;
   }
 }

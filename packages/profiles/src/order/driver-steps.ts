@@ -1,15 +1,16 @@
-import type { ObservedRelease } from '@beachhead/core';
+import type { ObjectTerms, ObservedRelease } from '@beachhead/core';
 import { retryTokenOf } from '../controls.ts';
 import { releaseKeyOf } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
 import { hasRolloutAnnotation } from '../rollout/rollout-policy.ts';
 import { removalChecksOf } from './intent/checks.ts';
 import { driftOf } from './intent/drift-settings.ts';
+import type { ObjectSource } from './intent/profile-entries.ts';
 import { intentOf } from './intent/profile-intent.ts';
 import { isDryRun, specOf } from './intent/profile-spec.ts';
 import { tierOf } from './ownership.ts';
 import type { ClusterPlan, ProfilePlan } from './plan-cluster.ts';
-import type { Step } from './profile-steps.ts';
+import { previousIn, type Step } from './profile-steps.ts';
 import type { DeployStep, Hold, ReleaseStep, RemoveStep } from './release-step.ts';
 import { reachableFrom } from './requirements/graph.ts';
 
@@ -91,7 +92,7 @@ function listedStepsOf({ profile, steps }: ProfilePlan): ReleaseStep[] {
   const acting = steps.filter(({ action, chart }) => chart && action !== 'Leave');
   return acting.map((step, index): ReleaseStep => {
     const { releaseName, releaseNamespace, chart, uninstall, awaits } = step;
-    const after = keyToAwait(profile, acting[index - 1]);
+    const after = keyToAwait(profile, previousIn(acting, index));
     const [hold, dryRun] = [holdOf(step), isDryRun(profile) || undefined];
     if (!chart?.request) {
       return {
@@ -122,12 +123,27 @@ function listedStepsOf({ profile, steps }: ProfilePlan): ReleaseStep[] {
       dryRun,
       keepRevision: step.keepRevision,
       checks: chart.checks,
+      ...(chart.objects && { objects: objectTermsOf(profile, chart.objects, steps) }),
       contested: step.contested,
       twins: step.twins,
       ...termsOf(profile, step),
     };
     return step.returnTo === undefined ? deploy : { ...deploy, action: 'Rollback', revision: step.returnTo };
   });
+}
+
+function objectTermsOf(profile: AnyProfile, { feature, ref }: ObjectSource, steps: readonly Step[]): ObjectTerms {
+  const unread = steps.find(({ chart, action }) => chart?.objects && chart.failure && action === 'Leave');
+  return {
+    feature,
+    tier: ref.tier ?? 100,
+    profile: `${profile.kind}/${profile.metadata.name}`,
+    source: `${ref.kind}/${ref.name}`,
+    continueOnConflict: specOf(profile).continueOnConflict || undefined,
+    recreate: ref.force || undefined,
+    noNamespaces: ref.skipNamespaceCreation || undefined,
+    unread: unread && releaseKeyOf(unread),
+  };
 }
 
 // Several profiles can have the same release on record, when they fought over it.

@@ -1,7 +1,9 @@
 import { progressing, type ClusterSummary, type Failure } from '@beachhead/core';
+import { isDisabledOn } from '../entry-settings.ts';
 import { isPending, releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
-import { intentOf } from './intent/profile-intent.ts';
+import { isTemplate } from './intent/cluster-values.ts';
+import { intentOf, type ChartIntent } from './intent/profile-intent.ts';
 import { isDryRun, specOf } from './intent/profile-spec.ts';
 import { refusesRemoval } from './intent/refusals.ts';
 import type { UninstallOptions } from './release-order.ts';
@@ -15,6 +17,13 @@ export interface Candidate {
   recorded: readonly RecordedRelease[];
   /** The summary that `recorded` was read from. */
   summary?: ClusterSummary;
+  /** Those of the cluster, which decide a service's overrides. */
+  labels?: Record<string, string>;
+}
+
+/** A candidate with its entries as they are on the cluster. */
+export interface Claimant extends Candidate {
+  charts: readonly ChartIntent[];
 }
 
 /** A release that a profile may have installed. */
@@ -57,6 +66,16 @@ export function freezeOf(profile: AnyProfile): Failure | undefined {
   return intentOf(profile).failure ?? untargeted;
 }
 
+/** A profile's entries, but for those that an override takes off the cluster. */
+export function enabledChartsOf({ profile, labels }: Pick<Candidate, 'profile' | 'labels'>): ChartIntent[] {
+  return intentOf(profile).charts.filter(({ settings }) => !isDisabledOn(settings, labels));
+}
+
+/** Whether an entry's release has a name that is not known, and so may be any that is on record. */
+export function isUnnamed(release: ReleaseName): boolean {
+  return isTemplate(releaseKeyOf(release));
+}
+
 export function wantsCluster({ profile, targeted }: Candidate): boolean {
   return targeted && !profile.metadata.deletionTimestamp;
 }
@@ -68,7 +87,7 @@ export function leavesReleases(candidate: Candidate): boolean {
 
 /** Who gets each release that anyone claims. `holders` are the owners that the cluster's own records name. */
 export function ownershipOf(
-  candidates: readonly Candidate[],
+  candidates: readonly Claimant[],
   holders: ReadonlyMap<string, string | undefined>,
   isFrozen: (candidate: Candidate) => boolean,
 ): Map<string, Ownership> {
@@ -95,21 +114,21 @@ export function ownershipOf(
 }
 
 // A frozen profile defends what it holds, keeps what a winner hands back, and takes nothing new.
-function claimsOf(candidate: Candidate, frozen: boolean): Claim[] {
-  const { profile, recorded } = candidate;
+function claimsOf(candidate: Claimant, frozen: boolean): Claim[] {
+  const { profile, recorded, charts } = candidate;
   const held = new Set(recorded.filter((release) => release.held).map(releaseKeyOf));
   const defences = recorded
     .map(releaseKeyOf)
     .map((key) => ({ profile, key, removes: false, held: held.has(key), yields: !held.has(key) }));
   if (frozen) return defences;
   if (!wantsCluster(candidate)) return [];
-  const listed = intentOf(profile).charts.map((chart) => {
+  const listed = charts.map((chart) => {
     const key = releaseKeyOf(chart);
     const removes = chart.entry.helmChartAction === 'Uninstall';
     return { profile, key, removes, held: held.has(key), yields: isDryRun(profile) && !held.has(key) };
   });
   const unlisted = defences.filter(({ key }) => !listed.some((claim) => claim.key === key));
-  return isPending(profile, 'services') ? [...listed, ...unlisted] : listed;
+  return isPending(profile, 'services') || charts.some(isUnnamed) ? [...listed, ...unlisted] : listed;
 }
 
 function byStrength(holder: string | undefined): (a: Claim, b: Claim) => number {

@@ -1,7 +1,8 @@
-import { expect, test } from '@jest/globals';
+import { stall } from '@beachhead/core';
+import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { planCluster } from './plan-cluster.ts';
-import { intentOf } from './intent/profile-intent.ts';
+import { intentOf, withRenderedEntry } from './intent/profile-intent.ts';
 
 const chart = (releaseName, fields = {}) => ({
   repositoryURL: 'oci://registry/charts',
@@ -177,4 +178,82 @@ test('orders each release once and removes none that is wanted, whatever the ord
     expect(order.removals.filter(({ releaseName }) => wanted.includes(releaseName))).toEqual([]);
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+describe('plain objects and templated entries', () => {
+  const source = (name, more = {}) => ({ kind: 'GitRepository', name, ...more });
+  const namesOf = (policyRefs) =>
+    intentOf(candidate('p', [], { policyRefs }).profile).charts.map((one) => one.releaseName);
+  /** Each entry gets the values that `give` has for its field, and otherwise sound ones. */
+  const planOf = (candidates, give = {}) => {
+    const charts = candidates.flatMap(({ profile }) => intentOf(profile).charts);
+    return planCluster({ candidates, values: new Map(charts.map((one) => [one, give[one.field] ?? { values: {} }])) });
+  };
+
+  test('a release keeps its name through a new path or a new order, and no two entries share one', () => {
+    const [a, b] = [source('git', { path: 'a' }), source('git', { path: 'b' })];
+    expect(namesOf([a])).toEqual([expect.stringMatching(/^p-git-[0-9a-f]{10}$/)]);
+    expect(namesOf([b])).toEqual(namesOf([a]));
+    expect(namesOf([b, a])).toEqual(namesOf([a, b]).reverse());
+    expect(new Set(namesOf([a, b, b, source('other'), source('{{ .ClusterName }}')])).size).toBe(5);
+  });
+
+  test('each list has an order of its own, and a failure holds back only that list', () => {
+    const spec = { policyRefs: [source('one'), source('two')], kustomizationRefs: [source('three')] };
+    const { steps } = planOf([candidate('p', ['a', 'b'], spec)]);
+    expect(steps.map(({ after }) => after?.replace(/-\w{10}$/, ''))).toEqual([
+      undefined,
+      'n/a',
+      undefined,
+      'kube-system/p-one',
+      undefined,
+    ]);
+
+    const broken = planOf([candidate('p', ['a'], spec)], { 'spec.policyRefs[0]': stall('EmptySource', 'empty') });
+    expect(broken.steps).toMatchObject([
+      { releaseName: 'a' },
+      { objects: { feature: 'Kustomize', unread: expect.stringContaining('p-one') } },
+    ]);
+  });
+
+  test('a check goes to the list that it is about', () => {
+    const check = (featureID) => ({ name: featureID, featureID, version: 'v1', kind: 'Pod' });
+    const spec = { policyRefs: [source('one')], validateHealths: ['Helm', 'Resources', 'Kustomize'].map(check) };
+    const { steps } = planOf([candidate('p', ['a'], spec)]);
+    expect(steps.map(({ checks }) => checks.shared.map(({ name }) => name))).toEqual([
+      ['Helm'],
+      ['Resources', 'Kustomize'],
+    ]);
+  });
+
+  test('while a name cannot be rendered, what is on record is neither removed nor given to an equal', () => {
+    const candidates = [candidate('p', ['{{ .name }}'], { held: ['a'] }), candidate('q', ['a'])];
+    expect(told(planOf(candidates, { 'spec.helmCharts[0]': stall('InvalidTemplate', 'no key') }))).toEqual([]);
+    expect(planCluster({ candidates }).profiles[1].steps).toMatchObject([{ failure: { reason: 'Conflict' } }]);
+  });
+
+  test('two entries that are rendered to one name both fail', () => {
+    const one = candidate('p', ['a', '{{ "a" }}']);
+    const [, templated] = intentOf(one.profile).charts;
+    const give = { 'spec.helmCharts[1]': { values: {}, intent: withRenderedEntry(templated, chart('a')) } };
+    expect(planOf([one], give).profiles[0].steps).toMatchObject([
+      { action: 'Leave', failure: { reason: 'InvalidProfile' } },
+    ]);
+  });
+
+  test.each([
+    [{}, ['p removes a']],
+    [{ ring: 'canary' }, ['p deploys a']],
+    [{ ring: 'canary', small: 'true' }, ['p removes a']],
+  ])('the last override that selects a cluster with %j decides whether it runs the service', (labels, expected) => {
+    const override = (matchLabels, disable) => ({ clusterSelector: { matchLabels }, disable });
+    const settings = {
+      disable: true,
+      overrides: [override({ ring: 'canary' }, false), override({ small: 'true' }, true)],
+    };
+    const annotations = { 'beachhead.dev/entries': JSON.stringify({ 'n/a': settings }) };
+    expect(told(planOf([{ ...candidate('p', ['a'], { held: ['a'], metadata: { annotations } }), labels }]))).toEqual(
+      expected,
+    );
+  });
 });

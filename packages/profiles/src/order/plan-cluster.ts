@@ -2,10 +2,10 @@ import { wait, type ClusterSummary, type Failure } from '@beachhead/core';
 import { releaseKeyOf } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
 import { releaseStepsOf } from './driver-steps.ts';
-import { withClusterValues, type ClusterValues } from './intent/cluster-values.ts';
-import { intentOf, type ChartIntent } from './intent/profile-intent.ts';
+import { chartsOn, type ClusterValues } from './intent/cluster-values.ts';
+import type { ChartIntent } from './intent/profile-intent.ts';
 import { isDryRun } from './intent/profile-spec.ts';
-import { freezeOf, ownershipOf, wantsCluster, type Candidate } from './ownership.ts';
+import { enabledChartsOf, freezeOf, ownershipOf, wantsCluster, type Candidate } from './ownership.ts';
 import { activeSteps, frozenSteps, type Step } from './profile-steps.ts';
 import type { ReleaseOrder } from './release-order.ts';
 import { orderOfSteps, plannedHold, type ReleaseStep } from './release-step.ts';
@@ -50,14 +50,16 @@ export interface ClusterPlan {
 }
 
 /** Decides what one cluster should run, and who owns each release. */
-export function planCluster({ candidates, holders = new Map(), hold, kubeVersion, values }: ClusterFacts): ClusterPlan {
+export function planCluster(facts: ClusterFacts): ClusterPlan {
+  const { holders = new Map(), hold, kubeVersion, values } = facts;
+  const candidates = facts.candidates.map((one) => ({ ...one, charts: chartsOn(enabledChartsOf(one), values) }));
   const prerequisites = prerequisitesAmong(candidates);
   const failureOf = ({ profile }: Candidate): Failure | undefined =>
     freezeOf(profile) ?? prerequisites.get(profile)?.cycle;
   const owners = ownershipOf(candidates, holders, (candidate) => failureOf(candidate) !== undefined);
   const profiles = candidates.map((candidate): ProfilePlan => {
     const failure = failureOf(candidate) ?? hold;
-    const charts = intentOf(candidate.profile).charts.map((chart) => withClusterValues(chart, values?.get(chart)));
+    const { charts } = candidate;
     const steps = failure
       ? frozenSteps(candidate, charts, failure, hold ? undefined : owners)
       : activeSteps(candidate, charts, owners);

@@ -2,6 +2,7 @@ import { progressing, stall, titleOf, wait, type Failure } from '@beachhead/core
 import { declarationOf } from '../controls.ts';
 import { isPending, releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
+import { featureOf, type Feature } from './intent/profile-entries.ts';
 import type { ChartIntent } from './intent/profile-intent.ts';
 import { isDryRun, LAST_TIER, specOf } from './intent/profile-spec.ts';
 import { isReleaseName } from './intent/release-request.ts';
@@ -71,7 +72,7 @@ export function activeSteps(candidate: Candidate, charts: readonly ChartIntent[]
   const removals = unclaimed.map((step): Step => ({ ...step, action: 'Remove' }));
   if (!wantsCluster(candidate)) return leavesReleases(candidate) ? [] : removals;
 
-  const steps = listedSteps(profile, charts, owners);
+  const steps = listedSteps(candidate, charts, owners);
   if (isPending(profile, 'services')) {
     // A list that is not all there is no evidence either, and keeps its place in a contest.
     const failure = progressing('it stays as it is until every service has resolved');
@@ -89,22 +90,29 @@ export function activeSteps(candidate: Candidate, charts: readonly ChartIntent[]
   return [...steps, ...unclaimed.map((step) => ({ ...step, failure }))];
 }
 
-function listedSteps(profile: AnyProfile, charts: readonly ChartIntent[], owners: Owners): Step[] {
+function listedSteps({ profile, recorded }: Candidate, charts: readonly ChartIntent[], owners: Owners): Step[] {
   const { continueOnConflict, continueOnError } = specOf(profile);
-  let blocked: Failure | undefined;
+  const blocks = new Map<Feature, Failure>();
   return charts.map((chart): Step => {
     const key = releaseKeyOf(chart);
+    const blocked = blocks.get(featureOf(chart));
+    const block = (cause: string): unknown =>
+      blocks.set(featureOf(chart), blocked ?? progressing(`it comes after release ${key}${cause}`));
+    if (chart.absent) {
+      return { ...listed(chart), record: recorded.map(releaseKeyOf).includes(key) ? 'Managing' : undefined };
+    }
     const winner = owners.get(key)?.winner;
     if (!winner || (isDryRun(profile) && tierOf(profile) < tierOf(winner))) {
       return { ...listed(chart), failure: chart.failure ?? trialTakeover(winner) };
     }
     if (winner !== profile) {
-      if (!continueOnConflict) blocked ??= progressing(`it comes after release ${key}, which another profile holds`);
+      if (!continueOnConflict) block(', which another profile holds');
       return { ...listed(chart), record: recordFor(chart, 'Conflict'), failure: conflictWith(winner, profile) };
     }
     const { rivals, contested } = owners.get(key) ?? {};
     // What is left behind on purpose is for anyone to take.
-    const defended = contested && specOf(profile).stopMatchingBehavior !== 'LeavePolicies';
+    // Any profile may come to want one of a release's plain objects.
+    const defended = (contested || chart.objects) && specOf(profile).stopMatchingBehavior !== 'LeavePolicies';
     const step = {
       ...listed(chart),
       rivals,
@@ -112,11 +120,14 @@ function listedSteps(profile: AnyProfile, charts: readonly ChartIntent[], owners
       record: recordFor(chart, 'Managing'),
       failure: chart.failure ?? blocked,
     };
-    if (chart.failure && !continueOnError) {
-      blocked ??= progressing(`it comes after release ${key}${chart.failure.progressing ? '' : ', which has failed'}`);
-    }
+    if (chart.failure && !continueOnError) block(chart.failure.progressing ? '' : ', which has failed');
     return step.failure ? step : { ...step, action: chart.request ? 'Deploy' : 'Remove' };
   });
+}
+
+/** The step before one, in the same list of their profile. */
+export function previousIn(steps: readonly Step[], index: number): Step | undefined {
+  return steps.slice(0, index).findLast(({ chart }) => featureOf(chart) === featureOf(steps[index]?.chart));
 }
 
 function listed(chart: ChartIntent): Step {

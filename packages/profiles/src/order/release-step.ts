@@ -1,4 +1,4 @@
-import { Failure, hashOf, type ReleasePhase } from '@beachhead/core';
+import { Failure, hashOf, type ReleasePhase, type ReportedRelease } from '@beachhead/core';
 import { releaseKeyOf } from '../profile-annotations.ts';
 import type { OrderedRelease, ReleaseOrder, Removal } from './release-order.ts';
 
@@ -89,7 +89,7 @@ export interface ReleaseStatus {
   /** Why it is `Failed`. */
   failure?: Failure;
   /** What the records showed when they were last read. `request` is the digest that the deployed revision answers. */
-  seen?: { owner?: string; revision?: number; chartVersion?: string; request?: string; registration?: string };
+  seen?: ReportedRelease['seen'];
   /** A `Rollback` step has been carried out. Its phase is then `Waiting`. */
   rolledBack?: true;
 }
@@ -105,6 +105,8 @@ export interface StepFacts {
   registration?: string;
   /** Its records have been read, and show no deployed revision. */
   absent?: boolean;
+  /** It has applied all but the objects that are someone else's, and its profile goes on after a conflict. */
+  yielded?: boolean;
   /** It waits for another release. */
   queued?: boolean;
   /** It can be installed as soon as these releases, which have objects of its names, are removed. */
@@ -118,7 +120,7 @@ export function holdOn(
   factsOf: (key: string) => StepFacts,
 ): Hold | undefined {
   if (step.hold) return step.hold;
-  if (step.after !== undefined && !factsOf(step.after).done) {
+  if (step.after !== undefined && !factsOf(step.after).done && !factsOf(step.after).yielded) {
     return { reason: 'Dependency', message: `it comes after release ${step.after}` };
   }
   const awaited = step.awaits?.find((key) => !factsOf(key).done);
@@ -166,6 +168,7 @@ export function goalOfStep(step: ReleaseStep): string {
     step.dryRun,
     [step.digest, step.owner, step.once, step.maxFailures, step.drift, revision],
     ...(step.checks ? [step.checks] : []),
+    ...(step.objects ? [{ ...step.objects, unread: undefined }] : []),
   ]);
 }
 

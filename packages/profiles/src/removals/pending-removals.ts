@@ -1,6 +1,7 @@
 import { isRecord, keyOf, wait, type ClusterSummary, type Failure } from '@beachhead/core';
 import { jsonIn } from '../annotation-json.ts';
 import { specOf } from '../order/intent/profile-spec.ts';
+import { isUnnamed } from '../order/ownership.ts';
 import type { ProfilePlan } from '../order/plan-cluster.ts';
 import type { Step } from '../order/profile-steps.ts';
 import { releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
@@ -78,7 +79,10 @@ export function chartOfStep(step: Step, summary: ClusterSummary | undefined): st
 
 /** Whether the profile no longer wants a release, though its removal may have to wait for the other entries. */
 function isUnwanted(plan: ProfilePlan, step: Step): boolean {
-  return step.action === 'Remove' || (!plan.failure && !step.chart && step.failure !== undefined);
+  return (
+    step.action === 'Remove' ||
+    (!plan.failure && !plan.steps.some(isUnnamed) && !step.chart && step.failure !== undefined)
+  );
 }
 
 /** The charts that a plan will take off its cluster, as far as the hub can tell. */

@@ -1,6 +1,6 @@
 import { ClusterProfile, hashOf, isRecord, stateOf, titleOf } from '@beachhead/core';
 import { declarationOf, retryTokenOf } from '../controls.ts';
-import { intentOf } from '../order/intent/profile-intent.ts';
+import { intentOf, sharedInputsOf } from '../order/intent/profile-intent.ts';
 import type { AnyProfile, ReleaseReport } from '../release-report.ts';
 
 /**
@@ -74,8 +74,15 @@ const records = new WeakMap<AnyProfile, RolloutRecord | undefined>();
 function rolloutInputOf(profile: AnyProfile): string {
   let input = inputs.get(profile);
   if (input === undefined) {
-    const charts = intentOf(profile).charts.map(({ entry, pin }) => [entry, pin?.digest]);
-    inputs.set(profile, (input = hashOf([charts, profile.spec?.tier]).slice(0, 32)));
+    const { spec = {} } = profile;
+    // What a profile does not use adds nothing, so that the records of earlier releases stay valid.
+    const given = (...parts: unknown[]): unknown[] => parts.filter(Boolean);
+    const charts = intentOf(profile).charts.map(({ entry, pin, objects, settings }) => [
+      ...[entry, pin?.digest],
+      ...given(objects, settings),
+    ]);
+    const shared = given(sharedInputsOf(spec), spec.templateResourceRefs?.length && spec.templateResourceRefs);
+    inputs.set(profile, (input = hashOf([charts, spec.tier, ...shared]).slice(0, 32)));
   }
   return input;
 }

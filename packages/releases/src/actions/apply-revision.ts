@@ -1,33 +1,17 @@
 import { isApiError, retry, stall, type AnyObject } from '@beachhead/core';
-import { applyObject, atServedVersion, concerning, identityOf, isInert, ObjectError, placed } from '@beachhead/objects';
-import type { ReleaseRequest } from '@beachhead/profiles';
-import PQueue from 'p-queue';
-import { appliedIn, deployedIn, isOwnOperation, isUnfinished } from '../record/release-history.ts';
+import { isInert } from '@beachhead/objects';
+import { isOwnOperation, isUnfinished } from '../record/release-history.ts';
 import { lastChangeOf, stageLabel, type Labels } from '../record/release-labels.ts';
-import { FIELD_MANAGER } from '../record/release-records.ts';
 import type { Revision } from '../record/revision.ts';
+import { applyObjects, type Operation, type Release } from './apply-objects.ts';
 import { DEFAULT_TIMEOUT, Refusal, type ReleaseContext } from './context.ts';
 import { hooksFor, runHooks } from './hooks.ts';
-import { Claims, isHelmClient, marked } from './ownership.ts';
-import { pruneDropped } from './prune.ts';
 import { awaitWorkloads, timeLeft } from './waiting.ts';
-
-type Release = Pick<ReleaseRequest, 'releaseName' | 'releaseNamespace' | 'options'>;
-
-/** How an install, an upgrade and a rollback differ once their record is there. */
-export interface Operation {
-  name: 'install' | 'upgrade' | 'rollback';
-  hooks: boolean;
-  takeOwnership?: boolean;
-  /** The identities of the objects that were just seen not to exist. */
-  absent?: ReadonlySet<string>;
-}
 
 /** Its objects were applied, and are not healthy in time, so that the hooks that follow them have not run. */
 export class Unhealthy extends Refusal {}
 
 const LARGEST_RECORD = 1024 * 1024;
-const WRITES = 8;
 
 /** Puts a revision on record before anything of it is applied. */
 export async function createRecord(revision: Revision, labels: Labels, { records }: ReleaseContext): Promise<void> {
@@ -36,7 +20,9 @@ export async function createRecord(revision: Revision, labels: Labels, { records
     throw stall(
       'RecordTooLarge',
       `Helm's record of version ${revision.chartVersion} is larger than the 1 MiB that a Secret may hold. ` +
-        'Leave large files out of the chart with .helmignore, shorten the values, or move its CRDs to a chart of their own.',
+        (labels['beachhead.dev/objects']
+          ? 'Split its objects between two sources.'
+          : 'Leave large files out of the chart with .helmignore, shorten the values, or move its CRDs to a chart of their own.'),
     );
   }
   await records.create(revision, { ...labels, ...stageLabel(undefined, revision.number) }).catch((error: unknown) => {
@@ -112,64 +98,4 @@ export async function abandonUnfinished(options: { timeout?: number }, context: 
   yieldToOthers(options, context);
   const info = { status: 'failed', description: `Interrupted while ${latest.status}` };
   await context.records.setStatus(latest, info, stageLabel(undefined, latest.revision));
-}
-
-async function applyObjects(
-  release: Release,
-  revision: Revision,
-  operation: Operation,
-  context: ReleaseContext,
-): Promise<void> {
-  const { records } = context;
-  const all = await placed(context, await revision.objects(), release.releaseNamespace);
-  // Of an object that a chart renders twice, the last counts.
-  const wanted = new Map(all.map((object, index) => [object.metadata.name ? identityOf(object) : `${index}`, object]));
-  const earlier = appliedIn(records.history).filter((record) => record.revision !== revision.number);
-  const dropped = (await records.objectsOf(...earlier)).filter((object) => !wanted.has(identityOf(object)));
-  const running = await records.objectsOf(deployedIn(earlier) ?? earlier[0]);
-  const before = new Map(running.map((object) => [identityOf(object), object]));
-
-  const claims = new Claims(context, release, operation.takeOwnership);
-  const claim = async (live: AnyObject): Promise<boolean> => {
-    if (await claims.mayWrite(live)) return true;
-    // The revision that a rollback returns to cannot be corrected, so it does without the object.
-    if (operation.name === 'rollback') return false;
-    throw claims.refusalOf(live);
-  };
-  const applied = new Set<string | undefined>();
-  const errors: unknown[] = [];
-  const apply = async ([identity, object]: [string, AnyObject]): Promise<void> => {
-    const how = { fieldManager: FIELD_MANAGER, claim, inherits: isHelmClient, replace: release.options.force };
-    const known = { earlier: before.get(identity), leaving: dropped, absent: operation.absent?.has(identity) };
-    try {
-      const mayBeOutdated = operation.name === 'rollback' && object.metadata.name !== '';
-      const current = mayBeOutdated ? await concerning('read', object, atServedVersion(context, object)) : object;
-      applied.add((await applyObject(context, marked(current, release), { ...how, ...known })).live.metadata.uid);
-    } catch (error) {
-      errors.push(error);
-    }
-  };
-
-  // As under helm, a refusal of a new object ends the rest, except in an install that finds none of its objects there.
-  const exists = (object: AnyObject): boolean =>
-    object.metadata.name !== '' && operation.absent?.has(identityOf(object)) === false;
-  const fresh = operation.name === 'install' && !all.some(exists);
-  const endsAll = (error: unknown): boolean =>
-    !(error instanceof ObjectError) || error.passing || (!fresh && error.verb === 'create');
-  for (const batch of batchesOf([...wanted], fresh)) {
-    await new PQueue({ concurrency: WRITES }).addAll(batch.map((entry) => () => apply(entry)));
-    if (errors.some(endsAll)) break;
-  }
-  if (errors.length > 0) throw errors[0];
-  await pruneDropped(release, dropped, applied, context);
-}
-
-/** Helm has sorted the objects by kind. With `together`, each kind is one batch; otherwise each object is. */
-function batchesOf(entries: [string, AnyObject][], together: boolean): [string, AnyObject][][] {
-  const batches: [string, AnyObject][][] = [];
-  for (const [index, entry] of entries.entries()) {
-    if (together && entries[index - 1]?.[1].kind === entry[1].kind) batches.at(-1)?.push(entry);
-    else batches.push([entry]);
-  }
-  return batches;
 }

@@ -5,6 +5,7 @@ import type { ChartArchive, ReleaseValues } from '../charts/release-source.ts';
 import type { History } from '../record/release-history.ts';
 import { maskOf } from '../render/masking.ts';
 import type { RenderContext } from '../render/render-revision.ts';
+import type { Neighbours } from './neighbours.ts';
 
 export const DEFAULT_TIMEOUT = 300_000;
 
@@ -26,12 +27,13 @@ export interface ReleaseContext extends RenderContext {
   earlierHistory: History;
   /** Who gives the step. */
   origin: Pick<OrderContext, 'hub' | 'registration'>;
-  /** Fetches the chart, and renders the values if they are templates. */
+  /** Fetches the chart, renders the values if they are templates, and gets the extras. */
   prepare(): Promise<{ chart: ChartArchive } & ReleaseValues>;
   /** The revisions whose records the step wants kept now. */
   keptRevisions(): (number | undefined)[];
   /** Throws `Held` unless the step may change the release now. */
   checkHold(): void;
+  neighbours: Neighbours;
   /** Whether the same order has yet to remove another release. */
   isLeaving(release: ReleaseName): boolean;
   /** Throws `Held`, which lasts until these releases are removed. All else speaks for the revision. */

@@ -27,11 +27,16 @@ export async function applyCrds(
     seen.add(identityOf(object));
     applied.push(await applyObject(context, object, { ...how, replace: options.force && !overwrite }));
   }
+  await awaitEstablished(applied, context);
+  return applied.map(({ live }) => live);
+}
+
+/** Waits for those of the objects that are CRDs. */
+export async function awaitEstablished(applied: readonly Found[], context: ReleaseContext): Promise<void> {
   for (const found of applied.filter(({ live }) => isCrd(live))) {
     const fault = await within(ESTABLISHING, context, (access) =>
       concerning('read', found.live, awaitCompletion(access, found)),
     );
     if (fault) throw new Refusal(fault === 'late' ? `${titleOf(found.live)} is not established` : fault);
   }
-  return applied.map(({ live }) => live);
 }

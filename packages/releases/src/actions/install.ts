@@ -72,9 +72,24 @@ async function createNamespace(
   if (step.options.noCreateNamespace) return;
   const name = step.releaseNamespace;
   const own = objects.find((object) => isNamespace(object) && object.metadata.name === name);
-  const plain = { apiVersion: 'v1', kind: Namespace.kind, metadata: { name, labels: { name } }, spec: {}, status: {} };
-  const how = { fieldManager: FIELD_MANAGER, claim: () => false, replace: step.options.force };
-  await applyObject(context, own ? marked(own, step) : plain, how).catch((error: unknown) => {
+  await ensureNamespace(own ? marked(own, step) : namespaceNamed(name), context, step.options.force);
+}
+
+/** Creates the namespaces that objects are in, and that are not among them. These belong to no release. */
+export async function createNamespacesOf(objects: readonly AnyObject[], context: ReleaseContext): Promise<void> {
+  const listed = objects.filter(isNamespace).map(({ metadata }) => metadata.name);
+  for (const name of new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []))) {
+    if (!listed.includes(name)) await ensureNamespace(namespaceNamed(name), context);
+  }
+}
+
+function namespaceNamed(name: string): AnyObject {
+  return { apiVersion: 'v1', kind: Namespace.kind, metadata: { name, labels: { name } }, spec: {}, status: {} };
+}
+
+async function ensureNamespace(namespace: AnyObject, context: ReleaseContext, replace?: boolean): Promise<void> {
+  const how = { fieldManager: FIELD_MANAGER, claim: () => false, replace };
+  await applyObject(context, namespace, how).catch((error: unknown) => {
     // Credentials that are confined to the namespace cannot see it. If it is missing, storing the record says so.
     if (!(error instanceof ObjectError && error.verb === 'read' && isApiError(error.cause, 403))) throw error;
   });

@@ -1,22 +1,31 @@
 import { retry, stall, type AnyObject } from '@beachhead/core';
 import { isCrd, placed } from '@beachhead/objects';
-import type { DeployStep } from '@beachhead/profiles';
-import type { ChartArchive } from '../charts/release-source.ts';
+import { unmatchedBitsOf, type DeployStep } from '@beachhead/profiles';
+import type { ChartArchive, ReleaseValues } from '../charts/release-source.ts';
 import { appliedIn, nextOriginOf } from '../record/release-history.ts';
-import { customLabelsOf, labelsFor, markLabels, ORIGIN_LABEL, stageLabel } from '../record/release-labels.ts';
+import {
+  customLabelsOf,
+  labelsFor,
+  markLabels,
+  ORIGIN_LABEL,
+  stageLabel,
+  unmatchedLabel,
+} from '../record/release-labels.ts';
 import type { ReleaseRecord, Stamp } from '../record/release-labels.ts';
 import { Revision } from '../record/revision.ts';
 import { unreadable } from '../render/chart-contents.ts';
 import { secretsIn } from '../render/masking.ts';
 import { renderRevision } from '../render/render-revision.ts';
 import { RenderError } from '../render/render.ts';
+import { storedSecretsOf } from '../render/stored-secrets.ts';
+import type { Operation } from './apply-objects.ts';
 import { abandonUnfinished, applyRevision, createRecord, markDeployed, Unhealthy } from './apply-revision.ts';
-import type { Operation } from './apply-revision.ts';
 import { checksIdOf } from './checks.ts';
 import { verdictOf, type ReleaseContext } from './context.ts';
 import { applyCrds } from './crds.ts';
-import { clearFailedInstall, install, requireNamespace } from './install.ts';
+import { clearFailedInstall, createNamespacesOf, install, requireNamespace } from './install.ts';
 import { Claims } from './ownership.ts';
+import { checkObjects, isPlain } from './plain-objects.ts';
 import { pruneHistory } from './prune.ts';
 import { labelsOfClaim } from './rivals.ts';
 import { rejectRevision } from './rollback.ts';
@@ -45,7 +54,7 @@ interface Pending {
 
 /** Renders a revision, takes it to `deployed`, and returns its number. Whether it is healthy is not known yet. */
 export async function makeRevision(
-  step: DeployStep,
+  step: DeployStep & ReleaseValues,
   chart: ChartArchive,
   stamp: Stamp,
   context: ReleaseContext,
@@ -63,7 +72,7 @@ export async function makeRevision(
   const pending = await begin(step, change, { chart, stamp }, context).catch((error: unknown) => {
     const cause =
       error instanceof RenderError ? error.message : verdictOf(error, secretsIn(step.values, step.secretPaths ?? []));
-    throw failureOf(change, causeOf(step, change, chart.version, cause));
+    throw failureOf(step, change, causeOf(step, change, chart.version, cause));
   });
   await finish(step, pending, context);
   return pending.revision.number;
@@ -74,7 +83,7 @@ export async function resumeRevision(step: DeployStep, record: ReleaseRecord, co
   const revision = await context.records.open(record);
   const change = record.origin === 'install' || record.origin === 'adoption' ? install(step) : upgrade(step);
   const known = step.options.previousValues ? undefined : step.secretPaths;
-  const secrets = secretsIn(revision.config, record.marks.has('plain') ? [] : (known ?? 'unknown'));
+  const secrets = await storedSecretsOf(revision, record, known);
   if (record.status === 'failed') {
     const wait = { revision: revision.number, objects: () => revision.objects(), patience: timeLeft(step.options, 0) };
     const cause = step.options.atomic && (await awaitWorkloads(step, wait, context));
@@ -87,7 +96,7 @@ export async function resumeRevision(step: DeployStep, record: ReleaseRecord, co
 
 /** All up to the record. Until that is there, nothing that runs has been changed, unless `upgradeCrds` asks for it. */
 async function begin(
-  step: DeployStep,
+  step: DeployStep & ReleaseValues,
   change: Change,
   { chart, stamp }: { chart: ChartArchive; stamp: Stamp },
   context: ReleaseContext,
@@ -97,7 +106,12 @@ async function begin(
   context.report({});
   // A template may look for the chart's own CRDs.
   const createCrds = (crds: AnyObject[]): Promise<AnyObject[]> => applyCrds(step, crds, context, { overwrite: false });
-  const { payload, crds, secrets, plain, externalSchema } = await renderRevision(step, chart, context, createCrds);
+  const { payload, crds, secrets, plain, externalSchema, unmatched } = await renderRevision(
+    step,
+    chart,
+    context,
+    createCrds,
+  );
   const info = { ...payload.info, status: `pending-${change.name}`, description: change.descriptions.pending };
   const revision = await Revision.of({ ...payload, info });
   const parsed = await revision.objects().catch((error: unknown) => {
@@ -105,16 +119,14 @@ async function begin(
   });
   const objects = await placed(context, parsed, step.releaseNamespace);
   const earlier = await records.objectsOf(...appliedIn(records.history));
-  const claims = new Claims(context, step, change.takeOwnership);
-  const absent = await claims.check(objects, earlier, (rival) => context.isLeaving(rival));
-  if (claims.awaited.size > 0) {
-    await requireNamespace(step, context);
-    context.awaitRemovals([...claims.awaited].sort());
-  }
+  const absent = isPlain(step)
+    ? await checkObjects(step, { objects, earlier }, context)
+    : await checkClaims(step, change, { objects, earlier }, context);
 
   context.checkHold();
   await context.beginChange();
   await change.beforeRecord(objects, context, chart.version);
+  if (isPlain(step) && !step.objects.noNamespaces) await createNamespacesOf(objects, context);
   const overwrite = options.upgradeCrds === true;
   await applyCrds(step, overwrite ? crds : crds.filter((object) => !isCrd(object)), context, { overwrite }).catch(
     (error: unknown) => {
@@ -124,11 +136,14 @@ async function begin(
     },
   );
 
-  const origin = change.name === 'install' && change.takeOwnership ? 'adoption' : nextOriginOf(records.history);
+  const adopts = change.takeOwnership ?? (isPlain(step) && absent.size < objects.length);
+  const discreet = Boolean(step.extras?.secrets?.length ?? step.extras?.manifest?.secret);
+  const origin = change.name === 'install' && adopts ? 'adoption' : nextOriginOf(records.history);
   const inherited = change.name === 'upgrade' && records.latest ? customLabelsOf(records.latest) : {};
   const ours = {
     ...labelsFor(step.owner, revision.number, stamp),
-    ...markLabels({ plain }, revision.number),
+    ...markLabels({ plain, discreet, objects: isPlain(step), yielded: false }, revision.number),
+    ...unmatchedLabel(unmatchedBitsOf(unmatched)),
     ...labelsOfClaim(step, context),
   };
   await createRecord(revision, { ...inherited, ...options.labels, ...ours, [ORIGIN_LABEL]: origin }, context);
@@ -139,6 +154,20 @@ async function begin(
     context.announce({ type: 'Warning', reason: 'SchemaNotFollowed', message });
   }
   return { revision, change: { ...change, absent }, secrets };
+}
+
+/** Returns the identities of the objects that do not exist. */
+async function checkClaims(
+  step: DeployStep,
+  { takeOwnership }: Change,
+  { objects, earlier }: Record<'objects' | 'earlier', readonly AnyObject[]>,
+  context: ReleaseContext,
+): Promise<Set<string>> {
+  const claims = new Claims(context, step, takeOwnership);
+  const absent = await claims.check(objects, earlier, (rival) => context.isLeaving(rival));
+  if (claims.awaited.size === 0) return absent;
+  await requireNamespace(step, context);
+  return context.awaitRemovals([...claims.awaited].sort());
 }
 
 async function finish(step: DeployStep, pending: Pending, context: ReleaseContext): Promise<void> {
@@ -159,7 +188,7 @@ async function finish(step: DeployStep, pending: Pending, context: ReleaseContex
     const cause = unhealthy ? verdict : causeOf(step, change, revision.chartVersion, verdict);
     await rejectRevision(step, cause, context);
     if (unhealthy) return finishLate(step, pending, context);
-    throw failureOf(change, cause);
+    throw failureOf(step, change, cause);
   }
   const healthy = records.at(revision.number).stage?.name === `post-${change.name}` && wait;
   const marks = {
@@ -181,10 +210,11 @@ async function finishLate(step: DeployStep, pending: Pending, context: ReleaseCo
   await finish(step, pending, context);
 }
 
-function causeOf({ chart }: DeployStep, { verb }: Change, version: string | undefined, cause: string): string {
-  return `cannot ${verb} ${chart.name} ${version}: ${cause}`;
+function causeOf({ chart, objects }: DeployStep, { verb }: Change, version: string | undefined, cause: string): string {
+  return objects ? cause : `cannot ${verb} ${chart.name} ${version}: ${cause}`;
 }
 
-function failureOf({ reason }: Change, cause: string): Error {
-  return retry(reason, `${cause}. Correct the values or the chart version, or what the error names on the cluster.`);
+function failureOf({ objects }: DeployStep, { reason }: Change, cause: string): Error {
+  const input = objects ? `the object in its ${objects.source.split('/')[0]}` : 'the values or the chart version';
+  return retry(reason, `${cause}. Correct ${input}, or what the error names on the cluster.`);
 }

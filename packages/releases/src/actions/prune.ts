@@ -4,6 +4,7 @@ import type { ReleaseName, ReleaseRequest } from '@beachhead/profiles';
 import { appliedIn, deployedIn, surplusOf } from '../record/release-history.ts';
 import type { ReleaseRecord } from '../record/release-labels.ts';
 import type { ReleaseContext } from './context.ts';
+import { Heirs } from './neighbours.ts';
 import { carriesOthers, isOwnedBy, outlivesRelease } from './ownership.ts';
 import { timeLeft, within } from './waiting.ts';
 
@@ -16,7 +17,7 @@ interface Deletion {
 }
 
 /**
- * Deletes those of the objects that are still the release's and are not to be kept. Custom ones go first, while their
+ * Deletes those of the objects that are still the release's, are not to be kept and have not moved. Custom ones go first, while their
  * controllers still run, and the rest in the reverse of the order in which they were applied.
  */
 export async function deleteObjects(
@@ -26,11 +27,13 @@ export async function deleteObjects(
   { propagation, only, await: awaitOne }: Deletion = {},
 ): Promise<void> {
   const distinct = [...new Map(objects.toReversed().map((object) => [identityOf(object), object])).values()];
-  const mayDelete = async ({ live }: Found): Promise<boolean> =>
-    !outlivesRelease(live) &&
-    isOwnedBy(live, release) &&
-    only?.(live) !== false &&
-    !(await carriesOthers(context, live));
+  const heirs = new Heirs(context, { patient: true });
+  const mayDelete = async ({ live }: Found): Promise<boolean> => {
+    if (!isOwnedBy(live, release) || only?.(live) === false) return false;
+    const heir = await heirs.of(live);
+    if (heir) context.neighbours.wake(heir);
+    return !heir && !outlivesRelease(live) && !(await carriesOthers(context, live));
+  };
   for (const group of [distinct.filter(isCustom), distinct.filter((object) => !isCustom(object))]) {
     const { lingering, error } = await pruneObjects(context, group, { mayDelete, propagation });
     if (error) throw error;

@@ -1,10 +1,12 @@
-import { requestDigestOf, type DeployStep, type ReleaseStep } from '@beachhead/profiles';
+import type { DeployStep, ReleaseStep } from '@beachhead/profiles';
 import { awaitsUndo, deployedIn, rejectedIn, resumableIn } from '../record/release-history.ts';
 import { acceptanceOf, claimLabels, HEIR_LABEL, labelsFor, markLabels, OWNER_LABEL } from '../record/release-labels.ts';
 import type { ReleaseRecord, Stamp } from '../record/release-labels.ts';
+import { stampFor } from '../record/stamp.ts';
 import { passChecks } from './checks.ts';
 import type { ReleaseContext } from './context.ts';
 import { makeRevision, resumeRevision } from './new-revision.ts';
+import { isPlain, settleObjects } from './plain-objects.ts';
 import { deferToOtherHub, deferToWinner, isRetried, noteHandover, tierToNote } from './rivals.ts';
 import { returnToRevision, undoRejected } from './rollback.ts';
 import { removeRelease } from './uninstall.ts';
@@ -36,15 +38,14 @@ async function deployRelease(step: DeployStep, context: ReleaseContext): Promise
   if (stamp?.request !== step.digest) {
     if (step.once && (await hasRunOnce(step, context))) return;
     const { chart, ...values } = await context.prepare();
-    const input = requestDigestOf({ ...step, chart: { ...step.chart, digest: chart.digest } });
-    stamp = { request: step.digest, input, chartVersion: chart.version };
-    if (current?.stamp?.input !== input) {
+    stamp = stampFor({ ...step, ...values }, chart);
+    if (current?.stamp?.input !== stamp.input) {
       context.checkHold();
       deferToWinner(step, context);
       deferToOtherHub(step, context);
       await passChecks('preDeployChecks', step.checks?.before, step.options, context);
       const revision = await makeRevision({ ...step, ...values }, chart, stamp, context);
-      return verifyRevision(step, records.at(revision), context, { justApplied: true });
+      return conclude(step, revision, context, { justApplied: true });
     }
   }
   if (!current) return;
@@ -65,7 +66,17 @@ async function deployRelease(step: DeployStep, context: ReleaseContext): Promise
   }
   if (rejected) return undoRejected(step, context);
   if (unfinished) await resumeRevision(step, current, context);
-  await verifyRevision(step, records.at(current.revision), context, { justApplied: false });
+  await conclude(step, current.revision, context, { justApplied: false });
+}
+
+async function conclude(
+  step: DeployStep,
+  revision: number,
+  context: ReleaseContext,
+  how: { justApplied: boolean },
+): Promise<void> {
+  await verifyRevision(step, context.records.at(revision), context, how);
+  if (isPlain(step)) await settleObjects(step, context.records.at(revision), context);
 }
 
 /** Whether the profile has deployed the release, whatever another tool has made of it since. */

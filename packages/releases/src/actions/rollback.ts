@@ -4,7 +4,7 @@ import { awaitsUndo, fallbackIn, hasReturned, rejectedIn } from '../record/relea
 import { customLabelsOf, labelsFor, markLabels, REJECTION_ANNOTATION } from '../record/release-labels.ts';
 import { rollbackLabel, stageLabel, stampOf, type ReleaseRecord } from '../record/release-labels.ts';
 import { Revision } from '../record/revision.ts';
-import { secretsIn } from '../render/masking.ts';
+import { storedSecretsOf } from '../render/stored-secrets.ts';
 import { abandonUnfinished, applyRevision, createRecord, markDeployed } from './apply-revision.ts';
 import { verdictOf, type ReleaseContext } from './context.ts';
 import { pruneHistory } from './prune.ts';
@@ -101,7 +101,7 @@ async function rollBack(
     if (!begun) await createRecord(revision, labels, context);
     await applyRevision(step, revision, { name: 'rollback', hooks: !step.options.noUpgradeHooks }, context);
   } catch (error) {
-    const cause = verdictOf(error, secretsIn(revision.config, target.marks.has('plain') ? [] : 'unknown'));
+    const cause = verdictOf(error, await storedSecretsOf(revision, target));
     revision.info = {
       ...revision.info,
       status: 'failed',

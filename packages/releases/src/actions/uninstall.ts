@@ -3,7 +3,7 @@ import { awaitGone, identityOf, type Found } from '@beachhead/objects';
 import type { RemoveStep } from '@beachhead/profiles';
 import { appliedIn, ownerOf } from '../record/release-history.ts';
 import { markLabels, stageLabel } from '../record/release-labels.ts';
-import { secretsIn } from '../render/masking.ts';
+import { storedSecretsOf } from '../render/stored-secrets.ts';
 import { yieldToOthers } from './apply-revision.ts';
 import { passChecks } from './checks.ts';
 import { verdictOf, type ReleaseContext } from './context.ts';
@@ -63,7 +63,7 @@ export async function uninstall(release: Removal, context: ReleaseContext): Prom
     }
     if (!options.noHooks) await runHooks(release, revision, (event = 'post-delete'), context);
   } catch (error) {
-    const cause = verdictOf(error, secretsIn(revision.config, latest.marks.has('plain') ? [] : 'unknown'));
+    const cause = verdictOf(error, await storedSecretsOf(revision, latest));
     // The next try runs the hooks of that event from the first.
     if (event) await records.save(revision, stageLabel({ name: event, started: 0 }, number));
     const fix = `Correct that on the cluster${event ? ', or run helm uninstall --no-hooks there' : ''}.`;

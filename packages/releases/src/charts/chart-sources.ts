@@ -1,4 +1,4 @@
-import { ChartError, fetchArchive } from '@beachhead/charts';
+import { ChartError, fetchArchive, packChart } from '@beachhead/charts';
 import { asFailure, HelmChart, keyOf, messageOf, progressing, retry, stall } from '@beachhead/core';
 import { confinementOf, mayUseChart, releaseKeyOf, type ChartPin, type ClusterPlan } from '@beachhead/profiles';
 import type { HubReader } from '../values/hub-reader.ts';
@@ -22,6 +22,15 @@ export interface PlanSources {
   retry: boolean;
 }
 
+/** Stands in for the chart of plain objects, so that they reach a cluster the way that a chart's do. */
+export const EMPTY_CHART: ChartOrigin = {
+  grant: 'empty',
+  fingerprint: 'empty',
+  lifetime: Infinity,
+  fetch: () =>
+    packChart('empty', new Map([['Chart.yaml', Buffer.from('apiVersion: v2\nname: empty\nversion: 0.0.0\n')]])),
+};
+
 /**
  * A source for each release that a plan deploys. What is wrong with one shows only when it is asked, since a release
  * that is as ordered needs none.
@@ -40,9 +49,9 @@ export async function releaseSourcesOf(
       if (action !== 'Deploy' || !chart?.request) continue;
       const [key, values] = [releaseKeyOf(chart), resolved?.rendererFor(chart.request)];
       try {
-        const origin = chart.pin
-          ? pinnedChart(hub, chart.pin, confinement)
-          : await repositoryChart(hub, chart.entry, chart.request.chart, { clusterNamespace, confinement });
+        const known = chart.objects ? EMPTY_CHART : chart.pin && pinnedChart(hub, chart.pin, confinement);
+        const origin =
+          known ?? (await repositoryChart(hub, chart.entry, chart.request.chart, { clusterNamespace, confinement }));
         found.sources.set(key, { ...archiveSource(archives, origin), values });
         found.grants.push(origin.grant);
       } catch (error) {

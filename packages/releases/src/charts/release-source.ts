@@ -1,4 +1,4 @@
-import type { ReleaseRequest } from '@beachhead/profiles';
+import type { ReleaseExtras, ReleaseRequest } from '@beachhead/profiles';
 
 /** A chart archive on this machine. */
 export interface ChartArchive {
@@ -7,13 +7,13 @@ export interface ChartArchive {
   version: string;
 }
 
-export type ReleaseValues = Pick<ReleaseRequest, 'values' | 'secretPaths'>;
+export type ReleaseValues = Pick<ReleaseRequest, 'values' | 'secretPaths'> & { extras?: ReleaseExtras };
 
 /** Where one release's chart and values come from. Neither is asked for while the release is as ordered. */
 export interface ReleaseSource {
   /** When this changes, a release that is failing is tried again at once. */
   fingerprint: string;
   chart(signal: AbortSignal): Promise<ChartArchive>;
-  /** Renders the values of a step that is `unrendered`. */
+  /** Gives the values and the extras of a step that is `unrendered`. */
   values?(signal: AbortSignal): Promise<ReleaseValues>;
 }

@@ -1,7 +1,7 @@
-import { backoffDelay, ConnectionError, hashOf, matchesSelector, messageOf, parseSelector } from '@beachhead/core';
+import { backoffDelay, ConnectionError, hashOf, messageOf } from '@beachhead/core';
 import { pause, whenAborted, type AnyObject, type KubeClient } from '@beachhead/core';
 import { DriftGuard, type Access, type Keeper } from '@beachhead/objects';
-import { fitsPattern, type DeployStep, type DriftExclusion, type ReleaseName } from '@beachhead/profiles';
+import { isTarget, type DeployStep, type DriftExclusion, type ReleaseName } from '@beachhead/profiles';
 import type { ReleaseEvent } from '../actions/context.ts';
 import { HELM_SELECTOR, marksFor, rivalOf } from '../actions/ownership.ts';
 import type { ReleaseRecord } from '../record/release-labels.ts';
@@ -90,17 +90,4 @@ function keeperFor(client: KubeClient, release: ReleaseName, revision: number): 
       );
     },
   };
-}
-
-function isTarget({ apiVersion, kind, metadata }: AnyObject, target: NonNullable<DriftExclusion['target']>): boolean {
-  const [version, group] = apiVersion.split('/').reverse();
-  return (
-    fitsPattern(target.group, group) &&
-    fitsPattern(target.version, version) &&
-    fitsPattern(target.kind, kind) &&
-    fitsPattern(target.namespace, metadata.namespace) &&
-    fitsPattern(target.name, metadata.name) &&
-    matchesSelector(parseSelector(target.labelSelector ?? ''), metadata.labels) &&
-    matchesSelector(parseSelector(target.annotationSelector ?? ''), metadata.annotations)
-  );
 }

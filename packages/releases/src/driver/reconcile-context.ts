@@ -1,6 +1,7 @@
 import { progressing, whenAborted, type Logger } from '@beachhead/core';
 import { releaseKeyOf, type Hold, type ReleaseStep } from '@beachhead/profiles';
 import { Held, type ReleaseContext, type ReleaseEvent } from '../actions/context.ts';
+import type { Neighbours } from '../actions/neighbours.ts';
 import type { ReleaseSource } from '../charts/release-source.ts';
 import type { Helm, HelmPool } from '../helm/helm-pool.ts';
 import type { ReleaseView } from './release-view.ts';
@@ -17,6 +18,7 @@ export interface ClusterContext {
   siteHold(): Hold | undefined;
   origin(): ReleaseContext['origin'];
   isLeaving(key: string): boolean;
+  neighboursOf(key: string): Omit<Neighbours, 'own'>;
   /** How the other releases of a step's owner stand. */
   siblingsOf(step: ReleaseStep): Promise<'deployed' | 'under way'>;
   hasSiblingUnderWay(step: ReleaseStep): boolean;
@@ -76,11 +78,14 @@ export function contextOf(
     prepare: async () => {
       if (!source || step.action === 'Remove') throw progressing('waiting for its chart');
       const chart = await source.chart(signal);
-      const { values, secretPaths } = step.unrendered ? await renderValues(source, signal) : step;
+      const values = step.unrendered
+        ? await renderValues(source, signal)
+        : { values: step.values, secretPaths: step.secretPaths };
       notePrepared();
-      return { chart, values, secretPaths };
+      return { chart, secretPaths: undefined, ...values };
     },
     origin: cluster.origin(),
+    neighbours: { ...cluster.neighboursOf(releaseKeyOf(step)), own: () => keeper.latestStep() },
     isLeaving: (release) => cluster.isLeaving(releaseKeyOf(release)),
     awaitRemovals: (keys) => {
       keeper.noteBlockers(keys);

@@ -9,6 +9,7 @@ import {
   type StepFacts,
 } from '@beachhead/profiles';
 import type { ReleaseEvent } from '../actions/context.ts';
+import type { Neighbours } from '../actions/neighbours.ts';
 import type { ReleaseSource } from '../charts/release-source.ts';
 import type { HelmPool } from '../helm/helm-pool.ts';
 import { RecordWatch } from '../record/record-watch.ts';
@@ -59,6 +60,7 @@ export class ReleaseDriver {
       siteHold: () => this.#siteHold,
       origin: () => ({ hub: this.#order.hub, registration: this.#order.registration }),
       isLeaving: (key) => this.#workers.get(key)?.step.action === 'Remove' && !this.#factsOf(key).done,
+      neighboursOf: (key) => this.#neighboursOf(key),
       siblingsOf: (step) => this.#awaitSiblings(step),
       hasSiblingUnderWay: (step) => this.#siblingsOf(step).some(isUnderWay),
       onEvent: (step, event) => onEvent?.(releaseKeyOf(step), event),
@@ -148,8 +150,10 @@ export class ReleaseDriver {
 
   #factsOf(key: string): StepFacts {
     const worker = this.#workers.get(key);
-    const { phase, seen, hold } = worker?.status ?? {};
+    const { phase, seen, hold, failure } = worker?.status ?? {};
+    const goesOn = worker?.step.action === 'Deploy' && worker.step.objects?.continueOnConflict;
     return {
+      yielded: goesOn && failure?.reason === 'Conflict',
       done: phase === 'Done',
       prepared: worker?.prepared === true,
       holder: seen?.owner,
@@ -160,12 +164,30 @@ export class ReleaseDriver {
     };
   }
 
+  #neighboursOf(key: string): Omit<Neighbours, 'own'> {
+    return {
+      others: () =>
+        [...this.#workers].flatMap(([other, worker]) =>
+          other === key || worker.dismissed || worker.step.dryRun ? [] : worker.asNeighbour,
+        ),
+      isObserved: (other) => this.#observers.has(other) || this.#workers.has(other),
+      wake: (other) => {
+        this.#workers.get(other)?.requeue();
+        this.#advance();
+      },
+    };
+  }
+
   /** The other releases that a step's shared checks are about. */
   #siblingsOf(step: ReleaseStep): ReleaseWorker[] {
     if (!sharesChecks(step)) return [];
     return [...this.#workers.values()].filter(
       ({ step: other, dismissed }) =>
-        !dismissed && sharesChecks(other) && other.owner === step.owner && releaseKeyOf(other) !== releaseKeyOf(step),
+        !dismissed &&
+        sharesChecks(other) &&
+        other.owner === step.owner &&
+        other.objects?.feature === step.objects?.feature &&
+        releaseKeyOf(other) !== releaseKeyOf(step),
     );
   }
 

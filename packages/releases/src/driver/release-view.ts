@@ -29,5 +29,6 @@ export function seenIn({ records: { latest, history }, foreignVersion }: Release
     owner: gone ? undefined : ownerOf(history),
     ...{ revision: deployed?.revision, chartVersion, request },
     ...(registration && { registration }),
+    ...(deployed?.unmatched && { unmatched: deployed.unmatched }),
   };
 }

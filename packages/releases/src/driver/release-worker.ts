@@ -2,6 +2,7 @@ import { backoffDelay, type Failure } from '@beachhead/core';
 import { goalOfStep, releaseKeyOf, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 import { setMaxListeners } from 'node:events';
 import { Held } from '../actions/context.ts';
+import type { Neighbour } from '../actions/neighbours.ts';
 import { reconcileRelease } from '../actions/reconcile.ts';
 import type { ReleaseSource } from '../charts/release-source.ts';
 import { outdates, type RecordChange } from '../record/record-watch.ts';
@@ -70,6 +71,11 @@ export class ReleaseWorker {
   /** Whether it has stopped at a hold that the driver can see the end of. */
   get isHeld(): boolean {
     return !this.#running && this.#state.hold !== undefined && this.#state.hold.reason !== 'Unconfirmed';
+  }
+
+  get asNeighbour(): Neighbour {
+    const underWay = this.#running !== undefined || this.#state.phase === 'Unchecked';
+    return { step: this.step, values: this.#source?.values?.bind(this.#source), underWay };
   }
 
   get dismissed(): boolean {
@@ -243,5 +249,5 @@ export class ReleaseWorker {
 /** What bears on who gets the release, and is no part of the goal. */
 function claimOf(step: ReleaseStep, phase: ReleaseStatus['phase']): string {
   if (step.action === 'Remove') return `${step.tier}`;
-  return JSON.stringify([step.tier, step.contested, phase === 'Failed' && step.displaced]);
+  return JSON.stringify([step.tier, step.contested, phase === 'Failed' && [step.displaced, step.objects?.unread]]);
 }

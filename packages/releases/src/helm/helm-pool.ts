@@ -8,6 +8,8 @@ import { runHelmProcess, type HelmCall, type HelmExit } from './helm-process.ts'
 export interface HelmPoolOptions {
   /** A path, or a name to find in PATH. */
   program: string;
+  /** Likewise [kustomize]. It is looked for only when a kustomization or a patch needs it. */
+  kustomize?: string;
   /** A private directory, for kubeconfigs and helm's caches. */
   directory: string;
   /** How many processes may run at once. */
@@ -30,14 +32,18 @@ export type TemplateCall = Pick<PooledCall, 'args' | 'stdin' | 'files' | 'timeou
 /** Runs helm against one cluster. */
 export type Helm = (call: PooledCall, signal: AbortSignal) => Promise<HelmExit>;
 
-/** Shares the processors and the memory among the helm processes of all clusters. */
+/** Shares the processors and the memory among the helm and kustomize processes of all clusters. */
 export class HelmPool {
-  readonly #options: HelmPoolOptions;
+  readonly #options: HelmPoolOptions & { kustomize: string };
   readonly #cpu: PQueue;
 
   constructor(options: HelmPoolOptions) {
-    const { program } = options;
-    this.#options = { ...options, program: program.includes('/') ? resolve(program) : program };
+    const located = (program: string): string => (program.includes('/') ? resolve(program) : program);
+    this.#options = {
+      ...options,
+      program: located(options.program),
+      kustomize: located(options.kustomize ?? 'kustomize'),
+    };
     this.#cpu = new PQueue({ concurrency: options.busy });
   }
 
@@ -61,6 +67,12 @@ export class HelmPool {
     );
   }
 
+  /** Runs `kustomize build` on files that are known to name nothing outside themselves. */
+  kustomize(call: TemplateCall, signal: AbortSignal): Promise<HelmExit> {
+    const args = ['build', ...call.args];
+    return this.#run({ ...call, args, tool: 'kustomize', kubeconfig: '', capture: true, limited: true }, signal);
+  }
+
   /** Call it once per cluster. */
   forCluster(): Helm {
     const cluster = new PQueue({ concurrency: this.#options.perCluster });
@@ -76,15 +88,16 @@ export class HelmPool {
 
   // A cluster's first process goes before another's second, so that a long list of releases holds up nobody else.
   async #run(call: PooledCall, signal: AbortSignal, priority = -1): Promise<HelmExit> {
-    const { program, directory } = this.#options;
+    const { tool = 'helm' } = call;
+    const { directory, [tool === 'helm' ? 'program' : tool]: program } = this.#options;
     const leave = await enter(this.#cpu, signal, priority);
     try {
       call.onStart?.();
-      this.#options.onStart?.(call.args[0] ?? '');
+      this.#options.onStart?.(tool === 'helm' ? (call.args[0] ?? '') : tool);
       return await withDeadline(call.timeout, signal, (limit) => runHelmProcess(program, directory, call, limit));
     } catch (error) {
       if (codeOf(error) !== 'ETIMEDOUT') throw error;
-      const stderr = `Error: helm did not finish within its time limit of ${call.timeout / 1000}s`;
+      const stderr = `Error: ${tool} did not finish within its time limit of ${call.timeout / 1000}s`;
       return { succeeded: false, stdout: '', stderr, exceeded: 'deadline' };
     } finally {
       leave();

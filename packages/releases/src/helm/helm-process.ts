@@ -4,6 +4,8 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
 export interface HelmCall {
+  /** Kustomize is run in the same way, and under the same limits [helm]. */
+  tool?: 'helm' | 'kustomize';
   args: readonly string[];
   kubeconfig: string;
   stdin?: string;
@@ -80,7 +82,7 @@ export async function runHelmProcess(
     child.stdin?.on('error', () => undefined).end(call.stdin);
     const exit = await exitOf(child, call, signal).catch((error: unknown) => {
       const cause = codeOf(error) ?? messageOf(error);
-      throw retry('HelmUnavailable', `cannot start ${program} (${cause}). Check the --helm flag.`);
+      throw retry('HelmUnavailable', `cannot start ${program} (${cause}). Check the --${call.tool ?? 'helm'} flag.`);
     });
     signal.throwIfAborted();
     return exit;
@@ -94,7 +96,7 @@ function environmentIn(home: string): NodeJS.ProcessEnv {
   return { ...GO_RUNTIME, PATH: process.env.PATH, HOME: home, TMPDIR: home, KUBECONFIG: join(home, 'kubeconfig') };
 }
 
-function exitOf(child: ChildProcess, { limited }: HelmCall, signal: AbortSignal): Promise<HelmExit> {
+function exitOf(child: ChildProcess, { limited, tool = 'helm' }: HelmCall, signal: AbortSignal): Promise<HelmExit> {
   const began = performance.now();
   let stderr = '';
   let stdout = '';
@@ -116,13 +118,13 @@ function exitOf(child: ChildProcess, { limited }: HelmCall, signal: AbortSignal)
       const failure = (cause: string, how: Partial<HelmExit>): void =>
         resolve({ succeeded: false, stdout: '', stderr: `Error: ${cause}`, ...how });
       const { mebibytes, processorSeconds } = RENDER_LIMITS;
-      if (stdout.length > STDOUT_LIMIT) failure('helm printed over 64 MiB', { exceeded: 'output' });
+      if (stdout.length > STDOUT_LIMIT) failure(`${tool} printed over 64 MiB`, { exceeded: 'output' });
       else if (limited && code === RUNTIME_FAILURE) {
-        failure(`helm passed its memory limit of ${mebibytes} MiB`, { exceeded: 'memory' });
+        failure(`${tool} passed its memory limit of ${mebibytes} MiB`, { exceeded: 'memory' });
       } else if (limited && killedBy && !signal.aborted && performance.now() - began >= processorSeconds * 1000) {
-        failure(`helm passed its time limit of ${processorSeconds}s of the processor`, { exceeded: 'processor' });
-      } else if (limited && NOT_STARTED.includes(code)) failure('helm cannot be started', { killed: true });
-      else if (killedBy) failure(`helm was ended by ${killedBy}`, { killed: true });
+        failure(`${tool} passed its time limit of ${processorSeconds}s of the processor`, { exceeded: 'processor' });
+      } else if (limited && NOT_STARTED.includes(code)) failure(`${tool} cannot be started`, { killed: true });
+      else if (killedBy) failure(`${tool} was ended by ${killedBy}`, { killed: true });
       else resolve({ succeeded: code === 0, stdout, stderr });
     });
   }).finally(() => {

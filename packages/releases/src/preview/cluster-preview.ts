@@ -1,26 +1,44 @@
 import type { Values } from '@beachhead/charts';
 import { KubeClient, retry, stall, type AnyObject } from '@beachhead/core';
 import { findLive, placed, type Access } from '@beachhead/objects';
-import { requestDigestOf, type LiveRelease, type ReleaseName, type ReleaseRequest } from '@beachhead/profiles';
+import {
+  releaseKeyOf,
+  type LiveRelease,
+  type ReleaseName,
+  type ReleaseRequest,
+  type ReleaseStep,
+} from '@beachhead/profiles';
 import { Refusal } from '../actions/context.ts';
+import { ObjectClaims } from '../actions/object-claims.ts';
 import { Claims } from '../actions/ownership.ts';
-import type { ChartArchive } from '../charts/release-source.ts';
+import { isPlain } from '../actions/plain-objects.ts';
+import type { ChartArchive, ReleaseSource } from '../charts/release-source.ts';
 import type { Helm, HelmPool } from '../helm/helm-pool.ts';
 import { appliedIn, deployedIn, nextOriginOf, ownerOf, rejectedIn, type History } from '../record/release-history.ts';
+import { bearsMark } from '../record/release-labels.ts';
 import { ReleaseRecords } from '../record/release-records.ts';
 import { objectsIn } from '../record/revision.ts';
+import { stampFor } from '../record/stamp.ts';
 import type { Mask } from '../render/masking.ts';
-import { renderRevision } from '../render/render-revision.ts';
+import { renderRevision, type RevisionRequest } from '../render/render-revision.ts';
 import { RenderError } from '../render/render.ts';
 
 /** One release, as its cluster's records have it. */
 export interface ReleasePreview {
   /** How it stands towards a request. With the chart, it also recognises the same bytes under another address. */
-  live(request?: ReleaseRequest, chart?: ChartArchive): LiveRelease;
-  /** The objects and values of the revision that runs. */
-  running(): Promise<{ objects: AnyObject[]; values: Values }>;
+  live(request?: RevisionRequest, chart?: ChartArchive): LiveRelease;
+  /** The objects and values of the revision that runs. With `discreet`, a Secret had a part in its objects. */
+  running(): Promise<{ objects: AnyObject[]; values: Values; discreet?: boolean }>;
   /** The objects, without hooks, that a request would make. Stalls if it would be refused, in words that `mask` has seen. */
-  render(request: ReleaseRequest, chart: ChartArchive, mask: Mask): Promise<AnyObject[]>;
+  render(request: RevisionRequest, chart: ChartArchive, mask: Mask, scene?: PreviewScene): Promise<AnyObject[]>;
+}
+
+/** The plan that a request is part of. */
+export interface PreviewScene {
+  steps: readonly ReleaseStep[];
+  valuesOf(this: void, request: ReleaseRequest): ReleaseSource['values'];
+  /** Is told the places of the request's patches that would find no object. */
+  onUnmatched(this: void, places: number[]): void;
 }
 
 const PROBE_TIMEOUT = 10_000;
@@ -49,7 +67,11 @@ export class ClusterPreview {
     const running = async (): ReturnType<ReleasePreview['running']> => {
       const record = latest?.status === 'uninstalled' ? undefined : (deployed ?? latest);
       const { manifest, config } = (record && (await records.payloadOf(record))) ?? {};
-      return { objects: await objectsIn(manifest), values: config ?? {} };
+      return {
+        objects: await objectsIn(manifest),
+        values: config ?? {},
+        discreet: record && bearsMark(record, 'discreet'),
+      };
     };
     return {
       running,
@@ -57,7 +79,7 @@ export class ClusterPreview {
         ...liveIn(history, request, chart),
         ...(foreignVersion && { chartVersion: foreignVersion }),
       }),
-      render: (request, chart, mask) => this.#render(request, chart, records, mask),
+      render: (request, chart, mask, scene) => this.#render(request, chart, records, { mask, scene }),
     };
   }
 
@@ -66,19 +88,24 @@ export class ClusterPreview {
   }
 
   async #render(
-    request: ReleaseRequest,
+    request: RevisionRequest,
     chart: ChartArchive,
     records: ReleaseRecords,
-    mask: Mask,
+    { mask, scene }: { mask: Mask; scene?: PreviewScene },
   ): Promise<AnyObject[]> {
     const { options, releaseNamespace } = request;
     const installing = nextOriginOf(records.history) !== 'upgrade';
     try {
       const context = { ...this.#access, records, kubeVersion: await this.version() };
-      const { payload } = await renderRevision(request, chart, context, (crds) =>
+      const { payload, unmatched } = await renderRevision(request, chart, context, (crds) =>
         Promise.all(crds.map(async (crd) => (await findLive(context, crd))?.live ?? crd)),
       );
       const objects = await objectsIn(payload.manifest);
+      scene?.onUnmatched(unmatched);
+      if (request.extras?.manifest) {
+        if (scene) await this.#checkObjects(request, objects, scene);
+        return objects;
+      }
       const claims = new Claims(
         this.#access,
         request,
@@ -97,15 +124,30 @@ export class ClusterPreview {
       throw stall(installing ? 'InstallFailed' : 'UpgradeFailed', `it would be refused: ${cause}.`);
     }
   }
+
+  async #checkObjects(
+    request: ReleaseName,
+    objects: readonly AnyObject[],
+    { steps, valuesOf }: PreviewScene,
+  ): Promise<void> {
+    const own = steps.find((step) => releaseKeyOf(step) === releaseKeyOf(request));
+    if (!own || own.action === 'Remove' || !isPlain(own)) return;
+    const others = steps
+      .filter((step) => step !== own)
+      .map((step) => ({ step, values: step.action === 'Remove' ? undefined : valuesOf(step) }));
+    const neighbours = { own: () => own, others: () => others, isObserved: () => true, wake: () => undefined };
+    const { conflict } = await new ObjectClaims({ ...this.#access, neighbours }, own).survey(objects);
+    if (conflict) throw stall(conflict.reason, conflict.message);
+  }
 }
 
-function liveIn(history: History, request: ReleaseRequest | undefined, chart: ChartArchive | undefined): LiveRelease {
+function liveIn(history: History, request: RevisionRequest | undefined, chart: ChartArchive | undefined): LiveRelease {
   const [latest] = history;
   const deployed = deployedIn(history);
   // A request that `atomic` has rejected is not tried again.
   const rejected = request?.options.atomic && rejectedIn(history);
   const { stamp } = rejected || (latest === deployed && deployed) || {};
-  const input = request && chart && requestDigestOf({ ...request, chart: { ...request.chart, digest: chart.digest } });
+  const input = request && chart && stampFor(request, chart).input;
   return {
     owner: latest?.status === 'uninstalled' && !rejected ? undefined : ownerOf(history),
     heir: latest?.heir,

@@ -17,6 +17,8 @@ export interface ReleaseRecord extends Claim {
   rollbackOf?: number;
   /** The `checksIdOf` the checks that it has passed. */
   checked?: string;
+  /** The `unmatchedBitsOf` its patches. */
+  unmatched?: string;
   secret: ObjectMeta;
 }
 
@@ -67,9 +69,23 @@ export function stampOf(labels: Record<string, string>, revision: number): Stamp
  * - `removing`: the uninstall is Beachhead's own.
  * - `adopted`: someone else made it, and it ran when Beachhead took the release over. It is never pruned.
  * - `plain`: none of its values came from a Secret.
+ * - `discreet`: some of its objects or patches did.
+ * - `objects`: it is of plain objects, and not of a chart.
+ * - `yielded`: some of its objects were someone else's when it last looked.
  */
 export type Mark = (typeof MARKS)[number];
-const MARKS = ['healthy', 'tested', 'accepted', 'rejected', 'removing', 'adopted', 'plain'] as const;
+const MARKS = [
+  'healthy',
+  'tested',
+  'accepted',
+  'rejected',
+  'removing',
+  'adopted',
+  'plain',
+  'discreet',
+  'objects',
+  'yielded',
+] as const;
 
 /** A mark holds the number of its revision, for the same reason as a stamp. */
 export function marksOf(labels: Record<string, string>, revision: number): Set<Mark> {
@@ -114,6 +130,18 @@ const CHECKED_LABEL = 'beachhead.dev/checked';
 
 export function checkedLabel(checks: string, revision: number): Labels {
   return { [CHECKED_LABEL]: `${revision}.${checks}` };
+}
+
+const UNMATCHED_LABEL = 'beachhead.dev/unmatched';
+
+/** It names no revision, as it is as true of a rollback as of its target. */
+export function unmatchedLabel(bits: string | undefined): Labels {
+  return { [UNMATCHED_LABEL]: bits ?? null };
+}
+
+/** Whether a revision has a mark, or returns to one that has. It may also be a later one that helm has made by hand. */
+export function bearsMark({ secret }: ReleaseRecord, mark: 'discreet' | 'objects'): boolean {
+  return secret.labels?.[`beachhead.dev/${mark}`] !== undefined;
 }
 
 /** Who made a revision, and on what grounds. */
@@ -174,6 +202,7 @@ export function recordOf(secret: ObjectMeta): ReleaseRecord {
     stage: name ? { name, started: Number(started) || 0 } : undefined,
     rollbackOf: Number(target) || undefined,
     checked: partsOf(CHECKED_LABEL)[0],
+    unmatched: labels[UNMATCHED_LABEL],
     ...claimIn(labels),
     secret,
   };

@@ -1,15 +1,17 @@
 import { mergeValues } from '@beachhead/charts';
 import type { AnyObject } from '@beachhead/core';
 import { type Access, isCrd, kindsDefinedBy } from '@beachhead/objects';
-import type { ReleaseRequest } from '@beachhead/profiles';
+import type { ReleaseExtras, ReleaseRequest } from '@beachhead/profiles';
 import { readFile } from 'node:fs/promises';
-import type { ChartArchive } from '../charts/release-source.ts';
+import type { ChartArchive, ReleaseValues } from '../charts/release-source.ts';
 import type { Helm, HelmPool } from '../helm/helm-pool.ts';
+import { postRender } from '../postrender/post-render.ts';
 import { deployedIn, nextOriginOf } from '../record/release-history.ts';
 import type { ReleaseRecords } from '../record/release-records.ts';
 import { objectsIn, type Payload } from '../record/revision.ts';
 import { checkSchema, crdsOf, unreadable } from './chart-contents.ts';
-import { secretsIn } from './masking.ts';
+import { maskOf, secretsIn } from './masking.ts';
+import { payloadOfObjects, plainObjectsOf } from './render-objects.ts';
 import { renderRelease } from './render.ts';
 
 /** What it takes to render for one release of one cluster. */
@@ -31,25 +33,63 @@ export interface NextRevision {
   plain: boolean;
   /** The values were not held to the parts of the schema that lie outside the chart. */
   externalSchema: boolean;
+  /** The places of the patches that found no object. */
+  unmatched: number[];
 }
+
+export type RevisionRequest = ReleaseRequest & ReleaseValues;
+
+/** The record of the revision that runs, if there is to be an upgrade. */
+type Stored = { payload: Payload; plain: boolean } | undefined;
 
 /**
  * Renders what the release's next install or upgrade would be, as if the chart's CRDs were in. It writes nothing
  * itself. `settleCrds` is given those of crds/, and returns each as the cluster has it, or would once it was created.
  */
 export async function renderRevision(
-  request: Omit<ReleaseRequest, 'chart'>,
+  request: RevisionRequest,
   chart: ChartArchive,
   context: RenderContext,
   settleCrds: (crds: AnyObject[]) => Promise<AnyObject[]>,
 ): Promise<NextRevision> {
-  const { releaseName, releaseNamespace, values, secretPaths = [], options } = request;
   const { records } = context;
-  const latest = nextOriginOf(records.history) === 'upgrade' ? records.latest : undefined;
-  const current = latest && (deployedIn(records.history) ?? latest);
-  const stored = current && (await records.payloadOf(current));
-  const reused = options.previousValues && stored ? { chart: stored.chart, config: stored.config } : undefined;
-  const reusedIsPlain = !reused || current?.marks.has('plain') === true;
+  const current =
+    nextOriginOf(records.history) === 'upgrade' ? (deployedIn(records.history) ?? records.latest) : undefined;
+  const stored = current && { payload: await records.payloadOf(current), plain: current.marks.has('plain') };
+  const { payload, ...facts } = request.extras?.manifest
+    ? await ofObjects(request, request.extras, context)
+    : await ofChart(request, { chart, stored }, context, settleCrds);
+  const info = { ...payload.info, first_deployed: stored?.payload.info.first_deployed ?? payload.info.first_deployed };
+  const method = request.options.force ? 'csa' : 'ssa';
+  return { ...facts, payload: { ...payload, info, version: records.nextRevision, apply_method: method } };
+}
+
+async function ofObjects(
+  request: ReleaseRequest,
+  extras: ReleaseExtras,
+  context: RenderContext,
+): Promise<NextRevision> {
+  const { objects, ...facts } = await plainObjectsOf(extras, context);
+  return {
+    ...facts,
+    payload: await payloadOfObjects(request, extras, objects),
+    crds: [],
+    plain: true,
+    externalSchema: false,
+  };
+}
+
+async function ofChart(
+  request: RevisionRequest,
+  { chart, stored }: { chart: ChartArchive; stored: Stored },
+  context: RenderContext,
+  settleCrds: (crds: AnyObject[]) => Promise<AnyObject[]>,
+): Promise<NextRevision> {
+  const { releaseName, releaseNamespace, values, secretPaths = [], options, extras } = request;
+  const latest = stored && context.records.latest;
+  const reused =
+    options.previousValues && stored ? { chart: stored.payload.chart, config: stored.payload.config } : undefined;
+  const reusedIsPlain = !reused || stored?.plain === true;
   const secrets = [...secretsIn(values, secretPaths), ...secretsIn(reused?.config, reusedIsPlain ? [] : 'unknown')];
 
   const bytes = { digest: chart.digest, read: () => readFile(chart.path) };
@@ -70,11 +110,15 @@ export async function renderRevision(
     checkSchema: schemas === 'local',
     subchartNotes: options.subchartNotes,
   });
-  const info = { ...payload.info, first_deployed: stored?.info.first_deployed ?? payload.info.first_deployed };
+  const hidden = [...secrets, ...lookups.secrets, ...(extras?.secrets ?? [])];
+  const { unmatched = [], ...patched } = extras
+    ? await postRender(payload, extras, { ...context, mask: maskOf(hidden) })
+    : {};
   return {
-    payload: { ...payload, info, version: records.nextRevision, apply_method: options.force ? 'csa' : 'ssa' },
+    payload: { ...payload, ...patched },
     crds,
-    secrets: [...secrets, ...lookups.secrets],
+    unmatched,
+    secrets: hidden,
     plain: secretPaths.length === 0 && reusedIsPlain,
     externalSchema: schemas === 'external',
   };

@@ -1,4 +1,5 @@
 import { clip } from '@beachhead/core';
+import { RESOURCES_VARIABLE } from './resource-functions.ts';
 import { MISSING_KEY } from './strict-keys.ts';
 import { tokensOf } from './template-tokens.ts';
 
@@ -21,6 +22,9 @@ export function templateFaultOf(stderr: string, secret: boolean): TemplateError 
   const report = stderr.replace(/Use --debug flag.*/s, '').trim();
   const [, line, rest] = /^.*\bgotpl:(\d+)(?::\d+)?:?\s+(.*)/s.exec(report) ?? [];
   const place = line ? `line ${line}: ` : '';
+  if (rest?.includes(`undefined variable "${RESOURCES_VARIABLE}"`)) {
+    return new TemplateError(`${place}a define cannot read the hub's objects itself, so pass it what getResource gives`);
+  }
   const unknown = /function "\w+" not defined/.exec(rest ?? '')?.[0];
   if (secret) return new TemplateError(place + (unknown ?? 'it fails, for a reason that may quote the Secret'));
   const cause = (rest ?? report).replace(/^executing .*? at <.*>:\s+/s, '').replace(/^Error: (execution error at \(.*?\): )?/, '');

@@ -1,4 +1,5 @@
 import { isRecord } from '@beachhead/core';
+import { resourceReadsOf } from './resource-functions.ts';
 import { partsOf, tokensOf, type Token } from './template-tokens.ts';
 
 type Path = readonly string[];
@@ -30,7 +31,7 @@ export function readsOf(template: string): Read[] {
     else if (keyword) scope = new Map(scope);
     if (keyword === 'with' || keyword === 'range') scope.set('.', path);
   }
-  return reads;
+  return [...reads, ...resourceReadsOf(template)];
 }
 
 /** What the reads find in `data`. While that stays the same, so does all that the template can see. */

@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { HelmPool } from '../helm/helm-pool.ts';
 import { errorLineOf, type HelmExit } from '../helm/helm-process.ts';
 import { withLenientKeys } from './lenient-keys.ts';
+import { withResourceFunctions } from './resource-functions.ts';
 import { withStrictKeys } from './strict-keys.ts';
 import { refusedFunctionIn, TemplateError, templateFaultOf } from './template-fault.ts';
 import { batchOutputs, batchValues, TPL_CHART } from './tpl-chart.ts';
@@ -28,12 +29,12 @@ const TIMEOUT = 20_000;
 
 /** Renders Go templates with helm's `tpl`. A namespace shares a process with no other, and has one at a time. */
 export class TemplateRenderer {
-  readonly #pool: HelmPool;
+  readonly pool: HelmPool;
   readonly #queues = new Map<string, Waiting[]>();
   readonly #stopping = new AbortController();
 
   constructor(pool: HelmPool) {
-    this.#pool = pool;
+    this.pool = pool;
   }
 
   /** Rejects with a TemplateError if the template is at fault. */
@@ -42,9 +43,15 @@ export class TemplateRenderer {
       const refusal = refusedFunctionIn(job.text);
       if (refusal) return reject(refusal);
       const queue = this.#queues.get(namespace) ?? [];
-      queue.push({ ...job, text: (job.lenient ? withLenientKeys : withStrictKeys)(job.text), resolve, reject });
+      const text = withResourceFunctions((job.lenient ? withLenientKeys : withStrictKeys)(job.text));
+      queue.push({ ...job, text, resolve, reject });
       if (!this.#queues.has(namespace)) void this.#drain(namespace, queue);
     });
+  }
+
+  /** Aborted by `stop`. */
+  get signal(): AbortSignal {
+    return this.#stopping.signal;
   }
 
   stop(): void {
@@ -61,7 +68,7 @@ export class TemplateRenderer {
   async #run(batch: readonly Waiting[]): Promise<void> {
     try {
       const call = { args: ['values', './chart', '--values=-'], files: TPL_CHART, stdin: batchValues(batch), timeout: TIMEOUT };
-      const exit = await this.#pool.template(call, this.#stopping.signal);
+      const exit = await this.pool.template(call, this.#stopping.signal);
       const { succeeded, stdout } = exit;
       const outputs = batchOutputs(stdout);
       if (succeeded && outputs.length === batch.length) outputs.forEach((text, index) => batch[index]?.resolve(text));
@@ -78,6 +85,6 @@ export class TemplateRenderer {
 function failureOf({ stderr, exceeded, killed }: HelmExit, { secret }: TemplateJob): Error {
   if (!exceeded && !killed) return templateFaultOf(stderr, secret);
   if (exceeded && exceeded !== 'deadline') return new TemplateError(errorLineOf(stderr));
-  const cause = `its values were not rendered: ${errorLineOf(stderr)}`;
+  const cause = `a template was not rendered: ${errorLineOf(stderr)}`;
   return retry('TemplateFailed', `${cause}. Look for a long loop in the template.`);
 }

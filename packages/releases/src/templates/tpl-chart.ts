@@ -1,3 +1,4 @@
+import { RESOURCE_FUNCTIONS } from './resource-functions.ts';
 import { KEY_CHECK } from './strict-keys.ts';
 
 // Helm reads every number as a float, which prints as 1e+06 and cannot be compared with 6443.
@@ -26,7 +27,7 @@ job{{ $index }}: "{{ tpl (b64dec $job.text) $data | b64enc }}"
 /** A chart that does nothing but pass templates through `tpl`. Base64 keeps YAML from touching them either way. */
 export const TPL_CHART: Record<string, string> = {
   'chart/Chart.yaml': 'apiVersion: v2\nname: values\nversion: 1.0.0\n',
-  'chart/templates/_parts.tpl': KEY_CHECK + WHOLE_NUMBERS,
+  'chart/templates/_parts.tpl': KEY_CHECK + WHOLE_NUMBERS + RESOURCE_FUNCTIONS,
   'chart/templates/batch.yaml': BATCH,
 };
 

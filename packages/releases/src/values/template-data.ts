@@ -14,7 +14,7 @@ export function templateDataFor(cluster: KubeObject): object {
  * What changes with every write is left out, or a template that reads all the metadata would never rest. Labels and
  * annotations are always there, so that a template can test for one.
  */
-function withoutBookkeeping(object: KubeObject): object {
+export function withoutBookkeeping(object: KubeObject): KubeObject {
   const { labels = {}, annotations = {} } = object.metadata;
   const kept = Object.entries(annotations).filter(([key]) => !BOOKKEEPING.includes(key));
   const volatile = { resourceVersion: undefined, generation: undefined, managedFields: undefined };
@@ -24,12 +24,19 @@ function withoutBookkeeping(object: KubeObject): object {
 const REASON = 'TemplateObjectUnavailable';
 
 // Whoever writes a Cluster could otherwise have any kind read, Secrets included, with the deployer's rights.
-const PARTS = [
-  { name: 'ControlPlane', field: 'controlPlaneRef', group: 'controlplane.cluster.x-k8s.io' },
-  { name: 'InfraCluster', field: 'infrastructureRef', group: 'infrastructure.cluster.x-k8s.io' },
-];
+const CONTROL_PLANE = { field: 'controlPlaneRef', group: 'controlplane.cluster.x-k8s.io' };
+const INFRASTRUCTURE = { field: 'infrastructureRef', group: 'infrastructure.cluster.x-k8s.io' };
 
-type Part = (typeof PARTS)[number];
+type Part = typeof CONTROL_PLANE & { name: string };
+
+const CAAPH_PARTS: Part[] = [
+  { name: 'ControlPlane', ...CONTROL_PLANE },
+  { name: 'InfraCluster', ...INFRASTRUCTURE },
+];
+const SVELTOS_PARTS: Part[] = [
+  { name: 'KubeadmControlPlane', ...CONTROL_PLANE },
+  { name: 'InfrastructureProvider', ...INFRASTRUCTURE },
+];
 
 /** Cluster API's v1beta1 gives an `apiVersion`, and its v1beta2 an `apiGroup`. */
 interface Reference {
@@ -44,11 +51,21 @@ type Referring = KubeObject & { spec?: Record<string, Reference | undefined> };
 
 const servedKinds = new Map<string, Kind>();
 
-/** Those of `.ControlPlane` and `.InfraCluster` that the reads may reach. One that cannot be read is never empty. */
-export async function clusterPartsFor(hub: HubReader, cluster: Referring, reads: readonly Read[]): Promise<object> {
+/** The objects behind a Cluster API Cluster that the templates may reach. One that cannot be read is never empty. */
+export async function clusterPartsFor(
+  hub: HubReader,
+  cluster: Referring,
+  templates: readonly { text: string; reads: readonly Read[] }[],
+  dialect: 'CAAPH' | 'Sveltos',
+): Promise<object> {
+  const reads = templates.flatMap((template) => template.reads);
+  // Unless it is named, a part stays out of the digest of a template that reads everything.
+  const named = SVELTOS_PARTS.filter(({ name }) => templates.some(({ text }) => text.includes(name)));
   const readsAll = reads.some(({ path, extent }) => path.length === 0 && extent === 'whole');
-  const parts: Record<string, object> = {};
-  for (const part of PARTS) {
+  const parts: Record<string, object | null> = Object.fromEntries(
+    dialect === 'CAAPH' ? [] : named.map(({ name }) => [name, null]),
+  );
+  for (const part of dialect === 'CAAPH' ? CAAPH_PARTS : named) {
     const uses = reads.filter(({ path }) => path[0] === part.name);
     const reference = cluster.spec?.[part.field];
     if (reference && (readsAll || uses.length > 0)) {
@@ -56,7 +73,7 @@ export async function clusterPartsFor(hub: HubReader, cluster: Referring, reads:
     } else if (uses.length > 0 && !uses.some(({ extent }) => extent === 'truth')) {
       throw stall(
         REASON,
-        `its values read .${part.name}, but ${titleOf(cluster)} has no spec.${part.field}. ` +
+        `a template reads .${part.name}, but ${titleOf(cluster)} has no spec.${part.field}. ` +
           `Put that part within {{ if .${part.name} }}, or leave the cluster out.`,
       );
     }
@@ -67,7 +84,7 @@ export async function clusterPartsFor(hub: HubReader, cluster: Referring, reads:
 async function load(hub: HubReader, cluster: KubeObject, part: Part, reference: Reference): Promise<KubeObject> {
   const { namespace } = cluster.metadata;
   const name = { namespace: reference.namespace || namespace, name: reference.name };
-  const subject = `its values read .${part.name}, which is ${reference.kind} ${keyOf(name)}`;
+  const subject = `a template reads .${part.name}, which is ${reference.kind} ${keyOf(name)}`;
   const fix = `correct spec.${part.field} of ${titleOf(cluster)}`;
   if ((reference.apiGroup ?? reference.apiVersion?.split('/')[0]) !== part.group || name.namespace !== namespace) {
     throw stall(

@@ -2,18 +2,19 @@ import { isWithinValuesLimits, parseValues, type Values } from '@beachhead/chart
 import { codeOf, hashOf, isOverLimit, messageOf, offThread, stall } from '@beachhead/core';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import { readingsOf, readsOf, type Read } from '../templates/template-reads.ts';
+import type { Template } from '../inputs/template-scope.ts';
+import { readingsOf } from '../templates/template-reads.ts';
 
 /** One of the texts that are merged into a release's values. */
-export type Layer = { values: Values } | TemplateLayer;
+export type Layer = (PlainLayer | Template) & {
+  /** It was written in a Secret. */
+  secret?: boolean;
+  /** Where the text goes, as one value. */
+  target?: readonly (string | number)[];
+};
 
-export interface TemplateLayer {
-  /** Where the text is written, for messages. */
-  origin: string;
-  text: string;
-  secret: boolean;
-  reads: Read[];
-}
+/** With a target, it holds its text under the key `text`. */
+type PlainLayer = { values: Values };
 
 const LARGE = 32_768;
 const parseLarge = offThread('parseValues', parseValues);
@@ -22,10 +23,6 @@ const smallTexts = new PQueue({ concurrency: 1 });
 /** One to a turn of the event loop, since a source can hold thousands. */
 function parseSmall(text: string): Promise<Values> {
   return smallTexts.add(() => nextTurn().then(() => parseValues(text)));
-}
-
-export function templateLayer(origin: string, text: string, secret: boolean): TemplateLayer {
-  return { origin, text, secret, reads: readsOf(text) };
 }
 
 export async function valuesIn(origin: string, text: string): Promise<Values> {
@@ -47,7 +44,7 @@ export function checkLayers(layers: readonly Layer[]): void {
 /** Covers the texts and what they read of `data`, and so needs no rendering. */
 export function digestOfLayers(layers: readonly Layer[], data: object): string {
   checkLayers(layers);
-  return hashOf(
-    layers.map((layer) => ('values' in layer ? layer.values : [layer.text, readingsOf(layer.reads, data)])),
-  );
+  const contentOf = (layer: Layer): unknown =>
+    'values' in layer ? layer.values : [layer.text, readingsOf(layer.reads, data)];
+  return hashOf(layers.map((layer) => (layer.target ? [layer.target, contentOf(layer), 'target'] : contentOf(layer))));
 }

@@ -16,6 +16,7 @@ function scene(text, { kind = 'Secret', Resolver = ClusterValuesResolver, render
   let count = 0;
   const renderer = { render: jest.fn(render ?? (async () => `token: t${++count}`)) };
   const source = {
+    kind,
     metadata: { namespace: 'team', name: 'values', annotations: { 'projectsveltos.io/template': 'true' } },
     type: 'addons.projectsveltos.io/cluster-profile',
     data: { values: kind === 'Secret' ? Buffer.from(text).toString('base64') : text },

@@ -1,99 +1,72 @@
-import { ConfigMap, keyOf, messageOf, retry, Secret, secretData, stall, type ChartEntry } from '@beachhead/core';
-import { isTemplate, type ChartIntent } from '@beachhead/profiles';
-import type { HubReader } from './hub-reader.ts';
-import { templateLayer, valuesIn, type Layer } from './values-layer.ts';
-
-const SECRET_TYPE = 'addons.projectsveltos.io/cluster-profile';
-const TEMPLATE_ANNOTATION = 'projectsveltos.io/template';
-
-type Reference = NonNullable<ChartEntry['valuesFrom']>[number];
-type Source = ConfigMap | Secret;
-
-/** `secret` is set on a layer that a Secret holds. */
-export type SourceLayer = Layer & { secret?: boolean };
-
-export interface Reach {
-  clusterNamespace: string;
-  /** The only namespace that the profile may read, if it is confined. */
-  confinement: string | undefined;
-}
+import { stall, titleOf, type KubeObject, type ValuesSource } from '@beachhead/core';
+import { isTemplate, overridesOn, stepsOfTargetPath, type ChartIntent } from '@beachhead/profiles';
+import { holdsTemplates, loadSources, textsOf } from '../inputs/hub-sources.ts';
+import { templateOf, type TemplateScope } from '../inputs/template-scope.ts';
+import { valuesIn, type Layer } from './values-layer.ts';
 
 // A text is read once, not once for each cluster.
-const inlineLayers = new WeakMap<ChartIntent, SourceLayer>();
-const sourceLayers = new WeakMap<Source, Promise<SourceLayer[]>>();
+const inlineLayers = new WeakMap<object, Promise<Layer>>();
+const sourceLayers = new WeakMap<KubeObject, Map<string, Promise<Layer[]>>>();
 
-/** An entry's layers, weakest first: its own values, its plain sources, then those that are marked as templates. `lacking` is the first optional source that does not exist. */
+/**
+ * An entry's layers, weakest first: its own values, its plain sources, then those that are marked as templates; and
+ * then the same of each override. `lacking` is the first optional source that does not exist.
+ */
 export async function layersOf(
-  hub: HubReader,
+  scope: TemplateScope,
   chart: ChartIntent,
-  reach: Reach,
-): Promise<{ layers: SourceLayer[]; lacking?: string }> {
+): Promise<{ layers: Layer[]; lacking?: string }> {
+  const { entry, settings } = chart;
+  const groups = [
+    { owner: chart, prefix: '', values: entry.values, valuesFrom: settings?.valuesFrom ?? entry.valuesFrom },
+    ...overridesOn(settings, scope.cluster.metadata.labels).map(([index, override]) => {
+      return { ...override, owner: override, prefix: `overrides[${index}].` };
+    }),
+  ];
+  const layers: Layer[] = [];
   let lacking: string | undefined;
-  const plain: SourceLayer[] = [];
-  const templated: SourceLayer[] = [];
-  for (const [index, reference] of (chart.entry.valuesFrom ?? []).entries()) {
-    const source = await sourceOf(hub, reference, `valuesFrom[${index}]`, reach);
-    if (!source) {
-      lacking ??= `${reference.kind} ${keyOf({ namespace: reference.namespace || reach.clusterNamespace, name: reference.name })}`;
-      continue;
+  for (const { owner, prefix, values = '', valuesFrom } of groups) {
+    const text = typeof values === 'string' ? values : JSON.stringify(values);
+    const inline =
+      inlineLayers.get(owner) ?? inlineLayerOf(`${prefix}values`, text, owner === chart ? chart : undefined);
+    inlineLayers.set(owner, inline);
+    layers.push(await inline);
+
+    const sources = await loadSources<ValuesSource>(scope, valuesFrom, `${prefix}valuesFrom`);
+    lacking ??= sources.lacking;
+    const ordered = sources.found.toSorted(
+      (a, b) => Number(holdsTemplates(a.source)) - Number(holdsTemplates(b.source)),
+    );
+    for (const { source, reference, field } of ordered) {
+      const known = sourceLayers.get(source) ?? new Map<string, Promise<Layer[]>>();
+      const id = reference.valuesKey || reference.targetPath ? JSON.stringify([reference, field]) : '';
+      const found = known.get(id) ?? layersIn(source, reference, field);
+      sourceLayers.set(source, known.set(id, found));
+      layers.push(...(await found));
     }
-    const layers = sourceLayers.get(source) ?? layersIn(source, reference.kind);
-    sourceLayers.set(source, layers);
-    (holdsTemplates(source) ? templated : plain).push(...(await layers));
   }
-  return { layers: [inlineLayerOf(chart), ...plain, ...templated], lacking };
+  return { layers, lacking };
 }
 
-function inlineLayerOf(chart: ChartIntent): Layer {
-  const { values = '' } = chart.entry;
-  if (!isTemplate(values)) return { values: chart.request?.values ?? {} };
-  const layer = inlineLayers.get(chart) ?? templateLayer('values', values, false);
-  inlineLayers.set(chart, layer);
-  return layer;
+async function inlineLayerOf(origin: string, text: string, parsed: ChartIntent | undefined): Promise<Layer> {
+  if (isTemplate(text)) return templateOf(origin, text);
+  return { values: parsed ? (parsed.request?.values ?? {}) : await valuesIn(origin, text) };
 }
 
-async function sourceOf(
-  hub: HubReader,
-  reference: Reference,
-  field: string,
-  reach: Reach,
-): Promise<Source | undefined> {
-  const { clusterNamespace, confinement } = reach;
-  const name = { namespace: reference.namespace || clusterNamespace, name: reference.name };
-  const subject = `${field} names ${reference.kind} ${keyOf(name)}`;
-  if ((confinement ?? name.namespace) !== name.namespace) {
-    throw stall('InvalidValuesSource', `${subject}, but only namespace ${confinement} is within reach. Move it there.`);
-  }
-  const loading = reference.kind === 'Secret' ? hub.load(Secret, name) : hub.load(ConfigMap, name);
-  const source = await loading.catch((error: unknown) => {
-    throw retry('ValuesSourceUnavailable', `${subject}, which cannot be read: ${messageOf(error)}`);
-  });
-  if (!source && !reference.optional) {
-    throw stall('ValuesSourceNotFound', `${subject}, which does not exist. Create it, or set optional: true.`);
-  }
-  if (source && reference.kind === 'Secret' && (source as Secret).type !== SECRET_TYPE) {
+async function layersIn(source: KubeObject, { valuesKey, targetPath }: ValuesSource, field: string): Promise<Layer[]> {
+  const only = valuesKey || (targetPath ? 'values.yaml' : undefined);
+  const texts = textsOf(source).filter(({ key }) => only === undefined || key === only);
+  if (only !== undefined && texts.length === 0) {
     throw stall(
       'InvalidValuesSource',
-      `${subject}, which is not marked for this use. Create it anew with type: ${SECRET_TYPE}.`,
+      `${titleOf(source)} has no key "${only}". Add it, or correct ${field}.valuesKey.`,
     );
   }
-  return source;
-}
-
-function layersIn(source: Source, kind: Reference['kind']): Promise<SourceLayer[]> {
-  const secret = kind === 'Secret';
-  const { data, binaryData } = source as ConfigMap;
-  const texts = secret ? secretData(source) : { ...data, ...secretData({ ...source, data: binaryData }) };
-  const sorted = Object.entries(texts).sort(([a], [b]) => (a < b ? -1 : 1));
+  const target = targetPath ? stepsOfTargetPath(targetPath, field) : undefined;
   return Promise.all(
-    sorted.map(async ([key, text]): Promise<SourceLayer> => {
-      const origin = `key "${key}" of ${kind} ${keyOf(source.metadata)}`;
-      if (holdsTemplates(source) && isTemplate(text)) return templateLayer(origin, text, secret);
-      return { values: await valuesIn(origin, text), secret };
+    texts.map(async ({ origin, text, secret }): Promise<Layer> => {
+      if (holdsTemplates(source) && isTemplate(text)) return { ...templateOf(origin, text, secret), target };
+      return { values: target ? { text } : await valuesIn(origin, text), secret, target };
     }),
   );
-}
-
-function holdsTemplates({ metadata }: Source): boolean {
-  return metadata.annotations?.[TEMPLATE_ANNOTATION] !== undefined;
 }

@@ -1,9 +1,9 @@
-import { outlineOf, type Values } from '@beachhead/charts';
-import { hashOf } from '@beachhead/core';
-import { errorLineOf, type HelmPool, maskOf, secretsIn } from '@beachhead/releases';
+import { outlineOf } from '@beachhead/charts';
+import { hashOf, messageOf } from '@beachhead/core';
+import { errorLineOf, type HelmPool, maskOf, postRender, type ReleaseValues, secretsIn } from '@beachhead/releases';
 import { imagesIn } from './images.ts';
 import { userOf, type NeededChart } from '../needed-charts.ts';
-import type { Caveat, ValueSets } from './release-values.ts';
+import type { Caveat, ValueSets } from '../release-variants.ts';
 
 /** What a chart learns of a cluster through `.Capabilities`. */
 export interface Capabilities {
@@ -26,14 +26,14 @@ export async function renderedImages(
 ): Promise<{ images: string[]; caveats: Caveat[] }> {
   const images: string[] = [];
   const caveats = [...known];
-  for (const values of new Map(sets.map((set) => [hashOf(set), set])).values()) {
-    let rendering = await render(renderer, need, values);
-    if ('cause' in rendering && userOf(need) && Object.keys(values).length > 0) {
+  for (const set of new Map(sets.map((one) => [hashOf(one), one])).values()) {
+    let rendering = await render(renderer, need, set);
+    if ('cause' in rendering && userOf(need) && (Object.keys(set.values).length > 0 || set.extras)) {
       caveats.push({
         text: `it does not render with the values of ${userOf(need)}, so they were not applied`,
         ...rendering,
       });
-      rendering = await render(renderer, need, {});
+      rendering = await render(renderer, need, { values: {} });
     }
     if ('cause' in rendering) caveats.push({ text: 'it does not render with its default values', ...rendering });
     else images.push(...rendering.images);
@@ -44,7 +44,7 @@ export async function renderedImages(
 async function render(
   { pool, signal, kubeVersion, apiVersions = [] }: Renderer,
   { chart, release, local }: NeededChart,
-  values: Values,
+  { values, extras }: ReleaseValues,
 ): Promise<{ images: string[] } | { cause: string }> {
   const { name = 'release', namespace = 'default' } = local?.metadata ?? {};
   const { releaseName = name, releaseNamespace = namespace, request } = release?.intent ?? {};
@@ -68,5 +68,40 @@ async function render(
   // Some Jobs exist only in an upgrade. Many charts refuse one without the Secrets of a live release, which is no fault.
   const upgrade = await run('--is-upgrade');
   const outputs = new Set([install, upgrade].filter(({ succeeded }) => succeeded).map(({ stdout }) => stdout));
-  return { images: [...outputs].flatMap(imagesIn) };
+  return patchedImages({ pool, signal }, [...outputs], extras);
+}
+
+/** The images of a release of plain objects. */
+export async function objectImages(
+  renderer: Renderer,
+  { sets, caveats }: ValueSets,
+): Promise<{ images: string[]; caveats: Caveat[] }> {
+  const found = await Promise.all(
+    sets.map(({ extras }) => patchedImages(renderer, [extras?.manifest?.text ?? ''], extras)),
+  );
+  return {
+    images: found.flatMap((one) => ('images' in one ? one.images : [])),
+    caveats: [
+      ...caveats,
+      ...found.flatMap((one) => ('cause' in one ? { text: 'a patch could not be applied', ...one } : [])),
+    ],
+  };
+}
+
+/** A patch may add an image, or replace one. A site's mirrors are left out, as they are what the list is to fill. */
+async function patchedImages(
+  renderer: Renderer,
+  manifests: readonly string[],
+  extras: ReleaseValues['extras'],
+): Promise<{ images: string[] } | { cause: string }> {
+  if (!extras?.patches) return { images: manifests.flatMap(imagesIn) };
+  const tools = { ...renderer, mask: maskOf(extras.secrets ?? []) };
+  try {
+    const patched = await Promise.all(
+      manifests.map((manifest) => postRender({ manifest }, { ...extras, mirrors: undefined }, tools)),
+    );
+    return { images: patched.flatMap(({ manifest = '' }) => imagesIn(manifest)) };
+  } catch (error) {
+    return { cause: messageOf(error) };
+  }
 }

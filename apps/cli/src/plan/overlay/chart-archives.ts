@@ -3,7 +3,7 @@ import { Failure, HelmChart, HelmRepository, keyOf, messageOf, retry, Secret, st
 import { titleOf, withDeadline } from '@beachhead/core';
 import { confinementOf, mayUseChart, type AnyProfile, type ChartIntent, type ChartPin } from '@beachhead/profiles';
 import type { ReleaseRequest } from '@beachhead/profiles';
-import { ArchiveStore, pullChart, repositoryChart, type ChartArchive } from '@beachhead/releases';
+import { ArchiveStore, EMPTY_CHART, pullChart, repositoryChart, type ChartArchive } from '@beachhead/releases';
 import type { HubOverlay } from './hub-overlay.ts';
 import { repositoryOptionsOf } from '../../repository-access.ts';
 
@@ -55,10 +55,11 @@ export class ChartArchives {
   /** The archive that the deployer would install. */
   async open(
     profile: AnyProfile,
-    { entry, pin }: ChartIntent,
+    { entry, pin, objects }: ChartIntent,
     request: ReleaseRequest,
     clusterNamespace: string,
   ): Promise<ChartArchive> {
+    if (objects) return this.#store.open(EMPTY_CHART, this.#signal);
     const confinement = confinementOf(profile);
     if (!pin) {
       const origin = await repositoryChart(this.#hub, entry, request.chart, { clusterNamespace, confinement });

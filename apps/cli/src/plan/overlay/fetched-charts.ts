@@ -1,8 +1,18 @@
 import { digestOf, readMetadata, type ChartMetadata } from '@beachhead/charts';
-import { asFailure, chartSourceKinds, Failure, HelmChart, HelmChartProxy, HelmRepository } from '@beachhead/core';
+import {
+  asFailure,
+  Bucket,
+  chartSourceKinds,
+  Failure,
+  GitRepository,
+  HelmChart,
+  HelmChartProxy,
+  HelmRepository,
+} from '@beachhead/core';
 import { keyOf, readyArtifactOf, sameJson, ServiceTemplate, stall, stateOf, timestamp } from '@beachhead/core';
 import { withDefaults, type Condition, type DefinedKind, type Kind, type KubeObject } from '@beachhead/core';
 import { attempt, defaultChartSpec, ownChart, proxySourcesFor, sharedChart } from '@beachhead/profiles';
+import { isChartTemplate, sourceOfTemplate, statusOfSource } from '@beachhead/profiles';
 import type { ChartArchives } from './chart-archives.ts';
 import type { HubOverlay } from './hub-overlay.ts';
 
@@ -18,7 +28,11 @@ export const UNDETERMINED = 'Undetermined';
 /** Gives the overlay the HelmCharts and statuses that template-resolver and source-fetcher would write. */
 export async function fetchCharts(hub: HubOverlay, archives: ChartArchives, settings: HubSettings): Promise<void> {
   for (const proxy of hub.list(HelmChartProxy)) layProxySources(hub, proxy);
-  const uses = hub.list(ServiceTemplate).map((template) => ({ template, chart: chartOf(hub, template, settings) }));
+  for (const template of hub.list(ServiceTemplate)) if (!isChartTemplate(template)) laySource(hub, template);
+  const uses = hub
+    .list(ServiceTemplate)
+    .filter(isChartTemplate)
+    .map((template) => ({ template, chart: chartOf(hub, template, settings) }));
   const fetched = new Map<string, ChartMetadata | undefined>();
   for (const chart of hub.list(HelmChart).filter((one) => isStale(hub, one))) {
     fetched.set(keyOf(chart.metadata), await fetchChart(hub, archives, chart));
@@ -32,6 +46,21 @@ export async function fetchCharts(hub: HubOverlay, archives: ChartArchives, sett
     const current = chart instanceof Failure ? chart : (hub.get(HelmChart, chart.metadata) ?? chart);
     hub.put(ServiceTemplate, { ...template, status: statusOf(template, current, fetched.get(key)) });
   }
+}
+
+/** Whether the source is in order shows when its objects are read. */
+function laySource(hub: HubOverlay, template: ServiceTemplate): void {
+  const source = attempt(() => sourceOfTemplate(template));
+  if (source instanceof Failure) {
+    const status = { valid: false, validationError: source.message, conditions: [readyCondition(template, source)] };
+    return void hub.put(ServiceTemplate, { ...template, status });
+  }
+  const { own } = source;
+  if (own) lay(hub, (own.kind === Bucket.kind ? Bucket : GitRepository) as DefinedKind<Bucket | GitRepository>, own);
+  hub.put(ServiceTemplate, {
+    ...template,
+    status: { ...statusOfSource(template), conditions: [readyCondition(template)] },
+  });
 }
 
 function layProxySources(hub: HubOverlay, proxy: HelmChartProxy): void {

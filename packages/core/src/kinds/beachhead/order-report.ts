@@ -25,7 +25,14 @@ export interface ReportedRelease {
   state: ReleasePhase;
   failure?: ReportedFailure;
   obstacle?: string;
-  seen?: { owner?: string; revision?: number; chartVersion?: string; request?: string; registration?: string };
+  seen?: {
+    owner?: string;
+    revision?: number;
+    chartVersion?: string;
+    request?: string;
+    registration?: string;
+    unmatched?: string;
+  };
   returned?: boolean;
   health?: ReportedHealth;
 }
@@ -84,6 +91,7 @@ const release = object('How one release stands.', {
       chartVersion: optional(word("That revision's chart version.")),
       request: optional(word('The digest that the revision answers.')),
       registration: optional(word('The registration of the cluster that made the latest revision.')),
+      unmatched: optional(word('Which patches of the deployed revision matched nothing, as bits in hex.')),
     }),
   ),
   returned: optional(boolean('Whether it has been rolled back as ordered.')),

@@ -64,6 +64,23 @@ export interface DeployChecks {
   shared?: Check[];
 }
 
+/** What sets a release of plain objects apart from one of a chart. */
+export interface ObjectTerms {
+  feature: 'Resources' | 'Kustomize';
+  /** Decides between the releases of one owner. */
+  tier: number;
+  /** The profile and the source, as `KIND/NAME`, by which objects that Sveltos deployed for them are known. */
+  profile: string;
+  source: string;
+  /** The objects that are not someone else's are applied, even if some are. */
+  continueOnConflict?: true;
+  /** An object whose immutable field has changed is deleted and created anew. */
+  recreate?: true;
+  noNamespaces?: true;
+  /** A release of the same owner whose objects are not known. What this one drops may have moved there. */
+  unread?: string;
+}
+
 /** A release that is looked at and never changed, as on a paused cluster. */
 export interface ObservedRelease {
   releaseName: string;
@@ -132,6 +149,8 @@ const release = object(
     archive: parcel("The parcel that holds the chart's archive."),
     archiveVersion: string('The version of the chart in that archive.'),
     values: optional(parcel('The parcel that holds the rendered values as JSON, unless there are none.')),
+    extras: optional(parcel('The parcel that holds the plain objects, the patches and the image mirrors, if any.')),
+    objects: optional(unchecked<ObjectTerms>('Present if the release is of plain objects, and so has an empty chart.')),
     valuesDigest: optional(string('For templated values, the digest of the templates and of what they read.')),
     secretPaths: optional(strings('JSON pointers to the values that came from a Secret, which no message may repeat.')),
     digest: string('The digest of the chart, values and options. Helm runs only when it changes.'),

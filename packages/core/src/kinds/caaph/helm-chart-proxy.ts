@@ -46,7 +46,7 @@ const options = object('How Helm is run.', {
   enableClientCache: optional(
     boolean('Reuse what was pulled from the registry, as Beachhead always does.', { default: false }),
   ),
-  dependencyUpdate: unsupported(boolean('Download dependencies that the chart lists but does not contain.')),
+  dependencyUpdate: optional(boolean('Changes nothing, as a packaged chart contains its dependencies.')),
   install: optional(install),
   upgrade: optional(upgrade),
   uninstall: optional(uninstall),

@@ -3,7 +3,7 @@ import { boolean, described, integer, integerOrString, keyedList, list } from '.
 import { object, optional, string, type ValueOf } from '../../schema/field.ts';
 import { conditions, healthyColumn, observedGeneration, readyColumns } from '../conditions.ts';
 import { labelSelector } from '../references.ts';
-import { serviceFacts, serviceHealth, serviceSettings, serviceState } from './service-entry.ts';
+import { fleetServices, serviceFacts, serviceHealth, serviceSettings, serviceState } from './service-entry.ts';
 
 const maxUpdate = integerOrString('How many clusters may be changing at once, as a number or a percentage.', {
   pattern: '^((100|[0-9]{1,2})%|[0-9]+)$',
@@ -41,6 +41,7 @@ const spec = object('The add-ons that the selected clusters should run.', {
     described('Selects clusters of any namespace by label. An empty selector selects none.', labelSelector),
   ),
   ...serviceSettings,
+  services: optional(fleetServices),
   rollout: optional(rollout),
 });
 

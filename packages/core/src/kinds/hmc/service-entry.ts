@@ -1,9 +1,10 @@
 import { anything, boolean, choice, integer, list, object, optional, string, strings } from '../../schema/field.ts';
 import type { Field, ValueOf } from '../../schema/field.ts';
-import { valuesFrom } from '../sveltos/chart-entry.ts';
 import { checkLists } from '../sveltos/check.ts';
 import { serviceOptions } from '../sveltos/helm-options.ts';
 import { driftExclusions, SYNC_MODES } from '../sveltos/profile-spec.ts';
+import { templateResourceRefs } from '../sveltos/template-resource.ts';
+import { serviceLayers, serviceOverrides } from './service-layers.ts';
 
 const template = string(
   'The name of a ServiceTemplate in this namespace, or in the system one for a MultiClusterService.',
@@ -12,11 +13,13 @@ const template = string(
 
 const settings = {
   name: optional(string("The name of the Helm release; by default the template's.", { minLength: 1, maxLength: 253 })),
-  namespace: optional(string("The namespace of the release on the cluster; by default the release's name.")),
-  values: optional(
-    anything('Values for the chart, as an object or as YAML text. Text may be a Go template over `.Cluster`.'),
+  namespace: optional(
+    string(
+      "The namespace of the release on the cluster; by default the release's name. If it is set, a kustomization's " +
+        'objects all go there. Plain manifests keep their own.',
+    ),
   ),
-  valuesFrom: optional(valuesFrom),
+  ...serviceLayers,
   options: optional(serviceOptions),
   driftExclusions: optional(driftExclusions),
   ...checkLists,
@@ -42,14 +45,20 @@ const settings = {
   ),
 };
 
-const entry = object('One add-on, which becomes one Helm release.', { template, ...settings });
-const earlierEntry = object('One add-on, which becomes one Helm release.', { serviceTemplate: template, ...settings });
+const ONE_ADD_ON = 'One add-on, which becomes one Helm release.';
+const ALL_ADD_ONS = 'The add-ons, in the order of installation. Removing one uninstalls it.';
 
-export type ServiceEntry = ValueOf<typeof entry>;
+const entry = object(ONE_ADD_ON, { template, ...settings });
+const fleetEntry = object(ONE_ADD_ON, { template, ...settings, overrides: optional(serviceOverrides) });
+const earlierEntry = object(ONE_ADD_ON, { serviceTemplate: template, ...settings });
+
+export type ServiceEntry = ValueOf<typeof fleetEntry>;
+export const fleetServices: Field<ServiceEntry[]> = list(ALL_ADD_ONS, fleetEntry);
 export const earlierServiceEntry: Field<ValueOf<typeof earlierEntry>> = earlierEntry;
 
 const shared = {
-  services: optional(list('The add-ons, in the order of installation. Removing one uninstalls it.', entry)),
+  services: optional(list(ALL_ADD_ONS, entry)),
+  templateResourceRefs: optional(templateResourceRefs),
   servicesPriority: optional(
     integer('When several objects want the same release on the cluster, the highest priority gets it.', {
       format: 'int32',

@@ -1,5 +1,6 @@
 import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
 import {
+  anyObject,
   anything,
   boolean,
   choice,
@@ -10,10 +11,15 @@ import {
   optional,
   string,
   strings,
+  unsupported,
+  type Schema,
   type ValueOf,
 } from '../../schema/field.ts';
 import { conditions, observedGeneration } from '../conditions.ts';
+import { bucketSpec } from '../sources/bucket.ts';
+import { gitRepositorySpec } from '../sources/git-repository.ts';
 import { helmChartSpec } from '../sources/helm-chart.ts';
+import { artifact } from '../sources/source.ts';
 
 const chartRef = object('A HelmChart that exists already, in the namespace of the template.', {
   apiVersion: optional(string('The group and version of the object.')),
@@ -23,7 +29,7 @@ const chartRef = object('A HelmChart that exists already, in the namespace of th
 });
 
 const helm = object(
-  'The chart, given as exactly one of `chartName`, `chartSpec` and `chartRef`.',
+  'The chart, given as exactly one of `chartName`, `chartSpec` and `chartRef`. It is empty if there is none.',
   {
     chartName: optional(
       string(
@@ -38,9 +44,11 @@ const helm = object(
     chartRef: optional(chartRef),
   },
   {
+    // Programs that know of charts alone find the field on every template.
+    default: {},
     'x-kubernetes-validations': [
       {
-        rule: '[has(self.chartName), has(self.chartSpec), has(self.chartRef)].exists_one(given, given)',
+        rule: 'size([has(self.chartName), has(self.chartSpec), has(self.chartRef)].filter(given, given)) <= 1',
         message: 'set exactly one of chartName, chartSpec and chartRef',
       },
       {
@@ -51,21 +59,87 @@ const helm = object(
   },
 );
 
-const spec = object('Which chart the template stands for.', {
-  helm,
-  k8sConstraint: optional(
-    string('The Kubernetes versions that the chart is for, as a range. A cluster outside it keeps what it has.'),
-  ),
-  providers: optional(strings('The Cluster API providers that the chart is for. They are published in the status.')),
+const localSourceRef = object('A source that exists already, in the namespace of the template.', {
+  kind: choice('The kind of the source. OCIRepository is not implemented.', [
+    'ConfigMap',
+    'Secret',
+    'GitRepository',
+    'Bucket',
+    'OCIRepository',
+  ]),
+  name: string('The name of the source.', { minLength: 1, maxLength: 253 }),
+  namespace: optional(string("The template's own namespace. No other is within reach.")),
 });
+
+function exactlyOneOf(...names: string[]): Schema {
+  const rule = `[${names.map((name) => `has(self.${name})`).join(', ')}].exists_one(given, given)`;
+  const message = `set exactly one of ${names.slice(0, -1).join(', ')} and ${names.at(-1)}`;
+  return { 'x-kubernetes-validations': [{ rule, message }] };
+}
+
+const remoteSourceSpec = object(
+  'A source to make for this template, under its name.',
+  {
+    git: optional(delegated(described('The spec of a GitRepository.', gitRepositorySpec))),
+    bucket: optional(delegated(described('The spec of a Bucket.', bucketSpec))),
+    oci: unsupported(anyObject('The spec of an OCIRepository.')),
+  },
+  exactlyOneOf('git', 'bucket', 'oci'),
+);
+
+const objects = object(
+  'Where the objects are.',
+  {
+    path: optional(string('The folder within the source; by default its root.')),
+    deploymentType: optional(
+      choice('Remote deploys to the cluster. Local, for the hub, is not implemented.', ['Local', 'Remote'], 'Remote'),
+    ),
+    localSourceRef: optional(localSourceRef),
+    remoteSourceSpec: optional(remoteSourceSpec),
+  },
+  exactlyOneOf('localSourceRef', 'remoteSourceSpec'),
+);
+
+export type TemplateObjects = ValueOf<typeof objects>;
+
+const spec = object(
+  'What the template stands for: exactly one of `helm`, `resources` and `kustomize`.',
+  {
+    helm,
+    resources: optional(described('Plain manifests, in place of a chart.', objects)),
+    kustomize: optional(described('A kustomization, in place of a chart.', objects)),
+    k8sConstraint: optional(
+      string('The Kubernetes versions that the chart is for, as a range. A cluster outside it keeps what it has.'),
+    ),
+    providers: optional(strings('The Cluster API providers that the chart is for. They are published in the status.')),
+  },
+  {
+    'x-kubernetes-validations': [
+      {
+        rule:
+          '[has(self.helm.chartName) || has(self.helm.chartSpec) || has(self.helm.chartRef), has(self.resources), ' +
+          'has(self.kustomize)].exists_one(given, given)',
+        message: 'set either a chart (helm.chartName, helm.chartSpec or helm.chartRef), or resources, or kustomize',
+      },
+    ],
+  },
+);
 
 const status = object('Whether the template can be used, and what its chart says of itself.', {
   observedGeneration: optional(observedGeneration),
   conditions: optional(conditions),
-  valid: optional(boolean('Whether the chart was fetched and can be installed.')),
+  valid: optional(boolean('Whether the chart or the source was fetched and can be installed.')),
   validationError: optional(string('Why the template is not valid, and the fix.')),
   chartRef: optional(described('The HelmChart that the template resolves to.', chartRef)),
   chartVersion: optional(string('The exact version of the chart.')),
+  sourceStatus: optional(
+    object('The source that `resources` or `kustomize` resolves to.', {
+      kind: string('The kind of the source.'),
+      name: string('The name of the source.'),
+      namespace: string('The namespace of the source.'),
+      artifact: optional(artifact),
+    }),
+  ),
   description: optional(string("The chart's description.")),
   config: optional(anything("The chart's default values, unless they are too large to store.")),
   k8sConstraint: optional(
@@ -88,7 +162,7 @@ export const ServiceTemplate: DefinedKind<ServiceTemplate> = defineKind({
   plural: 'servicetemplates',
   shortNames: ['svctmpl'],
   namespaced: true,
-  description: 'An add-on that the clusters of this namespace may list: one Helm chart, under a name of your choice.',
+  description: 'An add-on that the clusters of this namespace may list: a chart, plain manifests or a kustomization.',
   columns: [
     { name: 'Valid', type: 'boolean', jsonPath: '.status.valid' },
     { name: 'Version', jsonPath: '.status.chartVersion' },

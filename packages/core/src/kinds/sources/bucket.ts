@@ -1,5 +1,14 @@
 import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
-import { boolean, choice, object, optional, string, unsupported, type ValueOf } from '../../schema/field.ts';
+import {
+  boolean,
+  choice,
+  object,
+  optional,
+  string,
+  unsupported,
+  type Field,
+  type ValueOf,
+} from '../../schema/field.ts';
 import { readyColumns } from '../conditions.ts';
 import { localReference } from '../references.ts';
 import {
@@ -46,6 +55,8 @@ const status = sourceStatus({
   observedIgnore: optional(string('The `ignore` that the archive was made with.')),
   lastHandledReconcileAt: optional(lastHandledReconcileAt),
 });
+
+export const bucketSpec: Field<ValueOf<typeof spec>> = spec;
 
 export type Bucket = Resource<ValueOf<typeof spec>, ValueOf<typeof status>>;
 

@@ -1,6 +1,6 @@
 import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
 import { boolean, choice, list, object, optional, string, strings, unsupported } from '../../schema/field.ts';
-import type { ValueOf } from '../../schema/field.ts';
+import type { Field, ValueOf } from '../../schema/field.ts';
 import { readyColumns } from '../conditions.ts';
 import { localReference } from '../references.ts';
 import {
@@ -76,6 +76,8 @@ const status = sourceStatus({
   contentConfigChecksum: optional(string('A digest of the settings, in v1beta2. Beachhead does not write it.')),
   url: optional(string('The address of the newest archive, in v1beta2. Beachhead does not write it.')),
 });
+
+export const gitRepositorySpec: Field<ValueOf<typeof spec>> = spec;
 
 export type GitRepository = Resource<ValueOf<typeof spec>, ValueOf<typeof status>>;
 

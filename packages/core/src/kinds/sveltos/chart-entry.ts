@@ -10,20 +10,12 @@ import {
   type Field,
   type ValueOf,
 } from '../../schema/field.ts';
-import { secretReference } from '../references.ts';
+import { secretReference, textSource } from '../references.ts';
 import { helmOptions } from './helm-options.ts';
 
-const valuesSource = object('A ConfigMap or Secret, each of whose keys holds values as YAML.', {
-  kind: choice('The kind of the object.', ['ConfigMap', 'Secret']),
-  name: string('The name of the object.', { minLength: 1 }),
-  namespace: optional(string('The namespace of the object; by default that of the cluster.')),
-  optional: optional(boolean('Go on without these values if the object does not exist.', { default: false })),
-});
-
-export const valuesFrom: Field<ValueOf<typeof valuesSource>[]> = list(
-  'More values, laid over `values` in order: first the plain sources, then those annotated ' +
-    'projectsveltos.io/template. A Secret must be of type addons.projectsveltos.io/cluster-profile.',
-  valuesSource,
+const valuesFrom = list(
+  'More values, laid over `values` in order: first the plain sources, then those annotated projectsveltos.io/template.',
+  textSource('values as YAML'),
 );
 
 const registryCredentialsConfig = object('How to reach the repository.', {
@@ -35,7 +27,7 @@ const registryCredentialsConfig = object('How to reach the repository.', {
 });
 
 const entry = object(
-  'One Helm release.',
+  'One Helm release. Its names and its version may be Go templates.',
   {
     repositoryURL: string('The address of the repository, without the chart name.', { minLength: 1 }),
     repositoryName: optional(string('A short name for the repository, which `chartName` may begin with.')),

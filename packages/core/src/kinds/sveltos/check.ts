@@ -15,7 +15,7 @@ const rule = object('One rule.', {
 const check = object('Lists objects of the cluster. Each must pass the script, and then the rules.', {
   name: string('What messages call the check.'),
   featureID: optional(
-    choice('The part of the profile that it is about. Only Helm is implemented.', ['Resources', 'Helm', 'Kustomize']),
+    choice('Whether it is about policyRefs, helmCharts or kustomizationRefs.', ['Resources', 'Helm', 'Kustomize']),
   ),
   group: optional(string('The API group of the objects; by default the core group.')),
   version: optional(string('Their API version, such as v1.')),

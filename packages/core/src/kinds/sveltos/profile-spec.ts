@@ -1,5 +1,4 @@
 import {
-  anyObjects,
   boolean,
   choice,
   described,
@@ -8,30 +7,22 @@ import {
   list,
   object,
   optional,
-  string,
   stringMap,
   strings,
   unsupported,
   type Field,
   type ValueOf,
 } from '../../schema/field.ts';
-import { labelSelector, objectReference } from '../references.ts';
+import { labelSelector, objectReference, textSource } from '../references.ts';
 import { chartEntry } from './chart-entry.ts';
 import { checkLists } from './check.ts';
+import { kustomizationRef, policyRef } from './object-sources.ts';
+import { objectTarget, patch } from './patch.ts';
+import { templateResourceRefs } from './template-resource.ts';
 
 const driftExclusion = object('Fields that may differ from the chart.', {
   paths: strings('The fields, as JSON pointers such as /spec/replicas.'),
-  target: optional(
-    object('The objects that this is about; by default all.', {
-      group: optional(string('Their API group.')),
-      version: optional(string('Their API version.')),
-      kind: optional(string('Their kind.')),
-      namespace: optional(string('Their namespace.')),
-      name: optional(string('Their name.')),
-      labelSelector: optional(string('A selector for their labels, as kubectl takes it.')),
-      annotationSelector: optional(string('A selector for their annotations, in the same form.')),
-    }),
-  ),
+  target: optional(described('The objects that this is about; by default all.', objectTarget)),
 });
 
 export type DriftExclusion = ValueOf<typeof driftExclusion>;
@@ -50,6 +41,13 @@ const spec = object('Which clusters should run which releases.', {
     ),
   ),
   helmCharts: optional(list('The releases, in the order in which they are installed.', chartEntry)),
+  policyRefs: optional(list('Sources of plain objects, in the order in which they are applied.', policyRef)),
+  kustomizationRefs: optional(list('Kustomizations, in the order in which they are applied.', kustomizationRef)),
+  patches: optional(list('Changes to the objects of every entry, made in order after rendering.', patch)),
+  patchesFrom: optional(list('More patches, made after those.', textSource('one patch and its target'))),
+  extraLabels: optional(stringMap('Labels for every deployed object.')),
+  extraAnnotations: optional(stringMap('Annotations for every deployed object.')),
+  templateResourceRefs: optional(templateResourceRefs),
   syncMode: optional(
     choice(
       `${SYNC_MODES} DryRun changes nothing, and reports what it would do.`,
@@ -85,16 +83,9 @@ const spec = object('Which clusters should run which releases.', {
   ),
   ...checkLists,
   setRefs: unsupported(strings('Sets whose chosen clusters are targets too.')),
-  templateResourceRefs: unsupported(anyObjects('Objects of the hub that templates may read.')),
   reloader: unsupported(
     boolean('Restart workloads when a ConfigMap or Secret they mount changes.', { default: false }),
   ),
-  extraLabels: unsupported(stringMap('Labels for every deployed object.')),
-  extraAnnotations: unsupported(stringMap('Annotations for every deployed object.')),
-  patches: unsupported(anyObjects('Kustomize patches for the rendered objects.')),
-  patchesFrom: unsupported(anyObjects('ConfigMaps and Secrets that hold such patches.')),
-  policyRefs: unsupported(anyObjects('Plain manifests to deploy.')),
-  kustomizationRefs: unsupported(anyObjects('Kustomize folders to deploy.')),
 });
 
 export type ProfileSpec = ValueOf<typeof spec>;

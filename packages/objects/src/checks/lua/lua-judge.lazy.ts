@@ -1,28 +1,9 @@
 import type { Finding, Judge } from '../finding.ts';
-import { LUA_51, SANDBOX } from './base-library.ts';
 import { OverLimit } from './lua-instance.ts';
-import { type Limits, LuaMachine } from './lua-machine.ts';
-import { GLOBALS, hostFunctions, MODULES } from './sveltos-library.ts';
+import type { LuaMachine } from './lua-machine.ts';
+import { scriptRunner } from './script-runner.ts';
 
-const LIMITS: Limits = { steps: 10_000_000, mebibytes: 64 };
-
-/** Returns the function that runs a script on an object, which gives an outcome, a text and a line. */
-const DRIVER = String.raw`
--- An error in a function written here is reported at the script's line that called it.
-local function located(problem)
-  local text = (type(problem) == 'string' or type(problem) == 'number') and tostring(problem)
-    or 'it raised a ' .. type(problem)
-  text = sub(text, 1, 4000)
-  local line, rest = match(text, '^script:(%d+): (.*)')
-  if line then return { rest, line } end
-  text = match(text, '^setup:%d+: (.*)') or text
-  for level = 2, 50 do
-    local frame = getinfo(level, 'Sl')
-    if frame and frame.source == '=script' then return { text, frame.currentline } end
-  end
-  return { text }
-end
-
+const RUN = String.raw`
 local function run(chunk, object)
   env.obj = object
   chunk()
@@ -35,23 +16,13 @@ local function run(chunk, object)
   if healthy == false or (healthy == nil and message and message ~= '') then return 'unhealthy', message end
   return 'no-result'
 end
-
-return function(source, object)
-  local chunk, problem = load(source, '=script', 't', env)
-  if not chunk then return 'syntax', unpack(located(problem)) end
-  local ended, outcome, message = xpcall(run, located, chunk, object)
-  if ended then return outcome, message end
-  if type(outcome) ~= 'table' then return 'error', outcome end
-  return 'error', unpack(outcome)
-end
 `;
 
 let machine: LuaMachine | undefined;
 
 /** Passes an object if the script's `evaluate` returns `{ healthy = true }` for it. */
 export function luaJudge(script: string): Judge {
-  const setup = [SANDBOX, LUA_51, GLOBALS, MODULES, DRIVER].join('\n');
-  const lua = (machine ??= new LuaMachine(setup, hostFunctions, LIMITS));
+  const lua = (machine ??= scriptRunner(RUN));
   return (object) => {
     try {
       const [outcome = '', text = '', line = ''] = lua.call([script, object], 3);

@@ -1,5 +1,6 @@
 import type { ChartEntry, HelmChart, HelmOptions, HelmRepository } from '@beachhead/core';
 import type { ChartSource } from './chart-source.ts';
+import { picksKeys } from './service-layers.ts';
 import type { Service } from './service.ts';
 
 /** The profile entry for a service of `namespace`, in the form that Sveltos accepts too. */
@@ -18,7 +19,7 @@ export function chartEntryFor(
     releaseNamespace,
     helmChartAction: 'Install',
     ...(values !== undefined && { values }),
-    ...(valuesFrom?.length && { valuesFrom }),
+    ...(valuesFrom?.length && !picksKeys(valuesFrom) && { valuesFrom }),
     options: optionsOf(service),
   };
 }
@@ -44,7 +45,7 @@ function inFluxSource({ metadata, spec: { chart, sourceRef }, status }: HelmChar
   };
 }
 
-function optionsOf({ options = {}, createNamespace }: Service): HelmOptions {
+export function optionsOf({ options = {}, createNamespace }: Service): HelmOptions {
   // The API server fills in `true` under `options`, so only a `false` there is known to be the user's.
   const create = options.installOptions?.createNamespace === false ? undefined : createNamespace;
   return {

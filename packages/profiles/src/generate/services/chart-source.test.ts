@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { chartSourceOf } from './chart-source.ts';
+import { chartSourceOf, templateNamed } from './chart-source.ts';
 
 const ready = (status, reason = 'Succeeded', message = '') => [
   { type: 'Ready', status, reason, message, observedGeneration: 1 },
@@ -24,7 +24,8 @@ function resolve(change = () => {}, namespace = 'team') {
     const object = objects[kind];
     return object?.metadata.name === name && object.metadata.namespace === namespace ? { kind, ...object } : undefined;
   };
-  return chartSourceOf('nginx', { namespace: 'team', systemNamespace: 'system', lookup });
+  const reach = { namespace: 'team', systemNamespace: 'system', lookup };
+  return chartSourceOf(templateNamed('nginx', reach), reach);
 }
 
 const share = (objects) => (objects.HelmChart.metadata.labels = { 'beachhead.dev/shared': 'true' });

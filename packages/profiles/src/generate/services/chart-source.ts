@@ -35,17 +35,19 @@ export interface ChartSource {
   template: ServiceTemplate;
 }
 
+export function templateNamed(name: string, { namespace, lookup }: Reach): ServiceTemplate {
+  const template = lookup(ServiceTemplate, { namespace, name });
+  if (template) return template;
+  throw wait(
+    'TemplateNotFound',
+    `ServiceTemplate ${keyOf({ namespace, name })} does not exist. Create it in that namespace, or name another template.`,
+  );
+}
+
 /** Follows ServiceTemplate, HelmChart and HelmRepository, and throws the failure of the first that is not in order. */
-export function chartSourceOf(name: string, { namespace, systemNamespace, lookup }: Reach): ChartSource {
-  const templateName = { namespace, name };
-  const template = lookup(ServiceTemplate, templateName);
-  if (!template) {
-    throw wait(
-      'TemplateNotFound',
-      `ServiceTemplate ${keyOf(templateName)} does not exist. Create it in that namespace, or name another template.`,
-    );
-  }
-  const chartName = resolvedChartOf(template);
+export function chartSourceOf(template: ServiceTemplate, { namespace, systemNamespace, lookup }: Reach): ChartSource {
+  const chartRef = resolvedIn(template, 'chartRef');
+  const chartName = { name: chartRef.name, namespace: chartRef.namespace ?? template.metadata.namespace };
   const chart = [namespace, systemNamespace].includes(chartName.namespace ?? '')
     ? lookup(HelmChart, chartName)
     : undefined;
@@ -64,12 +66,16 @@ export function chartSourceOf(name: string, { namespace, systemNamespace, lookup
   return { chart, artifact, repository: repositoryOf(chart, lookup), template };
 }
 
-function resolvedChartOf(template: ServiceTemplate): ObjectName {
-  const { metadata, status = {} } = template;
+type Status = NonNullable<ServiceTemplate['status']>;
+
+/** What a template resolves to. Throws unless it is valid. */
+export function resolvedIn<K extends 'chartRef' | 'sourceStatus'>(
+  template: ServiceTemplate,
+  part: K,
+): NonNullable<Status[K]> {
+  const status: Status = template.status ?? {};
   const { fresh, ready } = stateOf(ServiceTemplate, template);
-  if (fresh && status.valid && status.chartRef) {
-    return { name: status.chartRef.name, namespace: status.chartRef.namespace ?? metadata.namespace };
-  }
+  if (fresh && status.valid && status[part]) return status[part];
   if (fresh && status.validationError) {
     throw wait(ready?.reason ?? 'TemplateInvalid', status.validationError);
   }

@@ -2,7 +2,6 @@ import {
   Failure,
   stall,
   titleOf,
-  type ChartEntry,
   type CheckLists,
   type ClusterProfile,
   type DriftExclusion,
@@ -18,14 +17,17 @@ import {
 import { attempt } from '../../attempt.ts';
 import { checksScopedTo, scopeChecks } from '../../order/intent/checks.ts';
 import { exclusionsScopedTo, scopeExclusion } from '../../order/intent/drift-settings.ts';
+import { entriesOf, featureOf, type ProfileEntry } from '../../order/intent/profile-entries.ts';
 import { chartEntryFor } from './chart-entry-for.ts';
-import { chartSourceOf, type Reach } from './chart-source.ts';
+import { chartSourceOf, templateNamed, type Reach } from './chart-source.ts';
+import { objectReleaseFor } from './object-release.ts';
+import { settingsFor } from './service-layers.ts';
 import type { Service } from './service.ts';
+import { isChartTemplate } from '../templates/template-source.ts';
 import { templateUsesOf, type TemplateUse } from '../templates/template-use.ts';
 
 /** An entry of a generated profile, and the archive that it installs. */
-export interface Release {
-  entry: ChartEntry;
+export interface Release extends Pick<ProfileEntry, 'entry' | 'objects' | 'settings'> {
   pin?: ChartPin;
   /** Each is scoped to this release. */
   driftExclusions?: DriftExclusion[];
@@ -43,21 +45,36 @@ export interface ResolvedService extends Service {
 
 /** `before` is what the service's release has been made from so far. */
 export function resolveService(service: Service, reach: Reach, before?: TemplateUse): ResolvedService {
-  const { namespace, fleetWide } = reach;
-  const source = service.failure ?? attempt(() => chartSourceOf(service.template, reach));
-  if (source instanceof Failure) return { ...service, failure: source };
-  const { template } = source;
+  const release = service.failure ?? attempt(() => releaseOf(service, reach, before));
+  return release instanceof Failure ? { ...service, failure: release } : { ...service, release };
+}
+
+function releaseOf(service: Service, reach: Reach, before: TemplateUse | undefined): Release {
+  const template = templateNamed(service.template, reach);
+  const content = isChartTemplate(template)
+    ? chartReleaseFor(service, template, reach)
+    : objectReleaseFor(service, template);
   if (template.metadata.deletionTimestamp && ![before?.template, before?.deployed].includes(service.template)) {
-    return { ...service, failure: retired(template) };
+    throw retired(template);
   }
-  const { name, namespace: chartNamespace = namespace } = source.chart.metadata;
-  const pin = { namespace: chartNamespace, name, digest: source.artifact.digest };
-  const driftExclusions = service.driftExclusions?.map((exclusion) => scopeExclusion(exclusion, service));
-  const entry = chartEntryFor(service, source, namespace, fleetWide);
-  const requirements = { dependsOn: service.dependsOn, k8sConstraint: template.status?.k8sConstraint };
-  const use = { template: service.template };
-  const checks = service.checks && scopeChecks(service.checks, service);
-  return { ...service, release: { entry, pin, driftExclusions, checks, requirements, use } };
+  return {
+    ...content,
+    driftExclusions: service.driftExclusions?.map((exclusion) => scopeExclusion(exclusion, service)),
+    checks: service.checks && scopeChecks(service.checks, service, featureOf(content)),
+    requirements: { dependsOn: service.dependsOn, k8sConstraint: template.status?.k8sConstraint },
+    use: { template: service.template },
+  };
+}
+
+function chartReleaseFor(service: Service, template: ServiceTemplate, reach: Reach): Release {
+  const source = chartSourceOf(template, reach);
+  const { name, namespace = reach.namespace } = source.chart.metadata;
+  const settings = settingsFor(service);
+  return {
+    entry: chartEntryFor(service, source, reach.namespace, reach.fleetWide),
+    pin: { namespace, name, digest: source.artifact.digest },
+    ...(settings && { settings }),
+  };
 }
 
 /** New users would keep it from ever going. */
@@ -88,23 +105,26 @@ function releasesIn(profile: ClusterProfile | undefined): Map<string, Release> {
   const requirements = profile && attempt(() => requirementsOf(profile));
   const uses = templateUsesOf(profile);
   return new Map(
-    profile?.spec.helmCharts?.map((entry) => {
-      const key = releaseKeyOf(entry);
-      const driftExclusions = profile.spec.driftExclusions && exclusionsScopedTo(entry, profile.spec.driftExclusions);
-      const pin = pins instanceof Failure ? undefined : pins?.get(key);
-      const required = requirements instanceof Failure ? undefined : requirements?.get(key);
-      const checks = checksScopedTo(entry, profile.spec);
-      return [
-        key,
-        {
-          entry,
-          pin,
-          driftExclusions,
-          ...(Object.keys(checks).length > 0 && { checks }),
-          requirements: required,
-          use: uses.get(key),
-        },
-      ];
-    }),
+    profile &&
+      entriesOf(profile).map(({ entry, objects, settings }) => {
+        const key = releaseKeyOf(entry);
+        const driftExclusions = profile.spec.driftExclusions && exclusionsScopedTo(entry, profile.spec.driftExclusions);
+        const pin = pins instanceof Failure ? undefined : pins?.get(key);
+        const required = requirements instanceof Failure ? undefined : requirements?.get(key);
+        const checks = checksScopedTo(entry, profile.spec);
+        return [
+          key,
+          {
+            entry,
+            ...(objects && { objects }),
+            ...(settings && { settings }),
+            pin,
+            driftExclusions,
+            ...(Object.keys(checks).length > 0 && { checks }),
+            requirements: required,
+            use: uses.get(key),
+          },
+        ];
+      }),
   );
 }

@@ -12,7 +12,7 @@ test.each([
     { services: [{ template: 'nginx', name: 'web', install: true, disable: false, config }] },
   ],
 ])('reads a service written with %s', (_, spec) => {
-  expect(servicesOf(spec)).toEqual([{ field: expect.any(String), template: 'nginx', ...config }]);
+  expect(servicesOf(spec)).toEqual([{ field: expect.any(String), template: 'nginx', placed: true, ...config }]);
 });
 
 test.each([
@@ -59,7 +59,13 @@ test('fails both entries that name one release', () => {
 test.each([
   [{ options: { timeout: 'soon' } }, 'spec.services[0].options.timeout'],
   [{ driftExclusions: [{ paths: ['replicas'] }] }, 'spec.services[0].driftExclusions[0].paths'],
-  [{ valuesFrom: [{ kind: 'Secret', name: '{{ .x }}' }] }, 'spec.services[0].valuesFrom[0].name'],
+  [{ valuesFrom: [{ kind: 'Secret', name: 'a', targetPath: 'a..b' }] }, 'spec.services[0].valuesFrom[0].targetPath'],
+  [{ patches: [{ patch: '[]', target: { labelSelector: '=' } }] }, 'spec.services[0].patches[0].target.labelSelector'],
+  [{ overrides: [{ clusterSelector: {} }] }, 'spec.services[0].overrides[0].clusterSelector is empty'],
+  [
+    { overrides: [{ clusterSelector: { matchLabels: { a: 'b' } }, values: '[' }] },
+    'spec.services[0].overrides[0].values',
+  ],
 ])('fails only the service that has %j', (settings, field) => {
   const [bad, good] = servicesOf({ services: [{ template: 'a', ...settings }, { template: 'b' }] });
   expect([bad.failure.message, good.failure]).toEqual([expect.stringContaining(field), undefined]);

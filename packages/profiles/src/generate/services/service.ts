@@ -5,25 +5,25 @@ import { attempt } from '../../attempt.ts';
 import { checksFailureOf, mergeChecks } from '../../order/intent/checks.ts';
 import { exclusionFailureOf } from '../../order/intent/drift-settings.ts';
 import { deployOptionsOf } from '../../order/intent/helm-options.ts';
-import { refusalOfSources } from '../../order/intent/refusals.ts';
 import { withDependencies } from './service-dependencies.ts';
-import { valuesText } from './values-text.ts';
+import { layersOf, type ServiceLayers } from './service-layers.ts';
 
 /** An enabled service entry, whichever way it was spelt. */
-export interface Service extends ReleaseName, Pick<ServiceEntry, 'valuesFrom' | 'options' | 'driftExclusions'> {
+export interface Service extends ReleaseName, ServiceLayers, Pick<ServiceEntry, 'options' | 'driftExclusions'> {
   checks?: CheckLists;
   /** Where it was written, such as `spec.services[0]`. */
   field: string;
   template: string;
   createNamespace?: boolean;
-  values?: string;
+  /** Its namespace was given, and is not merely its name. */
+  placed?: true;
   /** The keys of the releases that it waits for. */
   dependsOn?: string[];
   /** What is wrong with the entry itself. */
   failure?: Failure;
 }
 
-type ServiceLists = Pick<ManagedCluster['spec'], 'services' | 'beachHeadServices'>;
+type ServiceLists = { services?: ServiceEntry[] } & Pick<ManagedCluster['spec'], 'beachHeadServices'>;
 
 const CONFIG_KEYS = ['releaseName', 'releaseNamespace', 'createNamespace'];
 /** Ordering them takes more than linear time, in every pass. */
@@ -53,9 +53,10 @@ export function servicesOf({ services = [], beachHeadServices = [] }: ServiceLis
 }
 
 function serviceOf(entry: ServiceEntry, field: string, reader: ValuesReader): Service[] {
-  const { template, install, disable, valuesFrom, options, driftExclusions, config = {} } = entry;
+  const { template, install, disable, overrides, options, driftExclusions, config = {} } = entry;
   // An entry that is both on and off stays listed: a contradiction is no reason to uninstall.
-  if (install !== disable && (install === false || disable === true)) return [];
+  const off = install !== disable && (install === false || disable === true);
+  if (off && !overrides?.some((override) => override.disable === false)) return [];
 
   const releaseName = entry.name || config.releaseName || template;
   const releaseNamespace = entry.namespace || config.releaseNamespace || releaseName;
@@ -66,18 +67,18 @@ function serviceOf(entry: ServiceEntry, field: string, reader: ValuesReader): Se
     releaseName,
     releaseNamespace,
     createNamespace: config.createNamespace,
-    valuesFrom,
+    ...((entry.namespace || config.releaseNamespace) && { placed: true as const }),
     options,
     driftExclusions,
     ...(Object.keys(checks).length > 0 && { checks }),
   };
-  const values = attempt(() => {
+  const layers = attempt(() => {
     checkSpellings(entry, field);
     checkNames(service);
     checkSettings(service);
-    return valuesText(entry.values, `${field}.values`, reader);
+    return layersOf({ ...entry, disable: off }, field, reader);
   });
-  return [values instanceof Failure ? { ...service, failure: values } : { ...service, values }];
+  return [layers instanceof Failure ? { ...service, failure: layers } : { ...service, ...layers }];
 }
 
 function checkSpellings({ name, namespace, install, disable, config = {} }: ServiceEntry, field: string): void {
@@ -119,11 +120,8 @@ function checkNames({ field, releaseName, releaseNamespace }: Service): void {
 }
 
 /** Left to the deployer, a bad exclusion or check would stall every service of the profile. */
-function checkSettings({ field, valuesFrom, options, driftExclusions, checks = {} }: Service): void {
-  const failure =
-    exclusionFailureOf(driftExclusions, field) ??
-    checksFailureOf(checks, field) ??
-    refusalOfSources(valuesFrom, `${field}.`);
+function checkSettings({ field, options, driftExclusions, checks = {} }: Service): void {
+  const failure = exclusionFailureOf(driftExclusions, field) ?? checksFailureOf(checks, field);
   if (failure) throw failure;
   const checked = attempt(() => deployOptionsOf(options));
   if (checked instanceof Failure) throw stall(checked.reason, `${field}.${checked.message}`);

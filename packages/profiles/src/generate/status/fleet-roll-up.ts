@@ -1,8 +1,11 @@
 import { clip, keyOf, progressing, wait } from '@beachhead/core';
 import type { ClusterProfile, ClusterSummary, Failure, KubeObject } from '@beachhead/core';
 import { pauseOf } from '../../cluster-api.ts';
+import { isDisabledOn } from '../../entry-settings.ts';
 import type { Health } from '../../health.ts';
 import { targetsCluster, type ClusterName } from '../../order/cluster-targets.ts';
+import { entriesOf } from '../../order/intent/profile-entries.ts';
+import { releaseKeyOf } from '../../profile-annotations.ts';
 import { releaseReportsOf } from '../../release-report.ts';
 import { heldRemovalsIn } from '../../removals/pending-removals.ts';
 import { AWAITING_ROLLOUT } from '../../rollout/rollout-gate.ts';
@@ -49,8 +52,7 @@ const KEPT = 'it stays as it is until its entry resolves; see status.releases';
 /** Every cluster that is selected or still being left, the failing ones first. */
 export function clusterStandingsOf({ services, profile, clusters, summaries }: FleetEvidence): ClusterStanding[] {
   const byCluster = new Map(summaries.map((summary) => [idOf(summarisedCluster(summary)), summary]));
-  // A fault of the declaration is said once. On a cluster, what counts is the entry that the profile has.
-  const entries = services.map((service) => ({ ...service, failure: undefined }));
+  const settings = new Map(entriesOf(profile).map((entry) => [releaseKeyOf(entry), entry.settings]));
   const unreported = profileFailureOf(profile, undefined, { fresh: false, releases: [] });
   return clusters
     .filter((object) => !object.metadata.deletionTimestamp && !abandonmentOf(object))
@@ -63,8 +65,12 @@ export function clusterStandingsOf({ services, profile, clusters, summaries }: F
       const obstacle =
         clusterFailureOf(object, summary && [summary]) ??
         (reports.fresh ? profileFailureOf(profile, summary, reports) : unreported);
-      const standings = standingsOf({ services: entries, profile, reports, obstacle }).map((standing, index) =>
-        unresolved(standing, services[index]?.failure),
+      const { labels } = object.metadata;
+      const enabled = services.filter((service) => !isDisabledOn(settings.get(releaseKeyOf(service)), labels));
+      // A fault of the declaration is said once. On a cluster, what counts is the entry that the profile has.
+      const entries = enabled.map((service) => ({ ...service, failure: undefined }));
+      const standings = standingsOf({ services: entries, profile, reports, obstacle, labels }).map((standing, index) =>
+        unresolved(standing, enabled[index]?.failure),
       );
       const failure = failureOf(standings, obstacle);
       const [state, health, paused] = [

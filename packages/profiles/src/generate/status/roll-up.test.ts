@@ -9,7 +9,7 @@ const down = wait('ClusterUnavailable', 'the cluster is down');
 function rollUp({ services = [named('a')], listed = services, releases = [], fresh = true, obstacle }) {
   const standings = standingsOf({
     services,
-    profile: { spec: { helmCharts: listed } },
+    profile: { metadata: { name: 'p' }, spec: { helmCharts: listed } },
     reports: { fresh, releases },
     obstacle,
   });

@@ -1,5 +1,7 @@
 import { clip, Failure, progressing, wait, type ClusterProfile, type ServiceStatus } from '@beachhead/core';
+import { isDisabledOn } from '../../entry-settings.ts';
 import { healthIn, worstHealthOf, type Health } from '../../health.ts';
+import { entriesOf } from '../../order/intent/profile-entries.ts';
 import { isOverriddenByDesign } from '../../order/profile-steps.ts';
 import { releaseKeyOf, type ReleaseName } from '../../profile-annotations.ts';
 import type { ReleaseReport, SummaryReports } from '../../release-report.ts';
@@ -17,6 +19,8 @@ export interface Standing extends ReleaseName {
   failure?: Failure;
   /** It has lost to a higher priority, as was meant, and keeps nothing from being Ready. */
   overridden?: true;
+  /** What is amiss though it is deployed. */
+  warning?: string;
   /** Of what runs now, whichever spec that answers. */
   health?: Health;
 }
@@ -28,19 +32,22 @@ interface Evidence {
   reports: SummaryReports;
   /** What keeps every release of the cluster from moving: the cluster itself, or the profile as a whole. */
   obstacle?: Failure;
+  /** Those of the cluster, which decide the overrides. */
+  labels?: Record<string, string>;
 }
 
 const LONGEST_MESSAGE = 1500;
 const FAILURES_SHOWN = 5;
 
 export function standingsOf(evidence: Evidence): Standing[] {
-  const { services, profile, reports } = evidence;
+  const { services, profile, reports, labels } = evidence;
   const reportOf = new Map(
     reports.releases.map((report) => [releaseKeyOf(report), explainedByRollout(profile, report)]),
   );
   const outage = isClusterReason(evidence.obstacle?.reason) ? 'its cluster cannot be reached' : undefined;
   const wanted = new Set(services.map(releaseKeyOf));
-  const listed = new Map(profile.spec.helmCharts?.map((entry) => [releaseKeyOf(entry), entry]));
+  const enabled = entriesOf(profile).filter(({ settings }) => !isDisabledOn(settings, labels));
+  const listed = new Map(enabled.map((entry) => [releaseKeyOf(entry), entry]));
   const leftovers = [...new Map<string, ReleaseName>([...reportOf, ...listed])].filter(([key]) => !wanted.has(key));
 
   const standing = (name: ReleaseName, verdict: Verdict): Standing => ({
@@ -107,12 +114,12 @@ export function healthOfServices(standings: readonly Standing[]): Health {
   return worstHealthOf(wanted.map(({ releaseName, health }) => [`service "${releaseName}"`, health]));
 }
 
-type Verdict = Pick<Standing, 'state' | 'failure'>;
+type Verdict = Pick<Standing, 'state' | 'failure' | 'warning'>;
 
 function ofService(service: Service, report: ReleaseReport | undefined, { reports, obstacle }: Evidence): Verdict {
   if (service.failure) return blockedBy(service.failure);
   const current = reports.fresh ? report : undefined;
-  if (current?.state === 'Deployed') return { state: 'Deployed' };
+  if (current?.state === 'Deployed') return { state: 'Deployed', ...(current.warning && { warning: current.warning }) };
   if (current?.state === 'Failed' || current?.state === 'Conflict' || current?.state === 'Unreachable') {
     return { state: current.state, failure: reportedFailure(current) };
   }

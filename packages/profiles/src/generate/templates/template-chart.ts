@@ -3,6 +3,8 @@ import {
   HelmChart,
   ownerReferenceTo,
   type HelmChartSpec,
+  type KubeObject,
+  type ObjectMeta,
   type ObjectName,
   type ServiceTemplate,
 } from '@beachhead/core';
@@ -24,14 +26,13 @@ export function defaultChartSpec(chart: string, version: string | undefined, { r
 
 /** A HelmChart that has the template's name, and goes when the template does. */
 export function ownChart(template: ServiceTemplate, spec: HelmChartSpec): HelmChart {
+  return { apiVersion: HelmChart.apiVersion, kind: HelmChart.kind, metadata: ownedBy(template), spec };
+}
+
+/** The metadata of a source that a template makes for itself. */
+export function ownedBy(template: ServiceTemplate): ObjectMeta {
   const { name, namespace } = template.metadata;
-  const metadata = {
-    name,
-    namespace,
-    labels: { [MANAGED_BY]: MANAGER },
-    ownerReferences: [ownerReferenceTo(template)],
-  };
-  return { apiVersion: HelmChart.apiVersion, kind: HelmChart.kind, metadata, spec };
+  return { name, namespace, labels: { [MANAGED_BY]: MANAGER }, ownerReferences: [ownerReferenceTo(template)] };
 }
 
 /** The one HelmChart of the system namespace for all the templates that ask for this chart and version. */
@@ -54,7 +55,7 @@ export function sharedChart(spec: HelmChartSpec, { systemNamespace }: Defaults):
  * Ownership goes by name, not UID, so that it outlives a re-created template. Backup tools restore a chart without
  * its owner, and then its label tells.
  */
-export function isOwnChart({ metadata }: HelmChart): boolean {
+export function isOwnChart({ metadata }: KubeObject): boolean {
   const owner = metadata.ownerReferences?.find(({ controller }) => controller);
   if (owner) return owner.kind === 'ServiceTemplate' && owner.name === metadata.name;
   return metadata.labels?.[MANAGED_BY] === MANAGER && metadata.labels[SHARED_CHART_LABEL] !== 'true';

@@ -22,7 +22,6 @@ test("a service's checks are about its release alone, and a profile's about all"
 });
 
 test.each([
-  [{ featureID: 'Kustomize' }, 'spec.validateHealths[0].featureID Kustomize'],
   [{ metricSource: { url: 'http://prometheus' } }, 'spec.validateHealths[0].metricSource'],
   [{ kind: undefined }, 'names no objects'],
   [{ version: 'apps/v1' }, 'put the group in group'],

@@ -1,22 +1,22 @@
 import { CHECK_LISTS, refusalOf, stall } from '@beachhead/core';
 import type { Check, CheckLists, DeployChecks, Failure, UninstallOptions } from '@beachhead/core';
 import { parse } from '@marcbachmann/cel-js';
+import { isLabel } from '../../labels.ts';
 import { nonEmpty } from '../../non-empty.ts';
 import { releaseKeyOf, type ReleaseName } from '../../profile-annotations.ts';
+import type { Feature } from './profile-entries.ts';
 
 // A profile's checks are about all its releases. The end of a name narrows one to a single release.
 const SCOPE = / \(release ([^\s/]+\/[^\s/]+)\)$/;
-const LABEL_KEY = /^([a-z0-9.-]+\/)?[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$/;
-const LABEL_VALUE = /^([A-Za-z0-9]([\w.-]*[A-Za-z0-9])?)?$/;
 const UNSUPPORTED = ['metricSource', 'metricQueries', 'jobCheck'] as const;
 /** Characters of JSON. A service's checks of its removal are kept in a summary's annotation, to outlive its entry. */
 const LARGEST_LIST = 16_384;
 
 /** A service's checks as its profile lists them. */
-export function scopeChecks(lists: CheckLists, release: ReleaseName): CheckLists {
+export function scopeChecks(lists: CheckLists, release: ReleaseName, featureID: Feature = 'Helm'): CheckLists {
   const scoped = (check: Check): Check => ({
     ...check,
-    featureID: 'Helm',
+    featureID,
     name: `${check.name} (release ${releaseKeyOf(release)})`,
   });
   return mergeChecks([Object.fromEntries(CHECK_LISTS.map((name) => [name, lists[name]?.map(scoped)]))]);
@@ -31,6 +31,15 @@ export function checksScopedTo(release: ReleaseName, lists: CheckLists): CheckLi
 export function mergeChecks(all: readonly (CheckLists | undefined)[]): CheckLists {
   const merged = CHECK_LISTS.map((name) => [name, all.flatMap((lists) => lists?.[name] ?? [])] as const);
   return Object.fromEntries(merged.filter(([, checks]) => checks.length > 0));
+}
+
+/** Without the checks about another of a profile's lists. One about a list that is empty goes with the last. */
+export function checksOfFeature(lists: CheckLists, feature: Feature, listed: readonly Feature[]): CheckLists {
+  const applies = (check: Check): boolean => {
+    const { featureID = 'Helm' } = check;
+    return scopeOf(check) !== undefined || (listed.includes(featureID) ? featureID : listed.at(-1)) === feature;
+  };
+  return mergeChecks([Object.fromEntries(CHECK_LISTS.map((name) => [name, lists[name]?.filter(applies)]))]);
 }
 
 export function deployChecksOf(lists: CheckLists, release: ReleaseName): DeployChecks | undefined {
@@ -69,10 +78,9 @@ export function checksFailureOf(
 }
 
 function checkFailureOf(check: Check, field: string): Failure | undefined {
-  const { featureID = 'Helm', version, kind, labelFilters = [], evaluateCEL = [] } = check;
+  const { version, kind, labelFilters = [], evaluateCEL = [] } = check;
   const refused = UNSUPPORTED.filter((name) => Object.keys(check[name] ?? {}).length > 0);
   if (refused.length > 0) return refusalOf(refused.map((name) => `${field}.${name}`));
-  if (featureID !== 'Helm') return refusalOf([`${field}.featureID ${featureID}`]);
   const invalid = (message: string): Failure => stall('InvalidCheck', `${field}${message}`);
   if (!version || !kind)
     return invalid(' names no objects. Give it a version and a kind, and a group if they have one.');
@@ -82,7 +90,7 @@ function checkFailureOf(check: Check, field: string): Failure | undefined {
   }
   if (!/^[A-Z][A-Za-z0-9]*$/.test(kind))
     return invalid(`.kind is "${kind}". Write it as in a manifest, such as Deployment.`);
-  const filter = labelFilters.findIndex(({ key, value = '' }) => !LABEL_KEY.test(key) || !LABEL_VALUE.test(value));
+  const filter = labelFilters.findIndex(({ key, value }) => !isLabel(key, value));
   if (filter >= 0) return invalid(`.labelFilters[${filter}] names no label. Use letters, digits, "-", "_" and ".".`);
   for (const [index, { rule }] of evaluateCEL.entries()) {
     try {

@@ -1,7 +1,7 @@
-import { messageOf, parseSelector, stall, type DriftExclusion, type Failure, type ProfileSpec } from '@beachhead/core';
-import { RE2JS } from 're2js';
+import { stall, type DriftExclusion, type Failure, type ProfileSpec } from '@beachhead/core';
 import type { ReleaseName } from '../../profile-annotations.ts';
 import type { OrderedRelease } from '../release-order.ts';
+import { targetFaultOf } from './object-target.ts';
 
 // A profile's exclusions hold for all its releases. Helm's own annotations narrow one to a single release.
 const SCOPE = /^meta\.helm\.sh\/release-name=[^,]+,meta\.helm\.sh\/release-namespace=[^,]+/;
@@ -42,23 +42,8 @@ export function exclusionFailureOf(
         `${field}.paths has "${path}", which is no JSON pointer. Write one such as /spec/replicas.`,
       );
     }
-    for (const part of ['group', 'version', 'kind', 'namespace', 'name'] as const) {
-      try {
-        fitsPattern(target[part]);
-      } catch {
-        return stall(
-          'InvalidDriftExclusion',
-          `${field}.target.${part} is no regular expression. Write a name, or a pattern such as web-.*`,
-        );
-      }
-    }
-    for (const selector of ['labelSelector', 'annotationSelector'] as const) {
-      try {
-        parseSelector(target[selector] ?? '');
-      } catch (error) {
-        return stall('InvalidDriftExclusion', `${field}.target.${selector}: ${messageOf(error)}`);
-      }
-    }
+    const fault = targetFaultOf(target, `${field}.target`);
+    if (fault) return stall('InvalidDriftExclusion', fault);
   }
   return undefined;
 }
@@ -69,12 +54,4 @@ function scopeFor({ releaseName, releaseNamespace }: ReleaseName): string {
 
 function scopeOf({ target }: DriftExclusion): string | undefined {
   return SCOPE.exec(target?.annotationSelector ?? '')?.[0];
-}
-
-/**
- * As in Kustomize, whose targets these are, a pattern is a regular expression for the whole text, in Go's syntax.
- * Tenants write them, so the engine is one that cannot backtrack. It throws on a pattern that is not valid.
- */
-export function fitsPattern(pattern: string | undefined, text = ''): boolean {
-  return !pattern || pattern === text || RE2JS.compile(pattern).matches(text);
 }

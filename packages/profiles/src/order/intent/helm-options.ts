@@ -1,8 +1,7 @@
 import { parseDuration, stall, type HelmOptions } from '@beachhead/core';
+import { isLabel } from '../../labels.ts';
 import type { DeployOptions, UninstallOptions } from '../release-order.ts';
 
-const LABEL_KEY = /^([a-z0-9]([-a-z0-9.]*[a-z0-9])?\/)?[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
-const LABEL_VALUE = /^([A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?)?$/;
 const RESERVED_LABEL = /^(name|owner|status|version|createdAt|modifiedAt|beachhead\.dev\/.*)$/;
 
 /** Stalls on a bad timeout or label. */
@@ -67,7 +66,7 @@ function labelsOf({ labels = {} }: HelmOptions): Record<string, string> | undefi
     if (RESERVED_LABEL.test(key)) {
       throw stall('InvalidOptions', `options.labels sets "${key}", which Helm or Beachhead sets itself. Remove it.`);
     }
-    if (!LABEL_KEY.test(key) || !LABEL_VALUE.test(value)) {
+    if (!isLabel(key, value)) {
       throw stall(
         'InvalidOptions',
         `options.labels "${key}" is no Kubernetes label. Use up to 63 letters, digits, "-", "_" and ".".`,

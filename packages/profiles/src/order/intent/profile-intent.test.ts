@@ -54,7 +54,6 @@ test('knows a pinned chart by its bytes alone', () => {
 test.each([
   [{ releaseName: '--post-renderer' }, /lower-case letters/],
   [{ releaseName: 'x'.repeat(54) }, /up to 53/],
-  [{ releaseNamespace: '{{ .Cluster.metadata.name }}' }, /Go template.* in releaseNamespace/],
   [{ repositoryURL: 'gitrepository://a/b/c' }, /repositoryURL names no Helm repository/],
   [{ values: '- a' }, /values must be a map/],
   [{ options: { timeout: '5 minutes' } }, /options\.timeout/],
@@ -93,7 +92,32 @@ test('changes no digest for options that only say how to wait or retry', () => {
   expect(digestOf({ options }, { syncMode: 'ContinuousWithDriftDetection' })).toBe(digestOf({}));
 });
 
-test("refuses a template in a source's name", () => {
-  const [{ failure }] = intent({ valuesFrom: [{ kind: 'Secret', name: '{{ .Cluster.metadata.name }}' }] }).charts;
-  expect(failure.message).toContain('valuesFrom[0].name');
+test.each([
+  [{ releaseNamespace: '{{ .Cluster.metadata.name }}' }, true],
+  [{ valuesFrom: [{ kind: 'Secret', name: '{{ .Cluster.metadata.name }}' }] }, true],
+  [{ values: 'a: {{ 1 }}', options: { description: '{{ as written }}' } }, undefined],
+])('whether the entry %j must be rendered before it asks for anything: %s', (fields, templated) => {
+  const [chart] = intent(fields).charts;
+  expect([chart.templated, chart.request === undefined]).toEqual([templated, Boolean(templated)]);
 });
+
+test.each([
+  [{ patches: [{ patch: '[]', target: { name: '(' } }] }, 'spec.patches[0].target.name is no regular expression'],
+  [{ extraLabels: { team: 'a b' } }, 'spec.extraLabels "team"'],
+  [{ extraAnnotations: { 'a b': '' } }, 'spec.extraAnnotations "a b"'],
+  [{ templateResourceRefs: [{ identifier: 'a', resource: { name: 'a' } }] }, 'spec.templateResourceRefs[0].resource'],
+  [{ kustomizationRefs: [{ kind: 'OCIRepository', name: 'a' }] }, 'spec.kustomizationRefs[0].kind OCIRepository'],
+  [{ setRefs: ['a'] }, 'use clusterSelector'],
+  [{ reloader: true }, 'checksum'],
+])('a profile with %j stalls', (spec, message) => {
+  expect(intent({}, spec).failure).toMatchObject({ remedy: 'stall', message: expect.stringContaining(message) });
+});
+
+test.each([
+  '[]',
+  '{"n/a": {"patches": [{}]}}',
+  '{"n/a": {"overrides": [{"clusterSelector": {}}]}}',
+  '{"n/a": {"patch": 1}}',
+])('the settings %s stall the profile', (text) =>
+  expect(intent({}, {}, { 'beachhead.dev/entries': text }).failure?.message).toContain('beachhead.dev/entries'),
+);

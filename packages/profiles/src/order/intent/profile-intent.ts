@@ -1,18 +1,22 @@
 import { ValuesReader } from '@beachhead/charts';
-import { Failure, hashOf, keyOf, stall, titleOf, wait, type ChartEntry, type DeployChecks } from '@beachhead/core';
+import { Failure, hashOf, keyOf, progressing, stall, titleOf, wait } from '@beachhead/core';
+import type { ChartEntry, DeployChecks, ProfileSpec } from '@beachhead/core';
 import { attempt } from '../../attempt.ts';
 import { commandFor, declarationOf, pausingAnnotationOf } from '../../controls.ts';
+import { settingsOf } from '../../entry-settings.ts';
 import { chartPinsOf, releaseKeyOf, requirementsOf } from '../../profile-annotations.ts';
-import type { ChartPin, ChartPins, ReleaseName, ReleaseRequirements } from '../../profile-annotations.ts';
+import type { ChartPin, ReleaseRequirements } from '../../profile-annotations.ts';
 import type { AnyProfile } from '../../release-report.ts';
 import { isPausedByDeclaration } from '../../proxies/proxy-pause.ts';
 import { targetFailureOf } from '../cluster-targets.ts';
-import { checksFailureOf, deployChecksOf, removalChecksOf } from './checks.ts';
+import { checksFailureOf, checksOfFeature, deployChecksOf, removalChecksOf } from './checks.ts';
+import { fieldTemplatesOf } from './cluster-values.ts';
 import { exclusionFailureOf } from './drift-settings.ts';
 import { uninstallOptionsOf } from './helm-options.ts';
-import { refusalOfEntry, refusalOfProfile } from './refusals.ts';
+import { refusalOfProfile, sharedFieldFailureOf, sourceFailureOf } from './refusals.ts';
 import type { ReleaseRequest, UninstallOptions } from '../release-order.ts';
-import { isReleaseName, requestOf } from './release-request.ts';
+import { isReleaseName, objectsRequestOf, requestOf } from './release-request.ts';
+import { entriesOf, featureOf, type ProfileEntry } from './profile-entries.ts';
 import { specOf } from './profile-spec.ts';
 import { withRequirements } from '../requirements/entry-requirements.ts';
 
@@ -22,23 +26,35 @@ interface ProfileIntent {
   owner: string;
   /** Why nothing of the profile may be acted on. */
   failure?: Failure;
+  /** One for each release, of a chart or of plain objects. */
   charts: ChartIntent[];
 }
 
-/** With neither a request nor a failure, the entry asks for the release to be absent. */
-export interface ChartIntent extends ReleaseName, ReleaseRequirements {
-  entry: ChartEntry;
+/** With no request, no failure and no absent source, the entry asks for the release to be absent. */
+export interface ChartIntent extends Omit<ProfileEntry, 'field'>, ReleaseRequirements {
+  field?: string;
   pin?: ChartPin;
   request?: ReleaseRequest;
   failure?: Failure;
   uninstall: UninstallOptions;
   checks?: DeployChecks;
-  /** An optional source of its values that does not exist, such as `ConfigMap team/extra`. */
+  /** Its fields have templates. It has a failure until they are rendered for a cluster. */
+  templated?: true;
+  /** More than its values goes into it: plain objects, patches or overrides. */
+  readsMore?: true;
+  /** An optional source of its values or patches that does not exist, such as `ConfigMap team/extra`. */
   lacking?: string;
+  /** The optional source of its objects, which does not exist. */
+  absent?: string;
+  /** Where each of its patches on this cluster was written. */
+  patches?: string[];
 }
+
+const UNRENDERED = progressing('waiting for the templates in its fields');
 
 // One profile is planned once for every cluster, and parsing its values is most of that work.
 const intents = new WeakMap<AnyProfile, ProfileIntent>();
+const renderedIntents = new WeakMap<ChartIntent, Map<string, ChartIntent>>();
 
 export function intentOf(profile: AnyProfile): ProfileIntent {
   const intent = intents.get(profile) ?? readIntent(profile);
@@ -46,42 +62,72 @@ export function intentOf(profile: AnyProfile): ProfileIntent {
   return intent;
 }
 
+/** A templated entry, given its fields as they were rendered for a cluster. */
+export function withRenderedEntry(chart: ChartIntent, entry: ChartEntry): ChartIntent {
+  const known = renderedIntents.get(chart) ?? new Map<string, ChartIntent>();
+  const id = hashOf({ ...entry, values: undefined });
+  const { releaseName, releaseNamespace } = entry;
+  const uninstall = { ...chart.uninstall, ...uninstallOptionsOf(entry.options) };
+  const plain = { ...chart, releaseName, releaseNamespace, entry, uninstall, templated: undefined, failure: undefined };
+  const intent = known.get(id) ?? withRequest(plain, new ValuesReader());
+  renderedIntents.set(chart, known.set(id, intent));
+  return intent;
+}
+
+/** The fields of a profile that go into each of its releases, as far as it has any. */
+export function sharedInputsOf(spec: ProfileSpec): Partial<ProfileSpec> | undefined {
+  const { patches, patchesFrom, extraLabels, extraAnnotations } = spec;
+  const used = Object.entries({ patches, patchesFrom, extraLabels, extraAnnotations }).filter(
+    ([, value]) => Object.keys(value ?? {}).length > 0,
+  );
+  return used.length > 0 ? Object.fromEntries(used) : undefined;
+}
+
 function readIntent(profile: AnyProfile): ProfileIntent {
   const { kind, metadata } = profile;
+  const spec = specOf(profile);
   const pins = attempt(() => chartPinsOf(profile));
   const requirements = attempt(() => requirementsOf(profile));
-  const entries = specOf(profile).helmCharts ?? [];
+  const entries = entriesOf(profile);
   const failure =
     refusalOfProfile(profile) ??
-    (pins instanceof Failure ? pins : undefined) ??
-    (requirements instanceof Failure ? requirements : undefined) ??
+    [pins, requirements, attempt(() => settingsOf(profile))].find((read) => read instanceof Failure) ??
     targetFailureOf(profile) ??
     duplicateIn(entries) ??
-    exclusionFailureOf(specOf(profile).driftExclusions, 'spec') ??
-    checksFailureOf(specOf(profile), 'spec') ??
+    sharedFieldFailureOf(profile) ??
+    exclusionFailureOf(spec.driftExclusions, 'spec') ??
+    checksFailureOf(spec, 'spec') ??
     pauseOf(profile);
   const distinct = new Map(entries.map((entry) => [releaseKeyOf(entry), entry]));
-  const reader = new ValuesReader();
-  const charts = [...distinct.values()].map((entry): ChartIntent => {
-    const chart = chartIntentOf(entry, pins instanceof Failure ? new Map() : pins, reader);
-    const uninstall = { ...chart.uninstall, ...removalChecksOf(specOf(profile), entry) };
-    return { ...chart, uninstall, checks: deployChecksOf(specOf(profile), entry) };
+  const [reader, features] = [new ValuesReader(), entries.map(featureOf)];
+  const charts = [...distinct.values()].map((listed): ChartIntent => {
+    const { entry, objects, settings } = listed;
+    const chart: ChartIntent = {
+      ...listed,
+      pin: pins instanceof Failure ? undefined : pins.get(releaseKeyOf(entry)),
+      uninstall: { ...uninstallOptionsOf(entry.options), ...removalChecksOf(spec, entry) },
+      checks: deployChecksOf(checksOfFeature(spec, featureOf(listed), features), entry),
+      ...((objects ?? settings ?? sharedInputsOf(spec)) && { readsMore: true }),
+    };
+    return !objects && fieldTemplatesOf(entry).size > 0 ? { ...chart, templated: true } : withRequest(chart, reader);
   });
+  const required = requirements instanceof Failure ? charts : withRequirements(charts, requirements);
   return {
     owner: `${metadata.name.slice(0, 46).replace(/[^\w.-]/g, '_')}-${hashOf([kind, keyOf(metadata)]).slice(0, 16)}`,
     failure,
-    charts: requirements instanceof Failure ? charts : withRequirements(charts, requirements),
+    charts: required.map((chart) => {
+      if (!chart.templated) return chart;
+      return chart.failure ? { ...chart, templated: undefined } : { ...chart, failure: UNRENDERED };
+    }),
   };
 }
 
-function chartIntentOf(entry: ChartEntry, pins: ChartPins, reader: ValuesReader): ChartIntent {
-  const { releaseName, releaseNamespace } = entry;
-  const pin = pins.get(releaseKeyOf(entry));
-  const intent = { releaseName, releaseNamespace, entry, pin, uninstall: uninstallOptionsOf(entry.options) };
-  const failure = refusalOfEntry(entry) ?? (isReleaseName(entry) ? undefined : badName());
-  if (failure || entry.helmChartAction === 'Uninstall') return { ...intent, failure };
-  const request = attempt(() => requestOf(entry, pin, reader));
-  return request instanceof Failure ? { ...intent, failure: request } : { ...intent, request };
+function withRequest(chart: ChartIntent, reader: ValuesReader): ChartIntent {
+  const { entry, pin, objects } = chart;
+  const failure = (objects && sourceFailureOf(objects)) ?? (isReleaseName(entry) ? undefined : badName());
+  if (failure || entry.helmChartAction === 'Uninstall') return { ...chart, failure };
+  const request = attempt(() => (objects ? objectsRequestOf(entry) : requestOf(entry, pin, reader)));
+  return request instanceof Failure ? { ...chart, failure: request } : { ...chart, request };
 }
 
 function badName(): Failure {
@@ -92,7 +138,7 @@ function badName(): Failure {
   );
 }
 
-function duplicateIn(entries: readonly ChartEntry[]): Failure | undefined {
+function duplicateIn(entries: readonly ProfileEntry[]): Failure | undefined {
   const twice = entries.map(releaseKeyOf).find((key, index, keys) => keys.indexOf(key) < index);
   return twice ? stall('InvalidProfile', `spec.helmCharts lists release ${twice} twice. Remove one.`) : undefined;
 }

@@ -1,23 +1,30 @@
-import { ClusterProfile, refusalOf, type ChartEntry, type Failure } from '@beachhead/core';
+import { ClusterProfile, refusalOf, stall } from '@beachhead/core';
+import type { Failure, KustomizationRef, Patch, TemplateResourceRef } from '@beachhead/core';
+import { isLabel } from '../../labels.ts';
 import type { AnyProfile } from '../../release-report.ts';
 import { checksFailureOf } from './checks.ts';
-import { isTemplate } from './cluster-values.ts';
+import { targetFaultOf } from './object-target.ts';
+import { entriesOf, type ObjectSource } from './profile-entries.ts';
 import { specOf } from './profile-spec.ts';
-
-// The kinds mark the fields that are refused whatever they hold. These are refused for what they hold.
-const TEMPLATED_FIELDS = [
-  'repositoryURL',
-  'repositoryName',
-  'chartName',
-  'chartVersion',
-  'releaseName',
-  'releaseNamespace',
-] as const;
 
 /** Names the fields that a profile uses and that are not implemented. */
 export function refusalOfProfile(profile: AnyProfile): Failure | undefined {
-  const fields = ClusterProfile.refusedFields?.(profile) ?? [];
+  const fields = [
+    ...(ClusterProfile.refusedFields?.(profile) ?? []),
+    ...entriesOf(profile).flatMap(({ objects, field }) => (objects ? refusedValuesIn(objects.ref, field) : [])),
+  ];
   return fields.length > 0 ? refusalOf(fields) : undefined;
+}
+
+/** The kinds mark the fields that are refused whatever they hold. These are refused for what they hold. */
+export function refusedValuesIn(
+  { kind, deploymentType }: Pick<KustomizationRef, 'kind' | 'deploymentType'>,
+  field: string,
+): string[] {
+  return [
+    ...(deploymentType === 'Local' ? [`${field}.deploymentType Local`] : []),
+    ...(kind === 'OCIRepository' ? [`${field}.kind OCIRepository`] : []),
+  ];
 }
 
 /** Whether a profile asks for care in removing that cannot be given. */
@@ -25,22 +32,36 @@ export function refusesRemoval(profile: AnyProfile): boolean {
   return checksFailureOf(specOf(profile), 'spec', ['preDeleteChecks', 'postDeleteChecks']) !== undefined;
 }
 
-export function refusalOfEntry(entry: ChartEntry): Failure | undefined {
-  return (
-    refusalOfTemplates(TEMPLATED_FIELDS.filter((field) => isTemplate(entry[field]))) ??
-    refusalOfSources(entry.valuesFrom)
-  );
+export function sourceFailureOf({ feature, ref }: ObjectSource): Failure | undefined {
+  if (!ref.name) return stall('InvalidSource', "it names no source. Give it the source's name.");
+  const hasFolders = feature === 'Kustomize' || (ref.kind !== 'ConfigMap' && ref.kind !== 'Secret');
+  if (hasFolders || /^[./]*$/.test(ref.path ?? '')) return undefined;
+  return stall('InvalidSource', `it has a path, but every key of a ${ref.kind} is read. Remove the path.`);
 }
 
-export function refusalOfSources(sources: ChartEntry['valuesFrom'] = [], prefix = ''): Failure | undefined {
-  const fields = sources.flatMap((source, index) =>
-    (['name', 'namespace'] as const)
-      .filter((field) => isTemplate(source[field]))
-      .map((field) => `${prefix}valuesFrom[${index}].${field}`),
-  );
-  return refusalOfTemplates(fields);
+/** What is wrong with the fields that bear on every entry. */
+export function sharedFieldFailureOf(profile: AnyProfile): Failure | undefined {
+  const { patches, templateResourceRefs, extraLabels = {}, extraAnnotations = {} } = specOf(profile);
+  const label = Object.entries(extraLabels).find(([key, value]) => !isLabel(key, value))?.[0];
+  const annotation = Object.keys(extraAnnotations).find((key) => !isLabel(key));
+  const fix = 'Use up to 63 letters, digits, "-", "_" and ".".';
+  if (label !== undefined) return stall('InvalidProfile', `spec.extraLabels "${label}" is no Kubernetes label. ${fix}`);
+  if (annotation !== undefined) {
+    return stall('InvalidProfile', `spec.extraAnnotations "${annotation}" is no key of an annotation. ${fix}`);
+  }
+  return patchesFailureOf(patches, 'spec') ?? templateResourcesFailureOf(templateResourceRefs);
 }
 
-function refusalOfTemplates(fields: readonly string[]): Failure | undefined {
-  return fields.length > 0 ? refusalOf(fields.map((field) => `the Go template ("{{") in ${field}`)) : undefined;
+export function patchesFailureOf(patches: readonly Patch[] | undefined, parent: string): Failure | undefined {
+  const fault = patches?.map(({ target }, index) => targetFaultOf(target, `${parent}.patches[${index}].target`));
+  return fault?.flatMap((message) => (message ? stall('InvalidPatch', message) : []))[0];
+}
+
+export function templateResourcesFailureOf(refs: readonly TemplateResourceRef[] = []): Failure | undefined {
+  const index = refs.findIndex(({ resource }) => !resource?.kind || !resource.name);
+  if (index < 0) return undefined;
+  return stall(
+    'InvalidProfile',
+    `spec.templateResourceRefs[${index}].resource is incomplete. Give the object's apiVersion, kind and name.`,
+  );
 }

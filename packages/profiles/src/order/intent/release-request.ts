@@ -30,6 +30,18 @@ export function requestOf(
   return { releaseName, releaseNamespace, ...request, digest: requestDigestOf(request) };
 }
 
+/** What a source of plain objects asks for, but for the objects themselves, which are known cluster by cluster. */
+export function objectsRequestOf({
+  releaseName,
+  releaseNamespace,
+  chartName = '',
+  options,
+}: ChartEntry): ReleaseRequest {
+  const chart = { repositoryURL: '', name: chartName, version: '' };
+  const request = { chart, values: {}, options: deployOptionsOf(options) };
+  return { releaseName, releaseNamespace, ...request, digest: requestDigestOf(request) };
+}
+
 /** Short enough for a label. Comments, layout and the order of keys in the values make no difference to it. */
 export function requestDigestOf({
   chart,

@@ -6,7 +6,7 @@ import { intentOf } from '../intent/profile-intent.ts';
 import { isDryRun, specOf } from '../intent/profile-spec.ts';
 import { leavesReleases, wantsCluster, type Candidate } from '../ownership.ts';
 import type { ProfilePlan } from '../plan-cluster.ts';
-import type { Step } from '../profile-steps.ts';
+import { previousIn, type Step } from '../profile-steps.ts';
 import { plannedHold } from '../release-step.ts';
 import { cycleFailureOf } from './entry-requirements.ts';
 import { cycleThrough, reachableFrom } from './graph.ts';
@@ -86,7 +86,7 @@ export function inSequence(
     steps: plan.steps.map((step) => {
       if (step.action === 'Leave' || isDryRun(plan.profile)) return step;
       if (step.action === 'Remove') return afterDependants(plan, step, plans);
-      return afterPrerequisites(plan, step, prerequisites.get(plan.profile), deployed);
+      return afterPrerequisites(plan, step, prerequisites.get(plan.profile), { plans, deployed });
     }),
   }));
   const edges = new Map(sequenced.flatMap(edgesOf));
@@ -105,12 +105,12 @@ function afterPrerequisites(
   plan: ProfilePlan,
   step: Step,
   prerequisites: Prerequisites | undefined,
-  deployed: ReadonlySet<string>,
+  { plans, deployed }: { plans: readonly ProfilePlan[]; deployed: ReadonlySet<string> },
 ): Step {
   const needsOf = (key: string): string[] => plan.steps.find((one) => releaseKeyOf(one) === key)?.ties?.needs ?? [];
   const ofProfiles = (prerequisites?.profiles ?? [])
-    .flatMap((profile) => intentOf(profile).charts)
-    .filter(({ entry }) => entry.helmChartAction !== 'Uninstall')
+    .flatMap((profile) => plans.find((one) => one.profile === profile)?.steps ?? [])
+    .filter(({ chart }) => chart && chart.entry.helmChartAction !== 'Uninstall' && !chart.absent)
     .map(releaseKeyOf)
     .filter((key) => !deployedBy(plan).includes(key));
   const needed = [...new Set([...reachableFrom(releaseKeyOf(step), needsOf), ...ofProfiles])].sort();
@@ -155,7 +155,7 @@ function deployedBy({ steps }: ProfilePlan): string[] {
 function edgesOf({ profile, steps }: ProfilePlan): [string, string[]][] {
   const deploying = steps.filter(({ action }) => action === 'Deploy');
   return deploying.map((step, index) => {
-    const previous = specOf(profile).continueOnError ? undefined : deploying[index - 1];
+    const previous = specOf(profile).continueOnError ? undefined : previousIn(deploying, index);
     return [releaseKeyOf(step), [...(step.awaits ?? []), ...(previous ? [releaseKeyOf(previous)] : [])]];
   });
 }

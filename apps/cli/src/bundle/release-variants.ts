@@ -1,0 +1,113 @@
+import { CapiCluster, ConfigMap, messageOf, Secret, SveltosCluster, titleOf, type KubeObject } from '@beachhead/core';
+import { confinementOf, isDisabledOn, isTemplate, needsClusterValues, targetsCluster } from '@beachhead/profiles';
+import type { AnyProfile, ChartIntent } from '@beachhead/profiles';
+import { ClusterValuesResolver, TemplateRenderer, type HelmPool, type ReleaseValues } from '@beachhead/releases';
+import type { HubOverlay } from '../plan/overlay/hub-overlay.ts';
+import type { DeclaredRelease } from './needed-charts.ts';
+
+/** Why a list of images may be incomplete. */
+export interface Caveat {
+  text: string;
+  /** Is only shown. It may name this machine's paths or part of a value, so it is kept out of the bundle. */
+  cause?: string;
+}
+
+export interface ValueSets {
+  sets: ReleaseValues[];
+  caveats: Caveat[];
+}
+
+const NO_CLUSTERS = 'of its clusters is in the files. Add them with -f.';
+
+/** What a release comes to on each cluster of the files that it is for. */
+export class ReleaseVariants {
+  readonly #hub: HubOverlay;
+  readonly #resolver: ClusterValuesResolver;
+  readonly #namespace: string;
+
+  constructor(hub: HubOverlay, pool: HelmPool, namespace: string) {
+    this.#hub = hub;
+    this.#resolver = new ClusterValuesResolver(new TemplateRenderer(pool));
+    this.#namespace = namespace;
+  }
+
+  /** The entry itself, or each that the templates in its fields give. A guess could bundle the wrong chart. */
+  async entriesOf(profile: AnyProfile, intent: ChartIntent): Promise<ChartIntent[]> {
+    if (!intent.templated) return [intent];
+    const targets = this.#targetsOf(profile, intent);
+    const { repositoryURL, chartName, chartVersion } = intent.entry;
+    if (targets.length === 0 && [repositoryURL, chartName, chartVersion].some(isTemplate)) {
+      throw new Error(`a template chooses its chart, but none ${NO_CLUSTERS}`);
+    }
+    const clusters = targets.length > 0 ? targets : [this.#standInFor(profile)];
+    return [
+      ...new Set(await Promise.all(clusters.map((one) => this.#resolver.entryOn(this.#hub, one, profile, intent)))),
+    ];
+  }
+
+  /** Its values and extras on each of its clusters, or else on a stand-in. */
+  async valuesOf({ title, profile, intent }: DeclaredRelease): Promise<ValueSets> {
+    const { request, entry, failure, objects, settings } = intent;
+    if (!request) {
+      return {
+        sets: [{ values: {} }],
+        caveats: [{ text: `the values of ${title} were not applied`, cause: failure?.message }],
+      };
+    }
+    if (!needsClusterValues(intent)) return { sets: [{ values: request.values }], caveats: [] };
+    if (objects?.ref.kind === 'GitRepository' || objects?.ref.kind === 'Bucket') {
+      return {
+        sets: [],
+        caveats: [{ text: `the objects of ${title} are in a ${objects.ref.kind}, which the site must have` }],
+      };
+    }
+
+    const [targets, standIn] = [this.#targetsOf(profile, intent), this.#standInFor(profile)];
+    const found: ValueSets = { sets: [], caveats: [] };
+    for (const cluster of targets.length > 0 ? targets : [standIn]) {
+      try {
+        const { values, extras } = await this.#resolver.renderAll(this.#hub, cluster, profile, intent);
+        found.sets.push({ values, extras });
+        if (
+          cluster === standIn &&
+          (isTemplate(entry.values) || settings?.overrides || this.#readsTemplates(intent, standIn))
+        ) {
+          const text = `the ${objects ? 'objects' : 'values'} of ${title} were filled in for a stand-in cluster with no labels`;
+          found.caveats.push({ text, cause: `none ${NO_CLUSTERS}` });
+        }
+      } catch (error) {
+        const part = objects ? 'objects' : isTemplate(entry.values) || !entry.valuesFrom ? 'values' : 'valuesFrom';
+        const place = cluster === standIn ? '' : ` for ${titleOf(cluster)}`;
+        const hint = cluster === standIn && part === 'values' ? ` None ${NO_CLUSTERS}` : '';
+        found.sets.push({ values: request.values });
+        found.caveats.push({
+          text: `the ${part} of ${title} could not be applied${place}`,
+          cause: messageOf(error) + hint,
+        });
+      }
+    }
+    return found;
+  }
+
+  #targetsOf(profile: AnyProfile, { settings }: ChartIntent): KubeObject[] {
+    const clusters: KubeObject[] = [...this.#hub.list(SveltosCluster), ...this.#hub.list(CapiCluster)];
+    return clusters.filter(
+      (cluster) => targetsCluster(profile, cluster) && !isDisabledOn(settings, cluster.metadata.labels),
+    );
+  }
+
+  #standInFor(profile: AnyProfile): KubeObject {
+    const metadata = { name: 'stand-in', namespace: confinementOf(profile) ?? this.#namespace };
+    return { apiVersion: SveltosCluster.apiVersion, kind: SveltosCluster.kind, metadata };
+  }
+
+  #readsTemplates({ entry, objects }: ChartIntent, { metadata }: KubeObject): boolean {
+    return [...(entry.valuesFrom ?? []), ...(objects ? [objects.ref] : [])].some(({ kind, name = '', namespace }) => {
+      const source = this.#hub.get<KubeObject>(kind === 'Secret' ? Secret : ConfigMap, {
+        name,
+        namespace: namespace || metadata.namespace,
+      });
+      return source?.metadata.annotations?.['projectsveltos.io/template'] !== undefined;
+    });
+  }
+}

@@ -1,0 +1,109 @@
+import type { AnyObject } from '@beachhead/core';
+import {
+  applyObject,
+  atServedVersion,
+  concerning,
+  identityOf,
+  isCrd,
+  ObjectError,
+  placed,
+  type Found,
+} from '@beachhead/objects';
+import type { DeployStep } from '@beachhead/profiles';
+import PQueue from 'p-queue';
+import { appliedIn, deployedIn } from '../record/release-history.ts';
+import { FIELD_MANAGER } from '../record/release-records.ts';
+import type { Revision } from '../record/revision.ts';
+import type { ReleaseContext } from './context.ts';
+import { awaitEstablished } from './crds.ts';
+import { isFormerDeployer, ObjectClaims } from './object-claims.ts';
+import { Claims, isHelmClient, marked } from './ownership.ts';
+import { isPlain, makeWayFor } from './plain-objects.ts';
+import { pruneDropped } from './prune.ts';
+
+export type Release = Pick<DeployStep, 'releaseName' | 'releaseNamespace' | 'options' | 'owner' | 'tier' | 'objects'>;
+
+/** How an install, an upgrade and a rollback differ once their record is there. */
+export interface Operation {
+  name: 'install' | 'upgrade' | 'rollback';
+  hooks: boolean;
+  takeOwnership?: boolean;
+  /** The identities of the objects that were just seen not to exist. */
+  absent?: ReadonlySet<string>;
+}
+
+const WRITES = 8;
+
+/** Writes the objects of a revision, and then deletes those that it drops. */
+export async function applyObjects(
+  release: Release,
+  revision: Revision,
+  operation: Operation,
+  context: ReleaseContext,
+): Promise<void> {
+  const { records } = context;
+  const all = await placed(context, await revision.objects(), release.releaseNamespace);
+  // Of an object that a chart renders twice, the last counts.
+  const wanted = new Map(all.map((object, index) => [object.metadata.name ? identityOf(object) : `${index}`, object]));
+  const earlier = appliedIn(records.history).filter((record) => record.revision !== revision.number);
+  const dropped = (await records.objectsOf(...earlier)).filter((object) => !wanted.has(identityOf(object)));
+  const running = await records.objectsOf(deployedIn(earlier) ?? earlier[0]);
+  const before = new Map(running.map((object) => [identityOf(object), object]));
+
+  const claims = new Claims(context, release, operation.takeOwnership);
+  const plainClaims = isPlain(release) ? new ObjectClaims(context, release) : undefined;
+  const claim = async (live: AnyObject): Promise<boolean> => {
+    // What is someone else's is reported once the rest is in.
+    if (plainClaims) return plainClaims.mayWrite(live);
+    if (await claims.mayWrite(live)) return true;
+    // The revision that a rollback returns to cannot be corrected, so it does without the object.
+    if (operation.name === 'rollback') return false;
+    throw claims.refusalOf(live);
+  };
+  const applied = new Set<string | undefined>();
+  const errors: unknown[] = [];
+  const newCrds: Found[] = [];
+  const apply = async ([identity, object]: [string, AnyObject]): Promise<void> => {
+    const inherits = plainClaims ? isFormerDeployer : isHelmClient;
+    const how = { fieldManager: FIELD_MANAGER, claim, inherits, replace: release.options.force };
+    const known = { earlier: before.get(identity), leaving: dropped, absent: operation.absent?.has(identity) };
+    try {
+      const mayBeOutdated = operation.name === 'rollback' && object.metadata.name !== '';
+      const current = mayBeOutdated ? await concerning('read', object, atServedVersion(context, object)) : object;
+      const write = (): Promise<Found> => applyObject(context, marked(current, release), { ...how, ...known });
+      const found = await write().catch(async (error: unknown) => {
+        if (isPlain(release) && (await makeWayFor(current, error, release.objects, context))) return write();
+        throw error;
+      });
+      applied.add(found.live.metadata.uid);
+      if (plainClaims && isCrd(object)) newCrds.push(found);
+    } catch (error) {
+      errors.push(error);
+    }
+  };
+
+  // As under helm, a refusal of a new object ends the rest, except in an install that finds none of its objects there.
+  const exists = (object: AnyObject): boolean =>
+    object.metadata.name !== '' && operation.absent?.has(identityOf(object)) === false;
+  const fresh = operation.name === 'install' && !all.some(exists);
+  const endsAll = (error: unknown): boolean =>
+    !(error instanceof ObjectError) || error.passing || (!fresh && error.verb === 'create');
+  for (const batch of batchesOf([...wanted], fresh)) {
+    if (!batch.every(([, object]) => isCrd(object))) await awaitEstablished(newCrds.splice(0), context);
+    await new PQueue({ concurrency: WRITES }).addAll(batch.map((entry) => () => apply(entry)));
+    if (errors.some(endsAll)) break;
+  }
+  for (const key of plainClaims?.displaced ?? []) context.neighbours.wake(key);
+  if (errors.length > 0) throw errors[0];
+  await pruneDropped(release, dropped, applied, context);
+}
+
+/** With `together`, each run of one kind is a batch; otherwise each object is. */
+function batchesOf(entries: [string, AnyObject][], together: boolean): [string, AnyObject][][] {
+  const batches: [string, AnyObject][][] = [];
+  for (const [index, entry] of entries.entries()) {
+    if (together && entries[index - 1]?.[1].kind === entry[1].kind) batches.at(-1)?.push(entry);
+    else batches.push([entry]);
+  }
+  return batches;
+}

@@ -1,0 +1,115 @@
+import {
+  Bucket,
+  ConfigMap,
+  GitRepository,
+  keyOf,
+  messageOf,
+  retry,
+  Secret,
+  secretData,
+  stall,
+  titleOf,
+} from '@beachhead/core';
+import type { Kind, KubeObject, ObjectName, TextSource } from '@beachhead/core';
+import type { TemplateScope } from './template-scope.ts';
+
+const SECRET_TYPE = 'addons.projectsveltos.io/cluster-profile';
+const SECRET_LABEL = 'beachhead.dev/values';
+const TEMPLATE_ANNOTATION = 'projectsveltos.io/template';
+
+const KINDS: Record<string, Kind> = { ConfigMap, Secret, GitRepository, Bucket };
+
+/** The reasons that a source of values has always given, and those of any other. */
+const REASONS = {
+  values: { invalid: 'InvalidValuesSource', unavailable: 'ValuesSourceUnavailable', missing: 'ValuesSourceNotFound' },
+  other: { invalid: 'InvalidSource', unavailable: 'SourceUnavailable', missing: 'SourceNotFound' },
+};
+
+type Reference = Partial<Omit<TextSource, 'kind'>> & { kind?: string };
+
+/** The object that a reference names for one cluster. Only an optional one may be missing. */
+export async function loadSource(
+  scope: TemplateScope,
+  reference: Reference,
+  field: string,
+): Promise<{ title: string; source?: KubeObject }> {
+  const { invalid, unavailable, missing } = REASONS[field.includes('valuesFrom') ? 'values' : 'other'];
+  const [name, namespace] = await Promise.all([
+    scope.field(`${field}.name`, reference.name ?? ''),
+    scope.field(`${field}.namespace`, reference.namespace ?? ''),
+  ]);
+  const place = { namespace: namespace || scope.clusterNamespace, name };
+  const title = `${reference.kind} ${keyOf(place)}`;
+  const subject = `${field} names ${title}`;
+  checkReach(scope, place, subject, invalid);
+  const kind = KINDS[reference.kind ?? ''];
+  const source = await (kind && name ? scope.hub.load(kind, place) : undefined)?.catch((error: unknown) => {
+    throw retry(unavailable, `${subject}, which cannot be read: ${messageOf(error)}`);
+  });
+  if (!source && !reference.optional) {
+    const otherwise = field.endsWith(']') ? ', or set optional: true' : '';
+    throw stall(missing, `${subject}, which does not exist. Create it${otherwise}.`);
+  }
+  if (source && kind === Secret) checkMarked(source, subject, invalid);
+  return { title, source };
+}
+
+/** What a list of ConfigMaps and Secrets names. `lacking` is the first optional one that does not exist. */
+export async function loadSources<R extends TextSource>(
+  scope: TemplateScope,
+  references: readonly R[] = [],
+  list: string,
+): Promise<{ found: { reference: R; field: string; source: KubeObject }[]; lacking?: string }> {
+  const loaded = [];
+  for (const [index, reference] of references.entries()) {
+    const field = `${list}[${index}]`;
+    loaded.push({ reference, field, ...(await loadSource(scope, reference, field)) });
+  }
+  return {
+    found: loaded.flatMap(({ source, ...rest }) => (source ? { ...rest, source } : [])),
+    lacking: loaded.find(({ source }) => !source)?.title,
+  };
+}
+
+export function checkReach(
+  { confinement }: TemplateScope,
+  { namespace }: ObjectName,
+  subject: string,
+  reason: string,
+): void {
+  if (confinement === undefined || confinement === namespace) return;
+  const fix = namespace ? 'Move it there.' : 'Copy what is needed into a ConfigMap there.';
+  throw stall(reason, `${subject}, but only namespace ${confinement} is within reach. ${fix}`);
+}
+
+/** Whoever may write a profile need not be one who may read its namespace's Secrets. */
+export function checkMarked({ type, metadata }: Secret, subject: string, reason: string): void {
+  if (type === SECRET_TYPE || metadata.labels?.[SECRET_LABEL] === 'true') return;
+  throw stall(
+    reason,
+    `${subject}, which is not marked for this use. Give it the label ${SECRET_LABEL}: "true", or create it anew with type: ${SECRET_TYPE}.`,
+  );
+}
+
+/** One key of a ConfigMap or Secret, or one file. */
+export interface SourceText {
+  key: string;
+  /** Names it and its source, for messages. */
+  origin: string;
+  text: string;
+  secret: boolean;
+}
+
+/** Every key of a ConfigMap or Secret, sorted. */
+export function textsOf(source: KubeObject): SourceText[] {
+  const secret = source.kind === Secret.kind;
+  const { data, binaryData } = source as ConfigMap;
+  const texts = secret ? secretData(source) : { ...data, ...secretData({ ...source, data: binaryData }) };
+  return Object.entries(texts)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([key, text]) => ({ key, origin: `key "${key}" of ${titleOf(source)}`, text, secret }));
+}
+
+export function holdsTemplates({ metadata }: KubeObject): boolean {
+  return metadata.annotations?.[TEMPLATE_ANNOTATION] !== undefined;
+}

@@ -1,0 +1,124 @@
+import { ChartError, defaultLimits, fetchArchive, unpackTree } from '@beachhead/charts';
+import {
+  Failure,
+  hashOf,
+  messageOf,
+  refusalOf,
+  retry,
+  stall,
+  titleOf,
+  usableArtifactOf,
+  withDeadline,
+} from '@beachhead/core';
+import type { Bucket, ConfigMap, GitRepository, KubeObject } from '@beachhead/core';
+import { LRUCache } from 'lru-cache';
+import { posix } from 'node:path';
+import { MOST_UNPACKED } from '../kustomize/build-kustomization.ts';
+import { textsOf, type SourceText } from './hub-sources.ts';
+
+/** What a source of objects holds now. Nothing is downloaded until it is asked for. */
+export interface SourceContent {
+  /** Changes whenever the content does. Whoever knows it is entitled to the content. */
+  id: string;
+  revision?: string;
+  /** Every key, or every file at or below a path, sorted. */
+  texts(path: string): Promise<SourceText[]>;
+  archive(): Promise<Uint8Array>;
+}
+
+const ARCHIVE_KEY = 'kustomize.tar.gz';
+const SUBRESOURCES = 'projectsveltos.io/subresources';
+const LIMITS = { ...defaultLimits, archive: 50 * 2 ** 20 };
+export const MOST_MANIFEST: number = 16 * 2 ** 20;
+const DOWNLOAD_DEADLINE = 30_000;
+
+const contents = new WeakMap<KubeObject, SourceContent>();
+/** One download serves the clusters that ask within moments of each other. */
+const downloads = new LRUCache<string, Promise<Buffer>>({ max: 4, ttl: 10_000, ttlAutopurge: true });
+
+/** Throws while a GitRepository or Bucket has no archive for its present spec. */
+export function contentOf(source: KubeObject, signal: AbortSignal): SourceContent {
+  if (source.metadata.annotations?.[SUBRESOURCES])
+    throw refusalOf([`the annotation ${SUBRESOURCES} of ${titleOf(source)}`]);
+  const isObject = source.kind === 'ConfigMap' || source.kind === 'Secret';
+  const content = contents.get(source) ?? (isObject ? keysOf(source) : filesOf(source as GitRepository, signal));
+  contents.set(source, content);
+  return content;
+}
+
+/** A path from the source's root, which is `.`. */
+export function pathInSource(path: string, field: string): string {
+  const normal = posix.join('.', path).replace(/\/$/, '');
+  if (/^\.\.(\/|$)/.test(normal)) throw stall('InvalidSource', `${field} leads out of the source. Remove the "..".`);
+  return normal;
+}
+
+function keysOf(source: ConfigMap): SourceContent {
+  const { kind, data, binaryData } = source;
+  return {
+    id: hashOf([kind, data, binaryData]),
+    texts: () => Promise.resolve(textsOf(source)),
+    archive() {
+      const encoded = (kind === 'Secret' ? data : binaryData)?.[ARCHIVE_KEY];
+      if (encoded) return Promise.resolve(Buffer.from(encoded, 'base64'));
+      const fix = `Pack the folder with tar -czf ${ARCHIVE_KEY}, and add it with kubectl's --from-file.`;
+      return Promise.reject(stall('InvalidSource', `${titleOf(source)} has no binary key ${ARCHIVE_KEY}. ${fix}`));
+    },
+  };
+}
+
+function filesOf(source: GitRepository | Bucket, signal: AbortSignal): SourceContent {
+  const title = titleOf(source);
+  const artifact = artifactOf(source);
+  const id = `${title} ${artifact.digest}`;
+  const tooLarge = (cause: string): Failure =>
+    stall('SourceTooLarge', `${title} cannot be used: ${cause}. Leave files out with its spec.ignore.`);
+  const archive = (): Promise<Buffer> => {
+    const download =
+      downloads.get(id) ?? withDeadline(DOWNLOAD_DEADLINE, signal, (limit) => fetchArchive(artifact, limit, LIMITS));
+    if (!downloads.has(id)) downloads.set(id, download);
+    return download.catch((error: unknown) => {
+      if (error instanceof ChartError && error.code === 'too-large') throw tooLarge(error.message);
+      throw retry(
+        'SourceUnavailable',
+        `cannot download the archive of ${title}: ${messageOf(error)}. Check that source-fetcher runs, and that its --storage-adv-addr can be reached.`,
+      );
+    });
+  };
+  const texts = async (path: string): Promise<SourceText[]> => {
+    const wanted = (file: string): boolean => path === '.' || `${file}/`.startsWith(`${path}/`);
+    const files = await unpackTree(await archive(), MOST_UNPACKED, wanted).catch((error: unknown) => {
+      throw error instanceof ChartError ? tooLarge(error.message) : error;
+    });
+    if ([...files.values()].reduce((sum, { length }) => sum + length, 0) > MOST_MANIFEST) {
+      throw tooLarge(`the files under "${path}" are larger than the limit of 16 MiB`);
+    }
+    return [...files]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([key, bytes]) => {
+        const origin = `file "${key}" of ${title}`;
+        return { key, origin, text: textOf(bytes, origin), secret: false };
+      });
+  };
+  return { id, revision: artifact.revision, archive, texts };
+}
+
+function artifactOf(source: GitRepository | Bucket): ReturnType<typeof usableArtifactOf> {
+  try {
+    return usableArtifactOf(source);
+  } catch (error) {
+    if (!(error instanceof Failure) || error.progressing) throw error;
+    throw stall('SourceNotReady', `${titleOf(source)} is not ready: ${error.message}`);
+  }
+}
+
+function textOf(bytes: Uint8Array, origin: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw stall(
+      'InvalidManifest',
+      `${origin} is not UTF-8 text. Save it as that, or leave it out with the source's spec.ignore.`,
+    );
+  }
+}

@@ -1,0 +1,51 @@
+import type { AnyObject } from '@beachhead/core';
+import { isCrd, isNamespace, manifestOf, parseManifest, placed, type Access } from '@beachhead/objects';
+import type { ReleaseExtras, ReleaseRequest } from '@beachhead/profiles';
+import type { HelmPool } from '../helm/helm-pool.ts';
+import { postRender } from '../postrender/post-render.ts';
+import { textsInObject } from '../postrender/read-patch.ts';
+import type { Payload } from '../record/revision.ts';
+import { maskOf } from './masking.ts';
+
+interface PlainObjects {
+  /** Namespaces, then CRDs, then the rest as written. Each has the namespace that its kind calls for. */
+  objects: AnyObject[];
+  /** The places of the patches that found no object. */
+  unmatched: number[];
+  /** What no message may repeat. */
+  secrets: string[];
+}
+
+/** What a release of plain objects comes to on a cluster. */
+export async function plainObjectsOf(
+  extras: ReleaseExtras,
+  context: Access & { pool: HelmPool },
+): Promise<PlainObjects> {
+  const { text = '', secret } = extras.manifest ?? {};
+  const secrets = [...(extras.secrets ?? []), ...(secret ? (await parseManifest(text)).flatMap(textsInObject) : [])];
+  const { manifest = '', unmatched } = await postRender({ manifest: text }, extras, {
+    ...context,
+    mask: maskOf(secrets),
+  });
+  const rankOf = (object: AnyObject): number => (isNamespace(object) ? 0 : isCrd(object) ? 1 : 2);
+  const sorted = (await parseManifest(manifest)).sort((a, b) => rankOf(a) - rankOf(b));
+  return { objects: await placed(context, sorted, 'default'), unmatched, secrets };
+}
+
+/** Plain objects have no version of their own. This one tells two states of them apart. */
+export function versionOfObjects({ digest }: ReleaseExtras): string {
+  return `0.0.0+${digest.slice(0, 8)}`;
+}
+
+/** The record that helm would store for a chart that renders to these objects. */
+export async function payloadOfObjects(
+  { releaseName: name, releaseNamespace: namespace, chart }: ReleaseRequest,
+  extras: ReleaseExtras,
+  objects: readonly AnyObject[],
+): Promise<Payload> {
+  const now = new Date().toISOString();
+  const { origin: description, revision: appVersion } = extras.manifest ?? {};
+  const metadata = { apiVersion: 'v2', name: chart.name, version: versionOfObjects(extras), description, appVersion };
+  const info = { status: 'pending-install', first_deployed: now, last_deployed: now };
+  return { name, namespace, version: 1, info, chart: { metadata, values: {} }, manifest: await manifestOf(objects) };
+}

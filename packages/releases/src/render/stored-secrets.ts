@@ -1,0 +1,17 @@
+import { parseManifest } from '@beachhead/objects';
+import { textsInObject } from '../postrender/read-patch.ts';
+import { bearsMark, type ReleaseRecord } from '../record/release-labels.ts';
+import type { Revision } from '../record/revision.ts';
+import { secretsIn } from './masking.ts';
+
+/** What no message about a stored revision may repeat. `known` are the pointers to its secret values, if those are known. */
+export async function storedSecretsOf(
+  revision: Revision,
+  record: ReleaseRecord,
+  known?: readonly string[],
+): Promise<string[]> {
+  const ofValues = secretsIn(revision.config, record.marks.has('plain') ? [] : (known ?? 'unknown'));
+  if (!bearsMark(record, 'discreet')) return ofValues;
+  const hooks = await parseManifest(revision.hooks.map(({ manifest = '' }) => manifest).join('\n---\n'));
+  return [...ofValues, ...[...(await revision.objects()), ...hooks].flatMap(textsInObject)];
+}

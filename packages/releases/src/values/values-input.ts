@@ -1,0 +1,62 @@
+import { mergeValues, type Values } from '@beachhead/charts';
+import { hasProxyTemplates, withValueAt, type ChartIntent } from '@beachhead/profiles';
+import type { ReleaseValues } from '../charts/release-source.ts';
+import type { TemplateScope } from '../inputs/template-scope.ts';
+import { secretPathsOf } from './secret-paths.ts';
+import { checkLayers, digestOfLayers, valuesIn, type Layer } from './values-layer.ts';
+import { layersOf } from './values-sources.ts';
+
+/** One entry's values on one cluster, as far as they are known without a process. */
+export interface ValuesInput {
+  /** Present if a layer is a template. */
+  digest?: string;
+  /** With the templates counted as empty. */
+  known(): ReleaseValues;
+  render(): Promise<ReleaseValues>;
+  lacking?: string;
+}
+
+export async function valuesInputOf(scope: TemplateScope, chart: ChartIntent): Promise<ValuesInput> {
+  const { layers, lacking } = await layersOf(scope, chart);
+  const plain = layers.map((layer) => ('values' in layer ? layer.values : undefined));
+  const templates = layers.filter((layer) => 'text' in layer);
+  if (templates.length === 0) {
+    checkLayers(layers);
+    const known = (): ReleaseValues => merged(layers, plain);
+    return { lacking, known, render: () => Promise.resolve(known()) };
+  }
+
+  const { data, secrets, render } = await scope.bind(templates);
+  const marked = secrets ? layers.map((layer) => ('text' in layer ? { ...layer, secret: true } : layer)) : layers;
+  const valuesOf = async (layer: Layer): Promise<Values> => {
+    if ('values' in layer) return layer.values;
+    const text = await render(layer);
+    return layer.target ? { text } : valuesIn(`the output of the template in ${layer.origin}`, text);
+  };
+  return {
+    lacking,
+    digest: digestOfLayers(layers, data) + (hasProxyTemplates(scope.profile) ? '-lenient' : ''),
+    // Until it is rendered, a secret template may turn out to give any value.
+    known: () =>
+      marked.some((layer) => layer.secret && 'text' in layer)
+        ? { values: {}, secretPaths: [''] }
+        : merged(layers, plain),
+    render: async () => merged(marked, await Promise.all(layers.map(valuesOf))),
+  };
+}
+
+function merged(layers: readonly Layer[], contents: readonly (Values | undefined)[]): ReleaseValues {
+  const byLayer: Values[] = [];
+  for (const [index, { target }] of layers.entries()) {
+    const content = contents[index];
+    byLayer.push(
+      content && target ? withValueAt(target, String(content.text), mergeValues(...byLayer)) : (content ?? {}),
+    );
+  }
+  const values = mergeValues(...byLayer);
+  const secretPaths = secretPathsOf(
+    byLayer.filter((_, index) => layers[index]?.secret),
+    values,
+  );
+  return secretPaths ? { values, secretPaths } : { values };
+}
