@@ -891,7 +891,7 @@ spec:
               x-kubernetes-validations:
                 - rule: "[has(self.helm.chartName) || has(self.helm.chartSpec) || has(self.helm.chartRef), has(self.resources),
                     has(self.kustomize)].exists_one(given, given)"
-                  message: set either a chart (helm.chartName, helm.chartSpec or helm.chartRef), or resources, or kustomize
+                  message: set exactly one of helm.chartName, helm.chartSpec, helm.chartRef, resources and kustomize
             status:
               type: object
               properties:

@@ -105,8 +105,8 @@ describe('validate and the API server agree', () => {
 });
 
 test.concurrent('accepts the examples', async () => {
-  const { code, stdout } = await beachhead(['validate', 'examples']);
-  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringMatching(/^Checked \d+ objects: no errors\.\n$/) });
+  const { code, stdout } = await beachhead(['validate', 'examples', 'examples/platform']);
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringMatching(/^Checked \d+ objects: no errors\.\n/) });
 });
 
 test.concurrent('exits 1 with the place of each error, and counts other kinds', async () => {

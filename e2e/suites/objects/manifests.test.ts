@@ -1,8 +1,18 @@
-import { ClusterSummary, ConfigMap, CustomResourceDefinition, KubeEvent, Namespace, Profile } from '@beachhead/core';
+import {
+  ClusterSummary,
+  ConfigMap,
+  CustomResourceDefinition,
+  Deployment,
+  findCondition,
+  KubeEvent,
+  Namespace,
+  Profile,
+  stateOf,
+} from '@beachhead/core';
 import { describe, expect, test } from '@jest/globals';
-import { beachhead, useFleet } from '../../harness/index.ts';
+import { beachhead, eventually, useFleet } from '../../harness/index.ts';
 import { APPS, MODES } from '../health/platform.ts';
-import { crdOf, ref, Team, yamlOf } from './team.ts';
+import { crdOf, ref, Team, TEMPLATE, yamlOf } from './team.ts';
 
 const fleet = useFleet({ apps: APPS });
 const { hub } = fleet;
@@ -319,4 +329,70 @@ test.concurrent('refuses what is not implemented by name, and says what to use i
   expect(await hub.client.get(Profile, tenant.named('web'))).toMatchObject({
     status: { matchingClusters: [{ name: 'dev' }] },
   });
+});
+
+test.concurrent('watches the health of plain workloads, and does not judge them while they start', async () => {
+  const team = await Team.create(fleet);
+  const { tenant } = team;
+  const labels = { app: 'plain' };
+  const spec = {
+    selector: { matchLabels: labels },
+    template: { metadata: { labels }, spec: { containers: [{ name: 'main', image: 'busybox' }] } },
+  };
+  const metadata = { ...tenant.named('plain'), annotations: { 'beachhead.dev/stand-in': 'pending' } };
+  const healthIs = (status) =>
+    hub.waitFor(Profile, tenant.named('web'), (profile) =>
+      expect(findCondition(stateOf(Profile, profile).conditions, 'Healthy').status).toBe(status),
+    );
+  await team.source('all', [{ apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec }]);
+  await tenant.profile('web', { policyRefs: [ref('all')] });
+  await tenant.settled('web');
+  await healthIs('Unknown');
+
+  for (const [outcome, status] of [
+    ['ready', 'True'],
+    ['pending', 'False'],
+  ]) {
+    await tenant.workload.client.patch(Deployment, metadata, {
+      metadata: { annotations: { 'beachhead.dev/stand-in': outcome } },
+    });
+    await healthIs(status);
+  }
+});
+
+test('a restart builds nothing and writes nothing, on the hub or on the cluster', async () => {
+  const team = await Team.create(fleet);
+  const { tenant, namespace } = team;
+  await team.source('plain', { a: yamlOf(team.object('a', '{{ randAlpha 8 }}')) }, TEMPLATE);
+  await team.archive('built', { 'kustomization.yaml': 'resources: [b.yaml]', 'b.yaml': yamlOf(team.object('b')) });
+  const patches = ['ConfigMap', 'Nothing'].map((kind) => ({
+    target: { kind },
+    patch: '[{op: add, path: /data/more, value: x}]',
+  }));
+  const spec = {
+    helmCharts: [tenant.entry('chart')],
+    policyRefs: [ref('plain')],
+    kustomizationRefs: [ref('built')],
+    patches,
+  };
+  await tenant.profile('web', { ...spec, syncMode: 'ContinuousWithDriftDetection' });
+  await tenant.settled('web', 'Deployed', /patches\[1\] matches no object/);
+  const versions = async () => {
+    const objects = [await tenant.summary('web'), ...(await tenant.workload.client.list(ConfigMap, { namespace }))];
+    return objects.filter(({ metadata }) => metadata.name !== 'b').map(({ metadata }) => metadata.resourceVersion);
+  };
+  const before = await versions();
+
+  await fleet.app('profile-deployer').stop();
+  await tenant.workload.client.delete(ConfigMap, tenant.named('b'));
+  const deployer = await fleet.addApp('profile-deployer', { args: [`--watch-namespace=${namespace}`] });
+  await deployer.start();
+  expect((await team.has('b')).data.more).toBe('x');
+  await eventually(async () =>
+    expect(await hub.client.list(KubeEvent, { namespace })).toContainEqual(
+      expect.objectContaining({ message: expect.stringContaining(`ConfigMap ${namespace}/b`) }),
+    ),
+  );
+  expect(await (await fetch(deployer.metricsUrl)).text()).not.toMatch(/^beachhead_helm_runs_total/m);
+  expect(await versions()).toEqual(before);
 });

@@ -8,7 +8,7 @@ import {
   SveltosCluster,
 } from '@beachhead/core';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { eventually, SYSTEM_NAMESPACE, useFleet } from '../../harness/index.ts';
+import { beachhead, eventually, SYSTEM_NAMESPACE, useFleet } from '../../harness/index.ts';
 import { APPS, containing, MODES, Platform, publishTemplates, staged } from '../health/platform.ts';
 import { HOOK } from '../profile-deployer/tenant.ts';
 import { MARKED, ref, Team, yamlOf } from './team.ts';
@@ -177,6 +177,8 @@ test.concurrent(
         'configMapGenerator: [{name: a, literals: ["value={{ .size }}"], options: {disableNameSuffixHash: true}}]',
     };
     await repository.commit(files);
+    const why = async () =>
+      (await beachhead(['why', 'dev', 'app', '-n', namespace], { hub })).stdout.replace(/\s+/g, ' ');
     const declare = (service) =>
       hub.apply({
         apiVersion: ManagedCluster.apiVersion,
@@ -211,6 +213,10 @@ test.concurrent(
     await templateOf(tenant.named('app'), { resources: { localSourceRef: { kind: 'ConfigMap', name: 'plain' } } });
     await declare({});
     await shows({ state: 'Failed', message: containing(`ConfigMap ${namespace}/plain does not exist`) });
+    expect(await why()).toMatch(/is broken at its template .* ✗ ServiceTemplate/);
+    await team.source('plain', { a: 'a: [' });
+    await shows({ state: 'Failed', reason: 'InvalidManifest' });
+    expect(await why()).toMatch(/✗ ConfigMap \S+\/plain plain manifests .* key "a" of ConfigMap/);
     await team.source('plain', [team.object('a', 'plain')]);
     expect((await team.has('a', 'plain')).metadata.uid).toBe(metadata.uid);
     await hub.waitUntilGone(GitRepository, tenant.named('app'));
@@ -228,3 +234,16 @@ test.concurrent(
     await team.has('a', 'plain');
   },
 );
+
+test.concurrent('a new mirror reaches its one cluster under a rollout policy, and changes no other', async () => {
+  const platform = await Platform.create(fleet);
+  await platform.deploy({}, staged());
+  await platform.reaches('Complete');
+  const annotations = { 'beachhead.dev/image-mirrors': '{"docker.io": "mirror.example"}' };
+  await hub.client.patch(SveltosCluster, platform.named('prod'), { metadata: { annotations } });
+  await platform.clusters.prod.waitFor(Deployment, platform.named('web'), ({ spec }) => {
+    expect(spec.template.spec.containers[0].image).toMatch(/^mirror\.example\/library\//);
+  });
+  await platform.shows({ deployed: '2/2' });
+  expect(await platform.revisions()).toEqual([1, 2]);
+});

@@ -2,6 +2,7 @@ import {
   ClusterProfile,
   ClusterSummary,
   ConfigMap,
+  CustomResourceDefinition,
   KubeEvent,
   Profile,
   Secret,
@@ -9,14 +10,34 @@ import {
   stateOf,
   SveltosCluster,
 } from '@beachhead/core';
-import { locateProgram } from '@beachhead/local-fleet';
-import { describe, expect, test } from '@jest/globals';
+import { installCrds, locateProgram } from '@beachhead/local-fleet';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { beachhead, eventually, useFleet } from '../../harness/index.ts';
+import { registerCapiCluster, standInCrd } from '../fleet/proxy-clusters.ts';
 import { MODES } from '../health/platform.ts';
 import { crdOf, ref, Team, TEMPLATE, yamlOf } from './team.ts';
 
-const fleet = useFleet({ apps: ['profile-deployer', 'agent-manager'] });
+const fleet = useFleet({ apps: ['agent-manager'] });
 const { hub } = fleet;
+const [INFRA, PLANES] = ['infrastructure.cluster.x-k8s.io', 'controlplane.cluster.x-k8s.io'];
+const crds = [
+  standInCrd('cluster.x-k8s.io', 'Cluster'),
+  standInCrd(INFRA, 'TestCluster'),
+  standInCrd(PLANES, 'TestPlane'),
+];
+
+beforeAll(async () => {
+  await installCrds(hub.client, crds);
+  await fleet.app('profile-deployer').start();
+});
+afterAll(() =>
+  Promise.all(
+    crds.map(async ({ metadata }) => {
+      await hub.client.delete(CustomResourceDefinition, metadata);
+      await hub.waitUntilGone(CustomResourceDefinition, metadata);
+    }),
+  ),
+);
 
 const resource = (identifier, kind, name, more = {}) => ({
   identifier,
@@ -269,3 +290,67 @@ test('a release with a templated name survives a restart, and is removed under t
   await tenant.deleteProfile('web');
   expect(await tenant.history('web-green')).toEqual([]);
 });
+
+test('after a restore, an optional object that is not back yet changes nothing', async () => {
+  const team = await Team.create(fleet);
+  const { tenant } = team;
+  await team.source('switch', { on: 'true' });
+  await team.source('all', { a: `{{ if getResource "Switch" }}${yamlOf(team.object('a'))}{{ end }}` }, TEMPLATE);
+  await tenant.profile('web', {
+    policyRefs: [ref('all')],
+    templateResourceRefs: [resource('Switch', 'ConfigMap', 'switch', { optional: true })],
+  });
+  await tenant.settled('web');
+
+  const deployer = fleet.app('profile-deployer');
+  await deployer.stop();
+  const summary = await tenant.summary('web');
+  await hub.client.patch(ClusterSummary, summary.metadata, { metadata: { finalizers: null } });
+  await Promise.all([
+    hub.client.delete(ClusterSummary, summary.metadata),
+    hub.client.delete(ConfigMap, tenant.named('switch')),
+  ]);
+  await deployer.start();
+  await tenant.settled('web', 'ValuesSourceNotFound', /optional ConfigMap of templateResourceRefs\[0\]/);
+  await team.has('a');
+
+  expect(await beachhead(['retry', 'profile/web', '-n', team.namespace], { hub })).toMatchObject({ code: 0 });
+  await team.lacks('a');
+});
+
+test.concurrent(
+  "templates read a Cluster API Cluster's infrastructure and control plane, where it has them",
+  async () => {
+    const team = await Team.create(fleet);
+    const { tenant, namespace } = team;
+    await hub.apply({
+      apiVersion: `${INFRA}/v1beta2`,
+      kind: 'TestCluster',
+      metadata: tenant.named('infra'),
+      spec: { region: 'west' },
+    });
+    await hub.apply({
+      apiVersion: `${PLANES}/v1beta2`,
+      kind: 'TestPlane',
+      metadata: tenant.named('plane'),
+      spec: { replicas: 3 },
+    });
+    const spec = {
+      infrastructureRef: { apiGroup: INFRA, kind: 'TestCluster', name: 'infra' },
+      controlPlaneRef: { apiGroup: PLANES, kind: 'TestPlane', name: 'plane' },
+    };
+    await registerCapiCluster(
+      hub,
+      fleet.workloads[1],
+      { ...tenant.named('capi'), labels: { tenant: namespace } },
+      spec,
+    );
+    const value =
+      '{{ if .InfrastructureProvider }}{{ .InfrastructureProvider.spec.region }}{{ else }}none{{ end }}{{ with .KubeadmControlPlane }}-{{ .spec.replicas }}{{ end }}';
+    await team.source('all', { a: yamlOf(team.object('a', 'X')).replace('X', value) }, TEMPLATE);
+    await tenant.profile('web', { policyRefs: [ref('all')] });
+
+    await team.has('a', 'none');
+    await fleet.workloads[1].waitFor(ConfigMap, tenant.named('a'), ({ data }) => data.value === 'west-3');
+  },
+);

@@ -19,8 +19,8 @@ test.concurrent('keeps a release through each mistake in its entry, names the fi
     [{ chartName: 'absent' }, 'ChartUnavailable', /Correct chart(Name|Version)/],
     [{ chartVersion: '2.0.0', registryCredentialsConfig: {} }, 'ChartUnavailable', /plainHTTP: true/],
     [{ values: 'a: [hunter2' }, 'InvalidValues', /line 1, column \d+.*Correct the values/],
-    [{ chartVersion: '{{ .Cluster }}' }, 'UnsupportedField', /Go template.* in .*chartVersion/],
-    [{ options: { dependencyUpdate: true } }, 'UnsupportedField', /spec\.helmCharts\[0\]\.options\.dependencyUpdate/],
+    [{ chartVersion: '{{ .Cluster.version }}' }, 'InvalidTemplate', /chartVersion .*there is no key "version"/],
+    [{ options: { upgradeOptions: { recreate: true } } }, 'UnsupportedField', /spec\.helmCharts\[0\].*\.recreate/],
     [{ chartVersion: '2.0.0', values: 'password: hunter2' }, 'UpgradeFailed', /check\.yaml.*weak: \[value\]/],
   ];
   for (const [mistake, reason, message] of mistakes) {

@@ -179,7 +179,7 @@ test.each([
 
 test('runs nothing for patches that match nothing, and spares hooks if it is told to', async () => {
   const patches = [{ origin: 'it', patch: MERGE }];
-  const hooks = [{ manifest: OBJECTS.split('---')[0] }];
+  const hooks = [{ manifest: MERGE.replace('2', '1').replace('web', 'web, annotations: {helm.sh/hook: test}') }];
   const spared = await postRender(
     { manifest: '', hooks },
     { patches, sparesHooks: true },
@@ -203,4 +203,24 @@ test('names the file and the line of a mistake, and quotes nothing of a Secret',
   await expect(byUs(files(OBJECTS), {}, { ...tools, pool: poolWith('no-such-program') })).rejects.toThrow(
     'name it with --kustomize',
   );
+});
+
+test('a patch decides what is a hook, and how it is run', async () => {
+  const job = (name, annotations) => yamlOf({ apiVersion: 'batch/v1', kind: 'Job', metadata: { name, annotations } });
+  const hooks = ['kept', 'demoted'].map((name) => ({
+    name,
+    events: ['pre-install'],
+    manifest: job(name, { 'helm.sh/hook': 'pre-install' }),
+  }));
+  const patches = [
+    job('kept', { 'helm.sh/hook-weight': '-5', 'helm.sh/hook-delete-policy': 'hook-succeeded, hook-failed' }),
+    job('demoted', { 'helm.sh/hook': null }),
+    job('promoted', { 'helm.sh/hook': 'post-upgrade' }),
+  ].map((patch) => ({ origin: 'it', patch }));
+  const after = await postRender({ manifest: job('promoted'), hooks }, { patches }, tools);
+  expect(after.hooks).toMatchObject([
+    { name: 'kept', events: ['pre-install'], weight: -5, delete_policies: ['hook-succeeded', 'hook-failed'] },
+    { name: 'promoted', events: ['post-upgrade'] },
+  ]);
+  expect(await parseManifest(after.manifest)).toMatchObject([{ metadata: { name: 'demoted' } }]);
 });

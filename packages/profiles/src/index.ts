@@ -85,7 +85,7 @@ export {
   type ProfileEntry,
 } from './order/intent/profile-entries.ts';
 export { type ChartIntent, intentOf, withRenderedEntry } from './order/intent/profile-intent.ts';
-export { refusedValuesIn } from './order/intent/refusals.ts';
+export { templateResourcesFailureOf } from './order/intent/refusals.ts';
 export { requestDigestOf } from './order/intent/release-request.ts';
 export { fitsPattern, isTarget, targetFaultOf } from './order/intent/object-target.ts';
 export { stepsOfTargetPath, withValueAt } from './order/intent/target-path.ts';

@@ -86,7 +86,7 @@ export async function outcomeOfStep(planner: Planner, subject: Subject): Promise
   const objects = await objectsOf(planner, subject, { change, chart, request }, notes).catch(withoutDiff);
   return {
     action: change,
-    message: `it would be ${describeChange(change, live.chartVersion, to, { adopted: isAdopted(live) })}`,
+    message: `it would be ${describeChange(change, live.chartVersion, to, { adopted: isAdopted(live), objects: intent?.objects !== undefined })}`,
     from: live.chartVersion,
     to,
     dryRun: hold && true,

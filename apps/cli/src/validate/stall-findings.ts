@@ -24,7 +24,7 @@ import {
   type Steps,
 } from '@beachhead/core';
 import { intentOf, proxyProfileFor, rolloutFaultOf, servicesOf, windowFaultOf } from '@beachhead/profiles';
-import { isChartTemplate, isTemplate, sourceOfTemplate } from '@beachhead/profiles';
+import { isChartTemplate, isTemplate, sourceOfTemplate, templateResourcesFailureOf } from '@beachhead/profiles';
 import { MIRRORS_ANNOTATION, mirrorsOf, readPatch } from '@beachhead/releases';
 import { valueAt, type Finding } from './finding.ts';
 import { localChartFindings } from './local-chart-findings.ts';
@@ -95,9 +95,10 @@ function refusedThroughChart(kind: DefinedKind, object: KubeObject): string[] {
 
 function serviceFindings({ spec }: ManagedCluster | MultiClusterService): Finding[] {
   const services = servicesOf(spec);
+  const { message: incomplete } = templateResourcesFailureOf(spec?.templateResourceRefs) ?? {};
   const messages = new Set(services.flatMap(({ failure }) => failure?.message ?? []));
   return [
-    ...[...messages].map((message) => ({ steps: stepsIn(message), message })),
+    ...[...messages, ...(incomplete ? [incomplete] : [])].map((message) => ({ steps: stepsIn(message), message })),
     ...services.flatMap(({ field, patches, overrides = [] }) => [
       ...patchFindings(patches, field),
       ...overrides.flatMap((override, index) => patchFindings(override.patches, `${field}.overrides[${index}]`)),

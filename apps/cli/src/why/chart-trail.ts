@@ -69,11 +69,13 @@ export function chartFaultOf(trail: ChartTrail, snapshot: Snapshot): Fault | und
   // Under HMC's CRD a template has no conditions, and so no reason of its own.
   if (source && (!validationError || !ready || ready.reason === source.reason)) return source;
   if (valid) return undefined;
+  // Its source is no link of its own until a profile names it.
+  if (!isChartTemplate(template) && ready) return faultAt('template', ready);
   if (validationError)
     return faultAt(originOf(ready?.reason) ?? 'template', { reason: ready?.reason, message: validationError });
   return chart || !ready
     ? unattended('template', 'template-resolver', titleOf(chart ?? template))
-    : faultAt(isChartTemplate(template) ? 'chart' : 'template', ready);
+    : faultAt('chart', ready);
 }
 
 /** A template that is not valid does not name its HelmChart, so this looks where the resolver would have put it. */

@@ -1,5 +1,5 @@
 import { ClusterProfile, ClusterSummary, ManagedCluster, stateOf, titleOf } from '@beachhead/core';
-import { isClusterReason, releaseKeyOf, servicesOf, type ReleaseName } from '@beachhead/profiles';
+import { isChartTemplate, isClusterReason, releaseKeyOf, servicesOf, type ReleaseName } from '@beachhead/profiles';
 import type { FleetCluster } from '../fleet/clusters.ts';
 import { isSettled, type Placement } from '../fleet/placement.ts';
 import { stallOf } from '../fleet/profile-releases.ts';
@@ -17,7 +17,7 @@ export interface Evidence extends Placement {
 /** The deployer's reasons for not having an archive, or the objects of a source, to install. */
 const CHART_REASONS = [
   ...['ChartUnavailable', 'ChartForbidden', 'SecretNotFound', 'InvalidSecret'],
-  ...['SourceNotReady', 'SourceTooLarge', 'EmptySource', 'InvalidManifest', 'InvalidKustomization'],
+  ...['SourceNotFound', 'SourceNotReady', 'SourceTooLarge', 'EmptySource', 'InvalidManifest', 'InvalidKustomization'],
 ];
 
 /** Asks each link in turn. It goes by reasons and generations, never by the words of a message. */
@@ -66,7 +66,7 @@ function originFault(evidence: Evidence): Fault | undefined {
 /** What the generator found wrong with sources that this user may not read. */
 function relayedFault({ service, trail, snapshot }: Evidence): Fault | undefined {
   const link = trail && originOf(service.reason);
-  if (!link) return undefined;
+  if (!link || (trail.template && !isChartTemplate(trail.template))) return undefined;
   const mended = trail.template && trail.chart && trail.repository && snapshot.sees(ClusterProfile);
   return mended && service.reason !== 'ChartNotFound' ? undefined : faultAt(link, service);
 }

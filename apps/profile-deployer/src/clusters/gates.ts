@@ -48,6 +48,7 @@ export const dryRunGate: Gate = ({ plan, driver }) =>
     if (step.hold?.holdReason !== 'DryRun' || !change) return step;
     const fate = describeChange(change, seen.chartVersion, step.chart?.request?.chart.version, {
       adopted: isAdopted(seen),
+      objects: step.chart?.objects !== undefined,
     });
     const hold = wait(step.hold.reason, `it would be ${fate}, but this is a dry run. End the dry run to go ahead.`);
     return { ...step, hold: plannedHold('DryRun', hold) };

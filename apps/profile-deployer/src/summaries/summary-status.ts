@@ -44,7 +44,10 @@ export interface ReportedStep {
 /** The steps of a plan that are still of concern, each with its report. One that has removed its release is not. */
 export function reportSteps({ steps }: ProfilePlan, findings: Findings): ReportedStep[] {
   const previous = new Map(findings.previous.releases.map((report) => [releaseKeyOf(report), report]));
-  const warnings = patchWarningsOf(steps, (key) => findings.statusOf(key));
+  // What was said of the patches stands until each release has been looked at again, as after a restart.
+  const isKnown = ({ action, ...step }: Step): boolean =>
+    action !== 'Deploy' || findings.statusOf(releaseKeyOf(step)).seen !== undefined;
+  const warnings = steps.every(isKnown) ? patchWarningsOf(steps, (key) => findings.statusOf(key)) : undefined;
   return steps.flatMap((step) => {
     const before = previous.get(releaseKeyOf(step));
     const observed = step.action !== 'Leave' || step.record === 'Managing';
@@ -57,7 +60,8 @@ export function reportSteps({ steps }: ProfilePlan, findings: Findings): Reporte
     const removedEarlier = step.chart && status.phase === 'Unchecked' && findings.previous.fresh && !before;
     if (step.action === 'Remove' && (status.phase === 'Done' || removedEarlier)) return [];
     const active = activeStep(step, status, findings.outage, before);
-    const warning = status.phase === 'Done' ? warnings.get(releaseKeyOf(step)) : undefined;
+    const standing = before?.request === active.report?.request ? before?.warning : undefined;
+    const warning = status.phase === 'Done' && (warnings ? warnings.get(releaseKeyOf(step)) : standing);
     if (active.report && warning) active.report.warning = warning;
     return finished(active, status.phase === 'Done');
   });

@@ -37,7 +37,7 @@ test("evaluates the CRD's rules", () => {
   const resources = { localSourceRef: { kind: 'ConfigMap', name: 'a' } };
   expect(faults(ServiceTemplate, { resources })).toEqual([]);
   for (const spec of [{}, { helm: { chartName: 'a' }, resources }, { resources, kustomize: resources }]) {
-    expect(faults(ServiceTemplate, spec)).toEqual([expect.stringContaining('spec is not valid: set either a chart')]);
+    expect(faults(ServiceTemplate, spec)).toEqual([expect.stringContaining('spec is not valid: set exactly one of')]);
   }
   expect(faults(ServiceTemplate, { helm: { chartName: 'a', chartRef: { kind: 'HelmChart', name: 'a' } } })).toEqual([
     'spec.helm is not valid: set exactly one of chartName, chartSpec and chartRef',

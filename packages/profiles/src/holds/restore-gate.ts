@@ -42,5 +42,5 @@ export function gateRestore(plan: ProfilePlan, statusOf: (key: string) => Releas
 function hasOptionalSources({ entry, objects, settings }: ChartIntent, { spec }: AnyProfile): boolean {
   const layers = [entry, objects?.ref, settings, ...(settings?.overrides ?? [])];
   const sources = [...layers.flatMap((layer) => layer?.valuesFrom ?? []), ...(spec?.patchesFrom ?? [])];
-  return sources.some(({ optional }) => optional);
+  return [...sources, ...(spec?.templateResourceRefs ?? [])].some(({ optional }) => optional);
 }

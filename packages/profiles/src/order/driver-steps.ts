@@ -37,7 +37,7 @@ export function observedIn({ profiles, steps }: Pick<ClusterPlan, 'profiles' | '
       const { releaseName, releaseNamespace, record, chart } = step;
       if (record !== 'Managing' || driven.has(releaseKeyOf(step))) continue;
       const { wait, atomic } = chart?.entry.options ?? {};
-      const watched = wait || atomic || hasRolloutAnnotation(profile);
+      const watched = wait || atomic || chart?.objects !== undefined || hasRolloutAnnotation(profile);
       observed.set(releaseKeyOf(step), {
         releaseName,
         releaseNamespace,

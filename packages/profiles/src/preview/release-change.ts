@@ -43,14 +43,15 @@ export function describeChange(
   change: ReleaseChange,
   from: string | undefined,
   wanted: string | undefined,
-  { adopted = false }: { adopted?: boolean } = {},
+  { adopted = false, objects = false }: { adopted?: boolean; objects?: boolean } = {},
 ): string {
   const to = wanted || 'the newest version';
-  if (change === 'Install') return `installed at ${to}`;
+  if (change === 'Install') return objects ? 'installed' : `installed at ${to}`;
   if (change === 'Remove') return 'removed';
   if (change === 'TakeOver') return `${adopted ? 'adopted' : 'taken over'} as it is`;
 
   const adoption = adopted ? 'adopted and ' : '';
+  if (objects) return `${adoption}upgraded to other objects or options`;
   if (from === to) return `${adoption}upgraded to other values or options, at ${to}`;
   const verb = from && wanted && isDowngrade(from, wanted) ? 'downgraded' : 'upgraded';
   return `${adoption}${verb}${from ? ` from ${from}` : ''} to ${to}`;

@@ -10,6 +10,8 @@ import { HealthDamper, isGrave, type Health } from './health-damper.ts';
 
 export interface Watched extends ObservedRelease {
   timeout?: number;
+  /** Its workloads are watched, though nothing has waited for them to start. */
+  unawaited?: boolean;
   /** Another release of its owner is on its way, so the checks that are about all of them cannot pass yet. */
   siblingsUnderWay?: boolean;
 }
@@ -54,8 +56,14 @@ export class HealthWatch {
     // New checks may be meant for a revision that has yet to come.
     const { own = [], shared = [] } = (record.checked === checksIdOf(release.checks) && release.checks) || {};
     const checks = [...own, ...(release.siblingsUnderWay ? [] : shared)];
-    this.#keep('workloads', release.wait && 'all', proven, (signal, say) => {
-      void watchWorkloads({ client, signal }, release, record, say);
+    this.#keep('workloads', (release.wait ?? release.unawaited) && 'all', proven, (signal, say) => {
+      const startedBy = Date.parse(record.secret.creationTimestamp ?? '') + (release.timeout ?? DEFAULT_TIMEOUT);
+      void watchWorkloads(
+        { client, signal },
+        release,
+        record,
+        release.unawaited ? patiently(say, startedBy, signal) : say,
+      );
     });
     this.#keep('checks', checks.length > 0 && `${record.checked} ${checks.length}`, proven, (signal, say) => {
       // A check that fails is the user's own verdict, and gets no grace.
@@ -112,6 +120,25 @@ export class HealthWatch {
     this.#damper.see(worst ?? troubles[0], this.#subject.timeout);
     this.#answered.abort();
   }
+}
+
+/** Workloads that have not been healthy yet, and have not failed, are not judged before `deadline`. */
+function patiently(say: (unhealthy?: Unhealthy) => void, deadline: number, signal: AbortSignal): typeof say {
+  let starting = Date.now() < deadline;
+  let last: Unhealthy | undefined;
+  void pause(starting ? Math.min(deadline - Date.now(), 2 ** 31 - 1) : 0, signal).then(() => {
+    if (starting && last) say(last);
+    starting = false;
+  });
+  return (unhealthy) => {
+    last = unhealthy;
+    starting &&= unhealthy !== undefined;
+    say(
+      unhealthy && starting && !unhealthy.failed
+        ? { message: unhealthy.message, failed: false, unknown: true }
+        : unhealthy,
+    );
+  };
 }
 
 async function watchWorkloads(

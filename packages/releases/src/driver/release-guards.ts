@@ -42,8 +42,19 @@ export class ReleaseGuards {
       return this.health.stop();
     }
     const { releaseName, releaseNamespace, checks } = step;
-    const release = { releaseName, releaseNamespace, checks, wait, timeout, siblingsUnderWay: now.siblingsUnderWay };
-    this.health.watch(link.client, release, deployed, { proven: now.justDeployed && passed && deployed === settled });
+    // An item of policyRefs has no options with which to ask for this.
+    const unawaited = step.objects !== undefined && !wait;
+    const release = {
+      releaseName,
+      releaseNamespace,
+      checks,
+      wait,
+      unawaited,
+      timeout,
+      siblingsUnderWay: now.siblingsUnderWay,
+    };
+    const proven = now.justDeployed && passed && deployed === settled && !unawaited;
+    this.health.watch(link.client, release, deployed, { proven });
   }
 
   stopRepairs(): void {

@@ -50,25 +50,24 @@ export async function loadSource(
     const otherwise = field.endsWith(']') ? ', or set optional: true' : '';
     throw stall(missing, `${subject}, which does not exist. Create it${otherwise}.`);
   }
+  if (!source) scope.lacking ??= title;
   if (source && kind === Secret) checkMarked(source, subject, invalid);
   return { title, source };
 }
 
-/** What a list of ConfigMaps and Secrets names. `lacking` is the first optional one that does not exist. */
+/** Those of a list's ConfigMaps and Secrets that exist. */
 export async function loadSources<R extends TextSource>(
   scope: TemplateScope,
   references: readonly R[] = [],
   list: string,
-): Promise<{ found: { reference: R; field: string; source: KubeObject }[]; lacking?: string }> {
-  const loaded = [];
+): Promise<{ reference: R; field: string; source: KubeObject }[]> {
+  const found = [];
   for (const [index, reference] of references.entries()) {
     const field = `${list}[${index}]`;
-    loaded.push({ reference, field, ...(await loadSource(scope, reference, field)) });
+    const { source } = await loadSource(scope, reference, field);
+    if (source) found.push({ reference, field, source });
   }
-  return {
-    found: loaded.flatMap(({ source, ...rest }) => (source ? { ...rest, source } : [])),
-    lacking: loaded.find(({ source }) => !source)?.title,
-  };
+  return found;
 }
 
 export function checkReach(

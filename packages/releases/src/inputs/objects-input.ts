@@ -14,7 +14,6 @@ import { variablesInputOf } from './variables-input.ts';
 export interface ObjectsInput {
   /** It needs no process, and so stands for all of a Git commit. */
   digest: string;
-  lacking?: string;
   /** This `digest` covers only what the objects were made of. */
   render(): Promise<{ manifest: ReleaseExtras['manifest']; digest: string; secrets?: string[] }>;
 }
@@ -123,7 +122,6 @@ async function kustomizationInputOf(
   };
   return {
     digest: hashOf([id, namespace, variables.digest]),
-    lacking: variables.lacking,
     async render() {
       const built = await shared(builds, id, build);
       const { values, secrets } = await variables.render();

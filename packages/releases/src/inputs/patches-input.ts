@@ -20,7 +20,6 @@ export interface PatchesInput {
   /** Where each was written, in the order in which they are made. */
   origins: string[];
   digest?: string;
-  lacking?: string;
   render(): Promise<Pick<ReleaseExtras, 'patches'> & { secrets: string[] }>;
 }
 
@@ -33,7 +32,7 @@ const sourcePatches = new WeakMap<KubeObject, Written[]>();
 /** The profile's own, then those of its templated sources and its plain ones, then the service's and its overrides'. */
 export async function patchesInputOf(scope: TemplateScope, chart: ChartIntent): Promise<PatchesInput> {
   const { patches, patchesFrom } = scope.profile.spec ?? {};
-  const { found, lacking } = await loadSources(scope, patchesFrom, 'patchesFrom');
+  const found = await loadSources(scope, patchesFrom, 'patchesFrom');
   const sources = found
     .map(({ source }) => source)
     .sort((a, b) => Number(holdsTemplates(b)) - Number(holdsTemplates(a)));
@@ -46,7 +45,7 @@ export async function patchesInputOf(scope: TemplateScope, chart: ChartIntent): 
       listed(override.patches, `overrides[${index}].`, ofService),
     ),
   ];
-  if (written.length === 0) return { origins: [], lacking, render: () => Promise.resolve({ secrets: [] }) };
+  if (written.length === 0) return { origins: [], render: () => Promise.resolve({ secrets: [] }) };
   if (written.length > MOST_PATCHES) {
     throw stall('InvalidPatch', `it has ${written.length} patches, and the limit is ${MOST_PATCHES}. Merge some.`);
   }
@@ -60,7 +59,6 @@ export async function patchesInputOf(scope: TemplateScope, chart: ChartIntent): 
   return {
     origins: written.map(({ origin }) => origin),
     digest: hashOf([written.map(({ text, inline }) => [text, inline?.target]), binding.digest]),
-    lacking,
     async render() {
       const patches = await Promise.all(written.map(read));
       const secrets = patches.flatMap((patch, index) => {

@@ -41,10 +41,8 @@ export async function releaseInputOf(scope: TemplateScope, chart: ChartIntent): 
   if (objects && 'absent' in objects) return { ...NO_VALUES, absent: objects.absent };
   const values = objects ? NO_VALUES : await valuesInputOf(scope, chart);
   const patches = await patchesInputOf(scope, chart);
-  const lacking = values.lacking ?? objects?.lacking ?? patches.lacking;
   const fixed = fixedExtrasOf(scope, chart, patches.origins.length > 0);
-  if (!objects && patches.origins.length === 0 && Object.values(fixed).every((part) => !part))
-    return { ...values, lacking };
+  if (!objects && patches.origins.length === 0 && Object.values(fixed).every((part) => !part)) return values;
 
   const digestWith = (content: string | undefined): string =>
     hashOf([values.digest ?? values.known().values, content, patches.digest, fixed]);
@@ -54,7 +52,7 @@ export async function releaseInputOf(scope: TemplateScope, chart: ChartIntent): 
     const extras = { ...fixed, digest: digestWith(built?.digest), manifest: built?.manifest, patches: patched.patches };
     return { ...rendered, extras: { ...extras, ...(secrets.length > 0 && { secrets }) } };
   };
-  return { ...values, digest: digestWith(objects?.digest), render, lacking, patches: patches.origins, hasExtras: true };
+  return { ...values, digest: digestWith(objects?.digest), render, patches: patches.origins, hasExtras: true };
 }
 
 function fixedExtrasOf(

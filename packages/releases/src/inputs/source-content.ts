@@ -55,11 +55,18 @@ export function pathInSource(path: string, field: string): string {
 
 function keysOf(source: ConfigMap): SourceContent {
   const { kind, data, binaryData } = source;
+  const binary = kind === 'Secret' ? data : binaryData;
   return {
     id: hashOf([kind, data, binaryData]),
-    texts: () => Promise.resolve(textsOf(source)),
+    texts: () =>
+      Promise.resolve(textsOf(source)).then((texts) =>
+        texts.map((one) => {
+          const encoded = binary?.[one.key];
+          return encoded ? { ...one, text: textOf(Buffer.from(encoded, 'base64'), one.origin, 'remove the key') } : one;
+        }),
+      ),
     archive() {
-      const encoded = (kind === 'Secret' ? data : binaryData)?.[ARCHIVE_KEY];
+      const encoded = binary?.[ARCHIVE_KEY];
       if (encoded) return Promise.resolve(Buffer.from(encoded, 'base64'));
       const fix = `Pack the folder with tar -czf ${ARCHIVE_KEY}, and add it with kubectl's --from-file.`;
       return Promise.reject(stall('InvalidSource', `${titleOf(source)} has no binary key ${ARCHIVE_KEY}. ${fix}`));
@@ -97,7 +104,12 @@ function filesOf(source: GitRepository | Bucket, signal: AbortSignal): SourceCon
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([key, bytes]) => {
         const origin = `file "${key}" of ${title}`;
-        return { key, origin, text: textOf(bytes, origin), secret: false };
+        return {
+          key,
+          origin,
+          text: textOf(bytes, origin, "leave it out with the source's spec.ignore"),
+          secret: false,
+        };
       });
   };
   return { id, revision: artifact.revision, archive, texts };
@@ -112,13 +124,10 @@ function artifactOf(source: GitRepository | Bucket): ReturnType<typeof usableArt
   }
 }
 
-function textOf(bytes: Uint8Array, origin: string): string {
+function textOf(bytes: Uint8Array, origin: string, otherwise: string): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
-    throw stall(
-      'InvalidManifest',
-      `${origin} is not UTF-8 text. Save it as that, or leave it out with the source's spec.ignore.`,
-    );
+    throw stall('InvalidManifest', `${origin} is not UTF-8 text. Save it as that, or ${otherwise}.`);
   }
 }

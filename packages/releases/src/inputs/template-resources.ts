@@ -65,7 +65,7 @@ export async function templateResourcesFor(
     }),
   );
   const references = [...(scope.profile.spec?.templateResourceRefs ?? []).entries()];
-  if (reads.length === 0) return undefined;
+  if (reads.length === 0 || references.length === 0) return undefined;
 
   const objects = new Map<string, object>();
   let secrets: string[] | undefined;
@@ -73,6 +73,7 @@ export async function templateResourcesFor(
     if (!reads.includes(undefined) && !reads.includes(reference.identifier)) continue;
     const object = await load(scope, reference, `templateResourceRefs[${index}]`);
     if (object) objects.set(reference.identifier, visiblePartOf(object, reference));
+    else scope.lacking ??= `${reference.resource.kind} of templateResourceRefs[${index}]`;
     if (object && isSecret(object)) secrets = [...(secrets ?? []), ...Object.values(secretData(object))];
   }
   return { objects: Object.fromEntries(objects), secrets };

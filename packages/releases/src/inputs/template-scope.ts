@@ -41,8 +41,10 @@ const FAILURE_LIFETIME = 30_000;
 /** By namespace, text and what that reads. A namespace is the unit of tenancy, and shares results with no other. */
 const fields = new LRUCache<string, Promise<string>>({ max: 20_000 });
 
-/** What the templates of one profile can read for one cluster, and how they are rendered. */
+/** What the templates of one entry can read for one cluster, and how they are rendered. */
 export class TemplateScope {
+  /** The first optional object that was looked for and does not exist, such as `ConfigMap team/extra`. */
+  lacking?: string;
   readonly hub: HubReader;
   readonly cluster: KubeObject;
   readonly profile: AnyProfile;

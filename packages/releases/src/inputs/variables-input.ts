@@ -6,7 +6,6 @@ import { templateOf, type TemplateScope } from './template-scope.ts';
 /** A kustomization's variables on one cluster. */
 export interface VariablesInput {
   digest: string;
-  lacking?: string;
   /** `secrets` is undefined if no Secret had a part in them. */
   render(): Promise<{ values: Record<string, string>; secrets?: string[] }>;
 }
@@ -26,14 +25,12 @@ export async function variablesInputOf(
     }),
   ];
   const variables = new Map<string, SourceText & { templated: boolean }>();
-  let lacking: string | undefined;
   for (const { prefix, values, valuesFrom } of groups) {
     for (const [key, text] of Object.entries(values)) {
       variables.set(key, { key, origin: `${prefix}values.${key}`, text, secret: false, templated: isTemplate(text) });
     }
     const loaded = await loadSources(scope, valuesFrom, `${prefix}valuesFrom`);
-    lacking ??= loaded.lacking;
-    const sources = loaded.found
+    const sources = loaded
       .map(({ source }) => source)
       .sort((a, b) => Number(holdsTemplates(b)) - Number(holdsTemplates(a)));
     for (const source of sources) {
@@ -49,7 +46,6 @@ export async function variablesInputOf(
   const binding = await scope.bind(all.flatMap(({ template }) => template ?? []));
   return {
     digest: hashOf([Object.fromEntries(all.map(({ key, text }) => [key, text])), binding.digest]),
-    lacking,
     async render() {
       const texts = await Promise.all(
         all.map(async ({ template, text }) => (template ? binding.render(template) : text)),

@@ -112,7 +112,7 @@ async function ofChart(
   });
   const hidden = [...secrets, ...lookups.secrets, ...(extras?.secrets ?? [])];
   const { unmatched = [], ...patched } = extras
-    ? await postRender(payload, extras, { ...context, mask: maskOf(hidden) })
+    ? await postRender({ ...payload, hooks: payload.hooks ?? [] }, extras, { ...context, mask: maskOf(hidden) })
     : {};
   return {
     payload: { ...payload, ...patched },

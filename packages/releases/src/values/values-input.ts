@@ -13,17 +13,16 @@ export interface ValuesInput {
   /** With the templates counted as empty. */
   known(): ReleaseValues;
   render(): Promise<ReleaseValues>;
-  lacking?: string;
 }
 
 export async function valuesInputOf(scope: TemplateScope, chart: ChartIntent): Promise<ValuesInput> {
-  const { layers, lacking } = await layersOf(scope, chart);
+  const layers = await layersOf(scope, chart);
   const plain = layers.map((layer) => ('values' in layer ? layer.values : undefined));
   const templates = layers.filter((layer) => 'text' in layer);
   if (templates.length === 0) {
     checkLayers(layers);
     const known = (): ReleaseValues => merged(layers, plain);
-    return { lacking, known, render: () => Promise.resolve(known()) };
+    return { known, render: () => Promise.resolve(known()) };
   }
 
   const { data, secrets, render } = await scope.bind(templates);
@@ -34,7 +33,6 @@ export async function valuesInputOf(scope: TemplateScope, chart: ChartIntent): P
     return layer.target ? { text } : valuesIn(`the output of the template in ${layer.origin}`, text);
   };
   return {
-    lacking,
     digest: digestOfLayers(layers, data) + (hasProxyTemplates(scope.profile) ? '-lenient' : ''),
     // Until it is rendered, a secret template may turn out to give any value.
     known: () =>

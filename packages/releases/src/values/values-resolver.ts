@@ -71,8 +71,8 @@ export class ClusterValuesResolver {
     const idOf = (release: ReleaseName, digest = ''): string =>
       `${cluster.metadata.uid} ${releaseKeyOf(release)} ${digest}`;
 
-    const valuesFrom = (input: ReleaseInput, chart: ChartIntent): ClusterValues => {
-      const { digest: valuesDigest, lacking, absent, patches } = input;
+    const valuesFrom = (input: ReleaseInput, chart: ChartIntent, { lacking }: TemplateScope): ClusterValues => {
+      const { digest: valuesDigest, absent, patches } = input;
       const facts = { ...(lacking && { lacking }), ...(absent && { absent }), ...(patches && { patches }) };
       if (valuesDigest === undefined) return { ...input.known(), ...facts };
 
@@ -95,7 +95,10 @@ export class ClusterValuesResolver {
       const intent = await renderedEntryOf(scope, chart);
       if (!intent.request) return { values: {}, intent };
       try {
-        return { ...valuesFrom(await releaseInputOf(scope, intent), intent), ...(chart.templated && { intent }) };
+        return {
+          ...valuesFrom(await releaseInputOf(scope, intent), intent, scope),
+          ...(chart.templated && { intent }),
+        };
       } catch (error) {
         // Its name is known by now, and so is which release must be left alone.
         if (chart.templated)
@@ -106,10 +109,12 @@ export class ClusterValuesResolver {
 
     const mirrored = hasMirrors(cluster);
     const resolving = candidates.filter(wantsCluster).flatMap(({ profile }) => {
-      const scope = this.#scopeOf(hub, cluster, profile);
       return enabledChartsOf({ profile, labels: cluster.metadata.labels })
         .filter((chart) => needsClusterValues(chart) || (mirrored && chart.request))
-        .map(async (chart) => [chart, await valuesOf(scope, chart).catch(asFailure)] as const);
+        .map(
+          async (chart) =>
+            [chart, await valuesOf(this.#scopeOf(hub, cluster, profile), chart).catch(asFailure)] as const,
+        );
     });
     const byChart: ResolvedValues['byChart'] = new Map(await Promise.all(resolving));
     this.#clusters.set(key, renderings);

@@ -10,12 +10,9 @@ const sourceLayers = new WeakMap<KubeObject, Map<string, Promise<Layer[]>>>();
 
 /**
  * An entry's layers, weakest first: its own values, its plain sources, then those that are marked as templates; and
- * then the same of each override. `lacking` is the first optional source that does not exist.
+ * then the same of each override.
  */
-export async function layersOf(
-  scope: TemplateScope,
-  chart: ChartIntent,
-): Promise<{ layers: Layer[]; lacking?: string }> {
+export async function layersOf(scope: TemplateScope, chart: ChartIntent): Promise<Layer[]> {
   const { entry, settings } = chart;
   const groups = [
     { owner: chart, prefix: '', values: entry.values, valuesFrom: settings?.valuesFrom ?? entry.valuesFrom },
@@ -24,7 +21,6 @@ export async function layersOf(
     }),
   ];
   const layers: Layer[] = [];
-  let lacking: string | undefined;
   for (const { owner, prefix, values = '', valuesFrom } of groups) {
     const text = typeof values === 'string' ? values : JSON.stringify(values);
     const inline =
@@ -33,10 +29,7 @@ export async function layersOf(
     layers.push(await inline);
 
     const sources = await loadSources<ValuesSource>(scope, valuesFrom, `${prefix}valuesFrom`);
-    lacking ??= sources.lacking;
-    const ordered = sources.found.toSorted(
-      (a, b) => Number(holdsTemplates(a.source)) - Number(holdsTemplates(b.source)),
-    );
+    const ordered = sources.toSorted((a, b) => Number(holdsTemplates(a.source)) - Number(holdsTemplates(b.source)));
     for (const { source, reference, field } of ordered) {
       const known = sourceLayers.get(source) ?? new Map<string, Promise<Layer[]>>();
       const id = reference.valuesKey || reference.targetPath ? JSON.stringify([reference, field]) : '';
@@ -45,7 +38,7 @@ export async function layersOf(
       layers.push(...(await found));
     }
   }
-  return { layers, lacking };
+  return layers;
 }
 
 async function inlineLayerOf(origin: string, text: string, parsed: ChartIntent | undefined): Promise<Layer> {

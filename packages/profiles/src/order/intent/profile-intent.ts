@@ -42,7 +42,7 @@ export interface ChartIntent extends Omit<ProfileEntry, 'field'>, ReleaseRequire
   templated?: true;
   /** More than its values goes into it: plain objects, patches or overrides. */
   readsMore?: true;
-  /** An optional source of its values or patches that does not exist, such as `ConfigMap team/extra`. */
+  /** An optional source of its values, patches or templates that does not exist, such as `ConfigMap team/extra`. */
   lacking?: string;
   /** The optional source of its objects, which does not exist. */
   absent?: string;
