@@ -37,8 +37,8 @@ test.concurrent(
     const metadata = { namespace: tenant.agent.hubNamespace, name: chartChunk };
     await hub.apply({ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { chunk: 'not the chart' } });
     await tenant.reported(refusal('ParcelDamaged', 'do not match their digest'));
-    await deployer.order([], [deployer.removal('a'), deployer.removal('b')], { format: 3 });
-    await tenant.reported({ ...refusal('UnknownOrderFormat', 'format 3'), ...states('Done', 'Done') });
+    await deployer.order([], [deployer.removal('a'), deployer.removal('b')], { format: 99 });
+    await tenant.reported({ ...refusal('UnknownOrderFormat', 'format 99'), ...states('Done', 'Done') });
 
     await tenant.agent.stop();
     await tenant.agent.start();
