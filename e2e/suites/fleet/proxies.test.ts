@@ -1,12 +1,12 @@
 import { ConfigMap, CustomResourceDefinition, HelmChart, HelmChartProxy, HelmRepository } from '@beachhead/core';
 import { CapiCluster, ClusterSummary, ManagedCluster, Profile, Secret, stateOf, SveltosCluster } from '@beachhead/core';
-import { installCrds, parseManifests } from '@beachhead/local-fleet';
+import { parseManifests } from '@beachhead/local-fleet';
 import { proxyMetadataFor } from '@beachhead/profiles';
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
 import { beachhead, ROOT, useFleet } from '../../harness/index.ts';
 import { objectOf } from '../neighbours.ts';
-import { registerCapiCluster, standInCrd } from './proxy-clusters.ts';
+import { registerCapiCluster, standInCrd, useCrds } from './proxy-clusters.ts';
 
 const fleet = useFleet({ apps: [] });
 const { hub, registry } = fleet;
@@ -18,17 +18,9 @@ const crds = [
   standInCrd(INFRASTRUCTURE, 'TestNetwork'),
 ];
 
-beforeAll(async () => {
-  await installCrds(hub.client, crds);
-  await Promise.all(['source-fetcher', 'profile-generator', 'profile-deployer'].map((name) => fleet.app(name).start()));
-});
-afterAll(() =>
-  Promise.all(
-    crds.map(async ({ metadata }) => {
-      await hub.client.delete(CustomResourceDefinition, metadata);
-      await hub.waitUntilGone(CustomResourceDefinition, metadata);
-    }),
-  ),
+useCrds(hub, crds);
+beforeAll(() =>
+  Promise.all(['source-fetcher', 'profile-generator', 'profile-deployer'].map((name) => fleet.app(name).start())),
 );
 
 /** A namespace with a chart in the registry, and a proxy that can be declared again and again. */

@@ -1,4 +1,6 @@
-import type { AnyObject, CustomResourceDefinition, ObjectName } from '@beachhead/core';
+import { CustomResourceDefinition, type AnyObject, type ObjectName } from '@beachhead/core';
+import { installCrds } from '@beachhead/local-fleet';
+import { afterAll, beforeAll } from '@jest/globals';
 import type { TestCluster } from '../../harness/index.ts';
 
 /** A CRD that keeps whatever is written, in place of one of Cluster API's or a provider's. */
@@ -12,6 +14,19 @@ export function standInCrd(group: string, kind: string): CustomResourceDefinitio
     metadata: { name: `${plural}.${group}` },
     spec: { group, scope: 'Namespaced', names: { kind, plural }, versions },
   };
+}
+
+/** Gives the shared hub these CRDs for one suite. Start the apps that read them in a later hook. */
+export function useCrds(hub: TestCluster, crds: CustomResourceDefinition[]): void {
+  beforeAll(() => installCrds(hub.client, crds));
+  afterAll(() =>
+    Promise.all(
+      crds.map(async ({ metadata }) => {
+        await hub.client.delete(CustomResourceDefinition, metadata);
+        await hub.waitUntilGone(CustomResourceDefinition, metadata);
+      }),
+    ),
+  );
 }
 
 /** Writes a Cluster API Cluster and its kubeconfig Secret. */

@@ -2,7 +2,6 @@ import {
   ClusterProfile,
   ClusterSummary,
   ConfigMap,
-  CustomResourceDefinition,
   KubeEvent,
   Profile,
   Secret,
@@ -10,10 +9,10 @@ import {
   stateOf,
   SveltosCluster,
 } from '@beachhead/core';
-import { installCrds, locateProgram } from '@beachhead/local-fleet';
-import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { locateProgram } from '@beachhead/local-fleet';
+import { beforeAll, describe, expect, test } from '@jest/globals';
 import { beachhead, eventually, useFleet } from '../../harness/index.ts';
-import { registerCapiCluster, standInCrd } from '../fleet/proxy-clusters.ts';
+import { registerCapiCluster, standInCrd, useCrds } from '../fleet/proxy-clusters.ts';
 import { MODES } from '../health/platform.ts';
 import { crdOf, ref, Team, TEMPLATE, yamlOf } from './team.ts';
 
@@ -26,18 +25,8 @@ const crds = [
   standInCrd(PLANES, 'TestPlane'),
 ];
 
-beforeAll(async () => {
-  await installCrds(hub.client, crds);
-  await fleet.app('profile-deployer').start();
-});
-afterAll(() =>
-  Promise.all(
-    crds.map(async ({ metadata }) => {
-      await hub.client.delete(CustomResourceDefinition, metadata);
-      await hub.waitUntilGone(CustomResourceDefinition, metadata);
-    }),
-  ),
-);
+useCrds(hub, crds);
+beforeAll(() => fleet.app('profile-deployer').start());
 
 const resource = (identifier, kind, name, more = {}) => ({
   identifier,

@@ -63,7 +63,7 @@ export {
   type ValuesSource,
 } from './kinds/hmc/service-layers.ts';
 export { ServiceTemplateChain } from './kinds/hmc/service-template-chain.ts';
-export { ServiceTemplate, type TemplateObjects } from './kinds/hmc/service-template.ts';
+export { ServiceTemplate } from './kinds/hmc/service-template.ts';
 export type { ObjectReference, SecretReference, TextSource } from './kinds/references.ts';
 export { chartLocationOf, loginFaultOf, LONGEST_RELEASE_NAME } from './kinds/siji/chart-location.ts';
 export { HelmDog, type HelmDogResource } from './kinds/siji/helm-dog.ts';

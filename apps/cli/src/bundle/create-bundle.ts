@@ -1,12 +1,12 @@
 import { BundleError, writeBundle, type ChartToBundle } from '@beachhead/charts';
 import { codeOf } from '@beachhead/core';
-import { HelmPool } from '@beachhead/releases';
-import { constants, mkdtempSync, rmSync } from 'node:fs';
+import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
-import { availableParallelism, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { availableParallelism } from 'node:os';
+import { dirname } from 'node:path';
 import PQueue from 'p-queue';
 import type { FileOptions } from '../manifests/file-options.ts';
+import { openScratchPool } from '../manifests/scratch-pool.ts';
 import type { HubSettings } from '../plan/overlay/fetched-charts.ts';
 import { readProposal } from '../plan/overlay/proposal.ts';
 import { warn } from '../status/layout.ts';
@@ -33,17 +33,7 @@ export async function createBundle(options: CreateOptions): Promise<void> {
   const { signal } = new AbortController();
   const logins = new UserLogins((message) => warn([message]));
   const downloads = new ChartDownloads(logins, await readCaFile(options.caFile), signal);
-  const directory = mkdtempSync(join(tmpdir(), 'beachhead-bundle-'));
-  process.on('exit', () => rmSync(directory, { recursive: true, force: true }));
-  process.once('SIGINT', () => process.exit(130)).once('SIGTERM', () => process.exit(143));
-  const pool = new HelmPool({
-    program: options.helm,
-    kustomize: options.kustomize,
-    directory,
-    busy: availableParallelism(),
-    perCluster: 1,
-  });
-  await pool.checkVersion();
+  const { pool, directory } = await openScratchPool('bundle', options);
 
   const variants = new ReleaseVariants(hub, pool, options.namespace);
   const needs = await neededCharts({ hub, variants, downloads, directory, signal }, options);

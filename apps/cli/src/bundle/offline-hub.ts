@@ -1,5 +1,6 @@
 import { CapiCluster, ConfigMap, definedKinds, HelmChart, Secret, ServiceTemplate } from '@beachhead/core';
 import type { Kind, KubeClient } from '@beachhead/core';
+import { groupOf } from '@beachhead/objects';
 import { Snapshot } from '../fleet/snapshot.ts';
 import { HubOverlay } from '../plan/overlay/hub-overlay.ts';
 import { layOver, type Proposal } from '../plan/overlay/proposal.ts';
@@ -10,7 +11,7 @@ const KINDS: readonly Kind[] = [...definedKinds, Secret, ConfigMap, CapiCluster]
 const NO_CLIENT = new Proxy({} as KubeClient, {
   get(_, method) {
     return (apiVersion: string, name: string) => {
-      const kind = KINDS.find((one) => one.kind === name && one.group === apiVersion.replace(/\/?[^/]*$/, ''));
+      const kind = KINDS.find((one) => one.kind === name && one.group === groupOf({ apiVersion }));
       return method === 'discover' && kind
         ? Promise.resolve(kind)
         : Promise.reject(new Error('a bundle is made without a hub'));

@@ -1,13 +1,11 @@
 import { CapiCluster, ClusterProfile, Profile, ServiceTemplateChain, SveltosCluster, titleOf } from '@beachhead/core';
 import { intentOf, isGone } from '@beachhead/profiles';
-import { HelmPool, TemplateRenderer, ClusterValuesResolver } from '@beachhead/releases';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { availableParallelism, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { TemplateRenderer, ClusterValuesResolver } from '@beachhead/releases';
 import PQueue from 'p-queue';
 import { readHub } from '../fleet/read-hub.ts';
 import { Snapshot } from '../fleet/snapshot.ts';
 import type { HubAccess } from '../hub-options.ts';
+import { openScratchPool } from '../manifests/scratch-pool.ts';
 import { ChartArchives } from './overlay/chart-archives.ts';
 import { changesOn } from './cluster-changes.ts';
 import { fetchCharts, type HubSettings } from './overlay/fetched-charts.ts';
@@ -38,23 +36,8 @@ export async function planFleet(access: HubAccess, proposal: Proposal, settings:
   const hub = overlay();
   await layOver(hub, proposal, { namespace, deleting: settings.delete });
 
-  // It holds kubeconfigs while helm runs, so it must not outlive an interruption.
-  const directory = mkdtempSync(join(tmpdir(), 'beachhead-plan-'));
-  process.on('exit', () => rmSync(directory, { recursive: true, force: true }));
-  for (const [name, code] of [
-    ['SIGINT', 130],
-    ['SIGTERM', 143],
-  ] as const)
-    process.once(name, () => process.exit(code));
+  const { pool, directory } = await openScratchPool('plan', settings);
   const { signal } = new AbortController();
-  const pool = new HelmPool({
-    program: settings.helm,
-    kustomize: settings.kustomize,
-    directory,
-    busy: availableParallelism(),
-    perCluster: 1,
-  });
-  await pool.checkVersion();
   const archives = new ChartArchives(hub, directory, signal);
   await fetchCharts(hub, archives, settings);
 

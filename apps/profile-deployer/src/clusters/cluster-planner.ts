@@ -1,7 +1,6 @@
-import { ClusterProfile, defineIndex, inputDigestOf, Profile } from '@beachhead/core';
+import { ClusterProfile, defineIndex, Failure, inputDigestOf, Profile } from '@beachhead/core';
 import type { ClusterSummary, Hub, OrderContext, ReadOptions } from '@beachhead/core';
 import {
-  chartsOn,
   confinementOf,
   enabledChartsOf,
   holdOfCluster,
@@ -95,7 +94,10 @@ function holdersOf(
   candidates: readonly Candidate[],
   values: ClusterFacts['values'],
 ): Map<string, string | undefined> {
-  const keys = candidates.flatMap((candidate) => chartsOn(enabledChartsOf(candidate), values).map(releaseKeyOf));
+  const keys = candidates.flatMap(enabledChartsOf).map((chart) => {
+    const resolved = values?.get(chart);
+    return releaseKeyOf(resolved instanceof Failure ? chart : (resolved?.intent ?? chart));
+  });
   return new Map(keys.map((key) => [key, driver.statusOf(key).seen?.owner]));
 }
 

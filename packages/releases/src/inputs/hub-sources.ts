@@ -112,3 +112,8 @@ export function textsOf(source: KubeObject): SourceText[] {
 export function holdsTemplates({ metadata }: KubeObject): boolean {
   return metadata.annotations?.[TEMPLATE_ANNOTATION] !== undefined;
 }
+
+/** The order of patches and variables. That of values is the other way round. */
+export function templatesFirst(loaded: readonly { source: KubeObject }[]): KubeObject[] {
+  return loaded.map(({ source }) => source).sort((a, b) => Number(holdsTemplates(b)) - Number(holdsTemplates(a)));
+}

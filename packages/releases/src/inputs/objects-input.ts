@@ -79,7 +79,8 @@ async function templatesInputOf(found: Found): Promise<ObjectsInput> {
       return { ...template, plain: !lua && !isTemplate(text) };
     }),
   );
-  const { data, digest, secrets, render } = await scope.bind(texts);
+  const { data, secrets, render, ...binding } = await scope.bind(texts);
+  const digest = binding.digest();
   const outputOf = async (template: (typeof texts)[number]): Promise<Pick<SourceText, 'origin' | 'text'>> => {
     if (template.plain) return template;
     const text = await (lua ? scriptOutputOf(template, data, secrets !== undefined) : render(template));

@@ -12,7 +12,7 @@ import { documentsIn } from '@beachhead/objects';
 import { isTemplate, MOST_PATCHES, overridesOn, releaseKeyOf, targetFaultOf } from '@beachhead/profiles';
 import type { ChartIntent, ReleaseExtras } from '@beachhead/profiles';
 import { checkPatchSize, readPatch, textsInPatch, textsMadeBy } from '../postrender/read-patch.ts';
-import { holdsTemplates, loadSources, textsOf } from './hub-sources.ts';
+import { holdsTemplates, loadSources, templatesFirst, textsOf } from './hub-sources.ts';
 import { templateOf, type Template, type TemplateScope } from './template-scope.ts';
 
 /** One entry's patches on one cluster. */
@@ -32,10 +32,7 @@ const sourcePatches = new WeakMap<KubeObject, Written[]>();
 /** The profile's own, then those of its templated sources and its plain ones, then the service's and its overrides'. */
 export async function patchesInputOf(scope: TemplateScope, chart: ChartIntent): Promise<PatchesInput> {
   const { patches, patchesFrom } = scope.profile.spec ?? {};
-  const found = await loadSources(scope, patchesFrom, 'patchesFrom');
-  const sources = found
-    .map(({ source }) => source)
-    .sort((a, b) => Number(holdsTemplates(b)) - Number(holdsTemplates(a)));
+  const sources = templatesFirst(await loadSources(scope, patchesFrom, 'patchesFrom'));
   const ofService = ` of service ${releaseKeyOf(chart)}`;
   const written = [
     ...listed(patches, 'spec.', ''),
@@ -58,7 +55,7 @@ export async function patchesInputOf(scope: TemplateScope, chart: ChartIntent): 
   };
   return {
     origins: written.map(({ origin }) => origin),
-    digest: hashOf([written.map(({ text, inline }) => [text, inline?.target]), binding.digest]),
+    digest: hashOf([written.map(({ text, inline }) => [text, inline?.target]), binding.digest()]),
     async render() {
       const patches = await Promise.all(written.map(read));
       const secrets = patches.flatMap((patch, index) => {

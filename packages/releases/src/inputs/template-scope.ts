@@ -24,7 +24,7 @@ export interface Template {
 export interface Binding {
   data: object;
   /** Covers the texts and what they read, and so needs no rendering. */
-  digest: string;
+  digest(this: void): string;
   /** The contents of the Secrets among the data. Undefined if there is no Secret. */
   secrets?: string[];
   render(this: void, template: Template): Promise<string>;
@@ -82,7 +82,7 @@ export class TemplateScope {
     return {
       data,
       secrets,
-      digest: hashOf(templates.map(({ text, reads }) => [text, readingsOf(reads, data)])),
+      digest: () => hashOf(templates.map(({ text, reads }) => [text, readingsOf(reads, data)])),
       render: (template) =>
         this.render({ ...template, secret: template.secret || secrets !== undefined }, data, lenient),
     };
@@ -117,7 +117,7 @@ export class TemplateScope {
     const { digest, secrets, render } = await this.bind([template], options);
     if (secrets) throw refuse('reads a Secret, but its result shows in statuses. Read a ConfigMap.');
 
-    const key = `${this.clusterNamespace} ${origin} ${digest}`;
+    const key = `${this.clusterNamespace} ${origin} ${digest()}`;
     const known = fields.get(key);
     if (known) return known;
     const rendering = render(template).then((output) => {

@@ -1,6 +1,6 @@
 import { hashOf, type KustomizationRef } from '@beachhead/core';
 import { isTemplate, overridesOn, variablesIn, type ChartIntent } from '@beachhead/profiles';
-import { holdsTemplates, loadSources, textsOf, type SourceText } from './hub-sources.ts';
+import { holdsTemplates, loadSources, templatesFirst, textsOf, type SourceText } from './hub-sources.ts';
 import { templateOf, type TemplateScope } from './template-scope.ts';
 
 /** A kustomization's variables on one cluster. */
@@ -29,11 +29,7 @@ export async function variablesInputOf(
     for (const [key, text] of Object.entries(values)) {
       variables.set(key, { key, origin: `${prefix}values.${key}`, text, secret: false, templated: isTemplate(text) });
     }
-    const loaded = await loadSources(scope, valuesFrom, `${prefix}valuesFrom`);
-    const sources = loaded
-      .map(({ source }) => source)
-      .sort((a, b) => Number(holdsTemplates(b)) - Number(holdsTemplates(a)));
-    for (const source of sources) {
+    for (const source of templatesFirst(await loadSources(scope, valuesFrom, `${prefix}valuesFrom`))) {
       for (const one of textsOf(source))
         variables.set(one.key, { ...one, templated: holdsTemplates(source) && isTemplate(one.text) });
     }
@@ -45,7 +41,7 @@ export async function variablesInputOf(
   }));
   const binding = await scope.bind(all.flatMap(({ template }) => template ?? []));
   return {
-    digest: hashOf([Object.fromEntries(all.map(({ key, text }) => [key, text])), binding.digest]),
+    digest: hashOf([Object.fromEntries(all.map(({ key, text }) => [key, text])), binding.digest()]),
     async render() {
       const texts = await Promise.all(
         all.map(async ({ template, text }) => (template ? binding.render(template) : text)),

@@ -1,5 +1,5 @@
 import { exactJson, Failure, stall, type AnyObject, type Patch } from '@beachhead/core';
-import { identityOf, manifestOf, parseManifest } from '@beachhead/objects';
+import { groupOf, identityOf, manifestOf, parseManifest } from '@beachhead/objects';
 import { isTarget } from '@beachhead/profiles';
 import { runKustomize, type Kustomizer } from '../kustomize/run-kustomize.ts';
 import type { Mask } from '../render/masking.ts';
@@ -20,10 +20,10 @@ export async function applyPatches(
   patches: readonly ReadPatch[],
   patching: Patching,
 ): Promise<{ objects: AnyObject[]; matched: ReadPatch[] }> {
-  const concerned = objects.filter((object) => patches.some((patch) => isAbout(patch, object)));
-  if (concerned.length === 0) return { objects: [...objects], matched: [] };
+  const concerned = new Set(objects.filter((object) => patches.some((patch) => isAbout(patch, object))));
+  if (concerned.size === 0) return { objects: [...objects], matched: [] };
   // Kustomize refuses an object that is there twice, and only the last would be applied.
-  const before = new Map(concerned.map((object) => [identityOf(object), object]));
+  const before = new Map([...concerned].map((object) => [identityOf(object), object]));
   const input = [...before.values()];
   const after = await patched(input, patches, patching);
 
@@ -31,7 +31,7 @@ export async function applyPatches(
   const byIdentity = new Map(after.map((object) => [identityOf(object), object]));
   const renamed = after.filter((object) => !before.has(identityOf(object)));
   const result = objects.flatMap((object) => {
-    if (!concerned.includes(object)) return [object];
+    if (!concerned.has(object)) return [object];
     return byIdentity.get(identityOf(object)) ?? renamed.splice(0, 1);
   });
   const matched = patches.filter((patch) => [...input, ...after].some((object) => isAbout(patch, object)));
@@ -99,10 +99,10 @@ function removesNothing({ op, path }: Operation, object: AnyObject, earlier: rea
 }
 
 function targetOf({ apiVersion, kind, metadata: { name, namespace } }: AnyObject): Patch['target'] {
-  const literal = (text = ''): string => text.replace(/[^\w-]/g, '\\$&');
+  const literal = (text: string): string => text.replace(/[^\w-]/g, '\\$&');
   // With no namespace it is in `default` to kustomize, unless its kind is known to have none.
   const place = namespace ? `${literal(namespace)}|_non_namespaceable_` : 'default|_non_namespaceable_';
-  return { group: literal(apiVersion.split('/').at(-2)), kind: literal(kind), name: literal(name), namespace: place };
+  return { group: literal(groupOf({ apiVersion })), kind: literal(kind), name: literal(name), namespace: place };
 }
 
 function isAbout({ target, merges, operations }: ReadPatch, object: AnyObject): boolean {

@@ -133,16 +133,15 @@ export class ClusterValuesResolver {
     return (await this.renderAll(hub, cluster, profile, chart)).values;
   }
 
-  /** As `render`, with the extras, and with the entry as it is on that cluster. */
+  /** As `render`, with the extras. */
   async renderAll(
     hub: HubReader,
     cluster: KubeObject,
     profile: AnyProfile,
     chart: ChartIntent,
-  ): Promise<ReleaseValues & { intent: ChartIntent }> {
+  ): Promise<ReleaseValues> {
     const scope = this.#scopeOf(hub, cluster, profile);
-    const intent = await renderedEntryOf(scope, chart);
-    return { ...(await (await releaseInputOf(scope, intent)).render()), intent };
+    return (await releaseInputOf(scope, await renderedEntryOf(scope, chart))).render();
   }
 
   /** An entry as it is on one cluster, with the templates in its fields rendered. */

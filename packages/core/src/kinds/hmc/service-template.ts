@@ -100,8 +100,6 @@ const objects = object(
   exactlyOneOf('localSourceRef', 'remoteSourceSpec'),
 );
 
-export type TemplateObjects = ValueOf<typeof objects>;
-
 const spec = object(
   'What the template stands for: exactly one of `helm`, `resources` and `kustomize`.',
   {

@@ -5,7 +5,7 @@ import { sourceOfTemplate } from '../templates/template-source.ts';
 import { optionsOf } from './chart-entry-for.ts';
 import { resolvedIn } from './chart-source.ts';
 import type { Release } from './releases.ts';
-import { settingsFor } from './service-layers.ts';
+import { picksKeys, settingsFor } from './service-layers.ts';
 import type { Service } from './service.ts';
 
 /** The entry for a service whose template is `resources` or `kustomize`. Stalls on what only a chart could use. */
@@ -22,7 +22,7 @@ export function objectReleaseFor(service: Service, template: ServiceTemplate): R
     const parent = index === 0 ? '' : `overrides[${index - 1}].`;
     const given = layer.values ? 'values' : layer.valuesFrom?.length && 'valuesFrom';
     if (given && feature === 'Resources') throw unusable(parent + given, 'Remove it, or use patches.');
-    if (layer.valuesFrom?.some(({ valuesKey, targetPath }) => valuesKey || targetPath)) {
+    if (picksKeys(layer.valuesFrom)) {
       throw unusable(`${parent}valuesFrom with valuesKey or targetPath`, 'Give each variable a key of its own name.');
     }
     variablesIn(layer.values as string | undefined, `${field}.${parent}values`);

@@ -1,7 +1,5 @@
 import { mergeValues, type Values } from '@beachhead/charts';
-import { isRecord, stall } from '@beachhead/core';
-
-type Steps = readonly (string | number)[];
+import { isRecord, stall, type Steps } from '@beachhead/core';
 
 const PART = /^((?:\\.|[^.[\]\\])+)((?:\[\d{1,4}\])*)(?:\.(?!$)|$)/;
 const DEEPEST = 30;
