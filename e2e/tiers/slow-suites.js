@@ -9,9 +9,11 @@ export const SLOW_SUITES = [
   '(demo|harness|local-cluster)\\.',
   'health/',
   'installs/',
+  'k0rdent/',
   'limits\\.',
   'objects/',
   'profile-deployer/(process|recovery)\\.',
   'releases/',
-  'sources/store\\.',
+  'signatures/',
+  'sources/(oci-repository|store)\\.',
 ].map((pattern) => `/e2e/suites/${pattern}`);

@@ -54,3 +54,6 @@ export { createTransport, type Transport, type TransportOptions } from './transp
 export { isRepositoryRequest } from './transport/user-agent.ts';
 
 export * from './deprecated.ts';
+export * from './exports-a.ts';
+export * from './exports-b.ts';
+export * from './exports-c.ts';

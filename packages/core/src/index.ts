@@ -74,6 +74,7 @@ export { DOCKER_CONFIG_KEY_ANNOTATION, dockerConfigKeyOf } from './kinds/sources
 export { GitRepository } from './kinds/sources/git-repository.ts';
 export { HelmChart, type HelmChartSpec } from './kinds/sources/helm-chart.ts';
 export { HelmRepository } from './kinds/sources/helm-repository.ts';
+export { OCIRepository } from './kinds/sources/oci-repository.ts';
 export { readyArtifactOf, usableArtifactOf } from './kinds/sources/ready-artifact.ts';
 export type { Artifact } from './kinds/sources/source.ts';
 export { StatusReport } from './kinds/status-sync/status-report.ts';
@@ -147,3 +148,6 @@ export type { Metrics } from './telemetry/metrics.ts';
 // Plain values
 export { parseDuration } from './values/duration.ts';
 export { canonicalJson, exactJson, hashOf, isRecord, parseExactJson, sameJson } from './values/json.ts';
+export * from './exports-a.ts';
+export * from './exports-b.ts';
+export * from './exports-c.ts';

@@ -183,3 +183,5 @@ export {
   pacePlan,
   standingOf,
 } from './deprecated.ts';
+export * from './exports-b.ts';
+export * from './exports-c.ts';

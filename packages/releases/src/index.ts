@@ -42,3 +42,5 @@ export { readPatch, textsInObject } from './postrender/read-patch.ts';
 export { versionOfObjects } from './render/render-objects.ts';
 
 export * from './deprecated.ts';
+export * from './exports-b.ts';
+export * from './exports-c.ts';

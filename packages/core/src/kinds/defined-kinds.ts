@@ -11,6 +11,7 @@ import { Bucket } from './sources/bucket.ts';
 import { GitRepository } from './sources/git-repository.ts';
 import { HelmChart } from './sources/helm-chart.ts';
 import { HelmRepository } from './sources/helm-repository.ts';
+import { OCIRepository } from './sources/oci-repository.ts';
 import { StatusReport } from './status-sync/status-report.ts';
 import { StatusSync } from './status-sync/status-sync.ts';
 import { ClusterSummary } from './sveltos/cluster-summary.ts';
@@ -26,6 +27,7 @@ export const definedKinds: readonly DefinedKind[] = [
   HelmRepository,
   GitRepository,
   Bucket,
+  OCIRepository,
   HelmChart,
   ClusterProfile,
   Profile,
