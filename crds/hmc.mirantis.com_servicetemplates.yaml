@@ -190,7 +190,7 @@ spec:
                             - HelmChart
                             - OCIRepository
                           type: string
-                          description: The kind of the object. OCIRepository is not implemented.
+                          description: The kind of the object.
                         name:
                           type: string
                           description: The name of the object.
@@ -201,7 +201,7 @@ spec:
                           description: The namespace of the object.
                           minLength: 1
                           maxLength: 63
-                      description: A HelmChart that exists already, in the namespace of the template.
+                      description: A HelmChart, or an OCIRepository that holds a chart, that exists already.
                   description: The chart, given as exactly one of `chartName`, `chartSpec` and `chartRef`. It is empty if there is none.
                   default: {}
                   x-kubernetes-validations:
@@ -236,7 +236,7 @@ spec:
                             - Bucket
                             - OCIRepository
                           type: string
-                          description: The kind of the source. OCIRepository is not implemented.
+                          description: The kind of the source.
                         name:
                           type: string
                           description: The name of the source.
@@ -244,8 +244,9 @@ spec:
                           maxLength: 253
                         namespace:
                           type: string
-                          description: The template's own namespace. No other is within reach.
-                      description: A source that exists already, in the namespace of the template.
+                          description: "By default the template's. A k0rdent template may name another, for a Flux source that is labelled
+                            beachhead.dev/shared: \"true\"."
+                      description: A source that exists already.
                     remoteSourceSpec:
                       type: object
                       properties:
@@ -534,8 +535,149 @@ spec:
                           description: The spec of a Bucket.
                         oci:
                           type: object
-                          description: "The spec of an OCIRepository. Beachhead does not implement this: using it stalls the object."
-                          x-kubernetes-preserve-unknown-fields: true
+                          required:
+                            - url
+                            - interval
+                          properties:
+                            url:
+                              type: string
+                              description: The repository, as oci://HOST/NAME, with no tag or digest.
+                              pattern: ^oci://.*$
+                            ref:
+                              type: object
+                              properties:
+                                digest:
+                                  type: string
+                                  description: The digest of one manifest, as sha256:HEX.
+                                semver:
+                                  type: string
+                                  description: A range such as ^2.0.0. The highest tag in it is taken.
+                                semverFilter:
+                                  type: string
+                                  description: A regular expression that a tag must match before `semver` is applied.
+                                tag:
+                                  type: string
+                                  description: A tag; latest by default.
+                              description: What to follow. The first that is set counts, of digest, semver and tag.
+                            layerSelector:
+                              type: object
+                              properties:
+                                mediaType:
+                                  type: string
+                                  description: Take the first layer of this type. The first of any type by default.
+                                operation:
+                                  enum:
+                                    - extract
+                                    - copy
+                                  type: string
+                                  description: "`extract`, the default, stores the files of a gzipped tar. `copy` stores the layer as it is."
+                              description: Which layer of the artifact to store, and how.
+                            interval:
+                              type: string
+                              description: How often to look for a new artifact. A duration in ms, s, m or h, such as 1h30m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                            timeout:
+                              type: string
+                              description: How long one look, with its download, may take. A duration in ms, s or m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m))+$
+                              default: 60s
+                            secretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with a Docker config that has the login.
+                            serviceAccountName:
+                              type: string
+                              description: A ServiceAccount whose pull Secrets have the login.
+                            provider:
+                              enum:
+                                - generic
+                                - aws
+                                - azure
+                                - gcp
+                              type: string
+                              description: Log in with a cloud's own identity, unless `generic`.
+                              default: generic
+                            certSecretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with a CA to trust in `ca.crt`, a client certificate in `tls.crt` and `tls.key`, or both.
+                            proxySecretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with the `address` of a proxy, and its `username` and `password`.
+                            insecure:
+                              type: boolean
+                              description: Speak plain HTTP to the registry.
+                            ignore:
+                              type: string
+                              description: Files to leave out, written like a .gitignore.
+                            suspend:
+                              type: boolean
+                              description: Stop looking for artifacts. The stored archive stays.
+                            verify:
+                              type: object
+                              required:
+                                - provider
+                              properties:
+                                provider:
+                                  enum:
+                                    - cosign
+                                    - notation
+                                  type: string
+                                  description: The tool that signed the artifact.
+                                  default: cosign
+                                secretRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The name of the object, which is in this namespace.
+                                  description: A Secret with the public keys to trust, under keys that end in .pub.
+                                matchOIDCIdentity:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - issuer
+                                      - subject
+                                    properties:
+                                      issuer:
+                                        type: string
+                                        description: A regular expression for the issuer of the signer's identity.
+                                      subject:
+                                        type: string
+                                        description: A regular expression for the signer's name.
+                                    description: One signer.
+                                  description: The keyless signers to trust.
+                                trustedRootSecretRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The name of the object, which is in this namespace.
+                                  description: A Secret with the Sigstore roots in `trusted_root.json`.
+                              description: "Check the artifact's signature before storing it. Beachhead does not implement this: using it stalls the
+                                object."
+                          description: The spec of an OCIRepository.
                       description: A source to make for this template, under its name.
                       x-kubernetes-validations:
                         - rule: "[has(self.git), has(self.bucket), has(self.oci)].exists_one(given, given)"
@@ -571,7 +713,7 @@ spec:
                             - Bucket
                             - OCIRepository
                           type: string
-                          description: The kind of the source. OCIRepository is not implemented.
+                          description: The kind of the source.
                         name:
                           type: string
                           description: The name of the source.
@@ -579,8 +721,9 @@ spec:
                           maxLength: 253
                         namespace:
                           type: string
-                          description: The template's own namespace. No other is within reach.
-                      description: A source that exists already, in the namespace of the template.
+                          description: "By default the template's. A k0rdent template may name another, for a Flux source that is labelled
+                            beachhead.dev/shared: \"true\"."
+                      description: A source that exists already.
                     remoteSourceSpec:
                       type: object
                       properties:
@@ -869,8 +1012,149 @@ spec:
                           description: The spec of a Bucket.
                         oci:
                           type: object
-                          description: "The spec of an OCIRepository. Beachhead does not implement this: using it stalls the object."
-                          x-kubernetes-preserve-unknown-fields: true
+                          required:
+                            - url
+                            - interval
+                          properties:
+                            url:
+                              type: string
+                              description: The repository, as oci://HOST/NAME, with no tag or digest.
+                              pattern: ^oci://.*$
+                            ref:
+                              type: object
+                              properties:
+                                digest:
+                                  type: string
+                                  description: The digest of one manifest, as sha256:HEX.
+                                semver:
+                                  type: string
+                                  description: A range such as ^2.0.0. The highest tag in it is taken.
+                                semverFilter:
+                                  type: string
+                                  description: A regular expression that a tag must match before `semver` is applied.
+                                tag:
+                                  type: string
+                                  description: A tag; latest by default.
+                              description: What to follow. The first that is set counts, of digest, semver and tag.
+                            layerSelector:
+                              type: object
+                              properties:
+                                mediaType:
+                                  type: string
+                                  description: Take the first layer of this type. The first of any type by default.
+                                operation:
+                                  enum:
+                                    - extract
+                                    - copy
+                                  type: string
+                                  description: "`extract`, the default, stores the files of a gzipped tar. `copy` stores the layer as it is."
+                              description: Which layer of the artifact to store, and how.
+                            interval:
+                              type: string
+                              description: How often to look for a new artifact. A duration in ms, s, m or h, such as 1h30m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                            timeout:
+                              type: string
+                              description: How long one look, with its download, may take. A duration in ms, s or m.
+                              pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m))+$
+                              default: 60s
+                            secretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with a Docker config that has the login.
+                            serviceAccountName:
+                              type: string
+                              description: A ServiceAccount whose pull Secrets have the login.
+                            provider:
+                              enum:
+                                - generic
+                                - aws
+                                - azure
+                                - gcp
+                              type: string
+                              description: Log in with a cloud's own identity, unless `generic`.
+                              default: generic
+                            certSecretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with a CA to trust in `ca.crt`, a client certificate in `tls.crt` and `tls.key`, or both.
+                            proxySecretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                  description: The name of the object, which is in this namespace.
+                              description: A Secret with the `address` of a proxy, and its `username` and `password`.
+                            insecure:
+                              type: boolean
+                              description: Speak plain HTTP to the registry.
+                            ignore:
+                              type: string
+                              description: Files to leave out, written like a .gitignore.
+                            suspend:
+                              type: boolean
+                              description: Stop looking for artifacts. The stored archive stays.
+                            verify:
+                              type: object
+                              required:
+                                - provider
+                              properties:
+                                provider:
+                                  enum:
+                                    - cosign
+                                    - notation
+                                  type: string
+                                  description: The tool that signed the artifact.
+                                  default: cosign
+                                secretRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The name of the object, which is in this namespace.
+                                  description: A Secret with the public keys to trust, under keys that end in .pub.
+                                matchOIDCIdentity:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - issuer
+                                      - subject
+                                    properties:
+                                      issuer:
+                                        type: string
+                                        description: A regular expression for the issuer of the signer's identity.
+                                      subject:
+                                        type: string
+                                        description: A regular expression for the signer's name.
+                                    description: One signer.
+                                  description: The keyless signers to trust.
+                                trustedRootSecretRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                      description: The name of the object, which is in this namespace.
+                                  description: A Secret with the Sigstore roots in `trusted_root.json`.
+                              description: "Check the artifact's signature before storing it. Beachhead does not implement this: using it stalls the
+                                object."
+                          description: The spec of an OCIRepository.
                       description: A source to make for this template, under its name.
                       x-kubernetes-validations:
                         - rule: "[has(self.git), has(self.bucket), has(self.oci)].exists_one(given, given)"
@@ -959,7 +1243,7 @@ spec:
                         - HelmChart
                         - OCIRepository
                       type: string
-                      description: The kind of the object. OCIRepository is not implemented.
+                      description: The kind of the object.
                     name:
                       type: string
                       description: The name of the object.
@@ -1029,7 +1313,7 @@ spec:
                           type: string
                           description: The form of `digest` that v1beta2 had. Beachhead does not write it.
                       description: The file that was last stored for this source.
-                  description: The source that `resources` or `kustomize` resolves to.
+                  description: The source that the template resolves to, unless that is a HelmChart.
                 description:
                   type: string
                   description: The chart's description.
@@ -1038,12 +1322,7 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                 k8sConstraint:
                   type: string
-                  description: "`spec.k8sConstraint`, or else the chart's hmc.mirantis.com/k8s-version-constraint annotation."
-                providers:
-                  type: array
-                  items:
-                    type: string
-                  description: "`spec.providers`, or else the chart's cluster.x-k8s.io/provider annotation."
+                  description: "`spec.k8sConstraint`, or else the chart's annotation k8s-version-constraint of this API group."
                 usedBy:
                   type: object
                   required:
@@ -1059,6 +1338,11 @@ spec:
                         type: string
                       description: The kind and name of the first ten.
                   description: The objects that have releases from this template. It cannot be deleted until there is none.
+                providers:
+                  type: array
+                  items:
+                    type: string
+                  description: "`spec.providers`, or else the chart's cluster.x-k8s.io/provider annotation."
               description: Whether the template can be used, and what its chart says of itself.
           required:
             - spec

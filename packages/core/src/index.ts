@@ -64,6 +64,14 @@ export {
 } from './kinds/hmc/service-layers.ts';
 export { ServiceTemplateChain } from './kinds/hmc/service-template-chain.ts';
 export { ServiceTemplate } from './kinds/hmc/service-template.ts';
+export { ClusterDeployment } from './kinds/k0rdent/cluster-deployment.ts';
+export type { K0rdentHelmOptions } from './kinds/k0rdent/helm-options.ts';
+export { K0rdentMultiClusterService } from './kinds/k0rdent/multi-cluster-service.ts';
+export { providerConfig, type ProviderConfig, serviceAdditions } from './kinds/k0rdent/service-spec.ts';
+export type { ServiceAdditions, ServiceSpec } from './kinds/k0rdent/service-spec.ts';
+export type { K0rdentServiceState } from './kinds/k0rdent/service-status.ts';
+export { K0rdentServiceTemplateChain } from './kinds/k0rdent/service-template-chain.ts';
+export { K0rdentServiceTemplate } from './kinds/k0rdent/service-template.ts';
 export type { ObjectReference, SecretReference, TextSource } from './kinds/references.ts';
 export { chartLocationOf, loginFaultOf, LONGEST_RELEASE_NAME } from './kinds/siji/chart-location.ts';
 export { HelmDog, type HelmDogResource } from './kinds/siji/helm-dog.ts';
@@ -81,11 +89,15 @@ export { StatusReport } from './kinds/status-sync/status-report.ts';
 export { StatusSync, type SyncedCluster } from './kinds/status-sync/status-sync.ts';
 export { SECRET_SPELLINGS, SYNC_LIMITS, type SyncQuery } from './kinds/status-sync/sync-query.ts';
 export type { SyncedObject } from './kinds/status-sync/synced-object.ts';
-export type { ChartEntry } from './kinds/sveltos/chart-entry.ts';
+export { type ChartEntry, chartEntry as chartEntryField } from './kinds/sveltos/chart-entry.ts';
 export { type Check, CHECK_LISTS, type CheckLists } from './kinds/sveltos/check.ts';
 export { ClusterSummary, type FeatureSummary, type HelmReleaseSummary } from './kinds/sveltos/cluster-summary.ts';
 export type { HelmOptions } from './kinds/sveltos/helm-options.ts';
-export type { KustomizationRef, PolicyRef } from './kinds/sveltos/object-sources.ts';
+export {
+  type KustomizationRef,
+  kustomizationRef as kustomizationRefField,
+  type PolicyRef,
+} from './kinds/sveltos/object-sources.ts';
 export { type ObjectTarget, type Patch, patch as patchField } from './kinds/sveltos/patch.ts';
 export type { DriftExclusion, ProfileSpec } from './kinds/sveltos/profile-spec.ts';
 export { ClusterProfile, Profile } from './kinds/sveltos/profile.ts';
@@ -99,6 +111,7 @@ export type { DefinedKind } from './schema/define-kind.ts';
 export * as field from './schema/field.ts';
 export { metadataViolations } from './schema/metadata.ts';
 export { validate, validateValue } from './schema/validate.ts';
+export { applyMergePatch, mergePatch } from './status/merge-patch.ts';
 export { pathOf, type Steps, type Violation } from './schema/violation.ts';
 
 // Talking to an API server

@@ -5,6 +5,10 @@ import { ManagedCluster } from './hmc/managed-cluster.ts';
 import { MultiClusterService } from './hmc/multi-cluster-service.ts';
 import { ServiceTemplateChain } from './hmc/service-template-chain.ts';
 import { ServiceTemplate } from './hmc/service-template.ts';
+import { ClusterDeployment } from './k0rdent/cluster-deployment.ts';
+import { K0rdentMultiClusterService } from './k0rdent/multi-cluster-service.ts';
+import { K0rdentServiceTemplateChain } from './k0rdent/service-template-chain.ts';
+import { K0rdentServiceTemplate } from './k0rdent/service-template.ts';
 import { HelmDog } from './siji/helm-dog.ts';
 import { LocalChart } from './siji/local-chart.ts';
 import { Bucket } from './sources/bucket.ts';
@@ -24,6 +28,10 @@ export const definedKinds: readonly DefinedKind[] = [
   ServiceTemplateChain,
   ManagedCluster,
   MultiClusterService,
+  K0rdentServiceTemplate,
+  K0rdentServiceTemplateChain,
+  ClusterDeployment,
+  K0rdentMultiClusterService,
   HelmRepository,
   GitRepository,
   Bucket,

@@ -40,6 +40,8 @@ export interface Outcome<T> {
   details?: unknown;
   /** The object is plain data that has no status and needs no finalizer, such as an OCI HelmRepository. */
   inert?: boolean;
+  /** Another controller writes the status, so only the state annotation is written. */
+  annotationOnly?: boolean;
 }
 
 interface Scheduling {
@@ -61,10 +63,17 @@ interface Scheduling {
 /** Keeps the objects of one kind. The runtime owns their finalizer, conditions, events and retries. */
 export interface ObjectController<T extends KubeObject> extends Scheduling {
   for: Kind<T>;
+  /** For logs and metrics, where two kinds share a name [the kind's, in lower case]. */
+  name?: string;
   /** Keys of one group share a part of the workers, so that no group can hold them all [the namespace]. */
   groupOf?(object: T): string;
   /** A suspended object is not reconciled, but can still be deleted. */
   suspended?(object: T): boolean;
+  /**
+   * Why the object is another project's controller's, if it is. It then gets no finalizer and no status: only the state
+   * annotation and an event say so. The question is asked again from time to time.
+   */
+  managedElsewhere?(object: T, pass: Pass): Promise<Failure | undefined>;
   /** Returns what is true, or throws a Failure. */
   reconcile(object: T, pass: Pass): Outcome<T> | Promise<Outcome<T>>;
   /** The status and conditions that go with a thrown failure. */

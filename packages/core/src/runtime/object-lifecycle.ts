@@ -6,6 +6,8 @@ import { refusalOf } from './refusal.ts';
 
 type AnyController = ObjectController<KubeObject>;
 
+const ASK_AGAIN = 10_000;
+
 /** An object controller is a key controller that does the common part once: finalizer, suspension and status. */
 export function withLifecycle(
   controller: AnyController,
@@ -14,7 +16,7 @@ export function withLifecycle(
   const { for: kind, reads, deadline, debounce, backoff, spareWorkers } = controller;
   return {
     ...{ reads, deadline, debounce, backoff, spareWorkers },
-    name: kind.kind.toLowerCase(),
+    name: controller.name ?? kind.kind.toLowerCase(),
     triggers: [trigger(kind, ({ metadata }) => [keyOf(metadata)])],
     groupOf(key) {
       const object = cached(key);
@@ -52,6 +54,16 @@ export class Interruption extends Error {}
 async function reconcile(controller: AnyController, stored: KubeObject, pass: Pass): Promise<number | undefined> {
   const { for: kind, finalizer } = controller;
   let object = stored;
+  const elsewhere = await controller.managedElsewhere?.(object, pass);
+  if (elsewhere) {
+    await pass.hub.report(kind, object, {
+      failure: elsewhere,
+      conditions: [],
+      details: undefined,
+      annotationOnly: true,
+    });
+    return ASK_AGAIN;
+  }
   if (finalizer && (finalizer.when?.(object) ?? true)) await pass.hub.addFinalizer(kind, object, finalizer.name);
   if (controller.suspended?.(object)) return undefined;
 

@@ -126,7 +126,8 @@ export class PassHub implements Hub {
     else if (!stateOf(kind, object).ready && firstReports.putsOff(object, this.#record.wake)) return object;
     const { status, annotation, event } = settle(kind, object, outcome);
     // The annotation goes last, since it is what tells readers that the status is fresh.
-    const reported = await this.#update(kind, await this.setStatus(kind, object, status), ({ metadata }) =>
+    const updated = outcome.annotationOnly ? object : await this.setStatus(kind, object, status);
+    const reported = await this.#update(kind, updated, ({ metadata }) =>
       annotation === undefined || metadata.annotations?.[STATE_ANNOTATION] === annotation
         ? undefined
         : { metadata: { annotations: { [STATE_ANNOTATION]: annotation } } },

@@ -1,9 +1,14 @@
 import { stall, type Failure } from './failure.ts';
 
+const RESTART =
+  "Put a checksum of the configuration in the Pod's annotations, or deploy a controller such as Reloader.";
+
 /** By the end of a field's path, what does the same job. */
 const INSTEAD: Record<string, string> = {
   setRefs: 'Label the clusters and use clusterSelector, or name them in clusterRefs.',
-  reloader: "Put a checksum of the configuration in the Pod's annotations, or deploy a controller such as Reloader.",
+  reloader: RESTART,
+  reload: RESTART,
+  'kind ExternalArtifact': 'Refer to a HelmChart or an OCIRepository.',
   remoteURL: 'Put the files in a GitRepository, a Bucket or a ConfigMap, and name that.',
   'deploymentType Local': 'Register the hub as a cluster, and give it a profile of its own.',
 };

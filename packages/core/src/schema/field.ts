@@ -113,6 +113,11 @@ export function described<T>(description: string, field: Field<T>): Field<T> {
   return Type.Unsafe({ ...field, description });
 }
 
+/** A field made of another's schema, for values of another type. */
+export function derived<T>(field: Field<unknown>, change: (schema: Schema) => Schema): Field<T> {
+  return Type.Unsafe<T>(change({ ...schemaOf(field) }));
+}
+
 /** An optional upstream field that Beachhead does not implement. An object that uses it is stalled. */
 export function unsupported<T>(field: Field<T>): Type.TOptional<Field<T>> {
   const description = `${schemaOf(field).description} Beachhead does not implement this: using it stalls the object.`;

@@ -12,3 +12,14 @@ export function mergePatch(from: Record<string, unknown>, to: Record<string, unk
     }),
   );
 }
+
+/** What a JSON merge patch makes of `target`. */
+export function applyMergePatch(target: unknown, patch: unknown): unknown {
+  if (!isRecord(patch)) return patch;
+  const fields = new Map(Object.entries(isRecord(target) ? target : {}));
+  for (const [key, value] of Object.entries(patch)) {
+    if (value === null) fields.delete(key);
+    else fields.set(key, applyMergePatch(fields.get(key), value));
+  }
+  return Object.fromEntries(fields);
+}

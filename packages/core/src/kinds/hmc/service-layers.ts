@@ -48,6 +48,7 @@ const settings = object('What a profile has no field for.', {
   valuesFrom: layers.valuesFrom,
   patches: layers.patches,
   disable: optional(boolean('Leave it out wherever no override puts it in.')),
+  keep: optional(boolean('Where it is left out, a release that is installed stays as it is.')),
   overrides: optional(serviceOverrides),
 });
 

@@ -1,6 +1,5 @@
-import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
+import { defineKind, type DefinedKind, type PrinterColumn, type Resource } from '../../schema/define-kind.ts';
 import {
-  anyObject,
   anything,
   boolean,
   choice,
@@ -11,19 +10,16 @@ import {
   optional,
   string,
   strings,
-  unsupported,
-  type Schema,
   type ValueOf,
 } from '../../schema/field.ts';
 import { conditions, observedGeneration } from '../conditions.ts';
-import { bucketSpec } from '../sources/bucket.ts';
-import { gitRepositorySpec } from '../sources/git-repository.ts';
 import { helmChartSpec } from '../sources/helm-chart.ts';
 import { artifact } from '../sources/source.ts';
+import { templateSource } from './template-source.ts';
 
-const chartRef = object('A HelmChart that exists already, in the namespace of the template.', {
+const chartRef = object('A HelmChart, or an OCIRepository that holds a chart, that exists already.', {
   apiVersion: optional(string('The group and version of the object.')),
-  kind: choice('The kind of the object. OCIRepository is not implemented.', ['HelmChart', 'OCIRepository']),
+  kind: choice('The kind of the object.', ['HelmChart', 'OCIRepository']),
   name: string('The name of the object.', { minLength: 1, maxLength: 253 }),
   namespace: optional(string('The namespace of the object.', { minLength: 1, maxLength: 63 })),
 });
@@ -59,53 +55,12 @@ const helm = object(
   },
 );
 
-const localSourceRef = object('A source that exists already, in the namespace of the template.', {
-  kind: choice('The kind of the source. OCIRepository is not implemented.', [
-    'ConfigMap',
-    'Secret',
-    'GitRepository',
-    'Bucket',
-    'OCIRepository',
-  ]),
-  name: string('The name of the source.', { minLength: 1, maxLength: 253 }),
-  namespace: optional(string("The template's own namespace. No other is within reach.")),
-});
-
-function exactlyOneOf(...names: string[]): Schema {
-  const rule = `[${names.map((name) => `has(self.${name})`).join(', ')}].exists_one(given, given)`;
-  const message = `set exactly one of ${names.slice(0, -1).join(', ')} and ${names.at(-1)}`;
-  return { 'x-kubernetes-validations': [{ rule, message }] };
-}
-
-const remoteSourceSpec = object(
-  'A source to make for this template, under its name.',
-  {
-    git: optional(delegated(described('The spec of a GitRepository.', gitRepositorySpec))),
-    bucket: optional(delegated(described('The spec of a Bucket.', bucketSpec))),
-    oci: unsupported(anyObject('The spec of an OCIRepository.')),
-  },
-  exactlyOneOf('git', 'bucket', 'oci'),
-);
-
-const objects = object(
-  'Where the objects are.',
-  {
-    path: optional(string('The folder within the source; by default its root.')),
-    deploymentType: optional(
-      choice('Remote deploys to the cluster. Local, for the hub, is not implemented.', ['Local', 'Remote'], 'Remote'),
-    ),
-    localSourceRef: optional(localSourceRef),
-    remoteSourceSpec: optional(remoteSourceSpec),
-  },
-  exactlyOneOf('localSourceRef', 'remoteSourceSpec'),
-);
-
 const spec = object(
   'What the template stands for: exactly one of `helm`, `resources` and `kustomize`.',
   {
     helm,
-    resources: optional(described('Plain manifests, in place of a chart.', objects)),
-    kustomize: optional(described('A kustomization, in place of a chart.', objects)),
+    resources: optional(described('Plain manifests, in place of a chart.', templateSource)),
+    kustomize: optional(described('A kustomization, in place of a chart.', templateSource)),
     k8sConstraint: optional(
       string('The Kubernetes versions that the chart is for, as a range. A cluster outside it keeps what it has.'),
     ),
@@ -123,7 +78,7 @@ const spec = object(
   },
 );
 
-const status = object('Whether the template can be used, and what its chart says of itself.', {
+const findings = {
   observedGeneration: optional(observedGeneration),
   conditions: optional(conditions),
   valid: optional(boolean('Whether the chart or the source was fetched and can be installed.')),
@@ -131,7 +86,7 @@ const status = object('Whether the template can be used, and what its chart says
   chartRef: optional(described('The HelmChart that the template resolves to.', chartRef)),
   chartVersion: optional(string('The exact version of the chart.')),
   sourceStatus: optional(
-    object('The source that `resources` or `kustomize` resolves to.', {
+    object('The source that the template resolves to, unless that is a HelmChart.', {
       kind: string('The kind of the source.'),
       name: string('The name of the source.'),
       namespace: string('The namespace of the source.'),
@@ -141,15 +96,29 @@ const status = object('Whether the template can be used, and what its chart says
   description: optional(string("The chart's description.")),
   config: optional(anything("The chart's default values, unless they are too large to store.")),
   k8sConstraint: optional(
-    string("`spec.k8sConstraint`, or else the chart's hmc.mirantis.com/k8s-version-constraint annotation."),
+    string("`spec.k8sConstraint`, or else the chart's annotation k8s-version-constraint of this API group."),
   ),
-  providers: optional(strings("`spec.providers`, or else the chart's cluster.x-k8s.io/provider annotation.")),
   usedBy: optional(
     object('The objects that have releases from this template. It cannot be deleted until there is none.', {
       count: integer('How many there are.'),
       objects: strings('The kind and name of the first ten.'),
     }),
   ),
+};
+
+/** What the templates of both groups report. */
+export const templateFindings: typeof findings = findings;
+export const templateColumns: PrinterColumn[] = [
+  { name: 'Valid', type: 'boolean', jsonPath: '.status.valid' },
+  { name: 'Version', jsonPath: '.status.chartVersion' },
+  { name: 'Users', type: 'integer', jsonPath: '.status.usedBy.count' },
+  { name: 'Error', jsonPath: '.status.validationError' },
+  { name: 'Description', jsonPath: '.status.description', priority: 1 },
+];
+
+const status = object('Whether the template can be used, and what its chart says of itself.', {
+  ...findings,
+  providers: optional(strings("`spec.providers`, or else the chart's cluster.x-k8s.io/provider annotation.")),
 });
 
 export type ServiceTemplate = Resource<ValueOf<typeof spec>, ValueOf<typeof status>>;
@@ -161,13 +130,7 @@ export const ServiceTemplate: DefinedKind<ServiceTemplate> = defineKind({
   shortNames: ['svctmpl'],
   namespaced: true,
   description: 'An add-on that the clusters of this namespace may list: a chart, plain manifests or a kustomization.',
-  columns: [
-    { name: 'Valid', type: 'boolean', jsonPath: '.status.valid' },
-    { name: 'Version', jsonPath: '.status.chartVersion' },
-    { name: 'Users', type: 'integer', jsonPath: '.status.usedBy.count' },
-    { name: 'Error', jsonPath: '.status.validationError' },
-    { name: 'Description', jsonPath: '.status.description', priority: 1 },
-  ],
+  columns: templateColumns,
   spec,
   status,
 });
