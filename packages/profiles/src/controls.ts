@@ -36,18 +36,41 @@ export function controlAnnotationsOf({ metadata: { annotations = {} } }: KubeObj
 
 export type Named = Pick<KubeObject, 'kind' | 'metadata'>;
 
-const TITLE = /^(ManagedCluster|MultiClusterService|HelmChartProxy) (?:([a-z0-9-]+)\/)?([a-z0-9.-]+)$/;
+/** What titles call k0rdent's MultiClusterService, to tell it from HMC's. kubectl takes this spelling too. */
+export const K0RDENT_FLEET_KIND = 'MultiClusterService.k0rdent';
+
+/** By the kind in a title: its word in commands, and its field for a priority. */
+const DECLARED_KINDS = new Map<string, { word: string; priority?: string }>([
+  ['ManagedCluster', { word: 'managedcluster', priority: 'servicesPriority' }],
+  ['MultiClusterService', { word: 'mcs', priority: 'servicesPriority' }],
+  ['ClusterDeployment', { word: 'clusterdeployment', priority: 'serviceSpec.priority' }],
+  [K0RDENT_FLEET_KIND, { word: 'mcs.k0rdent', priority: 'serviceSpec.priority' }],
+  ['HelmChartProxy', { word: 'helmchartproxy' }],
+]);
+
+const TITLE = /^(\S+) (?:([a-z0-9-]+)\/)?([a-z0-9.-]+)$/;
+
+/** An object as titles name it, so that those of two groups differ. */
+export function namedOf({ apiVersion, kind, metadata }: Named & { apiVersion?: string }): Named {
+  const isNamesake = kind === 'MultiClusterService' && apiVersion?.startsWith('k0rdent.');
+  return { kind: isNamesake ? K0RDENT_FLEET_KIND : kind, metadata };
+}
 
 /** The object that a person wrote: the one that a profile was generated from, or else the profile. */
 export function declarationOf(profile: Named): Named {
   const [, kind, namespace, name] = TITLE.exec(profile.metadata.annotations?.[SOURCE_ANNOTATION] ?? '') ?? [];
   const confined = (profile.metadata.namespace ?? namespace) === namespace;
-  return kind && name && confined ? { kind, metadata: { namespace, name } } : profile;
+  return kind && DECLARED_KINDS.has(kind) && name && confined ? { kind, metadata: { namespace, name } } : profile;
+}
+
+/** The field that decides conflicts for the declaration of a profile, unless that is the profile's own tier. */
+export function priorityFieldOf(profile: Named): string | undefined {
+  return DECLARED_KINDS.get(declarationOf(profile).kind)?.priority;
 }
 
 /** A command to paste, in quotes, such as `"beachhead retry mcs/ingress"`. */
 export function commandFor(verb: 'pause' | 'resume' | 'retry' | 'retry --now' | 'promote', object: Named): string {
-  const { kind, metadata } = declarationOf(object);
-  const word = kind === 'MultiClusterService' ? 'mcs' : kind.toLowerCase();
+  const { kind, metadata } = declarationOf(namedOf(object));
+  const word = DECLARED_KINDS.get(kind)?.word ?? kind.toLowerCase();
   return `"beachhead ${verb} ${word}/${metadata.name}${metadata.namespace ? ` -n ${metadata.namespace}` : ''}"`;
 }

@@ -21,8 +21,17 @@ export function settingsAnnotations(settings: ProfileSettings): Record<string, s
   );
 }
 
+// Every cluster asks this of the same profile object.
+const readSettings = new WeakMap<KubeObject, ProfileSettings>();
+
 /** Stalls on a damaged annotation: reading it as empty would drop patches, and rename releases. */
 export function settingsOf(profile: KubeObject): ProfileSettings {
+  const settings = readSettings.get(profile) ?? readFrom(profile);
+  readSettings.set(profile, settings);
+  return settings;
+}
+
+function readFrom(profile: KubeObject): ProfileSettings {
   const all = jsonIn(profile.metadata.annotations?.[ANNOTATION] ?? '{}');
   const damaged = (cause: string): Error => stall('InvalidProfile', `annotation ${ANNOTATION} ${cause}`);
   if (!isRecord(all)) throw damaged('is not a JSON object that maps "namespace/release" to settings. Correct it.');
@@ -46,6 +55,9 @@ export function overrideFaultOf({ clusterSelector }: ServiceOverride, field: str
 export function overridesOn(settings: EntrySettings | undefined, labels: Labels): [number, ServiceOverride][] {
   return [...(settings?.overrides ?? []).entries()].filter(([, one]) => matchesSelector(one.clusterSelector, labels));
 }
+
+/** The reason in the report of a release that stays as it is while its service is disabled. */
+export const DISABLED = 'Disabled';
 
 export function isDisabledOn(settings: EntrySettings | undefined, labels: Labels): boolean {
   return overridesOn(settings, labels).reduce((was, [, { disable }]) => disable ?? was, settings?.disable ?? false);

@@ -9,7 +9,8 @@ export {
   SHARED_CHART_LABEL,
 } from './profile-annotations.ts';
 export type { ChartPin, ReleaseName } from './profile-annotations.ts';
-export { isDisabledOn, overridesOn } from './entry-settings.ts';
+export { DISABLED, isDisabledOn, overridesOn } from './entry-settings.ts';
+export { profileOn } from './cluster-variants.ts';
 export { outageIn, releaseReportsOf, summaryDetails, warningsOf } from './release-report.ts';
 export type { AnyProfile, Outage, ReleaseReport, SummaryDetails, SummaryReports } from './release-report.ts';
 export { clusterUidIn, detailsIn, profileOwning, recordedIn, recordOf } from './release-report.ts';
@@ -24,11 +25,27 @@ export {
   ORDER_NOT_TAKEN,
 } from './pull-reasons.ts';
 export { type Health, healthIn, type HealthState, healthyFactOf, worstHealthOf } from './health.ts';
-export { commandFor, CONTROLS, declarationOf, PAUSE_ANNOTATIONS } from './controls.ts';
+export { commandFor, CONTROLS, declarationOf, namedOf, PAUSE_ANNOTATIONS } from './controls.ts';
 export { attempt } from './attempt.ts';
 
 // From a declaration to its profile, and back to its status
 export { type Declaration, isGeneratedFrom, profileNameFor, sourceTitleOf } from './generate/cluster-profile-for.ts';
+export {
+  apiOf,
+  HMC,
+  K0RDENT,
+  K0RDENT_MANAGED_LABEL,
+  K0RDENT_SYSTEM_NAMESPACE,
+  SERVICE_APIS,
+} from './generate/service-apis.ts';
+export type {
+  AnyChain,
+  AnyDeclaration,
+  AnyTemplate,
+  ClusterDeclaration,
+  FleetDeclaration,
+  ServiceApi,
+} from './generate/service-apis.ts';
 export { generateProfile, type Generation } from './generate/generate-profile.ts';
 export type { Lookup } from './generate/services/chart-source.ts';
 export { variablesIn } from './generate/services/object-release.ts';

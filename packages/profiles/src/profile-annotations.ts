@@ -4,9 +4,10 @@ import { jsonIn } from './annotation-json.ts';
 const PINS_ANNOTATION = 'beachhead.dev/charts';
 const REQUIREMENTS_ANNOTATION = 'beachhead.dev/requirements';
 const PENDING_ANNOTATION = 'beachhead.dev/pending';
+const AFTER_ANNOTATION = 'beachhead.dev/after';
 const SOURCE_NAMESPACE_ANNOTATION = 'beachhead.dev/source-namespace';
 
-/** Set to `"true"` on a HelmChart whose archive the profiles of any namespace may install. */
+/** Set to `"true"` on a HelmChart or a Flux source whose archive the profiles of any namespace may install. */
 export const SHARED_CHART_LABEL = 'beachhead.dev/shared';
 
 /** Names one Helm release of a cluster. A profile's chart entry is one too. */
@@ -44,6 +45,11 @@ export function isPending({ metadata }: KubeObject, part: Pending): boolean {
   return metadata.annotations?.[PENDING_ANNOTATION]?.split(',').includes(part) ?? false;
 }
 
+/** The profiles that go first on each cluster that they target. Unlike `spec.dependsOn`, this brings them to none. */
+export function predecessorsOf({ metadata }: KubeObject): string[] {
+  return metadata.annotations?.[AFTER_ANNOTATION]?.split(',') ?? [];
+}
+
 export function releaseKeyOf({ releaseNamespace, releaseName }: ReleaseName): string {
   return `${releaseNamespace}/${releaseName}`;
 }
@@ -54,6 +60,7 @@ export function profileAnnotations(generated: {
   sourceNamespace?: string;
   requirements?: Requirements;
   pending?: readonly Pending[];
+  after?: readonly string[];
 }): Record<string, string> {
   const pins = [...generated.pins]
     .sort(([a], [b]) => (a < b ? -1 : 1))
@@ -66,6 +73,7 @@ export function profileAnnotations(generated: {
     [PINS_ANNOTATION]: JSON.stringify(Object.fromEntries(pins)),
     ...(requirements.length > 0 ? { [REQUIREMENTS_ANNOTATION]: JSON.stringify(Object.fromEntries(requirements)) } : {}),
     ...(generated.pending?.length && { [PENDING_ANNOTATION]: generated.pending.join() }),
+    ...(generated.after?.length && { [AFTER_ANNOTATION]: generated.after.join() }),
     ...(generated.sourceNamespace === undefined ? {} : { [SOURCE_NAMESPACE_ANNOTATION]: generated.sourceNamespace }),
   };
 }

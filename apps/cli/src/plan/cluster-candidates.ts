@@ -29,6 +29,7 @@ export function candidatesOn(hub: HubOverlay, cluster: KubeObject): ReportedCand
       profile,
       targeted: targeted.has(profile),
       labels: cluster.metadata.labels,
+      cluster: cluster.metadata,
       recorded,
       reports: releaseReportsOf(profile, summary),
     };

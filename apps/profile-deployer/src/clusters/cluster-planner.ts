@@ -156,7 +156,7 @@ export function candidatesFor(hub: Hub, cluster: Cluster, summaries: readonly Cl
       recorded: recordedIn(summary),
     });
   }
-  return [...candidates.values()].map((candidate) => ({ ...candidate, labels: cluster.metadata.labels }));
+  return [...candidates.values()].map((one) => ({ ...one, labels: cluster.metadata.labels, cluster: name }));
 }
 
 /** Whether a profile still says what it said when it was read. */

@@ -27,7 +27,7 @@ export function twinClaimsOn(hub: Hub, cluster: Cluster, clusterUid: string, key
     const [twin, profile] = [hub.get(kindOfCluster(name), name), findProfile(hub, profileOwning(summary))];
     if (!twin || !profile || isGone(twin) || profile.metadata.deletionTimestamp) return [];
     const reaches = targetsCluster(profile, twin) || detailsIn(summary).prerequisite;
-    const lists = enabledChartsOf({ profile, labels: twin.metadata.labels }).some(
+    const lists = enabledChartsOf({ profile, labels: twin.metadata.labels, cluster: name }).some(
       (chart) => (releaseKeyOf(chart) === key || isUnnamed(chart)) && chart.entry.helmChartAction !== 'Uninstall',
     );
     return reaches && lists && profile.spec?.syncMode !== 'DryRun' ? { cluster: twin, profile } : [];

@@ -170,8 +170,8 @@ function clustersLosing(hub: Hub, chart: string, enough: number, uninstaller?: A
 function staysAsItIs(hub: Hub, summary: ClusterSummary, cluster: Cluster): boolean {
   const profile = findProfile(hub, profileOwning(summary));
   if (!profile || profile.metadata.deletionTimestamp || !targetsCluster(profile, cluster)) return false;
-  const listed = enabledChartsOf({ profile, labels: cluster.metadata.labels }).flatMap((entry) =>
-    entry.request ? releaseKeyOf(entry) : [],
+  const listed = enabledChartsOf({ profile, labels: cluster.metadata.labels, cluster: cluster.metadata }).flatMap(
+    (entry) => (entry.request ? releaseKeyOf(entry) : []),
   );
   return recordOf(summary).every((release) => listed.includes(releaseKeyOf(release)));
 }

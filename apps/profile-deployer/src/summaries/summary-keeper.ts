@@ -1,14 +1,16 @@
-import { ClusterSummary, Failure, HelmChartProxy, keyOf, ManagedCluster, MultiClusterService } from '@beachhead/core';
+import { ClusterSummary, Failure, HelmChartProxy, keyOf } from '@beachhead/core';
 import type { Hub, Kind, KubeObject } from '@beachhead/core';
 import {
   ABANDON_ANNOTATION,
   declarationOf,
   detailsIn,
+  namedOf,
   recordedIn,
   recordOf,
   releaseKeyOf,
   releaseReportsOf,
   rolloutPolicyOf,
+  SERVICE_APIS,
   targetsCluster,
 } from '@beachhead/profiles';
 import type { AnyProfile, Cluster, ProfilePlan, Step, SummaryReports } from '@beachhead/profiles';
@@ -155,10 +157,10 @@ export function announcerFor(hub: Hub, cluster: Cluster, plans: readonly Recorde
   };
 }
 
-const DECLARATIONS: readonly Kind[] = [ManagedCluster, MultiClusterService, HelmChartProxy];
+const DECLARATIONS: readonly Kind[] = [...SERVICE_APIS.flatMap((api) => [api.oneCluster, api.fleet]), HelmChartProxy];
 
 async function storedDeclarationOf(hub: Hub, profile: AnyProfile): Promise<KubeObject> {
   const { kind: name, metadata } = declarationOf(profile);
-  const kind = DECLARATIONS.find((one) => one.kind === name);
+  const kind = DECLARATIONS.find((one) => namedOf({ ...one, metadata }).kind === name);
   return (kind && (await hub.client.get(kind, metadata).catch(() => undefined))) ?? profile;
 }

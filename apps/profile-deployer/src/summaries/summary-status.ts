@@ -2,6 +2,7 @@ import { clip, Failure, sameJson, wait } from '@beachhead/core';
 import type { ClusterSummary, FeatureSummary, HelmReleaseSummary, Outcome } from '@beachhead/core';
 import {
   AWAITING_ROLLOUT,
+  DISABLED,
   entriesOf,
   featureOf,
   isInterim,
@@ -50,6 +51,7 @@ export function reportSteps({ steps }: ProfilePlan, findings: Findings): Reporte
   const warnings = steps.every(isKnown) ? patchWarningsOf(steps, (key) => findings.statusOf(key)) : undefined;
   return steps.flatMap((step) => {
     const before = previous.get(releaseKeyOf(step));
+    if (step.kept) return withTies(keptStep(step, before), false);
     const observed = step.action !== 'Leave' || step.record === 'Managing';
     const status: ReleaseStatus = observed ? findings.statusOf(releaseKeyOf(step)) : { phase: 'Unchecked' };
     const facts = { step, status, before, cutOff: findings.outage !== undefined, now: findings.now };
@@ -72,6 +74,11 @@ function withTies(reported: ReportedStep, deployed: boolean): ReportedStep {
   const { step, report } = reported;
   const ties = Object.entries({ ...step.ties, ...(deployed && { displaced: undefined }) }).filter(([, names]) => names);
   return { ...reported, report: report && { ...report, ties: ties.length > 0 ? Object.fromEntries(ties) : undefined } };
+}
+
+/** It keeps nothing from being Ready, whatever became of it, and its options for removal stay on record. */
+function keptStep(step: Step, before: ReleaseReport | undefined): ReportedStep {
+  return { step, report: before && { ...baseOf(step, before), state: 'Deployed', reason: DISABLED } };
 }
 
 function leftStep(step: Step, seen: ReleaseStatus['seen'], before: ReleaseReport | undefined): ReportedStep {

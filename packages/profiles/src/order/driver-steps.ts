@@ -35,7 +35,7 @@ export function observedIn({ profiles, steps }: Pick<ClusterPlan, 'profiles' | '
   for (const { profile, steps: planned } of profiles) {
     for (const step of planned) {
       const { releaseName, releaseNamespace, record, chart } = step;
-      if (record !== 'Managing' || driven.has(releaseKeyOf(step))) continue;
+      if (record !== 'Managing' || step.kept || driven.has(releaseKeyOf(step))) continue;
       const { wait, atomic } = chart?.entry.options ?? {};
       const watched = wait || atomic || chart?.objects !== undefined || hasRolloutAnnotation(profile);
       observed.set(releaseKeyOf(step), {

@@ -1,5 +1,7 @@
-import { progressing, type ClusterSummary, type Failure } from '@beachhead/core';
-import { isDisabledOn } from '../entry-settings.ts';
+import { Failure, progressing, type ClusterSummary, type ObjectName } from '@beachhead/core';
+import { attempt } from '../attempt.ts';
+import { profileOn } from '../cluster-variants.ts';
+import { isDisabledOn, settingsOf } from '../entry-settings.ts';
 import { isPending, releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
 import { isTemplate } from './intent/cluster-values.ts';
@@ -19,6 +21,8 @@ export interface Candidate {
   summary?: ClusterSummary;
   /** Those of the cluster, which decide a service's overrides. */
   labels?: Record<string, string>;
+  /** Decides the variant, if the profile has any. */
+  cluster?: ObjectName;
 }
 
 /** A candidate with its entries as they are on the cluster. */
@@ -66,9 +70,23 @@ export function freezeOf(profile: AnyProfile): Failure | undefined {
   return intentOf(profile).failure ?? untargeted;
 }
 
-/** A profile's entries, but for those that an override takes off the cluster. */
-export function enabledChartsOf({ profile, labels }: Pick<Candidate, 'profile' | 'labels'>): ChartIntent[] {
-  return intentOf(profile).charts.filter(({ settings }) => !isDisabledOn(settings, labels));
+type OnCluster = Pick<Candidate, 'profile' | 'labels' | 'cluster'>;
+
+/** A profile's entries for a cluster, but for those that are disabled there. */
+export function enabledChartsOf({ profile, labels, cluster }: OnCluster): ChartIntent[] {
+  const varied = profileOn(profile, cluster);
+  const { charts, failure } = intentOf(varied);
+  const enabled = charts.filter(({ settings }) => !isDisabledOn(settings, labels));
+  // Only a failure of the stored profile freezes it.
+  if (!failure || intentOf(profile).failure) return enabled;
+  return enabled.map((chart) => ({ ...chart, request: undefined, templated: undefined, failure }));
+}
+
+/** The keys of the releases that are disabled on a cluster, and are to stay there as they are. */
+export function keptReleasesOf({ profile, labels, cluster }: OnCluster): string[] {
+  const all = attempt(() => settingsOf(profileOn(profile, cluster)));
+  if (all instanceof Failure) return [];
+  return [...all].flatMap(([key, settings]) => (settings.keep && isDisabledOn(settings, labels) ? key : []));
 }
 
 /** Whether an entry's release has a name that is not known, and so may be any that is on record. */

@@ -1,12 +1,12 @@
 import { progressing, stall, titleOf, wait, type Failure } from '@beachhead/core';
-import { declarationOf } from '../controls.ts';
+import { declarationOf, priorityFieldOf } from '../controls.ts';
 import { isPending, releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
 import type { AnyProfile } from '../release-report.ts';
 import { featureOf, type Feature } from './intent/profile-entries.ts';
 import type { ChartIntent } from './intent/profile-intent.ts';
 import { isDryRun, LAST_TIER, specOf } from './intent/profile-spec.ts';
 import { isReleaseName } from './intent/release-request.ts';
-import { leavesReleases, tierOf, wantsCluster, type Candidate, type Ownership } from './ownership.ts';
+import { keptReleasesOf, leavesReleases, tierOf, wantsCluster, type Candidate, type Ownership } from './ownership.ts';
 import type { UninstallOptions } from './release-order.ts';
 import type { PlannedHold } from './release-step.ts';
 import type { ReleaseTies } from './requirements/sequence.ts';
@@ -30,6 +30,8 @@ export interface Step extends ReleaseName {
   returnTo?: number;
   /** The owners whose claim is as good as this one. */
   rivals?: string[];
+  /** Its service is disabled, and it stays as it is. */
+  kept?: true;
   /** Another profile wants the release too. */
   contested?: true;
   /** The other registrations of the cluster that keep the release if they have it. */
@@ -68,15 +70,22 @@ export function frozenSteps(
 
 export function activeSteps(candidate: Candidate, charts: readonly ChartIntent[], owners: Owners): Step[] {
   const { profile } = candidate;
-  const unclaimed = recordedSteps(candidate).filter((step) => !owners.has(releaseKeyOf(step)));
+  const keptKeys = wantsCluster(candidate) ? keptReleasesOf(candidate) : [];
+  const isKept = (step: Step): boolean => keptKeys.includes(releaseKeyOf(step));
+  const isFree = (step: Step): boolean => !owners.has(releaseKeyOf(step));
+  const unclaimed = recordedSteps(candidate).filter((step) => isFree(step) && !isKept(step));
   const removals = unclaimed.map((step): Step => ({ ...step, action: 'Remove' }));
   if (!wantsCluster(candidate)) return leavesReleases(candidate) ? [] : removals;
 
-  const steps = listedSteps(candidate, charts, owners);
+  const disabled = recordedSteps(candidate)
+    .filter((step) => isKept(step) && step.record === 'Managing')
+    .filter((step) => isFree(step) || owners.get(releaseKeyOf(step))?.winner === profile)
+    .map((step): Step => ({ ...step, kept: true }));
+  const steps = [...listedSteps(candidate, charts, owners), ...disabled];
   if (isPending(profile, 'services')) {
     // A list that is not all there is no evidence either, and keeps its place in a contest.
     const failure = progressing('it stays as it is until every service has resolved');
-    const listed = new Set(charts.map(releaseKeyOf));
+    const listed = new Set([...charts.map(releaseKeyOf), ...keptKeys]);
     const kept = frozenSteps(candidate, [], failure, owners).filter((step) => !listed.has(releaseKeyOf(step)));
     return [...steps, ...kept];
   }
@@ -154,11 +163,10 @@ export const OVERRIDDEN = 'Overridden';
 
 /** Why one profile does not get a release. `where` says through which cluster the other does, if not through this. */
 export function conflictWith(winner: AnyProfile, loser: AnyProfile, where = ''): Failure {
-  const hasPriority = (profile: AnyProfile): boolean =>
-    ['ManagedCluster', 'MultiClusterService'].includes(declarationOf(profile).kind);
+  const hasPriority = (profile: AnyProfile): boolean => priorityFieldOf(profile) !== undefined;
   const title = titleOf(declarationOf(winner));
   const rank = hasPriority(winner) ? `priority ${LAST_TIER - tierOf(winner)}` : `tier ${tierOf(winner)}`;
-  const takeover = hasPriority(loser) ? 'a higher servicesPriority' : 'a lower tier (a higher priority)';
+  const takeover = hasPriority(loser) ? `a higher ${priorityFieldOf(loser)}` : 'a lower tier (a higher priority)';
   if (tierOf(winner) < tierOf(loser) && hasPriority(loser)) {
     return stall(
       OVERRIDDEN,

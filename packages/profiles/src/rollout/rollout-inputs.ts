@@ -1,4 +1,5 @@
 import { isRecord, type ClusterSummary } from '@beachhead/core';
+import { hasVariants } from '../cluster-variants.ts';
 import { needsClusterValues } from '../order/intent/cluster-values.ts';
 import { intentOf } from '../order/intent/profile-intent.ts';
 import type { ProfilePlan } from '../order/plan-cluster.ts';
@@ -21,7 +22,7 @@ export interface InputNote {
 }
 
 export function hasClusterInputs(profile: AnyProfile): boolean {
-  return intentOf(profile).charts.some(needsClusterValues);
+  return hasVariants(profile) || intentOf(profile).charts.some(needsClusterValues);
 }
 
 export function inputNoteIn(summary: ClusterSummary | undefined): InputNote | undefined {

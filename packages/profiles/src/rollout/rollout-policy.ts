@@ -3,7 +3,7 @@ import type { Failure, LabelSelector } from '@beachhead/core';
 import { jsonIn } from '../annotation-json.ts';
 import type { AnyProfile } from '../release-report.ts';
 
-const POLICY_ANNOTATION = 'beachhead.dev/rollout';
+export const POLICY_ANNOTATION = 'beachhead.dev/rollout';
 const MOST_STAGES = 20;
 
 /** The name of the stage of the clusters that no other selects. */

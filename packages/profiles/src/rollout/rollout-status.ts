@@ -1,4 +1,5 @@
 import { ClusterSummary, stateOf } from '@beachhead/core';
+import { DISABLED } from '../entry-settings.ts';
 import { WRONG_CLUSTER } from '../generate/target-cluster.ts';
 import { SAME_CLUSTER } from '../holds/twin-gate.ts';
 import { OUTSIDE_WINDOW } from '../holds/window-gate.ts';
@@ -20,7 +21,7 @@ const VERDICTS = [
   'RenderTooLarge',
 ];
 const NO_WAY_IN = ['KubeconfigNotFound', 'InvalidKubeconfig', WRONG_CLUSTER];
-const NOT_FOR_THIS_CLUSTER = ['Conflict', OVERRIDDEN, SAME_CLUSTER, 'IncompatibleKubernetes'];
+const NOT_FOR_THIS_CLUSTER = ['Conflict', OVERRIDDEN, SAME_CLUSTER, 'IncompatibleKubernetes', DISABLED];
 
 /** How one cluster stands in a rollout. */
 export interface RolloutStatus {

@@ -109,7 +109,7 @@ export class ClusterValuesResolver {
 
     const mirrored = hasMirrors(cluster);
     const resolving = candidates.filter(wantsCluster).flatMap(({ profile }) => {
-      return enabledChartsOf({ profile, labels: cluster.metadata.labels })
+      return enabledChartsOf({ profile, labels: cluster.metadata.labels, cluster: cluster.metadata })
         .filter((chart) => needsClusterValues(chart) || (mirrored && chart.request))
         .map(
           async (chart) =>

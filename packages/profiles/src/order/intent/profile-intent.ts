@@ -2,6 +2,7 @@ import { ValuesReader } from '@beachhead/charts';
 import { Failure, hashOf, keyOf, progressing, stall, titleOf, wait } from '@beachhead/core';
 import type { ChartEntry, DeployChecks, ProfileSpec } from '@beachhead/core';
 import { attempt } from '../../attempt.ts';
+import { variantFailureOf } from '../../cluster-variants.ts';
 import { commandFor, declarationOf, pausingAnnotationOf } from '../../controls.ts';
 import { settingsOf } from '../../entry-settings.ts';
 import { chartPinsOf, releaseKeyOf, requirementsOf } from '../../profile-annotations.ts';
@@ -92,6 +93,7 @@ function readIntent(profile: AnyProfile): ProfileIntent {
   const failure =
     refusalOfProfile(profile) ??
     [pins, requirements, attempt(() => settingsOf(profile))].find((read) => read instanceof Failure) ??
+    variantFailureOf(profile) ??
     targetFailureOf(profile) ??
     duplicateIn(entries) ??
     sharedFieldFailureOf(profile) ??

@@ -1,5 +1,6 @@
-import { keyOf, titleOf, wait, type Failure, type KubeObject } from '@beachhead/core';
-import { confinementOf } from '../../profile-annotations.ts';
+import { keyOf, progressing, titleOf, wait, type Failure, type KubeObject } from '@beachhead/core';
+import { declarationOf } from '../../controls.ts';
+import { confinementOf, isPending, predecessorsOf } from '../../profile-annotations.ts';
 import type { AnyProfile } from '../../release-report.ts';
 import { targetsCluster } from '../cluster-targets.ts';
 import { cycleThrough, reachableFrom } from './graph.ts';
@@ -45,7 +46,14 @@ export function profilesReaching(cluster: KubeObject, profiles: Iterable<AnyProf
 
 export function prerequisitesAmong(candidates: readonly Candidate[]): Map<AnyProfile, Prerequisites> {
   const byId = new Map(candidates.map((candidate) => [idOf(candidate.profile), candidate]));
-  const edges = (profile: AnyProfile): AnyProfile[] => neededBy(profile, (name) => byId.get(idOf(name))?.profile);
+  const predecessors = (profile: AnyProfile): AnyProfile[] =>
+    namesIn(profile, predecessorsOf(profile))
+      .flatMap((name) => byId.get(idOf(name)) ?? [])
+      .flatMap((one) => (one.targeted && mayDependOn(profile, one.profile) ? one.profile : []));
+  const edges = (profile: AnyProfile): AnyProfile[] => [
+    ...neededBy(profile, (name) => byId.get(idOf(name))?.profile),
+    ...predecessors(profile),
+  ];
   const absentFor = (profile: AnyProfile): ProfileName[] =>
     namesIn(profile).filter((name) => {
       const found = byId.get(idOf(name));
@@ -59,7 +67,9 @@ export function prerequisitesAmong(candidates: readonly Candidate[]): Map<AnyPro
         ? cycleThrough(profile, edges)?.map(({ metadata }) => metadata.name)
         : undefined;
       const [absent] = [profile, ...profiles].flatMap(absentFor);
-      return [profile, { profiles, cycle: cycle && cycleFailureOf(cycle), absence: absent && absenceOf(absent) }];
+      const incomplete = predecessors(profile).find((one) => isPending(one, 'services'));
+      const absence = absent ? absenceOf(absent) : incomplete && awaitingServicesOf(incomplete);
+      return [profile, { profiles, cycle: cycle && cycleFailureOf(cycle), absence }];
     }),
   );
 }
@@ -70,9 +80,9 @@ function neededBy(profile: AnyProfile, find: FindProfile): AnyProfile[] {
     .filter((needed) => mayDependOn(profile, needed));
 }
 
-function namesIn(profile: AnyProfile): ProfileName[] {
+function namesIn(profile: AnyProfile, names = specOf(profile).dependsOn ?? []): ProfileName[] {
   const { kind, metadata } = profile;
-  return (specOf(profile).dependsOn ?? []).map((name) => ({ kind, metadata: { name, namespace: metadata.namespace } }));
+  return names.map((name) => ({ kind, metadata: { name, namespace: metadata.namespace } }));
 }
 
 // Otherwise a tenant could draw any profile onto its clusters, or keep that profile from being deleted.
@@ -90,4 +100,8 @@ function absenceOf(name: ProfileName): Failure {
     `it depends on ${titleOf(name)}, which does not exist, is being deleted or is confined to another namespace. ` +
       'Create that profile, or correct spec.dependsOn.',
   );
+}
+
+function awaitingServicesOf(profile: AnyProfile): Failure {
+  return progressing(`it depends on ${titleOf(declarationOf(profile))}, whose services have not all resolved`);
 }
