@@ -93,15 +93,11 @@ export { type ChartEntry, chartEntry as chartEntryField } from './kinds/sveltos/
 export { type Check, CHECK_LISTS, type CheckLists } from './kinds/sveltos/check.ts';
 export { ClusterSummary, type FeatureSummary, type HelmReleaseSummary } from './kinds/sveltos/cluster-summary.ts';
 export type { HelmOptions } from './kinds/sveltos/helm-options.ts';
-<<<<<<< Updated upstream
 export {
   type KustomizationRef,
   kustomizationRef as kustomizationRefField,
   type PolicyRef,
 } from './kinds/sveltos/object-sources.ts';
-=======
-export { type KustomizationRef, kustomizationRef as kustomizationRefField, type PolicyRef } from './kinds/sveltos/object-sources.ts';
->>>>>>> Stashed changes
 export { type ObjectTarget, type Patch, patch as patchField } from './kinds/sveltos/patch.ts';
 export type { DriftExclusion, ProfileSpec } from './kinds/sveltos/profile-spec.ts';
 export { ClusterProfile, Profile } from './kinds/sveltos/profile.ts';

@@ -56,16 +56,12 @@ async function reconcile(controller: AnyController, stored: KubeObject, pass: Pa
   let object = stored;
   const elsewhere = await controller.managedElsewhere?.(object, pass);
   if (elsewhere) {
-<<<<<<< Updated upstream
     await pass.hub.report(kind, object, {
       failure: elsewhere,
       conditions: [],
       details: undefined,
       annotationOnly: true,
     });
-=======
-    await pass.hub.report(kind, object, { failure: elsewhere, conditions: [], details: undefined, annotationOnly: true });
->>>>>>> Stashed changes
     return ASK_AGAIN;
   }
   if (finalizer && (finalizer.when?.(object) ?? true)) await pass.hub.addFinalizer(kind, object, finalizer.name);

@@ -1,11 +1,7 @@
 import { stall, type Failure } from './failure.ts';
 
-<<<<<<< Updated upstream
 const RESTART =
   "Put a checksum of the configuration in the Pod's annotations, or deploy a controller such as Reloader.";
-=======
-const RESTART = "Put a checksum of the configuration in the Pod's annotations, or deploy a controller such as Reloader.";
->>>>>>> Stashed changes
 
 /** By the end of a field's path, what does the same job. */
 const INSTEAD: Record<string, string> = {

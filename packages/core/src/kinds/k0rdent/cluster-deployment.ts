@@ -18,13 +18,9 @@ const spec = object('The add-ons that the cluster should run.', {
   dataSource: optional(string(`The database of its control plane. ${FOR_PROVISIONER}`)),
   ipamClaim: optional(anyObject(`Its addresses. ${FOR_PROVISIONER}`)),
   cleanupOnDeletion: optional(boolean(`Free its cloud resources before it is deleted. ${FOR_PROVISIONER}`)),
-<<<<<<< Updated upstream
   dryRun: optional(
     boolean(`Only check the cluster's template. ${FOR_PROVISIONER} For services, use syncMode: DryRun.`),
   ),
-=======
-  dryRun: optional(boolean(`Only check the cluster's template. ${FOR_PROVISIONER} For services, use syncMode: DryRun.`)),
->>>>>>> Stashed changes
 });
 
 const status = object('How the add-ons stand. Ready is True when every one is deployed as the current spec asks.', {

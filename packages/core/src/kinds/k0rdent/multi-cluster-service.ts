@@ -15,13 +15,9 @@ const spec = object('The add-ons that the selected clusters should run.', {
     strings('Other MultiClusterServices. On a cluster that one of them selects too, its services are deployed first.'),
   ),
   keepServicesOnSelectorMismatch: optional(
-<<<<<<< Updated upstream
     boolean('A cluster that is no longer selected keeps its releases, which are no longer managed.', {
       default: false,
     }),
-=======
-    boolean('A cluster that is no longer selected keeps its releases, which are no longer managed.', { default: false }),
->>>>>>> Stashed changes
   ),
   serviceSpec: optional(serviceSpec),
   rollout: optional(rollout),

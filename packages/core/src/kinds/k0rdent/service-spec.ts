@@ -36,13 +36,9 @@ const service = object('One add-on, which becomes one Helm release.', {
   valuesFrom: serviceLayers.valuesFrom,
   dependsOn: optional(list('Services that must be deployed and healthy first.', dependency)),
   disable: optional(boolean('Stop handling the service. A release that is installed stays as it is.')),
-<<<<<<< Updated upstream
   helmAction: optional(
     choice('Whether the release should be present, as by default, or not.', ['Install', 'Uninstall']),
   ),
-=======
-  helmAction: optional(choice('Whether the release should be present, as by default, or not.', ['Install', 'Uninstall'])),
->>>>>>> Stashed changes
   helmOptions: optional(described("How Helm is run. Each option replaces the template's.", k0rdentHelmOptions)),
   ...additions,
 });

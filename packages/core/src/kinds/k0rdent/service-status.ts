@@ -31,14 +31,10 @@ const step = object('One step.', {
 const paths = object('Where one service can go by its chain.', {
   ...identity,
   availableUpgrades: optional(
-<<<<<<< Updated upstream
     list(
       'One path for each template within reach.',
       object('A path.', { versions: optional(list('Its steps.', step)) }),
     ),
-=======
-    list('One path for each template within reach.', object('A path.', { versions: optional(list('Its steps.', step)) })),
->>>>>>> Stashed changes
   ),
 });
 
