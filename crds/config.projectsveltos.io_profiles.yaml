@@ -121,7 +121,8 @@ spec:
                     properties:
                       repositoryURL:
                         type: string
-                        description: The address of the repository, without the chart name.
+                        description: The address of the repository, without the chart name. Or a chart in a Flux source, as
+                          KIND://NAMESPACE/NAME/PATH, where KIND is gitrepository, bucket or ocirepository.
                         minLength: 1
                       repositoryName:
                         type: string
@@ -131,7 +132,7 @@ spec:
                         description: The chart, as `name` or `repositoryName/name`.
                       chartVersion:
                         type: string
-                        description: The version of the chart.
+                        description: The version of the chart. A Flux source has only one, and that is taken.
                       releaseName:
                         type: string
                         description: The name of the release.
@@ -215,7 +216,7 @@ spec:
                             default: false
                           dependencyUpdate:
                             type: boolean
-                            description: Changes nothing, as a packaged chart contains its dependencies.
+                            description: "Changes nothing: a chart always comes with its dependencies."
                             default: false
                           enableClientCache:
                             type: boolean
@@ -395,7 +396,7 @@ spec:
                           - ConfigMap
                           - Secret
                         type: string
-                        description: The kind of the source. OCIRepository is not implemented.
+                        description: The kind of the source.
                       name:
                         type: string
                         description: The name of the source, which may be a template.
@@ -434,7 +435,7 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                       path:
                         type: string
-                        description: The folder or file of a GitRepository or Bucket; by default all of it.
+                        description: The folder or file of a Flux source; by default all of it.
                     description: A source of plain objects, which become one release.
                     x-kubernetes-validations:
                       - rule: has(self.kind) != has(self.remoteURL)
@@ -453,7 +454,7 @@ spec:
                           - ConfigMap
                           - Secret
                         type: string
-                        description: The kind of the source. OCIRepository is not implemented.
+                        description: The kind of the source.
                       name:
                         type: string
                         description: The name of the source, which may be a template.

@@ -229,7 +229,7 @@ spec:
                             default: false
                           dependencyUpdate:
                             type: boolean
-                            description: Changes nothing, as a packaged chart contains its dependencies.
+                            description: "Changes nothing: a chart always comes with its dependencies."
                             default: false
                           enableClientCache:
                             type: boolean

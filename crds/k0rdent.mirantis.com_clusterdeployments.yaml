@@ -187,7 +187,7 @@ spec:
                                 description: Leave the checking of rendered objects to the API server, as Beachhead always does.
                               dependencyUpdate:
                                 type: boolean
-                                description: Changes nothing, as a packaged chart contains its dependencies.
+                                description: "Changes nothing: a chart always comes with its dependencies."
                               enableClientCache:
                                 type: boolean
                                 description: Reuse what was pulled from the registry, as Beachhead always does.
@@ -976,7 +976,7 @@ spec:
                               - ConfigMap
                               - Secret
                             type: string
-                            description: The kind of the source. OCIRepository is not implemented.
+                            description: The kind of the source.
                           name:
                             type: string
                             description: The name of the source, which may be a template.
@@ -1015,7 +1015,7 @@ spec:
                             x-kubernetes-preserve-unknown-fields: true
                           path:
                             type: string
-                            description: The folder or file of a GitRepository or Bucket; by default all of it.
+                            description: The folder or file of a Flux source; by default all of it.
                         description: A source of plain objects, which become one release.
                         x-kubernetes-validations:
                           - rule: has(self.kind) != has(self.remoteURL)
@@ -1453,7 +1453,7 @@ spec:
                                 description: Leave the checking of rendered objects to the API server, as Beachhead always does.
                               dependencyUpdate:
                                 type: boolean
-                                description: Changes nothing, as a packaged chart contains its dependencies.
+                                description: "Changes nothing: a chart always comes with its dependencies."
                               enableClientCache:
                                 type: boolean
                                 description: Reuse what was pulled from the registry, as Beachhead always does.
@@ -2242,7 +2242,7 @@ spec:
                               - ConfigMap
                               - Secret
                             type: string
-                            description: The kind of the source. OCIRepository is not implemented.
+                            description: The kind of the source.
                           name:
                             type: string
                             description: The name of the source, which may be a template.
@@ -2281,7 +2281,7 @@ spec:
                             x-kubernetes-preserve-unknown-fields: true
                           path:
                             type: string
-                            description: The folder or file of a GitRepository or Bucket; by default all of it.
+                            description: The folder or file of a Flux source; by default all of it.
                         description: A source of plain objects, which become one release.
                         x-kubernetes-validations:
                           - rule: has(self.kind) != has(self.remoteURL)

@@ -1662,7 +1662,7 @@ spec:
                       description: Leave the checking of rendered objects to the API server, as Beachhead always does.
                     dependencyUpdate:
                       type: boolean
-                      description: Changes nothing, as a packaged chart contains its dependencies.
+                      description: "Changes nothing: a chart always comes with its dependencies."
                     enableClientCache:
                       type: boolean
                       description: Reuse what was pulled from the registry, as Beachhead always does.
@@ -3597,7 +3597,7 @@ spec:
                       description: Leave the checking of rendered objects to the API server, as Beachhead always does.
                     dependencyUpdate:
                       type: boolean
-                      description: Changes nothing, as a packaged chart contains its dependencies.
+                      description: "Changes nothing: a chart always comes with its dependencies."
                     enableClientCache:
                       type: boolean
                       description: Reuse what was pulled from the registry, as Beachhead always does.

@@ -62,7 +62,7 @@ rules:
     resources: [helmcharts]
     verbs: [list, watch]
   - apiGroups: [source.toolkit.fluxcd.io]
-    resources: [gitrepositories, buckets]
+    resources: [gitrepositories, buckets, ocirepositories]
     verbs: [get, list, watch]
   # Kubeconfigs, registry credentials, values, patches and manifests. Only metadata is watched, but RBAC cannot say so.
   - apiGroups: ['']

@@ -1,1 +1,1 @@
-export {};
+export { type ChartInSource, chartInSourceOf } from './order/intent/flux-source-url.ts';

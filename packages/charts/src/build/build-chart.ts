@@ -12,8 +12,8 @@ import { setFields, yamlFile } from './yaml-file.ts';
 
 /** Plain data, like the results, so that a worker thread can do the building. */
 export interface BuildRequest {
-  /** A packaged chart, or the path of a chart's folder or archive within a gzipped tar file on disk. */
-  from: { archive: Uint8Array } | { tarball: string; path: string };
+  /** A packaged chart, or the path of a chart's folder or archive within a gzipped tar: a file on disk, or its bytes. */
+  from: { archive: Uint8Array } | { tarball: string | Uint8Array; path: string };
   /** Merged in order, in place of values.yaml. They start at the root of the tarball, or else of the chart. */
   valuesFiles?: readonly string[];
   ignoreMissingValuesFiles?: boolean;

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { posix } from 'node:path';
+import { Readable } from 'node:stream';
 import { readTarball, type Budget, type Files } from '../archive/unpack.ts';
 import { ChartError } from '../chart-error.ts';
 import { helmignore } from './helmignore.ts';
@@ -15,10 +16,10 @@ export function pathInSource(...parts: string[]): string {
 
 /** The tarball of a Git repository or a bucket. It may be far larger than a chart, so only what is asked for is held. */
 export class SourceTree {
-  readonly #tarball: string;
+  readonly #tarball: string | Uint8Array;
   readonly #spend: Budget;
 
-  constructor(tarball: string, spend: Budget) {
+  constructor(tarball: string | Uint8Array, spend: Budget) {
     this.#tarball = tarball;
     this.#spend = spend;
   }
@@ -46,7 +47,8 @@ export class SourceTree {
   }
 
   #read(keyOf: (name: string) => string | undefined): Promise<Files> {
-    return readTarball(createReadStream(this.#tarball), (name, size) => {
+    const stream = typeof this.#tarball === 'string' ? createReadStream(this.#tarball) : Readable.from([this.#tarball]);
+    return readTarball(stream, (name, size) => {
       const key = keyOf(name);
       if (key !== undefined) this.#spend(TAR_HEADER + size);
       return key;

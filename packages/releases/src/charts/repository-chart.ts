@@ -1,10 +1,11 @@
 import { ChartError, isFullVersion, type ChartErrorCode, type Credentials } from '@beachhead/charts';
 import { hashOf, keyOf, messageOf, retry, Secret, secretData, wait } from '@beachhead/core';
 import type { ChartEntry, SecretReference } from '@beachhead/core';
-import type { OrderedChart } from '@beachhead/profiles';
+import { chartInSourceOf, type OrderedChart } from '@beachhead/profiles';
 import type { HubReader } from '../values/hub-reader.ts';
 import type { ChartOrigin } from './chart-sources.ts';
 import { pullChart } from './pull-chart.ts';
+import { loadChartSource, sourceChart } from './source-chart.ts';
 
 /** Where a profile's Secret references lead. */
 export interface SecretScope {
@@ -32,13 +33,22 @@ const FIXES: Partial<Record<ChartErrorCode, string>> = {
   'bad-range': 'Correct chartVersion.',
 };
 
-/** The chart of an entry that pins none, straight from its repository. */
+/** The chart of a request, with all that the hub's objects say about it, so that a change in those is a new request. */
+export async function withHubInputs(hub: HubReader, chart: OrderedChart, scope: SecretScope): Promise<OrderedChart> {
+  const place = chartInSourceOf(chart);
+  if (!place) return chart;
+  return { ...chart, sourceDigest: (await loadChartSource(hub, place, scope.confinement)).artifact.digest };
+}
+
+/** The chart of an entry that pins none, straight from the repository or the Flux source that it names. */
 export async function repositoryChart(
   hub: HubReader,
   { registryCredentialsConfig: config = {}, options }: ChartEntry,
   chart: OrderedChart,
   scope: SecretScope,
 ): Promise<ChartOrigin> {
+  const place = chartInSourceOf(chart);
+  if (place) return sourceChart(hub, place, chart, scope.confinement);
   const login = await loadSecret(hub, 'credentials', config.credentials, scope);
   const authority = await loadSecret(hub, 'ca', config.ca, scope);
   const access = {

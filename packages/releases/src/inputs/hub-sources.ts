@@ -4,6 +4,7 @@ import {
   GitRepository,
   keyOf,
   messageOf,
+  OCIRepository,
   retry,
   Secret,
   secretData,
@@ -17,7 +18,7 @@ const SECRET_TYPE = 'addons.projectsveltos.io/cluster-profile';
 const SECRET_LABEL = 'beachhead.dev/values';
 const TEMPLATE_ANNOTATION = 'projectsveltos.io/template';
 
-const KINDS: Record<string, Kind> = { ConfigMap, Secret, GitRepository, Bucket };
+const KINDS: Record<string, Kind> = { ConfigMap, Secret, GitRepository, Bucket, OCIRepository };
 
 /** The reasons that a source of values has always given, and those of any other. */
 const REASONS = {

@@ -1,19 +1,9 @@
-import { ChartError, defaultLimits, fetchArchive, unpackTree } from '@beachhead/charts';
-import {
-  Failure,
-  hashOf,
-  messageOf,
-  refusalOf,
-  retry,
-  stall,
-  titleOf,
-  usableArtifactOf,
-  withDeadline,
-} from '@beachhead/core';
-import type { Bucket, ConfigMap, GitRepository, KubeObject } from '@beachhead/core';
-import { LRUCache } from 'lru-cache';
+import { ChartError, unpackTree } from '@beachhead/charts';
+import { hashOf, refusalOf, stall, titleOf } from '@beachhead/core';
+import type { ConfigMap, Failure, KubeObject } from '@beachhead/core';
 import { posix } from 'node:path';
 import { MOST_UNPACKED } from '../kustomize/build-kustomization.ts';
+import { artifactOf, downloadSource, tooLargeSource, type FluxSource } from './flux-source.ts';
 import { textsOf, type SourceText } from './hub-sources.ts';
 
 /** What a source of objects holds now. Nothing is downloaded until it is asked for. */
@@ -28,20 +18,16 @@ export interface SourceContent {
 
 const ARCHIVE_KEY = 'kustomize.tar.gz';
 const SUBRESOURCES = 'projectsveltos.io/subresources';
-const LIMITS = { ...defaultLimits, archive: 50 * 2 ** 20 };
 export const MOST_MANIFEST: number = 16 * 2 ** 20;
-const DOWNLOAD_DEADLINE = 30_000;
 
 const contents = new WeakMap<KubeObject, SourceContent>();
-/** One download serves the clusters that ask within moments of each other. */
-const downloads = new LRUCache<string, Promise<Buffer>>({ max: 4, ttl: 10_000, ttlAutopurge: true });
 
-/** Throws while a GitRepository or Bucket has no archive for its present spec. */
+/** Throws while a Flux source has no archive for its present spec. */
 export function contentOf(source: KubeObject, signal: AbortSignal): SourceContent {
   if (source.metadata.annotations?.[SUBRESOURCES])
     throw refusalOf([`the annotation ${SUBRESOURCES} of ${titleOf(source)}`]);
   const isObject = source.kind === 'ConfigMap' || source.kind === 'Secret';
-  const content = contents.get(source) ?? (isObject ? keysOf(source) : filesOf(source as GitRepository, signal));
+  const content = contents.get(source) ?? (isObject ? keysOf(source) : filesOf(source as FluxSource, signal));
   contents.set(source, content);
   return content;
 }
@@ -74,24 +60,12 @@ function keysOf(source: ConfigMap): SourceContent {
   };
 }
 
-function filesOf(source: GitRepository | Bucket, signal: AbortSignal): SourceContent {
+function filesOf(source: FluxSource, signal: AbortSignal): SourceContent {
   const title = titleOf(source);
   const artifact = artifactOf(source);
   const id = `${title} ${artifact.digest}`;
-  const tooLarge = (cause: string): Failure =>
-    stall('SourceTooLarge', `${title} cannot be used: ${cause}. Leave files out with its spec.ignore.`);
-  const archive = (): Promise<Buffer> => {
-    const download =
-      downloads.get(id) ?? withDeadline(DOWNLOAD_DEADLINE, signal, (limit) => fetchArchive(artifact, limit, LIMITS));
-    if (!downloads.has(id)) downloads.set(id, download);
-    return download.catch((error: unknown) => {
-      if (error instanceof ChartError && error.code === 'too-large') throw tooLarge(error.message);
-      throw retry(
-        'SourceUnavailable',
-        `cannot download the archive of ${title}: ${messageOf(error)}. Check that source-fetcher runs, and that its --storage-adv-addr can be reached.`,
-      );
-    });
-  };
+  const tooLarge = (cause: string): Failure => tooLargeSource(source, cause);
+  const archive = (): Promise<Buffer> => downloadSource(source, artifact, signal);
   const texts = async (path: string): Promise<SourceText[]> => {
     const wanted = (file: string): boolean => path === '.' || `${file}/`.startsWith(`${path}/`);
     const files = await unpackTree(await archive(), MOST_UNPACKED, wanted).catch((error: unknown) => {
@@ -113,15 +87,6 @@ function filesOf(source: GitRepository | Bucket, signal: AbortSignal): SourceCon
       });
   };
   return { id, revision: artifact.revision, archive, texts };
-}
-
-function artifactOf(source: GitRepository | Bucket): ReturnType<typeof usableArtifactOf> {
-  try {
-    return usableArtifactOf(source);
-  } catch (error) {
-    if (!(error instanceof Failure) || error.progressing) throw error;
-    throw stall('SourceNotReady', `${titleOf(source)} is not ready: ${error.message}`);
-  }
 }
 
 function textOf(bytes: Uint8Array, origin: string, otherwise: string): string {

@@ -16,6 +16,7 @@ import type {
   ReleaseRequest,
 } from '@beachhead/profiles';
 import type { ReleaseSource, ReleaseValues } from '../charts/release-source.ts';
+import { withHubInputs } from '../charts/repository-chart.ts';
 import { releaseInputOf, renderedEntryOf, type ReleaseInput } from '../inputs/release-input.ts';
 import { needsAnotherLook, type AccessCheck } from '../inputs/template-resources.ts';
 import { TemplateScope } from '../inputs/template-scope.ts';
@@ -97,6 +98,7 @@ export class ClusterValuesResolver {
       try {
         return {
           ...valuesFrom(await releaseInputOf(scope, intent), intent, scope),
+          ...(!intent.pin && { chart: await withHubInputs(hub, intent.request.chart, scope) }),
           ...(chart.templated && { intent }),
         };
       } catch (error) {

@@ -12,6 +12,8 @@ export interface OrderedChart {
   version: string;
   /** Of the archive, if the profile pins one. */
   digest?: string;
+  /** Of the archive of the Flux source that the chart is taken from. */
+  sourceDigest?: string;
 }
 
 /** An option at its default is left out, so that a CRD's defaults, or a new option, change no digest. */

@@ -29,10 +29,14 @@ const registryCredentialsConfig = object('How to reach the repository.', {
 const entry = object(
   'One Helm release. Its names and its version may be Go templates.',
   {
-    repositoryURL: string('The address of the repository, without the chart name.', { minLength: 1 }),
+    repositoryURL: string(
+      'The address of the repository, without the chart name. Or a chart in a Flux source, as ' +
+        'KIND://NAMESPACE/NAME/PATH, where KIND is gitrepository, bucket or ocirepository.',
+      { minLength: 1 },
+    ),
     repositoryName: optional(string('A short name for the repository, which `chartName` may begin with.')),
     chartName: optional(string('The chart, as `name` or `repositoryName/name`.')),
-    chartVersion: optional(string('The version of the chart.')),
+    chartVersion: optional(string('The version of the chart. A Flux source has only one, and that is taken.')),
     releaseName: string('The name of the release.', { minLength: 1 }),
     releaseNamespace: string('The namespace of the release on each cluster.', { minLength: 1 }),
     helmChartAction: optional(

@@ -56,7 +56,7 @@ const settings = {
   disableOpenAPIValidation: optional(
     boolean('Leave the checking of rendered objects to the API server, as Beachhead always does.', off),
   ),
-  dependencyUpdate: optional(boolean('Changes nothing, as a packaged chart contains its dependencies.', off)),
+  dependencyUpdate: optional(boolean('Changes nothing: a chart always comes with its dependencies.', off)),
   enableClientCache: optional(boolean('Reuse what was pulled from the registry, as Beachhead always does.', off)),
   passCredentialsAll: optional(boolean("Send the repository's credentials to every host that its index names.")),
   runTests: optional(boolean("Run the chart's tests after each install and upgrade.", off)),

@@ -6,13 +6,7 @@ const off = { default: false };
 
 const source = {
   kind: optional(
-    choice('The kind of the source. OCIRepository is not implemented.', [
-      'GitRepository',
-      'OCIRepository',
-      'Bucket',
-      'ConfigMap',
-      'Secret',
-    ]),
+    choice('The kind of the source.', ['GitRepository', 'OCIRepository', 'Bucket', 'ConfigMap', 'Secret']),
   ),
   name: optional(string('The name of the source, which may be a template.')),
   namespace: optional(string('Its namespace, which may be a template; by default that of the cluster.')),
@@ -40,7 +34,7 @@ const oneSource = {
 
 const manifests = object(
   'A source of plain objects, which become one release.',
-  { ...source, path: optional(string('The folder or file of a GitRepository or Bucket; by default all of it.')) },
+  { ...source, path: optional(string('The folder or file of a Flux source; by default all of it.')) },
   oneSource,
 );
 

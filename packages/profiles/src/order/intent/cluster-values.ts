@@ -1,6 +1,7 @@
 import { Failure, progressing, stall, type ChartEntry } from '@beachhead/core';
 import { releaseKeyOf } from '../../profile-annotations.ts';
 import type { ReleaseRequest } from '../release-order.ts';
+import { sourceKindIn } from './flux-source-url.ts';
 import type { ChartIntent } from './profile-intent.ts';
 import { requestDigestOf } from './release-request.ts';
 
@@ -11,6 +12,8 @@ export interface ClusterValues
     Pick<ChartIntent, 'lacking' | 'absent' | 'patches'> {
   /** In place of an entry that has templates in its fields. */
   intent?: ChartIntent;
+  /** In place of the request's own, if the hub's objects have a say in it. */
+  chart?: ReleaseRequest['chart'];
 }
 
 export function isTemplate(text: string | undefined): boolean {
@@ -18,8 +21,9 @@ export function isTemplate(text: string | undefined): boolean {
 }
 
 /** Whether what an entry asks for cannot be known from the profile alone. */
-export function needsClusterValues({ entry, request, templated, readsMore }: ChartIntent): boolean {
-  const reads = readsMore ?? (isTemplate(entry.values) || Boolean(entry.valuesFrom?.length));
+export function needsClusterValues({ entry, pin, request, templated, readsMore }: ChartIntent): boolean {
+  const chartReads = !pin && sourceKindIn(entry.repositoryURL) !== undefined;
+  const reads = readsMore ?? (chartReads || isTemplate(entry.values) || Boolean(entry.valuesFrom?.length));
   return templated ?? (request !== undefined && reads);
 }
 

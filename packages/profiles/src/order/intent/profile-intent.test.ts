@@ -54,7 +54,7 @@ test('knows a pinned chart by its bytes alone', () => {
 test.each([
   [{ releaseName: '--post-renderer' }, /lower-case letters/],
   [{ releaseName: 'x'.repeat(54) }, /up to 53/],
-  [{ repositoryURL: 'gitrepository://a/b/c' }, /repositoryURL names no Helm repository/],
+  [{ repositoryURL: 'git://a/b/c' }, /repositoryURL names no Helm repository/],
   [{ values: '- a' }, /values must be a map/],
   [{ options: { timeout: '5 minutes' } }, /options\.timeout/],
   [{ options: { labels: { 'beachhead.dev/owner': 'me' } } }, /sets itself/],
@@ -106,7 +106,6 @@ test.each([
   [{ extraLabels: { team: 'a b' } }, 'spec.extraLabels "team"'],
   [{ extraAnnotations: { 'a b': '' } }, 'spec.extraAnnotations "a b"'],
   [{ templateResourceRefs: [{ identifier: 'a', resource: { name: 'a' } }] }, 'spec.templateResourceRefs[0].resource'],
-  [{ kustomizationRefs: [{ kind: 'OCIRepository', name: 'a' }] }, 'spec.kustomizationRefs[0].kind OCIRepository'],
   [{ setRefs: ['a'] }, 'use clusterSelector'],
   [{ reloader: true }, 'checksum'],
 ])('a profile with %j stalls', (spec, message) => {

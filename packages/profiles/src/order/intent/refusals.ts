@@ -18,13 +18,10 @@ export function refusalOfProfile(profile: AnyProfile): Failure | undefined {
 
 /** The kinds mark the fields that are refused whatever they hold. These are refused for what they hold. */
 export function refusedValuesIn(
-  { kind, deploymentType }: Pick<KustomizationRef, 'kind' | 'deploymentType'>,
+  { deploymentType }: Pick<KustomizationRef, 'kind' | 'deploymentType'>,
   field: string,
 ): string[] {
-  return [
-    ...(deploymentType === 'Local' ? [`${field}.deploymentType Local`] : []),
-    ...(kind === 'OCIRepository' ? [`${field}.kind OCIRepository`] : []),
-  ];
+  return deploymentType === 'Local' ? [`${field}.deploymentType Local`] : [];
 }
 
 /** Whether a profile asks for care in removing that cannot be given. */

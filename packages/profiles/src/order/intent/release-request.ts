@@ -1,7 +1,9 @@
 import { ChartError, ValuesReader } from '@beachhead/charts';
 import { hashOf, stall, type ChartEntry } from '@beachhead/core';
+import { posix } from 'node:path';
 import type { ChartPin, ReleaseName } from '../../profile-annotations.ts';
 import { isTemplate } from './cluster-values.ts';
+import { chartInSourceOf, type ChartInSource } from './flux-source-url.ts';
 import { deployOptionsOf } from './helm-options.ts';
 import type { OrderedChart, ReleaseRequest } from '../release-order.ts';
 
@@ -57,10 +59,28 @@ function chartOf(entry: ChartEntry, pin: ChartPin | undefined): OrderedChart {
   const { repositoryURL, repositoryName, chartName = '', chartVersion = '' } = entry;
   const prefix = `${repositoryName}/`;
   const name = repositoryName && chartName.startsWith(prefix) ? chartName.slice(prefix.length) : chartName;
+  const source = pin ? undefined : chartInSourceOf(entry);
+  if (source) return chartIn(source, entry, name);
   if (!pin && !/^(https?|oci):\/\//.test(repositoryURL)) {
-    throw stall('InvalidChart', 'repositoryURL names no Helm repository. Start it with https://, http:// or oci://.');
+    throw stall(
+      'InvalidChart',
+      'repositoryURL names no Helm repository. Start it with https://, http:// or oci://, or for a Flux source with ' +
+        'gitrepository://, bucket:// or ocirepository://.',
+    );
   }
   return { repositoryURL, name, version: chartVersion, digest: pin?.digest };
+}
+
+/** The source chooses the version, as it does under Sveltos. The name serves only in messages. */
+function chartIn({ kind, name, path }: ChartInSource, entry: ChartEntry, chartName: string): OrderedChart {
+  if (Object.values(entry.registryCredentialsConfig ?? {}).some(Boolean)) {
+    throw stall(
+      'InvalidChart',
+      `registryCredentialsConfig does not apply to a chart from a Flux source. Set the login and the CA on the ${kind}.`,
+    );
+  }
+  const { repositoryURL } = entry;
+  return { repositoryURL, name: chartName || (path === '.' ? name : posix.basename(path)), version: '' };
 }
 
 function valuesOf({ values = '' }: ChartEntry, reader: ValuesReader): Record<string, unknown> {
