@@ -33,7 +33,13 @@ export type ChartErrorCode =
   | 'bad-archive'
   | 'bad-values'
   | 'too-large'
-  | 'digest-mismatch';
+  | 'digest-mismatch'
+  /** A public key, an identity or a trusted root that the caller gave cannot be used. */
+  | 'bad-trust-policy'
+  /** Keyless verification needs the public Sigstore's roots, which cannot be fetched. */
+  | 'no-trusted-root'
+  /** There is no signature, or none that the policy trusts. */
+  | 'not-verified';
 
 /**
  * The message gives the cause in plain words, with no full stop and no secret. The caller adds the fix, as only it

@@ -120,6 +120,10 @@ function fixFor(code: ChartErrorCode, repository: HelmRepository, download: Down
       return download === 'index'
         ? "Raise source-fetcher's --helm-index-max-size"
         : "Make the chart smaller, or raise source-fetcher's --helm-chart-max-size or --helm-chart-max-unpacked-size";
+    case 'bad-trust-policy':
+    case 'no-trusted-root':
+    case 'not-verified':
+      return 'Correct spec.verify';
     case 'archive-not-found':
     case 'bad-archive':
     case 'bad-values':

@@ -1,7 +1,7 @@
-import { checkDigest, isDigest } from '../archive/digest.ts';
+import { checkDigest, digestOf, isDigest } from '../archive/digest.ts';
 import { shown } from '../transport/address.ts';
 import type { Reply } from '../transport/reply.ts';
-import { isMap, type Values } from '../values/values.ts';
+import { isMap } from '../values/values.ts';
 import { largestDocument, parseDocument } from './document.ts';
 
 /** Images are accepted too, so that one is reported as what it is, not as missing. */
@@ -16,8 +16,31 @@ const chartLayerTypes: unknown[] = ['application/vnd.cncf.helm.chart.content.v1.
 
 const mostListed = 16;
 
-/** What a manifest offers: the digest of a chart archive, or as an image index those of other manifests. */
-export interface Manifest {
+/** A manifest's pointer to a blob, or to another manifest. */
+export interface OciDescriptor {
+  mediaType: string;
+  digest: string;
+  size: number;
+  artifactType: string | undefined;
+  annotations: Record<string, string>;
+}
+
+/** An image manifest, or an image index. */
+export interface OciManifest {
+  /** Of `bytes`, whatever the registry says. It is what a signature signs. */
+  digest: string;
+  bytes: Buffer;
+  mediaType: string;
+  artifactType: string | undefined;
+  annotations: Record<string, string>;
+  config: OciDescriptor | undefined;
+  layers: OciDescriptor[];
+  /** Of an index. */
+  manifests: OciDescriptor[];
+}
+
+/** With what it offers: the digest of a chart archive, or as an image index those of other manifests. */
+export interface Manifest extends OciManifest {
   chartLayer: string | undefined;
   listed: string[];
 }
@@ -28,15 +51,41 @@ export async function readManifest(reply: Reply, reference: string): Promise<Man
   const stated = isDigest(reference) ? reference : reply.headers['docker-content-digest'];
   if (isDigest(stated)) checkDigest(bytes, stated, shown(reply.url));
 
-  const { layers, manifests } = parseDocument(bytes, reply.url);
-  const chartLayer = descriptorsIn(layers).find(({ mediaType }) => chartLayerTypes.includes(mediaType))?.digest;
-  const listed = descriptorsIn(manifests).map(({ digest }) => digest);
+  const document = parseDocument(bytes, reply.url);
+  const [layers, manifests] = [descriptorsIn(document.layers), descriptorsIn(document.manifests)];
   return {
-    chartLayer: isDigest(chartLayer) ? chartLayer : undefined,
-    listed: listed.filter(isDigest).slice(0, mostListed),
+    digest: isDigest(stated) ? stated : digestOf(bytes),
+    bytes,
+    mediaType: textIn(document.mediaType) ?? reply.headers['content-type'] ?? '',
+    artifactType: textIn(document.artifactType),
+    annotations: annotationsIn(document.annotations),
+    config: descriptorsIn([document.config])[0],
+    layers,
+    manifests,
+    chartLayer: layers.find(({ mediaType }) => chartLayerTypes.includes(mediaType))?.digest,
+    listed: manifests.map(({ digest }) => digest).slice(0, mostListed),
   };
 }
 
-function descriptorsIn(list: unknown): Values[] {
-  return Array.isArray(list) ? list.filter(isMap) : [];
+/** One without a digest is left out, since the digest becomes part of a URL. */
+export function descriptorsIn(list: unknown): OciDescriptor[] {
+  return (Array.isArray(list) ? list.filter(isMap) : []).flatMap(({ digest, size, ...rest }) => {
+    if (!isDigest(digest)) return [];
+    return {
+      mediaType: textIn(rest.mediaType) ?? '',
+      digest,
+      size: typeof size === 'number' ? size : 0,
+      artifactType: textIn(rest.artifactType),
+      annotations: annotationsIn(rest.annotations),
+    };
+  });
+}
+
+function annotationsIn(map: unknown): Record<string, string> {
+  const entries = Object.entries(isMap(map) ? map : {});
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
+}
+
+function textIn(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
 }

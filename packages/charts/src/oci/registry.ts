@@ -7,10 +7,12 @@ import { refusal } from '../transport/reply.ts';
 import { chooseVersion } from '../versions/choose-version.ts';
 import { parseRange } from '../versions/range.ts';
 import { isFullVersion, parseVersion } from '../versions/version.ts';
+import { artifactsAt, type ArtifactRepository } from './artifact-repository.ts';
 import { connectToRegistry } from './registry-connection.ts';
 import { listTags, tagOf, versionOfTag } from './tag-list.ts';
 
 interface Registry extends Repository {
+  artifactsOf(name: string): ArtifactRepository;
   /** The chart whose manifest has this digest, whatever its tags are. */
   resolveDigest(name: string, version: string, digest: string, signal: AbortSignal): Promise<ChartVersion>;
   /** The chart with this very tag, which need not be a version. */
@@ -19,7 +21,8 @@ interface Registry extends Repository {
 
 /** The charts below one path of an OCI registry. */
 export function openRegistry(options: RepositoryOptions): Registry {
-  const { base, send, pathOf, endpoint, manifestOf } = connectToRegistry(options);
+  const connection = connectToRegistry(options);
+  const { base, send, pathOf, endpoint, manifestOf } = connection;
   const described = (name: string): string => `chart "${name}" in ${shown(base)}`;
 
   async function look(
@@ -32,7 +35,8 @@ export function openRegistry(options: RepositoryOptions): Registry {
     if (!manifest) return undefined;
     let digest = manifest.chartLayer;
     for (const listed of manifest.listed) digest ??= (await manifestOf(name, listed, signal))?.chartLayer;
-    if (digest) return { name, version, digest, url: endpoint(name, `blobs/${digest}`).href };
+    if (digest)
+      return { name, version, digest, manifestDigest: manifest.digest, url: endpoint(name, `blobs/${digest}`).href };
     const address = `oci://${base.host}/${pathOf(name)}:${tagOf(version)}`;
     throw new ChartError('bad-archive', `${address} is not a Helm chart: its manifest has no chart layer`);
   }
@@ -58,6 +62,7 @@ export function openRegistry(options: RepositoryOptions): Registry {
 
   return {
     chooseTag: choose,
+    artifactsOf: (name) => artifactsAt(connection, name),
 
     async resolve(name, range, signal) {
       // A bad range is reported as such even while the registry is down.

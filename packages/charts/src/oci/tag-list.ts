@@ -17,11 +17,16 @@ export async function listTags(first: URL, get: (url: URL) => Promise<Reply>): P
     const listed = parseDocument(await reply.bytes(largestDocument), url).tags;
     for (const tag of Array.isArray(listed) ? listed : []) if (typeof tag === 'string') tags.push(tag);
 
-    const [, next] = /<([^<>]+)>[^,<]*;\s*rel="?next\b/.exec(String(reply.headers.link ?? '')) ?? [];
-    if (next === undefined) return tags;
-    url = nextHop(next, reply.url);
+    const next = nextPageOf(reply);
+    if (!next) return tags;
+    url = next;
   }
   throw new ChartError('bad-response', `the list of tags at ${shown(first)} does not end`);
+}
+
+export function nextPageOf(reply: Reply): URL | undefined {
+  const [, next] = /<([^<>]+)>[^,<]*;\s*rel="?next\b/.exec(String(reply.headers.link ?? '')) ?? [];
+  return next === undefined ? undefined : nextHop(next, reply.url);
 }
 
 // OCI tags cannot hold "+", so Helm writes it as "_".

@@ -1,6 +1,7 @@
 import type { ProxyChoice } from '@beachhead/network';
 import type { IndexEntry } from '../index-file/entries.ts';
 import type { Limits } from '../limits.ts';
+import type { ArtifactRepository } from '../oci/artifact-repository.ts';
 import type { TransportOptions } from '../transport/transport.ts';
 import type { Credentials } from './credentials.ts';
 
@@ -28,6 +29,8 @@ export interface ChartVersion {
   readonly url: string;
   /** The archive's digest, if the repository states one. */
   readonly digest?: string;
+  /** In a registry, the digest of the manifest that names `digest`. It is what cosign signs. */
+  readonly manifestDigest?: string;
 }
 
 /** It holds the tokens that its credentials earned, so keep one for each tenant and each set of credentials. */
@@ -36,6 +39,8 @@ export interface Repository {
   resolve(name: string, range: string, signal: AbortSignal): Promise<ChartVersion>;
   /** Of a registry only: what `resolve` would choose from a range, by the tags alone. No registry counts that as a pull. */
   chooseTag?(name: string, range: string, signal: AbortSignal): Promise<string>;
+  /** Of a registry only: the manifests and blobs of one chart, and so its signatures. */
+  artifactsOf?(name: string): ArtifactRepository;
   /** The packaged chart, byte for byte. */
   pull(chart: ChartVersion, signal: AbortSignal): Promise<Buffer>;
 }

@@ -8,6 +8,8 @@ export type ProgramName =
   | 'crane'
   | 'flux'
   | 'oras'
+  | 'cosign2'
+  | 'cosign3'
   | 'weed'
   | 'actionlint'
   | 'shellcheck';
@@ -56,6 +58,20 @@ function kubernetesServer(name: string): Program {
     download({ os, arch }) {
       const url = `https://dl.k8s.io/release/v${KUBERNETES}/bin/linux/${arch}/${name}`;
       return os === 'linux' ? { url, checksumsUrl: `${url}.sha256` } : undefined;
+    },
+  };
+}
+
+function cosign(version: string): Program {
+  return {
+    name: 'cosign',
+    condaPackage: 'cosign',
+    version,
+    versionArgs: ['version'],
+    oldest: version,
+    download({ os, arch }) {
+      const release = `https://github.com/sigstore/cosign/releases/download/v${version}`;
+      return { url: `${release}/cosign-${os}-${arch}`, checksumsUrl: `${release}/cosign_checksums.txt` };
     },
   };
 }
@@ -151,6 +167,9 @@ export const catalog: Record<ProgramName, Program> = {
       return { url: `${files}_${os}_${arch}.tar.gz`, checksumsUrl: `${files}_checksums.txt`, member: 'oras' };
     },
   },
+  // Each major version writes another format.
+  cosign2: cosign('2.6.0'),
+  cosign3: cosign('3.0.4'),
   weed: {
     name: 'weed',
     condaPackage: 'seaweedfs',

@@ -1,0 +1,70 @@
+import { locateProgram } from '@beachhead/local-fleet';
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+
+/** cosign 2 stores a signature under a tag, and cosign 3 as a referrer. */
+export type CosignVersion = 2 | 3;
+
+export interface CosignKey {
+  /** What `cosign.pub` holds. */
+  publicKey: string;
+  privateKey: string;
+}
+
+/** A key pair of cosign's making, or its import of a PEM private key. */
+export function cosignKey(imported?: string): Promise<CosignKey> {
+  return inScratch(async (home) => {
+    if (imported) await writeFile(join(home, 'imported.pem'), imported);
+    const command = imported ? ['import-key-pair', '--key=imported.pem'] : ['generate-key-pair'];
+    await runCosign(2, [...command, '--output-key-prefix=cosign'], home);
+    const read = (name: string): Promise<string> => readFile(join(home, name), 'utf8');
+    return { publicKey: await read('cosign.pub'), privateKey: await read('cosign.key') };
+  });
+}
+
+/** Signs `HOST/REPOSITORY:TAG` or `HOST/REPOSITORY@DIGEST`, in a plain-HTTP registry, with the real cosign. */
+export function cosignSign(version: CosignVersion, reference: string, key: CosignKey): Promise<void> {
+  return inScratch(async (home) => {
+    await writeFile(join(home, 'cosign.key'), key.privateKey);
+    const offline = ['--tlog-upload=false', ...(version === 3 ? ['--use-signing-config=false'] : [])];
+    const target = reference.replace(/^oci:\/\//, '');
+    await runCosign(version, ['sign', '--yes', '--key=cosign.key', '--allow-http-registry', ...offline, target], home);
+  });
+}
+
+/** Whatever cosign asks of a host other than loopback goes to a proxy that refuses it, and fails the test. */
+async function runCosign(version: CosignVersion, args: string[], home: string): Promise<void> {
+  const program = await locateProgram(`cosign${version}`);
+  const asked: string[] = [];
+  const proxy = createServer((request, response) => {
+    asked.push(request.url ?? '');
+    response.writeHead(403).end();
+  }).on('connect', (request, socket) => {
+    asked.push(request.url ?? '');
+    socket.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+  const env = { HOME: home, COSIGN_PASSWORD: '', HTTP_PROXY: url, HTTPS_PROXY: url };
+  try {
+    await promisify(execFile)(program, args, { cwd: home, env, timeout: 60_000 });
+  } finally {
+    proxy.close().closeAllConnections();
+  }
+  if (asked.length > 0) throw new Error(`cosign ${args.join(' ')} tried to reach ${asked.join(', ')}`);
+}
+
+async function inScratch<T>(work: (directory: string) => Promise<T>): Promise<T> {
+  const directory = await mkdtemp(join(tmpdir(), 'beachhead-cosign-'));
+  try {
+    return await work(directory);
+  } finally {
+    await rm(directory, { recursive: true, force: true });
+  }
+}
