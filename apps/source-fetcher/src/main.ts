@@ -1,9 +1,10 @@
 import { defaultLimits } from '@beachhead/charts';
 import { addressFlag, countFlag, durationFlag, optionalFlag, runApp, textFlag } from '@beachhead/core';
-import { buckets } from './buckets/buckets.ts';
+import { DEFAULT_GIT_SIZE, defaultBucketLimits } from '@beachhead/sources';
 import { helmCharts } from './charts/helm-charts.ts';
 import { allowCloudProviders, cloudProvidersFlag } from './cloud/cloud-login.ts';
-import { gitRepositories } from './git/git-repositories.ts';
+import { buckets } from './files/buckets.ts';
+import { gitRepositories } from './files/git-repositories.ts';
 import { helmRepositories } from './repositories/helm-repositories.ts';
 import { runSources } from './sources/run-sources.ts';
 import { startArchiveServer } from './store/archive-server.ts';
@@ -28,10 +29,13 @@ runApp({
     helmIndexMaxSize: countFlag('largest index, in bytes', defaultLimits.index),
     helmChartMaxSize: countFlag('largest chart archive, in bytes', defaultLimits.archive),
     helmChartMaxUnpackedSize: countFlag('largest chart once unpacked, in bytes', defaultLimits.unpacked),
-    gitMaxSize: countFlag('largest Git download, and largest sum of the files kept from it, in bytes', 500 * 2 ** 20),
+    gitMaxSize: countFlag(
+      'largest Git download, and largest sum of the files kept from it, in bytes',
+      DEFAULT_GIT_SIZE,
+    ),
     helmChartMaxNesting: countFlag('most levels of subcharts', defaultLimits.nesting),
-    bucketMaxSize: countFlag('most bytes stored from one bucket', 500 * 1024 * 1024),
-    bucketMaxObjects: countFlag('most objects listed from one bucket', 100_000),
+    bucketMaxSize: countFlag('most bytes stored from one bucket', defaultBucketLimits.size),
+    bucketMaxObjects: countFlag('most objects listed from one bucket', defaultBucketLimits.objects),
   },
   async start(context) {
     const { flags } = context;

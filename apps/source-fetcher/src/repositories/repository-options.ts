@@ -7,8 +7,8 @@ import {
   type HelmRepository,
   type Hub,
 } from '@beachhead/core';
+import { secretIn, tlsIn, type NamedSecret } from '@beachhead/sources';
 import { checkCloudLogin, cloudLogin } from '../cloud/cloud-login.ts';
-import { secretIn, tlsIn, type NamedSecret } from '../secrets/named-secret.ts';
 
 /** How to reach a repository. Its Secrets are read on every pass, so an edit of one wakes the reader. */
 export async function repositoryOptions(

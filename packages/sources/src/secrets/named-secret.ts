@@ -14,7 +14,7 @@ export interface NamedSecret {
 export async function secretIn<Field extends string>(
   field: Field,
   source: KubeObject & { spec: Partial<Record<NoInfer<Field>, { name: string }>> },
-  hub: Hub,
+  hub: Pick<Hub, 'load'>,
 ): Promise<NamedSecret | undefined> {
   const reference = source.spec[field];
   if (!reference) return undefined;

@@ -1,11 +1,12 @@
 import { createTransport, environmentProxy, parseProxy, type ProxyChoice } from '@beachhead/charts';
-import { stall, titleOf, type Bucket, type Failure, type Hub } from '@beachhead/core';
+import { stall, titleOf, type Bucket, type Failure } from '@beachhead/core';
+import type { SourceReader } from '../remote-files.ts';
 import { secretIn, tlsIn, type NamedSecret } from '../secrets/named-secret.ts';
 import { endpointUrl, isBucketName, isRegion } from './bucket-address.ts';
 import type { S3Options } from './s3-client.ts';
 
 /** How to reach a bucket. Keys come from its Secret alone, never from the fetcher's own environment. */
-export async function bucketOptions(bucket: Bucket, hub: Hub): Promise<Omit<S3Options, 'signal'>> {
+export async function bucketOptions(bucket: Bucket, { hub, ca }: SourceReader): Promise<Omit<S3Options, 'signal'>> {
   const { bucketName, region, insecure = false } = bucket.spec;
   const invalid = (field: string, expected: string): Failure =>
     stall('URLInvalid', `spec.${field} of ${titleOf(bucket)} is not valid. Give ${expected}.`);
@@ -21,6 +22,7 @@ export async function bucketOptions(bucket: Bucket, hub: Hub): Promise<Omit<S3Op
   if (certificates && !tls) throw certificates.fault('has no certificate', 'Add ca.crt, or tls.crt and tls.key, to it');
   const transport = createTransport({
     ...tls,
+    ...(ca && { ca: `${tls?.ca ?? ''}\n${ca}` }),
     owner: bucket.metadata.namespace,
     proxy: proxy ? proxyIn(proxy) : environmentProxy,
     // The signal holds one deadline for all the requests of a pass.

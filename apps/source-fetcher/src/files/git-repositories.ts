@@ -1,0 +1,40 @@
+import { GitRepository, sameJson, type Artifact, type Controller } from '@beachhead/core';
+import { readGitRepository, sweepGitWork, type RemoteFiles } from '@beachhead/sources';
+import { sourceController } from '../sources/source-controller.ts';
+import type { ArtifactStore } from '../store/artifact-store.ts';
+import { storeFiles } from './stored-files.ts';
+
+type Status = NonNullable<GitRepository['status']>;
+
+/** Keeps an archive of the commit that each repository's `ref` names. */
+export function gitRepositories(store: ArtifactStore, maxSize: number): Controller {
+  sweepGitWork();
+
+  return sourceController<GitRepository>(
+    {
+      for: GitRepository,
+
+      async fetch(repository, kept, { hub, signal }) {
+        const { spec, status = {} } = repository;
+        const sameSelection = Object.entries(selectionOf(spec)).every(([field, value]) =>
+          sameJson(value ?? null, status[field as keyof Status] ?? null),
+        );
+        const archive = async (files: RemoteFiles): Promise<Artifact> =>
+          kept?.revision === files.revision && sameSelection ? kept : storeFiles(store, repository, files, kept);
+        const artifact = await readGitRepository(repository, { hub, signal, maxSize }, archive);
+        const message = `stored artifact for revision '${artifact.revision}'`;
+        return { artifact, stored: { reason: 'Succeeded', message }, status: selectionOf(spec) };
+      },
+    },
+    store,
+  );
+}
+
+/** What shapes an archive besides its commit. */
+function selectionOf({ ignore, recurseSubmodules, sparseCheckout }: GitRepository['spec']): Status {
+  return {
+    observedIgnore: ignore,
+    observedRecurseSubmodules: recurseSubmodules || undefined,
+    observedSparseCheckout: sparseCheckout?.length ? sparseCheckout : undefined,
+  };
+}

@@ -1,0 +1,57 @@
+import { parseDuration, withDeadline, type GitRepository } from '@beachhead/core';
+import type { RemoteFiles, SourceReader } from '../remote-files.ts';
+import { secretIn } from '../secrets/named-secret.ts';
+import { packTarball } from '../tarball/tarball.ts';
+import { gitEnvironment } from './access.ts';
+import { repositoryAddress } from './address.ts';
+import { Clone } from './clone.ts';
+import { commitFiles } from './commit-files.ts';
+import { gitFailure } from './git-failure.ts';
+import { resolveRef, revisionOf } from './reference.ts';
+import { Workspace } from './workspace.ts';
+
+const DEFAULT_TIMEOUT = 60_000;
+
+/** In bytes, of a download and again of the files that are kept from it. */
+export const DEFAULT_GIT_SIZE: number = 500 * 2 ** 20;
+
+/** Removes the clones that killed processes left. Call it before the first read. */
+export function sweepGitWork(): void {
+  Workspace.sweep();
+}
+
+/** Offers the commit that `spec.ref` names to `use`, which must end within `spec.timeout`. */
+export async function readGitRepository<T>(
+  repository: GitRepository,
+  { hub, signal, ca, maxSize }: SourceReader & { maxSize: number },
+  use: (files: RemoteFiles) => Promise<T>,
+): Promise<T> {
+  const { spec } = repository;
+  const fail = (error: unknown): never => {
+    throw gitFailure(error, repository);
+  };
+
+  async function filesIn(clone: Clone, timed: AbortSignal): Promise<RemoteFiles> {
+    const target = await resolveRef(spec.ref ?? {}, clone);
+    const save: RemoteFiles['save'] = async (write) => {
+      const commit = await target.download();
+      return write(packTarball(await commitFiles(clone, commit, spec, timed)), revisionOf(target.label, commit));
+    };
+    return { revision: revisionOf(target.label, target.commit), save: (write) => save(write).catch(fail) };
+  }
+
+  try {
+    const url = repositoryAddress(spec.url);
+    const secret = (await secretIn('secretRef', repository, hub))?.data;
+    const proxy = await secretIn('proxySecretRef', repository, hub);
+    const access = ca ? { ...secret, 'ca.crt': `${secret?.['ca.crt'] || secret?.caFile || ''}\n${ca}` } : secret;
+    return await withDeadline(parseDuration(spec.timeout ?? '') || DEFAULT_TIMEOUT, signal, (timed) =>
+      Workspace.use(timed, async (workspace) => {
+        const env = await gitEnvironment(workspace, url, access, proxy?.data);
+        return use(await filesIn(new Clone(url, { workspace, env, maxSize }), timed));
+      }),
+    );
+  } catch (error) {
+    return fail(error);
+  }
+}

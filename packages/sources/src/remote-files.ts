@@ -1,0 +1,17 @@
+import type { Hub } from '@beachhead/core';
+
+/** Who reads a source: source-fetcher, or the CLI while it makes a bundle. */
+export interface SourceReader {
+  /** Has the source's Secrets. */
+  hub: Pick<Hub, 'load'>;
+  signal: AbortSignal;
+  /** Certificates to trust, besides those that the source names. */
+  ca?: string;
+}
+
+/** What a source's spec selects on its server now. Nothing is downloaded until `save` is called. */
+export interface RemoteFiles {
+  revision: string;
+  /** `write` gets a gzipped tar and its revision, which is a later one if a reference has just moved. */
+  save<T>(write: (content: AsyncIterable<Buffer> | Iterable<Buffer>, revision: string) => Promise<T>): Promise<T>;
+}
