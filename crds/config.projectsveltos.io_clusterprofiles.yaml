@@ -370,12 +370,61 @@ spec:
                         description: How to reach the repository.
                       signatureVerification:
                         type: object
-                        description: "Check an OCI chart's Cosign signature. Beachhead does not implement this: using it stalls the object."
-                        x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - provider
+                        properties:
+                          provider:
+                            enum:
+                              - PublicKey
+                              - Keyless
+                            type: string
+                            description: PublicKey trusts a key. Keyless trusts the signers in `matchOIDCIdentity`.
+                          secretRef:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                description: The name of the Secret.
+                              namespace:
+                                type: string
+                                description: The namespace of the Secret; by default that of the cluster.
+                            description: For PublicKey, a Secret with the key in `cosign.pub`. For Keyless, one with a `trusted_root.json` to use in
+                              place of the deployer's Sigstore roots.
+                          matchOIDCIdentity:
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - issuer
+                                - subject
+                              properties:
+                                issuer:
+                                  type: string
+                                  description: A Go regular expression for the issuer of the signer's identity.
+                                  minLength: 1
+                                subject:
+                                  type: string
+                                  description: A Go regular expression for the signer's name.
+                                  minLength: 1
+                              description: One signer. Each expression matches anywhere, unless it is anchored with ^ and $.
+                            description: For Keyless, the signers to trust. At least one is needed.
+                        description: Install an oci:// chart only if it has a cosign signature that is trusted.
                       provenanceVerification:
                         type: object
-                        description: "Check a chart's GPG provenance file. Beachhead does not implement this: using it stalls the object."
-                        x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - keyringSecretRef
+                        properties:
+                          keyringSecretRef:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                description: The name of the Secret.
+                              namespace:
+                                type: string
+                                description: The namespace of the Secret; by default that of the cluster.
+                            description: A Secret whose `keyring.gpg` is a binary keyring of the public keys to trust.
+                        description: Install the chart only if `helm verify` accepts its provenance file.
                     description: One Helm release. Its names and its version may be Go templates.
                     x-kubernetes-validations:
                       - rule: "!(self.repositoryURL.startsWith('http') || self.repositoryURL.startsWith('oci://')) || has(self.chartName)"

@@ -1,4 +1,4 @@
-import { ClusterProfile, countFlag, durationFlag, Profile, runApp, switchFlag } from '@beachhead/core';
+import { ClusterProfile, countFlag, durationFlag, optionalFlag, Profile, runApp, switchFlag } from '@beachhead/core';
 import {
   accessCheckFor,
   ClusterValuesResolver,
@@ -31,6 +31,10 @@ runApp({
     maxRemovals: countFlag('clusters that one chart may leave within the window without an approval', 10, 0),
     removalWindow: durationFlag('how long a removal counts against --max-removals', '10m'),
     removalGuard: switchFlag('hold the removals that pass --max-removals', true),
+    sigstoreTrustedRoot: optionalFlag(
+      "a trusted_root.json for keyless signatures, in place of the public Sigstore's",
+      'file',
+    ),
     allowUnsafeKubeconfigs: switchFlag("let clusters' kubeconfigs run programs and read files"),
   },
   concurrent: 8,
@@ -52,6 +56,7 @@ runApp({
     const planner = new ClusterPlanner({
       archives: runtime.archives,
       resolver: new ClusterValuesResolver(renderer, accessCheckFor(client, flags.watchNamespace)),
+      verifiers: { pool: runtime.pool, trustedRootFile: flags.sigstoreTrustedRoot },
       hubIdentity: hubIdentity(client, flags.watchNamespace),
       // A dry run takes no place in a wave, and a removal that waits for its wave is not counted yet.
       gates: [dryRunGate, twinGate, restoreGate, windowGate, siteHoldGate, rolloutGate, removalGuard(budget)],

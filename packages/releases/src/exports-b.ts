@@ -1,1 +1,1 @@
-export {};
+export type { Verifiers } from './charts/verify-chart.ts';

@@ -63,7 +63,7 @@ export async function outcomeOfStep(planner: Planner, subject: Subject): Promise
 
   let chart: ChartArchive | undefined;
   if (intent && request && change !== 'TakeOver') {
-    const opening = planner.archives.open(profile, intent, request, cluster.metadata.namespace ?? '');
+    const opening = planner.archives.open(profile, intent, request, cluster.metadata.namespace ?? '', planner.pool);
     // Without a pin, only the archive tells whether there is such a version, and whether it runs already.
     chart = await (intent.pin ? opening.catch(withoutDiff) : opening);
     // What does not render fails on the hub, whoever would install it. A new commit may well change no object.

@@ -16,7 +16,7 @@ export interface Evidence extends Placement {
 
 /** The deployer's reasons for not having an archive, or the objects of a source, to install. */
 const CHART_REASONS = [
-  ...['ChartUnavailable', 'ChartForbidden', 'SecretNotFound', 'InvalidSecret'],
+  ...['ChartUnavailable', 'ChartForbidden', 'SecretNotFound', 'InvalidSecret', 'VerificationFailed'],
   ...['SourceNotFound', 'SourceNotReady', 'SourceTooLarge', 'EmptySource', 'InvalidManifest', 'InvalidKustomization'],
 ];
 

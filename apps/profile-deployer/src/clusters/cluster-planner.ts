@@ -1,6 +1,7 @@
 import { ClusterProfile, defineIndex, Failure, inputDigestOf, Profile } from '@beachhead/core';
 import type { ClusterSummary, Hub, OrderContext, ReadOptions } from '@beachhead/core';
 import {
+  asksForVerification,
   confinementOf,
   enabledChartsOf,
   holdOfCluster,
@@ -16,15 +17,22 @@ import {
   selectorOf,
 } from '@beachhead/profiles';
 import type { AnyProfile, Candidate, Cluster, ClusterFacts, ClusterPlan, ReleaseStep } from '@beachhead/profiles';
-import { releaseSourcesOf, type ArchiveStore, type ClusterValuesResolver, type PlanSources } from '@beachhead/releases';
+import {
+  releaseSourcesOf,
+  type ArchiveStore,
+  type ClusterValuesResolver,
+  type PlanSources,
+  type Verifiers,
+} from '@beachhead/releases';
 import { clusterKeyOf, clusterNameOf, kindOfProfile } from '../object-keys.ts';
 import { isNamedFor, profileKeyOf } from '../summaries/summary-object.ts';
-import type { Driver } from './driver.ts';
+import type { Driver, Failing } from './driver.ts';
 import type { Gate, GateContext } from './gates.ts';
 
 export interface PlannerParts {
   archives: ArchiveStore;
   resolver: ClusterValuesResolver;
+  verifiers: Verifiers;
   /** Each plan passes through these in turn. */
   gates: readonly Gate[];
   hubIdentity(this: void): Promise<string | undefined>;
@@ -34,7 +42,7 @@ export interface PlannerParts {
 export interface Planned extends PlanSources {
   plan: ClusterPlan;
   /** The releases that it leaves alone because of a fault, such as values that cannot be read. */
-  failing: ReadonlySet<string>;
+  failing: Failing;
   context: OrderContext;
 }
 
@@ -50,7 +58,7 @@ export class ClusterPlanner {
   }
 
   async plan(key: string, context: Omit<GateContext, 'plan'>, summaries: readonly ClusterSummary[]): Promise<Planned> {
-    const { archives, resolver, gates, hubIdentity } = this.#parts;
+    const { archives, resolver, verifiers, gates, hubIdentity } = this.#parts;
     const { hub, cluster, driver, clusterUid } = context;
     const candidates = candidatesFor(hub, cluster, summaries);
     const values = await resolver.resolve(key, context, cluster, candidates);
@@ -63,11 +71,11 @@ export class ClusterPlanner {
       kubeVersion: reachability?.reachable ? reachability.version : undefined,
       values: values.byChart,
     });
-    const sources = await releaseSourcesOf(hub, archives, plan, clusterNameOf(cluster).namespace, values);
+    const sources = await releaseSourcesOf(hub, archives, plan, clusterNameOf(cluster).namespace, values, verifiers);
     for (const gate of gates) plan = await gate({ ...context, plan });
     const observed = observedIn(plan);
     return {
-      ...{ ...sources, plan, failing: hold ? new Set() : failingIn(plan), retry: sources.retry || values.retry },
+      ...{ ...sources, plan, failing: hold ? new Map() : failingIn(plan), retry: sources.retry || values.retry },
       context: {
         ...{ clusterUid, hub: await hubIdentity(), registration: registrationIdOf(cluster) },
         observed: observed.length > 0 ? observed : undefined,
@@ -101,9 +109,16 @@ function holdersOf(
   return new Map(keys.map((key) => [key, driver.statusOf(key).seen?.owner]));
 }
 
-function failingIn({ profiles }: ClusterPlan): Set<string> {
+function failingIn({ profiles }: ClusterPlan): Failing {
   const left = profiles.flatMap(({ steps }) => steps).filter(({ action }) => action === 'Leave');
-  return new Set(left.filter(({ failure }) => failure && !DELIBERATE.includes(failure.reason)).map(releaseKeyOf));
+  return new Map(
+    left
+      .filter(({ failure }) => failure && !DELIBERATE.includes(failure.reason))
+      .map((step) => [
+        releaseKeyOf(step),
+        { asksForVerification: !!step.chart && asksForVerification(step.chart.entry) },
+      ]),
+  );
 }
 
 /**

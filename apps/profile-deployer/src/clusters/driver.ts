@@ -5,14 +5,16 @@ import type { Reachability, ReleaseSource } from '@beachhead/releases';
 /** By release key. */
 export type Sources = ReadonlyMap<string, ReleaseSource>;
 
+/** By key, the releases that have no step only because something is wrong with what they are to become. */
+export type Failing = ReadonlyMap<string, { asksForVerification: boolean }>;
+
 /** Carries out one cluster's steps, directly or through its agent. No method waits for anything. */
 export interface Driver {
   /** Undefined until there is something to say. */
   readonly reachability: Reachability | undefined;
   /** The reason for which the site's operator holds updates. */
   readonly siteHold?: string;
-  /** `failing` names the releases that have no step only because something is wrong with what they are to become. */
-  follow(steps: readonly ReleaseStep[], sources: Sources, context: OrderContext, failing: ReadonlySet<string>): void;
+  follow(steps: readonly ReleaseStep[], sources: Sources, context: OrderContext, failing: Failing): void;
   /** Whether the cluster has been heard of since this question was first asked. If not, the driver tells when it has. */
   isHeardSince?(question: string): boolean;
   /** The answer is about the steps that were last given to `follow`. */

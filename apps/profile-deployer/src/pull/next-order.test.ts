@@ -3,14 +3,23 @@ import { expect, test } from '@jest/globals';
 import { nextOrder } from './next-order.ts';
 
 const named = (releaseName) => ({ releaseName, releaseNamespace: 'shop', options: {} });
-const release = (name, more = {}) => ({ ...named(name), digest: 'one', owner: 'p', rivals: [], values: {}, ...more });
+const release = (name, more = {}) => ({
+  ...named(name),
+  chart: {},
+  digest: 'one',
+  owner: 'p',
+  rivals: [],
+  values: {},
+  ...more,
+});
 const PARCELS = { archive: { digest: 'sha256:a', size: 1 }, archiveVersion: '1.0.0' };
 const NOTHING = { releases: [], removals: [] };
 
-function publish(previous, releases, { lacking = [], troubled = [], removals = [] } = {}) {
+function publish(previous, releases, { lacking = [], troubled = [], asksForVerification = false, removals = [] } = {}) {
   const packed = releases.filter(({ releaseName }) => !lacking.includes(releaseName));
   const parcels = new Map(packed.map(({ releaseName }) => [`shop/${releaseName}`, PARCELS]));
-  return nextOrder({ steps: stepsIn({ releases, removals }), packed: parcels, failing: new Set(troubled), previous });
+  const failing = new Map(troubled.map((key) => [key, { asksForVerification }]));
+  return nextOrder({ steps: stepsIn({ releases, removals }), packed: parcels, failing, previous });
 }
 
 const first = publish(NOTHING, [release('db'), release('web')]);
@@ -33,6 +42,18 @@ test('a release whose chart is missing stays as published, but obeys a hold and 
   const change = (more) => publish(first, [release('db', { digest: 'two', ...more })], { lacking: ['db'] }).releases;
   expect(change({})).toEqual([first.releases[0]]);
   expect(change({ hold: 'undo', returnTo: 1 })).toMatchObject([{ digest: 'one', hold: 'undo', returnTo: 1 }]);
+});
+
+test('what was published under other keys is held until its chart has been verified', () => {
+  const held = [{ ...first.releases[0], hold: expect.stringContaining('not been verified') }];
+  const signed = (trustDigest, digest = trustDigest) => [release('db', { digest, chart: { trustDigest } })];
+  expect(publish(first, [], { troubled: ['shop/db'], asksForVerification: true }).releases).toEqual(held);
+  const waiting = publish(first, signed('old'), { lacking: ['db'] });
+  expect(waiting.releases).toEqual(held);
+
+  const verified = publish(waiting, signed('old'));
+  const holdOf = (releases) => publish(verified, releases, { lacking: ['db'] }).releases[0].hold;
+  expect([holdOf(signed('old', 'next')), holdOf(signed('new'))]).toEqual([undefined, held[0].hold]);
 });
 
 test.each([

@@ -3,6 +3,7 @@ import type { OrderContext } from '@beachhead/core';
 import { deployStepOf, goalOfStep, holdOn, orderOfSteps, releaseKeyOf, removeStepOf } from '@beachhead/profiles';
 import type { OrderedRelease, ReleaseStep, StepFacts } from '@beachhead/profiles';
 import { randomBytes } from 'node:crypto';
+import type { Failing } from '../clusters/driver.ts';
 
 /** The parcels of one release, and what is known of their contents. */
 export type ParcelReferences = Pick<
@@ -10,11 +11,14 @@ export type ParcelReferences = Pick<
   'values' | 'extras' | 'secretPaths' | 'archive' | 'archiveVersion'
 >;
 
+/** An agent that was away or held has yet to install what was published before the present keys were asked for. */
+const UNVERIFIED = 'its chart has not been verified with the present keys';
+
 export interface OrderFacts {
   steps: readonly ReleaseStep[];
   /** For each release of the order whose parcels are stored. */
   packed: ReadonlyMap<string, ParcelReferences>;
-  failing: ReadonlySet<string>;
+  failing: Failing;
   previous: PublishedOrder;
   context?: OrderContext;
 }
@@ -63,10 +67,16 @@ export function nextOrder({ steps, packed, failing, previous, context }: OrderFa
       return [identified({ ...rest, ...withUnread(release), ...parcels, hold: holds.get(releaseKeyOf(release)) })];
     if (!was) return [];
     const { hold = was.hold, dryRun = was.dryRun, keepRevision = was.keepRevision, returnTo = was.returnTo } = release;
-    return [identified({ ...was, hold, dryRun, keepRevision, returnTo, closed: release.closed })];
+    const trust = release.chart.trustDigest;
+    const unverified = trust !== undefined && trust !== was.chart.trustDigest ? UNVERIFIED : undefined;
+    return [identified({ ...was, hold: hold ?? unverified, dryRun, keepRevision, returnTo, closed: release.closed })];
   });
   const ordered = new Set(steps.map(releaseKeyOf));
-  const kept = [...old].flatMap(([key, was]) => (failing.has(key) && !ordered.has(key) ? was : []));
+  const kept = [...old].flatMap(([key, was]) => {
+    const fault = ordered.has(key) ? undefined : failing.get(key);
+    if (!fault) return [];
+    return fault.asksForVerification ? { ...was, hold: was.hold ?? UNVERIFIED } : was;
+  });
   const observed = context?.observed?.filter((one) => !kept.some((step) => releaseKeyOf(step) === releaseKeyOf(one)));
   return {
     ...(context && { context: { ...context, observed: observed?.length ? observed : undefined } }),

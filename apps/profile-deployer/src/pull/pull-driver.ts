@@ -10,7 +10,7 @@ import {
 } from '@beachhead/core';
 import { ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 import type { Reachability, ReleaseDriverOptions } from '@beachhead/releases';
-import type { Driver, Sources } from '../clusters/driver.ts';
+import type { Driver, Failing, Sources } from '../clusters/driver.ts';
 import { agentReachabilityOf, timeAgentLease, type AgentLease } from './agent-status.ts';
 import { trimLease, type AgentWatch, type Heard, type Topic } from './agent-watch.ts';
 import { EventRelay } from './event-relay.ts';
@@ -95,7 +95,7 @@ export class PullDriver implements Driver {
     this.#parts.queue.schedule(this.#namespace);
   }
 
-  follow(steps: readonly ReleaseStep[], sources: Sources, context: OrderContext, failing: ReadonlySet<string>): void {
+  follow(steps: readonly ReleaseStep[], sources: Sources, context: OrderContext, failing: Failing): void {
     if (this.#work === 'withdrawal') return;
     this.#work = { steps, sources, failing, context };
     this.#parts.queue.schedule(this.#namespace);

@@ -8,8 +8,11 @@ import { chooseVersion } from '../versions/choose-version.ts';
 import { parseRange } from '../versions/range.ts';
 import { isFullVersion, parseVersion } from '../versions/version.ts';
 import { artifactsAt, type ArtifactRepository } from './artifact-repository.ts';
+import { largestDocument } from './document.ts';
 import { connectToRegistry } from './registry-connection.ts';
 import { listTags, tagOf, versionOfTag } from './tag-list.ts';
+
+const PROVENANCE_TYPE = 'application/vnd.cncf.helm.chart.provenance.v1.prov';
 
 interface Registry extends Repository {
   artifactsOf(name: string): ArtifactRepository;
@@ -33,10 +36,14 @@ export function openRegistry(options: RepositoryOptions): Registry {
   ): Promise<ChartVersion | undefined> {
     const manifest = await manifestOf(name, reference, signal);
     if (!manifest) return undefined;
-    let digest = manifest.chartLayer;
-    for (const listed of manifest.listed) digest ??= (await manifestOf(name, listed, signal))?.chartLayer;
-    if (digest)
-      return { name, version, digest, manifestDigest: manifest.digest, url: endpoint(name, `blobs/${digest}`).href };
+    let own: typeof manifest | undefined = manifest;
+    for (const listed of manifest.listed) if (!own?.chartLayer) own = await manifestOf(name, listed, signal);
+    const digest = own?.chartLayer;
+    if (digest) {
+      const provenanceDigest = own?.layers.find(({ mediaType }) => mediaType === PROVENANCE_TYPE)?.digest;
+      const url = endpoint(name, `blobs/${digest}`).href;
+      return { name, version, digest, manifestDigest: manifest.digest, provenanceDigest, url };
+    }
     const address = `oci://${base.host}/${pathOf(name)}:${tagOf(version)}`;
     throw new ChartError('bad-archive', `${address} is not a Helm chart: its manifest has no chart layer`);
   }
@@ -110,6 +117,11 @@ export function openRegistry(options: RepositoryOptions): Registry {
       const archive = await reply.bytes((options.limits ?? defaultLimits).archive);
       checkDigest(archive, digest, `version ${version} of ${described(name)}`);
       return archive;
+    },
+
+    async provenanceOf({ name, provenanceDigest }, signal) {
+      if (!provenanceDigest) return undefined;
+      return artifactsAt(connection, name).blob(provenanceDigest, largestDocument, signal);
     },
   };
 }

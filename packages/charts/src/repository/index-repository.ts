@@ -3,6 +3,7 @@ import { checkDigest } from '../archive/digest.ts';
 import { ChartError } from '../chart-error.ts';
 import { entriesOf } from '../index-file/contents.ts';
 import { defaultLimits, gather } from '../limits.ts';
+import { largestDocument } from '../oci/document.ts';
 import { openRegistry } from '../oci/registry.ts';
 import { versionOfTag } from '../oci/tag-list.ts';
 import { parseUrl, shown } from '../transport/address.ts';
@@ -12,7 +13,7 @@ import { checkChartName } from './chart-name.ts';
 import { basicAuthorization, loginsAt } from './credentials.ts';
 import { conditionsFor, notingValidators } from './index-validators.ts';
 import { identityOf, transportFor } from './repository-transport.ts';
-import type { ChartVersion, IndexRepository, RepositoryOptions } from './repository.ts';
+import type { ChartVersion, IndexRepository, Repository, RepositoryOptions } from './repository.ts';
 
 /** A repository that lists its charts in an index.yaml. */
 export function openIndexRepository(options: RepositoryOptions): IndexRepository {
@@ -37,6 +38,15 @@ export function openIndexRepository(options: RepositoryOptions): IndexRepository
   const indexIn = (reply: Reply): AsyncIterable<Buffer> => {
     if (reply.status !== 200) throw refusal(reply, 'index-not-found');
     return reply.chunks(limits.index);
+  };
+
+  const isDowngraded = (url: URL): boolean => base.protocol === 'https:' && url.protocol === 'http:';
+  const askForFile = (url: URL, name: string, signal: AbortSignal): Promise<Reply> => {
+    if (url.protocol !== 'https:' && url.protocol !== 'http:') {
+      throw new ChartError('bad-index', `the index gives a ${url.protocol} URL for chart "${name}"`);
+    }
+    const passedTo = options.passCredentials && !isDowngraded(url) ? [url.origin] : [];
+    return transport.get(url, { signal, authorization: authorizationFor(base.origin, ...passedTo) });
   };
 
   const repository: IndexRepository = {
@@ -68,22 +78,33 @@ export function openIndexRepository(options: RepositoryOptions): IndexRepository
 
     async pull(chart, signal) {
       const url = new URL(chart.url);
-      if (url.protocol === 'oci:') return pullFromRegistry(url, chart, options, signal);
-      if (url.protocol !== 'https:' && url.protocol !== 'http:') {
-        throw new ChartError('bad-index', `the index gives a ${url.protocol} URL for chart "${chart.name}"`);
+      if (url.protocol === 'oci:') {
+        const { registry, found } = await findInRegistry(url, chart, options, signal);
+        return registry.pull(found, signal);
       }
       // Like Helm, we overlook the index's digest, as real ones go stale. Over plain HTTP it is the only safeguard.
-      const downgraded = base.protocol === 'https:' && url.protocol === 'http:';
-      const needsDigest = downgraded && !options.plainHttp;
+      const needsDigest = isDowngraded(url) && !options.plainHttp;
       if (needsDigest && !chart.digest) {
         throw new ChartError('insecure-redirect', `the index points to plain HTTP, ${shown(url)}, and gives no digest`);
       }
-      const passedTo = options.passCredentials && !downgraded ? [url.origin] : [];
-      const reply = await transport.get(url, { signal, authorization: authorizationFor(base.origin, ...passedTo) });
+      const reply = await askForFile(url, chart.name, signal);
       if (reply.status !== 200) throw refusal(reply, 'archive-not-found');
       const archive = await reply.bytes(limits.archive);
       if (needsDigest && chart.digest) checkDigest(archive, chart.digest, shown(url));
       return archive;
+    },
+
+    async provenanceOf(chart, signal) {
+      const url = new URL(chart.url);
+      if (url.protocol === 'oci:') {
+        const { registry, found } = await findInRegistry(url, chart, options, signal);
+        return registry.provenanceOf?.(found, signal);
+      }
+      url.pathname += '.prov';
+      const reply = await askForFile(url, chart.name, signal);
+      if (reply.status === 404) return undefined;
+      if (reply.status !== 200) throw refusal(reply, 'archive-not-found');
+      return reply.bytes(largestDocument);
     },
   };
   return repository;
@@ -98,17 +119,17 @@ function urlIn(base: URL, reference: string): URL {
 }
 
 /** An index may point into a registry, as in `oci://host/charts/name:1.0.0`. Its credentials stay behind. */
-async function pullFromRegistry(
+async function findInRegistry(
   url: URL,
   chart: ChartVersion,
   options: RepositoryOptions,
   signal: AbortSignal,
-): Promise<Buffer> {
+): Promise<{ registry: Repository; found: ChartVersion }> {
   const [named = '', digest] = url.pathname.slice(1).split('@');
   const [path = '', tag = chart.version] = named.split(':');
   const registry = openRegistry({ ...options, url: `oci://${url.host}`, credentials: undefined });
   const found = await (digest
     ? registry.resolveDigest(path, chart.version, digest, signal)
     : registry.resolve(path, versionOfTag(tag), signal));
-  return registry.pull(found, signal);
+  return { registry, found };
 }

@@ -31,6 +31,8 @@ export interface ChartVersion {
   readonly digest?: string;
   /** In a registry, the digest of the manifest that names `digest`. It is what cosign signs. */
   readonly manifestDigest?: string;
+  /** In a registry, the digest of the layer that holds its provenance file, if there is one. */
+  readonly provenanceDigest?: string;
 }
 
 /** It holds the tokens that its credentials earned, so keep one for each tenant and each set of credentials. */
@@ -43,6 +45,8 @@ export interface Repository {
   artifactsOf?(name: string): ArtifactRepository;
   /** The packaged chart, byte for byte. */
   pull(chart: ChartVersion, signal: AbortSignal): Promise<Buffer>;
+  /** The `.prov` file that `helm package --sign` made for the chart, unchecked. Undefined if there is none. */
+  provenanceOf?(chart: ChartVersion, signal: AbortSignal): Promise<Buffer | undefined>;
 }
 
 /** `resolve` downloads and parses the index each time. To store it, or parse it in a worker, take the steps apart. */

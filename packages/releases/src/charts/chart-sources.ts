@@ -6,6 +6,7 @@ import type { ResolvedValues } from '../values/values-resolver.ts';
 import type { ArchiveStore, Download } from './archive-store.ts';
 import type { ReleaseSource } from './release-source.ts';
 import { repositoryChart } from './repository-chart.ts';
+import type { Verifiers } from './verify-chart.ts';
 
 /** Where a release's archive can be had, by the hub's present state. */
 export interface ChartOrigin extends Download {
@@ -41,17 +42,17 @@ export async function releaseSourcesOf(
   plan: Pick<ClusterPlan, 'profiles'>,
   clusterNamespace: string,
   resolved?: Pick<ResolvedValues, 'rendererFor'>,
+  verifiers?: Verifiers,
 ): Promise<PlanSources> {
   const found: PlanSources = { sources: new Map(), grants: [], retry: false };
   for (const { profile, steps } of plan.profiles) {
-    const confinement = confinementOf(profile);
+    const scope = { clusterNamespace, confinement: confinementOf(profile) };
     for (const { action, chart } of steps) {
       if (action !== 'Deploy' || !chart?.request) continue;
       const [key, values] = [releaseKeyOf(chart), resolved?.rendererFor(chart.request)];
       try {
-        const known = chart.objects ? EMPTY_CHART : chart.pin && pinnedChart(hub, chart.pin, confinement);
-        const origin =
-          known ?? (await repositoryChart(hub, chart.entry, chart.request.chart, { clusterNamespace, confinement }));
+        const known = chart.objects ? EMPTY_CHART : chart.pin && pinnedChart(hub, chart.pin, scope.confinement);
+        const origin = known ?? (await repositoryChart(hub, chart.entry, chart.request.chart, scope, verifiers));
         found.sources.set(key, { ...archiveSource(archives, origin), values });
         found.grants.push(origin.grant);
       } catch (error) {

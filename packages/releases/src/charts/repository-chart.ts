@@ -1,17 +1,13 @@
 import { ChartError, isFullVersion, type ChartErrorCode, type Credentials } from '@beachhead/charts';
-import { hashOf, keyOf, messageOf, retry, Secret, secretData, wait } from '@beachhead/core';
-import type { ChartEntry, SecretReference } from '@beachhead/core';
+import { Failure, hashOf, messageOf, progressing, retry, wait, type ChartEntry } from '@beachhead/core';
 import { chartInSourceOf, type OrderedChart } from '@beachhead/profiles';
 import type { HubReader } from '../values/hub-reader.ts';
 import type { ChartOrigin } from './chart-sources.ts';
-import { pullChart } from './pull-chart.ts';
+import { trustOf } from './chart-trust.ts';
+import { loadSecret, type LoadedSecret, type SecretScope } from './entry-secrets.ts';
+import { findChart } from './pull-chart.ts';
 import { loadChartSource, sourceChart } from './source-chart.ts';
-
-/** Where a profile's Secret references lead. */
-export interface SecretScope {
-  clusterNamespace: string;
-  confinement: string | undefined;
-}
+import { pullVerified, type Verifiers } from './verify-chart.ts';
 
 /** Long enough for one pull to serve a fleet, short enough for a retry to see a tag that was pushed again. */
 const PULL_LIFETIME = 60_000;
@@ -34,23 +30,38 @@ const FIXES: Partial<Record<ChartErrorCode, string>> = {
 };
 
 /** The chart of a request, with all that the hub's objects say about it, so that a change in those is a new request. */
-export async function withHubInputs(hub: HubReader, chart: OrderedChart, scope: SecretScope): Promise<OrderedChart> {
-  const place = chartInSourceOf(chart);
-  if (!place) return chart;
-  return { ...chart, sourceDigest: (await loadChartSource(hub, place, scope.confinement)).artifact.digest };
-}
-
-/** The chart of an entry that pins none, straight from the repository or the Flux source that it names. */
-export async function repositoryChart(
+export async function withHubInputs(
   hub: HubReader,
-  { registryCredentialsConfig: config = {}, options }: ChartEntry,
+  entry: ChartEntry,
   chart: OrderedChart,
   scope: SecretScope,
+): Promise<OrderedChart> {
+  const place = chartInSourceOf(chart);
+  if (place) return { ...chart, sourceDigest: (await loadChartSource(hub, place, scope.confinement)).artifact.digest };
+  const trust = await trustOf(hub, entry, scope);
+  return trust ? { ...chart, trustDigest: trust.digest } : chart;
+}
+
+/**
+ * The chart of an entry that pins none, straight from the repository or the Flux source that it names. It gives no
+ * archive that has not passed the entry's verification.
+ */
+export async function repositoryChart(
+  hub: HubReader,
+  entry: ChartEntry,
+  chart: OrderedChart,
+  scope: SecretScope,
+  verifiers: Verifiers = {},
 ): Promise<ChartOrigin> {
   const place = chartInSourceOf(chart);
   if (place) return sourceChart(hub, place, chart, scope.confinement);
-  const login = await loadSecret(hub, 'credentials', config.credentials, scope);
-  const authority = await loadSecret(hub, 'ca', config.ca, scope);
+  const { registryCredentialsConfig: config = {}, options } = entry;
+  const login = await loadSecret(hub, `${CONFIG}.credentials`, config.credentials, scope);
+  const authority = await loadSecret(hub, `${CONFIG}.ca`, config.ca, scope);
+  const trust = await trustOf(hub, entry, scope);
+  if (chart.trustDigest !== undefined && chart.trustDigest !== trust?.digest) {
+    throw progressing('waiting for its new keys to be taken up');
+  }
   const access = {
     url: chart.repositoryURL,
     owner: scope.confinement,
@@ -58,9 +69,9 @@ export async function repositoryChart(
     insecureSkipVerify: config.insecureSkipTLSVerify,
     passCredentials: options?.passCredentialsAll,
     credentials: login && credentialsIn(login, config.key),
-    ca: authority && valueIn(authority, 'ca.crt'),
+    ca: authority?.bytesIn('ca.crt').toString(),
   };
-  const grant = hashOf([scope.confinement, access, chart]);
+  const grant = hashOf([scope.confinement, access, chart, trust?.digest]);
   return {
     grant,
     lifetime:
@@ -68,8 +79,9 @@ export async function repositoryChart(
     fingerprint: grant,
     async fetch(signal) {
       try {
-        return await pullChart(access, chart, signal);
+        return await pullVerified(await findChart(access, chart, signal), trust ?? {}, verifiers, signal);
       } catch (error) {
+        if (error instanceof Failure) throw error;
         const fix = (error instanceof ChartError && FIXES[error.code]) || 'Check repositoryURL and the server.';
         throw retry('ChartUnavailable', `cannot pull ${chart.name} ${chart.version}: ${messageOf(error)}. ${fix}`);
       }
@@ -77,38 +89,11 @@ export async function repositoryChart(
   };
 }
 
-interface LoadedSecret {
-  title: string;
-  data: Record<string, string>;
-}
-
-async function loadSecret(
-  hub: HubReader,
-  field: string,
-  reference: SecretReference | undefined,
-  { confinement, clusterNamespace }: SecretScope,
-): Promise<LoadedSecret | undefined> {
-  if (!reference?.name) return undefined;
-  const name = { namespace: confinement ?? (reference.namespace || clusterNamespace), name: reference.name };
-  const title = `Secret ${keyOf(name)}`;
-  const secret = await hub.load(Secret, name);
-  if (secret) return { title, data: secretData(secret) };
-  const confined = reference.namespace && reference.namespace !== name.namespace;
-  const why = confined ? ', and this profile reads no other namespace' : '';
-  throw wait('SecretNotFound', `${title} does not exist${why}. Create it, or correct ${CONFIG}.${field}.`);
-}
-
 function credentialsIn(secret: LoadedSecret, key: string | undefined): Credentials {
   const { username, password, '.dockerconfigjson': standard, 'config.json': plain } = secret.data;
-  if (key) return { dockerConfig: valueIn(secret, key) };
+  if (key) return { dockerConfig: secret.bytesIn(key).toString() };
   if (username !== undefined && password !== undefined) return { username, password };
   const dockerConfig = standard ?? plain;
   if (dockerConfig) return { dockerConfig };
   throw wait('InvalidSecret', `${secret.title} holds no login. Add username and password, or .dockerconfigjson.`);
-}
-
-function valueIn({ title, data }: LoadedSecret, key: string): string {
-  const value = Object.hasOwn(data, key) ? data[key] : undefined;
-  if (!value) throw wait('InvalidSecret', `${title} has no key "${key}". Add it.`);
-  return value;
 }

@@ -67,6 +67,11 @@ export class HelmPool {
     );
   }
 
+  /** Runs `helm verify` on a chart, a provenance file and a keyring that are among `files`. */
+  verify(call: TemplateCall, signal: AbortSignal): Promise<HelmExit> {
+    return this.#run({ ...call, args: ['verify', ...call.args], kubeconfig: '', limited: true }, signal);
+  }
+
   /** Runs `kustomize build` on files that are known to name nothing outside themselves. */
   kustomize(call: TemplateCall, signal: AbortSignal): Promise<HelmExit> {
     const args = ['build', ...call.args];

@@ -12,13 +12,15 @@ import {
   titleOf,
 } from '@beachhead/core';
 import type { Kind, KubeObject, ObjectName, TextSource } from '@beachhead/core';
+import { mayUseChart } from '@beachhead/profiles';
 import type { TemplateScope } from './template-scope.ts';
 
 const SECRET_TYPE = 'addons.projectsveltos.io/cluster-profile';
 const SECRET_LABEL = 'beachhead.dev/values';
 const TEMPLATE_ANNOTATION = 'projectsveltos.io/template';
 
-const KINDS: Record<string, Kind> = { ConfigMap, Secret, GitRepository, Bucket, OCIRepository };
+export const FLUX_KINDS: Record<string, Kind> = { GitRepository, Bucket, OCIRepository };
+const KINDS: Record<string, Kind> = { ConfigMap, Secret, ...FLUX_KINDS };
 
 /** The reasons that a source of values has always given, and those of any other. */
 const REASONS = {
@@ -42,11 +44,16 @@ export async function loadSource(
   const place = { namespace: namespace || scope.clusterNamespace, name };
   const title = `${reference.kind} ${keyOf(place)}`;
   const subject = `${field} names ${title}`;
-  checkReach(scope, place, subject, invalid);
+  const sharable = Object.hasOwn(FLUX_KINDS, reference.kind ?? '');
+  if (!sharable) checkReach(scope, place, subject, invalid);
   const kind = KINDS[reference.kind ?? ''];
   const source = await (kind && name ? scope.hub.load(kind, place) : undefined)?.catch((error: unknown) => {
     throw retry(unavailable, `${subject}, which cannot be read: ${messageOf(error)}`);
   });
+  // The words are the same whether or not it exists, so they tell nothing about another namespace.
+  if (sharable && !mayUseChart(scope.confinement, source ?? { metadata: place })) {
+    checkReach(scope, place, subject, invalid, 'Move it there, or have it labelled beachhead.dev/shared: "true".');
+  }
   if (!source && !reference.optional) {
     const otherwise = field.endsWith(']') ? ', or set optional: true' : '';
     throw stall(missing, `${subject}, which does not exist. Create it${otherwise}.`);
@@ -76,9 +83,9 @@ export function checkReach(
   { namespace }: ObjectName,
   subject: string,
   reason: string,
+  fix: string = namespace ? 'Move it there.' : 'Copy what is needed into a ConfigMap there.',
 ): void {
   if (confinement === undefined || confinement === namespace) return;
-  const fix = namespace ? 'Move it there.' : 'Copy what is needed into a ConfigMap there.';
   throw stall(reason, `${subject}, but only namespace ${confinement} is within reach. ${fix}`);
 }
 

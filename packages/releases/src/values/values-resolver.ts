@@ -98,7 +98,7 @@ export class ClusterValuesResolver {
       try {
         return {
           ...valuesFrom(await releaseInputOf(scope, intent), intent, scope),
-          ...(!intent.pin && { chart: await withHubInputs(hub, intent.request.chart, scope) }),
+          ...(!intent.pin && { chart: await withHubInputs(hub, intent.entry, intent.request.chart, scope) }),
           ...(chart.templated && { intent }),
         };
       } catch (error) {

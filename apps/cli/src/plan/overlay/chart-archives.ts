@@ -3,7 +3,14 @@ import { Failure, HelmChart, HelmRepository, keyOf, messageOf, retry, Secret, st
 import { titleOf, withDeadline } from '@beachhead/core';
 import { confinementOf, mayUseChart, type AnyProfile, type ChartIntent, type ChartPin } from '@beachhead/profiles';
 import type { ReleaseRequest } from '@beachhead/profiles';
-import { ArchiveStore, EMPTY_CHART, pullChart, repositoryChart, type ChartArchive } from '@beachhead/releases';
+import {
+  ArchiveStore,
+  EMPTY_CHART,
+  pullChart,
+  repositoryChart,
+  type ChartArchive,
+  type HelmPool,
+} from '@beachhead/releases';
 import type { HubOverlay } from './hub-overlay.ts';
 import { repositoryOptionsOf } from '../../repository-access.ts';
 
@@ -58,11 +65,18 @@ export class ChartArchives {
     { entry, pin, objects }: ChartIntent,
     request: ReleaseRequest,
     clusterNamespace: string,
+    pool: HelmPool,
   ): Promise<ChartArchive> {
     if (objects) return this.#store.open(EMPTY_CHART, this.#signal);
     const confinement = confinementOf(profile);
     if (!pin) {
-      const origin = await repositoryChart(this.#hub, entry, request.chart, { clusterNamespace, confinement });
+      const origin = await repositoryChart(
+        this.#hub,
+        entry,
+        request.chart,
+        { clusterNamespace, confinement },
+        { pool },
+      );
       return this.#store.open({ ...origin, lifetime: Infinity }, this.#signal);
     }
     const chart = this.#hub.get(HelmChart, pin);

@@ -14,6 +14,8 @@ export interface OrderedChart {
   digest?: string;
   /** Of the archive of the Flux source that the chart is taken from. */
   sourceDigest?: string;
+  /** Of the keys and identities that the hub verifies the chart with. No archive is published before that is done. */
+  trustDigest?: string;
 }
 
 /** An option at its default is left out, so that a CRD's defaults, or a new option, change no digest. */

@@ -1,15 +1,4 @@
-import {
-  anyObject,
-  boolean,
-  choice,
-  list,
-  object,
-  optional,
-  string,
-  unsupported,
-  type Field,
-  type ValueOf,
-} from '../../schema/field.ts';
+import { boolean, choice, list, object, optional, string, type Field, type ValueOf } from '../../schema/field.ts';
 import { secretReference, textSource } from '../references.ts';
 import { helmOptions } from './helm-options.ts';
 
@@ -24,6 +13,32 @@ const registryCredentialsConfig = object('How to reach the repository.', {
   ca: optional(secretReference('A Secret whose `ca.crt` is a CA to trust.')),
   credentials: optional(secretReference('A Secret with `username` and `password`, or with a Docker config.')),
   key: optional(string('The key of the credentials Secret that holds the Docker config.')),
+});
+
+const signatureVerification = object('Install an oci:// chart only if it has a cosign signature that is trusted.', {
+  provider: choice('PublicKey trusts a key. Keyless trusts the signers in `matchOIDCIdentity`.', [
+    'PublicKey',
+    'Keyless',
+  ]),
+  secretRef: optional(
+    secretReference(
+      'For PublicKey, a Secret with the key in `cosign.pub`. For Keyless, one with a `trusted_root.json` to use in ' +
+        "place of the deployer's Sigstore roots.",
+    ),
+  ),
+  matchOIDCIdentity: optional(
+    list(
+      'For Keyless, the signers to trust. At least one is needed.',
+      object('One signer. Each expression matches anywhere, unless it is anchored with ^ and $.', {
+        issuer: string("A Go regular expression for the issuer of the signer's identity.", { minLength: 1 }),
+        subject: string("A Go regular expression for the signer's name.", { minLength: 1 }),
+      }),
+    ),
+  ),
+});
+
+const provenanceVerification = object('Install the chart only if `helm verify` accepts its provenance file.', {
+  keyringSecretRef: secretReference('A Secret whose `keyring.gpg` is a binary keyring of the public keys to trust.'),
 });
 
 const entry = object(
@@ -46,8 +61,8 @@ const entry = object(
     valuesFrom: optional(valuesFrom),
     options: optional(helmOptions),
     registryCredentialsConfig: optional(registryCredentialsConfig),
-    signatureVerification: unsupported(anyObject("Check an OCI chart's Cosign signature.")),
-    provenanceVerification: unsupported(anyObject("Check a chart's GPG provenance file.")),
+    signatureVerification: optional(signatureVerification),
+    provenanceVerification: optional(provenanceVerification),
   },
   {
     'x-kubernetes-validations': ['chartName', 'chartVersion'].map((field) => ({

@@ -4,6 +4,7 @@ import type { ReleaseRequest } from '../release-order.ts';
 import { sourceKindIn } from './flux-source-url.ts';
 import type { ChartIntent } from './profile-intent.ts';
 import { requestDigestOf } from './release-request.ts';
+import { asksForVerification } from './verification.ts';
 
 /** What one entry comes to on one cluster, with its sources and templates taken into account. */
 export interface ClusterValues
@@ -22,7 +23,7 @@ export function isTemplate(text: string | undefined): boolean {
 
 /** Whether what an entry asks for cannot be known from the profile alone. */
 export function needsClusterValues({ entry, pin, request, templated, readsMore }: ChartIntent): boolean {
-  const chartReads = !pin && sourceKindIn(entry.repositoryURL) !== undefined;
+  const chartReads = !pin && (sourceKindIn(entry.repositoryURL) !== undefined || asksForVerification(entry));
   const reads = readsMore ?? (chartReads || isTemplate(entry.values) || Boolean(entry.valuesFrom?.length));
   return templated ?? (request !== undefined && reads);
 }

@@ -5,6 +5,7 @@ import type { ChartPin, ReleaseName } from '../../profile-annotations.ts';
 import { isTemplate } from './cluster-values.ts';
 import { chartInSourceOf, type ChartInSource } from './flux-source-url.ts';
 import { deployOptionsOf } from './helm-options.ts';
+import { checkVerification } from './verification.ts';
 import type { OrderedChart, ReleaseRequest } from '../release-order.ts';
 
 const RELEASE_NAME = /^(?=.{1,53}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
@@ -29,6 +30,7 @@ export function requestOf(
     values: valuesOf(entry, reader),
     options: deployOptionsOf(entry.options),
   };
+  checkVerification(entry, { pinned: pin !== undefined });
   return { releaseName, releaseNamespace, ...request, digest: requestDigestOf(request) };
 }
 
