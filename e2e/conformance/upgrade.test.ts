@@ -1,6 +1,7 @@
 import { ConfigMap, isApiError, kindAt } from '@beachhead/core';
 import { beforeAll, expect, test } from '@jest/globals';
 import { earlierBuild, eventually, useFleet } from '../harness/index.ts';
+import { cosignKey, cosignSign } from '../harness/signing/cosign.ts';
 import { HOOK, Tenant } from '../suites/profile-deployer/tenant.ts';
 
 /** The last build in which helm did the applying. */
@@ -115,6 +116,20 @@ test('has an old agent install, upgrade and uninstall for the new hub, and make 
 
   const others = await pull.stateOf('plain', 'templated', 'tuned', 'hooked');
   expect(Object.values(others).map(({ history }) => history)).toEqual(Array(4).fill(['1 deployed']));
+});
+
+test('gives an old agent no chart that the new hub has not verified', async () => {
+  const { tenant } = pull;
+  const key = await cosignKey();
+  await tenant.secret('trust', { 'cosign.pub': key.publicKey });
+  const signatureVerification = { provider: 'PublicKey', secretRef: { name: 'trust' } };
+  await pull.declare({ signed: { signatureVerification } });
+  await tenant.settled('add-ons', 'VerificationFailed');
+  expect(await tenant.history('signed')).toEqual([]);
+
+  await cosignSign(3, `${fleet.registry.host}/${tenant.namespace}/tiny:1.0.0`, key);
+  await tenant.settled('add-ons');
+  expect(await tenant.history('signed')).toEqual(['1 deployed']);
 });
 
 test('takes over from an old agent, heals the upgrade in which it was killed, and makes no other revision', async () => {

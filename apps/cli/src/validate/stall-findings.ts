@@ -25,7 +25,7 @@ import {
 } from '@beachhead/core';
 import { intentOf, proxyProfileFor, rolloutFaultOf, servicesOf, windowFaultOf } from '@beachhead/profiles';
 import { isChartTemplate, isTemplate, sourceOfTemplate, templateResourcesFailureOf } from '@beachhead/profiles';
-import { MIRRORS_ANNOTATION, mirrorsOf, readPatch } from '@beachhead/releases';
+import { MIRRORS_ANNOTATION, mirrorsOf, offlineStallsOf, readPatch } from '@beachhead/releases';
 import { valueAt, type Finding } from './finding.ts';
 import { localChartFindings } from './local-chart-findings.ts';
 
@@ -143,6 +143,11 @@ function profileFindings(profile: Profile): Finding[] {
   const findings = isStall(failure) ? [{ steps: stepsIn(failure.message), message: failure.message }] : [];
   for (const { field: path = '', failure } of charts) {
     if (isStall(failure)) findings.push({ steps: stepsIn(path), message: `${path}: ${failure.message}` });
+  }
+  // Which objects are out of a Profile's reach is known only if it says where it is.
+  const placed = { ...metadata, namespace: metadata.namespace && profile.metadata.namespace };
+  for (const message of offlineStallsOf({ ...profile, metadata: placed })) {
+    findings.push({ steps: stepsIn(message), message });
   }
   return [...findings, ...patchFindings(profile.spec.patches, 'spec')];
 }

@@ -3,6 +3,9 @@ import { stall, type Failure } from './failure.ts';
 const RESTART =
   "Put a checksum of the configuration in the Pod's annotations, or deploy a controller such as Reloader.";
 
+const QUERY_IN_A_JOB = 'Query the metrics in a Job, as a Helm hook or a chart test, and let that fail.';
+const JOIN_BY_AGENT = 'Join the cluster in pull mode, where the hub needs no login for it.';
+
 /** By the end of a field's path, what does the same job. */
 const INSTEAD: Record<string, string> = {
   setRefs: 'Label the clusters and use clusterSelector, or name them in clusterRefs.',
@@ -10,6 +13,14 @@ const INSTEAD: Record<string, string> = {
   reload: RESTART,
   'kind ExternalArtifact': 'Refer to a HelmChart or an OCIRepository.',
   remoteURL: 'Put the files in a GitRepository, a Bucket or a ConfigMap, and name that.',
+  jobCheck: 'Deploy the Job with the profile, as a Helm hook or in policyRefs, and check its status with evaluateCEL.',
+  metricSource: QUERY_IN_A_JOB,
+  metricQueries: QUERY_IN_A_JOB,
+  'upgradeOptions.recreate': "To restart Pods, put a checksum of their configuration in the Pod's annotations.",
+  tokenRequestRenewalOption: JOIN_BY_AGENT,
+  workloadIdentity: JOIN_BY_AGENT,
+  readinessChecks: "Put the checks in a profile's preDeployChecks.",
+  livenessChecks: "Put the checks in a profile's validateHealths.",
   'deploymentType Local': 'Register the hub as a cluster, and give it a profile of its own.',
 };
 
@@ -20,6 +31,6 @@ export function refusalOf(fields: readonly string[]): Failure {
     .map(([, text]) => ` ${text}`);
   return stall(
     'UnsupportedField',
-    `Beachhead does not implement ${fields.join(', ')}. Remove ${pronoun} to go on.${advice.join('')}`,
+    `Beachhead does not implement ${fields.join(', ')}. Remove ${pronoun} to go on.${[...new Set(advice)].join('')}`,
   );
 }

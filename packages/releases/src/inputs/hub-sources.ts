@@ -79,7 +79,7 @@ export async function loadSources<R extends TextSource>(
 }
 
 export function checkReach(
-  { confinement }: TemplateScope,
+  { confinement }: Pick<TemplateScope, 'confinement'>,
   { namespace }: ObjectName,
   subject: string,
   reason: string,

@@ -38,6 +38,12 @@ export function templateOf(origin: string, text: string, secret?: boolean): Temp
 const UNSTABLE = /^(rand\w+|uuidv4|now|shuffle)$/;
 const FAILURE_LIFETIME = 30_000;
 
+/** Why a template will not do for a short field. It completes "the template …". */
+export function unstableCallIn(template: string): string | undefined {
+  const call = tokensOf(template).find(({ kind, text }) => kind === 'word' && UNSTABLE.test(text));
+  return call && `calls ${call.text}, but must give the same each time. Do without that.`;
+}
+
 /** By namespace, text and what that reads. A namespace is the unit of tenancy, and shares results with no other. */
 const fields = new LRUCache<string, Promise<string>>({ max: 20_000 });
 
@@ -111,8 +117,8 @@ export class TemplateScope {
   async field(origin: string, text: string, options?: { resources: boolean }): Promise<string> {
     if (!isTemplate(text)) return text;
     const refuse = (cause: string): Failure => stall('InvalidTemplate', `the template in ${origin} ${cause}`);
-    const unstable = tokensOf(text).find(({ kind, text }) => kind === 'word' && UNSTABLE.test(text));
-    if (unstable) throw refuse(`calls ${unstable.text}, but must give the same each time. Do without that.`);
+    const unstable = unstableCallIn(text);
+    if (unstable) throw refuse(unstable);
     const template = templateOf(origin, text);
     const { digest, secrets, render } = await this.bind([template], options);
     if (secrets) throw refuse('reads a Secret, but its result shows in statuses. Read a ConfigMap.');
