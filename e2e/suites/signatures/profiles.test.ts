@@ -107,12 +107,11 @@ test.concurrent('does not let an agent install what was ordered before a signatu
   await declare(tenant, BY_KEY);
   await eventuallyOrdered(tenant, { hold: expect.stringContaining('not been verified') });
   await tenant.agent.start();
-  await tenant.reported({ releases: [{ phase: 'Waiting' }] });
+  await tenant.reported({ releases: [{ state: 'Waiting' }] });
   await tenant.settled('web', FAILED, /has no cosign signature/);
   expect(await tenant.history('web')).toEqual([]);
 
   await cosignSign(3, `${registry.host}/${tenant.namespace}/tiny:1.0.0`, key);
-  await trust(tenant, 'cosign.pub', `${key.publicKey}\n`);
   await runs(tenant, '1.0.0');
 });
 
