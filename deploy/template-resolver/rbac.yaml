@@ -16,12 +16,21 @@ metadata:
     app.kubernetes.io/part-of: beachhead
 rules:
   # patch sets the finalizer; create and delete are for the copies that a chain makes.
-  - apiGroups: [hmc.mirantis.com]
+  - apiGroups: [hmc.mirantis.com, k0rdent.mirantis.com]
     resources: [servicetemplates]
     verbs: [get, list, watch, create, patch, delete]
-  - apiGroups: [hmc.mirantis.com]
+  - apiGroups: [hmc.mirantis.com, k0rdent.mirantis.com]
     resources: [servicetemplatechains]
     verbs: [get, list, watch]
+  # The state of k0rdent's chains is in an annotation.
+  - apiGroups: [k0rdent.mirantis.com]
+    resources: [servicetemplatechains]
+    verbs: [patch]
+  # Tells whether k0rdent's own controller is at work.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [31c555b4.k0rdent.mirantis.com]
+    verbs: [get]
   # They say which templates are in use.
   - apiGroups: [config.projectsveltos.io]
     resources: [clusterprofiles]
@@ -30,7 +39,7 @@ rules:
   - apiGroups: ['']
     resources: [namespaces]
     verbs: [list, watch]
-  - apiGroups: [hmc.mirantis.com]
+  - apiGroups: [hmc.mirantis.com, k0rdent.mirantis.com]
     resources: [servicetemplates/status, servicetemplatechains/status]
     verbs: [patch]
   - apiGroups: [source.toolkit.fluxcd.io]
@@ -38,7 +47,7 @@ rules:
     verbs: [list, watch]
   # Server-side apply needs create as well as patch.
   - apiGroups: [source.toolkit.fluxcd.io]
-    resources: [helmcharts, gitrepositories, buckets]
+    resources: [helmcharts, gitrepositories, buckets, ocirepositories]
     verbs: [get, list, watch, create, patch, delete]
   # Whether the source of a template's plain objects exists.
   - apiGroups: ['']

@@ -1,13 +1,13 @@
 import { clip, keyOf, stampConditions, type MultiClusterService, type StatusOf } from '@beachhead/core';
-import { clusterCountsOf, releaseKeyOf, rolloutStateOf, worstHealthOf } from '@beachhead/profiles';
-import type { ClusterStanding, Generation, Health, ReleaseName } from '@beachhead/profiles';
+import { clusterCountsOf, releaseKeyOf, rolloutPolicyOf, rolloutStateOf, worstHealthOf } from '@beachhead/profiles';
+import type { ClusterStanding, FleetDeclaration, Generation, Health, ReleaseName } from '@beachhead/profiles';
 
 const LISTED_CLUSTERS = 20;
 const LONGEST_MESSAGE = 1000;
 
 /** Its size does not grow with the fleet: the list of clusters is capped, and the counts are not. */
 export function fleetStatus(
-  source: MultiClusterService,
+  source: FleetDeclaration,
   { profile, services }: Generation,
   standings: readonly ClusterStanding[],
 ): StatusOf<MultiClusterService> {
@@ -19,7 +19,7 @@ export function fleetStatus(
     clusters: { ...clusters, ...(degraded > 0 && { degraded }), ...(paused > 0 && { paused }) },
     deployed: `${clusters.deployed}/${clusters.selected}`,
     services: standings.slice(0, LISTED_CLUSTERS).map(({ cluster, state, failure, health }) => {
-      const before = source.status?.services?.find(
+      const before = (source as MultiClusterService).status?.services?.find(
         ({ clusterName, clusterNamespace }) => clusterName === cluster.name && clusterNamespace === cluster.namespace,
       );
       const message = failure && clip(failure.message, LONGEST_MESSAGE);
@@ -52,7 +52,7 @@ export function fleetStatus(
         message: service.failure && clip(service.failure.message, LONGEST_MESSAGE),
       };
     }),
-    rollout: source.spec.rollout && rolloutStateOf(profile),
+    rollout: rolloutPolicyOf(profile) && rolloutStateOf(profile),
     profile: profile.metadata.name,
   };
 }

@@ -1,18 +1,34 @@
 import { ClusterProfile, ClusterSummary, defineIndex, HelmChart, HelmRepository, isOwnedBy } from '@beachhead/core';
-import { CapiCluster, progressing, sameJson, ServiceTemplate, ServiceTemplateChain } from '@beachhead/core';
+import {
+  CapiCluster,
+  ClusterDeployment,
+  progressing,
+  sameJson,
+  ServiceTemplateChain,
+  STATE_ANNOTATION,
+} from '@beachhead/core';
 import { SveltosCluster, titleOf, wait } from '@beachhead/core';
 import type { Failure, Hub, Kind, KubeObject, Pass, ReadOptions } from '@beachhead/core';
-import { generateProfile, isGeneratedFrom, pauseOf, profileNameFor } from '@beachhead/profiles';
-import type { Declaration, Generation, Lookup } from '@beachhead/profiles';
+import {
+  generateProfile,
+  HMC,
+  isGeneratedFrom,
+  leavesOnlyOnMismatch,
+  pauseOf,
+  pausePatchFor,
+  profileNameFor,
+} from '@beachhead/profiles';
+import type { AnyDeclaration, AnyTemplate, Generation, Lookup, ServiceApi } from '@beachhead/profiles';
+import type { ServiceGroup } from './groups/service-group.ts';
 import { endPause, passOnPause } from './pause.ts';
 
 export const SERVICES_FINALIZER = 'beachhead.dev/services';
 
-/** What a pass over a ManagedCluster or MultiClusterService reads. */
-export const SERVICE_INPUTS: readonly Kind[] = [
-  ...[ServiceTemplate, ServiceTemplateChain, HelmChart, HelmRepository],
-  ...[SveltosCluster, CapiCluster, ClusterProfile, ClusterSummary],
-];
+/** What a pass over a declaration reads. */
+export function inputsOf({ template, chain, oneCluster }: ServiceApi): Kind[] {
+  const ofClusters = [SveltosCluster, CapiCluster, ClusterProfile, ClusterSummary];
+  return [template, chain, oneCluster, HelmChart, HelmRepository, ...ofClusters];
+}
 
 const summariesByProfile = defineIndex(ClusterSummary, ({ metadata }) => {
   const profile = metadata.labels?.['projectsveltos.io/cluster-profile-name'];
@@ -24,8 +40,9 @@ const chainsByNamespace = defineIndex(ServiceTemplateChain, ({ metadata }) => [m
 // Each new user of a template changes its `usedBy`, which would otherwise wake all the others.
 const TEMPLATE_CHANGES: ReadOptions<KubeObject> = {
   wakeOn(before, after) {
-    const facts = ({ metadata, status }: ServiceTemplate): unknown => [
+    const facts = ({ metadata, status }: AnyTemplate): unknown => [
       metadata.generation,
+      metadata.annotations?.[STATE_ANNOTATION],
       {
         ...status,
         usedBy: undefined,
@@ -33,33 +50,53 @@ const TEMPLATE_CHANGES: ReadOptions<KubeObject> = {
         sourceStatus: status?.sourceStatus && { ...status.sourceStatus, artifact: undefined },
       },
     ];
-    return !sameJson(facts(before as ServiceTemplate), facts(after as ServiceTemplate));
+    return !sameJson(facts(before as AnyTemplate), facts(after as AnyTemplate));
   },
 };
 
+const LABEL_CHANGES: ReadOptions<KubeObject> = {
+  wakeOn: (before, after) => !sameJson(before.metadata.labels, after.metadata.labels),
+};
+
 /** Writes the profile of a declaration, and gives it as it is stored. */
-export async function applyProfile(source: Declaration, systemNamespace: string, pass: Pass): Promise<Generation> {
+export async function applyProfile(source: AnyDeclaration, group: ServiceGroup, pass: Pass): Promise<Generation> {
   const { hub } = pass;
+  const { api, systemNamespace } = group;
   const stored = await passOnPause(hub, ClusterProfile, source, await storedProfileOf(source, pass));
   const pause = pauseOf(source);
   if (pause && !stored) throw pause;
   const lookup: Lookup = <T extends KubeObject>(kind: Kind<T>, name: KubeObject['metadata']) =>
-    kind.kind === ClusterProfile.kind
+    kind.kind === ClusterProfile.kind && name.name === profileNameFor(source)
       ? (stored as T | undefined)
-      : hub.get<T>(kind, name, kind.kind === ServiceTemplate.kind ? TEMPLATE_CHANGES : undefined);
+      : hub.get<T>(kind, name, kind.kind === api.template.kind ? TEMPLATE_CHANGES : undefined);
+  const selectsDeployments = api !== HMC && !source.metadata.namespace && hub.serves(ClusterDeployment);
   const generation = generateProfile(source, {
     systemNamespace,
     lookup,
-    chains: hub.find(chainsByNamespace, source.metadata.namespace ?? systemNamespace),
+    chains: api === HMC ? hub.find(chainsByNamespace, source.metadata.namespace ?? systemNamespace) : [],
+    deployments: selectsDeployments ? hub.list<ClusterDeployment>(ClusterDeployment, LABEL_CHANGES) : undefined,
     summaries: stored && summariesOf(stored, hub),
   });
   const profile = await hub.apply(ClusterProfile, generation.profile);
   return { ...generation, profile: pause ? profile : await endPause(hub, ClusterProfile, profile) };
 }
 
+/** As `managedElsewhere` of a controller. A profile from before is paused, so that two never deploy the same service. */
+export async function yieldProfile(
+  source: AnyDeclaration,
+  group: ServiceGroup,
+  pass: Pass,
+): Promise<Failure | undefined> {
+  const elsewhere = await group.managedElsewhere?.(source, pass);
+  const profile = elsewhere && pass.hub.get(ClusterProfile, { name: profileNameFor(source) });
+  const patch = profile && isGeneratedFrom(profile, source) && pausePatchFor(profile, true);
+  if (profile && patch) await pass.hub.patch(ClusterProfile, profile, patch);
+  return elsewhere;
+}
+
 /** The deployer holds the profile until its releases are uninstalled, so waiting for the profile is waiting for them. */
 export async function removeProfile(
-  source: Declaration,
+  source: AnyDeclaration,
   pass: Pass,
   obstacleOf: (profile: ClusterProfile) => Failure | undefined,
 ): Promise<void> {
@@ -69,6 +106,9 @@ export async function removeProfile(
   if (pause) {
     await passOnPause(pass.hub, ClusterProfile, source, profile);
     throw pause;
+  }
+  if (!profile.metadata.deletionTimestamp && leavesOnlyOnMismatch(source)) {
+    await pass.hub.patch(ClusterProfile, profile, { spec: { stopMatchingBehavior: 'WithdrawPolicies' } });
   }
   await pass.hub.delete(ClusterProfile, profile);
 
@@ -88,7 +128,7 @@ export function summariesOf(profile: ClusterProfile, hub: Hub): ClusterSummary[]
  * The profile that has the name a declaration's would have, whoever made it. A miss in the cache is checked with the
  * server, since what follows from it is to write over that name, or to let the declaration go.
  */
-async function storedProfileOf(source: Declaration, { hub, signal }: Pass): Promise<ClusterProfile | undefined> {
+async function storedProfileOf(source: AnyDeclaration, { hub, signal }: Pass): Promise<ClusterProfile | undefined> {
   const name = { name: profileNameFor(source) };
   return hub.get(ClusterProfile, name) ?? (await hub.client.get(ClusterProfile, name, { signal }));
 }

@@ -1,6 +1,8 @@
-import { optionalFlag, runApp, switchFlag } from '@beachhead/core';
-import { managedClusters } from './managed-clusters.ts';
-import { multiClusterServices } from './multi-cluster-services.ts';
+import { optionalFlag, runApp, switchFlag, textFlag } from '@beachhead/core';
+import { K0RDENT_SYSTEM_NAMESPACE } from '@beachhead/profiles';
+import { clusterServices } from './cluster-services.ts';
+import { fleetServices } from './fleet-services.ts';
+import { hmcGroup, k0rdentGroup } from './groups/service-group.ts';
 import { helmChartProxies } from './proxies/helm-chart-proxies.ts';
 
 runApp({
@@ -9,12 +11,19 @@ runApp({
   flags: {
     helmChartProxies: switchFlag('serve HelmChartProxies; turn it off where CAAPH runs', true),
     systemNamespace: optionalFlag('namespace whose shared charts serve all; else the one it runs in', 'name'),
+    k0rdentNamespace: textFlag("system namespace of k0rdent's kinds", K0RDENT_SYSTEM_NAMESPACE, 'name'),
   },
-  start: ({ flags, namespace }) => ({
-    controllers: [
-      managedClusters(flags.systemNamespace ?? namespace),
-      ...multiClusterServices(flags.systemNamespace ?? namespace, flags.watchNamespace),
-      ...(flags.helmChartProxies ? [helmChartProxies] : []),
-    ],
-  }),
+  start({ flags, namespace }) {
+    const { watchNamespace, systemNamespace = namespace } = flags;
+    const [hmc, k0rdent] = [hmcGroup(systemNamespace), k0rdentGroup(flags.k0rdentNamespace)];
+    return {
+      controllers: [
+        ...[hmc, k0rdent].map(clusterServices),
+        // A generator that cannot see all that a MultiClusterService reads leaves it to one that can.
+        ...((watchNamespace ?? systemNamespace) === systemNamespace ? [fleetServices(hmc)] : []),
+        ...(watchNamespace ? [] : [fleetServices(k0rdent)]),
+        ...(flags.helmChartProxies ? [helmChartProxies] : []),
+      ],
+    };
+  },
 });

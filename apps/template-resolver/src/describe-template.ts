@@ -1,5 +1,6 @@
 import type { Chart } from '@beachhead/charts';
 import { clip, stall, titleOf, type ServiceTemplate } from '@beachhead/core';
+import { apiOf, HMC, type AnyTemplate } from '@beachhead/profiles';
 
 /** What a template's status needs of a chart. */
 export type ChartFacts = Pick<Chart, 'metadata'> & Partial<Pick<Chart, 'values'>>;
@@ -16,19 +17,20 @@ export function factsOf({ metadata, values }: Pick<Chart, 'metadata' | 'values'>
   return Buffer.byteLength(JSON.stringify(values)) > LARGEST_CONFIG ? { metadata } : { metadata, values };
 }
 
-export function describeTemplate(template: ServiceTemplate, { metadata, values }: ChartFacts): Description {
+export function describeTemplate(template: AnyTemplate, { metadata, values }: ChartFacts): Description {
   if (metadata.type === 'library') {
     throw stall(
       'LibraryChart',
       `chart "${metadata.name}" is a library, which Helm cannot install. Name an application chart in ${titleOf(template)}.`,
     );
   }
-  const { k8sConstraint, providers } = template.spec;
+  const { k8sConstraint, providers } = template.spec as Partial<ServiceTemplate['spec']>;
+  const api = apiOf(template);
   const annotated = metadata.annotations['cluster.x-k8s.io/provider']?.match(/[^,\s]+/g) ?? undefined;
   return {
     description: metadata.description && clip(metadata.description, 1024),
     config: values,
-    k8sConstraint: k8sConstraint || metadata.annotations['hmc.mirantis.com/k8s-version-constraint'],
-    providers: providers?.length ? providers : annotated,
+    k8sConstraint: k8sConstraint || metadata.annotations[`${api.group}/k8s-version-constraint`],
+    ...(api === HMC && { providers: providers?.length ? providers : annotated }),
   };
 }

@@ -1,6 +1,6 @@
-import { Bucket, GitRepository, HelmChart, keyOf, progressing, titleOf, wait } from '@beachhead/core';
-import type { Hub, Kind, KubeObject, Pass, ServiceTemplate } from '@beachhead/core';
-import { isOwnChart } from '@beachhead/profiles';
+import { Bucket, GitRepository, HelmChart, keyOf, OCIRepository, progressing, titleOf, wait } from '@beachhead/core';
+import type { Hub, Kind, KubeObject, Pass } from '@beachhead/core';
+import { isOwnChart, makerOf, spareNameOf, type AnyTemplate } from '@beachhead/profiles';
 
 /** Makes or updates a source for a template, unless someone else's has its name. */
 export async function claim<T extends KubeObject>(
@@ -23,17 +23,35 @@ export async function claim<T extends KubeObject>(
   return hub.apply(kind, wanted);
 }
 
+/** As `claim`, for a source that has the template's name, unless the other group's template of that name was first. */
+export async function claimOwn<T extends KubeObject>(
+  kind: Kind<T>,
+  wanted: T,
+  template: AnyTemplate,
+  pass: Pass,
+): Promise<T> {
+  const { name, namespace } = template.metadata;
+  const isOurs = (source: T): boolean => isOwnChart(source, template);
+  const [first, spare] = [name, spareNameOf(template)].map((one) => pass.hub.get(kind, { namespace, name: one }));
+  const takesSpare = (spare && isOurs(spare)) || (first && !isOurs(first) && makerOf(first)?.name === name);
+  const metadata = { ...wanted.metadata, name: takesSpare ? spareNameOf(template) : name };
+  return claim(kind, { ...wanted, metadata }, isOurs, pass);
+}
+
 /** Deletes the sources that a template made for itself, once the template has moved on to another. */
 export async function dropFormerSources(
-  template: ServiceTemplate,
+  template: AnyTemplate,
   current: Pick<KubeObject, 'kind' | 'metadata'>,
   hub: Hub,
 ): Promise<void> {
-  for (const kind of [HelmChart, GitRepository, Bucket] as Kind[]) {
-    const own = hub.get(kind, template.metadata);
-    const inUse = kind.kind === current.kind && keyOf(template.metadata) === keyOf(current.metadata);
-    const behindChart = (current as Partial<HelmChart>).spec?.sourceRef;
-    const feedsChart = behindChart?.kind === kind.kind && behindChart.name === template.metadata.name;
-    if (own && isOwnChart(own) && !inUse && !feedsChart) await hub.delete(kind, own);
+  const behindChart = (current as Partial<HelmChart>).spec?.sourceRef;
+  for (const kind of [HelmChart, GitRepository, Bucket, OCIRepository] as Kind[]) {
+    for (const name of [template.metadata.name, spareNameOf(template)]) {
+      const own = hub.get(kind, { namespace: template.metadata.namespace, name });
+      if (!own || !isOwnChart(own, template)) continue;
+      const inUse = kind.kind === current.kind && keyOf(own.metadata) === keyOf(current.metadata);
+      const feedsChart = behindChart?.kind === kind.kind && behindChart.name === name;
+      if (!inUse && !feedsChart) await hub.delete(kind, own);
+    }
   }
 }

@@ -1,38 +1,21 @@
-import {
-  HelmChart,
-  HelmRepository,
-  keyOf,
-  stall,
-  titleOf,
-  wait,
-  type Hub,
-  type KubeObject,
-  type Pass,
-  type ServiceTemplate,
-} from '@beachhead/core';
-import {
-  mayUseChart,
-  defaultChartSpec,
-  isOwnChart,
-  isSharedChart,
-  ownChart,
-  sharedChart,
-  type Defaults,
-} from '@beachhead/profiles';
-import { claim } from './own-sources.ts';
-
-type ChartRef = NonNullable<ServiceTemplate['spec']['helm']['chartRef']>;
+import { HelmChart, HelmRepository, keyOf, stall, titleOf, wait } from '@beachhead/core';
+import type { Hub, KubeObject, ObjectName, Pass } from '@beachhead/core';
+import { apiOf, chartOfTemplate, defaultChartSpec, HMC, isSharedChart, mayHoldChartsFor } from '@beachhead/profiles';
+import { mayUseChart, ownChart, ownChartSpecOf, sharedChart, SHARED_CHART_LABEL } from '@beachhead/profiles';
+import type { AnyTemplate, Defaults } from '@beachhead/profiles';
+import { claim, claimOwn } from './own-sources.ts';
 
 /** Finds or makes the HelmChart that a template stands for. */
-export async function resolveChart(template: ServiceTemplate, defaults: Defaults, pass: Pass): Promise<HelmChart> {
-  const { chartName, chartVersion, chartSpec, chartRef } = template.spec.helm;
+export async function resolveChart(template: AnyTemplate, defaults: Defaults, pass: Pass): Promise<HelmChart> {
+  const { chartName, chartVersion, chartRef } = chartOfTemplate(template);
   if (chartRef) return referredChart(template, chartRef, defaults, pass.hub);
-  if (chartSpec) return claim(HelmChart, ownChart(template, chartSpec), isOwnChart, pass);
+  const written = ownChartSpecOf(template, defaults);
+  if (written) return claimOwn(HelmChart, ownChart(template, written, defaults), template, pass);
   if (!chartName) throw stall('InvalidSpec', `${titleOf(template)} names no chart. Set spec.helm.chartName.`);
 
   const spec = defaultChartSpec(chartName, chartVersion, defaults);
   if (hasOwnRepository(template, defaults, pass.hub))
-    return claim(HelmChart, ownChart(template, spec), isOwnChart, pass);
+    return claimOwn(HelmChart, ownChart(template, spec), template, pass);
   if (hasRepository(defaults.systemNamespace, defaults, pass.hub)) {
     return claim(HelmChart, sharedChart(spec, defaults), isSharedChart, pass);
   }
@@ -53,22 +36,24 @@ function hasRepository(namespace: string | undefined, { repository }: Defaults, 
   return hub.get(HelmRepository, { namespace, name: repository }, { wakeOn: () => false }) !== undefined;
 }
 
-function referredChart(template: ServiceTemplate, ref: ChartRef, defaults: Defaults, hub: Hub): HelmChart {
+function referredChart(template: AnyTemplate, ref: ObjectName, defaults: Defaults, hub: Hub): HelmChart {
   const field = `spec.helm.chartRef of ${titleOf(template)}`;
-  if (ref.kind !== 'HelmChart') {
-    throw stall('UnsupportedField', `${field} has kind ${ref.kind}, which is not implemented. Refer to a HelmChart.`);
-  }
   const own = template.metadata.namespace;
   const name = { name: ref.name, namespace: ref.namespace ?? own };
-  const chart = [own, defaults.systemNamespace].includes(name.namespace) ? hub.get(HelmChart, name) : undefined;
+  const reachable = mayHoldChartsFor(template, name.namespace, defaults.systemNamespace);
+  const chart = reachable ? hub.get(HelmChart, name) : undefined;
   if (chart && mayUseChart(own, chart)) return chart;
   if (name.namespace === own) {
     throw wait('ChartNotFound', `HelmChart ${keyOf(name)} does not exist. Create it, or correct ${field}.`);
   }
   // The same words whether or not the chart exists, so that they tell nothing about another namespace.
+  const [shared, otherwise] =
+    apiOf(template) === HMC
+      ? ['a shared chart of the system namespace', 'use spec.helm.chartName']
+      : ['a shared chart', `have it labelled ${SHARED_CHART_LABEL}=true`];
   throw wait(
     'CrossNamespaceReference',
-    `${field} names HelmChart ${keyOf(name)}, which is neither in namespace ${own} nor a shared chart of the system ` +
-      `namespace. Create the HelmChart in namespace ${own}, or use spec.helm.chartName.`,
+    `${field} names HelmChart ${keyOf(name)}, which is neither in namespace ${own} nor ${shared}. ` +
+      `Create the HelmChart in namespace ${own}, or ${otherwise}.`,
   );
 }

@@ -1,27 +1,41 @@
-import { Bucket, ConfigMap, GitRepository, titleOf, usableArtifactOf, wait } from '@beachhead/core';
-import type { Kind, Outcome, Pass, ServiceTemplate } from '@beachhead/core';
-import { isOwnChart, sourceOfTemplate, statusOfSource } from '@beachhead/profiles';
-import { claim, dropFormerSources } from './own-sources.ts';
+import { Bucket, ConfigMap, GitRepository, OCIRepository, titleOf, usableArtifactOf, wait } from '@beachhead/core';
+import type { Kind, Outcome, Pass } from '@beachhead/core';
+import { filesOfTemplate, mayUseChart, SHARED_CHART_LABEL, statusOfSource } from '@beachhead/profiles';
+import type { AnyTemplate, Defaults } from '@beachhead/profiles';
+import { claimOwn, dropFormerSources } from './own-sources.ts';
 
-/** Finds or makes the source of a `resources` or `kustomize` template. What it holds is read cluster by cluster. */
-export async function checkSource(template: ServiceTemplate, pass: Pass): Promise<Outcome<ServiceTemplate>> {
+export const FLUX_SOURCES: readonly Kind<GitRepository | Bucket | OCIRepository>[] = [
+  GitRepository,
+  Bucket,
+  OCIRepository,
+];
+
+/** Finds or makes the source of a template that has no HelmChart. What it holds is read cluster by cluster. */
+export async function checkSource(
+  template: AnyTemplate,
+  defaults: Defaults,
+  pass: Pass,
+): Promise<Outcome<AnyTemplate>> {
   const { hub } = pass;
-  const { ref, own } = sourceOfTemplate(template);
-  const named = { kind: ref.kind, metadata: { name: ref.name, namespace: ref.namespace } };
-  const missing = wait(
-    'SourceNotFound',
-    `${titleOf(named)} does not exist. Create it, or correct localSourceRef of ${titleOf(template)}.`,
-  );
+  const { field, ref, own } = filesOfTemplate(template, defaults);
+  const kind = FLUX_SOURCES.find((one) => one.kind === ref.kind);
+  const source = kind && (own ? await claimOwn(kind, own, template, pass) : hub.get(kind, ref));
+  const named = { kind: ref.kind, metadata: { name: source?.metadata.name ?? ref.name, namespace: ref.namespace } };
+  const reference = `${field.endsWith('chartRef') ? field : 'localSourceRef'} of ${titleOf(template)}`;
 
-  let artifact;
-  if (ref.kind === 'GitRepository' || ref.kind === 'Bucket') {
-    const kind = (ref.kind === 'Bucket' ? Bucket : GitRepository) as Kind<GitRepository | Bucket>;
-    const source = own ? await claim(kind, own, isOwnChart, pass) : hub.get(kind, named.metadata);
-    if (!source) throw missing;
-    artifact = usableArtifactOf(source);
+  const { namespace } = template.metadata;
+  if (ref.namespace !== namespace && !(source && mayUseChart(namespace, source))) {
+    // The same words whether or not the source exists, so that they tell nothing about another namespace.
+    throw wait(
+      'CrossNamespaceReference',
+      `${reference} names ${titleOf(named)}, which does not exist or is not shared. Create the source in namespace ` +
+        `${namespace}, or have it labelled ${SHARED_CHART_LABEL}=true.`,
+    );
   }
   // This app reads no Secret. The services that use one that is missing say so.
-  if (ref.kind === 'ConfigMap' && !(await hub.load(ConfigMap, named.metadata))) throw missing;
+  const exists = kind ? source : ref.kind === 'Secret' || (await hub.load(ConfigMap, named.metadata));
+  if (!exists) throw wait('SourceNotFound', `${titleOf(named)} does not exist. Create it, or correct ${reference}.`);
+  const status = statusOfSource(template, source && usableArtifactOf(source), { ...ref, ...named.metadata });
   await dropFormerSources(template, named, hub);
-  return { status: statusOfSource(template, artifact), ready: { message: `it deploys ${titleOf(named)}` } };
+  return { status, ready: { message: `it deploys ${titleOf(named)}` } };
 }

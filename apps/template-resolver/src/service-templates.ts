@@ -1,41 +1,42 @@
 import { isDeepStrictEqual } from 'node:util';
-import {
-  asFailure,
-  Bucket,
-  defineController,
-  findCondition,
-  GitRepository,
-  HelmChart,
-  HelmRepository,
-} from '@beachhead/core';
-import { readyArtifactOf, ServiceTemplate } from '@beachhead/core';
-import type { Controller, Failure, Outcome, Pass, StatusOf } from '@beachhead/core';
-import { isChartTemplate, type Defaults } from '@beachhead/profiles';
+import { asFailure, defineController, HelmChart, HelmRepository, readyArtifactOf, stateOf } from '@beachhead/core';
+import type { Controller, Failure, Kind, Outcome, Pass, ServiceTemplate, StatusOf } from '@beachhead/core';
+import { apiOf, controllerNameIn, HMC, templateFailureOf, usesHelmChart } from '@beachhead/profiles';
+import type { AnyTemplate, Defaults } from '@beachhead/profiles';
 import { Archives } from './archives.ts';
 import { describeTemplate } from './describe-template.ts';
 import { dropFormerSources } from './own-sources.ts';
 import { resolveChart } from './resolve-chart.ts';
-import { checkSource } from './resolve-source.ts';
+import { checkSource, FLUX_SOURCES } from './resolve-source.ts';
+import type { TemplateGroup } from './template-group.ts';
+
+/** What the check of a template reads. */
+export const TEMPLATE_INPUTS: readonly Kind[] = [HelmChart, HelmRepository, ...FLUX_SOURCES];
 
 const archives = new Archives();
 const DOWNLOAD_RETRY = 10_000;
 
-export function serviceTemplates(defaults: Defaults): Controller {
-  return defineController({
-    for: ServiceTemplate,
-    reads: [HelmChart, HelmRepository, GitRepository, Bucket],
+export function serviceTemplates(group: TemplateGroup): Controller {
+  const { api = HMC, managedElsewhere } = group;
+  return defineController<AnyTemplate>({
+    for: api.template,
+    name: controllerNameIn(api, api.template.kind),
+    managedElsewhere,
+    reads: TEMPLATE_INPUTS,
     backoff: { first: 250, longest: 30_000 },
-    reconcile: (template, pass) => checkTemplate(template, defaults, pass),
+    reconcile: (template, pass) => checkTemplate(template, group, pass),
     onFailure: invalidBecause,
   });
 }
 
 export async function checkTemplate(
-  template: ServiceTemplate,
+  template: AnyTemplate,
   defaults: Defaults,
   pass: Pass,
 ): Promise<Outcome<ServiceTemplate>> {
-  if (!isChartTemplate(template)) return checkSource(template, pass);
+  const failure = templateFailureOf(template);
+  if (failure) throw failure;
+  if (!usesHelmChart(template)) return checkSource(template, defaults, pass);
   const chart = await resolveChart(template, defaults, pass);
   await dropFormerSources(template, chart, pass.hub);
   const artifact = readyArtifactOf(chart);
@@ -58,12 +59,12 @@ export async function checkTemplate(
     const { remedy, message } = asFailure(error);
     if (remedy !== 'retry' || pass.signal.aborted || !isValidWith(template, held)) throw error;
     pass.log.warn('Keeping the status of a template whose archive cannot be read again', { error: message });
-    const ready = findCondition(template.status?.conditions, 'Ready');
+    const { ready } = stateOf(apiOf(template).template, template);
     return { ready: { message: ready?.message ?? '' }, again: DOWNLOAD_RETRY };
   }
 }
 
-function isValidWith({ metadata, status }: ServiceTemplate, held: StatusOf<ServiceTemplate>): boolean {
+function isValidWith({ metadata, status }: AnyTemplate, held: StatusOf<ServiceTemplate>): boolean {
   return (
     status?.valid === true &&
     status.observedGeneration === metadata.generation &&

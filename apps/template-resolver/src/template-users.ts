@@ -1,16 +1,8 @@
-import {
-  asFailure,
-  Bucket,
-  ClusterProfile,
-  defineIndex,
-  defineKeyController,
-  GitRepository,
-  HelmChart,
-} from '@beachhead/core';
-import { HelmRepository, keyOf, nameOfKey, Namespace, ServiceTemplate, trigger } from '@beachhead/core';
-import type { Controller, Hub } from '@beachhead/core';
-import { confinementOf, sourceTitleOf, templateUsesOf, type Defaults } from '@beachhead/profiles';
-import { checkTemplate, invalidBecause } from './service-templates.ts';
+import { asFailure, ClusterProfile, defineIndex, defineKeyController, keyOf, nameOfKey } from '@beachhead/core';
+import { Namespace, trigger, type Controller, type Hub } from '@beachhead/core';
+import { controllerNameIn, HMC, sourceTitleOf, templatesUsedBy, type AnyTemplate } from '@beachhead/profiles';
+import { checkTemplate, invalidBecause, TEMPLATE_INPUTS } from './service-templates.ts';
+import type { TemplateGroup } from './template-group.ts';
 
 const FINALIZER = 'beachhead.dev/in-use';
 const LISTED_USERS = 10;
@@ -21,45 +13,41 @@ const GATHERING_TIME = 5000;
  * Says who has releases from each template, and holds one that is deleted until nobody has. It goes by the generated
  * profiles, since a service that was refused its new template still runs the one that it no longer names.
  */
-export function templateUsers(defaults: Defaults): Controller {
-  const profilesByTemplate = defineIndex(ClusterProfile, (profile) => {
-    const namespace = confinementOf(profile) ?? defaults.systemNamespace;
-    const names = [...templateUsesOf(profile).values()].flatMap(({ template, deployed }) => [
-      template,
-      deployed ?? template,
-    ]);
-    return [...new Set(names)].map((name) => keyOf({ namespace, name }));
-  });
+export function templateUsers(group: TemplateGroup): Controller {
+  const { api = HMC, systemNamespace } = group;
+  const profilesByTemplate = defineIndex(ClusterProfile, (profile) => [
+    ...new Set(templatesUsedBy(profile, api, systemNamespace).map(keyOf)),
+  ]);
 
   return defineKeyController({
-    name: 'template-users',
-    triggers: [trigger(ServiceTemplate, ({ metadata }) => [keyOf(metadata)])],
-    reads: [ClusterProfile, Namespace, HelmChart, HelmRepository, GitRepository, Bucket],
+    name: controllerNameIn(api, 'template-users'),
+    triggers: [trigger(api.template, ({ metadata }) => [keyOf(metadata)])],
+    reads: [ClusterProfile, Namespace, ...TEMPLATE_INPUTS],
     debounce: 250,
     backoff: { first: 250, longest: 30_000 },
     groupOf: (key) => nameOfKey(key).namespace ?? key,
 
     async reconcile(key, pass) {
       const { hub } = pass;
-      const template = hub.get(ServiceTemplate, nameOfKey(key), { wakeOn: () => false });
+      const template = hub.get(api.template, nameOfKey(key), { wakeOn: () => false });
       if (!template || !hub.selects(template)) return undefined;
       const { deletionTimestamp } = template.metadata;
       const profiles = hub.find(profilesByTemplate, key, { wakeOn: () => false });
       const users = profiles.flatMap((profile) => sourceTitleOf(profile) ?? []).sort();
       if (users.length === 0 || (deletionTimestamp && losesNamespace(template, hub))) {
-        if (!deletionTimestamp) await hub.setStatus(ServiceTemplate, template, { usedBy: undefined });
-        await hub.removeFinalizer(ServiceTemplate, template, FINALIZER);
+        if (!deletionTimestamp) await hub.setStatus(api.template, template, { usedBy: undefined });
+        await hub.removeFinalizer(api.template, template, FINALIZER);
         return undefined;
       }
-      await hub.addFinalizer(ServiceTemplate, template, FINALIZER);
+      await hub.addFinalizer(api.template, template, FINALIZER);
       const usedBy = { count: users.length, objects: users.slice(0, LISTED_USERS) };
-      await hub.setStatus(ServiceTemplate, template, { usedBy });
+      await hub.setStatus(api.template, template, { usedBy });
       if (!deletionTimestamp) return void pass.gather(GATHERING_TIME);
 
       // The runtime reconciles nothing that is being deleted, but the users need it to stay valid.
-      const outcome = await checkTemplate(template, defaults, pass).catch((error) => invalidBecause(asFailure(error)));
+      const outcome = await checkTemplate(template, group, pass).catch((error) => invalidBecause(asFailure(error)));
       pass.signal.throwIfAborted();
-      await hub.report(ServiceTemplate, template, { ...outcome, ready: { reason: 'InUse', message: heldFor(users) } });
+      await hub.report(api.template, template, { ...outcome, ready: { reason: 'InUse', message: heldFor(users) } });
       if (outcome.failure) throw outcome.failure;
       return outcome.again;
     },
@@ -67,7 +55,7 @@ export function templateUsers(defaults: Defaults): Controller {
 }
 
 /** A MultiClusterService outlives the system namespace, which would wait for it for ever. Its releases stay. */
-function losesNamespace({ metadata: { namespace = '' } }: ServiceTemplate, hub: Hub): boolean {
+function losesNamespace({ metadata: { namespace = '' } }: AnyTemplate, hub: Hub): boolean {
   return hub.get(Namespace, { name: namespace })?.metadata.deletionTimestamp !== undefined;
 }
 

@@ -11,7 +11,7 @@ export { openRepository } from './repository/open-repository.ts';
 export type { ChartVersion, Repository, RepositoryOptions } from './repository/repository.ts';
 export { tlsSettingsIn } from './repository/tls-settings.ts';
 export { chooseVersion } from './versions/choose-version.ts';
-export { isFullVersion } from './versions/version.ts';
+export { compareVersions, isFullVersion, parseVersion } from './versions/version.ts';
 export { contentsOf, entriesOf, parseIndex, parseSection } from './index-file/contents.ts';
 export type { IndexContents, IndexSection } from './index-file/contents.ts';
 export type { IndexEntry } from './index-file/entries.ts';

@@ -89,7 +89,7 @@ function withPatches(profile: AnyProfile, patches: ReadonlyMap<string, unknown>)
     replacements.set(objects?.ref ?? entry, objects ? parts.ref : parts.chart);
     assign(pins, key, parts.pin);
     assign(requirements, key, parts.requirements);
-    assign(settings, key, parts.settings);
+    assign(settings, key, Object.keys(parts.settings ?? {}).length > 0 ? parts.settings : undefined);
   }
   const replaced = <T>(list: T[] | undefined): T[] | undefined =>
     list?.map((one) => (replacements.get(one) as T) ?? one);

@@ -29,9 +29,15 @@ export { commandFor, CONTROLS, declarationOf, namedOf, PAUSE_ANNOTATIONS } from 
 export { attempt } from './attempt.ts';
 
 // From a declaration to its profile, and back to its status
-export { type Declaration, isGeneratedFrom, profileNameFor, sourceTitleOf } from './generate/cluster-profile-for.ts';
+export type { Declaration } from './generate/hmc-declaration.ts';
+export { HUB_CLUSTER } from './generate/k0rdent/fleet-placement.ts';
+export { type K0rdentDeclaration, leavesOnlyOnMismatch } from './generate/k0rdent/k0rdent-declaration.ts';
+export { kcmClaimOn, kcmPresence, MANAGED_BY_K0RDENT } from './generate/k0rdent/kcm-presence.ts';
+export { isGeneratedFrom, profileNameFor, sourceTitleOf } from './generate/cluster-profile-for.ts';
 export {
   apiOf,
+  controllerNameIn,
+  K0RDENT_REPOSITORY,
   HMC,
   K0RDENT,
   K0RDENT_MANAGED_LABEL,
@@ -46,7 +52,7 @@ export type {
   FleetDeclaration,
   ServiceApi,
 } from './generate/service-apis.ts';
-export { generateProfile, type Generation } from './generate/generate-profile.ts';
+export { declaredBy, generateProfile, type Generation } from './generate/generate-profile.ts';
 export type { Lookup } from './generate/services/chart-source.ts';
 export { variablesIn } from './generate/services/object-release.ts';
 export { servicesOf } from './generate/services/service.ts';
@@ -70,21 +76,29 @@ export {
   WRONG_CLUSTER,
 } from './generate/target-cluster.ts';
 export {
+  chartOfTemplate,
   defaultChartSpec,
   isOwnChart,
   isSharedChart,
+  makerOf,
+  mayHoldChartsFor,
   ownChart,
+  ownChartSpecOf,
+  spareNameOf,
   sharedChart,
   sharedChartNameOf,
 } from './generate/templates/template-chart.ts';
 export type { Defaults } from './generate/templates/template-chart.ts';
 export {
+  filesOfTemplate,
   isChartTemplate,
+  usesHelmChart,
   sourceOfTemplate,
   statusOfSource,
+  templateFailureOf,
   type TemplateSource,
 } from './generate/templates/template-source.ts';
-export { templateUsesOf } from './generate/templates/template-use.ts';
+export { templatesUsedBy, templateUsesOf } from './generate/templates/template-use.ts';
 export { chainFailureOf } from './generate/templates/upgrade-paths.ts';
 export { isPausedByDeclaration, pausePatchFor } from './proxies/proxy-pause.ts';
 export { hasProxyTemplates, proxyProfileFor } from './proxies/proxy-profile-for.ts';

@@ -1,5 +1,6 @@
-import { ownerReferenceTo, ServiceTemplate, type ServiceTemplateChain } from '@beachhead/core';
-import { isChartTemplate, sharedChartNameOf, type Defaults } from '@beachhead/profiles';
+import { K0rdentServiceTemplate, ownerReferenceTo, ServiceTemplate, type KubeObject } from '@beachhead/core';
+import { filesOfTemplate, isChartTemplate, K0RDENT_MANAGED_LABEL, sharedChartNameOf } from '@beachhead/profiles';
+import type { AnyChain, Defaults } from '@beachhead/profiles';
 
 type Helm = ServiceTemplate['spec']['helm'];
 
@@ -13,7 +14,7 @@ interface Sharing extends Defaults {
 /** A chain's copy of a system template. Undefined when its chart or its source is one that other namespaces may not use. */
 export function templateCopy(
   original: ServiceTemplate,
-  chain: ServiceTemplateChain,
+  chain: AnyChain,
   sharing: Sharing,
 ): ServiceTemplate | undefined {
   const helm = isChartTemplate(original) ? copiedChart(original, sharing) : hasLocalObjects(original) ? {} : undefined;
@@ -23,8 +24,36 @@ export function templateCopy(
   return helm && { apiVersion, kind, metadata, spec: { ...original.spec, helm } };
 }
 
+/** The copy refers to the original's HelmChart or Flux source. Undefined until the original is valid. */
+export function k0rdentTemplateCopy(
+  original: K0rdentServiceTemplate,
+  chain: AnyChain,
+): K0rdentServiceTemplate | undefined {
+  const { valid, chartRef, chartVersion } = original.status ?? {};
+  if (!valid) return undefined;
+  const { helm: _, resources, kustomize, ...common } = original.spec;
+  const copy = (spec: K0rdentServiceTemplate['spec']): K0rdentServiceTemplate => ({
+    apiVersion: K0rdentServiceTemplate.apiVersion,
+    kind: K0rdentServiceTemplate.kind,
+    metadata: {
+      name: original.metadata.name,
+      namespace: chain.metadata.namespace,
+      labels: { [K0RDENT_MANAGED_LABEL]: 'true' },
+      ownerReferences: [ownerReferenceTo(chain)],
+    },
+    spec: { ...spec, ...common },
+  });
+  if (chartRef) return copy({ version: chartVersion, helm: { chartRef } });
+
+  const { path, ...source } = filesOfTemplate(original).ref;
+  // A ConfigMap or Secret is read in the copy's own namespace.
+  const namespace = source.kind === 'ConfigMap' || source.kind === 'Secret' ? undefined : source.namespace;
+  const files = { path, localSourceRef: { ...source, namespace } };
+  return copy(resources ? { resources: files } : kustomize ? { kustomize: files } : { helm: { chartSource: files } });
+}
+
 /** The name of the chain that made a template. A name, unlike a UID, outlives a restore of the hub. */
-export function copierOf({ metadata }: ServiceTemplate): string | undefined {
+export function copierOf({ metadata }: KubeObject): string | undefined {
   return metadata.ownerReferences?.find(({ kind, controller }) => controller && kind === 'ServiceTemplateChain')?.name;
 }
 

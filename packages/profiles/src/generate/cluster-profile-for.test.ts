@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { confinementOf } from '../profile-annotations.ts';
 import { clusterProfileFor, isGeneratedFrom, profileNameFor } from './cluster-profile-for.ts';
+import { declaredInHmc } from './hmc-declaration.ts';
 
 const source = (namespace, name, spec = {}) => ({ kind: 'ManagedCluster', metadata: { namespace, name }, spec });
 
@@ -20,7 +21,7 @@ test('gives every source a name of its own that fits a label', () => {
 });
 
 test("confines the profile to its source's namespace, and knows it again", () => {
-  const profile = clusterProfileFor(source('team', 'dev'), undefined, []);
+  const profile = clusterProfileFor(declaredInHmc(source('team', 'dev')), { releases: [] });
   expect(confinementOf(profile)).toBe('team');
   expect(isGeneratedFrom(profile, source('team', 'dev'))).toBe(true);
   expect(isGeneratedFrom(profile, source('other', 'dev'))).toBe(false);
@@ -33,7 +34,7 @@ test.each([
     { tier: 1, continueOnConflict: false },
   ],
 ])('turns %j into %j, and always goes on after an error', (spec, expected) => {
-  expect(clusterProfileFor(source('team', 'dev', spec), undefined, []).spec).toMatchObject({
+  expect(clusterProfileFor(declaredInHmc(source('team', 'dev', spec)), { releases: [] }).spec).toMatchObject({
     ...expected,
     continueOnError: true,
   });

@@ -42,9 +42,17 @@ export const SERVICE_APIS: readonly ServiceApi[] = [HMC, K0RDENT];
 
 export const K0RDENT_SYSTEM_NAMESPACE = 'kcm-system';
 
+/** The HelmRepository of a template that names none. */
+export const K0RDENT_REPOSITORY = 'kcm-templates';
+
 /** k0rdent's label for what it manages. Its Flux watches nothing without it. */
 export const K0RDENT_MANAGED_LABEL = 'k0rdent.mirantis.com/managed';
 
-export function apiOf({ apiVersion }: Pick<KubeObject, 'apiVersion'>): ServiceApi {
+export function apiOf({ apiVersion = '' }: Partial<Pick<KubeObject, 'apiVersion'>>): ServiceApi {
   return apiVersion.startsWith(`${K0RDENT.group}/`) ? K0RDENT : HMC;
+}
+
+/** What logs and metrics call the controller that does one job for one group. */
+export function controllerNameIn(api: ServiceApi, job: string): string {
+  return (api === HMC ? job : `${api.name}-${job}`).toLowerCase();
 }

@@ -15,9 +15,10 @@ import {
 import { controlPlaneWaitOf, pauseOf } from '../cluster-api.ts';
 import { AGENT_NOT_JOINED, NO_AGENT_MANAGER } from '../pull-reasons.ts';
 import { outageIn } from '../release-report.ts';
+import type { Placement, Surroundings } from './declared.ts';
 import type { Lookup } from './services/chart-source.ts';
 
-/** The cluster that a ManagedCluster is about. */
+/** The cluster that a ManagedCluster or ClusterDeployment is about. */
 export interface TargetCluster {
   reference?: ObjectReference;
   version?: string;
@@ -63,6 +64,17 @@ export function abandonmentOf(cluster: KubeObject): Failure | undefined {
   return wait('ClusterAbandoned', message);
 }
 
+/** For a declaration of one cluster. */
+export function placeOnCluster(
+  { kind, metadata }: KubeObject,
+  { lookup, summaries = [] }: Surroundings,
+  previous: ClusterProfile | undefined,
+): Placement {
+  const cluster = targetClusterOf(metadata, previous, lookup, summaries, kind);
+  const sites = [{ namespace: metadata.namespace ?? '', summaries }];
+  return { targets: { clusterRefs: cluster.reference ? [cluster.reference] : [] }, sites, cluster };
+}
+
 /**
  * A profile stays with the cluster it has, even while that is missing or another kind of cluster takes the same name:
  * to the deployer, a changed reference means "uninstall".
@@ -72,13 +84,15 @@ export function targetClusterOf(
   previous: ClusterProfile | undefined,
   lookup: Lookup,
   summaries: readonly ClusterSummary[] = [],
+  declaredBy = 'ManagedCluster',
 ): TargetCluster {
   const held = previous?.spec.clusterRefs?.find((ref) => ref.name === name.name && ref.namespace === name.namespace);
   const [sveltos, capi] = [lookup(SveltosCluster, name), lookup(CapiCluster, name)];
   const referenceTo = ({ apiVersion, kind }: KubeObject): ObjectReference =>
     held?.kind === kind ? held : { apiVersion, kind, namespace: name.namespace, name: name.name };
 
-  if (capi && (!sveltos || held?.kind === capi.kind)) {
+  const preferred = held?.kind ?? (declaredBy === 'ClusterDeployment' ? CapiCluster : SveltosCluster).kind;
+  if (capi && (!sveltos || preferred === capi.kind)) {
     return { reference: referenceTo(capi), failure: clusterFailureOf(capi, summaries) };
   }
   if (sveltos) {
@@ -86,7 +100,7 @@ export function targetClusterOf(
   }
   const message =
     `there is no SveltosCluster or Cluster API Cluster ${keyOf(name)}. ` +
-    'Register the cluster under the name and namespace of this ManagedCluster.';
+    `Register the cluster under the name and namespace of this ${declaredBy}.`;
   return { reference: held, failure: wait('ClusterNotFound', message) };
 }
 

@@ -1,4 +1,5 @@
 import type { ChartEntry, HelmChart, HelmOptions, HelmRepository } from '@beachhead/core';
+import type { SourceOfFiles } from '../templates/template-source.ts';
 import type { ChartSource } from './chart-source.ts';
 import { picksKeys } from './service-layers.ts';
 import type { Service } from './service.ts';
@@ -10,21 +11,33 @@ export function chartEntryFor(
   namespace: string,
   fleetWide = false,
 ): ChartEntry {
-  const { releaseName, releaseNamespace, values, valuesFrom } = service;
   const { chart, repository, artifact } = source;
+  const location = repository ? inRepository(chart.spec.chart, repository, namespace, fleetWide) : inFluxSource(chart);
+  return entryAt({ ...location, chartVersion: artifact.revision }, service);
+}
+
+/** The entry for a chart that the deployer takes from a Flux source itself, at whatever version that has. */
+export function sourceEntryFor(service: Service, source: SourceOfFiles): ChartEntry {
+  return entryAt({ repositoryURL: urlOf(source) }, service);
+}
+
+function entryAt(location: Location, service: Service): ChartEntry {
+  const { releaseName, releaseNamespace, values, valuesFrom, uninstall } = service;
   return {
-    ...(repository ? inRepository(chart.spec.chart, repository, namespace, fleetWide) : inFluxSource(chart)),
-    chartVersion: artifact.revision,
+    ...location,
     releaseName,
     releaseNamespace,
-    helmChartAction: 'Install',
+    helmChartAction: uninstall ? 'Uninstall' : 'Install',
     ...(values !== undefined && { values }),
     ...(valuesFrom?.length && !picksKeys(valuesFrom) && { valuesFrom }),
     options: optionsOf(service),
   };
 }
 
-type Location = Pick<ChartEntry, 'repositoryURL' | 'repositoryName' | 'chartName' | 'registryCredentialsConfig'>;
+type Location = Pick<
+  ChartEntry,
+  'repositoryURL' | 'repositoryName' | 'chartName' | 'chartVersion' | 'registryCredentialsConfig'
+>;
 
 function inRepository(chart: string, repository: HelmRepository, namespace: string, fleetWide: boolean): Location {
   const own = repository.metadata.namespace === namespace;
@@ -38,11 +51,15 @@ function inRepository(chart: string, repository: HelmRepository, namespace: stri
 }
 
 function inFluxSource({ metadata, spec: { chart, sourceRef }, status }: HelmChart): Location {
-  const path = chart.split('/').filter((part) => part !== '' && part !== '.');
   return {
-    repositoryURL: `${sourceRef.kind.toLowerCase()}://${metadata.namespace}/${sourceRef.name}/${path.join('/') || '.'}`,
+    repositoryURL: urlOf({ ...sourceRef, namespace: metadata.namespace, path: chart }),
     chartName: status?.observedChartName ?? metadata.name,
   };
+}
+
+function urlOf({ kind, namespace, name, path = '' }: SourceOfFiles): string {
+  const parts = path.split('/').filter((part) => part !== '' && part !== '.');
+  return `${kind.toLowerCase()}://${namespace}/${name}/${parts.join('/') || '.'}`;
 }
 
 export function optionsOf({ options = {}, createNamespace }: Service): HelmOptions {

@@ -4,7 +4,6 @@ import {
   keyOf,
   progressing,
   readyArtifactOf,
-  ServiceTemplate,
   stateOf,
   titleOf,
   wait,
@@ -14,6 +13,8 @@ import {
   type ObjectName,
 } from '@beachhead/core';
 import { mayUseChart } from '../../profile-annotations.ts';
+import { apiOf, HMC, type AnyTemplate, type ServiceApi } from '../service-apis.ts';
+import { mayHoldChartsFor } from '../templates/template-chart.ts';
 
 export type Lookup = <T extends KubeObject>(kind: Kind<T>, name: ObjectName) => T | undefined;
 
@@ -24,6 +25,8 @@ export interface Reach {
   lookup: Lookup;
   /** The entry is copied into the namespaces of other tenants' clusters. */
   fleetWide?: boolean;
+  /** The group of the templates [HMC]. */
+  api?: ServiceApi;
 }
 
 /** Where the chart of a template comes from, and its very archive. */
@@ -32,11 +35,11 @@ export interface ChartSource {
   artifact: Artifact;
   /** None for a chart from a GitRepository or Bucket, which an entry names without reading it. */
   repository?: HelmRepository;
-  template: ServiceTemplate;
+  template: AnyTemplate;
 }
 
-export function templateNamed(name: string, { namespace, lookup }: Reach): ServiceTemplate {
-  const template = lookup(ServiceTemplate, { namespace, name });
+export function templateNamed(name: string, { namespace, lookup, api = HMC }: Reach): AnyTemplate {
+  const template = lookup(api.template, { namespace, name });
   if (template) return template;
   throw wait(
     'TemplateNotFound',
@@ -45,10 +48,10 @@ export function templateNamed(name: string, { namespace, lookup }: Reach): Servi
 }
 
 /** Follows ServiceTemplate, HelmChart and HelmRepository, and throws the failure of the first that is not in order. */
-export function chartSourceOf(template: ServiceTemplate, { namespace, systemNamespace, lookup }: Reach): ChartSource {
+export function chartSourceOf(template: AnyTemplate, { namespace, systemNamespace, lookup }: Reach): ChartSource {
   const chartRef = resolvedIn(template, 'chartRef');
   const chartName = { name: chartRef.name, namespace: chartRef.namespace ?? template.metadata.namespace };
-  const chart = [namespace, systemNamespace].includes(chartName.namespace ?? '')
+  const chart = mayHoldChartsFor(template, chartName.namespace, systemNamespace)
     ? lookup(HelmChart, chartName)
     : undefined;
   if (!chart || !mayUseChart(namespace, chart)) {
@@ -66,15 +69,15 @@ export function chartSourceOf(template: ServiceTemplate, { namespace, systemName
   return { chart, artifact, repository: repositoryOf(chart, lookup), template };
 }
 
-type Status = NonNullable<ServiceTemplate['status']>;
+type Status = NonNullable<AnyTemplate['status']>;
 
 /** What a template resolves to. Throws unless it is valid. */
 export function resolvedIn<K extends 'chartRef' | 'sourceStatus'>(
-  template: ServiceTemplate,
+  template: AnyTemplate,
   part: K,
 ): NonNullable<Status[K]> {
   const status: Status = template.status ?? {};
-  const { fresh, ready } = stateOf(ServiceTemplate, template);
+  const { fresh, ready } = stateOf(apiOf(template).template, template);
   if (fresh && status.valid && status[part]) return status[part];
   if (fresh && status.validationError) {
     throw wait(ready?.reason ?? 'TemplateInvalid', status.validationError);

@@ -1,6 +1,7 @@
 import { parseValues } from '@beachhead/charts';
-import { stall, titleOf, type KustomizationRef, type ServiceTemplate } from '@beachhead/core';
+import { stall, titleOf, type KustomizationRef } from '@beachhead/core';
 import { objectEntryFor } from '../../order/intent/profile-entries.ts';
+import type { AnyTemplate } from '../service-apis.ts';
 import { sourceOfTemplate } from '../templates/template-source.ts';
 import { optionsOf } from './chart-entry-for.ts';
 import { resolvedIn } from './chart-source.ts';
@@ -9,13 +10,14 @@ import { picksKeys, settingsFor } from './service-layers.ts';
 import type { Service } from './service.ts';
 
 /** The entry for a service whose template is `resources` or `kustomize`. Stalls on what only a chart could use. */
-export function objectReleaseFor(service: Service, template: ServiceTemplate): Release {
+export function objectReleaseFor(service: Service, template: AnyTemplate): Release {
   resolvedIn(template, 'sourceStatus');
   const { feature, ref: source } = sourceOfTemplate(template);
   const { field, values, valuesFrom, overrides = [], placed, releaseNamespace } = service;
   const unusable = (name: string, fix: string): Error =>
     stall('InvalidService', `${field}.${name} has no meaning for ${titleOf(template)}, which is no chart. ${fix}`);
 
+  if (service.uninstall) throw unusable('helmAction', 'Remove the service to remove its objects.');
   const options = optionsOf(service);
   if (options.skipCRDs) throw unusable('options.skipCRDs', 'Remove it, or delete the CRDs with a patch.');
   for (const [index, layer] of [service, ...overrides].entries()) {

@@ -1,6 +1,7 @@
 import { wait } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { clusterProfileFor } from '../cluster-profile-for.ts';
+import { declaredInHmc } from '../hmc-declaration.ts';
 import { releasesFor } from './releases.ts';
 
 const named = (releaseName) => ({ releaseName, releaseNamespace: 'apps' });
@@ -11,7 +12,7 @@ const release = (name, version) => ({
 const resolved = (name) => ({ ...named(name), release: release(name, '2') });
 const broken = (name) => ({ ...named(name), failure: wait('Failed', 'no') });
 const source = { kind: 'ManagedCluster', metadata: { name: 'dev', namespace: 'team' }, spec: {} };
-const previous = () => clusterProfileFor(source, undefined, [release('a', '1'), release('b', '1')]);
+const previous = () => clusterProfileFor(declaredInHmc(source), { releases: [release('a', '1'), release('b', '1')] });
 
 test.each([
   ['follows the order of the services', [resolved('b'), resolved('a')], [release('b', '2'), release('a', '2')]],

@@ -5,25 +5,27 @@ import {
   type CheckLists,
   type ClusterProfile,
   type DriftExclusion,
-  type ServiceTemplate,
+  type EntrySettings,
 } from '@beachhead/core';
 import {
   chartPinsOf,
   releaseKeyOf,
   requirementsOf,
   type ChartPin,
+  type ReleaseName,
   type ReleaseRequirements,
 } from '../../profile-annotations.ts';
 import { attempt } from '../../attempt.ts';
 import { checksScopedTo, scopeChecks } from '../../order/intent/checks.ts';
 import { exclusionsScopedTo, scopeExclusion } from '../../order/intent/drift-settings.ts';
 import { entriesOf, featureOf, type ProfileEntry } from '../../order/intent/profile-entries.ts';
-import { chartEntryFor } from './chart-entry-for.ts';
-import { chartSourceOf, templateNamed, type Reach } from './chart-source.ts';
+import type { AnyTemplate } from '../service-apis.ts';
+import { chartEntryFor, sourceEntryFor } from './chart-entry-for.ts';
+import { chartSourceOf, resolvedIn, templateNamed, type Reach } from './chart-source.ts';
 import { objectReleaseFor } from './object-release.ts';
 import { settingsFor } from './service-layers.ts';
 import type { Service } from './service.ts';
-import { isChartTemplate } from '../templates/template-source.ts';
+import { filesOfTemplate, isChartTemplate, usesHelmChart } from '../templates/template-source.ts';
 import { templateUsesOf, type TemplateUse } from '../templates/template-use.ts';
 
 /** An entry of a generated profile, and the archive that it installs. */
@@ -41,10 +43,19 @@ export interface Release extends Pick<ProfileEntry, 'entry' | 'objects' | 'setti
 export interface ResolvedService extends Service {
   release?: Release;
   availableUpgrades?: string[];
+  /** The template that was asked for, while `template` is a step on the way there. */
+  goal?: string;
+  /** By the service's chain, the steps to each template within reach. */
+  upgradePaths?: { name: string; version?: string }[][];
+  /** What k0rdent calls the version of `template`. */
+  templateVersion?: string;
 }
 
+/** The settings of a release that stays as it is, or stays away. */
+export const KEPT: EntrySettings = { disable: true, keep: true };
+
 /** `before` is what the service's release has been made from so far. */
-export function resolveService(service: Service, reach: Reach, before?: TemplateUse): ResolvedService {
+export function resolveService(service: ResolvedService, reach: Reach, before?: TemplateUse): ResolvedService {
   const release = service.failure ?? attempt(() => releaseOf(service, reach, before));
   return release instanceof Failure ? { ...service, failure: release } : { ...service, release };
 }
@@ -66,10 +77,14 @@ function releaseOf(service: Service, reach: Reach, before: TemplateUse | undefin
   };
 }
 
-function chartReleaseFor(service: Service, template: ServiceTemplate, reach: Reach): Release {
+function chartReleaseFor(service: Service, template: AnyTemplate, reach: Reach): Release {
+  const settings = settingsFor(service);
+  if (!usesHelmChart(template)) {
+    resolvedIn(template, 'sourceStatus');
+    return { entry: sourceEntryFor(service, filesOfTemplate(template).ref), ...(settings && { settings }) };
+  }
   const source = chartSourceOf(template, reach);
   const { name, namespace = reach.namespace } = source.chart.metadata;
-  const settings = settingsFor(service);
   return {
     entry: chartEntryFor(service, source, reach.namespace, reach.fleetWide),
     pin: { namespace, name, digest: source.artifact.digest },
@@ -78,7 +93,7 @@ function chartReleaseFor(service: Service, template: ServiceTemplate, reach: Rea
 }
 
 /** New users would keep it from ever going. */
-function retired(template: ServiceTemplate): Failure {
+function retired(template: AnyTemplate): Failure {
   return stall('TemplateDeleted', `${titleOf(template)} is being deleted, and takes no new releases. Name another.`);
 }
 
@@ -86,12 +101,21 @@ function retired(template: ServiceTemplate): Failure {
  * What the profile should list. A service that did not resolve keeps the entry it had. While there is one, nothing is
  * dropped either, because the entry that seems unwanted may be the one that the broken service was meant to name.
  */
-export function releasesFor(services: readonly ResolvedService[], previous: ClusterProfile | undefined): Release[] {
-  const before = releasesIn(previous);
+export function releasesFor(
+  services: readonly ResolvedService[],
+  previous: ClusterProfile | undefined,
+  { uses, kept = [] }: { uses?: ReadonlyMap<string, TemplateUse>; kept?: readonly ReleaseName[] } = {},
+): Release[] {
+  const before = releasesIn(previous, uses);
   const releases = new Map<string, Release>();
   for (const service of services) {
     const release = service.release ?? before.get(releaseKeyOf(service));
     if (release) releases.set(releaseKeyOf(service), release);
+  }
+  // Sveltos, which reads no settings, would uninstall a release whose entry went.
+  for (const key of kept.map(releaseKeyOf)) {
+    const release = before.get(key);
+    if (release) releases.set(key, { ...release, settings: { ...release.settings, overrides: undefined, ...KEPT } });
   }
   if (services.some(({ failure }) => failure)) {
     for (const [key, release] of before) if (!releases.has(key)) releases.set(key, release);
@@ -99,32 +123,41 @@ export function releasesFor(services: readonly ResolvedService[], previous: Clus
   return [...releases.values()];
 }
 
-function releasesIn(profile: ClusterProfile | undefined): Map<string, Release> {
+/** The releases that a profile has for services, by key. */
+export function releasesIn(
+  profile: ClusterProfile | undefined,
+  uses: ReadonlyMap<string, TemplateUse> = templateUsesOf(profile),
+): Map<string, Release> {
   // Damaged pins must not stop the very write that repairs them. An entry still has its exact version.
   const pins = profile && attempt(() => chartPinsOf(profile));
   const requirements = profile && attempt(() => requirementsOf(profile));
-  const uses = templateUsesOf(profile);
+  // The others are the declaration's own policyRefs, and what only other clusters of the fleet have.
+  const isOfService = ({ entry, objects, settings }: ProfileEntry): boolean =>
+    settings ? !settings.keep || uses.has(releaseKeyOf(entry)) : !objects;
   return new Map(
     profile &&
-      entriesOf(profile).map(({ entry, objects, settings }) => {
-        const key = releaseKeyOf(entry);
-        const driftExclusions = profile.spec.driftExclusions && exclusionsScopedTo(entry, profile.spec.driftExclusions);
-        const pin = pins instanceof Failure ? undefined : pins?.get(key);
-        const required = requirements instanceof Failure ? undefined : requirements?.get(key);
-        const checks = checksScopedTo(entry, profile.spec);
-        return [
-          key,
-          {
-            entry,
-            ...(objects && { objects }),
-            ...(settings && { settings }),
-            pin,
-            driftExclusions,
-            ...(Object.keys(checks).length > 0 && { checks }),
-            requirements: required,
-            use: uses.get(key),
-          },
-        ];
-      }),
+      entriesOf(profile)
+        .filter(isOfService)
+        .map(({ entry, objects, settings }) => {
+          const key = releaseKeyOf(entry);
+          const driftExclusions =
+            profile.spec.driftExclusions && exclusionsScopedTo(entry, profile.spec.driftExclusions);
+          const pin = pins instanceof Failure ? undefined : pins?.get(key);
+          const required = requirements instanceof Failure ? undefined : requirements?.get(key);
+          const checks = checksScopedTo(entry, profile.spec);
+          return [
+            key,
+            {
+              entry,
+              ...(objects && { objects }),
+              ...(settings && { settings }),
+              pin,
+              driftExclusions,
+              ...(Object.keys(checks).length > 0 && { checks }),
+              requirements: required,
+              use: uses.get(key),
+            },
+          ];
+        }),
   );
 }

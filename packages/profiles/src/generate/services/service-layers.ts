@@ -6,7 +6,10 @@ import { stepsOfTargetPath } from '../../order/intent/target-path.ts';
 import { valuesText } from './values-text.ts';
 
 /** A service's values and patches, and how they differ from cluster to cluster. All values are text. */
-export interface ServiceLayers extends Pick<EntrySettings, 'valuesFrom' | 'patches' | 'overrides' | 'disable'> {
+export interface ServiceLayers extends Pick<
+  EntrySettings,
+  'valuesFrom' | 'patches' | 'overrides' | 'disable' | 'keep'
+> {
   values?: string;
 }
 
@@ -37,7 +40,13 @@ export function picksKeys(sources: readonly ValuesSource[] = []): boolean {
 }
 
 /** What a profile has no field for, if the service uses any. */
-export function settingsFor({ valuesFrom, patches, overrides, disable }: ServiceLayers): EntrySettings | undefined {
-  const settings = { valuesFrom: picksKeys(valuesFrom) ? valuesFrom : undefined, patches, overrides, disable };
+export function settingsFor({
+  valuesFrom,
+  patches,
+  overrides,
+  disable,
+  keep,
+}: ServiceLayers): EntrySettings | undefined {
+  const settings = { valuesFrom: picksKeys(valuesFrom) ? valuesFrom : undefined, patches, overrides, disable, keep };
   return Object.values(settings).some(Boolean) ? settings : undefined;
 }

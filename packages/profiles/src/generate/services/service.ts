@@ -19,6 +19,12 @@ export interface Service extends ReleaseName, ServiceLayers, Pick<ServiceEntry, 
   placed?: true;
   /** The keys of the releases that it waits for. */
   dependsOn?: string[];
+  /** The ServiceTemplateChain whose steps it takes. */
+  chain?: string;
+  /** The version that it asks for, beside its template. */
+  version?: string;
+  /** Its release is to be absent. */
+  uninstall?: true;
   /** What is wrong with the entry itself. */
   failure?: Failure;
 }
@@ -31,13 +37,19 @@ const MOST_SERVICES = 500;
 const LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 
 export function servicesOf({ services = [], beachHeadServices = [] }: ServiceLists = {}): Service[] {
-  const entries = new Map<string, ServiceEntry>([
-    ...services.map((entry, index) => [`spec.services[${index}]`, entry] as const),
-    ...beachHeadServices.map(
-      ({ serviceTemplate: template, ...entry }, index) =>
-        [`spec.beachHeadServices[${index}]`, { ...entry, template }] as const,
-    ),
-  ]);
+  return servicesIn(
+    new Map<string, ServiceEntry>([
+      ...services.map((entry, index) => [`spec.services[${index}]`, entry] as const),
+      ...beachHeadServices.map(
+        ({ serviceTemplate: template, ...entry }, index) =>
+          [`spec.beachHeadServices[${index}]`, { ...entry, template }] as const,
+      ),
+    ]),
+  );
+}
+
+/** The enabled services among entries, which go by their fields. */
+export function servicesIn(entries: ReadonlyMap<string, ServiceEntry>): Service[] {
   const reader = new ValuesReader();
   const enabled = [...entries].flatMap(([field, entry]) => serviceOf(entry, field, reader));
   const byRelease = new Map<string, Service[]>();

@@ -2,6 +2,7 @@ import { stall, STATE_ANNOTATION } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { summaryDetails } from '../../release-report.ts';
 import { clusterProfileFor } from '../cluster-profile-for.ts';
+import { declaredInHmc } from '../hmc-declaration.ts';
 import { clusterStandingsOf, fleetFailureOf, tallyOf } from './fleet-roll-up.ts';
 import { currentUsesOf } from '../templates/template-use.ts';
 
@@ -11,7 +12,9 @@ const source = {
   metadata: { name: 'all' },
   spec: { clusterSelector: { matchLabels: { env: 'prod' } } },
 };
-const profile = clusterProfileFor(source, undefined, [{ entry: dns, use: { template: 'v2', deployed: 'v1' } }]);
+const profile = clusterProfileFor(declaredInHmc(source), {
+  releases: [{ entry: dns, use: { template: 'v2', deployed: 'v1' } }],
+});
 const REPORTS = {
   deployed: { state: 'Deployed' },
   pending: { state: 'Progressing', reason: 'Progressing', message: 'installing' },

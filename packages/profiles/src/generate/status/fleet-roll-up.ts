@@ -12,7 +12,8 @@ import { AWAITING_ROLLOUT } from '../../rollout/rollout-gate.ts';
 import { rolloutReasonOf, rolloutStateOf } from '../../rollout/rollout-record.ts';
 import { profileFailureOf, summaryFailureOf } from './profile-failure.ts';
 import { failureOf, healthOfServices, isHeld, standingsOf, type Standing } from './roll-up.ts';
-import type { Service } from '../services/service.ts';
+import type { WaitingCluster } from '../declared.ts';
+import type { ResolvedService } from '../services/releases.ts';
 import { abandonmentOf, clusterFailureOf, UNREACHABLE } from '../target-cluster.ts';
 
 /** How the services of a MultiClusterService stand on one cluster. */
@@ -28,7 +29,10 @@ export interface ClusterStanding {
 }
 
 interface FleetEvidence {
-  services: readonly Service[];
+  services: readonly ResolvedService[];
+  /** By `namespace/name`, where clusters have templates of their own. */
+  servicesByCluster?: ReadonlyMap<string, readonly ResolvedService[]>;
+  waiting?: readonly WaitingCluster[];
   /** As it is stored now. */
   profile: ClusterProfile;
   /** All that the hub has. */
@@ -50,7 +54,8 @@ const LONGEST_MESSAGE = 1500;
 const KEPT = 'it stays as it is until its entry resolves; see status.releases';
 
 /** Every cluster that is selected or still being left, the failing ones first. */
-export function clusterStandingsOf({ services, profile, clusters, summaries }: FleetEvidence): ClusterStanding[] {
+export function clusterStandingsOf(evidence: FleetEvidence): ClusterStanding[] {
+  const { servicesByCluster, waiting = [], profile, clusters, summaries } = evidence;
   const byCluster = new Map(summaries.map((summary) => [idOf(summarisedCluster(summary)), summary]));
   const settings = new Map(entriesOf(profile).map((entry) => [releaseKeyOf(entry), entry.settings]));
   const unreported = profileFailureOf(profile, undefined, { fresh: false, releases: [] });
@@ -66,11 +71,14 @@ export function clusterStandingsOf({ services, profile, clusters, summaries }: F
         clusterFailureOf(object, summary && [summary]) ??
         (reports.fresh ? profileFailureOf(profile, summary, reports) : unreported);
       const { labels } = object.metadata;
-      const enabled = services.filter((service) => !isDisabledOn(settings.get(releaseKeyOf(service)), labels));
+      const own = servicesByCluster?.get(keyOf(cluster));
+      const enabled = (own ?? evidence.services).filter(
+        (service) => !isDisabledOn(settings.get(releaseKeyOf(service)), labels),
+      );
       // A fault of the declaration is said once. On a cluster, what counts is the entry that the profile has.
       const entries = enabled.map((service) => ({ ...service, failure: undefined }));
-      const standings = standingsOf({ services: entries, profile, reports, obstacle, labels }).map((standing, index) =>
-        unresolved(standing, enabled[index]?.failure),
+      const standings = standingsOf({ services: entries, profile, reports, obstacle, labels, cluster }).map(
+        (standing, index) => unresolved(standing, enabled[index]?.failure, own !== undefined),
       );
       const failure = failureOf(standings, obstacle);
       const [state, health, paused] = [
@@ -80,6 +88,7 @@ export function clusterStandingsOf({ services, profile, clusters, summaries }: F
       ];
       return [{ cluster, selected: true, state, failure, services: standings, health, paused }];
     })
+    .concat(waiting.map(notTargeted))
     .sort(
       (a, b) => rankOf(a) - rankOf(b) || sickFirst(a) - sickFirst(b) || (idOf(a.cluster) < idOf(b.cluster) ? -1 : 1),
     );
@@ -151,9 +160,15 @@ export function removalObstacleOf(summaries: readonly ClusterSummary[]): Failure
 }
 
 /** A cluster that is content with the entry that a broken service keeps is still not as the spec asks. */
-function unresolved(standing: Standing, fault: Failure | undefined): Standing {
+function unresolved(standing: Standing, fault: Failure | undefined, isOwn: boolean): Standing {
   if (!fault || !['Deployed', 'Pending'].includes(standing.state)) return standing;
+  if (isOwn) return { ...standing, state: fault.progressing ? 'Pending' : 'Failed', failure: fault };
   return { ...standing, state: fault.progressing ? 'Pending' : 'Held', failure: wait(fault.reason, KEPT) };
+}
+
+function notTargeted({ cluster: { namespace = '', name }, failure }: WaitingCluster): ClusterStanding {
+  const state = failure.progressing ? 'Pending' : 'Failed';
+  return { cluster: { kind: 'SveltosCluster', namespace, name }, selected: true, state, failure, services: [] };
 }
 
 function leaving(cluster: ClusterName, summary: ClusterSummary, profile: ClusterProfile): ClusterStanding {

@@ -1,12 +1,22 @@
-import { clip, Failure, progressing, wait, type ClusterProfile, type ServiceStatus } from '@beachhead/core';
-import { isDisabledOn } from '../../entry-settings.ts';
+import {
+  clip,
+  Failure,
+  progressing,
+  wait,
+  type ClusterProfile,
+  type ObjectName,
+  type ServiceStatus,
+} from '@beachhead/core';
+import { profileOn } from '../../cluster-variants.ts';
+import { DISABLED, isDisabledOn } from '../../entry-settings.ts';
 import { healthIn, worstHealthOf, type Health } from '../../health.ts';
-import { entriesOf } from '../../order/intent/profile-entries.ts';
+import { entriesOf, type ProfileEntry } from '../../order/intent/profile-entries.ts';
+import { keptReleasesOf } from '../../order/ownership.ts';
 import { isOverriddenByDesign } from '../../order/profile-steps.ts';
 import { releaseKeyOf, type ReleaseName } from '../../profile-annotations.ts';
 import type { ReleaseReport, SummaryReports } from '../../release-report.ts';
 import { explainedByRollout } from '../../rollout/rollout-record.ts';
-import type { Service } from '../services/service.ts';
+import type { ResolvedService } from '../services/releases.ts';
 import { isClusterReason, UNREACHABLE } from '../target-cluster.ts';
 import { UPGRADE_UNDER_WAY } from '../templates/upgrade-paths.ts';
 
@@ -26,7 +36,7 @@ export interface Standing extends ReleaseName {
 }
 
 interface Evidence {
-  services: readonly Service[];
+  services: readonly ResolvedService[];
   /** As it is stored now. */
   profile: ClusterProfile;
   reports: SummaryReports;
@@ -34,21 +44,32 @@ interface Evidence {
   obstacle?: Failure;
   /** Those of the cluster, which decide the overrides. */
   labels?: Record<string, string>;
+  /** Decides the variant, if the profile has any. */
+  cluster?: ObjectName;
 }
 
 const LONGEST_MESSAGE = 1500;
 const FAILURES_SHOWN = 5;
 
 export function standingsOf(evidence: Evidence): Standing[] {
-  const { services, profile, reports, labels } = evidence;
+  const { services, profile, reports, labels, cluster } = evidence;
   const reportOf = new Map(
     reports.releases.map((report) => [releaseKeyOf(report), explainedByRollout(profile, report)]),
   );
   const outage = isClusterReason(evidence.obstacle?.reason) ? 'its cluster cannot be reached' : undefined;
-  const wanted = new Set(services.map(releaseKeyOf));
-  const enabled = entriesOf(profile).filter(({ settings }) => !isDisabledOn(settings, labels));
-  const listed = new Map(enabled.map((entry) => [releaseKeyOf(entry), entry]));
-  const leftovers = [...new Map<string, ReleaseName>([...reportOf, ...listed])].filter(([key]) => !wanted.has(key));
+  const settled = new Set([...services.map(releaseKeyOf), ...keptReleasesOf({ profile, labels, cluster })]);
+  const enabled = entriesOf(profileOn(profile, cluster)).filter(({ settings }) => !isDisabledOn(settings, labels));
+  const isRemoval = ({ entry }: ProfileEntry): boolean => entry.helmChartAction === 'Uninstall';
+  // The deployer reports nothing of a release that is absent as ordered.
+  const open = enabled.filter((entry) => !isRemoval(entry) || !reports.fresh);
+  const listed = new Map(open.map((entry) => [releaseKeyOf(entry), entry]));
+  const leftovers = [...new Map<string, ReleaseName>([...reportOf, ...listed])].filter(([key]) => !settled.has(key));
+  const ofLeftover = (key: string): Verdict => {
+    const entry = listed.get(key);
+    if (!entry || isRemoval(entry)) return ofRemoval(reportOf.get(key), evidence);
+    // An item of the declaration's own policyRefs has no settings.
+    return entry.objects && !entry.settings ? ofService({}, reportOf.get(key), evidence) : held();
+  };
 
   const standing = (name: ReleaseName, verdict: Verdict): Standing => ({
     releaseName: name.releaseName,
@@ -63,9 +84,7 @@ export function standingsOf(evidence: Evidence): Standing[] {
       ...standing(service, ofService(service, reportOf.get(releaseKeyOf(service)), evidence)),
       template: service.template,
     })),
-    ...leftovers.map(([key, name]) =>
-      standing(name, listed.has(key) ? held() : ofRemoval(reportOf.get(key), evidence)),
-    ),
+    ...leftovers.map(([key, name]) => standing(name, ofLeftover(key))),
   ];
 }
 
@@ -116,9 +135,16 @@ export function healthOfServices(standings: readonly Standing[]): Health {
 
 type Verdict = Pick<Standing, 'state' | 'failure' | 'warning'>;
 
-function ofService(service: Service, report: ReleaseReport | undefined, { reports, obstacle }: Evidence): Verdict {
+function ofService(
+  service: Partial<ResolvedService>,
+  report: ReleaseReport | undefined,
+  { reports, obstacle }: Evidence,
+): Verdict {
   if (service.failure) return blockedBy(service.failure);
-  const current = reports.fresh ? report : undefined;
+  const current = reports.fresh && report?.reason !== DISABLED ? report : undefined;
+  if (current?.state === 'Deployed' && service.goal) {
+    return blockedBy(progressing(`it has reached "${service.template}", and goes on to "${service.goal}"`));
+  }
   if (current?.state === 'Deployed') return { state: 'Deployed', ...(current.warning && { warning: current.warning }) };
   if (current?.state === 'Failed' || current?.state === 'Conflict' || current?.state === 'Unreachable') {
     return { state: current.state, failure: reportedFailure(current) };

@@ -1,10 +1,11 @@
-import { stall, titleOf, wait, type Failure, type ServiceTemplateChain } from '@beachhead/core';
+import { stall, titleOf, wait, type Failure } from '@beachhead/core';
+import type { AnyChain } from '../service-apis.ts';
 import type { TemplateUse } from './template-use.ts';
 
 export const UPGRADE_UNDER_WAY = 'UpgradeUnderWay';
 
 /** Where the chains let a service go from a template. Undefined when none lists it, which leaves every move open. */
-export function upgradesFrom(template: string, chains: readonly ServiceTemplateChain[]): string[] | undefined {
+export function upgradesFrom(template: string, chains: readonly AnyChain[]): string[] | undefined {
   const links = chains.flatMap((chain) => linksOf(chain, template));
   if (links.length === 0) return undefined;
   return [...new Set(links.flatMap(({ availableUpgrades = [] }) => availableUpgrades.map(({ name }) => name)))].sort();
@@ -17,7 +18,7 @@ export function upgradesFrom(template: string, chains: readonly ServiceTemplateC
 export function moveFailureOf(
   use: TemplateUse | undefined,
   to: string,
-  chains: readonly ServiceTemplateChain[],
+  chains: readonly AnyChain[],
 ): Failure | undefined {
   const from = use?.deployed;
   if (!use || !from || to === from || to === use.template) return undefined;
@@ -39,9 +40,16 @@ export function moveFailureOf(
 }
 
 /** What is wrong with a chain in itself. */
-export function chainFailureOf({ spec }: ServiceTemplateChain): Failure | undefined {
+export function chainFailureOf({ spec }: AnyChain): Failure | undefined {
   const links = spec?.supportedTemplates ?? [];
   for (const [index, { availableUpgrades = [] }] of links.entries()) {
+    if (new Set(availableUpgrades.map((upgrade) => 'version' in upgrade && Boolean(upgrade.version))).size > 1) {
+      return stall(
+        'InvalidChain',
+        `spec.supportedTemplates[${index}].availableUpgrades gives a version on some upgrades and not on others. ` +
+          'Give it on all, or on none.',
+      );
+    }
     const unlisted = availableUpgrades.find((upgrade) => !links.some(({ name }) => name === upgrade.name));
     if (!unlisted) continue;
     return stall(
@@ -54,8 +62,8 @@ export function chainFailureOf({ spec }: ServiceTemplateChain): Failure | undefi
 }
 
 function linksOf(
-  { spec }: ServiceTemplateChain,
+  { spec }: AnyChain,
   template: string,
-): NonNullable<ServiceTemplateChain['spec']['supportedTemplates']> {
+): NonNullable<AnyChain['spec']['supportedTemplates']> {
   return spec?.supportedTemplates?.filter(({ name }) => name === template) ?? [];
 }

@@ -54,11 +54,14 @@ export function patchesFailureOf(patches: readonly Patch[] | undefined, parent: 
   return fault?.flatMap((message) => (message ? stall('InvalidPatch', message) : []))[0];
 }
 
-export function templateResourcesFailureOf(refs: readonly TemplateResourceRef[] = []): Failure | undefined {
+export function templateResourcesFailureOf(
+  refs: readonly TemplateResourceRef[] = [],
+  parent = 'spec',
+): Failure | undefined {
   const index = refs.findIndex(({ resource }) => !resource?.kind || !resource.name);
   if (index < 0) return undefined;
   return stall(
     'InvalidProfile',
-    `spec.templateResourceRefs[${index}].resource is incomplete. Give the object's apiVersion, kind and name.`,
+    `${parent}.templateResourceRefs[${index}].resource is incomplete. Give the object's apiVersion, kind and name.`,
   );
 }

@@ -1,6 +1,7 @@
-import { defineController, ManagedCluster, progressing } from '@beachhead/core';
-import type { ClusterProfile, ClusterSummary, Controller, Failure, Hub } from '@beachhead/core';
+import { defineController, progressing } from '@beachhead/core';
+import type { ClusterProfile, ClusterSummary, Controller, Failure, Hub, ManagedCluster } from '@beachhead/core';
 import {
+  controllerNameIn,
   failureOf,
   healthOfServices,
   healthyFactOf,
@@ -13,21 +14,34 @@ import {
   type Standing,
   warningsOf,
 } from '@beachhead/profiles';
-import { applyProfile, removeProfile, SERVICE_INPUTS, SERVICES_FINALIZER, summariesOf } from './generated-profile.ts';
+import {
+  applyProfile,
+  inputsOf,
+  removeProfile,
+  SERVICES_FINALIZER,
+  summariesOf,
+  yieldProfile,
+} from './generated-profile.ts';
+import type { ServiceGroup } from './groups/service-group.ts';
 import { announceHealth, HEALTH_UNKNOWN } from './health-condition.ts';
 import { serviceStatuses } from './service-status.ts';
 
 /** Templates that are applied together turn valid one by one, and each would be a new profile for every cluster. */
 const GATHERING = { perTemplate: 250, longest: 2000 };
 
-export function managedClusters(systemNamespace: string): Controller {
+/** Keeps the ManagedClusters or the ClusterDeployments. */
+export function clusterServices(group: ServiceGroup): Controller {
+  const { api } = group;
   return defineController({
-    for: ManagedCluster,
-    reads: SERVICE_INPUTS,
+    for: api.oneCluster,
+    name: controllerNameIn(api, api.oneCluster.kind),
+    reads: inputsOf(api),
     debounce: 100,
+    managedElsewhere: (source, pass) => yieldProfile(source, group, pass),
 
     async reconcile(source, pass) {
-      const { profile, services, cluster } = await applyProfile(source, systemNamespace, pass);
+      const generation = await applyProfile(source, group, pass);
+      const { profile, services, cluster } = generation;
       const awaited = services.filter(({ failure }) => failure?.progressing).length;
       pass.gather(Math.min(awaited * GATHERING.perTemplate, GATHERING.longest));
       const summary = summaryOf(profile, pass.hub);
@@ -39,10 +53,11 @@ export function managedClusters(systemNamespace: string): Controller {
       const failure = pause ?? failureOf(standings, obstacle);
       const healthy = healthyFactOf(healthOfServices(standings));
       announceHealth(pass.hub, source, healthy);
-      return {
+      const deployed = standings.filter(({ state, template }) => template && state === 'Deployed');
+      const outcome = {
         status: {
-          services: serviceStatuses(source, standings, services),
-          deployed: `${standings.filter(({ state }) => state === 'Deployed').length}/${services.length}`,
+          services: serviceStatuses(source as ManagedCluster, standings, services),
+          deployed: `${deployed.length}/${services.length}`,
           profile: profile.metadata.name,
           ...(cluster?.version && { k8sVersion: cluster.version }),
         },
@@ -51,10 +66,16 @@ export function managedClusters(systemNamespace: string): Controller {
         interim: isInterim(failure) && standings.every(({ version }) => version === undefined),
         ready: { message: readyMessageOf(standings, cluster?.failure) },
       };
+      return group.ofCluster(outcome, source, { generation, standings });
     },
 
     // What the last pass said of each service was about a spec that may since have changed.
-    onFailure: () => ({ status: { services: undefined, deployed: undefined }, conditions: [HEALTH_UNKNOWN] }),
+    onFailure: (failure, source) =>
+      group.ofFailure(
+        { status: { services: undefined, deployed: undefined }, conditions: [HEALTH_UNKNOWN] },
+        source,
+        failure,
+      ),
     finalizer: {
       name: SERVICES_FINALIZER,
       finalize: (source, pass) =>

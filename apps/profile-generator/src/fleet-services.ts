@@ -1,0 +1,57 @@
+import { CapiCluster, defineController, SveltosCluster, type Controller } from '@beachhead/core';
+import { clusterStandingsOf, controllerNameIn, fleetFailureOf, healthyFactOf, pauseOf } from '@beachhead/profiles';
+import { removalObstacleOf, tallyOf, warningsOf } from '@beachhead/profiles';
+import { fleetStatus, healthOfFleet } from './fleet-status.ts';
+import { applyProfile, inputsOf, removeProfile, SERVICES_FINALIZER } from './generated-profile.ts';
+import { summariesOf, yieldProfile } from './generated-profile.ts';
+import type { ServiceGroup } from './groups/service-group.ts';
+import { announceHealth, HEALTH_UNKNOWN } from './health-condition.ts';
+
+const NO_STATUS = {
+  clusters: undefined,
+  deployed: undefined,
+  services: undefined,
+  releases: undefined,
+  rollout: undefined,
+};
+
+/** Keeps the MultiClusterServices of one API group. */
+export function fleetServices(group: ServiceGroup): Controller {
+  const { api } = group;
+  return defineController({
+    for: api.fleet,
+    name: controllerNameIn(api, api.fleet.kind),
+    reads: [...inputsOf(api), api.fleet],
+    // A pass reads every summary, so one pass for each summary that changes would be quadratic.
+    debounce: 500,
+    managedElsewhere: (source, pass) => yieldProfile(source, group, pass),
+
+    async reconcile(source, pass) {
+      const { hub } = pass;
+      const generation = await applyProfile(source, group, pass);
+      const clusters = [...hub.list(SveltosCluster), ...hub.list(CapiCluster)];
+      const standings = clusterStandingsOf({
+        ...generation,
+        clusters,
+        summaries: summariesOf(generation.profile, hub),
+      });
+      const healthy = healthyFactOf(healthOfFleet(standings, ({ health }) => health));
+      announceHealth(hub, source, healthy);
+      const outcome = {
+        conditions: [healthy],
+        status: fleetStatus(source, generation, standings),
+        failure: pauseOf(source) ?? fleetFailureOf(generation, standings),
+        ready: { message: tallyOf(standings) + warningsOf(standings.flatMap(({ services }) => services)) },
+      };
+      return group.ofFleet(outcome, source, { generation, standings });
+    },
+
+    onFailure: (failure, source) =>
+      group.ofFailure({ conditions: [HEALTH_UNKNOWN], status: NO_STATUS }, source, failure),
+    finalizer: {
+      name: SERVICES_FINALIZER,
+      finalize: (source, pass) =>
+        removeProfile(source, pass, (profile) => removalObstacleOf(summariesOf(profile, pass.hub))),
+    },
+  });
+}

@@ -1,0 +1,181 @@
+import { clip, ClusterDeployment, keyOf, SveltosCluster } from '@beachhead/core';
+import type { Fact, Failure, K0rdentMultiClusterService, K0rdentServiceState, ManagedCluster } from '@beachhead/core';
+import type { MultiClusterService, Outcome, StatusOf } from '@beachhead/core';
+import { entriesOf, featureOf, HUB_CLUSTER, releaseKeyOf } from '@beachhead/profiles';
+import type { AnyDeclaration, ClusterStanding, Generation, K0rdentDeclaration, Standing } from '@beachhead/profiles';
+import type { Findings } from './service-group.ts';
+
+const LONGEST_MESSAGE = 1000;
+const EXPLAINED_CLUSTERS = 20;
+
+/** k0rdent's list of states is closed. The worst comes first. */
+const STATES = new Map<Standing['state'], K0rdentServiceState['state']>([
+  ['Failed', 'Failed'],
+  ['Conflict', 'Failed'],
+  ['Unreachable', 'Pending'],
+  ['Held', 'Pending'],
+  ['Pending', 'Provisioning'],
+  ['Removing', 'Deleting'],
+  ['Deployed', 'Deployed'],
+]);
+const WORST_FIRST = [...STATES.keys()];
+
+const TYPES = { Helm: 'Helm', Kustomize: 'Kustomize', Resources: 'Resource' } as const;
+
+/** By k0rdent's condition, the reasons that make it False. */
+const SERVICE_CHECKS = {
+  ServicesReferencesValidation: [
+    'TemplateNotFound',
+    'TemplateInvalid',
+    'TemplateDeleted',
+    'ChainNotFound',
+    'InvalidChain',
+  ],
+  ServicesDependencyValidation: ['DependencyCycle'],
+};
+
+/** The finer states, the reasons and the health have no field in k0rdent's CRDs, so they go in the state annotation. */
+export function k0rdentClusterOutcome(
+  { status = {}, conditions = [], ...outcome }: Outcome<ManagedCluster>,
+  source: AnyDeclaration,
+  { generation, standings }: Findings<Standing>,
+): Outcome<ClusterDeployment> {
+  const services = status.services?.map((service) => ({ ...service, conditions: undefined }));
+  return {
+    ...outcome,
+    details: { ...status, services },
+    status: {
+      ...servicesStatusOf(source as ClusterDeployment, generation, standings),
+      ...(status.k8sVersion && { k8sVersion: status.k8sVersion }),
+    },
+    conditions: [...conditions, tally('ServicesInReadyState', status.deployed), ...checksOf(generation)],
+  };
+}
+
+export function k0rdentFleetOutcome(
+  { status = {}, conditions = [], ...outcome }: Outcome<MultiClusterService>,
+  declaration: AnyDeclaration,
+  { generation, standings }: Findings<ClusterStanding>,
+): Outcome<K0rdentMultiClusterService> {
+  const source = declaration as K0rdentMultiClusterService;
+  const selected = standings.filter((standing) => standing.selected);
+  const services = status.services?.map((cluster) => ({ ...cluster, conditions: undefined }));
+  const awaiting = selected.find(({ failure }) => failure?.message.includes('it depends on '))?.failure;
+  return {
+    ...outcome,
+    details: { ...status, services },
+    status: {
+      ...servicesStatusOf(source, generation, worstOfEach(selected)),
+      matchingClusters: matchingClustersOf(source, selected),
+      rollout: status.rollout,
+    },
+    conditions: [
+      ...conditions,
+      tally('ClusterInReadyState', status.deployed),
+      ...checksOf(generation),
+      check('MultiClusterServiceDependencyValidation', undefined),
+      check('MultiClusterServiceDependencyReady', source.spec.dependsOn?.length ? awaiting : undefined),
+    ],
+  };
+}
+
+/** What the last pass said of each service was about a spec that may since have changed. */
+export function k0rdentFailureOutcome<T extends AnyDeclaration>(
+  { conditions = [] }: Outcome<T>,
+  source: T,
+  failure: Failure,
+): Outcome<T> {
+  const isOfDependency = failure.reason.startsWith('Dependency');
+  const ofFleet = source.metadata.namespace ? {} : { matchingClusters: undefined, rollout: undefined };
+  return {
+    details: undefined,
+    status: { services: undefined, servicesUpgradePaths: undefined, ...ofFleet } as StatusOf<T>,
+    conditions: [...conditions, ...(isOfDependency ? [check('MultiClusterServiceDependencyValidation', failure)] : [])],
+  };
+}
+
+function servicesStatusOf(
+  source: K0rdentDeclaration,
+  { services, profile }: Generation,
+  standings: readonly Standing[],
+): StatusOf<K0rdentDeclaration> {
+  const features = new Map(entriesOf(profile).map((entry) => [releaseKeyOf(entry), featureOf(entry)]));
+  const states = standings.map((standing): K0rdentServiceState => {
+    const { releaseName: name, releaseNamespace: namespace, failure } = standing;
+    const before = source.status?.services?.find((one) => one.name === name && one.namespace === namespace);
+    const service = services.find((one) => releaseKeyOf(one) === releaseKeyOf(standing));
+    const feature = features.get(releaseKeyOf(standing));
+    const state = STATES.get(standing.state) ?? 'Pending';
+    return {
+      ...{ name, namespace, state, template: standing.template ?? before?.template ?? '' },
+      type: feature ? TYPES[feature] : (before?.type ?? 'Helm'),
+      version: (feature === 'Helm' && standing.version) || service?.templateVersion,
+      failureMessage: failure && !failure.progressing ? clip(failure.message, LONGEST_MESSAGE) : undefined,
+      lastStateTransitionTime: before?.state === state ? before.lastStateTransitionTime : now(),
+    };
+  });
+  const paths = services.flatMap(({ releaseName: name, releaseNamespace: namespace, template, upgradePaths }) =>
+    upgradePaths
+      ? { name, namespace, template, availableUpgrades: upgradePaths.map((versions) => ({ versions })) }
+      : [],
+  );
+  return {
+    services: states,
+    servicesUpgradePaths: paths.length > 0 ? paths : undefined,
+    profile: profile.metadata.name,
+  };
+}
+
+function worstOfEach(clusters: readonly ClusterStanding[]): Standing[] {
+  const worst = new Map<string, Standing>();
+  for (const standing of clusters.flatMap(({ services }) => services)) {
+    const known = worst.get(releaseKeyOf(standing));
+    if (known && WORST_FIRST.indexOf(known.state) <= WORST_FIRST.indexOf(standing.state)) continue;
+    worst.set(releaseKeyOf(standing), standing);
+  }
+  return [...worst.values()];
+}
+
+function matchingClustersOf(
+  { spec, status }: K0rdentMultiClusterService,
+  standings: readonly ClusterStanding[],
+): StatusOf<K0rdentMultiClusterService>['matchingClusters'] {
+  const before = new Map(status?.matchingClusters?.map((one) => [keyOf({ ...one, name: one.name ?? '' }), one]));
+  return standings.map(({ cluster, state, failure }, index) => {
+    const isHub = spec.serviceSpec?.provider?.selfManagement && keyOf(cluster) === keyOf(HUB_CLUSTER);
+    const { apiVersion, kind } = isHub ? SveltosCluster : ClusterDeployment;
+    const [deployed, was] = [state === 'Deployed', before.get(keyOf(cluster))];
+    return {
+      ...{ apiVersion, kind, namespace: cluster.namespace, name: cluster.name, deployed, regional: false },
+      reason: failure?.reason,
+      message: failure && index < EXPLAINED_CLUSTERS ? clip(failure.message, LONGEST_MESSAGE) : undefined,
+      lastTransitionTime: (was?.deployed === deployed && was.lastTransitionTime) || now(),
+    };
+  });
+}
+
+/** k0rdent prints the message, such as `2/3`, as a column. */
+function tally(type: string, message = '0/0'): Fact {
+  const [ready, total] = message.split('/');
+  return {
+    type,
+    status: ready === total ? 'True' : 'False',
+    reason: ready === total ? 'Succeeded' : 'Progressing',
+    message,
+  };
+}
+
+function checksOf({ services }: Generation): Fact[] {
+  return Object.entries(SERVICE_CHECKS).map(([type, reasons]) =>
+    check(type, services.find(({ failure }) => reasons.includes(failure?.reason ?? ''))?.failure),
+  );
+}
+
+function check(type: string, failure: Failure | undefined): Fact {
+  if (!failure) return { type, status: 'True', reason: 'Succeeded', message: '' };
+  return { type, status: 'False', reason: failure.reason, message: clip(failure.message, LONGEST_MESSAGE) };
+}
+
+function now(): string {
+  return new Date().toISOString().replace(/\.\d+Z$/, 'Z');
+}

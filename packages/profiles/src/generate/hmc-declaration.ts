@@ -1,0 +1,49 @@
+import { stall, type ManagedCluster, type MultiClusterService } from '@beachhead/core';
+import { LAST_TIER } from '../order/intent/profile-spec.ts';
+import { templateResourcesFailureOf } from '../order/intent/refusals.ts';
+import { rolloutFaultOf } from '../rollout/rollout-policy.ts';
+import type { Declared } from './declared.ts';
+import { servicesOf } from './services/service.ts';
+import { placeOnCluster } from './target-cluster.ts';
+import { moveFailureOf, upgradesFrom } from './templates/upgrade-paths.ts';
+
+/** An object of HMC's group that lists services. */
+export type Declaration = ManagedCluster | MultiClusterService;
+
+/** Stalls on a mistake that is not one service's. */
+export function declaredInHmc(source: Declaration): Declared {
+  const { servicesPriority = 100, stopOnConflict = false, dryRun, templateResourceRefs } = source.spec ?? {};
+  const fleet = source.kind === 'MultiClusterService' ? ((source as MultiClusterService).spec ?? {}) : undefined;
+  const failure = templateResourcesFailureOf(templateResourceRefs);
+  if (failure) throw failure;
+  const fault = fleet?.rollout && rolloutFaultOf(fleet.rollout, 'spec.rollout.');
+  if (fault) throw stall('InvalidRollout', fault);
+  const syncMode = dryRun ? 'DryRun' : source.spec?.syncMode;
+  return {
+    source,
+    services: servicesOf(source.spec),
+    kept: [],
+    spec: {
+      tier: LAST_TIER - servicesPriority,
+      continueOnConflict: !stopOnConflict,
+      continueOnError: true,
+      ...(syncMode && { syncMode }),
+      ...(templateResourceRefs?.length && { templateResourceRefs }),
+    },
+    rollout: fleet?.rollout,
+    walksChains: false,
+    place(surroundings, previous) {
+      if (!fleet) return placeOnCluster(source, surroundings, previous);
+      const { systemNamespace: namespace, summaries = [] } = surroundings;
+      return { targets: { clusterSelector: fleet.clusterSelector ?? {} }, sites: [{ namespace, summaries }] };
+    },
+    step(service, use, { namespace }, surroundings) {
+      const chains = surroundings.chains.filter(({ metadata }) => metadata.namespace === namespace);
+      return {
+        ...service,
+        failure: service.failure ?? moveFailureOf(use, service.template, chains),
+        availableUpgrades: upgradesFrom(use?.deployed ?? service.template, chains),
+      };
+    },
+  };
+}

@@ -1,0 +1,141 @@
+import { ClusterProfile, K0rdentMultiClusterService, keyOf, matchesSelector, progressing } from '@beachhead/core';
+import { stall, stateOf, SveltosCluster, wait } from '@beachhead/core';
+import type { ClusterDeployment, ClusterSummary, Failure, ObjectName, ObjectReference } from '@beachhead/core';
+import { namedClustersOf, selectorFaultOf } from '../../order/cluster-targets.ts';
+import { cycleThrough } from '../../order/requirements/graph.ts';
+import { profileNameFor } from '../cluster-profile-for.ts';
+import type { Placement, Site, Surroundings, WaitingCluster } from '../declared.ts';
+import type { Lookup } from '../services/chart-source.ts';
+import { targetClusterOf } from '../target-cluster.ts';
+
+type Fleet = K0rdentMultiClusterService;
+
+/** Where Sveltos registers the cluster that it runs on. */
+export const HUB_CLUSTER: Required<ObjectName> = { namespace: 'mgmt', name: 'mgmt' };
+
+const HUB_NOT_REGISTERED = wait(
+  'ClusterNotFound',
+  `selfManagement deploys to the SveltosCluster ${keyOf(HUB_CLUSTER)}, which does not exist. Register the hub ` +
+    'under that name, with "beachhead cluster add".',
+);
+
+/** The clusters that a MultiClusterService selects, in order. The hub is among them under `selfManagement`. */
+export function clustersSelectedBy({ spec = {} }: Fleet, deployments: readonly ClusterDeployment[]): ObjectName[] {
+  const selector = hasSelector(spec) && !selectorFaultOf(spec.clusterSelector ?? {}) && spec.clusterSelector;
+  const matching = deployments.filter(({ metadata }) => selector && matchesSelector(selector, metadata.labels));
+  const names = matching.map(({ metadata: { namespace, name } }) => ({ namespace, name }));
+  const all = [...names, ...(spec.serviceSpec?.provider?.selfManagement ? [HUB_CLUSTER] : [])];
+  const distinct = new Map(all.map((name) => [keyOf(name), name]));
+  return [...distinct].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, name]) => name);
+}
+
+/** A profile cannot select by the labels of a ClusterDeployment, so it names each cluster. */
+export function placeOnFleet(
+  source: Fleet,
+  surroundings: Surroundings,
+  previous: ClusterProfile | undefined,
+): Placement {
+  const { lookup, systemNamespace, summaries = [], deployments } = surroundings;
+  if (!deployments && hasSelector(source.spec)) {
+    throw wait(
+      'CRDMissing',
+      'the CRD clusterdeployments.k0rdent.mirantis.com is not installed. Run "beachhead install".',
+    );
+  }
+  const prerequisites = prerequisitesOf(source, lookup);
+  const awaited = awaitedClustersOf(prerequisites, deployments ?? [], lookup);
+  const held = new Set(previous && namedClustersOf(previous).map(keyOf));
+  const byCluster = summariesByCluster(summaries);
+
+  const [clusterRefs, sites, waiting]: [ObjectReference[], Site[], WaitingCluster[]] = [[], [], []];
+  for (const cluster of clustersSelectedBy(source, deployments ?? [])) {
+    const [key, isHub] = [keyOf(cluster), cluster === HUB_CLUSTER];
+    const own = byCluster.get(key) ?? [];
+    const { reference, failure } = targetClusterOf(
+      cluster,
+      previous,
+      lookup,
+      own,
+      isHub ? undefined : 'ClusterDeployment',
+    );
+    const missing = failure?.reason === 'ClusterNotFound' ? (isHub ? HUB_NOT_REGISTERED : failure) : undefined;
+    const obstacle = missing ?? (held.has(key) ? undefined : awaited.get(key));
+    if (obstacle) waiting.push({ cluster, failure: obstacle });
+    if (!reference || (obstacle && !held.has(key))) continue;
+    clusterRefs.push(reference);
+    const ofTarget = own.filter(
+      ({ spec }) => (spec.clusterType === 'Capi') === (reference.kind !== SveltosCluster.kind),
+    );
+    sites.push({ namespace: isHub ? systemNamespace : (cluster.namespace ?? ''), cluster, summaries: ofTarget });
+  }
+  // With no cluster to resolve them for, the services are still checked.
+  const standIn = {
+    namespace: (waiting[0]?.cluster !== HUB_CLUSTER && waiting[0]?.cluster.namespace) || systemNamespace,
+  };
+  return {
+    targets: { clusterRefs },
+    sites: sites.length > 0 ? sites : [{ ...standIn, summaries: [] }],
+    waiting,
+    after: prerequisites.map(profileNameFor),
+  };
+}
+
+function hasSelector({
+  clusterSelector: { matchLabels = {}, matchExpressions = [] } = {},
+}: Fleet['spec'] = {}): boolean {
+  return Object.keys(matchLabels).length + matchExpressions.length > 0;
+}
+
+function prerequisitesOf(source: Fleet, lookup: Lookup): Fleet[] {
+  const find = (name: string): Fleet | undefined => lookup(K0rdentMultiClusterService, { name });
+  const cycle = cycleThrough(source.metadata.name, (name) => find(name)?.spec?.dependsOn ?? []);
+  if (cycle) {
+    throw stall(
+      'DependencyCycle',
+      `spec.dependsOn forms a cycle: ${cycle.join(' → ')}. Remove one of these dependencies.`,
+    );
+  }
+  const isFresh = (one: Fleet): boolean => stateOf(K0rdentMultiClusterService, one).fresh;
+  return (source.spec?.dependsOn ?? []).map((name) => {
+    const needed = find(name);
+    if (!needed || needed.metadata.deletionTimestamp) {
+      throw wait(
+        'DependencyNotFound',
+        `spec.dependsOn names MultiClusterService ${name}, which does not exist or is being deleted. Create it, or ` +
+          'remove the name.',
+      );
+    }
+    // When both are edited at once, the deployer must learn of the other's change first.
+    if (source.status && !isFresh(source) && !isFresh(needed)) throw takingUp(needed);
+    return needed;
+  });
+}
+
+/** The deployer orders the profiles that target a cluster, so a prerequisite's must target it first. */
+function awaitedClustersOf(
+  prerequisites: readonly Fleet[],
+  deployments: readonly ClusterDeployment[],
+  lookup: Lookup,
+): Map<string, Failure> {
+  return new Map(
+    prerequisites.flatMap((needed) => {
+      const profile = lookup(ClusterProfile, { name: profileNameFor(needed) });
+      const targeted = new Set(profile && namedClustersOf(profile).map(keyOf));
+      const keys = clustersSelectedBy(needed, deployments).map(keyOf);
+      return keys.filter((key) => !targeted.has(key)).map((key) => [key, takingUp(needed)] as const);
+    }),
+  );
+}
+
+function takingUp({ metadata }: Fleet): Failure {
+  return progressing(`it depends on MultiClusterService ${metadata.name}, which has not been taken up yet`);
+}
+
+function summariesByCluster(summaries: readonly ClusterSummary[]): Map<string, ClusterSummary[]> {
+  const byCluster = new Map<string, ClusterSummary[]>();
+  for (const summary of summaries) {
+    const key = keyOf({ namespace: summary.metadata.namespace, name: summary.spec.clusterName });
+    byCluster.set(key, [...(byCluster.get(key) ?? []), summary]);
+  }
+  return byCluster;
+}

@@ -1,0 +1,106 @@
+import { ChartError, parseValues } from '@beachhead/charts';
+import { Failure, pathOf, serviceAdditions, stall, validateValue } from '@beachhead/core';
+import type { HelmOptions, K0rdentHelmOptions, KubeObject, ServiceAdditions } from '@beachhead/core';
+import type { ServiceEntry, ServiceSpec } from '@beachhead/core';
+import { attempt } from '../../attempt.ts';
+import { deployOptionsOf } from '../../order/intent/helm-options.ts';
+import { releaseKeyOf, type ReleaseName } from '../../profile-annotations.ts';
+import type { Declared } from '../declared.ts';
+import { servicesIn, type Service } from '../services/service.ts';
+
+/** Under k0rdent's own CRDs, it holds the fields of each service that those lack. */
+const ADDITIONS_ANNOTATION = 'beachhead.dev/services';
+
+type Written = NonNullable<ServiceSpec['services']>[number];
+type Source = KubeObject & { spec?: { serviceSpec?: ServiceSpec } };
+
+export function k0rdentServicesOf(source: Source): Pick<Declared, 'services' | 'kept'> {
+  const listed = withAdditions(source.spec?.serviceSpec?.services ?? [], source);
+  const written = new Map(listed.map((service, index) => [`spec.serviceSpec.services[${index}]`, service]));
+  const entries = new Map([...written].map(([field, service]) => [field, entryOf(service)]));
+  const services = servicesIn(entries).map((service): Service => {
+    const { templateChain, version, helmAction, helmOptions, disable, overrides } = written.get(service.field) ?? {};
+    return {
+      ...service,
+      options: helmOptions,
+      failure: service.failure ?? helmOptionsFailureOf(helmOptions, service.field),
+      ...(templateChain && { chain: templateChain }),
+      ...(version && { version }),
+      ...(helmAction === 'Uninstall' && { uninstall: true }),
+      ...((disable || overrides?.some((one) => one.disable)) && { keep: true }),
+    };
+  });
+  const enabled = new Set(services.map(releaseKeyOf));
+  const kept = listed.map(releaseOf).filter((release) => !enabled.has(releaseKeyOf(release)));
+  return { services: dependenciesFirst(services), kept };
+}
+
+/** A service's options laid over its template's. Unlike HMC's, they are atomic unless told not to be. */
+export function helmOptionsFor(own: K0rdentHelmOptions = {}, inherited: K0rdentHelmOptions = {}): HelmOptions {
+  const { createNamespace, replace, ...options } = { wait: false, atomic: true, ...inherited, ...own };
+  const install = {
+    ...(createNamespace !== undefined && { createNamespace }),
+    ...(replace !== undefined && { replace }),
+  };
+  return {
+    ...options,
+    ...(options.labels && { labels: { ...inherited.labels, ...own.labels } }),
+    ...(Object.keys(install).length > 0 && { installOptions: { ...options.installOptions, ...install } }),
+  };
+}
+
+export function helmOptionsFailureOf(options: K0rdentHelmOptions | undefined, parent: string): Failure | undefined {
+  const checked = attempt(() => deployOptionsOf(options));
+  if (!(checked instanceof Failure)) return undefined;
+  return stall(checked.reason, `${parent}.${checked.message.replace(/^options/, 'helmOptions')}`);
+}
+
+/** An annotation that a person writes, as YAML or JSON. */
+export function annotationIn({ metadata }: KubeObject, name: string): Record<string, unknown> | undefined {
+  const text = metadata.annotations?.[name];
+  try {
+    return text === undefined ? undefined : parseValues(text);
+  } catch (error) {
+    if (!(error instanceof ChartError)) throw error;
+    throw stall('InvalidAnnotation', `annotation ${name} cannot be parsed: ${error.message}. Correct the YAML.`);
+  }
+}
+
+function withAdditions(services: readonly Written[], source: Source): Written[] {
+  const fault = (cause: string): Failure => stall('InvalidAnnotation', `annotation ${ADDITIONS_ANNOTATION} ${cause}`);
+  const merged = [...services];
+  for (const [key, additions] of Object.entries(annotationIn(source, ADDITIONS_ANNOTATION) ?? {})) {
+    const [service, other] = merged.filter((one) => [one.name, releaseKeyOf(releaseOf(one))].includes(key));
+    if (!service) throw fault(`has "${key}", which is no service of this object. Write NAME or NAMESPACE/NAME.`);
+    if (other) throw fault(`has "${key}", which is the name of two services. Write NAMESPACE/NAME.`);
+    const [violation] = validateValue(serviceAdditions, additions);
+    if (violation) throw fault(`is not valid: ${pathOf([key, ...violation.steps])} ${violation.message}. Correct it.`);
+    const twice = Object.keys(additions as ServiceAdditions).find((name) => name in service);
+    if (twice) throw fault(`sets ${twice} for "${key}", which has that already. Remove one of them.`);
+    merged[merged.indexOf(service)] = { ...service, ...(additions as ServiceAdditions) };
+  }
+  return merged;
+}
+
+function releaseOf({ name, namespace }: Pick<Written, 'name' | 'namespace'>): ReleaseName {
+  return { releaseName: name, releaseNamespace: namespace || 'default' };
+}
+
+function entryOf(service: Written): ServiceEntry {
+  const dependsOn = service.dependsOn?.map((dependency) => releaseKeyOf(releaseOf(dependency)));
+  return { ...service, namespace: releaseOf(service).releaseNamespace, dependsOn };
+}
+
+/** Unless `continueOnError` is set, each service waits for the one before it, which must not be waiting for it. */
+function dependenciesFirst(services: readonly Service[]): Service[] {
+  const byKey = new Map(services.map((service) => [releaseKeyOf(service), service]));
+  const [seen, ordered] = [new Set<Service>(), [] as Service[]];
+  const visit = (service: Service | undefined): void => {
+    if (!service || seen.has(service)) return;
+    seen.add(service);
+    for (const key of service.dependsOn ?? []) visit(byKey.get(key));
+    ordered.push(service);
+  };
+  services.forEach(visit);
+  return ordered;
+}

@@ -1,0 +1,75 @@
+import { keyOf, type ClusterProfile, type ObjectName } from '@beachhead/core';
+import { profileOn } from '../cluster-variants.ts';
+import { namedClustersOf } from '../order/cluster-targets.ts';
+import { releaseKeyOf } from '../profile-annotations.ts';
+import { rolloutStateOf } from '../rollout/rollout-record.ts';
+import type { Declared, Site, Surroundings } from './declared.ts';
+import { apiOf } from './service-apis.ts';
+import { releasesFor, resolveService, type Release, type ResolvedService } from './services/releases.ts';
+import { currentUsesOf, type TemplateUse } from './templates/template-use.ts';
+
+/** Clusters that have the same templates and have come equally far, and what the services come to there. */
+export interface SiteGroup {
+  namespace: string;
+  /** Empty when the group stands for all. */
+  clusters: ObjectName[];
+  /** One for each that is declared. */
+  services: ResolvedService[];
+  releases: Release[];
+}
+
+interface History {
+  /** The stored profile as it is on those clusters, unless they are new to it. */
+  before: ClusterProfile | undefined;
+  uses: Map<string, TemplateUse>;
+}
+
+/** Resolves the services once for each group of like sites. The largest group comes first. */
+export function resolveSites(
+  declared: Declared,
+  sites: readonly Site[],
+  surroundings: Surroundings,
+  previous: ClusterProfile | undefined,
+): SiteGroup[] {
+  const targeted = new Set(previous && namedClustersOf(previous).map(keyOf));
+  const isRollingOut = declared.rollout && previous && rolloutStateOf(previous)?.phase !== 'Complete';
+  const groups = new Map<ClusterProfile | undefined, Map<string, SiteGroup>>();
+  for (const site of sites) {
+    const { namespace, cluster } = site;
+    const stored = !cluster || targeted.has(keyOf(cluster)) ? previous : undefined;
+    const before = stored && profileOn(stored, cluster);
+    // A step that only the first clusters have taken may yet be rolled back.
+    const uses = currentUsesOf(stored, declared.walksChains && isRollingOut ? [] : site.summaries, cluster);
+    const alike = groups.get(before) ?? new Map<string, SiteGroup>();
+    const id = JSON.stringify([namespace, isAway(site), [...uses]]);
+    const group = alike.get(id) ?? resolveSite(declared, site, { before, uses }, surroundings);
+    if (cluster) group.clusters.push(cluster);
+    groups.set(before, alike.set(id, group));
+  }
+  return [...groups.values()]
+    .flatMap((alike) => [...alike.values()])
+    .sort((a, b) => b.clusters.length - a.clusters.length);
+}
+
+function resolveSite(declared: Declared, site: Site, { before, uses }: History, surroundings: Surroundings): SiteGroup {
+  const { source, kept } = declared;
+  const { namespace } = site;
+  const { systemNamespace, lookup } = surroundings;
+  const reach = { namespace, systemNamespace, lookup, fleetWide: !source.metadata.namespace, api: apiOf(source) };
+  const services = declared.services.map((service) => {
+    const use = uses.get(releaseKeyOf(service));
+    const valuesFrom = isAway(site) ? service.valuesFrom?.map((one) => ({ namespace, ...one })) : service.valuesFrom;
+    return resolveService(declared.step({ ...service, valuesFrom }, use, reach, surroundings), reach, use);
+  });
+  // A kept entry goes on rolling out, and a move that waits for it must see it arrive.
+  const releases = releasesFor(services, before, { uses, kept }).map((release) => ({
+    ...release,
+    use: release.use && { ...release.use, deployed: uses.get(releaseKeyOf(release.entry))?.deployed },
+  }));
+  return { namespace, clusters: [], services, releases };
+}
+
+/** The hub takes its values from where its templates are, and not from the namespace that it is registered in. */
+function isAway({ namespace, cluster }: Site): boolean {
+  return cluster !== undefined && cluster.namespace !== namespace;
+}
