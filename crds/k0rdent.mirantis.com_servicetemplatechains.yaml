@@ -86,7 +86,6 @@ spec:
               x-kubernetes-validations:
                 - rule: self == oldSelf
                   message: "the spec cannot be changed: make a chain with another name"
-              default: {}
             status:
               type: object
               properties:
@@ -141,6 +140,8 @@ spec:
                   type: string
                   description: What is wrong, and the fix.
               description: Whether services can use the chain.
+          required:
+            - spec
     - name: v1alpha1
       served: true
       storage: false
@@ -211,7 +212,6 @@ spec:
               x-kubernetes-validations:
                 - rule: self == oldSelf
                   message: "the spec cannot be changed: make a chain with another name"
-              default: {}
             status:
               type: object
               properties:
@@ -266,3 +266,5 @@ spec:
                   type: string
                   description: What is wrong, and the fix.
               description: Whether services can use the chain.
+          required:
+            - spec

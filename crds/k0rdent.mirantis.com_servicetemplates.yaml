@@ -1789,7 +1789,6 @@ spec:
                   message: set exactly one of helm, resources and kustomize
                 - rule: self == oldSelf
                   message: "the spec cannot be changed: make a template with another name"
-              default: {}
             status:
               type: object
               properties:
@@ -1953,6 +1952,8 @@ spec:
                       description: The kind and name of the first ten.
                   description: The objects that have releases from this template. It cannot be deleted until there is none.
               description: Whether the template can be used, and what its chart says of itself.
+          required:
+            - spec
     - name: v1alpha1
       served: true
       storage: false
@@ -3724,7 +3725,6 @@ spec:
                   message: set exactly one of helm, resources and kustomize
                 - rule: self == oldSelf
                   message: "the spec cannot be changed: make a template with another name"
-              default: {}
             status:
               type: object
               properties:
@@ -3888,3 +3888,5 @@ spec:
                       description: The kind and name of the first ten.
                   description: The objects that have releases from this template. It cannot be deleted until there is none.
               description: Whether the template can be used, and what its chart says of itself.
+          required:
+            - spec

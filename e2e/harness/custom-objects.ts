@@ -1,7 +1,6 @@
 import { CustomResourceDefinition, kindAt, type AnyObject, type Kind, type KubeClient } from '@beachhead/core';
 
-const GROUPS =
-  /(hmc\.mirantis\.com|toolkit\.fluxcd\.io|projectsveltos\.io|cluster\.x-k8s\.io|siji\.io|beachhead\.dev)$/;
+const GROUPS = /(\.mirantis\.com|toolkit\.fluxcd\.io|projectsveltos\.io|cluster\.x-k8s\.io|siji\.io|beachhead\.dev)$/;
 
 /** Every object on a cluster of the API groups that Beachhead reads or writes. */
 export async function customObjects(client: KubeClient): Promise<{ kind: Kind<AnyObject>; object: AnyObject }[]> {

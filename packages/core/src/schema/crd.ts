@@ -35,6 +35,7 @@ export function crdOf(kind: DefinedKind): AnyObject {
 }
 
 export function openApiSchemaOf({ definition: { description, spec, status } }: DefinedKind): Schema {
+  const isDemanded = spec.required ?? spec['x-kubernetes-validations']?.some(({ rule }) => rule.includes('oldSelf'));
   const root: Schema = {
     type: 'object',
     description,
@@ -42,11 +43,11 @@ export function openApiSchemaOf({ definition: { description, spec, status } }: D
       apiVersion: { type: 'string', description: 'The group and version of this object.' },
       kind: { type: 'string', description: 'The kind of this object.' },
       metadata: { type: 'object' },
-      // Controllers can count on a spec: it is demanded where it has a required field, and filled in elsewhere.
-      spec: spec.required ? spec : { ...spec, default: {} },
+      // Controllers can count on a spec: it is demanded where it has a required field or cannot be changed, and filled in elsewhere.
+      spec: isDemanded ? spec : { ...spec, default: {} },
       status,
     },
-    ...(spec.required && { required: ['spec'] }),
+    ...(isDemanded && { required: ['spec'] }),
   };
   return mapSchema(root, ({ 'x-beachhead-support': _, ...standard }) => standard);
 }

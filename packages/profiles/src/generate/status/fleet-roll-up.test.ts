@@ -13,6 +13,7 @@ const source = {
   spec: { clusterSelector: { matchLabels: { env: 'prod' } } },
 };
 const profile = clusterProfileFor(declaredInHmc(source), {
+  targets: source.spec,
   releases: [{ entry: dns, use: { template: 'v2', deployed: 'v1' } }],
 });
 const REPORTS = {

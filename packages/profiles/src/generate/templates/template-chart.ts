@@ -97,7 +97,7 @@ export function sharedChart(spec: HelmChartSpec, { systemNamespace }: Defaults):
  */
 export function isOwnChart(source: KubeObject, template?: AnyTemplate): boolean {
   const maker = makerOf(source);
-  if (!template) return maker?.name === source.metadata.name;
+  if (!template) return maker !== undefined && maker.name === source.metadata.name;
   const restoredSpare = !source.metadata.ownerReferences?.length && maker?.name === spareNameOf(template);
   return maker?.group === apiOf(template).group && (maker.name === template.metadata.name || restoredSpare);
 }
