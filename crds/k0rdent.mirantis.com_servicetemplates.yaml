@@ -130,7 +130,7 @@ spec:
                                 - cosign
                                 - notation
                               type: string
-                              description: The tool that signed the chart.
+                              description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                               default: cosign
                             secretRef:
                               type: object
@@ -140,16 +140,24 @@ spec:
                                 name:
                                   type: string
                                   description: The name of the object, which is in this namespace.
-                              description: A Secret with the public keys to trust.
+                              description: A Secret with the public keys to trust, under keys that end in .pub.
                             matchOIDCIdentity:
                               type: array
                               items:
                                 type: object
-                                description: One entry, stored as written.
-                                x-kubernetes-preserve-unknown-fields: true
-                              description: The `issuer` and `subject` of each keyless signer to trust.
-                          description: "Check an OCI chart's signature before storing it. Beachhead does not implement this: using it stalls the
-                            object."
+                                required:
+                                  - issuer
+                                  - subject
+                                properties:
+                                  issuer:
+                                    type: string
+                                    description: A regular expression for the issuer of the signer's identity.
+                                  subject:
+                                    type: string
+                                    description: A regular expression for the signer's name.
+                                description: One signer.
+                              description: The keyless signers to trust. Without `secretRef`, there must be at least one.
+                          description: Check the chart's signature before storing it. Only for an OCI registry.
                         accessFrom:
                           type: object
                           required:
@@ -621,7 +629,7 @@ spec:
                                         - cosign
                                         - notation
                                       type: string
-                                      description: The tool that signed the artifact.
+                                      description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                                       default: cosign
                                     secretRef:
                                       type: object
@@ -647,7 +655,7 @@ spec:
                                             type: string
                                             description: A regular expression for the signer's name.
                                         description: One signer.
-                                      description: The keyless signers to trust.
+                                      description: The keyless signers to trust. Without `secretRef`, there must be at least one.
                                     trustedRootSecretRef:
                                       type: object
                                       required:
@@ -657,8 +665,7 @@ spec:
                                           type: string
                                           description: The name of the object, which is in this namespace.
                                       description: A Secret with the Sigstore roots in `trusted_root.json`.
-                                  description: "Check the artifact's signature before storing it. Beachhead does not implement this: using it stalls the
-                                    object."
+                                  description: Check the artifact's signature before storing it.
                               description: The spec of an OCIRepository.
                           description: A source to make for this template, under its name.
                           x-kubernetes-validations:
@@ -1102,7 +1109,7 @@ spec:
                                     - cosign
                                     - notation
                                   type: string
-                                  description: The tool that signed the artifact.
+                                  description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                                   default: cosign
                                 secretRef:
                                   type: object
@@ -1128,7 +1135,7 @@ spec:
                                         type: string
                                         description: A regular expression for the signer's name.
                                     description: One signer.
-                                  description: The keyless signers to trust.
+                                  description: The keyless signers to trust. Without `secretRef`, there must be at least one.
                                 trustedRootSecretRef:
                                   type: object
                                   required:
@@ -1138,8 +1145,7 @@ spec:
                                       type: string
                                       description: The name of the object, which is in this namespace.
                                   description: A Secret with the Sigstore roots in `trusted_root.json`.
-                              description: "Check the artifact's signature before storing it. Beachhead does not implement this: using it stalls the
-                                object."
+                              description: Check the artifact's signature before storing it.
                           description: The spec of an OCIRepository.
                       description: A source to make for this template, under its name.
                       x-kubernetes-validations:
@@ -1579,7 +1585,7 @@ spec:
                                     - cosign
                                     - notation
                                   type: string
-                                  description: The tool that signed the artifact.
+                                  description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                                   default: cosign
                                 secretRef:
                                   type: object
@@ -1605,7 +1611,7 @@ spec:
                                         type: string
                                         description: A regular expression for the signer's name.
                                     description: One signer.
-                                  description: The keyless signers to trust.
+                                  description: The keyless signers to trust. Without `secretRef`, there must be at least one.
                                 trustedRootSecretRef:
                                   type: object
                                   required:
@@ -1615,8 +1621,7 @@ spec:
                                       type: string
                                       description: The name of the object, which is in this namespace.
                                   description: A Secret with the Sigstore roots in `trusted_root.json`.
-                              description: "Check the artifact's signature before storing it. Beachhead does not implement this: using it stalls the
-                                object."
+                              description: Check the artifact's signature before storing it.
                           description: The spec of an OCIRepository.
                       description: A source to make for this template, under its name.
                       x-kubernetes-validations:
@@ -2066,7 +2071,7 @@ spec:
                                 - cosign
                                 - notation
                               type: string
-                              description: The tool that signed the chart.
+                              description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                               default: cosign
                             secretRef:
                               type: object
@@ -2076,16 +2081,24 @@ spec:
                                 name:
                                   type: string
                                   description: The name of the object, which is in this namespace.
-                              description: A Secret with the public keys to trust.
+                              description: A Secret with the public keys to trust, under keys that end in .pub.
                             matchOIDCIdentity:
                               type: array
                               items:
                                 type: object
-                                description: One entry, stored as written.
-                                x-kubernetes-preserve-unknown-fields: true
-                              description: The `issuer` and `subject` of each keyless signer to trust.
-                          description: "Check an OCI chart's signature before storing it. Beachhead does not implement this: using it stalls the
-                            object."
+                                required:
+                                  - issuer
+                                  - subject
+                                properties:
+                                  issuer:
+                                    type: string
+                                    description: A regular expression for the issuer of the signer's identity.
+                                  subject:
+                                    type: string
+                                    description: A regular expression for the signer's name.
+                                description: One signer.
+                              description: The keyless signers to trust. Without `secretRef`, there must be at least one.
+                          description: Check the chart's signature before storing it. Only for an OCI registry.
                         accessFrom:
                           type: object
                           required:
@@ -2557,7 +2570,7 @@ spec:
                                         - cosign
                                         - notation
                                       type: string
-                                      description: The tool that signed the artifact.
+                                      description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                                       default: cosign
                                     secretRef:
                                       type: object
@@ -2583,7 +2596,7 @@ spec:
                                             type: string
                                             description: A regular expression for the signer's name.
                                         description: One signer.
-                                      description: The keyless signers to trust.
+                                      description: The keyless signers to trust. Without `secretRef`, there must be at least one.
                                     trustedRootSecretRef:
                                       type: object
                                       required:
@@ -2593,8 +2606,7 @@ spec:
                                           type: string
                                           description: The name of the object, which is in this namespace.
                                       description: A Secret with the Sigstore roots in `trusted_root.json`.
-                                  description: "Check the artifact's signature before storing it. Beachhead does not implement this: using it stalls the
-                                    object."
+                                  description: Check the artifact's signature before storing it.
                               description: The spec of an OCIRepository.
                           description: A source to make for this template, under its name.
                           x-kubernetes-validations:
@@ -3038,7 +3050,7 @@ spec:
                                     - cosign
                                     - notation
                                   type: string
-                                  description: The tool that signed the artifact.
+                                  description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                                   default: cosign
                                 secretRef:
                                   type: object
@@ -3064,7 +3076,7 @@ spec:
                                         type: string
                                         description: A regular expression for the signer's name.
                                     description: One signer.
-                                  description: The keyless signers to trust.
+                                  description: The keyless signers to trust. Without `secretRef`, there must be at least one.
                                 trustedRootSecretRef:
                                   type: object
                                   required:
@@ -3074,8 +3086,7 @@ spec:
                                       type: string
                                       description: The name of the object, which is in this namespace.
                                   description: A Secret with the Sigstore roots in `trusted_root.json`.
-                              description: "Check the artifact's signature before storing it. Beachhead does not implement this: using it stalls the
-                                object."
+                              description: Check the artifact's signature before storing it.
                           description: The spec of an OCIRepository.
                       description: A source to make for this template, under its name.
                       x-kubernetes-validations:
@@ -3515,7 +3526,7 @@ spec:
                                     - cosign
                                     - notation
                                   type: string
-                                  description: The tool that signed the artifact.
+                                  description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                                   default: cosign
                                 secretRef:
                                   type: object
@@ -3541,7 +3552,7 @@ spec:
                                         type: string
                                         description: A regular expression for the signer's name.
                                     description: One signer.
-                                  description: The keyless signers to trust.
+                                  description: The keyless signers to trust. Without `secretRef`, there must be at least one.
                                 trustedRootSecretRef:
                                   type: object
                                   required:
@@ -3551,8 +3562,7 @@ spec:
                                       type: string
                                       description: The name of the object, which is in this namespace.
                                   description: A Secret with the Sigstore roots in `trusted_root.json`.
-                              description: "Check the artifact's signature before storing it. Beachhead does not implement this: using it stalls the
-                                object."
+                              description: Check the artifact's signature before storing it.
                           description: The spec of an OCIRepository.
                       description: A source to make for this template, under its name.
                       x-kubernetes-validations:

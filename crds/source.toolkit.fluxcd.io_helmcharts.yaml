@@ -129,7 +129,7 @@ spec:
                         - cosign
                         - notation
                       type: string
-                      description: The tool that signed the chart.
+                      description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                       default: cosign
                     secretRef:
                       type: object
@@ -139,16 +139,24 @@ spec:
                         name:
                           type: string
                           description: The name of the object, which is in this namespace.
-                      description: A Secret with the public keys to trust.
+                      description: A Secret with the public keys to trust, under keys that end in .pub.
                     matchOIDCIdentity:
                       type: array
                       items:
                         type: object
-                        description: One entry, stored as written.
-                        x-kubernetes-preserve-unknown-fields: true
-                      description: The `issuer` and `subject` of each keyless signer to trust.
-                  description: "Check an OCI chart's signature before storing it. Beachhead does not implement this: using it stalls the
-                    object."
+                        required:
+                          - issuer
+                          - subject
+                        properties:
+                          issuer:
+                            type: string
+                            description: A regular expression for the issuer of the signer's identity.
+                          subject:
+                            type: string
+                            description: A regular expression for the signer's name.
+                        description: One signer.
+                      description: The keyless signers to trust. Without `secretRef`, there must be at least one.
+                  description: Check the chart's signature before storing it. Only for an OCI registry.
                 accessFrom:
                   type: object
                   required:
@@ -383,7 +391,7 @@ spec:
                         - cosign
                         - notation
                       type: string
-                      description: The tool that signed the chart.
+                      description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                       default: cosign
                     secretRef:
                       type: object
@@ -393,16 +401,24 @@ spec:
                         name:
                           type: string
                           description: The name of the object, which is in this namespace.
-                      description: A Secret with the public keys to trust.
+                      description: A Secret with the public keys to trust, under keys that end in .pub.
                     matchOIDCIdentity:
                       type: array
                       items:
                         type: object
-                        description: One entry, stored as written.
-                        x-kubernetes-preserve-unknown-fields: true
-                      description: The `issuer` and `subject` of each keyless signer to trust.
-                  description: "Check an OCI chart's signature before storing it. Beachhead does not implement this: using it stalls the
-                    object."
+                        required:
+                          - issuer
+                          - subject
+                        properties:
+                          issuer:
+                            type: string
+                            description: A regular expression for the issuer of the signer's identity.
+                          subject:
+                            type: string
+                            description: A regular expression for the signer's name.
+                        description: One signer.
+                      description: The keyless signers to trust. Without `secretRef`, there must be at least one.
+                  description: Check the chart's signature before storing it. Only for an OCI registry.
                 accessFrom:
                   type: object
                   required:

@@ -155,7 +155,7 @@ spec:
                         - cosign
                         - notation
                       type: string
-                      description: The tool that signed the artifact.
+                      description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                       default: cosign
                     secretRef:
                       type: object
@@ -181,7 +181,7 @@ spec:
                             type: string
                             description: A regular expression for the signer's name.
                         description: One signer.
-                      description: The keyless signers to trust.
+                      description: The keyless signers to trust. Without `secretRef`, there must be at least one.
                     trustedRootSecretRef:
                       type: object
                       required:
@@ -191,8 +191,7 @@ spec:
                           type: string
                           description: The name of the object, which is in this namespace.
                       description: A Secret with the Sigstore roots in `trusted_root.json`.
-                  description: "Check the artifact's signature before storing it. Beachhead does not implement this: using it stalls the
-                    object."
+                  description: Check the artifact's signature before storing it.
               description: Where the artifact is, and which of its versions and files to store.
             status:
               type: object
@@ -444,7 +443,7 @@ spec:
                         - cosign
                         - notation
                       type: string
-                      description: The tool that signed the artifact.
+                      description: "The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object."
                       default: cosign
                     secretRef:
                       type: object
@@ -470,7 +469,7 @@ spec:
                             type: string
                             description: A regular expression for the signer's name.
                         description: One signer.
-                      description: The keyless signers to trust.
+                      description: The keyless signers to trust. Without `secretRef`, there must be at least one.
                     trustedRootSecretRef:
                       type: object
                       required:
@@ -480,8 +479,7 @@ spec:
                           type: string
                           description: The name of the object, which is in this namespace.
                       description: A Secret with the Sigstore roots in `trusted_root.json`.
-                  description: "Check the artifact's signature before storing it. Beachhead does not implement this: using it stalls the
-                    object."
+                  description: Check the artifact's signature before storing it.
               description: Where the artifact is, and which of its versions and files to store.
             status:
               type: object

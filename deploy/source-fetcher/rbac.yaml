@@ -17,14 +17,18 @@ metadata:
 rules:
   # patch sets the finalizer.
   - apiGroups: [source.toolkit.fluxcd.io]
-    resources: [helmrepositories, gitrepositories, buckets, helmcharts]
+    resources: [helmrepositories, gitrepositories, buckets, ocirepositories, helmcharts]
     verbs: [get, list, watch, patch]
   - apiGroups: [source.toolkit.fluxcd.io]
-    resources: [helmrepositories/status, gitrepositories/status, buckets/status, helmcharts/status]
+    resources: [helmrepositories/status, gitrepositories/status, buckets/status, ocirepositories/status, helmcharts/status]
     verbs: [patch]
   # Repositories' credentials. Only metadata is watched, but RBAC cannot say so.
   - apiGroups: ['']
     resources: [secrets]
+    verbs: [get, list, watch]
+  # For the pull Secrets of an OCIRepository's serviceAccountName.
+  - apiGroups: ['']
+    resources: [serviceaccounts]
     verbs: [get, list, watch]
   - apiGroups: ['']
     resources: [events]

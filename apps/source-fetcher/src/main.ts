@@ -1,10 +1,11 @@
 import { defaultLimits } from '@beachhead/charts';
 import { addressFlag, countFlag, durationFlag, optionalFlag, runApp, textFlag } from '@beachhead/core';
-import { DEFAULT_GIT_SIZE, defaultBucketLimits } from '@beachhead/sources';
+import { DEFAULT_GIT_SIZE, DEFAULT_OCI_SIZE, defaultBucketLimits } from '@beachhead/sources';
 import { helmCharts } from './charts/helm-charts.ts';
 import { allowCloudProviders, cloudProvidersFlag } from './cloud/cloud-login.ts';
 import { buckets } from './files/buckets.ts';
 import { gitRepositories } from './files/git-repositories.ts';
+import { ociRepositories } from './files/oci-repositories.ts';
 import { helmRepositories } from './repositories/helm-repositories.ts';
 import { runSources } from './sources/run-sources.ts';
 import { startArchiveServer } from './store/archive-server.ts';
@@ -36,6 +37,11 @@ runApp({
     helmChartMaxNesting: countFlag('most levels of subcharts', defaultLimits.nesting),
     bucketMaxSize: countFlag('most bytes stored from one bucket', defaultBucketLimits.size),
     bucketMaxObjects: countFlag('most objects listed from one bucket', defaultBucketLimits.objects),
+    ociMaxSize: countFlag(
+      "largest layer of an OCIRepository, and largest sum of that layer's files, in bytes",
+      DEFAULT_OCI_SIZE,
+    ),
+    sigstoreTrustedRoot: optionalFlag("trusted_root.json for keyless signatures; else the public Sigstore's", 'file'),
   },
   async start(context) {
     const { flags } = context;
@@ -56,7 +62,8 @@ runApp({
       buckets(store, { size: flags.bucketMaxSize, objects: flags.bucketMaxObjects }),
       helmRepositories(store, limits),
       gitRepositories(store, flags.gitMaxSize),
-      helmCharts(store, limits),
+      ociRepositories(store, { maxSize: flags.ociMaxSize, rootFile: flags.sigstoreTrustedRoot }),
+      helmCharts(store, limits, flags.sigstoreTrustedRoot),
     ];
     return runSources(controllers, store, server, context);
   },

@@ -10,6 +10,7 @@ const ALIASES: Record<string, string> = {
   HelmRepository: 'index.yaml',
   HelmChart: 'latest.tar.gz',
   Bucket: 'latest.tar.gz',
+  OCIRepository: 'latest.tar.gz',
 };
 
 /** The rules of Flux's contract that a source's status breaks. It must have been written for the present spec. */
@@ -18,7 +19,9 @@ export function contractBreaches({ kind, metadata, status = {} }: Source): strin
   const [ready, reconciling, stalled, inStorage] = ['Ready', 'Reconciling', 'Stalled', 'ArtifactInStorage'].map(
     (type) => findCondition(conditions, type),
   );
-  const [failure] = FAILURES.flatMap((type) => findCondition(conditions, type) ?? []);
+  const verified = findCondition(conditions, 'SourceVerified');
+  const [other] = FAILURES.flatMap((type) => findCondition(conditions, type) ?? []);
+  const failure = verified?.status === 'False' ? verified : other;
   const isReady = ready?.status === 'True';
   const cause = isReady ? inStorage : failure;
   const folder = `${kind.toLowerCase()}/${metadata.namespace}/${metadata.name}`;
@@ -26,7 +29,9 @@ export function contractBreaches({ kind, metadata, status = {} }: Source): strin
   const rules = {
     'no type of condition comes twice': new Set(conditions.map(({ type }) => type)).size === conditions.length,
     'each condition has the generation': conditions.every((one) => one.observedGeneration === metadata.generation),
-    'only Ready is ever not True': conditions.every((one) => one === ready || one.status === 'True'),
+    'only Ready and SourceVerified are ever not True': conditions.every(
+      (one) => one === ready || one === verified || one.status === 'True',
+    ),
     'it is exactly one of Ready, Reconciling and Stalled': [isReady, reconciling, stalled].filter(Boolean).length === 1,
     'Ready is False when there is a failure, and only then': (ready?.status === 'False') === Boolean(failure),
     'Ready repeats its cause':

@@ -4,5 +4,15 @@ export { defaultBucketLimits, readBucket } from './buckets/read-bucket.ts';
 export { DEFAULT_GIT_SIZE, readGitRepository, sweepGitWork } from './git/read-git-repository.ts';
 export type { RemoteFiles, SourceReader } from './remote-files.ts';
 
+// The artifact of an OCIRepository
+export { openOciRepository } from './oci/oci-access.ts';
+export { DEFAULT_OCI_SIZE, type OciRevision, pullOciArchive, resolveOciRef } from './oci/oci-artifact.ts';
+export { ociFailure } from './oci/oci-failure.ts';
+
+// What is wrong with a spec, as far as can be told offline
+export { ociFaultsOf } from './oci/oci-spec.ts';
+export { type SpecFault, stallOnFaults } from './spec-fault.ts';
+export { chartVerifyFaultsOf, VERIFICATION_ERROR } from './verify/verify-spec.ts';
+
 // The Secrets that a source names
-export { type NamedSecret, secretIn, tlsIn } from './secrets/named-secret.ts';
+export { namedSecret, type NamedSecret, secretIn, tlsIn } from './secrets/named-secret.ts';

@@ -78,7 +78,7 @@ test.each([
   ],
   ['an unsupported field', profile('\n  tier: 1\n  setRefs: [a]'), 6, 'does not implement spec.setRefs'],
   [
-    'an unsupported field of a chartSpec',
+    'a keyless chartSpec with no identity',
     object(HMC, 'ServiceTemplate', `{helm: {chartSpec: ${chartSpec}}}`),
     4,
     'chartSpec.verify',
@@ -99,7 +99,7 @@ test.each([
   ['helm.cattle.io/v1', 'HelmChart'],
   ['cluster.open-cluster-management.io/v1', 'ManagedCluster'],
   [HMC, 'ClusterTemplate'],
-  ['source.toolkit.fluxcd.io/v1', 'OCIRepository'],
+  ['source.toolkit.fluxcd.io/v1', 'ExternalArtifact'],
 ])('passes over %s %s', (apiVersion, kind) => {
   expect(check(object(apiVersion, kind))).toMatchObject({ objects: [{ result: 'skipped' }], problems: [] });
 });

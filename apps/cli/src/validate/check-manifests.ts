@@ -2,6 +2,7 @@ import type { Manifest, Place, Problem, Reading } from '../manifests/manifest.ts
 import { valueAt, type Finding } from './finding.ts';
 import { identifyKind, namesakeFindings } from './identify-kind.ts';
 import { alteredVersions, schemaFindings } from './schema-findings.ts';
+import { sourceFindings } from './source-findings.ts';
 import { stallFindings } from './stall-findings.ts';
 
 export interface CheckedObject extends Place {
@@ -22,7 +23,7 @@ export interface Verdict {
 export function checkManifests(reading: Reading): Verdict {
   const problems = [...reading.problems];
   const objects = reading.manifests.map((manifest): CheckedObject => {
-    const findings = findingsOf(manifest);
+    const findings = findingsOf(manifest, reading.manifests);
     for (const { steps, severity = 'error', message } of findings ?? []) {
       problems.push({ ...manifest.placeOf(steps), severity, message });
     }
@@ -43,12 +44,13 @@ export function checkManifests(reading: Reading): Verdict {
   return { objects, problems };
 }
 
-function findingsOf(manifest: Manifest): Finding[] | undefined {
+function findingsOf(manifest: Manifest, all: readonly Manifest[]): Finding[] | undefined {
   const { kind, findings } = identifyKind(manifest.object);
   if (!kind) return findings.length > 0 ? findings : undefined;
   const namesake = namesakeFindings(kind, manifest.object);
   if (namesake.length > 0) return namesake;
   const refused = schemaFindings(kind, manifest);
   if (refused.length > 0) return [...findings, ...refused];
-  return [...findings, ...stallFindings(kind, manifest.object), ...alteredVersions(manifest)];
+  const stalls = [...stallFindings(kind, manifest.object), ...sourceFindings(kind, manifest, all)];
+  return [...findings, ...stalls, ...alteredVersions(manifest)];
 }

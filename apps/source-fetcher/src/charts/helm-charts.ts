@@ -1,7 +1,9 @@
 import type { Limits } from '@beachhead/charts';
 import { chartSourceKinds, HelmChart, HelmRepository } from '@beachhead/core';
 import type { Artifact, Controller, Pass } from '@beachhead/core';
+import { chartVerifyFaultsOf, stallOnFaults } from '@beachhead/sources';
 import { sourceController, type Fetched } from '../sources/source-controller.ts';
+import { verificationOf } from '../sources/verification.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { builtChart } from './built-charts.ts';
 import { ChartFinder } from './chart-finder.ts';
@@ -10,12 +12,14 @@ import { pulledChart } from './pulled-charts.ts';
 import { describeChart } from './stored-chart.ts';
 
 /** Keeps an archive for each HelmChart, pulled from its repository or built from the files of its source. */
-export function helmCharts(store: ArtifactStore, limits: Limits): Controller {
+export function helmCharts(store: ArtifactStore, limits: Limits, rootFile: string | undefined): Controller {
   const finder = new ChartFinder(store, limits);
 
   async function fetch(chart: HelmChart, kept: Artifact | undefined, pass: Pass): Promise<Fetched<HelmChart>> {
+    stallOnFaults(chart, chartVerifyFaultsOf(chart.spec, undefined));
     const source = sourceOf(chart, pass.hub);
-    const works = { store, finder, limits, ...pass };
+    stallOnFaults(chart, chartVerifyFaultsOf(chart.spec, (source as HelmRepository).spec));
+    const works = { store, finder, limits, verification: await verificationOf(chart, rootFile, pass), ...pass };
     const stored = await (chart.spec.sourceRef.kind === HelmRepository.kind
       ? pulledChart(chart, source as HelmRepository, kept, works)
       : builtChart(chart, source, kept, works));

@@ -1,6 +1,7 @@
 import { isFullVersion, readMetadata, versionWith, type BuiltChart, type Limits } from '@beachhead/charts';
 import { messageOf, type Artifact, type HelmChart, type HelmRepository, type Pass } from '@beachhead/core';
 import { repositoryFailure } from '../repositories/repository-failure.ts';
+import type { Verification } from '../sources/verification.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { build, changesOf } from './chart-build.ts';
 import { originOf, type ChartFinder, type FoundChart } from './chart-finder.ts';
@@ -11,6 +12,8 @@ export interface ChartWorks {
   store: ArtifactStore;
   finder: ChartFinder;
   limits: Limits;
+  /** If the chart has `verify`. A stored chart then counts only if it was verified in this very way. */
+  verification?: Verification;
 }
 
 /**
@@ -43,7 +46,8 @@ async function registryChart(
   const { valuesFiles, versionMetadata } = changesOf(chart);
   const check = await registryCheckOf(chart, repository, kept, works.hub);
   const origin = URL.canParse(repository.spec.url) && originOf(repository, spec.chart);
-  const stored = origin ? keptChart(chart, kept, { [ORIGIN]: origin }, valuesFiles) : undefined;
+  const trust = works.verification?.provenance;
+  const stored = origin ? keptChart(chart, kept, { [ORIGIN]: origin, ...trust }, valuesFiles) : undefined;
   const exact = isFullVersion(spec.version ?? '');
   if (stored && !check.due) {
     if (exact) return stored;
@@ -60,7 +64,7 @@ async function registryChart(
     works.hub.event(chart, { type: 'Warning', reason: 'CheckPostponed', message });
     return stored;
   }
-  const renew = check.due === 'requested' && found.chosen.digest !== kept?.digest;
+  const renew = check.due === 'requested' && (trust !== undefined || found.chosen.digest !== kept?.digest);
   const { artifact, ...rest } = await keptOrPulled(chart, repository, found, { kept, renew }, works);
   const metadata = { ...artifact.metadata, ...check.record };
   return { ...rest, artifact: { ...artifact, metadata } };
@@ -72,11 +76,11 @@ async function keptOrPulled(
   repository: HelmRepository,
   found: FoundChart,
   { kept, renew = false }: { kept: Artifact | undefined; renew?: boolean },
-  { store, limits, signal }: ChartWorks & Pass,
+  { store, limits, verification, signal }: ChartWorks & Pass,
 ): Promise<StoredChart> {
   const changes = changesOf(chart);
   const version = versionWith(found.chosen.version, changes.versionMetadata);
-  const provenance = { [ORIGIN]: found.origin };
+  const provenance = { [ORIGIN]: found.origin, ...verification?.provenance };
   const current = chart.status?.observedGeneration === chart.metadata.generation && kept?.revision === version;
 
   const pull = async (): Promise<BuiltChart> => {
@@ -84,12 +88,26 @@ async function keptOrPulled(
     if (changes.valuesFiles.length > 0) return build(chart, { ...changes, from: { archive }, limits });
     return { ...(await readMetadata(archive, limits)), archive, packaged: false, valuesFiles: [] };
   };
+  const verifyAndStore = async (): Promise<StoredChart> => {
+    const record = verification && (await verifyChart(found, verification, signal));
+    return storeChart(store, chart, { ...(await pull()), version }, { ...provenance, ...record });
+  };
   try {
     const stored =
-      (current && !renew && keptChart(chart, kept, provenance, changes.valuesFiles)) ||
-      (await storeChart(store, chart, { ...(await pull()), version }, provenance));
+      (current && !renew && keptChart(chart, kept, provenance, changes.valuesFiles)) || (await verifyAndStore());
     return { ...stored, sourceRevision: found.indexRevision };
   } catch (error) {
     throw outdating(repositoryFailure(error, repository, 'chart'), kept, version);
   }
+}
+
+/** The archive is then pulled by the digest that this manifest gives it, so a tag that moves changes nothing. */
+function verifyChart(
+  { remote, chosen, origin }: FoundChart,
+  verification: Verification,
+  signal: AbortSignal,
+): Promise<Record<string, string>> {
+  const artifacts = remote.artifactsOf?.(chosen.name);
+  if (!artifacts || !chosen.manifestDigest) throw new Error(`${origin} is not in a registry, and cannot be verified`);
+  return verification.check(artifacts, chosen.manifestDigest, signal);
 }

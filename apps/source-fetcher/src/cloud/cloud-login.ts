@@ -1,6 +1,8 @@
-import { messageOf, retry, stall, titleOf, type Flag, type HelmRepository } from '@beachhead/core';
+import { messageOf, retry, stall, titleOf, type Flag, type HelmRepository, type OCIRepository } from '@beachhead/core';
 import { GrantCache } from './grant-cache.ts';
 import { vendors, type Grant, type Provider } from './vendor.ts';
+
+type Registry = HelmRepository | OCIRepository;
 
 const DEADLINE = 30_000;
 
@@ -24,7 +26,7 @@ export function allowCloudProviders(providers: readonly Provider[]): void {
 
 /** The login that `spec.provider` asks for. Undefined for `generic`, and when `spec.secretRef` is set, which wins. */
 export async function cloudLogin(
-  repository: HelmRepository,
+  repository: Registry,
   signal?: AbortSignal,
 ): Promise<Pick<Grant, 'username' | 'password'> | undefined> {
   const { provider = 'generic', secretRef } = repository.spec;
@@ -55,15 +57,16 @@ export function checkCloudLogin(repository: HelmRepository): void {
 }
 
 /** Throws unless the identity may be lent, and only the vendor's own server could receive it. */
-function trustedHostOf(repository: HelmRepository, provider: Provider): string {
-  const { url, type, insecure, certSecretRef } = repository.spec;
+function trustedHostOf(repository: Registry, provider: Provider): string {
+  const { url, insecure, certSecretRef } = repository.spec;
   const refuse = (cause: string, fix: string): never => {
     throw stall(
       'InvalidProviderConfiguration',
       `spec.provider of ${titleOf(repository)} is ${provider}, but ${cause}. ${fix}, or log in with spec.secretRef.`,
     );
   };
-  if (type !== 'oci') refuse('that works only with a registry', 'Set spec.type: oci');
+  const isRegistry = repository.kind === 'OCIRepository' || (repository as HelmRepository).spec.type === 'oci';
+  if (!isRegistry) refuse('that works only with a registry', 'Set spec.type: oci');
   if (!allowed.includes(provider)) {
     refuse('source-fetcher may not lend that identity', `Add ${provider} to its --cloud-providers`);
   }

@@ -1,6 +1,8 @@
 import { codeOf, Failure, findCondition, messageOf, retry, type Artifact, type Fact } from '@beachhead/core';
+import { VERIFICATION_ERROR } from '@beachhead/sources';
 import { repositoryFactsOf } from '../repositories/repository-failure.ts';
 import type { Source } from './source.ts';
+import { SOURCE_VERIFIED, standingVerdictOf } from './verification.ts';
 
 /** A failure to get content that is known to be newer than the artifact. */
 export class OutdatedFailure extends Failure {
@@ -27,16 +29,21 @@ const TYPES: Record<string, string> = {
 const CATCH_ALL_REASONS: Record<string, string> = {
   HelmChart: 'Unknown',
   GitRepository: 'GitOperationFailed',
+  OCIRepository: 'OCIArtifactPullFailed',
   Bucket: 'BucketOperationFailed',
 };
 
 /** The conditions that go with a failure, besides Ready, Reconciling and Stalled. */
 export function factsOf(failure: Failure, source: Source, kept: Artifact | undefined): Fact[] {
   const { reason, message } = failure;
-  const facts: Fact[] = failure.progressing
-    ? []
-    : [{ type: TYPES[reason] ?? 'FetchFailed', status: 'True', reason, message }, ...repositoryFactsOf(failure)];
+  const unverified = reason === VERIFICATION_ERROR;
+  const own: Fact = unverified
+    ? { type: SOURCE_VERIFIED, status: 'False', reason, message }
+    : { type: TYPES[reason] ?? 'FetchFailed', status: 'True', reason, message };
+  const facts = failure.progressing ? [] : [own, ...repositoryFactsOf(failure)];
   if (!kept) return facts;
+  const verdict = standingVerdictOf(source);
+  if (verdict && !unverified) facts.push(verdict);
   if (failure instanceof OutdatedFailure) facts.push({ type: 'ArtifactOutdated', status: 'True', ...failure.news });
   const inStorage = findCondition(source.status?.conditions, 'ArtifactInStorage');
   return inStorage ? [...facts, inStorage] : facts;

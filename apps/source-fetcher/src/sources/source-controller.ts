@@ -4,6 +4,7 @@ import type { ArtifactStore } from '../store/artifact-store.ts';
 import { factsOf, failureOf } from './source-conditions.ts';
 import { lossEvent, successEvents } from './source-events.ts';
 import { handledRequest, nextInterval, type Source } from './source.ts';
+import { verifiedFactsOf } from './verification.ts';
 
 export { OutdatedFailure } from './source-conditions.ts';
 
@@ -45,7 +46,7 @@ export function sourceController<T extends Source>(kind: SourceKind<T>, store: A
       const artifact = unchanged ? { ...fetched, lastUpdateTime: kept.lastUpdateTime } : fetched;
       return {
         status: { ...status, ...statusOf(source, artifact) },
-        conditions: [{ type: 'ArtifactInStorage', status: 'True', ...stored }],
+        conditions: [{ type: 'ArtifactInStorage', status: 'True', ...stored }, ...verifiedFactsOf(artifact)],
         ready: stored,
         events: successEvents(source, artifact, stored),
       };

@@ -33,10 +33,14 @@ export function unpack(
 }
 
 /** The regular files of any gzipped tar, by their path from its root. One that lies outside that is left out. */
-export function unpackTree(archive: Uint8Array, limit: number, wanted?: (path: string) => boolean): Promise<Files> {
-  const keyOf = (name: string): string | undefined => {
+export function unpackTree(
+  archive: Uint8Array,
+  limit: number,
+  wanted?: (path: string, mode: number) => boolean,
+): Promise<Files> {
+  const keyOf = (name: string, _size: number, mode: number): string | undefined => {
     const path = posix.join('.', name);
-    return !/^\.\.?(\/|$)/.test(path) && wanted?.(path) !== false ? path : undefined;
+    return !/^\.\.?(\/|$)/.test(path) && wanted?.(path, mode) !== false ? path : undefined;
   };
   return readTarball(Readable.from([archive]), keyOf, budgetOf(limit, 'its unpacked content'));
 }
@@ -44,15 +48,15 @@ export function unpackTree(archive: Uint8Array, limit: number, wanted?: (path: s
 /** The regular files of a gzipped tar to which `keyOf` gives a key. */
 export async function readTarball(
   tarball: Readable,
-  keyOf: (name: string, size: number) => string | undefined,
+  keyOf: (name: string, size: number, mode: number) => string | undefined,
   spend?: Budget,
 ): Promise<Files> {
   const files: Files = new Map();
   const entries = extract();
   const collect = async (): Promise<void> => {
     for await (const entry of entries) {
-      const { type, name, size = 0 } = entry.header;
-      const key = type === 'file' ? keyOf(name, size) : undefined;
+      const { type, name, size = 0, mode = 0 } = entry.header;
+      const key = type === 'file' ? keyOf(name, size, mode) : undefined;
       if (key === undefined) entry.resume();
       else files.set(key, await gather(entry as AsyncIterable<Buffer>));
     }

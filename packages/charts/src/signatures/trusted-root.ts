@@ -13,7 +13,7 @@ export async function trustMaterialOf(trustedRoot: string | undefined): Promise<
   const bad = (cause: string): ChartError => new ChartError('bad-trust-policy', `the trusted root ${cause}`);
   let trust: TrustMaterial;
   try {
-    trust = trustIn(JSON.parse(trustedRoot));
+    trust = trustIn(JSON.parse(trustedRoot.trim()));
   } catch {
     throw bad('is not a Sigstore trusted_root.json, which is JSON in UTF-8');
   }

@@ -1,12 +1,13 @@
-import { createTransport, environmentProxy, parseProxy, type ProxyChoice } from '@beachhead/charts';
+import { createTransport } from '@beachhead/charts';
 import { stall, titleOf, type Bucket, type Failure } from '@beachhead/core';
 import type { SourceReader } from '../remote-files.ts';
-import { secretIn, tlsIn, type NamedSecret } from '../secrets/named-secret.ts';
+import { connectionOf } from '../secrets/connection.ts';
+import { secretIn, type NamedSecret } from '../secrets/named-secret.ts';
 import { endpointUrl, isBucketName, isRegion } from './bucket-address.ts';
 import type { S3Options } from './s3-client.ts';
 
 /** How to reach a bucket. Keys come from its Secret alone, never from the fetcher's own environment. */
-export async function bucketOptions(bucket: Bucket, { hub, ca }: SourceReader): Promise<Omit<S3Options, 'signal'>> {
+export async function bucketOptions(bucket: Bucket, reader: SourceReader): Promise<Omit<S3Options, 'signal'>> {
   const { bucketName, region, insecure = false } = bucket.spec;
   const invalid = (field: string, expected: string): Failure =>
     stall('URLInvalid', `spec.${field} of ${titleOf(bucket)} is not valid. Give ${expected}.`);
@@ -15,19 +16,8 @@ export async function bucketOptions(bucket: Bucket, { hub, ca }: SourceReader): 
   if (!isBucketName(bucketName)) throw invalid('bucketName', 'the name alone, and any folder in spec.prefix');
   if (region && !isRegion(region)) throw invalid('region', 'a name such as eu-west-1');
 
-  const login = await secretIn('secretRef', bucket, hub);
-  const certificates = await secretIn('certSecretRef', bucket, hub);
-  const proxy = await secretIn('proxySecretRef', bucket, hub);
-  const tls = certificates && tlsIn(certificates);
-  if (certificates && !tls) throw certificates.fault('has no certificate', 'Add ca.crt, or tls.crt and tls.key, to it');
-  const transport = createTransport({
-    ...tls,
-    ...(ca && { ca: `${tls?.ca ?? ''}\n${ca}` }),
-    owner: bucket.metadata.namespace,
-    proxy: proxy ? proxyIn(proxy) : environmentProxy,
-    // The signal holds one deadline for all the requests of a pass.
-    timeout: Infinity,
-  });
+  const login = await secretIn('secretRef', bucket, reader.hub);
+  const transport = createTransport(await connectionOf(bucket, reader));
   return { endpoint, bucketName, region: region || undefined, keys: login && keysIn(login), transport };
 }
 
@@ -37,16 +27,4 @@ function keysIn(secret: NamedSecret): S3Options['keys'] {
   // The error of an invalid header would quote it.
   if (/[^ -~]/.test(accessKeyId)) throw secret.fault('has an accesskey that cannot be sent', 'Use printable ASCII');
   return { accessKeyId, secretAccessKey };
-}
-
-function proxyIn(secret: NamedSecret): ProxyChoice {
-  const { address = '', username, password = '' } = secret.data;
-  let url: URL;
-  try {
-    url = parseProxy(address.trim(), 'address');
-  } catch {
-    throw secret.fault('has no valid address', 'Give one that starts with http://, https:// or socks5://');
-  }
-  if (username) Object.assign(url, { username: encodeURIComponent(username), password: encodeURIComponent(password) });
-  return () => url;
 }

@@ -1,23 +1,12 @@
 import type { GitRepository } from '@beachhead/core';
 import { posix } from 'node:path';
-import { Readable } from 'node:stream';
-import { text } from 'node:stream/consumers';
-import { LARGEST_IGNORE_RULES, patternsIn, withoutIgnored, type IgnoreFile } from '../tarball/ignore-rules.ts';
-import { staysInRoot, type TarballFile } from '../tarball/tarball.ts';
+import { withoutSourceIgnored } from '../tarball/source-ignore.ts';
+import { sizeOf, staysInRoot, type TarballFile } from '../tarball/tarball.ts';
 import { submoduleAddress } from './address.ts';
 import { Clone } from './clone.ts';
 import { GitError } from './git-error.ts';
 
 type Selection = Pick<GitRepository['spec'], 'ignore' | 'recurseSubmodules' | 'sparseCheckout'>;
-
-const GIT_FILES = '.git/ .gitignore .gitmodules .gitattributes'.split(' ');
-
-/** Flux's list, which any rule of the user's replaces. */
-const DEFAULT_EXCLUSIONS = [
-  '*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip',
-  '.github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml',
-  'codeship-services.yml codeship-steps.yml .goreleaser.yml .sops.yaml .flux.yaml',
-].flatMap((line) => line.split(' '));
 
 const SUBMODULE_MODE = '160000';
 const DEEPEST_SUBMODULE = 10;
@@ -43,8 +32,8 @@ export async function commitFiles(
     throw new GitError('failed', cause, `Correct spec.sparseCheckout[${missing}]`);
   }
 
-  const rules = await ignoreFiles(present, selection.ignore);
-  const files = await withoutIgnored(present, ({ path }) => path, rules, signal);
+  const refusal = (cause: string, fix: string): GitError => new GitError('failed', cause, fix);
+  const files = await withoutSourceIgnored(present, selection.ignore ?? '', refusal, signal);
   const { maxSize } = clone.session;
   if (sizeOf(files) > maxSize) {
     const fix = "Leave some out with spec.ignore or spec.sparseCheckout, or raise source-fetcher's --git-max-size";
@@ -84,28 +73,4 @@ async function filesBelow(
     }
   }
   return files;
-}
-
-/** In rising order of precedence. */
-async function ignoreFiles(files: TarballFile[], ignore = ''): Promise<IgnoreFile[]> {
-  const found = files.filter(({ path }) => posix.basename(path) === '.sourceignore');
-  if (sizeOf(found) > LARGEST_IGNORE_RULES) {
-    throw new GitError('failed', 'its .sourceignore files are larger than 64 KiB together', 'Shorten them');
-  }
-  if (ignore.length > LARGEST_IGNORE_RULES)
-    throw new GitError('failed', 'spec.ignore is larger than 64 KiB', 'Shorten it');
-  const own: IgnoreFile[] = [];
-  for (const file of found.sort((a, b) => a.path.length - b.path.length)) {
-    own.push({
-      folder: file.path.slice(0, file.path.lastIndexOf('/') + 1),
-      text: await text(Readable.from(file.content())),
-    });
-  }
-  own.push({ text: ignore });
-  const hasRules = own.some((file) => patternsIn(file.text).length > 0);
-  return [{ text: [...GIT_FILES, ...(hasRules ? [] : DEFAULT_EXCLUSIONS)].join('\n') }, ...own];
-}
-
-function sizeOf(files: TarballFile[]): number {
-  return files.reduce((sum, { size }) => sum + size, 0);
 }

@@ -1,6 +1,6 @@
 import { tlsSettingsIn, type TransportOptions } from '@beachhead/charts';
 import { keyOf, Secret, secretData, titleOf, wait } from '@beachhead/core';
-import type { Failure, Hub, KubeObject } from '@beachhead/core';
+import type { Failure, Hub, KubeObject, ObjectName } from '@beachhead/core';
 
 export interface NamedSecret {
   data: Record<string, string>;
@@ -19,8 +19,18 @@ export async function secretIn<Field extends string>(
   const reference = source.spec[field];
   if (!reference) return undefined;
   const name = { namespace: source.metadata.namespace, name: reference.name };
+  return namedSecret(name, `the spec.${field} of ${titleOf(source)}`, hub);
+}
+
+/** `role` says who names it, and `reason` is that of its faults. */
+export async function namedSecret(
+  name: ObjectName,
+  role: string,
+  hub: Pick<Hub, 'load'>,
+  reason = 'AuthenticationFailed',
+): Promise<NamedSecret> {
   const fault = (cause: string, fix: string): Failure =>
-    wait('AuthenticationFailed', `Secret ${keyOf(name)}, the spec.${field} of ${titleOf(source)}, ${cause}. ${fix}.`);
+    wait(reason, `Secret ${keyOf(name)}, ${role}, ${cause}. ${fix}.`);
   const secret = await hub.load(Secret, name);
   if (!secret) throw fault('does not exist', 'Create it, or correct the name');
   return { data: secretData(secret), version: `${secret.metadata.uid} ${secret.metadata.resourceVersion}`, fault };

@@ -24,6 +24,10 @@ export function byPath(a: { path: string }, b: { path: string }): number {
   return Buffer.compare(Buffer.from(a.path), Buffer.from(b.path));
 }
 
+export function sizeOf(files: readonly TarballFile[]): number {
+  return files.reduce((sum, { size }) => sum + size, 0);
+}
+
 /** A gzipped tar with Flux's modes, and no links, owners or times, so that the same files give the same bytes. */
 export async function* packTarball(files: readonly TarballFile[]): AsyncGenerator<Buffer> {
   const [tar, gzip] = [pack(), createGzip()];

@@ -1,6 +1,5 @@
 import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
 import {
-  anyObjects,
   boolean,
   choice,
   object,
@@ -12,8 +11,8 @@ import {
   type ValueOf,
 } from '../../schema/field.ts';
 import { readyColumns } from '../conditions.ts';
-import { localReference } from '../references.ts';
 import { accessFrom, interval, lastHandledReconcileAt, SOURCE_API, sourceStatus } from './source.ts';
+import { verifyFields } from './verify.ts';
 
 const spec = object('Which chart to fetch, and from where.', {
   chart: string('The name of the chart in a HelmRepository, or the path of its folder or archive in any other source.'),
@@ -43,13 +42,7 @@ const spec = object('Which chart to fetch, and from where.', {
   ),
   valuesFile: optional(string('The form of `valuesFiles` that v1beta2 had, for one file. It is merged first.')),
   ignoreMissingValuesFiles: optional(boolean('Skip those of `valuesFiles` that do not exist.')),
-  verify: unsupported(
-    object("Check an OCI chart's signature before storing it.", {
-      provider: choice('The tool that signed the chart.', ['cosign', 'notation'], 'cosign'),
-      secretRef: optional(localReference('A Secret with the public keys to trust.')),
-      matchOIDCIdentity: optional(anyObjects('The `issuer` and `subject` of each keyless signer to trust.')),
-    }),
-  ),
+  verify: optional(object("Check the chart's signature before storing it. Only for an OCI registry.", verifyFields)),
   accessFrom: unsupported(accessFrom),
 });
 

@@ -1,5 +1,5 @@
 import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
-import { boolean, choice, list, object, optional, string, unsupported } from '../../schema/field.ts';
+import { boolean, choice, object, optional, string } from '../../schema/field.ts';
 import type { Field, ValueOf } from '../../schema/field.ts';
 import { readyColumns } from '../conditions.ts';
 import { localReference } from '../references.ts';
@@ -12,6 +12,7 @@ import {
   sourceStatus,
   timeout,
 } from './source.ts';
+import { verifyFields } from './verify.ts';
 
 const layerSelector = object('Which layer of the artifact to store, and how.', {
   mediaType: optional(string('Take the first layer of this type. The first of any type by default.')),
@@ -46,19 +47,9 @@ const spec = object('Where the artifact is, and which of its versions and files 
   insecure: optional(boolean('Speak plain HTTP to the registry.')),
   ignore: optional(string('Files to leave out, written like a .gitignore.')),
   suspend: optional(boolean('Stop looking for artifacts. The stored archive stays.')),
-  verify: unsupported(
+  verify: optional(
     object("Check the artifact's signature before storing it.", {
-      provider: choice('The tool that signed the artifact.', ['cosign', 'notation'], 'cosign'),
-      secretRef: optional(localReference('A Secret with the public keys to trust, under keys that end in .pub.')),
-      matchOIDCIdentity: optional(
-        list(
-          'The keyless signers to trust.',
-          object('One signer.', {
-            issuer: string("A regular expression for the issuer of the signer's identity."),
-            subject: string("A regular expression for the signer's name."),
-          }),
-        ),
-      ),
+      ...verifyFields,
       trustedRootSecretRef: optional(localReference('A Secret with the Sigstore roots in `trusted_root.json`.')),
     }),
   ),

@@ -1,0 +1,45 @@
+import { HelmChart, HelmRepository, OCIRepository } from '@beachhead/core';
+import type { DefinedKind, HelmChartSpec } from '@beachhead/core';
+import { chartVerifyFaultsOf, ociFaultsOf, type SpecFault } from '@beachhead/sources';
+import type { Manifest } from '../manifests/manifest.ts';
+import { valueAt, type Finding } from './finding.ts';
+
+/** Where an object has the spec of a HelmChart, or of an OCIRepository. A template hands its copy on to one. */
+function specPathsOf(kind: DefinedKind): { charts: string[]; artifacts: string[] } {
+  if (kind.kind === 'ServiceTemplate') {
+    const artifacts = ['resources', 'kustomize', 'helm.chartSource'].map((part) => `spec.${part}.remoteSourceSpec.oci`);
+    return { charts: ['spec.helm.chartSpec'], artifacts };
+  }
+  return { charts: kind === HelmChart ? ['spec'] : [], artifacts: kind === OCIRepository ? ['spec'] : [] };
+}
+
+/** What source-fetcher would stall on. The object must fit its schema; `others` may have the source that it names. */
+export function sourceFindings(kind: DefinedKind, { object }: Manifest, others: readonly Manifest[]): Finding[] {
+  const { charts, artifacts } = specPathsOf(kind);
+  const faultsAt = <Spec>(paths: string[], check: (spec: Spec, at: string) => SpecFault[]): SpecFault[] =>
+    paths.flatMap((at) => {
+      const spec = valueAt(object, at.split('.'));
+      return spec ? check(spec as Spec, at) : [];
+    });
+
+  function repositoryOf({ verify, sourceRef }: HelmChartSpec): Pick<HelmRepository['spec'], 'type'> | undefined {
+    if (!verify) return undefined;
+    const namespace = valueAt(object, ['metadata', 'namespace']);
+    const namesakes = others.filter(
+      (other) =>
+        other.object.kind === HelmRepository.kind &&
+        valueAt(other.object, ['metadata', 'name']) === sourceRef.name &&
+        valueAt(other.object, ['metadata', 'namespace']) === namespace,
+    );
+    const isRegistry = namesakes.some((other) => valueAt(other.object, ['spec', 'type']) === 'oci');
+    return namesakes.length > 0 ? { type: isRegistry ? 'oci' : 'default' } : undefined;
+  }
+
+  return [
+    ...faultsAt<HelmChartSpec>(charts, (spec, at) => chartVerifyFaultsOf(spec, repositoryOf(spec), at)),
+    ...faultsAt(artifacts, ociFaultsOf),
+  ].map(({ field, cause, fix }) => ({
+    steps: (field.match(/\w+/g) ?? []).map((step) => (/^\d+$/.test(step) ? Number(step) : step)),
+    message: `${field} ${cause}. ${fix}.`,
+  }));
+}

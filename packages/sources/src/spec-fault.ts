@@ -1,0 +1,15 @@
+import { stall, titleOf, type KubeObject } from '@beachhead/core';
+
+/** What is wrong with one field, as both source-fetcher and `beachhead validate` can tell. */
+export interface SpecFault {
+  field: string;
+  /** For the status. */
+  reason: string;
+  /** Goes on from the field's name: "is not a digest". */
+  cause: string;
+  fix: string;
+}
+
+export function stallOnFaults(source: KubeObject, [first]: readonly SpecFault[]): void {
+  if (first) throw stall(first.reason, `${first.field} of ${titleOf(source)} ${first.cause}. ${first.fix}.`);
+}
