@@ -1,13 +1,14 @@
-import { Bucket, GitRepository, HelmChart, HelmRepository, Secret } from '@beachhead/core';
+import { Bucket, GitRepository, HelmChart, HelmRepository, OCIRepository, Secret } from '@beachhead/core';
 import { LocalFleet, locateProgram } from '@beachhead/local-fleet';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdtemp, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { evidence } from '../../harness/evidence.ts';
 import { eventually, packChart, unpackTarball, useFleet } from '../../harness/index.ts';
+import { cosignKey, cosignSign } from '../../harness/signing/cosign.ts';
 import { startDockerRegistry } from '../docker-registry.ts';
 import { corpus, upstreamCrds } from '../inputs.ts';
 import { PUBLIC_BUCKET, startSeaweedFs } from './seaweedfs.ts';
@@ -182,6 +183,48 @@ describe.each(corpus ? ["Beachhead's", "upstream's"] : ["Beachhead's"])('flux, u
     await flux('resume', 'source', 'helm', 'origin');
     await flux('delete', 'source', 'helm', 'origin', '--silent');
     await hub.waitUntilGone(HelmRepository, { namespace, name: 'origin' });
+  });
+
+  test.concurrent('pushes an artifact to docker-registry, and manages an OCIRepository of it', async () => {
+    const { hub, namespace, flux, row, read } = await newUser();
+    const url = `oci://${registry.host}/${namespace}/manifests`;
+    const push = async (version) => {
+      const folder = dirname(await file('config.yaml', `version: ${version}\n`));
+      const origin = ['--source', 'https://git.example/app', '--revision', `${version}@sha1:${'0'.repeat(40)}`];
+      const pushed = await flux('push', 'artifact', `${url}:${version}`, '--path', folder, ...origin);
+      return `${version}@${/sha256:\w{64}/.exec(pushed)[0]}`;
+    };
+    const create = ['create', 'source', 'oci', 'app', '--url', url, '--tag-semver', '1.x', '--insecure'];
+
+    const first = await push('1.0.0');
+    expect(await flux(...create, '--interval', '1h')).toContain(`fetched revision: ${first}`);
+    expect((await row('oci', 'app')).slice(1, 4)).toEqual([
+      'False',
+      'True',
+      expect.stringContaining('stored artifact'),
+    ]);
+    const second = await push('1.1.0');
+    expect(await flux('reconcile', 'source', 'oci', 'app')).toContain(`fetched revision ${second}`);
+    const { artifact } = (await read(OCIRepository, 'app')).status;
+    expect(await unpackTarball(await download(artifact))).toEqual({ 'config.yaml': 'version: 1.1.0\n' });
+    expect(artifact.metadata).toMatchObject({ 'org.opencontainers.image.source': 'https://git.example/app' });
+
+    const key = await cosignKey();
+    const keys = { apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name: 'keys' } };
+    await hub.apply({ ...keys, stringData: { 'cosign.pub': key.publicKey } });
+    const verify = ['--interval', '1h', '--verify-provider', 'cosign', '--verify-secret-ref', 'keys'];
+    await cosignSign(2, `${url}:1.1.0`, key);
+    expect(await flux(...create, ...verify)).toContain(`fetched revision: ${second}`);
+    await flux('suspend', 'source', 'oci', 'app');
+    const third = await push('1.2.0');
+    await cosignSign(3, `${url}:1.2.0`, key);
+    expect(await flux('resume', 'source', 'oci', 'app')).toContain(`fetched revision ${third}`);
+    expect((await read(OCIRepository, 'app')).status.conditions).toContainEqual(
+      expect.objectContaining({ type: 'SourceVerified', status: 'True' }),
+    );
+
+    await flux('delete', 'source', 'oci', 'app', '--silent');
+    await hub.waitUntilGone(OCIRepository, { namespace, name: 'app' });
   });
 
   test.concurrent('reads a public bucket with no key, and leaves out what is to be ignored', async () => {
