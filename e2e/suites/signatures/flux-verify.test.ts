@@ -147,7 +147,7 @@ test.concurrent('a check that cannot apply, keyless with no identity and notatio
   const refusals = [
     [byKey, FAILED, 'cannot apply, as HelmRepository charts is not an OCI registry'],
     [{ ...byKey, sourceRef: { kind: 'Bucket', name: 'files' } }, FAILED, 'cannot apply, as Bucket files'],
-    [{ verify: {} }, FAILED, 'is keyless with no identity'],
+    [{ verify: { provider: 'cosign' } }, FAILED, 'is keyless with no identity'],
     [{ verify: { ...byKey.verify, provider: 'notation' } }, 'UnsupportedField', 'is notation'],
   ] as const;
   const expectStall = (source: HelmChart | OCIRepository): void => {

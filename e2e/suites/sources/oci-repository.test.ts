@@ -112,7 +112,7 @@ test.concurrent('keeps its archive while the new artifact cannot be stored, and 
     ['index', undefined, LAYER, 'is an index of other manifests'],
     ['large', undefined, 'OCIArtifactPullFailed', '--oci-max-size'],
   ] as const) {
-    await team.apply({ ref: { tag }, layerSelector: { mediaType } });
+    await team.apply({ ref: { tag }, layerSelector: mediaType && { mediaType } });
     const failed = await team.fails(reason, message);
     expect(await filesOf(failed)).toEqual({ tag: 'latest' });
     expect(findCondition(failed.status?.conditions, 'ArtifactOutdated') !== undefined).toBe(tag !== 'absent');

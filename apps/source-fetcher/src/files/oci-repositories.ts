@@ -80,7 +80,7 @@ export function ociRepositories(store: ArtifactStore, { maxSize, rootFile }: Set
         return {
           artifact,
           stored: { reason: 'Succeeded', message: `stored artifact for digest '${artifact.revision}'` },
-          status: { observedIgnore: spec.ignore, observedLayerSelector: spec.layerSelector },
+          status: selectionOf(spec),
         };
       },
     },
@@ -93,10 +93,15 @@ async function originOf(source: OCIRepository, pass: Pass): Promise<Origin> {
   return { repository, failureOf: (error) => ociFailure(error, source) };
 }
 
+/** What shapes an archive besides its manifest. */
+function selectionOf({ ignore, layerSelector = {} }: OCIRepository['spec']): OCIRepository['status'] {
+  const isSet = Object.keys(layerSelector).length > 0;
+  return { observedIgnore: ignore, observedLayerSelector: isSet ? layerSelector : undefined };
+}
+
 function hasSameSelection({ spec, status }: OCIRepository): boolean {
-  return (
-    spec.ignore === status?.observedIgnore && sameJson(spec.layerSelector ?? {}, status?.observedLayerSelector ?? {})
-  );
+  const { observedIgnore, observedLayerSelector } = status ?? {};
+  return sameJson(selectionOf(spec), { observedIgnore, observedLayerSelector });
 }
 
 /** Although neither the revision nor the trust has changed: the spec has, the last try failed, or someone asks. */
