@@ -1,6 +1,6 @@
 import { Bucket, GitRepository, HelmChart, keyOf, OCIRepository, progressing, titleOf, wait } from '@beachhead/core';
 import type { Hub, Kind, KubeObject, Pass } from '@beachhead/core';
-import { isOwnChart, makerOf, spareNameOf, type AnyTemplate } from '@beachhead/profiles';
+import { isOwnChart, ownSourceNameOf, spareNameOf, type AnyTemplate } from '@beachhead/profiles';
 
 /** Makes or updates a source for a template, unless someone else's has its name. */
 export async function claim<T extends KubeObject>(
@@ -30,12 +30,9 @@ export async function claimOwn<T extends KubeObject>(
   template: AnyTemplate,
   pass: Pass,
 ): Promise<T> {
-  const { name, namespace } = template.metadata;
-  const isOurs = (source: T): boolean => isOwnChart(source, template);
-  const [first, spare] = [name, spareNameOf(template)].map((one) => pass.hub.get(kind, { namespace, name: one }));
-  const takesSpare = (spare && isOurs(spare)) || (first && !isOurs(first) && makerOf(first)?.name === name);
-  const metadata = { ...wanted.metadata, name: takesSpare ? spareNameOf(template) : name };
-  return claim(kind, { ...wanted, metadata }, isOurs, pass);
+  const name = ownSourceNameOf(template, (one) => pass.hub.get(kind, { ...wanted.metadata, name: one }));
+  const named = { ...wanted, metadata: { ...wanted.metadata, name } };
+  return claim(kind, named, (source) => isOwnChart(source, template), pass);
 }
 
 /** Deletes the sources that a template made for itself, once the template has moved on to another. */

@@ -1,5 +1,9 @@
 import { ClusterDeployment, ClusterProfile, ConfigMap, findCondition, HelmChart, Lease } from '@beachhead/core';
-import { K0rdentMultiClusterService as Mcs, K0rdentServiceTemplate, K0rdentServiceTemplateChain } from '@beachhead/core';
+import {
+  K0rdentMultiClusterService as Mcs,
+  K0rdentServiceTemplate,
+  K0rdentServiceTemplateChain,
+} from '@beachhead/core';
 import { MultiClusterService, OCIRepository, ServiceTemplate, SveltosCluster } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { beachhead, eventually, SYSTEM_NAMESPACE, useFleet } from '../../harness/index.ts';
@@ -35,7 +39,9 @@ test.concurrent('undoes a failed upgrade, leaves a disabled release, and uninsta
     expect(services[0]).toMatchObject({ state: 'Failed', failureMessage: expect.stringContaining('Not_Valid') }),
   );
   await declare({ template: 'no-such-template', disable: true }, { helmAction: 'Uninstall' });
-  await k.shows(ClusterDeployment, 'dev', (now) => expect(now).toMatchObject({ ready: { status: 'True' }, services: [] }));
+  await k.shows(ClusterDeployment, 'dev', (now) =>
+    expect(now).toMatchObject({ ready: { status: 'True' }, services: [] }),
+  );
   expect(await k.releases(one)).toEqual([expect.stringMatching(/^web app-1\.0\.0 /)]);
 
   await k.deploy('dev', k.services({}));
@@ -55,7 +61,13 @@ test.concurrent('deploys every form of template, and the settings of a provider'
   });
   await Promise.all([registry.push(k.id, { name: 'app' }), k.join(one, 'dev')]);
   const layerSelector = { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', operation: 'copy' };
-  const oci = { url: `${registry.url(k.id)}/app`, ref: { tag: '1.0.0' }, insecure: true, interval: '1h', layerSelector };
+  const oci = {
+    url: `${registry.url(k.id)}/app`,
+    ref: { tag: '1.0.0' },
+    insecure: true,
+    interval: '1h',
+    layerSelector,
+  };
   const remoteSourceSpec = { git: { url: git.url, interval: '1h' } };
   const text = (name) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, data: { m: manifest(name) } });
   await hub.apply([objectOf(OCIRepository, { name: 'app' }, oci), text('from-map'), text('from-policy')], k.id);
@@ -70,7 +82,9 @@ test.concurrent('deploys every form of template, and the settings of a provider'
   const config = { policyRefs: [{ kind: 'ConfigMap', name: 'from-policy' }], driftIgnore: [{ name: 'from-chart' }] };
   const services = Object.fromEntries(Object.keys(templates).map((template) => [template, { template }]));
   await k.deploy('dev', k.services(services, { priority: 7, provider: { config } }));
-  await k.shows(ClusterDeployment, 'dev', ({ ready }) => expect(ready.message).toMatch(/serviceSpec.priority counts for nothing/));
+  await k.shows(ClusterDeployment, 'dev', ({ ready }) =>
+    expect(ready.message).toMatch(/serviceSpec.priority counts for nothing/),
+  );
 
   await k.deploy('dev', k.services(services, { provider: { config } }));
   const { status } = await k.ready(ClusterDeployment, 'dev');
@@ -154,7 +168,10 @@ test.concurrent('waits for the MultiClusterService that it depends on, only wher
   const serviceSpec = k.services({ base: { template: 'app-1', valuesFrom } });
   await k.declare({ clusterSelector: { matchLabels: { base: k.id } }, serviceSpec }, { name: base });
   await k.shows(Mcs, k.id, ({ matchingClusters, conditions }) => {
-    expect(matchingClusters).toMatchObject([{ name: 'a', message: expect.stringContaining(`${k.id}/base`) }, { deployed: true }]);
+    expect(matchingClusters).toMatchObject([
+      { name: 'a', message: expect.stringContaining(`${k.id}/base`) },
+      { deployed: true },
+    ]);
     expect(findCondition(conditions, 'MultiClusterServiceDependencyReady').status).toBe('False');
   });
   expect([await k.releases(one), await k.releases(two)]).toEqual([[], ['web app-1.0.0 1']]);
@@ -163,31 +180,38 @@ test.concurrent('waits for the MultiClusterService that it depends on, only wher
   expect(await k.releases(one)).toEqual(['base app-1.0.0 1', 'web app-1.0.0 1']);
 });
 
-test.concurrent("serves the hub and a chain's namespace from the system namespace, beside HMC's namesakes", async () => {
-  const k = await K0rdentHub.create(fleet);
-  const [chart, system] = [k.id, { namespace: SYSTEM_NAMESPACE, name: `${k.id}-1` }];
-  await k.repository(SYSTEM_NAMESPACE);
-  await registry.push(k.id, { name: chart, version: '9.0.0' });
-  const sourceRef = { kind: 'HelmRepository', name: 'kcm-templates' };
-  const chartSpec = { chart, version: '9.0.0', interval: '10m', sourceRef };
-  await hub.apply(objectOf(ServiceTemplate, system, { helm: { chartSpec } }));
-  await hub.waitFor(HelmChart, system);
-  await Promise.all([k.publish(chart, [1], SYSTEM_NAMESPACE), k.join(one, 'dev', k.id, { fleet: k.id })]);
-  await k.chain(chart, [1], { labels: { 'k0rdent.mirantis.com/managed': 'true' } });
-  const clusterSelector = { matchLabels: { fleet: k.id } };
-  const ofHmc = [{ name: 'hmc', namespace: k.id, template: system.name }];
-  await hub.apply(objectOf(MultiClusterService, { name: k.id }, { clusterSelector, services: ofHmc }));
-  await k.declare({ serviceSpec: k.services({ web: { template: system.name } }, { provider: { selfManagement: true } }) });
-  await k.shows(Mcs, k.id, ({ ready }) => expect(ready.message).toContain('SveltosCluster mgmt/mgmt, which does not'));
+test.concurrent(
+  "serves the hub and a chain's namespace from the system namespace, beside HMC's namesakes",
+  async () => {
+    const k = await K0rdentHub.create(fleet);
+    const [chart, system] = [k.id, { namespace: SYSTEM_NAMESPACE, name: `${k.id}-1` }];
+    await k.repository(SYSTEM_NAMESPACE);
+    await registry.push(k.id, { name: chart, version: '9.0.0' });
+    const sourceRef = { kind: 'HelmRepository', name: 'kcm-templates' };
+    const chartSpec = { chart, version: '9.0.0', interval: '10m', sourceRef };
+    await hub.apply(objectOf(ServiceTemplate, system, { helm: { chartSpec } }));
+    await hub.waitFor(HelmChart, system);
+    await Promise.all([k.publish(chart, [1], SYSTEM_NAMESPACE), k.join(one, 'dev', k.id, { fleet: k.id })]);
+    await k.chain(chart, [1], { labels: { 'k0rdent.mirantis.com/managed': 'true' } });
+    const clusterSelector = { matchLabels: { fleet: k.id } };
+    const ofHmc = [{ name: 'hmc', namespace: k.id, template: system.name }];
+    await hub.apply(objectOf(MultiClusterService, { name: k.id }, { clusterSelector, services: ofHmc }));
+    await k.declare({
+      serviceSpec: k.services({ web: { template: system.name } }, { provider: { selfManagement: true } }),
+    });
+    await k.shows(Mcs, k.id, ({ ready }) =>
+      expect(ready.message).toContain('SveltosCluster mgmt/mgmt, which does not'),
+    );
 
-  await hub.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'mgmt' } });
-  await hub.register(hub, { namespace: 'mgmt', name: 'mgmt' });
-  const [ours, theirs] = await Promise.all([k.ready(Mcs), k.ready(MultiClusterService)]);
-  expect(ours.status.profile).not.toBe(theirs.status.profile);
-  expect(await k.releases(one)).toEqual([`hmc ${chart}-9.0.0 1`, `web ${chart}-1.0.0 1`]);
-  expect(await k.releases(hub)).toEqual([`web ${chart}-1.0.0 1`]);
-  await k.shows(K0rdentServiceTemplateChain, chart, ({ valid }) => expect(valid).toBe(true));
-});
+    await hub.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'mgmt' } });
+    await hub.register(hub, { namespace: 'mgmt', name: 'mgmt' });
+    const [ours, theirs] = await Promise.all([k.ready(Mcs), k.ready(MultiClusterService)]);
+    expect(ours.status.profile).not.toBe(theirs.status.profile);
+    expect(await k.releases(one)).toEqual([`hmc ${chart}-9.0.0 1`, `web ${chart}-1.0.0 1`]);
+    expect(await k.releases(hub)).toEqual([`web ${chart}-1.0.0 1`]);
+    await k.shows(K0rdentServiceTemplateChain, chart, ({ valid }) => expect(valid).toBe(true));
+  },
+);
 
 test.concurrent('rolls out, overrides and checks by annotation, and obeys the verbs', async () => {
   const k = await K0rdentHub.create(fleet);
@@ -195,12 +219,16 @@ test.concurrent('rolls out, overrides and checks by annotation, and obeys the ve
   await Promise.all([k.join(one, 'a', k.id, { stage: 'canary' }), k.join(two, 'b')]);
   const check = `{name: mood, version: v1, kind: ConfigMap, namespace: ${k.id}, evaluateCEL: [{name: calm, rule: '!has(resource.data.sick)'}]}`;
   const annotations = {
-    'beachhead.dev/rollout': 'stages: [{name: canary, clusterSelector: {matchLabels: {stage: canary}}}, {name: rest, approval: true}]',
+    'beachhead.dev/rollout':
+      'stages: [{name: canary, clusterSelector: {matchLabels: {stage: canary}}}, {name: rest, approval: true}]',
     'beachhead.dev/services': `web: {validateHealths: [${check}], overrides: [{clusterSelector: {matchLabels: {stage: canary}}, values: {message: first}}]}`,
   };
-  const declare = (template) => k.declare({ serviceSpec: k.services({ web: { template, templateChain: 'app' } }) }, { annotations });
+  const declare = (template) =>
+    k.declare({ serviceSpec: k.services({ web: { template, templateChain: 'app' } }) }, { annotations });
   const promote = async (onCanary, onRest) => {
-    await one.waitFor(ConfigMap, web, ({ data }) => expect(data).toMatchObject({ version: onCanary, message: 'first' }));
+    await one.waitFor(ConfigMap, web, ({ data }) =>
+      expect(data).toMatchObject({ version: onCanary, message: 'first' }),
+    );
     await k.shows(Mcs, k.id, ({ ready }) => expect(ready.reason).toBe('AwaitingApproval'));
     expect((await two.client.get(ConfigMap, web))?.data.version).toBe(onRest);
     expect(await cli('promote', `mcs.k0rdent/${k.id}`)).toMatchObject({ code: 0 });
@@ -212,7 +240,7 @@ test.concurrent('rolls out, overrides and checks by annotation, and obeys the ve
   await declare('app-3');
   await promote('2.0.0', '1.0.0');
   await promote('3.0.0', '2.0.0');
-  expect(await cli('wait', `mcs.k0rdent/${k.id}`)).toMatchObject({ code: 0 });
+  expect(await cli('wait', '-n', k.id)).toMatchObject({ code: 0 });
   expect(await k.history(two, 'web')).toEqual(['app-1.0.0', 'app-2.0.0', 'app-3.0.0']);
 
   await two.client.patch(ConfigMap, web, { data: { sick: 'yes' } });
@@ -232,7 +260,10 @@ test("keeps out while k0rdent's own controller is at work, and says so", async (
   const dev = { namespace: k.id, name: 'dev' };
   const finalizers = [...before.metadata.finalizers, 'k0rdent.mirantis.com/cluster-deployment'];
   await hub.client.patch(ClusterDeployment, dev, { metadata: { finalizers } });
-  const keepsOut = (text) => ({ ready }) => expect(ready).toMatchObject({ reason: 'ManagedByK0rdent', message: expect.stringContaining(text) });
+  const keepsOut =
+    (text) =>
+    ({ ready }) =>
+      expect(ready).toMatchObject({ reason: 'ManagedByK0rdent', message: expect.stringContaining(text) });
   await k.shows(ClusterDeployment, 'dev', keepsOut('delete its Lease'));
 
   await k.deploy('dev', k.services({ web: { template: 'app-1', values: 'message: later' } }));
@@ -242,7 +273,7 @@ test("keeps out while k0rdent's own controller is at work, and says so", async (
   expect([status, metadata.finalizers]).toEqual([undefined, undefined]);
   const profile = await hub.client.get(ClusterProfile, { name: before.status.profile });
   expect(profile.metadata.annotations['profile.projectsveltos.io/paused']).toBe('true');
-  expect((await cli('status', '-n', k.id)).stdout).toContain("k0rdent's own controller");
+  expect((await cli('status', '-n', k.id)).stderr).toContain("k0rdent's own controller");
 
   await hub.client.delete(Lease, lease);
   await hub.client.patch(ClusterDeployment, dev, { metadata: { finalizers: before.metadata.finalizers } });

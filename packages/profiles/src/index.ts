@@ -30,7 +30,7 @@ export { attempt } from './attempt.ts';
 
 // From a declaration to its profile, and back to its status
 export type { Declaration } from './generate/hmc-declaration.ts';
-export { HUB_CLUSTER } from './generate/k0rdent/fleet-placement.ts';
+export { clustersSelectedBy, HUB_CLUSTER } from './generate/k0rdent/fleet-placement.ts';
 export { type K0rdentDeclaration, leavesOnlyOnMismatch } from './generate/k0rdent/k0rdent-declaration.ts';
 export { kcmClaimOn, kcmPresence, MANAGED_BY_K0RDENT } from './generate/k0rdent/kcm-presence.ts';
 export { isGeneratedFrom, profileNameFor, sourceTitleOf } from './generate/cluster-profile-for.ts';
@@ -52,7 +52,7 @@ export type {
   FleetDeclaration,
   ServiceApi,
 } from './generate/service-apis.ts';
-export { declaredBy, generateProfile, type Generation } from './generate/generate-profile.ts';
+export { declaredBy, generateProfile, servicesListedBy, type Generation } from './generate/generate-profile.ts';
 export type { Lookup } from './generate/services/chart-source.ts';
 export { variablesIn } from './generate/services/object-release.ts';
 export { servicesOf } from './generate/services/service.ts';
@@ -80,7 +80,7 @@ export {
   defaultChartSpec,
   isOwnChart,
   isSharedChart,
-  makerOf,
+  ownSourceNameOf,
   mayHoldChartsFor,
   ownChart,
   ownChartSpecOf,
@@ -116,6 +116,7 @@ export {
   type ProfileEntry,
 } from './order/intent/profile-entries.ts';
 export { type ChartIntent, intentOf, withRenderedEntry } from './order/intent/profile-intent.ts';
+export { constraintFaultOf } from './order/requirements/entry-requirements.ts';
 export { templateResourcesFailureOf } from './order/intent/refusals.ts';
 export { requestDigestOf } from './order/intent/release-request.ts';
 export { fitsPattern, isTarget, targetFaultOf } from './order/intent/object-target.ts';

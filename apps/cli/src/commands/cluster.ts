@@ -35,7 +35,7 @@ const REMOVE_HELP = `
 It removes no release: they keep running, unmanaged. To remove them, take the services off the
 cluster first. It deletes the kubeconfig Secret, and revokes the ServiceAccount that "add" made.
 An agent loses its access to the hub, for good, but stays on the cluster.
-A ManagedCluster of that name stays, and waits for the cluster to be added again.
+A ManagedCluster or ClusterDeployment of that name stays, and waits for the cluster to be added again.
 
 Examples:
   beachhead cluster remove dev

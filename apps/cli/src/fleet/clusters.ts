@@ -3,7 +3,6 @@ import {
   ClusterProfile,
   ClusterSummary,
   keyOf,
-  ManagedCluster,
   Profile,
   SveltosCluster,
   titleOf,
@@ -18,7 +17,9 @@ import {
   profileNameFor,
   targetsCluster,
   type AnyProfile,
+  type ClusterDeclaration,
 } from '@beachhead/profiles';
+import { clusterDeclarationsIn } from './declarations.ts';
 import { declaredServices } from './declared-services.ts';
 import { declaredBy, fleetDeclarationsOf } from './fleet-declarations.ts';
 import { type Placement } from './placement.ts';
@@ -32,7 +33,8 @@ export interface FleetCluster extends Registration {
   name: string;
   /** When it last answered, if it no longer does. */
   lastSeen?: string;
-  declaration?: ManagedCluster;
+  /** Its ManagedCluster and its ClusterDeployment, as far as it has them. */
+  declarations: ClusterDeclaration[];
   placements: Placement[];
 }
 
@@ -40,8 +42,12 @@ export interface FleetCluster extends Registration {
 export function clustersOf(snapshot: Snapshot, scope: string | undefined): FleetCluster[] {
   const profiles = [...snapshot.list(ClusterProfile), ...snapshot.list(Profile)];
   const profilesByTitle = new Map(profiles.map((profile) => [titleOf(profile), profile]));
+  const allDeclarations = clusterDeclarationsIn(snapshot);
+  const declared = new Map<string, ClusterDeclaration[]>();
+  for (const one of allDeclarations)
+    declared.set(keyOf(one.metadata), [...(declared.get(keyOf(one.metadata)) ?? []), one]);
   const generated = new Set(
-    snapshot.list(ManagedCluster).flatMap((declaration) => {
+    allDeclarations.flatMap((declaration) => {
       const profile = snapshot.get(ClusterProfile, { name: profileNameFor(declaration) });
       return profile && isGeneratedFrom(profile, declaration) ? [profile] : [];
     }),
@@ -54,11 +60,7 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
     const key = keyOf(clusterOf(summary));
     summaries.set(key, [...(summaries.get(key) ?? []), summary]);
   }
-  const objects: KubeObject[] = [
-    ...snapshot.list(ManagedCluster),
-    ...snapshot.list(SveltosCluster),
-    ...snapshot.list(CapiCluster),
-  ];
+  const objects: KubeObject[] = [...allDeclarations, ...snapshot.list(SveltosCluster), ...snapshot.list(CapiCluster)];
   const names = [
     ...objects.map(({ metadata }) => metadata),
     ...snapshot.list(ClusterSummary).map(clusterOf),
@@ -70,7 +72,7 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
     .sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }))
     .map(([key, { namespace = '', name }]) => {
       const own = summaries.get(key) ?? [];
-      const declaration = snapshot.get(ManagedCluster, { namespace, name });
+      const declarations = declared.get(key) ?? [];
       const summaryOf = new Map(own.map((summary) => [profileTitleOf(summary), summary]));
       const registered = registeredAs({ namespace, name }, snapshot);
       const labels = registered[0]?.metadata.labels;
@@ -80,14 +82,19 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
         ...others.filter((profile) => asksFor(profile, { namespace, name }, registered)).map(titleOf),
         ...summaryOf.keys(),
       ]);
-      if (declaration) titles.delete(`${ClusterProfile.kind} ${profileNameFor(declaration)}`);
+      for (const declaration of declarations) titles.delete(`${ClusterProfile.kind} ${profileNameFor(declaration)}`);
       const placements = [
-        ...(declaration ? declaredServices(declaration, own, snapshot) : []),
+        ...declarations.flatMap((declaration) => declaredServices(declaration, own, snapshot)),
         ...[...titles].flatMap((title) => {
           if (!title) return [];
           const origin = origins.get(title);
-          const releases = profileReleases(title, profilesByTitle.get(title), summaryOf.get(title), labels);
-          return origin ? declaredBy(origin, selecting.includes(origin), releases, labels) : releases;
+          const releases = profileReleases(title, profilesByTitle.get(title), summaryOf.get(title), labels, {
+            namespace,
+            name,
+          });
+          return origin
+            ? declaredBy(origin, selecting.includes(origin), releases, labels, origin.troubleOn?.(key))
+            : releases;
         }),
       ];
       const witnesses = [snapshot.get(SveltosCluster, { namespace, name }), ...own];
@@ -97,7 +104,7 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
         name,
         ...registrationOf({ namespace, name }, snapshot, own),
         lastSeen,
-        declaration,
+        declarations,
         placements,
       };
     });

@@ -1,14 +1,11 @@
-import { ClusterProfile, findCondition, HelmChartProxy, matchesSelector, MultiClusterService } from '@beachhead/core';
-import { Profile, stateOf, titleOf, type EntrySettings, type KubeObject, type State } from '@beachhead/core';
-import {
-  isDisabledOn,
-  profileNameFor,
-  proxyMetadataFor,
-  releaseKeyOf,
-  servicesOf,
-  type ReleaseName,
-} from '@beachhead/profiles';
-import { notActedOn, troubleFrom, type Placement, type Trouble } from './placement.ts';
+import { ClusterDeployment, ClusterProfile, findCondition, HelmChartProxy, keyOf } from '@beachhead/core';
+import { matchesSelector, Profile, stateOf, titleOf } from '@beachhead/core';
+import type { EntrySettings, K0rdentMultiClusterService, KubeObject, State } from '@beachhead/core';
+import { apiOf, clustersSelectedBy, HMC, isDisabledOn, profileNameFor, proxyMetadataFor } from '@beachhead/profiles';
+import { releaseKeyOf, type FleetDeclaration as MultiClusterService, type ReleaseName } from '@beachhead/profiles';
+import { declarationStateOf, declarationTitleOf, multiClusterServicesIn } from './declarations.ts';
+import { statusOf, wantedServicesOf } from './declarations.ts';
+import { isSettled, notActedOn, troubleFrom, type Placement, type Trouble } from './placement.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** A MultiClusterService or a HelmChartProxy: one object that asks for services on many clusters. */
@@ -22,6 +19,8 @@ export interface FleetDeclaration {
   /** What keeps the object as a whole from reaching its profile. */
   trouble?: Trouble;
   selects(cluster: KubeObject): boolean;
+  /** What it says of one cluster, by `namespace/name`, where clusters have templates and steps of their own. */
+  troubleOn?(cluster: string): Trouble | undefined;
 }
 
 export interface FleetService extends ReleaseName {
@@ -37,7 +36,12 @@ const CAAPH_FINALIZER = 'helmchartproxy.addons.cluster.x-k8s.io';
 
 export function fleetDeclarationsOf(snapshot: Snapshot): FleetDeclaration[] {
   const proxies = snapshot.list(HelmChartProxy).filter((one) => !one.metadata.finalizers?.includes(CAAPH_FINALIZER));
-  return [...snapshot.list(MultiClusterService).map(ofService), ...proxies.map(ofProxy)];
+  return [
+    ...multiClusterServicesIn(snapshot).map((one) =>
+      apiOf(one) === HMC ? ofService(one) : ofK0rdentService(one as K0rdentMultiClusterService, snapshot),
+    ),
+    ...proxies.map(ofProxy),
+  ];
 }
 
 /** A generated profile's placements as its declaration's, with those that have not reached the profile yet. */
@@ -46,6 +50,7 @@ export function declaredBy(
   selected: boolean,
   generated: Placement[],
   labels?: Record<string, string>,
+  troubleHere?: Trouble,
 ): Placement[] {
   const placements = new Map(generated.map((one) => [`${one.service.namespace}/${one.service.name}`, one]));
   const enabled = origin.services.filter(({ settings }) => selected && !isDisabledOn(settings, labels));
@@ -56,26 +61,34 @@ export function declaredBy(
       profileTitle: origin.profileTitle,
       reports: { fresh: false, releases: [] },
     };
-    const service = { name, namespace, declaredBy: origin.title, ...unseen(origin.title) };
+    const service = { name, namespace, declaredBy: origin.title, ...(troubleHere ?? unseen(origin.title)) };
     placements.set(key, { service, profileTitle, profile, summary, reports });
   }
+  // A step of a chain, or an entry that is kept for a broken service, is deployed, but is not what was asked for.
+  const seemsDone = [...placements.values()].every(({ service }) => isSettled(service));
   return [...placements].map(([key, placement]) => {
     const entry = listed.get(key);
     const service = { ...placement.service, declaredBy: origin.title, template: entry?.template };
-    return { ...placement, origin, service: { ...service, ...(origin.trouble ?? entry?.trouble) } };
+    return {
+      ...placement,
+      origin,
+      service: { ...service, ...(origin.trouble ?? entry?.trouble ?? (entry && seemsDone ? troubleHere : undefined)) },
+    };
   });
 }
 
 function ofService(object: MultiClusterService): FleetDeclaration {
-  const { metadata, spec, status } = object;
-  const state = stateOf(MultiClusterService, object);
+  const { metadata, spec } = object;
+  const [status, state] = [statusOf(object), declarationStateOf(object)];
   const { reason = 'Failed' } = state.ready ?? {};
   const { clusterSelector = {} } = spec ?? {};
   const terms = Object.keys(clusterSelector.matchLabels ?? {}).length + (clusterSelector.matchExpressions?.length ?? 0);
-  const services = servicesOf(spec).map(
+  const services = wantedServicesOf(object).map(
     ({ releaseName, releaseNamespace, field, template, failure, overrides, disable }) => {
       const { message } =
-        status?.releases?.find((one) => one.name === releaseName && one.namespace === releaseNamespace) ?? {};
+        (apiOf(object) === HMC ? status.releases : [])?.find(
+          (one) => one.name === releaseName && one.namespace === releaseNamespace,
+        ) ?? {};
       const cause = failure ?? (message ? { reason, message } : undefined);
       return {
         releaseName,
@@ -88,10 +101,24 @@ function ofService(object: MultiClusterService): FleetDeclaration {
     },
   );
   return {
-    ...commonTo(object, state, status?.releases ? undefined : state.ready),
+    ...commonTo(object, state, status.releases ? undefined : state.ready),
     profileTitle: `${ClusterProfile.kind} ${profileNameFor(object)}`,
     services,
     selects: (cluster) => !metadata.deletionTimestamp && terms > 0 && fits(clusterSelector, cluster),
+  };
+}
+
+function ofK0rdentService(object: K0rdentMultiClusterService, snapshot: Snapshot): FleetDeclaration {
+  const selected = new Set(clustersSelectedBy(object, snapshot.list(ClusterDeployment)).map(keyOf));
+  const unfinished = object.status?.matchingClusters?.filter(({ deployed }) => !deployed);
+  const byCluster = new Map(unfinished?.map((one) => [keyOf({ namespace: one.namespace, name: one.name ?? '' }), one]));
+  return {
+    ...ofService(object),
+    selects: ({ metadata }) => !object.metadata.deletionTimestamp && selected.has(keyOf(metadata)),
+    troubleOn(cluster) {
+      const { reason, message = `see the status of ${declarationTitleOf(object)}` } = byCluster.get(cluster) ?? {};
+      return reason === undefined ? undefined : troubleFrom({ reason, message });
+    },
   };
 }
 
@@ -118,7 +145,7 @@ function commonTo(
   { fresh, ready, conditions }: State,
   generation: State['ready'],
 ): Pick<FleetDeclaration, 'title' | 'stalled' | 'trouble'> {
-  const title = titleOf(object);
+  const title = declarationTitleOf(object);
   if (object.metadata.deletionTimestamp) return { title, stalled: false };
   if (!fresh || !ready) return { title, stalled: false, trouble: unseen(title) };
   const stalled = findCondition(conditions, 'Stalled')?.status === 'True';

@@ -6,17 +6,18 @@ import {
   ClusterSummary,
   findCondition,
   LocalChart,
-  ManagedCluster,
   MultiClusterService,
+  OCIRepository,
   Profile,
   resourceNameOf,
   stateOf,
   titleOf,
   type Kind,
 } from '@beachhead/core';
-import { declarationOf, isClusterReason, REMOVAL_HELD } from '@beachhead/profiles';
+import { declarationOf, isClusterReason, K0RDENT, REMOVAL_HELD } from '@beachhead/profiles';
 import { chartReportOf, type ChartReport } from '../local-charts/chart-report.ts';
 import type { FleetCluster } from './clusters.ts';
+import { declarationStateOf, kcmWarningsOf } from './declarations.ts';
 import { declarationTroubleOf } from './declared-services.ts';
 import { fleetDeclarationsOf } from './fleet-declarations.ts';
 import { inert } from './inert.ts';
@@ -69,7 +70,11 @@ export function fleetReportOf(snapshot: Snapshot, scope: string | undefined, cho
   const refused = origins.flatMap(({ title, stalled, trouble }) =>
     everything && !shown.has(title) && stalled && trouble ? `${title} is stalled: ${trouble.message}` : [],
   );
-  return inert({ clusters, charts, warnings: [...new Set([...gapsOf(snapshot), ...astray, ...refused])] });
+  return inert({
+    clusters,
+    charts,
+    warnings: [...new Set([...gapsOf(snapshot), ...kcmWarningsOf(snapshot), ...astray, ...refused])],
+  });
 }
 
 export function isEmpty({ clusters, charts }: FleetReport): boolean {
@@ -80,13 +85,13 @@ export function hasFailed(state: ServiceState | ClusterReport['state']): boolean
   return state === 'Failed' || state === 'Conflict';
 }
 
-/** Says what could not be read. A hub without Cluster API or chart-operator, or a declaration that its profiles stand in for, is nothing to remark on. */
+/** Says what could not be read. A hub without Cluster API, k0rdent's kinds or chart-operator, or a declaration that its profiles stand in for, is nothing to remark on. */
 export function gapsOf(snapshot: Snapshot): string[] {
   if (!hasFleet(snapshot)) return [];
-  const spared: Kind[] = [MultiClusterService, HelmChartProxy, LocalChart];
+  const spared: Kind[] = [MultiClusterService, HelmChartProxy, LocalChart, OCIRepository];
   const kinds = (wanted: string): Kind[] =>
     snapshot.listings
-      .filter(({ kind, gap }) => gap === wanted && used(kind) && !spared.includes(kind))
+      .filter(({ kind, gap }) => gap === wanted && used(kind) && !spared.includes(kind) && kind.group !== K0RDENT.group)
       .map(({ kind }) => kind);
   const used = (kind: Kind): boolean =>
     !['GitRepository', 'Bucket'].includes(kind.kind) ||
@@ -134,19 +139,19 @@ function overallStateOf(states: readonly ServiceState[]): ClusterReport['state']
   return states.includes('DryRun') ? 'DryRun' : 'Ready';
 }
 
-function troubleOf({ outage, declaration }: FleetCluster, services: ServiceReport[]): Trouble | undefined {
+function troubleOf({ outage, declarations }: FleetCluster, services: ServiceReport[]): Trouble | undefined {
   if (outage && outage.state !== 'Pending') return outage;
   const unfinished = services.filter((service) => !isSettled(service));
   const { reason, message } = unfinished.find((service) => isClusterReason(service.reason)) ?? {};
   if (reason && message) return troubleFrom({ reason, message });
   if (unfinished.length > 0) return outage;
-  return declaration && declarationTroubleOf(declaration);
+  return declarations.map(declarationTroubleOf).find(Boolean);
 }
 
-function isStalled({ declaration, placements }: FleetCluster): boolean {
+function isStalled({ declarations, placements }: FleetCluster): boolean {
   const failed = placements.filter(({ service }) => service.state === 'Failed');
   const states = [
-    ...(declaration ? [stateOf(ManagedCluster, declaration)] : []),
+    ...declarations.map(declarationStateOf),
     ...failed.flatMap(({ summary, reports, declaration: declared }) =>
       summary && reports.fresh && !declared ? stateOf(ClusterSummary, summary) : [],
     ),

@@ -1,9 +1,10 @@
-import type { ClusterSummary, ManagedCluster, ServiceStatus } from '@beachhead/core';
+import type { ClusterSummary, ServiceStatus } from '@beachhead/core';
 import {
   OUTSIDE_WINDOW,
   REMOVAL_HELD,
   UNREACHABLE,
   type AnyProfile,
+  type ClusterDeclaration,
   type HealthState,
   type SummaryReports,
 } from '@beachhead/profiles';
@@ -34,7 +35,7 @@ export interface ServiceReport {
 /** A service, with the objects that its report was drawn from. */
 export interface Placement {
   service: ServiceReport;
-  declaration?: ManagedCluster;
+  declaration?: ClusterDeclaration;
   /** The declaration, where that is one for many clusters. */
   origin?: FleetDeclaration;
   /** Its name is known even where the profile may not be read. */

@@ -1,6 +1,15 @@
-import { ClusterProfile, ClusterSummary, findCondition, stateOf, titleOf, type Condition } from '@beachhead/core';
+import {
+  ClusterProfile,
+  ClusterSummary,
+  findCondition,
+  stateOf,
+  titleOf,
+  type Condition,
+  type ObjectName,
+} from '@beachhead/core';
 import {
   type AnyProfile,
+  DISABLED,
   entriesOf,
   explainedByRollout,
   healthIn,
@@ -8,6 +17,7 @@ import {
   isOverriddenByDesign,
   isUnnamed,
   type ProfileEntry,
+  profileOn,
   profileOwning,
   releaseKeyOf,
   type ReleaseName,
@@ -36,10 +46,14 @@ export function reportsOf(profile: AnyProfile | undefined, summary: ClusterSumma
 }
 
 /** A summary's copy lacks the annotation that names the releases of plain objects, so it stands in for charts alone. */
-export function listedIn(profile: AnyProfile | undefined, summary: ClusterSummary | undefined): ProfileEntry[] {
+export function listedIn(
+  profile: AnyProfile | undefined,
+  summary: ClusterSummary | undefined,
+  cluster?: ObjectName,
+): ProfileEntry[] {
   const { apiVersion, kind } = ClusterProfile;
   const spec = { helmCharts: summary?.spec.clusterProfileSpec?.helmCharts };
-  return entriesOf(profile ?? { apiVersion, kind, metadata: { name: '' }, spec });
+  return entriesOf(profile ? profileOn(profile, cluster) : { apiVersion, kind, metadata: { name: '' }, spec });
 }
 
 /** The Stalled condition of a profile as it is now, which only an edit can end. */
@@ -55,10 +69,11 @@ export function profileReleases(
   profile: AnyProfile | undefined,
   summary: ClusterSummary | undefined,
   labels?: Record<string, string>,
+  cluster?: ObjectName,
 ): Placement[] {
   const reports = reportsOf(profile, summary);
   const spec = profile ? profile.spec : summary?.spec.clusterProfileSpec;
-  const wanted = listedIn(profile, summary).filter((listed) => {
+  const wanted = listedIn(profile, summary, cluster).filter((listed) => {
     // Only the reports tell what a templated name came to, or whether an optional source exists.
     const isOpen = isUnnamed(listed) || listed.objects?.ref.optional;
     return (
@@ -87,7 +102,7 @@ export function profileReleases(
       revision: report?.revision,
       state: shownStateOf(state, reason),
       reason,
-      message: message ?? current?.warning,
+      message: reason === DISABLED ? 'its service is disabled, so it stays as it is' : (message ?? current?.warning),
       overridden: isOverriddenByDesign({ spec }, reason) || undefined,
       health,
       healthMessage,

@@ -10,14 +10,14 @@ import {
   LocalChart,
   ManagedCluster,
   messageOf,
-  MultiClusterService,
+  OCIRepository,
   pause,
   Profile,
-  ServiceTemplate,
   SveltosCluster,
   type Kind,
   type KubeClient,
 } from '@beachhead/core';
+import { SERVICE_APIS } from '@beachhead/profiles';
 import type { HubAccess } from '../hub-options.ts';
 import { placeOf, Snapshot, type Listing } from './snapshot.ts';
 
@@ -30,17 +30,15 @@ interface Sighting {
 }
 
 const FLEET_KINDS: Kind[] = [
-  ManagedCluster,
-  MultiClusterService,
+  ...SERVICE_APIS.flatMap(({ oneCluster, fleet, template }) => [oneCluster, fleet, template]),
   HelmChartProxy,
-  ServiceTemplate,
   SveltosCluster,
   CapiCluster,
   ClusterProfile,
   Profile,
   ClusterSummary,
 ];
-const SOURCE_KINDS: Kind[] = [HelmChart, ...Object.values(chartSourceKinds)];
+const SOURCE_KINDS: Kind[] = [HelmChart, OCIRepository, ...Object.values(chartSourceKinds)];
 
 /** Either is enough to tell how a fleet stands. */
 const TELLING_KINDS: Kind[] = [ManagedCluster, ClusterSummary];

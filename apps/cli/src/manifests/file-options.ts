@@ -1,3 +1,4 @@
+import { K0RDENT_SYSTEM_NAMESPACE } from '@beachhead/profiles';
 import type { Command } from 'commander';
 
 export interface FileOptions {
@@ -15,5 +16,6 @@ export function withFileOptions(command: Command): Command {
     .option('--helm <path>', 'the Helm 4 program', 'helm')
     .option('--kustomize <path>', 'the Kustomize 5 program, for kustomizations and patches', 'kustomize')
     .option('--system-namespace <name>', "the controllers' system namespace", 'beachhead-system')
+    .option('--k0rdent-namespace <name>', "the system namespace of k0rdent's kinds", K0RDENT_SYSTEM_NAMESPACE)
     .option('--default-repository <name>', "template-resolver's default HelmRepository", 'hmc-templates');
 }

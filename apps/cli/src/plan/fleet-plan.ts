@@ -1,8 +1,8 @@
-import { CapiCluster, ClusterProfile, Profile, ServiceTemplateChain, SveltosCluster, titleOf } from '@beachhead/core';
-import { intentOf, isGone } from '@beachhead/profiles';
+import { CapiCluster, ClusterProfile, Profile, SveltosCluster, titleOf } from '@beachhead/core';
+import { intentOf, isGone, SERVICE_APIS } from '@beachhead/profiles';
 import { TemplateRenderer, ClusterValuesResolver } from '@beachhead/releases';
 import PQueue from 'p-queue';
-import { readHub } from '../fleet/read-hub.ts';
+import { readHub, readListing } from '../fleet/read-hub.ts';
 import { Snapshot } from '../fleet/snapshot.ts';
 import type { HubAccess } from '../hub-options.ts';
 import { openScratchPool } from '../manifests/scratch-pool.ts';
@@ -56,8 +56,8 @@ export async function planFleet(access: HubAccess, proposal: Proposal, settings:
 }
 
 /** A stalled profile is named even where it has no release, as when its selector is the mistake. */
-function faultsOf(hub: HubOverlay, { systemNamespace }: HubSettings): DeclarationFault[] {
-  const generating = generateProfiles(hub, systemNamespace);
+function faultsOf(hub: HubOverlay, { systemNamespace, k0rdentNamespace }: HubSettings): DeclarationFault[] {
+  const generating = generateProfiles(hub, systemNamespace, k0rdentNamespace);
   const stalled = [...hub.list(ClusterProfile), ...hub.list(Profile)].flatMap((profile) => {
     const { failure } = intentOf(profile);
     return failure?.remedy === 'stall' && !profile.metadata.deletionTimestamp
@@ -69,11 +69,11 @@ function faultsOf(hub: HubOverlay, { systemNamespace }: HubSettings): Declaratio
 
 /** Any profile may contest a release, so a plan over part of the hub would be a guess. */
 async function readFleet({ client }: HubAccess): Promise<Snapshot> {
-  const { listings } = await readHub({ client, scope: undefined }, { sources: true });
+  const chains = await Promise.all(SERVICE_APIS.map(({ chain }) => readListing(client, chain, undefined)));
+  const listings = [...(await readHub({ client, scope: undefined }, { sources: true })).listings, ...chains];
   const hidden = listings.filter(({ gap }) => gap === 'forbidden').map(({ kind }) => kind.plural);
   if (hidden.length > 0) {
     throw new Error(`you may not list ${hidden.join(', ')} in all namespaces, which a plan needs. Ask for access.`);
   }
-  const served = await client.locate(ServiceTemplateChain);
-  return new Snapshot([...listings, { kind: ServiceTemplateChain, objects: served ? await client.list(served) : [] }]);
+  return new Snapshot(listings);
 }

@@ -1,5 +1,13 @@
 import { CapiCluster, ClusterProfile, HelmChartProxy, ManagedCluster, MultiClusterService } from '@beachhead/core';
-import { Profile, SveltosCluster, titleOf, type Kind, type KubeObject } from '@beachhead/core';
+import {
+  ClusterDeployment,
+  K0rdentMultiClusterService,
+  Profile,
+  SveltosCluster,
+  titleOf,
+  type Kind,
+  type KubeObject,
+} from '@beachhead/core';
 import { commandFor, declarationOf } from '@beachhead/profiles';
 import { inert } from '../fleet/inert.ts';
 import type { HubAccess } from '../hub-options.ts';
@@ -12,10 +20,14 @@ export interface Target {
 
 export type Verb = 'pause' | 'resume' | 'retry' | 'promote';
 
-/** By the words that kubectl takes too. `cluster` is whichever of the two kinds exists. */
+/** By the words that kubectl takes too. Where a word has two kinds, it is the first that has such an object. */
 const WORDS: [words: string[], kinds: Kind[]][] = [
-  [['mcs', 'multiclusterservice'], [MultiClusterService]],
+  [
+    ['mcs', 'multiclusterservice'],
+    [MultiClusterService, K0rdentMultiClusterService],
+  ],
   [['managedcluster', 'mcluster', 'mcl'], [ManagedCluster]],
+  [['clusterdeployment', 'cld', 'clusterd'], [ClusterDeployment]],
   [['helmchartproxy', 'hcp'], [HelmChartProxy]],
   [['clusterprofile'], [ClusterProfile]],
   [['profile'], [Profile]],
@@ -26,8 +38,16 @@ const WORDS: [words: string[], kinds: Kind[]][] = [
 const KINDS: Record<Verb, readonly Kind[]> = {
   pause: WORDS.flatMap(([, kinds]) => kinds),
   resume: WORDS.flatMap(([, kinds]) => kinds),
-  retry: [MultiClusterService, ManagedCluster, HelmChartProxy, ClusterProfile, Profile],
-  promote: [MultiClusterService, ClusterProfile, Profile],
+  retry: [
+    MultiClusterService,
+    K0rdentMultiClusterService,
+    ManagedCluster,
+    ClusterDeployment,
+    HelmChartProxy,
+    ClusterProfile,
+    Profile,
+  ],
+  promote: [MultiClusterService, K0rdentMultiClusterService, ClusterProfile, Profile],
 };
 
 export function kindWordsFor(verb: Verb): string {
@@ -36,9 +56,11 @@ export function kindWordsFor(verb: Verb): string {
 
 /** Reads the object that `KIND/NAME` names. A generated profile is refused, as its declaration would undo the edit. */
 export async function targetOf({ client, namespace }: HubAccess, verb: Verb, text: string): Promise<Target> {
-  const [, word = '', name = ''] = /^([a-z]+)(?:\.[a-z0-9.-]+)?\/([a-z0-9][a-z0-9.-]*)$/.exec(text.toLowerCase()) ?? [];
+  const [, word = '', group = '', name = ''] =
+    /^([a-z]+)(?:\.v\d\w*)?(?:\.([a-z0-9.-]+))?\/([a-z0-9][a-z0-9.-]*)$/.exec(text.toLowerCase()) ?? [];
   const [, named = []] = WORDS.find(([words, [kind]]) => [...words, `${words[0]}s`, kind?.plural].includes(word)) ?? [];
-  const kinds = named.filter((kind) => KINDS[verb].includes(kind));
+  const ofGroup = named.filter((kind) => kind.group.startsWith(group));
+  const kinds = (ofGroup.length > 0 ? ofGroup : named).filter((kind) => KINDS[verb].includes(kind));
   if (kinds.length === 0) {
     throw new Error(inert(`cannot ${verb} "${text}". Write KIND/NAME, where KIND is one of ${kindWordsFor(verb)}.`));
   }
@@ -51,5 +73,5 @@ export async function targetOf({ client, namespace }: HubAccess, verb: Verb, tex
     throw new Error(`${titleOf(object)} is generated from ${titleOf(declaration)}. Run ${commandFor(verb, object)}.`);
   }
   const place = kinds[0]?.namespaced ? ` in namespace ${namespace}. Name another with -n` : '';
-  throw new Error(inert(`there is no ${kinds.map(({ kind }) => kind).join(' or ')} "${name}"${place}.`));
+  throw new Error(inert(`there is no ${[...new Set(kinds.map(({ kind }) => kind))].join(' or ')} "${name}"${place}.`));
 }

@@ -1,7 +1,8 @@
 import { ClusterProfile, MultiClusterService, stateOf, SveltosCluster, titleOf } from '@beachhead/core';
 import type { KubeClient, KubeObject } from '@beachhead/core';
 import { CONTROLS, declarationOf, PAUSE_ANNOTATIONS, pauseOf, rolloutStateOf } from '@beachhead/profiles';
-import { commandFor, isPausedByDeclaration, type RolloutState } from '@beachhead/profiles';
+import { commandFor, isPausedByDeclaration, type FleetDeclaration, type RolloutState } from '@beachhead/profiles';
+import { declarationTitleOf, statusOf } from '../fleet/declarations.ts';
 import type { Target } from './target.ts';
 
 // Each verb writes an annotation, and returns what happens next.
@@ -9,12 +10,12 @@ import type { Target } from './target.ts';
 export async function pause(client: KubeClient, target: Target): Promise<string> {
   await annotate(client, target, { [CONTROLS.pause]: 'true' });
   const resume = commandFor('resume', target.object);
-  return `${titleOf(target.object)} is paused. Work under way finishes, and nothing more changes until ${resume}.`;
+  return `${declarationTitleOf(target.object)} is paused. Work under way finishes, and nothing more changes until ${resume}.`;
 }
 
 export async function resume(client: KubeClient, target: Target): Promise<string> {
   const { kind, object } = target;
-  const title = titleOf(object);
+  const title = declarationTitleOf(object);
   if (!pauseOf(object)) return `${title} is not paused.`;
   if (isPausedByDeclaration(object)) {
     throw new Error(`${title} is paused by ${titleOf(declarationOf(object))}. Run ${commandFor('resume', object)}.`);
@@ -33,11 +34,11 @@ export async function retry(client: KubeClient, target: Target, { now }: { now?:
     [now ? CONTROLS.retryNow : CONTROLS.retry]: new Date().toISOString(),
   });
   const when = pauseOf(written) ? 'once it is resumed' : now ? 'now, in a closed maintenance window too' : 'now';
-  return `What has failed in ${titleOf(written)}, or was rolled back, is tried again ${when}.`;
+  return `What has failed in ${declarationTitleOf(written)}, or was rolled back, is tried again ${when}.`;
 }
 
 export async function promote(client: KubeClient, target: Target): Promise<string> {
-  const title = titleOf(target.object);
+  const title = declarationTitleOf(target.object);
   const { phase, stage, message, ticket } = rolloutIn(target);
   if (phase !== 'AwaitingApproval' || !ticket) {
     const hint = phase === 'Soaking' ? ' To end a soak early, set it to 0s.' : '';
@@ -52,11 +53,11 @@ function rolloutIn({ kind, object }: Target): Partial<Record<keyof RolloutState,
   const isService = kind.kind === MultiClusterService.kind;
   // Otherwise the ticket would be that of the change before.
   if (!stateOf(isService ? kind : ClusterProfile, object).fresh) {
-    throw new Error(`the status of ${titleOf(object)} does not answer its latest edit yet. Try again in a moment.`);
+    throw new Error(
+      `the status of ${declarationTitleOf(object)} does not answer its latest edit yet. Try again in a moment.`,
+    );
   }
-  const rollout = isService
-    ? (object as MultiClusterService).status?.rollout
-    : rolloutStateOf(object as ClusterProfile);
+  const rollout = isService ? statusOf(object as FleetDeclaration).rollout : rolloutStateOf(object as ClusterProfile);
   return rollout ?? { message: 'it has no rollout' };
 }
 

@@ -3,20 +3,21 @@ import {
   findCondition,
   HelmChart,
   keyOf,
-  ServiceTemplate,
   stateOf,
   titleOf,
   type ChartSourceObject,
   type ObjectName,
 } from '@beachhead/core';
-import { isChartTemplate, SHARED_CHART_LABEL } from '@beachhead/profiles';
+import { chartOfTemplate, HMC, isOwnChart, SHARED_CHART_LABEL, spareNameOf, usesHelmChart } from '@beachhead/profiles';
+import type { AnyTemplate, ServiceApi } from '@beachhead/profiles';
 import type { Snapshot } from '../fleet/snapshot.ts';
 import { faultAt, unattended, type Fault, type LinkName } from './fault.ts';
 
 /** The way from a service's template to its repository, as far as it can be followed. */
 export interface ChartTrail {
   templateName: ObjectName;
-  template?: ServiceTemplate;
+  api: ServiceApi;
+  template?: AnyTemplate;
   chartName?: ObjectName;
   chart?: HelmChart;
   repositoryName?: ObjectName;
@@ -45,23 +46,23 @@ export function originOf(reason: string | undefined): LinkName | undefined {
   return ORIGINS.get(reason);
 }
 
-export function chartTrailOf(templateName: ObjectName, snapshot: Snapshot): ChartTrail {
-  const template = snapshot.get(ServiceTemplate, templateName);
-  const chartName = template && isChartTemplate(template) ? chartNameOf(template, snapshot) : undefined;
+export function chartTrailOf(templateName: ObjectName, snapshot: Snapshot, api: ServiceApi = HMC): ChartTrail {
+  const template = snapshot.get(api.template, templateName);
+  const chartName = template && usesHelmChart(template) ? chartNameOf(template, snapshot) : undefined;
   const chart = chartName && snapshot.get(HelmChart, chartName);
   const repositoryName = chart && repositoryNameOf(chart);
   const repository = repositoryName && snapshot.get(chartSourceKinds[chart.spec.sourceRef.kind], repositoryName);
-  return { templateName, template, chartName, chart, repositoryName, repository };
+  return { api, templateName, template, chartName, chart, repositoryName, repository };
 }
 
 export function chartFaultOf(trail: ChartTrail, snapshot: Snapshot): Fault | undefined {
-  const { templateName, template, chart } = trail;
+  const { api, templateName, template, chart } = trail;
   if (!template) {
-    if (!snapshot.sees(ServiceTemplate, templateName.namespace)) return undefined;
+    if (!snapshot.sees(api.template, templateName.namespace)) return undefined;
     const message = `ServiceTemplate ${keyOf(templateName)} does not exist. Create it in that namespace, or name another template.`;
     return faultAt('template', { reason: 'TemplateNotFound', message });
   }
-  const { fresh, ready } = stateOf(ServiceTemplate, template);
+  const { fresh, ready } = stateOf(api.template, template);
   if (!fresh) return unattended('template', 'template-resolver', titleOf(template));
 
   const { valid, validationError } = template.status ?? {};
@@ -70,7 +71,7 @@ export function chartFaultOf(trail: ChartTrail, snapshot: Snapshot): Fault | und
   if (source && (!validationError || !ready || ready.reason === source.reason)) return source;
   if (valid) return undefined;
   // Its source is no link of its own until a profile names it.
-  if (!isChartTemplate(template) && ready) return faultAt('template', ready);
+  if (!usesHelmChart(template) && ready) return faultAt('template', ready);
   if (validationError)
     return faultAt(originOf(ready?.reason) ?? 'template', { reason: ready?.reason, message: validationError });
   return chart || !ready
@@ -79,13 +80,13 @@ export function chartFaultOf(trail: ChartTrail, snapshot: Snapshot): Fault | und
 }
 
 /** A template that is not valid does not name its HelmChart, so this looks where the resolver would have put it. */
-function chartNameOf(
-  { metadata: { namespace, name }, spec, status }: ServiceTemplate,
-  snapshot: Snapshot,
-): ObjectName | undefined {
-  const { chartRef, chartSpec, chartName, chartVersion } = spec.helm;
-  const reference = chartRef ?? status?.chartRef;
+function chartNameOf(template: AnyTemplate, snapshot: Snapshot): ObjectName | undefined {
+  const { namespace, name } = template.metadata;
+  const { chartRef, chartSpec, chartName, chartVersion } = chartOfTemplate(template);
+  const reference = chartRef ?? template.status?.chartRef;
   if (reference) return { namespace: reference.namespace ?? namespace, name: reference.name };
+  const spare = snapshot.get(HelmChart, { namespace, name: spareNameOf(template) });
+  if (spare && isOwnChart(spare, template)) return spare.metadata;
   if (chartSpec || snapshot.get(HelmChart, { namespace, name })) return { namespace, name };
   return snapshot
     .list(HelmChart)

@@ -1,4 +1,5 @@
 import { keyOf } from '@beachhead/core';
+import { apiOf } from '@beachhead/profiles';
 import type { FleetCluster } from '../fleet/clusters.ts';
 import { clusterReportOf, gapsOf } from '../fleet/fleet-report.ts';
 import { inert } from '../fleet/inert.ts';
@@ -52,7 +53,7 @@ function diagnoseService(placement: Placement, cluster: FleetCluster, snapshot: 
   // A MultiClusterService's templates are in the system namespace, whose name only the controllers know.
   const trail =
     template && !placement.origin
-      ? chartTrailOf({ namespace: cluster.namespace, name: template }, snapshot)
+      ? chartTrailOf({ namespace: cluster.namespace, name: template }, snapshot, apiOf(placement.declaration ?? {}))
       : undefined;
   const evidence = { ...placement, cluster, trail, snapshot };
   const found = firstFaultOf(evidence);

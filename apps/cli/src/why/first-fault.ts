@@ -1,6 +1,7 @@
-import { ClusterProfile, ClusterSummary, ManagedCluster, stateOf, titleOf } from '@beachhead/core';
-import { isChartTemplate, isClusterReason, releaseKeyOf, servicesOf, type ReleaseName } from '@beachhead/profiles';
+import { ClusterProfile, ClusterSummary, keyOf, titleOf } from '@beachhead/core';
+import { isClusterReason, releaseKeyOf, servicesListedBy, usesHelmChart, type ReleaseName } from '@beachhead/profiles';
 import type { FleetCluster } from '../fleet/clusters.ts';
+import { declarationStateOf, statusOf } from '../fleet/declarations.ts';
 import { isSettled, type Placement } from '../fleet/placement.ts';
 import { stallOf } from '../fleet/profile-releases.ts';
 import type { Snapshot } from '../fleet/snapshot.ts';
@@ -19,6 +20,9 @@ const CHART_REASONS = [
   ...['ChartUnavailable', 'ChartForbidden', 'SecretNotFound', 'InvalidSecret', 'VerificationFailed'],
   ...['SourceNotFound', 'SourceNotReady', 'SourceTooLarge', 'EmptySource', 'InvalidManifest', 'InvalidKustomization'],
 ];
+
+/** The generator's reasons for a service that its template and chain do not allow. */
+const ENTRY_REASONS = ['ChainNotFound', 'InvalidChain', 'InvalidService'];
 
 /** Asks each link in turn. It goes by reasons and generations, never by the words of a message. */
 export function firstFaultOf(evidence: Evidence): Fault | undefined {
@@ -43,20 +47,22 @@ export function entryFor<T extends ReleaseName>({ service }: Placement, entries:
 function declarationFault(evidence: Evidence): Fault | undefined {
   const { declaration } = evidence;
   if (!declaration) return undefined;
-  const mistake = entryFor(evidence, servicesOf(declaration.spec))?.failure;
+  const mistake = entryFor(evidence, servicesListedBy(declaration))?.failure;
   if (mistake) return faultAt('declaration', mistake);
-  const { fresh, ready } = stateOf(ManagedCluster, declaration);
+  if (ENTRY_REASONS.includes(evidence.service.reason ?? '')) return faultAt('declaration', evidence.service);
+  const { fresh, ready } = declarationStateOf(declaration);
   if (!fresh || !ready) return unattended('declaration', 'profile-generator', titleOf(declaration));
-  if (declaration.status?.services || ready.status === 'True') return undefined;
+  if (statusOf(declaration).services || ready.status === 'True') return undefined;
   return faultAt(ready.reason === 'NameTaken' ? 'profile' : 'declaration', ready);
 }
 
 /** What a MultiClusterService or a HelmChartProxy says of itself, or of the sources that it draws on. */
 function originFault(evidence: Evidence): Fault | undefined {
-  const { origin, profile, reports, snapshot } = evidence;
+  const { origin, profile, reports, snapshot, cluster } = evidence;
   if (!origin) return undefined;
   const entry = entryFor(evidence, origin.services);
-  const trouble = origin.trouble ?? entry?.trouble;
+  const unresolved = entry && !entryFor(evidence, reports.releases) && reports.fresh;
+  const trouble = origin.trouble ?? entry?.trouble ?? (unresolved ? origin.troubleOn?.(keyOf(cluster)) : undefined);
   const link = originOf(trouble?.reason);
   if (trouble) return faultAt(link === 'repository' ? 'chart' : (link ?? 'declaration'), trouble);
   const absent = !profile && !reports.fresh && snapshot.sees(ClusterProfile);
@@ -66,7 +72,7 @@ function originFault(evidence: Evidence): Fault | undefined {
 /** What the generator found wrong with sources that this user may not read. */
 function relayedFault({ service, trail, snapshot }: Evidence): Fault | undefined {
   const link = trail && originOf(service.reason);
-  if (!link || (trail.template && !isChartTemplate(trail.template))) return undefined;
+  if (!link || (trail.template && !usesHelmChart(trail.template))) return undefined;
   const mended = trail.template && trail.chart && trail.repository && snapshot.sees(ClusterProfile);
   return mended && service.reason !== 'ChartNotFound' ? undefined : faultAt(link, service);
 }

@@ -6,7 +6,7 @@ import {
   type HelmChart,
   type ObjectName,
 } from '@beachhead/core';
-import { isChartTemplate, servicesOf, type ProfileEntry } from '@beachhead/profiles';
+import { servicesListedBy, usesHelmChart, type ProfileEntry } from '@beachhead/profiles';
 import { listedIn } from '../fleet/profile-releases.ts';
 import type { Stop } from './fault.ts';
 import { entryFor, type Evidence } from './first-fault.ts';
@@ -20,7 +20,7 @@ export function stopsOf(evidence: Evidence): Stop[] {
 function sourceStops(evidence: Evidence): Stop[] {
   const { declaration, origin, trail, profile, profileTitle, summary } = evidence;
   const profileStop: Stop = { link: 'profile', object: profileTitle, read: Boolean(profile) };
-  const entry = entryFor(evidence, listedIn(profile, summary));
+  const entry = entryFor(evidence, listedIn(profile, summary, evidence.cluster));
   const chartStop = contentStopOf(entry, evidence);
   if (origin) {
     const { field, template } = entryFor(evidence, origin.services) ?? {};
@@ -34,7 +34,7 @@ function sourceStops(evidence: Evidence): Stop[] {
   }
   if (!declaration) return [profileStop, chartStop];
 
-  const field = entryFor(evidence, servicesOf(declaration.spec))?.field ?? 'no longer lists it';
+  const field = entryFor(evidence, servicesListedBy(declaration))?.field ?? 'no longer lists it';
   const declarationStop: Stop = { link: 'declaration', object: titleOf(declaration), detail: field, read: true };
   if (!trail) return [declarationStop, profileStop, chartStop];
   const { templateName, template, chartName, chart, repositoryName, repository } = trail;
@@ -44,7 +44,7 @@ function sourceStops(evidence: Evidence): Stop[] {
     object: named('ServiceTemplate', templateName),
     read: Boolean(template),
   };
-  if (template && !isChartTemplate(template))
+  if (template && !usesHelmChart(template))
     return [declarationStop, templateStop, ...(entry ? [chartStop] : []), profileStop];
   return [
     declarationStop,
@@ -72,7 +72,7 @@ function contentStopOf(listed: ProfileEntry | undefined, { service, cluster }: E
   if (!objects) {
     return {
       link: 'chart',
-      object: `${entry.chartName} ${entry.chartVersion}`,
+      object: [entry.chartName ?? 'Its chart', entry.chartVersion].filter(Boolean).join(' '),
       detail: withoutSecrets(entry.repositoryURL),
       read: true,
     };

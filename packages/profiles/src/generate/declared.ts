@@ -39,6 +39,8 @@ export interface Surroundings {
   summaries?: readonly ClusterSummary[];
   /** All that the hub has, for k0rdent's MultiClusterService. Left out, their CRD is missing. */
   deployments?: readonly ClusterDeployment[];
+  /** Generates the profile as it will be once every chain has been walked. */
+  skipSteps?: boolean;
 }
 
 /** Where the services go. */

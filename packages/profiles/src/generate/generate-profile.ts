@@ -1,4 +1,5 @@
-import { ClusterProfile, keyOf, progressing, titleOf, wait } from '@beachhead/core';
+import { ClusterProfile, Failure, keyOf, progressing, titleOf, wait } from '@beachhead/core';
+import { attempt } from '../attempt.ts';
 import { CONTROLS } from '../controls.ts';
 import { targetFailureOf } from '../order/cluster-targets.ts';
 import { releaseKeyOf, type Pending } from '../profile-annotations.ts';
@@ -6,11 +7,13 @@ import { clusterProfileFor, isGeneratedFrom, profileNameFor } from './cluster-pr
 import type { Declared, Surroundings, WaitingCluster } from './declared.ts';
 import { declaredInHmc, type Declaration } from './hmc-declaration.ts';
 import { declaredInK0rdent, type K0rdentDeclaration } from './k0rdent/k0rdent-declaration.ts';
+import { k0rdentServicesOf } from './k0rdent/service-list.ts';
 import { mergeSites } from './merge-sites.ts';
 import { resolveSites } from './resolve-sites.ts';
 import { apiOf, K0RDENT, type AnyDeclaration } from './service-apis.ts';
 import type { Lookup } from './services/chart-source.ts';
 import type { ResolvedService } from './services/releases.ts';
+import { servicesOf, type Service } from './services/service.ts';
 import type { TargetCluster } from './target-cluster.ts';
 
 export interface Generation {
@@ -32,6 +35,13 @@ export function declaredBy(source: AnyDeclaration): Declared {
   return apiOf(source) === K0RDENT
     ? declaredInK0rdent(source as K0rdentDeclaration)
     : declaredInHmc(source as Declaration);
+}
+
+/** The enabled services of an object, as far as they can be read though the object has a mistake. */
+export function servicesListedBy(source: AnyDeclaration): Service[] {
+  if (apiOf(source) !== K0RDENT) return servicesOf((source as Declaration).spec);
+  const listed = attempt(() => k0rdentServicesOf(source as K0rdentDeclaration));
+  return listed instanceof Failure ? [] : listed.services;
 }
 
 /** The profile for an object that lists services. It throws a Failure when none may be written. */

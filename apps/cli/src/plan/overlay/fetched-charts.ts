@@ -8,11 +8,14 @@ import {
   HelmChart,
   HelmChartProxy,
   HelmRepository,
+  OCIRepository,
 } from '@beachhead/core';
-import { keyOf, readyArtifactOf, sameJson, ServiceTemplate, stall, stateOf, timestamp } from '@beachhead/core';
+import { keyOf, readyArtifactOf, sameJson, stall, STATE_ANNOTATION, stateOf, timestamp } from '@beachhead/core';
 import { withDefaults, type Condition, type DefinedKind, type Kind, type KubeObject } from '@beachhead/core';
 import { attempt, defaultChartSpec, ownChart, proxySourcesFor, sharedChart } from '@beachhead/profiles';
-import { isChartTemplate, sourceOfTemplate, statusOfSource } from '@beachhead/profiles';
+import { apiOf, chartOfTemplate, filesOfTemplate, HMC, K0RDENT_REPOSITORY } from '@beachhead/profiles';
+import { K0RDENT_SYSTEM_NAMESPACE, ownChartSpecOf, ownSourceNameOf, SERVICE_APIS } from '@beachhead/profiles';
+import { statusOfSource, usesHelmChart, type AnyTemplate, type Defaults } from '@beachhead/profiles';
 import type { ChartArchives } from './chart-archives.ts';
 import type { HubOverlay } from './hub-overlay.ts';
 
@@ -20,6 +23,7 @@ import type { HubOverlay } from './hub-overlay.ts';
 export interface HubSettings {
   systemNamespace: string;
   defaultRepository: string;
+  k0rdentNamespace?: string;
 }
 
 /** The reason of a failure that says only that the plan could not find out. */
@@ -28,11 +32,12 @@ export const UNDETERMINED = 'Undetermined';
 /** Gives the overlay the HelmCharts and statuses that template-resolver and source-fetcher would write. */
 export async function fetchCharts(hub: HubOverlay, archives: ChartArchives, settings: HubSettings): Promise<void> {
   for (const proxy of hub.list(HelmChartProxy)) layProxySources(hub, proxy);
-  for (const template of hub.list(ServiceTemplate)) if (!isChartTemplate(template)) laySource(hub, template);
-  const uses = hub
-    .list(ServiceTemplate)
-    .filter(isChartTemplate)
-    .map((template) => ({ template, chart: chartOf(hub, template, settings) }));
+  const templates = templatesIn(hub);
+  for (const template of templates)
+    if (!usesHelmChart(template)) laySource(hub, template, defaultsOf(template, settings));
+  const uses = templates
+    .filter(usesHelmChart)
+    .map((template) => ({ template, chart: chartOf(hub, template, defaultsOf(template, settings)) }));
   const fetched = new Map<string, ChartMetadata | undefined>();
   for (const chart of hub.list(HelmChart).filter((one) => isStale(hub, one))) {
     fetched.set(keyOf(chart.metadata), await fetchChart(hub, archives, chart));
@@ -41,26 +46,56 @@ export async function fetchCharts(hub: HubOverlay, archives: ChartArchives, sett
     const key = chart instanceof Failure ? '' : keyOf(chart.metadata);
     const known = template.status?.chartRef;
     const moved = known !== undefined && keyOf({ namespace: template.metadata.namespace, ...known }) !== key;
-    const settled = stateOf(ServiceTemplate, template).fresh && !hub.differs(ServiceTemplate, template.metadata);
+    const kind = apiOf(template).template;
+    const settled = stateOf(kind, template).fresh && !hub.differs(kind, template.metadata);
     if (settled && !moved && !fetched.has(key)) continue;
     const current = chart instanceof Failure ? chart : (hub.get(HelmChart, chart.metadata) ?? chart);
-    hub.put(ServiceTemplate, { ...template, status: statusOf(template, current, fetched.get(key)) });
+    layStatus(hub, template, statusOf(template, current, fetched.get(key)));
   }
 }
 
+/** The ServiceTemplates of both API groups. */
+export function templatesIn(hub: HubOverlay): AnyTemplate[] {
+  return SERVICE_APIS.flatMap(({ template }) => hub.list(template));
+}
+
+function defaultsOf(template: AnyTemplate, settings: HubSettings): Defaults {
+  return apiOf(template) === HMC
+    ? { repository: settings.defaultRepository, systemNamespace: settings.systemNamespace }
+    : { repository: K0RDENT_REPOSITORY, systemNamespace: settings.k0rdentNamespace ?? K0RDENT_SYSTEM_NAMESPACE };
+}
+
+/** The state annotation would speak for the template in place of this status. */
+function layStatus(hub: HubOverlay, template: AnyTemplate, status: AnyTemplate['status']): void {
+  const { [STATE_ANNOTATION]: _, ...annotations } = template.metadata.annotations ?? {};
+  hub.put(apiOf(template).template, { ...template, metadata: { ...template.metadata, annotations }, status });
+}
+
 /** Whether the source is in order shows when its objects are read. */
-function laySource(hub: HubOverlay, template: ServiceTemplate): void {
-  const source = attempt(() => sourceOfTemplate(template));
-  if (source instanceof Failure) {
-    const status = { valid: false, validationError: source.message, conditions: [readyCondition(template, source)] };
-    return void hub.put(ServiceTemplate, { ...template, status });
+function laySource(hub: HubOverlay, template: AnyTemplate, defaults: Defaults): void {
+  const files = attempt(() => filesOfTemplate(template, defaults));
+  if (files instanceof Failure) {
+    const status = { valid: false, validationError: files.message, conditions: [readyCondition(template, files)] };
+    return layStatus(hub, template, status);
   }
-  const { own } = source;
-  if (own) lay(hub, (own.kind === Bucket.kind ? Bucket : GitRepository) as DefinedKind<Bucket | GitRepository>, own);
-  hub.put(ServiceTemplate, {
-    ...template,
-    status: { ...statusOfSource(template), conditions: [readyCondition(template)] },
+  const { own, ref } = files;
+  const kind = [GitRepository, Bucket, OCIRepository].find((one) => one.kind === own?.kind);
+  const name = own && kind ? layOwn(hub, kind as DefinedKind<typeof own>, own, template).metadata.name : ref.name;
+  layStatus(hub, template, {
+    ...statusOfSource(template, undefined, { ...ref, name }),
+    conditions: [readyCondition(template)],
   });
+}
+
+/** As the resolver does, it leaves the name to the template of the other group that has it. */
+function layOwn<T extends KubeObject & { spec: unknown }>(
+  hub: HubOverlay,
+  kind: DefinedKind<T>,
+  source: T,
+  template: AnyTemplate,
+): T {
+  const name = ownSourceNameOf(template, (one) => hub.get(kind, { ...source.metadata, name: one }));
+  return lay(hub, kind, { ...source, metadata: { ...source.metadata, name } });
 }
 
 function layProxySources(hub: HubOverlay, proxy: HelmChartProxy): void {
@@ -75,18 +110,20 @@ function lay<T extends KubeObject & { spec: unknown }>(hub: HubOverlay, kind: De
   return stored && sameJson(stored.spec, wanted.spec) ? stored : hub.put(kind, wanted);
 }
 
-function chartOf(hub: HubOverlay, template: ServiceTemplate, settings: HubSettings): HelmChart | Failure {
+function chartOf(hub: HubOverlay, template: AnyTemplate, defaults: Defaults): HelmChart | Failure {
   const { namespace } = template.metadata;
-  const { chartRef, chartSpec, chartName = '', chartVersion } = template.spec.helm;
+  const { chartRef, chartName = '', chartVersion } = chartOfTemplate(template);
   if (chartRef) {
     const name = { name: chartRef.name, namespace: chartRef.namespace ?? namespace };
     return hub.get(HelmChart, name) ?? stall('ChartNotFound', `HelmChart ${keyOf(name)} does not exist. Create it.`);
   }
-  const defaults = { repository: settings.defaultRepository, systemNamespace: settings.systemNamespace };
-  const spec = chartSpec ?? defaultChartSpec(chartName, chartVersion, defaults);
+  const written = ownChartSpecOf(template, defaults);
+  const spec = written ?? defaultChartSpec(chartName, chartVersion, defaults);
   const repository = hub.get(HelmRepository, { namespace, name: defaults.repository });
-  const own = chartSpec ?? (namespace !== defaults.systemNamespace && repository);
-  return lay(hub, HelmChart, own ? ownChart(template, spec) : sharedChart(spec, defaults));
+  const own = written ?? (namespace !== defaults.systemNamespace && repository);
+  return own
+    ? layOwn(hub, HelmChart, ownChart(template, spec, defaults), template)
+    : lay(hub, HelmChart, sharedChart(spec, defaults));
 }
 
 function isStale(hub: HubOverlay, chart: HelmChart): boolean {
@@ -126,16 +163,16 @@ async function fetchChart(
 }
 
 function statusOf(
-  template: ServiceTemplate,
+  template: AnyTemplate,
   chart: HelmChart | Failure,
   fetched: ChartMetadata | undefined,
-): ServiceTemplate['status'] {
+): AnyTemplate['status'] {
   const artifact = chart instanceof Failure ? chart : attempt(() => readyArtifactOf(chart));
   if (artifact instanceof Failure) {
     return { valid: false, validationError: artifact.message, conditions: [readyCondition(template, artifact)] };
   }
   const { name, namespace } = (chart as HelmChart).metadata;
-  const annotated = fetched?.annotations['hmc.mirantis.com/k8s-version-constraint'];
+  const annotated = fetched?.annotations[`${apiOf(template).group}/k8s-version-constraint`];
   return {
     valid: true,
     chartRef: { kind: 'HelmChart', name, namespace },

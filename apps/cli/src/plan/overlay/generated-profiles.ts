@@ -1,8 +1,10 @@
-import { ClusterProfile, ClusterSummary, Failure, HelmChartProxy, ManagedCluster } from '@beachhead/core';
-import { MultiClusterService, Profile, ServiceTemplateChain, titleOf, withDefaults } from '@beachhead/core';
+import { ClusterProfile, ClusterSummary, Failure, HelmChartProxy, ClusterDeployment } from '@beachhead/core';
+import { K0rdentMultiClusterService, Profile, ServiceTemplateChain, titleOf, withDefaults } from '@beachhead/core';
 import type { DefinedKind, KubeObject } from '@beachhead/core';
 import { attempt, generateProfile, isGeneratedFrom, profileNameFor, proxyMetadataFor } from '@beachhead/profiles';
-import { proxyProfileFor, releaseKeyOf, type AnyProfile } from '@beachhead/profiles';
+import { apiOf, HMC, K0RDENT_SYSTEM_NAMESPACE, proxyProfileFor, releaseKeyOf } from '@beachhead/profiles';
+import type { AnyDeclaration, AnyProfile } from '@beachhead/profiles';
+import { clusterDeclarationsIn, declarationTitleOf, multiClusterServicesIn } from '../../fleet/declarations.ts';
 import { profileTitleOf } from '../../fleet/profile-releases.ts';
 import { fold } from '../../status/layout.ts';
 import type { HubOverlay } from './hub-overlay.ts';
@@ -15,7 +17,11 @@ export interface DeclarationFault {
 }
 
 /** Gives the overlay the profiles that profile-generator would write. */
-export function generateProfiles(hub: HubOverlay, systemNamespace: string): DeclarationFault[] {
+export function generateProfiles(
+  hub: HubOverlay,
+  systemNamespace: string,
+  k0rdentNamespace: string = K0RDENT_SYSTEM_NAMESPACE,
+): DeclarationFault[] {
   const chains = hub.list(ServiceTemplateChain);
   const byProfile = fold(hub.list(ClusterSummary), (summary) => profileTitleOf(summary) ?? '');
   const summariesOf = new Map(byProfile.map((summaries) => [profileTitleOf(summaries[0]), summaries]));
@@ -34,7 +40,7 @@ export function generateProfiles(hub: HubOverlay, systemNamespace: string): Decl
       return;
     }
     const profile = attempt(make);
-    if (profile instanceof Failure) return void faults.push({ object: titleOf(source), failure: profile });
+    if (profile instanceof Failure) return void faults.push({ object: declarationTitleOf(source), failure: profile });
     // What people have added, such as a pause, outlives the generator's apply.
     const added = Object.entries(stored?.metadata.annotations ?? {}).filter(
       ([key]) => !key.startsWith('beachhead.dev/'),
@@ -49,19 +55,31 @@ export function generateProfiles(hub: HubOverlay, systemNamespace: string): Decl
     hub.put(kind, withDefaults(kind, { ...profile, metadata }));
   };
 
-  for (const source of [...hub.list(ManagedCluster), ...hub.list(MultiClusterService)]) {
+  for (const source of [...clusterDeclarationsIn(hub), ...prerequisitesFirst(multiClusterServicesIn(hub), hub)]) {
     const stored = hub.get(ClusterProfile, { name: profileNameFor(source) });
     generate(source, ClusterProfile, stored, () => {
       const summaries = stored && summariesOf.get(titleOf(stored));
-      const { profile, services, cluster } = generateProfile(source, {
-        systemNamespace,
-        lookup: hub.get,
-        chains,
-        summaries,
-      });
-      if (cluster?.failure && !cluster.reference) faults.push({ object: titleOf(source), failure: cluster.failure });
+      const {
+        profile,
+        services,
+        cluster,
+        waiting = [],
+      } = generateProfile(
+        { ...source, status: undefined },
+        {
+          systemNamespace: apiOf(source) === HMC ? systemNamespace : k0rdentNamespace,
+          deployments: hub.list(ClusterDeployment),
+          skipSteps: true,
+          lookup: hub.get,
+          chains,
+          summaries,
+        },
+      );
+      if (cluster?.failure && !cluster.reference)
+        faults.push({ object: declarationTitleOf(source), failure: cluster.failure });
+      for (const { failure } of waiting) faults.push({ object: declarationTitleOf(source), failure });
       for (const { failure, ...service } of services) {
-        if (failure) faults.push({ object: titleOf(source), release: releaseKeyOf(service), failure });
+        if (failure) faults.push({ object: declarationTitleOf(source), release: releaseKeyOf(service), failure });
       }
       return profile;
     });
@@ -70,4 +88,18 @@ export function generateProfiles(hub: HubOverlay, systemNamespace: string): Decl
     generate(proxy, Profile, hub.get(Profile, proxyMetadataFor(proxy)), () => proxyProfileFor(proxy, hub.get));
   }
   return faults;
+}
+
+/** One that depends on another takes no cluster that the other's profile lacks. */
+function prerequisitesFirst(fleets: readonly AnyDeclaration[], hub: HubOverlay): AnyDeclaration[] {
+  const [seen, ordered] = [new Set<AnyDeclaration>(), [] as AnyDeclaration[]];
+  const visit = (fleet: AnyDeclaration | undefined): void => {
+    if (!fleet || seen.has(fleet) || !fleets.includes(fleet)) return;
+    seen.add(fleet);
+    const { dependsOn = [] } = fleet.spec as K0rdentMultiClusterService['spec'];
+    for (const name of dependsOn) visit(hub.get(K0rdentMultiClusterService, { name }));
+    ordered.push(fleet);
+  };
+  fleets.forEach(visit);
+  return ordered;
 }

@@ -1,4 +1,4 @@
-import { CapiCluster, ConfigMap, isRecord, Secret, timestamp, withDefaults } from '@beachhead/core';
+import { CapiCluster, ConfigMap, isRecord, sameJson, Secret, timestamp, titleOf, withDefaults } from '@beachhead/core';
 import type { AnyObject, DefinedKind, Kind, KubeObject } from '@beachhead/core';
 import { readManifestFiles } from '../../manifests/manifest-files.ts';
 import { checkManifests } from '../../validate/check-manifests.ts';
@@ -54,11 +54,18 @@ export async function layOver(
       const object = applied(live, { ...(kind === Secret ? withEncodedData(manifest) : manifest), metadata });
       const born = { generation: 1, creationTimestamp: timestamp(), ...object.metadata };
       const complete = 'definition' in kind ? withDefaults(kind, object) : object;
+      if (live && 'definition' in kind) checkImmutable(kind, live, complete);
       hub.put<KubeObject>(kind, { ...complete, metadata: born });
     } else if (live?.metadata.finalizers?.length) {
       hub.put<KubeObject>(kind, { ...live, metadata: { ...live.metadata, deletionTimestamp: timestamp() } });
     } else hub.remove(kind, metadata);
   }
+}
+
+function checkImmutable(kind: DefinedKind, live: KubeObject, wanted: KubeObject): void {
+  const rule = kind.definition.spec['x-kubernetes-validations']?.find((one) => one.rule === 'self == oldSelf');
+  const [before, after] = [withDefaults(kind, live), wanted].map((object) => (object as AnyObject).spec);
+  if (rule && !sameJson(before, after)) throw new Error(`${titleOf(live)} exists, and ${rule.message}.`);
 }
 
 function withEncodedData({ stringData = {}, ...secret }: Secret): Secret {

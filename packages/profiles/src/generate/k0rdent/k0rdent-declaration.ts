@@ -26,8 +26,8 @@ export function declaredInK0rdent(source: K0rdentDeclaration): Declared {
     walksChains: true,
     place: (surroundings, previous) =>
       fleet ? placeOnFleet(fleet, surroundings, previous) : placeOnCluster(source, surroundings, previous),
-    step(service, use, reach) {
-      const stepped = service.failure ?? attempt(() => stepOf(service, use, reach));
+    step(service, use, reach, { skipSteps }) {
+      const stepped = service.failure ?? attempt(() => stepOf(service, skipSteps ? undefined : use, reach));
       return stepped instanceof Failure ? { ...service, failure: stepped } : stepped;
     },
   };

@@ -64,8 +64,16 @@ export function spareNameOf(template: AnyTemplate): string {
   return `${template.metadata.name.slice(0, 245)}-${apiOf(template).name}`;
 }
 
+/** The name for a source that a template makes. `find` looks among the sources of that kind in its namespace. */
+export function ownSourceNameOf(template: AnyTemplate, find: (name: string) => KubeObject | undefined): string {
+  const { name } = template.metadata;
+  const [first, spare] = [name, spareNameOf(template)].map(find);
+  const isNamesakes = first && !isOwnChart(first, template) && makerOf(first)?.name === name;
+  return isNamesakes || (spare && isOwnChart(spare, template)) ? spareNameOf(template) : name;
+}
+
 /** The template that made a source, by its owner or else by its labels. It is not known to exist. */
-export function makerOf({ metadata }: KubeObject): { name: string; group: string } | undefined {
+function makerOf({ metadata }: KubeObject): { name: string; group: string } | undefined {
   // k0rdent's controller does not mark the template as the controlling owner.
   const owner = metadata.ownerReferences?.find((one) => one.controller ?? apiOf(one) === K0RDENT);
   if (owner) return owner.kind === 'ServiceTemplate' ? { name: owner.name, group: apiOf(owner).group } : undefined;

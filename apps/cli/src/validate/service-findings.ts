@@ -1,0 +1,103 @@
+import { Bucket, ClusterProfile, Failure, GitRepository, HelmChart, OCIRepository, Profile } from '@beachhead/core';
+import type { DefinedKind, ProfileSpec } from '@beachhead/core';
+import { apiOf, attempt, chainFailureOf, chartOfTemplate, constraintFaultOf, declaredBy } from '@beachhead/profiles';
+import {
+  filesOfTemplate,
+  HMC,
+  intentOf,
+  servicesListedBy,
+  templateFailureOf,
+  usesHelmChart,
+} from '@beachhead/profiles';
+import type { AnyChain, AnyDeclaration, AnyTemplate, K0rdentDeclaration } from '@beachhead/profiles';
+import { offlineStallsOf } from '@beachhead/releases';
+import { valueAt, type Finding } from './finding.ts';
+import { findingOf, isStall, patchFindings, stallOf } from './stalls.ts';
+
+// What template-resolver and profile-generator would stall on, in the objects of either API group.
+
+const SOURCE_FIELDS = ['spec.resources', 'spec.kustomize', 'spec.helm.chartSource'];
+
+/** Where a template may hold the spec of another kind, which answers for the fields in it. */
+const DELEGATED: [field: string, kind: DefinedKind][] = [
+  ['spec.helm.chartSpec', HelmChart],
+  ...SOURCE_FIELDS.flatMap((field): [string, DefinedKind][] => [
+    [`${field}.remoteSourceSpec.git`, GitRepository],
+    [`${field}.remoteSourceSpec.bucket`, Bucket],
+    [`${field}.remoteSourceSpec.oci`, OCIRepository],
+  ]),
+];
+
+export function refusedInTemplate(template: AnyTemplate): string[] {
+  return DELEGATED.flatMap(([field, kind]) => {
+    const made = { ...template, spec: valueAt(template, field.split('.')) };
+    return kind.refusedFields?.(made).map((path) => path.replace('spec', field)) ?? [];
+  });
+}
+
+export function templateFindings(template: AnyTemplate): Finding[] {
+  const { chartRef, chartSource } = chartOfTemplate(template);
+  const { resources, kustomize, k8sConstraint } = template.spec;
+  // `kubectl apply` supplies the namespace that a manifest leaves out, and a reference may well name that one.
+  const { namespace = ((resources ?? kustomize ?? chartSource)?.localSourceRef ?? chartRef)?.namespace } =
+    template.metadata;
+  const placed = { ...template, metadata: { name: '', ...(template.metadata as object), namespace } };
+  const constraint = constraintFaultOf(k8sConstraint);
+  const failure = templateFailureOf(template);
+  return [
+    ...(failure ? [findingOf(failure.message)] : []),
+    ...(constraint ? [findingOf(`spec.${constraint.message}`)] : []),
+    ...(usesHelmChart(template) ? [] : stallOf(() => filesOfTemplate(placed))),
+  ];
+}
+
+export function chainFindings(chain: AnyChain): Finding[] {
+  const failure = chainFailureOf(chain);
+  return failure ? [findingOf(failure.message)] : [];
+}
+
+export function declarationFindings(source: AnyDeclaration): Finding[] {
+  const services = servicesListedBy(source);
+  const declared = attempt(() => declaredBy(source));
+  const messages = new Set([
+    ...services.flatMap(({ failure }) => failure?.message ?? []),
+    ...(declared instanceof Failure ? [declared.message] : deployerStallsOf(source, declared.spec)),
+  ]);
+  return [
+    ...[...messages].map(findingOf),
+    ...services.flatMap(({ field, patches, overrides = [] }) => [
+      ...patchFindings(patches, field),
+      ...overrides.flatMap((override, index) => patchFindings(override.patches, `${field}.overrides[${index}]`)),
+    ]),
+    ...(declared instanceof Failure ? [] : patchFindings(declared.spec.patches, settingsFieldOf(source))),
+  ];
+}
+
+/** What the deployer would find in the generated profile, told by the fields of the declaration. */
+function deployerStallsOf(source: AnyDeclaration, settings: ProfileSpec): string[] {
+  const services = servicesListedBy(source).filter(({ failure }) => !failure);
+  const helmCharts = services.map(({ releaseName, releaseNamespace, values, valuesFrom }) => {
+    return { repositoryURL: 'oci://any', releaseName, releaseNamespace, values, valuesFrom };
+  });
+  const isOfOneCluster = source.kind === apiOf(source).oneCluster.kind;
+  const namespace = isOfOneCluster ? source.metadata.namespace : undefined;
+  const { clusterSelector } = source.spec as ProfileSpec;
+  const profile = {
+    apiVersion: ClusterProfile.apiVersion,
+    kind: (namespace ? Profile : ClusterProfile).kind,
+    metadata: { name: '', namespace },
+    spec: { ...settings, clusterSelector, helmCharts },
+  };
+  const { failure } = intentOf(profile);
+  return [...(isStall(failure) ? [failure.message] : []), ...offlineStallsOf(profile)].map((message) =>
+    message
+      .replace(/^spec\.(?=policyRefs|patches|templateResourceRefs)/, `${settingsFieldOf(source)}.`)
+      .replace(/^spec\.helmCharts\[(\d+)\]/, (_, index: string) => services[Number(index)]?.field ?? 'spec'),
+  );
+}
+
+function settingsFieldOf(source: AnyDeclaration): string {
+  if (apiOf(source) === HMC) return 'spec';
+  const { config } = (source as K0rdentDeclaration).spec.serviceSpec?.provider ?? {};
+  return config ? 'spec.serviceSpec.provider.config' : 'spec.serviceSpec';
+}

@@ -1,0 +1,38 @@
+import { Failure, type Patch, type Steps } from '@beachhead/core';
+import { isTemplate } from '@beachhead/profiles';
+import { readPatch } from '@beachhead/releases';
+import type { Finding } from './finding.ts';
+
+/** The stall that a controller's own function throws, at `steps` or else at the field that it names. */
+export function stallOf(decide: () => unknown, steps?: Steps): Finding[] {
+  try {
+    decide();
+    return [];
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return isStall(error) ? [{ steps: steps ?? stepsIn(error.message), message: error.message }] : [];
+  }
+}
+
+export function isStall(failure: Failure | undefined): failure is Failure {
+  return failure?.remedy === 'stall';
+}
+
+/** A finding at the first field or annotation that its message names. */
+export function findingOf(message: string): Finding {
+  return { steps: stepsIn(message), message };
+}
+
+export function stepsIn(text: string): Steps {
+  const annotation = /^annotation ([\w.]+\/[\w-]+)/.exec(text)?.[1];
+  if (annotation) return ['metadata', 'annotations', annotation];
+  const path = /\bspec(\.\w+|\[\d+\])+/.exec(text)?.[0] ?? 'metadata';
+  return (path.match(/\w+/g) ?? []).map((step) => (/^\d+$/.test(step) ? Number(step) : step));
+}
+
+/** One with a template in it is YAML only once it has been rendered for a cluster. */
+export function patchFindings(patches: readonly Patch[] = [], parent: string): Finding[] {
+  return patches.flatMap((patch, index) =>
+    isTemplate(patch.patch) ? [] : stallOf(() => readPatch({ ...patch, origin: `${parent}.patches[${index}]` })),
+  );
+}
