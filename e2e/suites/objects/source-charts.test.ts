@@ -1,10 +1,12 @@
-import { ClusterSummary, ConfigMap, GitRepository, type ChartEntry } from '@beachhead/core';
+import { ClusterSummary, ConfigMap, GitRepository, Profile, stateOf, type ChartEntry } from '@beachhead/core';
+import { locateProgram, readManifests } from '@beachhead/local-fleet';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { useFleet } from '../../harness/index.ts';
+import { beachhead, ROOT, useFleet } from '../../harness/index.ts';
 import { startGitServer, type GitServer } from '../../harness/servers/git-server.ts';
 import { startIndexRepository, type IndexRepository } from '../../harness/servers/index-repository.ts';
 import type { Tenant } from '../profile-deployer/tenant.ts';
-import { Team } from './team.ts';
+import { startBucketServer } from '../sources/bucket-server.ts';
+import { tarballOf, Team, yamlOf } from './team.ts';
 
 const fleet = useFleet({ apps: ['source-fetcher', 'agent-manager', 'profile-deployer'] });
 const { hub } = fleet;
@@ -99,3 +101,91 @@ test.concurrent(
     await Promise.all([shows(tenant, 'web', { message: 'shared' }), shows(tenant, 'both', { version: '1.2.0' })]);
   },
 );
+
+test.concurrent('takes a chart from a Bucket, and plans the next revision of its profile', async () => {
+  const { tenant } = await Team.create(fleet);
+  const server = await startBucketServer(folderOf("'{{ .Values.message }}'"));
+  try {
+    await applySource(tenant, 'Bucket', { endpoint: server.host, bucketName: 'charts', insecure: true });
+    const entry = entryOf(tenant, `Bucket://${tenant.namespace}/code/charts/web`);
+    await tenant.profile('web', { helmCharts: [{ ...entry, values: 'message: first' }] });
+    await Promise.all([shows(tenant, 'web', { message: 'first' }), tenant.settled('web')]);
+
+    const { apiVersion, kind, spec } = (await hub.client.get(Profile, tenant.named('web')))!;
+    const next = { ...spec, helmCharts: [{ ...entry, values: 'message: planned' }] };
+    const input = yamlOf({ apiVersion, kind, metadata: tenant.named('web'), spec: next });
+    const { stdout } = await beachhead(['plan', '-f', '-', '--helm', await locateProgram('helm')], { hub, input });
+    expect(stdout).toMatch(/upgraded to other values or options, at 1\.0\.0[^]*planned/);
+  } finally {
+    server.close();
+  }
+});
+
+test.concurrent.each(['push', 'pull'] as const)(
+  "takes the chart that an OCIRepository copies by any of its paths, and follows the source's range (%s)",
+  async (mode) => {
+    const { tenant } = await Team.create(fleet, mode);
+    const spec = {
+      url: fleet.registry.url(`${tenant.namespace}/tiny`),
+      insecure: true,
+      ref: { semver: '1.x' },
+      layerSelector: { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', operation: 'copy' },
+    };
+    await applySource(tenant, 'OCIRepository', spec);
+    const url = `ocirepository://${tenant.namespace}/code`;
+    const paths = { bare: '', empty: '/', dot: '/.', named: '/tiny' };
+    const helmCharts = Object.entries(paths).map(([name, path]) => entryOf(tenant, url + path, name));
+    const allRun = (version: string): Promise<unknown> =>
+      Promise.all(Object.keys(paths).map((name) => shows(tenant, name, { version })));
+    await tenant.profile('web', { helmCharts });
+    await allRun('1.0.0');
+
+    await fleet.registry.push(tenant.namespace, { name: 'tiny', version: '1.1.0' });
+    await applySource(tenant, 'OCIRepository', spec);
+    await allRun('1.1.0');
+    await tenant.profile('web', { helmCharts: [...helmCharts, entryOf(tenant, `${url}/other`, 'other')] });
+    await tenant.settled('web', 'InvalidChart', /has no other\/Chart.yaml/);
+  },
+);
+
+test.concurrent(
+  "deploys objects and a kustomization from another namespace's OCIRepository once it is shared",
+  async () => {
+    const [team, { tenant: owner }] = await Promise.all([Team.create(fleet), Team.create(fleet)]);
+    const bytes = await tarballOf({
+      'plain/a.yaml': yamlOf(team.object('a')),
+      'built/kustomization.yaml': 'resources: [b.yaml]',
+      'built/b.yaml': yamlOf(team.object('b')),
+    });
+    const path = `${owner.namespace}/manifests`;
+    await fleet.registry.pushArtifact(path, 'latest', [{ mediaType: 'application/tar+gzip', bytes }]);
+    const spec = { url: fleet.registry.url(path), insecure: true };
+    await applySource(owner, 'OCIRepository', spec);
+    const source = { kind: 'OCIRepository', ...owner.named('code') } as const;
+    await team.tenant.profile('web', {
+      policyRefs: [{ ...source, path: 'plain' }],
+      kustomizationRefs: [{ ...source, path: 'built' }],
+    });
+    await team.tenant.settled('web', 'InvalidSource', /only namespace \S+ is within reach.* beachhead.dev\/shared/);
+
+    await applySource(owner, 'OCIRepository', spec, { 'beachhead.dev/shared': 'true' });
+    await Promise.all([team.has('a'), team.has('b'), team.tenant.settled('web')]);
+  },
+);
+
+test.concurrent('deploys the rest of a profile on a hub that lacks the OCIRepository CRD', async () => {
+  const crds = (await readManifests(`${ROOT}crds`)).filter(({ metadata }) => !metadata.name.startsWith('ocirepo'));
+  const [{ tenant }, older] = await Promise.all([
+    Team.create(fleet),
+    fleet.addCluster('older', { crds, kubelet: false }),
+  ]);
+  await (await fleet.addApp('profile-deployer', { hub: older })).start();
+  const namespace = await older.freshNamespace();
+  await older.register(tenant.workload, { name: 'dev', namespace, labels: { env: 'dev' } });
+  const helmCharts = [tenant.entry('plain'), entryOf(tenant, `ocirepository://${namespace}/code`)];
+  const metadata = { namespace, name: 'web' };
+  const spec = { clusterSelector: { matchLabels: { env: 'dev' } }, helmCharts };
+  await older.apply({ apiVersion: Profile.apiVersion, kind: Profile.kind, metadata, spec });
+  await shows(tenant, 'plain', { version: '1.0.0' });
+  await older.waitFor(Profile, metadata, (profile) => stateOf(Profile, profile).ready?.reason === 'SourceNotFound');
+});

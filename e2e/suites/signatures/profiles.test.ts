@@ -1,12 +1,13 @@
 import { ORDER_NAME } from '@beachhead/agents';
 import { openArtifactRepository, referrersTagOf, signatureArtifactsOf } from '@beachhead/charts';
-import { ConfigMap, ReleaseOrder, type ChartEntry } from '@beachhead/core';
+import { ConfigMap, Profile, ReleaseOrder, type ChartEntry } from '@beachhead/core';
+import { locateProgram } from '@beachhead/local-fleet';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { packChart, useFleet, type IndexRepository } from '../../harness/index.ts';
+import { beachhead, packChart, useFleet, type IndexRepository } from '../../harness/index.ts';
 import { startIndexRepository } from '../../harness/servers/index-repository.ts';
 import { cosignKey, cosignSign, type CosignKey } from '../../harness/signing/cosign.ts';
 import { gpgKey, signedChart, type GpgKey } from '../../harness/signing/provenance.ts';
@@ -197,6 +198,15 @@ test.concurrent('checks the provenance that helm push has put in a registry, bes
   await tenant.settled('web', FAILED, /it has no provenance file/);
   await declare(tenant, { ...BY_KEY, ...BY_KEYRING, chartVersion: '2.x' });
   await runs(tenant, '2.0.0+build.1');
+
+  const { apiVersion, kind, spec } = (await hub.client.get(Profile, tenant.named('web')))!;
+  const planOf = async (fields: Partial<ChartEntry>): Promise<string> => {
+    const helmCharts = [tenant.entry('web', { ...BY_KEY, ...BY_KEYRING, ...fields })];
+    const input = JSON.stringify({ apiVersion, kind, metadata: tenant.named('web'), spec: { ...spec, helmCharts } });
+    return (await beachhead(['plan', '-f', '-', '--helm', await locateProgram('helm')], { hub, input })).stdout;
+  };
+  expect(await planOf({ chartVersion: '2.x', values: 'message: planned' })).toContain('planned');
+  expect(await planOf({})).toMatch(/does\s+not\s+pass\s+provenanceVerification/);
 });
 
 test.concurrent("refuses a check that cannot apply, and reads no other namespace's key", async () => {
