@@ -7,6 +7,8 @@ import { checkReach } from './hub-sources.ts';
 import { pathInSource } from './source-content.ts';
 import { unstableCallIn } from './template-scope.ts';
 
+const BLOCKS = ['if', 'range', 'with', 'define', 'block'];
+
 /** A text of a profile, and the path to it. */
 type Located<T> = readonly [field: string, value: T];
 
@@ -91,12 +93,17 @@ function reachFaultOf(
   );
 }
 
-/** Whether a template is sound is for helm to say, but these two faults need no helm. */
+/** Whether a template is sound is for helm to say, but these faults need no helm. */
 function causeIn(template: string): string | undefined {
   const refused = refusedFunctionIn(template);
   if (refused) return `cannot be rendered: ${refused.message}. Do without that.`;
-  const isOpen = tokensOf(template).findLast(({ kind }) => kind === 'open' || kind === 'close')?.kind === 'open';
-  return isOpen ? 'has a "{{" that is never closed. Close it with "}}".' : undefined;
+  const tokens = tokensOf(template).filter(({ kind }) => kind !== 'space');
+  if (tokens.findLast(({ kind }) => kind === 'open' || kind === 'close')?.kind === 'open') {
+    return 'has a "{{" that is never closed. Close it with "}}".';
+  }
+  const keywords = tokens.filter((_, index) => tokens[index - 1]?.kind === 'open').map(({ text }) => text);
+  const [begun, ended] = [BLOCKS, ['end']].map((words) => keywords.filter((word) => words.includes(word)).length);
+  return begun === ended ? undefined : `begins ${begun} blocks and ends ${ended}. Give each one {{ end }}.`;
 }
 
 function templateFaultOf(field: string, cause: string | undefined): string | undefined {
