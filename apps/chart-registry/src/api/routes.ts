@@ -1,13 +1,13 @@
 import { isRepositoryName } from '@beachhead/charts';
 import type { IncomingMessage } from 'node:http';
 import { unescape } from 'node:querystring';
-import { type Catalog, manifestOf } from '../bundles/catalog.ts';
+import { type Catalog, manifestOf, type Repository } from '../bundles/catalog.ts';
 import { type Answer, json, refusal } from './answer.ts';
 import { download } from './download.ts';
 import { listing } from './listing.ts';
 
 interface Route {
-  endpoint: 'base' | 'catalog' | 'tags' | 'manifests' | 'blobs' | 'other';
+  endpoint: 'base' | 'catalog' | 'tags' | 'manifests' | 'blobs' | 'referrers' | 'other';
   path: string;
   query: URLSearchParams;
   name: string;
@@ -20,11 +20,11 @@ export function routeOf(url = ''): Route {
   if (path === '/v2/' || path === '/v2') return { ...route, endpoint: 'base' };
   if (path === '/v2/_catalog') return { ...route, endpoint: 'catalog' };
   const [, name = '', part, reference = ''] = /^\/v2\/(.+)\/([a-z]+)\/([^/]+)$/.exec(path) ?? [];
-  const known = part === 'manifests' || part === 'blobs' || (part === 'tags' && reference === 'list');
+  const known = part === 'manifests' || part === 'blobs' || part === 'referrers' || (part === 'tags' && reference === 'list');
   return { ...route, endpoint: known ? part : 'other', name, reference: unescape(reference) };
 }
 
-/** The pull and tag-listing parts of the OCI distribution specification. */
+/** The pull and content discovery parts of the OCI distribution specification. */
 export function answerFor(
   catalog: Catalog,
   { endpoint, path, query, name, reference }: Route,
@@ -34,7 +34,7 @@ export function answerFor(
     const message = 'this registry is read-only. Add charts with "beachhead bundle create".';
     return refusal(405, 'UNSUPPORTED', message, { allow: 'GET, HEAD' });
   }
-  if (endpoint === 'other') return refusal(404, 'UNSUPPORTED', 'this registry serves manifests, blobs and tag lists.');
+  if (endpoint === 'other') return refusal(404, 'UNSUPPORTED', 'this registry serves manifests, blobs, tag lists and referrers.');
   if (endpoint === 'base') return json({});
   if (endpoint === 'catalog') return listing(catalog.keys(), path, query, (repositories) => ({ repositories }));
 
@@ -45,10 +45,11 @@ export function answerFor(
   if (!repository) return refusal(404, 'NAME_UNKNOWN', `no bundle holds ${name}. /v2/_catalog lists what they hold.`);
   if (endpoint === 'tags') return listing(repository.tags.keys(), path, query, (tags) => ({ name, tags }));
 
-  const byDigest = endpoint === 'blobs' || reference.includes(':');
+  const byDigest = endpoint !== 'manifests' || reference.includes(':');
   if (byDigest && !isWellFormed(reference)) {
     return refusal(400, 'DIGEST_INVALID', `"${reference}" is not a digest. Use sha256: and 64 hexadecimal digits.`);
   }
+  if (endpoint === 'referrers') return referrers(repository, reference, query.get('artifactType'));
   const found = byDigest ? repository[endpoint].get(reference) : manifestOf(repository, reference);
   if (!found) {
     const code = endpoint === 'blobs' ? 'BLOB_UNKNOWN' : 'MANIFEST_UNKNOWN';
@@ -57,6 +58,15 @@ export function answerFor(
   const type = endpoint === 'blobs' ? 'application/octet-stream' : found.mediaType;
   // HTTP defines ranges for GET alone.
   return download(found, type, method === 'GET' ? headers : { ...headers, range: undefined });
+}
+
+function referrers(repository: Repository, digest: string, type: string | null): Answer {
+  const manifests = [...repository.referrers.values()]
+    .filter(({ subject, referrer }) => subject === digest && (!type || referrer.artifactType === type))
+    .map(({ referrer }) => referrer);
+  const mediaType = 'application/vnd.oci.image.index.v1+json';
+  const headers = { 'content-type': mediaType, ...(type && { 'oci-filters-applied': 'artifactType' }) };
+  return json({ schemaVersion: 2, mediaType, manifests }, headers);
 }
 
 // A digest of another algorithm is merely unknown.

@@ -159,7 +159,7 @@ describe('openBundle', () => {
 
   test.each([
     ['a changed tag', () => edited('dns/v2.0.0', 'dns/v2.0.1'), 'index.json does not match its own checksum'],
-    ['a later format', () => edited('format":"1"', 'format":"2"'), 'reads format 1. Upgrade Beachhead'],
+    ['a later format', () => edited('format":"1"', 'format":"9"'), 'reads formats up to 2. Upgrade Beachhead'],
     ["another tool's layout", () => edited('bundle.format', 'other.project'), 'has no bundle format'],
     ['a compressed bundle', () => gzipSync(sound), 'run gunzip'],
     ['a tar of other files', () => gunzipSync(charts[0].archive), 'is not a bundle'],

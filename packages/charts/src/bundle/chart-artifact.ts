@@ -3,35 +3,39 @@ import { textOf } from '../archive/metadata.ts';
 import { unpackChecked } from '../archive/nesting.ts';
 import { defaultLimits } from '../limits.ts';
 import { isMap, type Values } from '../values/values.ts';
-import { CHART_TYPE, CONFIG_TYPE, descriptorIn, descriptorOf, MANIFEST_TYPE, objectIn } from './layout.ts';
-import type { Descriptor } from './layout.ts';
+import { artifactWith, type Links, type OciArtifact } from './artifact.ts';
+import { CHART_TYPE, CONFIG_TYPE, PROVENANCE_TYPE, type Descriptor } from './layout.ts';
 
-/** The two blobs that `helm push` puts beside an archive. There is no creation time, so they depend on it alone. */
-export async function artifactOf(archive: Buffer): Promise<{ manifest: Buffer; config: Buffer }> {
+/** The second is what Helm wrote before 3.7. */
+const ARCHIVE_TYPES = [CHART_TYPE, 'application/tar+gzip'];
+
+/** What `helm push` makes of an archive and its provenance file. */
+export async function artifactOf(archive: Buffer, provenance?: Buffer): Promise<OciArtifact> {
   const files = await unpackChecked(archive, defaultLimits, (path) => path === 'Chart.yaml');
   const { name, version, description, apiVersion } = metadataIn(files);
   const config = Buffer.from(JSON.stringify({ ...asHelmTypes(yamlIn(files, 'Chart.yaml') ?? {}), apiVersion }));
-  const manifest = {
-    schemaVersion: 2,
-    mediaType: MANIFEST_TYPE,
-    config: descriptorOf(CONFIG_TYPE, config),
-    layers: [descriptorOf(CHART_TYPE, archive)],
-    annotations: {
-      'org.opencontainers.image.description': description,
-      'org.opencontainers.image.title': name,
-      'org.opencontainers.image.version': version,
-    },
-  };
-  return { manifest: Buffer.from(JSON.stringify(manifest)), config };
+  const layers: [string, Buffer][] = [[CHART_TYPE, archive]];
+  if (provenance) layers.push([PROVENANCE_TYPE, provenance]);
+  return artifactWith([CONFIG_TYPE, config], layers, {
+    'org.opencontainers.image.description': description,
+    'org.opencontainers.image.title': name,
+    'org.opencontainers.image.version': version,
+  });
 }
 
 /** Undefined unless the manifest is a Helm chart's. */
-export function partsOf(manifest: Buffer): { config: Descriptor; archive: Descriptor } | undefined {
-  const fields = objectIn(manifest) ?? {};
-  const config = descriptorIn(fields.config, CONFIG_TYPE);
-  const archive =
-    Array.isArray(fields.layers) && fields.layers.length === 1 && descriptorIn(fields.layers[0], CHART_TYPE);
-  return config && archive ? { config, archive } : undefined;
+export function partsOf({
+  config,
+  layers,
+}: Links): { config: Descriptor; archive: Descriptor; provenance?: Descriptor } | undefined {
+  const archive = layers.find(({ mediaType }) => ARCHIVE_TYPES.includes(mediaType));
+  const provenance = layers.find(({ mediaType }) => mediaType === PROVENANCE_TYPE);
+  return config && archive && { config, archive, provenance };
+}
+
+/** Whether a reader of format 1 takes the manifest. */
+export function isPlainChart({ config, layers }: Links): boolean {
+  return config?.mediaType === CONFIG_TYPE && layers.length === 1 && layers[0]?.mediaType === CHART_TYPE;
 }
 
 const FLAGS = ['deprecated', 'enabled'];

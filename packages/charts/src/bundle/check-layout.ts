@@ -1,29 +1,57 @@
 import { tagOf } from '../oci/tag-list.ts';
+import { linksOf, referrerOf, type Links, type Referrer } from './artifact.ts';
 import { BundleError } from './bundle-error.ts';
-import { BUNDLE_FORMAT, readIndex, type IndexedChart, type ObjectImages } from './bundle-index.ts';
+import { BUNDLE_FORMAT, readIndex } from './bundle-index.ts';
+import type { IndexedChart, IndexedSignature, IndexedSource, ObjectImages } from './bundle-index.ts';
 import { partsOf } from './chart-artifact.ts';
 import { blobPathOf, INDEX_FILE, LAYOUT_FILE, LAYOUT_VERSION, objectIn, type Descriptor } from './layout.ts';
 import type { Extent, TarFile, TarScan } from './scan-tar.ts';
 
 export interface BundleBlob extends Descriptor, Extent {}
 
-export interface BundledChart extends IndexedChart {
+/** A manifest and all that it names. */
+export interface BundledArtifact {
+  readonly manifest: BundleBlob;
+  /** Those that it lists, if it is an index. Each comes after what it lists in turn. */
+  readonly listed: readonly BundleBlob[];
+  /** Configs and layers. */
+  readonly blobs: readonly BundleBlob[];
+}
+
+export interface BundledSignature extends Omit<IndexedSignature, 'manifest'>, BundledArtifact {
+  /** Of one that has no tag. */
+  readonly referrer?: Referrer;
+}
+
+export interface BundledChart extends Omit<IndexedChart, 'manifest'>, BundledArtifact {
   /** The version, with "_" for "+". */
   readonly tag: string;
-  readonly manifest: BundleBlob;
   readonly config: BundleBlob;
   readonly archive: BundleBlob;
+  readonly provenance?: BundleBlob;
+  readonly signatures: readonly BundledSignature[];
+}
+
+export interface BundledSource extends Omit<IndexedSource, 'manifest'>, BundledArtifact {
+  readonly signatures: readonly BundledSignature[];
+}
+
+export interface BundleContents {
+  readonly format: number;
+  readonly charts: readonly BundledChart[];
+  readonly sources: readonly BundledSource[];
+  readonly objects?: ObjectImages;
 }
 
 const largestDocument = 64 * 1024 * 1024;
 const NOT_A_BUNDLE = 'Make one with "beachhead bundle create".';
 
-/** The charts of a scanned file, if every byte that they consist of is there and has its digest. */
+/** The contents of a scanned file, if every byte that they consist of is there and has its digest. */
 export async function checkLayout(
   path: string,
   scan: TarScan,
   read: (extent: Extent) => Promise<Buffer>,
-): Promise<{ charts: BundledChart[]; objects?: ObjectImages }> {
+): Promise<BundleContents> {
   const files = new Map(scan.files.map((file) => [file.name, file]));
   const problems = flawsOf(scan, files);
   const damaged = (): BundleError => new BundleError(`${path} is damaged. Copy it again, or create it anew.`, problems);
@@ -37,7 +65,7 @@ export async function checkLayout(
     problems.push(`${LAYOUT_FILE} does not say version ${LAYOUT_VERSION}`);
   }
   const index = files.has(INDEX_FILE) ? readIndex(await document(files.get(INDEX_FILE))) : { damage: 'is missing' };
-  if ('format' in index) throw foreignFormat(path, index.format);
+  if ('foreignFormat' in index) throw foreignFormat(path, index.foreignFormat);
   if ('damage' in index) {
     problems.push(`${INDEX_FILE} ${index.damage}`);
     throw damaged();
@@ -52,15 +80,59 @@ export async function checkLayout(
     if (fault) problems.push(`blob ${descriptor.digest}, ${role}, ${fault}`);
     return file && !fault ? { ...descriptor, offset: file.offset } : undefined;
   };
+  const gather = async (root: Descriptor, title: string): Promise<[BundledArtifact, Links[]] | []> => {
+    const manifests: BundleBlob[] = [];
+    const blobs = new Map<string, BundleBlob>();
+    const allLinks: Links[] = [];
+    const seen = new Set<string>();
+    const visit = async (descriptor: Descriptor): Promise<BundleBlob | undefined> => {
+      seen.add(descriptor.digest);
+      const manifest = locate(descriptor, `the manifest of ${title}`);
+      const links = manifest && linksOf(await document(manifest));
+      if (manifest && !links) problems.push(`blob ${manifest.digest}, the manifest of ${title}, is no OCI manifest`);
+      if (!manifest || !links) return undefined;
+      allLinks.push(links);
+      const archive = partsOf(links)?.archive;
+      for (const part of [links.config ?? [], links.layers].flat()) {
+        const role = part === links.config ? 'the config' : part === archive ? 'the archive' : 'a layer';
+        const blob = locate(part, `${role} of ${title}`);
+        if (blob) blobs.set(blob.digest, blob);
+      }
+      for (const child of links.manifests) if (!seen.has(child.digest)) await visit(child);
+      manifests.push(manifest);
+      return manifest;
+    };
+    const manifest = await visit(root);
+    return manifest ? [{ manifest, listed: manifests.slice(0, -1), blobs: [...blobs.values()] }, allLinks] : [];
+  };
+
+  const signatures: BundledSignature[] = [];
+  for (const signature of index.signatures) {
+    const [artifact] = await gather(signature.manifest, `a signature of ${signature.name}`);
+    if (!artifact) continue;
+    const referrer = signature.tag ? undefined : referrerOf(artifact.manifest, await document(artifact.manifest));
+    signatures.push({ ...signature, ...artifact, referrer });
+  }
+  const signaturesOf = ({ name, manifest }: IndexedChart | IndexedSource): BundledSignature[] =>
+    signatures.filter((one) => one.name === name && one.subject === manifest.digest);
+
   const charts: BundledChart[] = [];
   for (const chart of index.charts) {
     const title = `${chart.name} ${chart.version}`;
-    const manifest = locate(chart.manifest, `the manifest of ${title}`);
-    const parts = manifest && partsOf(await document(manifest));
-    if (manifest && !parts) problems.push(`blob ${manifest.digest}, the manifest of ${title}, is not a Helm chart's`);
-    const config = parts && locate(parts.config, `the config of ${title}`);
-    const archive = parts && locate(parts.archive, `the archive of ${title}`);
-    if (manifest && config && archive) charts.push({ ...chart, tag: tagOf(chart.version), manifest, config, archive });
+    const [artifact, links = []] = await gather(chart.manifest, title);
+    if (!artifact) continue;
+    const parts = links.map(partsOf).find(Boolean);
+    if (!parts) problems.push(`blob ${chart.manifest.digest}, the manifest of ${title}, is not a Helm chart's`);
+    const [config, archive, provenance] = [parts?.config, parts?.archive, parts?.provenance].map((part) =>
+      artifact.blobs.find(({ digest }) => digest === part?.digest),
+    );
+    const found = { ...chart, ...artifact, tag: tagOf(chart.version), signatures: signaturesOf(chart) };
+    if (config && archive) charts.push({ ...found, config, archive, provenance });
+  }
+  const sources: BundledSource[] = [];
+  for (const source of index.sources) {
+    const [artifact] = await gather(source.manifest, `${source.kind} ${source.origins.join(', ')}`);
+    if (artifact) sources.push({ ...source, ...artifact, signatures: signaturesOf(source) });
   }
   for (const { name, digest } of files.values()) {
     const [, named] = /^blobs\/sha256\/([0-9a-f]{64})$/.exec(name) ?? [];
@@ -68,7 +140,7 @@ export async function checkLayout(
     if (wrong) problems.push(`blob sha256:${named} is damaged: its bytes have digest ${digest}`);
   }
   if (problems.length > 0) throw damaged();
-  return { charts, objects: index.objects };
+  return { format: index.format, charts, sources, objects: index.objects };
 }
 
 function flawsOf({ files, cut, closed, end }: TarScan, byName: Map<string, TarFile>): string[] {
@@ -92,6 +164,6 @@ function foreignFormat(path: string, format: string | undefined): BundleError {
       `${path} is an OCI image layout, but its ${INDEX_FILE} has no bundle format. ${NOT_A_BUNDLE}`,
     );
   }
-  const reads = `this Beachhead reads format ${BUNDLE_FORMAT}`;
+  const reads = `this Beachhead reads formats up to ${BUNDLE_FORMAT}`;
   return new BundleError(`${path} has bundle format ${JSON.stringify(format)}, but ${reads}. Upgrade Beachhead.`);
 }

@@ -9,6 +9,7 @@ export const INDEX_TYPE = 'application/vnd.oci.image.index.v1+json';
 export const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
 export const CONFIG_TYPE = 'application/vnd.cncf.helm.config.v1+json';
 export const CHART_TYPE = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
+export const PROVENANCE_TYPE = 'application/vnd.cncf.helm.chart.provenance.v1.prov';
 
 export interface Descriptor {
   readonly mediaType: string;
@@ -20,10 +21,11 @@ export function descriptorOf(mediaType: string, bytes: Uint8Array): Descriptor {
   return { mediaType, digest: digestOf(bytes), size: bytes.length };
 }
 
-/** Undefined unless the value describes a blob of that type. */
-export function descriptorIn(value: unknown, mediaType: string): Descriptor | undefined {
-  if (!isMap(value) || value.mediaType !== mediaType) return undefined;
-  const { digest, size } = value;
+/** Undefined unless the value describes a blob. */
+export function descriptorIn(value: unknown): Descriptor | undefined {
+  if (!isMap(value)) return undefined;
+  const { mediaType, digest, size } = value;
+  if (typeof mediaType !== 'string' || !/^[!-~]+$/.test(mediaType)) return undefined;
   const sound = typeof digest === 'string' && /^sha256:[0-9a-f]{64}$/.test(digest) && typeof size === 'number';
   return sound ? { mediaType, digest, size } : undefined;
 }

@@ -1,27 +1,27 @@
 import { open, type FileHandle } from 'node:fs/promises';
 import { gather } from '../limits.ts';
 import { codeOf } from '../transport/network-fault.ts';
+import type { Referrer } from './artifact.ts';
 import { BundleError } from './bundle-error.ts';
-import type { ObjectImages } from './bundle-index.ts';
-import { checkLayout, type BundleBlob, type BundledChart } from './check-layout.ts';
+import { checkLayout, type BundleBlob, type BundleContents } from './check-layout.ts';
 import { scanTar, type Extent } from './scan-tar.ts';
 
-/** One chart name, as a registry would hold it. */
+/** One chart name or one source, as a registry would hold it. */
 export interface BundleRepository {
   /** The manifest of each tag. */
   readonly tags: ReadonlyMap<string, BundleBlob>;
   /** By digest. */
   readonly manifests: ReadonlyMap<string, BundleBlob>;
-  /** Configs and archives, by digest. */
+  /** Configs and layers, by digest. */
   readonly blobs: ReadonlyMap<string, BundleBlob>;
+  /** By their own digest, each with that of the manifest which it refers to. */
+  readonly referrers: ReadonlyMap<string, { subject: string; referrer: Referrer }>;
 }
 
 /** It keeps the file open, so it goes on reading the bytes that were verified when another file takes the path. */
-export interface Bundle {
+export interface Bundle extends BundleContents {
   readonly path: string;
   readonly size: number;
-  readonly charts: readonly BundledChart[];
-  readonly objects?: ObjectImages;
   readonly repositories: ReadonlyMap<string, BundleRepository>;
   /** A blob or a manifest, or any part of one. Many reads may go on at once. */
   stream(extent: Extent): AsyncIterable<Buffer>;
@@ -76,22 +76,33 @@ async function bundleIn(
       `${path} is compressed, as a chart is, but a bundle is a plain tar file. If it is one, run gunzip.`,
     );
   }
-  const { charts, objects } = await checkLayout(
+  const contents = await checkLayout(
     path,
     await scanTar(stream({ offset: 0, size }, onProgress), size),
     read,
   );
-  return { path, size, charts, objects, repositories: repositoriesOf(charts), stream, read, close: () => file.close() };
+  return { path, size, ...contents, repositories: repositoriesOf(contents), stream, read, close: () => file.close() };
 }
 
-function repositoriesOf(charts: readonly BundledChart[]): Map<string, BundleRepository> {
-  const repositories = new Map<string, Record<keyof BundleRepository, Map<string, BundleBlob>>>();
-  for (const { name, tag, manifest, config, archive } of charts) {
-    const repository = repositories.get(name) ?? { tags: new Map(), manifests: new Map(), blobs: new Map() };
-    repository.tags.set(tag, manifest);
-    repository.manifests.set(manifest.digest, manifest);
-    for (const blob of [config, archive]) repository.blobs.set(blob.digest, blob);
-    repositories.set(name, repository);
+function repositoriesOf({ charts, sources }: BundleContents): Map<string, BundleRepository> {
+  const empty = () => ({
+    tags: new Map<string, BundleBlob>(),
+    manifests: new Map<string, BundleBlob>(),
+    blobs: new Map<string, BundleBlob>(),
+    referrers: new Map<string, { subject: string; referrer: Referrer }>(),
+  });
+  const repositories = new Map<string, ReturnType<typeof empty>>();
+  for (const signed of [...charts, ...sources]) {
+    const repository = repositories.get(signed.name) ?? empty();
+    repositories.set(signed.name, repository);
+    for (const { tag, manifest, listed, blobs } of [signed, ...signed.signatures]) {
+      if (tag) repository.tags.set(tag, manifest);
+      for (const one of [manifest, ...listed]) repository.manifests.set(one.digest, one);
+      for (const blob of blobs) repository.blobs.set(blob.digest, blob);
+    }
+    for (const { subject, referrer } of signed.signatures) {
+      if (referrer) repository.referrers.set(referrer.digest, { subject, referrer });
+    }
   }
   return repositories;
 }

@@ -1,14 +1,15 @@
-import { checkDigest } from '../archive/digest.ts';
-import { connectToRegistry } from '../oci/registry-connection.ts';
-import { uploaderFor } from '../oci/upload.ts';
+import { artifactsAt } from '../oci/artifact-repository.ts';
+import type { Manifest } from '../oci/manifest.ts';
+import { connectToRegistry, type RegistryConnection } from '../oci/registry-connection.ts';
 import type { RepositoryOptions } from '../repository/repository.ts';
 import { BundleError } from './bundle-error.ts';
-import type { BundleBlob, BundledChart } from './check-layout.ts';
-import { isRepositoryName } from './layout.ts';
+import type { BundledChart, BundledSource } from './check-layout.ts';
+import { isRepositoryName, PROVENANCE_TYPE } from './layout.ts';
 import type { Bundle } from './open-bundle.ts';
+import { copySignatures } from './origin-artifact.ts';
+import { ArtifactPush } from './push-artifact.ts';
 
-interface PushedChart {
-  chart: BundledChart;
+interface Pushed {
   /** `present` means that the tag already held this archive, and was left as it is. */
   outcome: 'pushed' | 'replaced' | 'present';
   /** The bytes of the blobs that the registry lacked. */
@@ -16,19 +17,27 @@ interface PushedChart {
 }
 
 interface PushOptions extends RepositoryOptions {
-  /** Move tags that hold something else. */
+  /** Move the tags of charts that hold something else. */
   force?: boolean;
+  /** Called for each source, once it is in the registry. They follow the charts. */
+  onSource?: (pushed: Pushed & { source: BundledSource }) => void;
+}
+
+interface Step {
+  outcome: Pushed['outcome'];
+  /** What the registry would lose. */
+  conflict?: string;
 }
 
 /**
- * Copies each chart below the path in `url`. Every tag is looked at before anything is written, so a conflict leaves the
- * registry untouched. A tag is written after its blobs, so an interrupted push can simply be run again.
+ * Copies each chart and source below the path in `url`. Every chart's tag is looked at before anything is written, so a
+ * conflict leaves the registry untouched. A tag is written last, so an interrupted push can simply be run again.
  */
 export async function* pushBundle(
   bundle: Bundle,
   options: PushOptions,
   signal: AbortSignal,
-): AsyncGenerator<PushedChart> {
+): AsyncGenerator<Pushed & { chart: BundledChart }> {
   const registry = connectToRegistry(options, 'pull,push');
   if (!isRepositoryName(registry.pathOf('chart'))) {
     const path = registry.base.pathname;
@@ -37,39 +46,52 @@ export async function* pushBundle(
     );
   }
 
-  const outcomes = new Map<BundledChart, PushedChart['outcome']>();
-  const conflicts: string[] = [];
+  const steps: (Step & { chart: BundledChart })[] = [];
   for (const chart of bundle.charts) {
     const held = await registry.manifestOf(chart.name, chart.tag, signal);
-    // The manifests may differ, as that of `helm push` has a time in it.
-    const same = held?.chartLayer === chart.archive.digest;
-    outcomes.set(chart, held ? (same ? 'present' : 'replaced') : 'pushed');
-    if (!held || same) continue;
-    const other = held.chartLayer ? `the archive ${held.chartLayer}` : 'something that is no chart';
-    conflicts.push(
-      `${registry.pathOf(chart.name)}:${chart.tag} holds ${other}, and the bundle ${chart.archive.digest}`,
-    );
+    steps.push({ chart, ...(held ? await stepOver(held, chart, registry, signal) : { outcome: 'pushed' }) });
   }
+  const conflicts = steps.flatMap(({ chart, conflict }) =>
+    conflict ? `${registry.pathOf(chart.name)}:${chart.tag} holds ${conflict}` : [],
+  );
   if (conflicts.length > 0 && !options.force) {
     const summary = `${registry.base.host} has other bytes under these tags, so nothing was pushed.`;
     throw new BundleError(`${summary} Push to another path, or add --force to replace them.`, conflicts);
   }
 
-  const read = async (blob: BundleBlob): Promise<Buffer> => {
-    const bytes = await bundle.read(blob);
-    checkDigest(bytes, blob.digest, `${bundle.path} changed after it was verified: a blob`);
-    return bytes;
+  const send = async (artifact: BundledChart | BundledSource, outcome: Pushed['outcome']): Promise<Pushed> => {
+    const push = new ArtifactPush(bundle, artifact, registry, signal);
+    if (outcome === 'present') {
+      await push.blobs('archive' in artifact ? [artifact.archive] : artifact.blobs);
+      await push.signatures();
+    } else await push.everything();
+    return { outcome, uploaded: push.uploaded };
   };
-  for (const [chart, outcome] of outcomes) {
-    const uploader = uploaderFor(registry, chart.name, signal);
-    let uploaded = 0;
-    for (const blob of outcome === 'present' ? [chart.archive] : [chart.config, chart.archive]) {
-      if (await uploader.hasBlob(blob.digest)) continue;
-      await uploader.putBlob(blob.digest, await read(blob));
-      uploaded += blob.size;
-    }
-    if (outcome !== 'present')
-      await uploader.putManifest(chart.tag, chart.manifest.mediaType, await read(chart.manifest));
-    yield { chart, outcome, uploaded };
+  for (const { chart, outcome } of steps) yield { chart, ...(await send(chart, outcome)) };
+  for (const source of bundle.sources) {
+    // Its tag stands for a branch or the like, and is meant to move.
+    const held = await registry.manifestOf(source.name, source.tag, signal);
+    const pushed = await send(source, !held ? 'pushed' : held.digest === source.manifest.digest ? 'present' : 'replaced');
+    options.onSource?.({ source, ...pushed });
   }
+}
+
+async function stepOver(
+  held: Manifest,
+  chart: BundledChart,
+  registry: RegistryConnection,
+  signal: AbortSignal,
+): Promise<Step> {
+  if (held.digest === chart.manifest.digest) return { outcome: 'present' };
+  if (held.chartLayer !== chart.archive.digest) {
+    const other = held.chartLayer ? `the archive ${held.chartLayer}` : 'something that is no chart';
+    return { outcome: 'replaced', conflict: `${other}, and the bundle ${chart.archive.digest}` };
+  }
+  // Manifests of one archive differ, as that of `helm push` has a time in it. Only a check can tell them apart.
+  const provenance = held.layers.find(({ mediaType }) => mediaType === PROVENANCE_TYPE)?.digest;
+  const sameProvenance = provenance === chart.provenance?.digest;
+  if (chart.signatures.length === 0 && (sameProvenance || !chart.provenance)) return { outcome: 'present' };
+  const signed = (await copySignatures(artifactsAt(registry, chart.name), held.digest, signal)).length > 0;
+  const lost = signed ? 'signatures' : provenance && !sameProvenance ? 'a provenance file' : undefined;
+  return { outcome: 'replaced', conflict: lost && `the same archive in another manifest, with ${lost} of its own` };
 }

@@ -5,34 +5,72 @@ import { pipeline } from 'node:stream/promises';
 import { pack } from 'tar-stream';
 import { digestOf } from '../archive/digest.ts';
 import { tagOf } from '../oci/tag-list.ts';
+import { linksIn, linksOf, mergedSignatures, signatureTagOf } from './artifact.ts';
+import type { OciArtifact, SignedArtifact } from './artifact.ts';
 import { BundleError } from './bundle-error.ts';
-import { indexOf, type ChartFacts, type IndexedChart, type ObjectImages } from './bundle-index.ts';
-import { artifactOf } from './chart-artifact.ts';
-import { blobPathOf, descriptorOf, INDEX_FILE, isRepositoryName, isTag } from './layout.ts';
-import { LAYOUT_FILE, LAYOUT_VERSION, MANIFEST_TYPE } from './layout.ts';
+import { indexOf, type BundleIndex, type ChartFacts, type IndexedSignature } from './bundle-index.ts';
+import type { ObjectImages, SourceFacts } from './bundle-index.ts';
+import { artifactOf, isPlainChart, partsOf } from './chart-artifact.ts';
+import { blobPathOf, INDEX_FILE, isRepositoryName, isTag, LAYOUT_FILE, LAYOUT_VERSION, MANIFEST_TYPE } from './layout.ts';
 
-export interface ChartToBundle
-  extends Pick<ChartFacts, 'name' | 'version'>, Partial<Omit<ChartFacts, 'name' | 'version'>> {
+const ONE_ORIGIN = 'Take it from one repository, or make a bundle for each and serve them under different paths.';
+
+type Lists = Pick<ChartFacts, 'origins' | 'images' | 'caveats'>;
+
+export interface ChartToBundle extends Pick<ChartFacts, 'name' | 'version'>, Partial<Lists> {
   readonly archive: Buffer;
+  /** The file that an index repository has beside the archive. */
+  readonly provenance?: Buffer;
+  /** What a registry holds the archive in. Without it, a manifest is made. */
+  readonly artifact?: SignedArtifact;
+  /** What its user will check, which matters where origins hold one archive in different manifests. */
+  readonly checks?: readonly ('signature' | 'provenance')[];
 }
 
-/** The same charts give the same bytes, in any order and however often each is named. The file appears whole or not at all. */
+export interface SourceToBundle extends Omit<SourceFacts, keyof Lists>, Partial<Lists> {
+  readonly artifact: SignedArtifact;
+}
+
+/** The same contents give the same bytes, in any order and however often each is named. The file appears whole or not at all. */
 export async function writeBundle(
   path: string,
   charts: readonly ChartToBundle[],
   objects?: ObjectImages,
+  sources: readonly SourceToBundle[] = [],
 ): Promise<void> {
-  const blobs = new Map<string, Buffer>();
-  const indexed: IndexedChart[] = [];
-  for (const { archive, ...facts } of distinct(charts)) {
-    const { manifest, config } = await artifactOf(archive);
-    for (const blob of [manifest, config, archive]) blobs.set(blobPathOf(digestOf(blob)), blob);
-    indexed.push({ ...facts, manifest: descriptorOf(MANIFEST_TYPE, manifest) });
+  // A registry is asked for "1.2.3" and "v1.2.3" alike, so they must not differ in content either.
+  const versions = grouped(charts, ({ name, version }) => `${name} ${version.replace(/^v/, '')}`);
+  const sourceGroups = grouped(sources, ({ name, tag }) => `${name} ${tag}`);
+  const problems = [...versions.flatMap(problemOf), ...sourceGroups.flatMap(sourceProblemOf)];
+  if (problems.length > 0) throw new BundleError('these charts cannot be put in one bundle:', problems.sort());
+
+  const index: BundleIndex = { format: 1, charts: [], sources: [], signatures: [], objects };
+  const artifacts: (SignedArtifact & { name: string })[] = [];
+  for (const group of grouped(charts, ({ name, version }) => `${name} ${version}`)) {
+    const [{ name, version }] = group;
+    const artifact = await chosenArtifact(group);
+    index.charts.push({ name, version, ...listsOf(group), manifest: artifact.manifest });
+    artifacts.push({ ...artifact, name });
   }
+  for (const group of sourceGroups) {
+    const [{ name, tag, kind, revision, artifact }] = group;
+    index.sources.push({ name, tag, kind, revision, ...listsOf(group), manifest: artifact.manifest });
+    artifacts.push({ ...artifact, name, signatures: group.flatMap((one) => one.artifact.signatures) });
+  }
+  const all: OciArtifact[] = [...artifacts];
+  for (const group of grouped(artifacts, ({ name, manifest }) => `${name} ${manifest.digest}`)) {
+    const signatures = mergedSignatures(group.flatMap((one) => one.signatures));
+    index.signatures.push(...signatures.map((one) => entryOf(one, group[0].name, group[0].manifest.digest)));
+    all.push(...signatures);
+  }
+  const plain = all.every((one) => one.manifest.mediaType === MANIFEST_TYPE && isPlainChart(linksIn(one)));
+  if (!plain || index.sources.length > 0) index.format = 2;
+
+  const blobs = new Map(all.flatMap(({ contents }) => [...contents].map(([key, bytes]) => [blobPathOf(key), bytes])));
   // Small files go first, so that what is left of a cut bundle still tells which charts it lost.
   const files: [string, Buffer][] = [
     [LAYOUT_FILE, Buffer.from(JSON.stringify({ imageLayoutVersion: LAYOUT_VERSION }))],
-    [INDEX_FILE, indexOf(indexed, objects)],
+    [INDEX_FILE, indexOf(index)],
     ...[...blobs].sort(([a, first], [b, second]) => first.length - second.length || (a < b ? -1 : 1)),
   ];
   const tar = pack();
@@ -48,25 +86,63 @@ export async function writeBundle(
   }
 }
 
-function distinct(charts: readonly ChartToBundle[]): Required<ChartToBundle>[] {
-  const groups = new Map<string, [ChartToBundle, ...ChartToBundle[]]>();
-  for (const chart of charts) {
-    // A registry is asked for "1.2.3" and "v1.2.3" alike, so they must not differ in content either.
-    const key = `${chart.name} ${chart.version.replace(/^v/, '')}`;
-    groups.set(key, [chart, ...(groups.get(key) ?? [])]);
-  }
-  const problems = [...groups.values()].flatMap(problemOf).sort();
-  if (problems.length > 0) throw new BundleError('these charts cannot be put in one bundle:', problems);
+/** In the order of their keys. */
+function grouped<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) groups.set(keyOf(item), [item, ...(groups.get(keyOf(item)) ?? [])]);
+  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
+}
 
-  const merged = new Map<string, Required<ChartToBundle>>();
-  for (const { name, version, archive, ...lists } of charts) {
-    const known = merged.get(`${name} ${version}`);
-    const union = (list: 'origins' | 'images' | 'caveats'): string[] =>
-      [...new Set([...(known?.[list] ?? []), ...(lists[list] ?? [])])].sort();
-    const facts = { origins: union('origins'), images: union('images'), caveats: union('caveats') };
-    merged.set(`${name} ${version}`, { name, version, archive, ...facts });
+function listsOf(group: readonly Partial<Lists>[]): Lists {
+  const union = (list: keyof Lists): string[] => [...new Set(group.flatMap((one) => one[list] ?? []))].sort();
+  return { origins: union('origins'), images: union('images'), caveats: union('caveats') };
+}
+
+function entryOf(signature: OciArtifact, name: string, subject: string): IndexedSignature {
+  const tag = linksIn(signature).subject ? undefined : signatureTagOf(subject);
+  return { name, subject, tag, manifest: signature.manifest };
+}
+
+/** A tag holds one manifest. It must pass every check, and is otherwise the one that proves most. */
+async function chosenArtifact(group: [ChartToBundle, ...ChartToBundle[]]): Promise<SignedArtifact> {
+  const offers = [];
+  for (const { archive, provenance, artifact: original, checks = [] } of group) {
+    const artifact = original ?? { ...(await artifactOf(archive, provenance)), signatures: [] };
+    const file = provenanceIn(artifact);
+    const rank = [artifact.signatures.length > 0, file, original].map((has) => (has ? 0 : 1)).join('');
+    offers.push({ artifact, digest: artifact.manifest.digest, file, checks, rank: rank + artifact.manifest.digest });
   }
-  return [...merged].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, chart]) => chart);
+  const chosen = offers
+    .toSorted((a, b) => (a.rank < b.rank ? -1 : 1))
+    .find((offer, _, all) =>
+      all.every(
+        ({ checks, digest, file }) =>
+          (!checks.includes('signature') || digest === offer.digest) &&
+          (!checks.includes('provenance') || file === offer.file),
+      ),
+    );
+  if (!chosen) {
+    const [{ name, version }] = group;
+    throw new BundleError('these charts cannot be put in one bundle:', [
+      `${name} ${version} is verified from ${listsOf(group).origins.join(' and ')}, which sign it differently, and ` +
+        `a tag holds one manifest. ${ONE_ORIGIN}`,
+    ]);
+  }
+  const same = offers.filter(({ digest }) => digest === chosen.digest);
+  return { ...chosen.artifact, signatures: same.flatMap(({ artifact }) => artifact.signatures) };
+}
+
+/** The digest of a chart's provenance file, if it has one. */
+export function provenanceIn(artifact: OciArtifact): string | undefined {
+  const links = linksIn(artifact);
+  const listed = links.manifests.flatMap(({ digest }) => linksOf(artifact.contents.get(digest) ?? Buffer.of()) ?? []);
+  return [links, ...listed].map(partsOf).find(Boolean)?.provenance?.digest;
+}
+
+function sourceProblemOf(group: [SourceToBundle, ...SourceToBundle[]]): string | [] {
+  const [{ kind, artifact }] = group;
+  if (group.every((other) => other.artifact.manifest.digest === artifact.manifest.digest)) return [];
+  return `the ${kind} at ${listsOf(group).origins.join(', ')} changed between two downloads. Create the bundle again.`;
 }
 
 function problemOf(group: [ChartToBundle, ...ChartToBundle[]]): string | [] {
@@ -81,6 +157,6 @@ function problemOf(group: [ChartToBundle, ...ChartToBundle[]]): string | [] {
   const sides = group.map(({ archive: bytes, origins = [] }) => [digestOf(bytes), ...origins].join(' from '));
   return (
     `${name} ${version} has different bytes in different places: ${[...new Set(sides)].sort().join(', and ')}. ` +
-    'Take it from one repository, or make a bundle for each and serve them under different paths.'
+    ONE_ORIGIN
   );
 }
