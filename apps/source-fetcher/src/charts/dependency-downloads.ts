@@ -1,6 +1,7 @@
 import { ChartError, openIndexRepository, openRepository, type Dependency } from '@beachhead/charts';
 import { defineIndex, Failure, HelmRepository, retry, type HelmChart, type Pass } from '@beachhead/core';
 import { rm } from 'node:fs/promises';
+import { mirrorFor } from '../mirrors/mirror-choice.ts';
 import { entriesInIndexFile } from '../repositories/index-file.ts';
 import { repositoryFailure } from '../repositories/repository-failure.ts';
 import type { Download } from './chart-build.ts';
@@ -15,7 +16,7 @@ function addressOf(namespace: string | undefined, url: string): string {
   return `${namespace} ${(URL.canParse(url) ? new URL(url).href : url).replace(/\/$/, '')}`;
 }
 
-/** Downloads a chart's dependencies through the HelmRepositories of its own namespace, or else anonymously. */
+/** Downloads a chart's dependencies through the mirrors and HelmRepositories of its own namespace, or else anonymously. */
 export async function downloadDependencies(
   chart: HelmChart,
   needs: readonly Dependency[],
@@ -41,10 +42,11 @@ export async function downloadDependencies(
 
 async function pull(chart: HelmChart, dependency: Dependency, works: ChartWorks & Pass): Promise<Buffer> {
   const { namespace } = chart.metadata;
-  const [repository] = works.hub
+  const [declared] = works.hub
     .find(repositoriesByUrl, addressOf(namespace, dependency.repository))
     .filter(({ metadata }) => !metadata.deletionTimestamp)
     .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+  const repository = mirrorFor(chart, dependency.repository, works.hub) ?? declared;
   try {
     if (!repository) return await pullAnonymously(chart, dependency, works);
     checkSupported(repository, 'HelmRepository');

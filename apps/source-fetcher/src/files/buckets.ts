@@ -1,5 +1,6 @@
-import { Bucket, type Artifact, type Controller } from '@beachhead/core';
+import { Bucket, HelmRepository, type Artifact, type Controller } from '@beachhead/core';
 import { readBucket, type BucketLimits, type RemoteFiles } from '@beachhead/sources';
+import { filesInMirror } from '../mirrors/mirrored-source.ts';
 import { sourceController } from '../sources/source-controller.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { storeFiles } from './stored-files.ts';
@@ -9,12 +10,14 @@ export function buckets(store: ArtifactStore, limits: BucketLimits): Controller 
   return sourceController<Bucket>(
     {
       for: Bucket,
+      reads: [HelmRepository],
       alias: 'latest.tar.gz',
 
-      async fetch(bucket, kept, { hub, signal }) {
+      async fetch(bucket, kept, pass) {
         const archive = async (files: RemoteFiles): Promise<Artifact> =>
           kept?.revision === files.revision ? kept : storeFiles(store, bucket, files, kept);
-        const artifact = await readBucket(bucket, { hub, signal, limits }, archive);
+        const mirrored = await filesInMirror(bucket, limits.size, pass);
+const artifact = await (mirrored ? archive(mirrored) : readBucket(bucket, { ...pass, limits }, archive));
         return {
           artifact,
           stored: { reason: 'Succeeded', message: `stored artifact: revision '${artifact.revision}'` },

@@ -1,5 +1,6 @@
-import { GitRepository, sameJson, type Artifact, type Controller } from '@beachhead/core';
+import { GitRepository, HelmRepository, sameJson, type Artifact, type Controller } from '@beachhead/core';
 import { readGitRepository, sweepGitWork, type RemoteFiles } from '@beachhead/sources';
+import { filesInMirror } from '../mirrors/mirrored-source.ts';
 import { sourceController } from '../sources/source-controller.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { storeFiles } from './stored-files.ts';
@@ -13,15 +14,17 @@ export function gitRepositories(store: ArtifactStore, maxSize: number): Controll
   return sourceController<GitRepository>(
     {
       for: GitRepository,
+      reads: [HelmRepository],
 
-      async fetch(repository, kept, { hub, signal }) {
+      async fetch(repository, kept, pass) {
         const { spec, status = {} } = repository;
         const sameSelection = Object.entries(selectionOf(spec)).every(([field, value]) =>
           sameJson(value ?? null, status[field as keyof Status] ?? null),
         );
         const archive = async (files: RemoteFiles): Promise<Artifact> =>
           kept?.revision === files.revision && sameSelection ? kept : storeFiles(store, repository, files, kept);
-        const artifact = await readGitRepository(repository, { hub, signal, maxSize }, archive);
+        const mirrored = await filesInMirror(repository, maxSize, pass);
+const artifact = await (mirrored ? archive(mirrored) : readGitRepository(repository, { ...pass, maxSize }, archive));
         const message = `stored artifact for revision '${artifact.revision}'`;
         return { artifact, stored: { reason: 'Succeeded', message }, status: selectionOf(spec) };
       },

@@ -1,5 +1,6 @@
-import { openIndexRepository, type Limits } from '@beachhead/charts';
-import { HelmChart, HelmRepository, type Artifact, type Controller } from '@beachhead/core';
+import { digestOf, openIndexRepository, type Limits } from '@beachhead/charts';
+import { HelmChart, HelmRepository, titleOf, type Artifact, type Controller } from '@beachhead/core';
+import { mirrorFor } from '../mirrors/mirror-choice.ts';
 import { sourceController } from '../sources/source-controller.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { checkIndexFile } from './index-file.ts';
@@ -7,9 +8,11 @@ import { repositoryFailure } from './repository-failure.ts';
 import { repositoryOptions } from './repository-options.ts';
 import { nextLookForCharts } from './unserved-charts.ts';
 
+const EMPTY_INDEX = Buffer.from('apiVersion: v1\nentries: {}\n');
+
 /** Keeps a copy of each repository's index. A registry has none: its charts go to it themselves. */
 export function helmRepositories(store: ArtifactStore, limits: Limits): Controller {
-  const storeIndex = (repository: HelmRepository, index: AsyncIterable<Buffer>, kept?: Artifact): Promise<Artifact> =>
+  const storeIndex = (repository: HelmRepository, index: AsyncIterable<Buffer> | Buffer[], kept?: Artifact): Promise<Artifact> =>
     store.put(repository, index, async ({ file, digest }) => {
       if (digest !== kept?.digest) await checkIndexFile(file);
       return { name: `index-${digest.replace('sha256:', '')}.yaml`, revision: digest };
@@ -24,6 +27,12 @@ export function helmRepositories(store: ArtifactStore, limits: Limits): Controll
       sooner: (repository, { hub }) => nextLookForCharts(repository, hub),
 
       async fetch(repository, kept, { hub, signal }) {
+        const mirror = mirrorFor(repository, repository.spec.url, hub);
+        if (mirror) {
+          const artifact = kept?.digest === digestOf(EMPTY_INDEX) ? kept : await storeIndex(repository, [EMPTY_INDEX]);
+          const message = `no index is fetched: charts come from the mirror ${titleOf(mirror)}`;
+          return { artifact, stored: { reason: 'Succeeded', message } };
+        }
         try {
           const remote = openIndexRepository({ ...(await repositoryOptions(repository, hub, signal)), limits });
           // Only a file that is still in the store is kept, so one that was lost is asked for without conditions.

@@ -1,0 +1,39 @@
+import { digestOf } from '@beachhead/charts';
+import { Bucket, type GitRepository, type OCIRepository } from '@beachhead/core';
+
+// Bundles store these names, and source-fetcher of any later release must arrive at the same ones.
+
+/** `HOST/PATH`, without what may differ between two ways of writing one URL: scheme, login, query and `.git`. */
+export function addressOf(url: string): string {
+  const [, host = '', path = ''] = /^(?:\w+:\/\/)?(?:[^/]*@)?([^/?#]*)([^?#]*)/.exec(url) ?? [];
+  const parts = path.split('/').filter(Boolean);
+  return [host.toLowerCase(), ...parts].join('/').replace(/(\/.+)\.git$/, '$1');
+}
+
+export function addressOfSource(source: GitRepository | Bucket | OCIRepository): string {
+  const { spec } = source;
+  return addressOf('bucketName' in spec ? `${spec.endpoint}/${spec.bucketName}` : spec.url);
+}
+
+/** The repository that holds a source's copies, below a mirror's path. It is one level, as some registries allow no more. */
+export function nameInMirror(source: GitRepository | Bucket | OCIRepository): string {
+  const address = addressOfSource(source);
+  const kind = source.kind.replace('Repository', '').toLowerCase();
+  const words = address.slice(address.lastIndexOf('/') + 1, address.lastIndexOf('/') + 41).toLowerCase().match(/[a-z0-9]+/g);
+  return [kind, ...(words ?? []), shortHash(address)].join('-');
+}
+
+/** Stands for all else in the spec that decides which files there are. */
+export function tagInMirror(source: GitRepository | Bucket): string {
+  if (source.kind === Bucket.kind) {
+    const { prefix = '', ignore = '' } = (source as Bucket).spec;
+    return shortHash([prefix, ignore]);
+  }
+  const { ref = {}, ignore = '', recurseSubmodules = false, sparseCheckout = [] } = (source as GitRepository).spec;
+  const { commit = '', name = '', tag = '', semver = '', branch = '' } = ref;
+  return shortHash([commit, name, tag, semver, branch, ignore, recurseSubmodules, sparseCheckout]);
+}
+
+function shortHash(value: unknown): string {
+  return digestOf(JSON.stringify(value)).slice(-20);
+}
