@@ -113,7 +113,8 @@ describe('the API', () => {
     ['GET', blob.replace('dns', 'web'), 404, 'BLOB_UNKNOWN'],
     ['GET', `dns/blobs/sha512:${'0'.repeat(128)}`, 404, 'BLOB_UNKNOWN'],
     ['GET', 'dns/tags/list?n=-1', 400, 'UNSUPPORTED'],
-    ['GET', blob.replace('blobs', 'referrers'), 404, 'UNSUPPORTED'],
+    ['GET', 'dns/referrers/1.2.3', 400, 'DIGEST_INVALID'],
+    ['GET', blob.replace('blobs', 'others'), 404, 'UNSUPPORTED'],
     ['POST', 'dns/blobs/uploads/', 405, 'UNSUPPORTED'],
     ['PATCH', 'dns/blobs/uploads/1', 405, 'UNSUPPORTED'],
     ['PUT', 'dns/manifests/1.2.3', 405, 'UNSUPPORTED'],
@@ -258,6 +259,18 @@ describe('bundles', () => {
     expect((await (await get('dns/manifests/1.2.3')).json()).layers[0].digest).toBe(digestOf(other.archive));
     expect(said.at(-1)).toMatch(/disagree.*served":".*b\.tar","hidden":".*a\.tar/);
     expect(await bytesOf(await get(blob))).toEqual(dns.archive);
+  });
+
+  test.each([
+    ['a.tar', 'b.tar'],
+    ['b.tar', 'a.tar'],
+  ])('that hold one archive give the tag to the one with its provenance, in %s', async (signed, plain) => {
+    const { said, get, put } = await registry();
+    await put(signed, { ...dns, provenance: Buffer.from('signed') });
+    await put(plain, dns);
+    const { layers } = await (await get('dns/manifests/1.2.3')).json();
+    expect(String(await bytesOf(await get(`dns/blobs/${layers[1].digest}`)))).toBe('signed');
+    expect(said.join()).not.toContain('disagree');
   });
 
   test('may each have a path of their own, or none', async () => {

@@ -237,11 +237,11 @@ test.concurrent('writes nothing if a chart is out of reach or has two contents, 
   ]);
   expect(lacking.stderr.split('\n').filter((line) => line.startsWith('  '))).toEqual([
     expect.stringMatching(/HelmChart beachhead-system\/late: .*has no version that matches "9.x" \(it has 1.0.0\)/),
+    expect.stringMatching(
+      /ServiceTemplate beachhead-system\/git: .*GitRepository beachhead-system\/repo is not in the files.*--skip-unpackaged/,
+    ),
     expect.stringContaining('HelmRepository beachhead-system/hmc-templates is not in the files'),
     expect.stringContaining('ServiceTemplate beachhead-system/absent does not exist'),
-    expect.stringMatching(
-      /ServiceTemplate beachhead-system\/git: .*GitRepository beachhead-system\/repo.*helm package/,
-    ),
   ]);
   expect(colliding.stderr).toMatch(new RegExp(`web 1.0.0 has different bytes(?=.*${one})(?=.*${other})`));
   expect([lacking, colliding].map(({ code, path }) => [code, existsSync(path)])).toEqual([

@@ -15,7 +15,7 @@ export { type SpecFault, stallOnFaults } from './spec-fault.ts';
 export { chartVerifyFaultsOf, VERIFICATION_ERROR } from './verify/verify-spec.ts';
 
 // Where a mirror has its copy of a source
-export { addressOf, addressOfSource, nameInMirror, tagInMirror } from './mirrors/mirror-place.ts';
+export { addressOf, addressOfSource, MIRROR_FOR, nameInMirror, tagInMirror } from './mirrors/mirror-place.ts';
 
 // The Secrets that a source names
 export { namedSecret, type NamedSecret, secretIn, tlsIn } from './secrets/named-secret.ts';

@@ -20,7 +20,8 @@ export function routeOf(url = ''): Route {
   if (path === '/v2/' || path === '/v2') return { ...route, endpoint: 'base' };
   if (path === '/v2/_catalog') return { ...route, endpoint: 'catalog' };
   const [, name = '', part, reference = ''] = /^\/v2\/(.+)\/([a-z]+)\/([^/]+)$/.exec(path) ?? [];
-  const known = part === 'manifests' || part === 'blobs' || part === 'referrers' || (part === 'tags' && reference === 'list');
+  const known =
+    part === 'manifests' || part === 'blobs' || part === 'referrers' || (part === 'tags' && reference === 'list');
   return { ...route, endpoint: known ? part : 'other', name, reference: unescape(reference) };
 }
 
@@ -34,7 +35,8 @@ export function answerFor(
     const message = 'this registry is read-only. Add charts with "beachhead bundle create".';
     return refusal(405, 'UNSUPPORTED', message, { allow: 'GET, HEAD' });
   }
-  if (endpoint === 'other') return refusal(404, 'UNSUPPORTED', 'this registry serves manifests, blobs, tag lists and referrers.');
+  if (endpoint === 'other')
+    return refusal(404, 'UNSUPPORTED', 'this registry serves manifests, blobs, tag lists and referrers.');
   if (endpoint === 'base') return json({});
   if (endpoint === 'catalog') return listing(catalog.keys(), path, query, (repositories) => ({ repositories }));
 

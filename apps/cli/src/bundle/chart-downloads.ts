@@ -4,10 +4,11 @@ import type { Repository, RepositoryOptions } from '@beachhead/charts';
 import { hashOf } from '@beachhead/core';
 import { buffer } from 'node:stream/consumers';
 import { shownUrl, withFix, type ChartOrigin } from './chart-origin.ts';
+import { proofsOf, type Proofs } from './chart-proofs.ts';
 import { sizeText, tell } from './progress.ts';
 import type { UserLogins } from './logins/user-logins.ts';
 
-export interface Download {
+export interface Download extends Proofs {
   name: string;
   version: string;
   origin: string;
@@ -45,10 +46,21 @@ export class ChartDownloads {
     return once(this.#downloads, { origin, range }, async () => {
       try {
         const access = { ...(await this.#withLogins(origin)), version: range };
-        const archive = await pullChartPath(parseChartPath(origin.url), access, this.#signal);
+        const path = parseChartPath(origin.url);
+        const archive = await pullChartPath(path, access, this.#signal);
         const { name, version } = await readMetadata(archive);
         tell(`Pulled ${name} ${version} from ${shown} (${sizeText(archive.length)})`);
-        return { name, version, origin: shown, archive };
+        if (path.type === 'archive' || !path.digest) return { name, version, origin: shown, archive };
+        // The path names the manifest, so the site needs that very one.
+        const found = { name: path.name, version, url: shown, manifestDigest: path.digest };
+        const proofs = await proofsOf(
+          openRepository({ ...access, url: path.repository }),
+          found,
+          archive,
+          this.#signal,
+        );
+        if (proofs.unread) throw new Error(proofs.unread);
+        return { name, version, origin: shown, archive, ...proofs };
       } catch (error) {
         throw new Error(`cannot pull ${shown}: ${withFix(error, origin)}`, { cause: error });
       }
@@ -66,7 +78,9 @@ export class ChartDownloads {
       const archive = await repository.pull(found, this.#signal);
       await readMetadata(archive);
       tell(`Pulled ${name} ${version} from ${origin} (${sizeText(archive.length)})`);
-      return { name, version, origin, archive };
+      const proofs = await proofsOf(repository, found, archive, this.#signal);
+      if (proofs.unread) tell(`Could not look for signatures of ${name} ${version}: ${proofs.unread}`);
+      return { name, version, origin, archive, ...proofs };
     });
     if (version !== range) tell(`Resolved ${name} ${JSON.stringify(range)} to ${version}`);
     return download;

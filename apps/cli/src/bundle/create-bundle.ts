@@ -12,11 +12,12 @@ import { readProposal } from '../plan/overlay/proposal.ts';
 import { warn } from '../status/layout.ts';
 import { readCaFile } from './logins/ca-file.ts';
 import { ChartDownloads } from './chart-downloads.ts';
-import { neededCharts, userOf, type NeededChart, type Needs } from './needed-charts.ts';
+import { neededCharts, userOf, type NeededChart } from './needed-charts.ts';
 import { offlineHub } from './offline-hub.ts';
 import { countText, tell } from './progress.ts';
 import { objectImages, renderedImages, type Capabilities } from './images/rendered-images.ts';
 import { ReleaseVariants } from './release-variants.ts';
+import { NeededSources } from './sources/needed-sources.ts';
 import { UserLogins } from './logins/user-logins.ts';
 
 export interface CreateOptions extends FileOptions, HubSettings, Capabilities {
@@ -26,21 +27,33 @@ export interface CreateOptions extends FileOptions, HubSettings, Capabilities {
   skipUnpackaged?: boolean;
 }
 
-/** Writes nothing unless every chart that the files need is at hand. */
+/** Writes nothing unless every chart and source that the files need is at hand. */
 export async function createBundle(options: CreateOptions): Promise<void> {
   await checkTarget(options.output);
   const hub = await offlineHub(await readProposal(options.filename, options.recursive), options.namespace);
   const { signal } = new AbortController();
   const logins = new UserLogins((message) => warn([message]));
-  const downloads = new ChartDownloads(logins, await readCaFile(options.caFile), signal);
+  const ca = await readCaFile(options.caFile);
+  const access = { hub, downloads: new ChartDownloads(logins, ca, signal), logins, ca, signal };
   const { pool, directory } = await openScratchPool('bundle', options);
 
-  const variants = new ReleaseVariants(hub, pool, options.namespace);
-  const needs = await neededCharts({ hub, variants, downloads, directory, signal }, options);
-  checkNeeds(needs, options);
+  const sources = new NeededSources(access, options.skipUnpackaged);
+  const variants = new ReleaseVariants(hub, sources, pool, options.namespace);
+  const needs = await neededCharts({ ...access, variants, sources, directory }, options);
+  warn(needs.warnings);
+  if (needs.problems.length > 0) {
+    throw new BundleError('no bundle was written, since it would lack charts:', [...new Set(needs.problems)]);
+  }
+  if (needs.charts.length + sources.downloaded.length === 0) {
+    const kinds = 'ServiceTemplates, HelmCharts, HelmChartProxies or profiles';
+    const files = options.filename.join(', ');
+    throw new Error(`nothing in ${files} names a chart to bundle. Add the files with your ${kinds}.`);
+  }
 
-  const withImages = async (need: NeededChart): Promise<ChartToBundle> => {
-    const { name, version, origin, archive } = need.chart;
+  const charts: ChartToBundle[] = needs.dependencies.map((one) => ({ ...one, origins: [one.origin] }));
+  const bundled = sources.downloaded.map((source) => source.bundled);
+  const addWithImages = async (need: NeededChart): Promise<void> => {
+    const { name, version, from, checks } = need.chart;
     const values = need.release
       ? await variants.valuesOf(need.release)
       : { sets: [{ values: need.local?.spec.values ?? {} }], caveats: [] };
@@ -52,37 +65,22 @@ export async function createBundle(options: CreateOptions): Promise<void> {
         ({ text, cause }) => `images of ${name} ${version} may be missing: ${text}${cause ? `: ${cause}` : '.'}`,
       ),
     );
-    return { name, version, archive, origins: [origin], images, caveats: caveats.map(({ text }) => text) };
+    const lists = { images, caveats: caveats.map(({ text }) => text) };
+    if ('bundled' in from) bundled.push({ ...from.bundled, ...lists });
+    else charts.push({ ...from, origins: [from.origin], checks, ...lists });
   };
   const queue = new PQueue({ concurrency: availableParallelism() });
-  const charts = await queue.addAll(needs.charts.map((need) => () => withImages(need)));
+  await queue.addAll(needs.charts.map((need) => () => addWithImages(need)));
 
   const objects = { images: [] as string[], caveats: [] as string[] };
-  for (const release of needs.objects) {
-    const { images, caveats } = await objectImages({ pool, signal }, await variants.valuesOf(release));
-    tell(`Read ${release.title}: ${countText(new Set(images).size, 'image')}`);
+  for (const { title, values } of needs.objects) {
+    const { images, caveats } = await objectImages({ pool, signal }, values);
+    tell(`Read ${title}: ${countText(new Set(images).size, 'image')}`);
     warn(caveats.map(({ text, cause }) => `images may be missing: ${text}${cause ? `: ${cause}` : '.'}`));
     objects.images.push(...images);
     objects.caveats.push(...caveats.map(({ text }) => text));
   }
-  await writeBundle(options.output, charts, objects);
-}
-
-function checkNeeds(
-  { charts, problems, unpackaged, unused }: Needs,
-  { skipUnpackaged, filename }: CreateOptions,
-): void {
-  warn(unused.map((title) => `no template or HelmChart in the files takes a chart from ${title}.`));
-  if (skipUnpackaged) warn(unpackaged.map((chart) => `${chart}, and is left out.`));
-  const fix =
-    'which a bundle cannot hold. Publish it with "helm package" and "helm push" and name a HelmRepository, or add ' +
-    '--skip-unpackaged if the site has that source itself.';
-  const all = new Set([...problems, ...(skipUnpackaged ? [] : unpackaged.map((chart) => `${chart}, ${fix}`))]);
-  if (all.size > 0) throw new BundleError('no bundle was written, since it would lack charts:', [...all]);
-  if (charts.length === 0) {
-    const kinds = 'ServiceTemplates, HelmCharts, HelmChartProxies or profiles';
-    throw new Error(`nothing in ${filename.join(', ')} names a chart to bundle. Add the files with your ${kinds}.`);
-  }
+  await writeBundle(options.output, charts, objects, bundled);
 }
 
 /** Before the downloads, which may take minutes. */

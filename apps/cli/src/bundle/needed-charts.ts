@@ -1,3 +1,4 @@
+import { readMetadata } from '@beachhead/charts';
 import {
   chartLocationOf,
   ClusterProfile,
@@ -6,20 +7,24 @@ import {
   keyOf,
   LocalChart,
   messageOf,
+  OCIRepository,
   Profile,
   ServiceTemplate,
   titleOf,
 } from '@beachhead/core';
-import type { ObjectName, SecretReference } from '@beachhead/core';
-import { confinementOf, intentOf, isClusterReason, releaseKeyOf, sourceTitleOf } from '@beachhead/profiles';
+import { intentOf, isClusterReason, releaseKeyOf, sourceTitleOf } from '@beachhead/profiles';
 import type { AnyProfile, ChartIntent } from '@beachhead/profiles';
+import { MIRROR_FOR } from '@beachhead/sources';
 import { fetchCharts, type HubSettings } from '../plan/overlay/fetched-charts.ts';
 import { generateProfiles } from '../plan/overlay/generated-profiles.ts';
 import type { HubOverlay } from '../plan/overlay/hub-overlay.ts';
-import type { ChartDownloads } from './chart-downloads.ts';
-import { originOfEntry, originOfLocalChart } from './chart-origin.ts';
-import type { ReleaseVariants } from './release-variants.ts';
-import { NOT_BUNDLED, SourceCharts, type SourceChart } from './source-charts.ts';
+import type { Download } from './chart-downloads.ts';
+import { originOfLocalChart, shownUrl } from './chart-origin.ts';
+import { entryChart } from './entry-chart.ts';
+import type { ReleaseVariants, ValueSets } from './release-variants.ts';
+import { NOT_BUNDLED, pulledChart, SourceCharts, type SourceChart } from './source-charts.ts';
+import { isFluxSource, type NeededSources } from './sources/needed-sources.ts';
+import type { SourceAccess } from './sources/source-downloads.ts';
 
 export interface DeclaredRelease {
   /** Names the release and the object that declares it. */
@@ -38,21 +43,19 @@ export interface NeededChart {
 
 export interface Needs {
   charts: NeededChart[];
-  /** The releases of plain objects. Their sources travel with the manifests, and not in a bundle. */
-  objects: DeclaredRelease[];
-  /** Why a bundle of these charts would not be enough. */
+  /** The releases of plain objects, each with what it comes to on its clusters. */
+  objects: { title: string; values: ValueSets }[];
+  /** Charts that are installed only as a part of others. */
+  dependencies: Download[];
+  /** Why a bundle of all this would not be enough. */
   problems: string[];
-  unpackaged: string[];
-  /** The HelmRepositories that nothing takes a chart from. */
-  unused: string[];
+  warnings: string[];
 }
 
-interface Collector {
-  hub: HubOverlay;
+interface Collector extends SourceAccess {
   variants: ReleaseVariants;
-  downloads: ChartDownloads;
+  sources: NeededSources;
   directory: string;
-  signal: AbortSignal;
 }
 
 /** Takes the steps that the controllers would take, from templates to profiles, and downloads what they would. */
@@ -60,53 +63,69 @@ export async function neededCharts(
   collector: Collector,
   settings: HubSettings & { namespace: string },
 ): Promise<Needs> {
-  const { hub, variants, downloads, directory, signal } = collector;
-  const sources = new SourceCharts(hub, downloads, directory, signal);
-  await fetchCharts(hub, sources, settings);
-  const problems = [...sources.problems, ...declarationProblems(hub, settings)];
+  const { hub, variants, sources, downloads, directory } = collector;
+  const helmCharts = new SourceCharts(collector, sources, directory);
+  await fetchCharts(hub, helmCharts, settings);
+  const needs: Needs = {
+    charts: [],
+    objects: [],
+    dependencies: helmCharts.dependencies,
+    problems: [...helmCharts.problems, ...declarationProblems(hub, settings)],
+    warnings: [],
+  };
+  const noting = (title: string, work: Promise<unknown>): Promise<unknown> =>
+    work.catch((error: unknown) => needs.problems.push(`${title}: ${messageOf(error)}`));
 
-  const charts: NeededChart[] = [];
-  const objects: DeclaredRelease[] = [];
+  async function addRelease(release: DeclaredRelease): Promise<void> {
+    const { pin, request, failure, objects } = release.intent;
+    const pinned = pin && helmCharts.pulled.get(keyOf(pin));
+    if (pinned) return void needs.charts.push({ chart: pinned, release });
+    if (failure) throw failure;
+    if (objects) return void needs.objects.push({ title: release.title, values: await variants.valuesOf(release) });
+    const chart = request && (await entryChart(release, request.chart, collector, settings.namespace, needs.warnings));
+    if (chart) needs.charts.push({ chart, release });
+  }
   for (const profile of [...hub.list(ClusterProfile), ...hub.list(Profile)]) {
-    const nameOf = ({ name = '', namespace }: SecretReference): ObjectName => ({
-      name,
-      namespace: confinementOf(profile) ?? (namespace || settings.namespace),
-    });
     const titleFor = (intent: ChartIntent): string =>
       `release ${releaseKeyOf(intent)} of ${sourceTitleOf(profile) ?? titleOf(profile)}`;
     const intents: ChartIntent[] = [];
     for (const intent of intentOf(profile).charts) {
-      await variants.entriesOf(profile, intent).then(
-        (found) => intents.push(...found),
-        (error: unknown) => problems.push(`${titleFor(intent)}: ${messageOf(error)}`),
-      );
+      const add = async (): Promise<unknown> => intents.push(...(await variants.entriesOf(profile, intent)));
+      await noting(titleFor(intent), add());
     }
-    for (const intent of intents) {
-      const { entry, pin, request, failure } = intent;
-      const title = titleFor(intent);
-      const release = { title, profile, intent };
-      const pinned = pin && sources.pulled.get(keyOf(pin));
-      if (pinned) charts.push({ chart: pinned, release });
-      else if (failure) problems.push(`${title}: ${failure.message}`);
-      else if (intent.objects) objects.push(release);
-      else if (request) {
-        const { name, version } = request.chart;
-        await downloads.get(originOfEntry(entry, nameOf, hub.get), name, version || '*').then(
-          (download) => charts.push({ chart: { ...download, built: download.archive }, release }),
-          (error: unknown) => problems.push(`${title}: ${messageOf(error)}`),
-        );
-      }
-    }
+    for (const intent of intents)
+      await noting(titleFor(intent), addRelease({ title: titleFor(intent), profile, intent }));
   }
   for (const local of hub.list(LocalChart)) {
-    await downloads.getPath(originOfLocalChart(local, hub.get), chartLocationOf(local).version).then(
-      (download) => charts.push({ chart: { ...download, built: download.archive }, local }),
-      (error: unknown) => problems.push(`${titleOf(local)}: ${messageOf(error)}`),
-    );
+    const add = async (): Promise<void> => {
+      const download = await downloads.getPath(originOfLocalChart(local, hub.get), chartLocationOf(local).version);
+      needs.charts.push({ chart: pulledChart(download), local });
+    };
+    await noting(titleOf(local), add());
   }
-  const released = new Set(charts.map(({ chart }) => chart));
-  for (const chart of sources.pulled.values()) if (!released.has(chart)) charts.push({ chart });
-  return { charts, objects, problems, unpackaged: sources.unpackaged, unused: unusedRepositories(hub) };
+  const released = new Set(needs.charts.map(({ chart }) => chart));
+  for (const chart of helmCharts.pulled.values()) if (!released.has(chart)) needs.charts.push({ chart });
+  await addUnreleasedSources(needs, collector);
+  needs.problems.push(...sources.problems);
+  needs.warnings.push(...sources.leftOut, ...unusedRepositories(hub, needs.dependencies));
+  return needs;
+}
+
+/** A template's source is needed as soon as a service names the template, and an OCIRepository is like a HelmChart. */
+async function addUnreleasedSources({ charts, warnings }: Needs, { hub, sources }: Collector): Promise<void> {
+  for (const { status } of hub.list(ServiceTemplate)) {
+    const source = status?.sourceStatus;
+    if (source && isFluxSource(source.kind)) await sources.takeIfDeclared(source.kind, source);
+  }
+  for (const source of sources.unread()) {
+    if (source.kind !== OCIRepository.kind) {
+      warnings.push(`nothing in the files takes a chart or manifests from ${titleOf(source)}, so it is left out.`);
+      continue;
+    }
+    const from = await sources.take(source.kind, source.metadata);
+    const chart = from && (await readMetadata(from.archive).catch(() => undefined));
+    if (chart) charts.push({ chart: { name: chart.name, version: chart.version, built: from.archive, from } });
+  }
 }
 
 /** What gives a chart its values, if anything does. */
@@ -130,10 +149,11 @@ function declarationProblems(hub: HubOverlay, { systemNamespace }: HubSettings):
   return [...dangling, ...unresolved];
 }
 
-function unusedRepositories(hub: HubOverlay): string[] {
+function unusedRepositories(hub: HubOverlay, dependencies: readonly Download[]): string[] {
   const used = hub.list(HelmChart).map(({ metadata, spec }) => keyOf({ ...metadata, name: spec.sourceRef.name }));
   return hub
     .list(HelmRepository)
-    .filter(({ metadata }) => !used.includes(keyOf(metadata)))
-    .map(titleOf);
+    .filter(({ metadata }) => !used.includes(keyOf(metadata)) && !metadata.annotations?.[MIRROR_FOR])
+    .filter(({ spec }) => !dependencies.some(({ origin }) => origin === shownUrl(spec.url)))
+    .map((repository) => `no template or HelmChart in the files takes a chart from ${titleOf(repository)}.`);
 }

@@ -1,11 +1,19 @@
-import { CapiCluster, ConfigMap, definedKinds, HelmChart, Secret, ServiceTemplate } from '@beachhead/core';
+import {
+  CapiCluster,
+  ConfigMap,
+  definedKinds,
+  HelmChart,
+  Secret,
+  ServiceAccount,
+  ServiceTemplate,
+} from '@beachhead/core';
 import type { Kind, KubeClient } from '@beachhead/core';
 import { groupOf } from '@beachhead/objects';
 import { Snapshot } from '../fleet/snapshot.ts';
 import { HubOverlay } from '../plan/overlay/hub-overlay.ts';
 import { layOver, type Proposal } from '../plan/overlay/proposal.ts';
 
-const KINDS: readonly Kind[] = [...definedKinds, Secret, ConfigMap, CapiCluster];
+const KINDS: readonly Kind[] = [...definedKinds, Secret, ConfigMap, ServiceAccount, CapiCluster];
 
 /** Only a template that reads other objects of the hub asks for a client. */
 const NO_CLIENT = new Proxy({} as KubeClient, {

@@ -26,3 +26,7 @@ export async function withBundle(path: string, use: (bundle: Bundle) => Promise<
     await bundle.close();
   }
 }
+
+export function contentsText(charts: number, sources: number): string {
+  return `${countText(charts, 'chart')}${sources > 0 ? ` and ${countText(sources, 'source')}` : ''}`;
+}

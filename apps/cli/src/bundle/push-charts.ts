@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { warn } from '../status/layout.ts';
 import { readCaFile } from './logins/ca-file.ts';
 import { shownUrl, withFix } from './chart-origin.ts';
-import { countText, sizeText, tell } from './progress.ts';
+import { contentsText, sizeText, tell } from './progress.ts';
 import { UserLogins } from './logins/user-logins.ts';
 
 export interface PushOptions {
@@ -18,6 +18,11 @@ export interface PushOptions {
 const TIMEOUT = 600_000;
 const VERBS = { pushed: 'Pushed', replaced: 'Replaced', present: 'Already there:' };
 
+interface Pushed {
+  outcome: keyof typeof VERBS;
+  uploaded: number;
+}
+
 export async function pushCharts(bundle: Bundle, url: string, options: PushOptions): Promise<void> {
   const { plainHttp, force } = options;
   const target = shownUrl(url);
@@ -30,32 +35,39 @@ export async function pushCharts(bundle: Bundle, url: string, options: PushOptio
     ca: await readCaFile(options.caFile),
     credentials: await credentialsFor(bundle, url, options),
   };
-  const total = bundle.charts.length;
-  let [done, present] = [0, 0];
+  const total = bundle.charts.length + bundle.sources.length;
+  const sent = { charts: 0, sources: 0 };
+  let done = 0;
+  const report = (part: keyof typeof sent, { name, tag }: { name: string; tag: string }, pushed: Pushed): void => {
+    if (pushed.outcome !== 'present') sent[part]++;
+    const size = pushed.uploaded > 0 ? ` (${sizeText(pushed.uploaded)})` : '';
+    tell(`[${++done}/${total}] ${VERBS[pushed.outcome]} ${target}/${name}:${tag}${size}`);
+  };
   try {
-    for await (const { chart, outcome, uploaded } of pushBundle(bundle, access, new AbortController().signal)) {
-      if (outcome === 'present') present++;
-      const sent = uploaded > 0 ? ` (${sizeText(uploaded)})` : '';
-      tell(`[${++done}/${total}] ${VERBS[outcome]} ${target}/${chart.name}:${chart.tag}${sent}`);
-    }
+    const pushing = pushBundle(
+      bundle,
+      { ...access, onSource: (pushed) => report('sources', pushed.source, pushed) },
+      new AbortController().signal,
+    );
+    for await (const pushed of pushing) report('charts', pushed.chart, pushed);
   } catch (error) {
     if (!(error instanceof ChartError)) throw error;
     const cause = withFix(error, { url, absent: [], plainHttpField: '--plain-http' });
     throw new Error(`cannot push to ${target}: ${cause}`, { cause: error });
   }
+  const present = total - sent.charts - sent.sources;
   console.log(
-    `Pushed ${countText(total - present, 'chart')} to ${target}${present > 0 ? `; it had ${present} already` : ''}.`,
+    `Pushed ${contentsText(sent.charts, sent.sources)} to ${target}${present > 0 ? `; it had ${present} already` : ''}.`,
   );
 }
 
 async function credentialsFor(
-  { charts }: Bundle,
+  { repositories }: Bundle,
   url: string,
   { username, passwordStdin = false }: PushOptions,
 ): Promise<Credentials | undefined> {
   if ((username !== undefined) !== passwordStdin)
     throw new Error('--username and --password-stdin go together. Give both.');
   if (username !== undefined) return { username, password: (await text(process.stdin)).replace(/\r?\n$/, '') };
-  const names = charts.map(({ name }) => name);
-  return new UserLogins((message) => warn([message])).credentialsBelow(url, names);
+  return new UserLogins((message) => warn([message])).credentialsBelow(url, [...repositories.keys()]);
 }

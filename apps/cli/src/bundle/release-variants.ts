@@ -4,6 +4,7 @@ import type { AnyProfile, ChartIntent } from '@beachhead/profiles';
 import { ClusterValuesResolver, TemplateRenderer, type HelmPool, type ReleaseValues } from '@beachhead/releases';
 import type { HubOverlay } from '../plan/overlay/hub-overlay.ts';
 import type { DeclaredRelease } from './needed-charts.ts';
+import type { NeededSources } from './sources/needed-sources.ts';
 
 /** Why a list of images may be incomplete. */
 export interface Caveat {
@@ -24,8 +25,10 @@ export class ReleaseVariants {
   readonly #hub: HubOverlay;
   readonly #resolver: ClusterValuesResolver;
   readonly #namespace: string;
+  readonly #sources: NeededSources;
 
-  constructor(hub: HubOverlay, pool: HelmPool, namespace: string) {
+  constructor(hub: HubOverlay, sources: NeededSources, pool: HelmPool, namespace: string) {
+    this.#sources = sources;
     this.#hub = hub;
     this.#resolver = new ClusterValuesResolver(new TemplateRenderer(pool));
     this.#namespace = namespace;
@@ -55,7 +58,7 @@ export class ReleaseVariants {
       };
     }
     if (!needsClusterValues(intent)) return { sets: [{ values: request.values }], caveats: [] };
-    if (objects?.ref.kind === 'GitRepository' || objects?.ref.kind === 'Bucket') {
+    if (objects && this.#sources.skips(objects.ref.kind)) {
       return {
         sets: [],
         caveats: [{ text: `the objects of ${title} are in a ${objects.ref.kind}, which the site must have` }],
@@ -66,7 +69,7 @@ export class ReleaseVariants {
     const found: ValueSets = { sets: [], caveats: [] };
     for (const cluster of targets.length > 0 ? targets : [standIn]) {
       try {
-        const { values, extras } = await this.#resolver.renderAll(this.#hub, cluster, profile, intent);
+        const { values, extras } = await this.#resolver.renderAll(this.#sources.reader, cluster, profile, intent);
         found.sets.push({ values, extras });
         if (
           cluster === standIn &&

@@ -1,55 +1,109 @@
-import { buildChart, defaultLimits } from '@beachhead/charts';
+import { buildChart, defaultLimits, readMetadata, type BuildRequest, type Dependency } from '@beachhead/charts';
 import { HelmRepository, keyOf, messageOf, stall, titleOf, type HelmChart } from '@beachhead/core';
 import { isSharedChart } from '@beachhead/profiles';
+import { addressOf } from '@beachhead/sources';
 import { ChartArchives } from '../plan/overlay/chart-archives.ts';
-import type { HubOverlay } from '../plan/overlay/hub-overlay.ts';
-import type { ChartDownloads, Download } from './chart-downloads.ts';
-import { originOfRepository } from './chart-origin.ts';
+import type { Download } from './chart-downloads.ts';
+import { originOfRepository, type ChartOrigin } from './chart-origin.ts';
+import { requireProofs, type Check } from './chart-proofs.ts';
+import type { NeededSources } from './sources/needed-sources.ts';
+import type { SourceAccess, SourceDownload } from './sources/source-downloads.ts';
 
 /** The reason that reaches whatever uses a chart that is not in the bundle. The cause is told once, for the chart. */
 export const NOT_BUNDLED = 'NotBundled';
 
-export interface SourceChart extends Download {
-  /** What source-fetcher will make of the archive, with the HelmChart's values files. */
+export interface SourceChart {
+  name: string;
+  version: string;
+  /** What the site will install, with a HelmChart's values files. */
   built: Uint8Array;
+  /** What the bundle carries for it: the chart itself, or the source that it is in. */
+  from: Download | SourceDownload;
+  checks?: Check[];
+}
+
+/** Throws if one of the checks would find nothing to check. */
+export function pulledChart(download: Download, checks: Check[] = []): SourceChart {
+  const { name, version, archive, origin } = download;
+  requireProofs(download, checks, `${name} ${version} from ${origin}`);
+  return { name, version, built: archive, from: download, checks };
 }
 
 /** Stands in for source-fetcher, and keeps what came of each HelmChart. */
 export class SourceCharts extends ChartArchives {
   /** By the HelmChart's key. */
   readonly pulled: Map<string, SourceChart> = new Map();
+  /** What the site will download when it builds the charts of Git repositories and buckets. */
+  readonly dependencies: Download[] = [];
   readonly problems: string[] = [];
-  /** Those of Git repositories and buckets. */
-  readonly unpackaged: string[] = [];
-  readonly #hub: HubOverlay;
-  readonly #downloads: ChartDownloads;
+  readonly #access: SourceAccess;
+  readonly #sources: NeededSources;
 
-  constructor(hub: HubOverlay, downloads: ChartDownloads, directory: string, signal: AbortSignal) {
-    super(hub, directory, signal);
-    this.#hub = hub;
-    this.#downloads = downloads;
+  constructor(access: SourceAccess, sources: NeededSources, directory: string) {
+    super(access.hub, directory, access.signal);
+    this.#access = access;
+    this.#sources = sources;
   }
 
   override async pull(chart: HelmChart): Promise<Buffer> {
+    const user = userOf(chart);
+    const made = chart.spec.sourceRef.kind === HelmRepository.kind ? this.#pulled(chart) : this.#built(chart);
+    const found = await made.catch((error: unknown) => void this.problems.push(`${user}: ${messageOf(error)}`));
+    if (!found) throw stall(NOT_BUNDLED, user);
+    this.pulled.set(keyOf(chart.metadata), found);
+    return Buffer.from(found.built);
+  }
+
+  async #pulled(chart: HelmChart): Promise<SourceChart> {
+    const { hub, downloads } = this.#access;
     const { metadata, spec } = chart;
     const source = { namespace: metadata.namespace, name: spec.sourceRef.name };
-    const user = userOf(chart);
-    if (spec.sourceRef.kind !== 'HelmRepository') {
-      this.unpackaged.push(`${user}: its chart is built from ${spec.sourceRef.kind} ${keyOf(source)}`);
-      throw stall(NOT_BUNDLED, user);
-    }
-    try {
-      const repository = this.#hub.get(HelmRepository, source);
-      if (!repository) throw new Error(`HelmRepository ${keyOf(source)} is not in the files. Add it with -f.`);
-      const origin = originOfRepository(repository, this.#hub.get);
-      const download = await this.#downloads.get(origin, spec.chart, spec.version || '*');
-      this.pulled.set(keyOf(metadata), { ...download, built: await withValuesFiles(download.archive, chart) });
-      return download.archive;
-    } catch (error) {
-      this.problems.push(`${user}: ${messageOf(error)}`);
-      throw stall(NOT_BUNDLED, user);
+    const repository = hub.get(HelmRepository, source);
+    if (!repository) throw new Error(`HelmRepository ${keyOf(source)} is not in the files. Add it with -f.`);
+    const download = await downloads.get(originOfRepository(repository, hub.get), spec.chart, spec.version || '*');
+    const pulled = pulledChart(download, spec.verify ? ['signature'] : []);
+    return { ...pulled, built: await this.#build(chart, { archive: download.archive }) };
+  }
+
+  async #built(chart: HelmChart): Promise<SourceChart | undefined> {
+    const { kind, name: sourceName } = chart.spec.sourceRef;
+    const source = await this.#sources.take(kind, { namespace: chart.metadata.namespace, name: sourceName });
+    if (!source) return undefined;
+    const built = await this.#build(chart, { tarball: source.archive, path: chart.spec.chart });
+    const { name, version } = await readMetadata(built);
+    return { name, version, built, from: source };
+  }
+
+  async #build({ metadata, spec }: HelmChart, from: BuildRequest['from']): Promise<Uint8Array> {
+    const valuesFiles = [spec.valuesFile ?? [], spec.valuesFiles ?? []].flat();
+    if ('archive' in from && valuesFiles.length === 0) return from.archive;
+    const { ignoreMissingValuesFiles } = spec;
+    const downloads: (Dependency & { archive: Buffer })[] = [];
+    for (;;) {
+      const built = await buildChart({ from, valuesFiles, ignoreMissingValuesFiles, downloads, limits: defaultLimits });
+      if ('archive' in built) return built.archive;
+      for (const need of built.needs) {
+        const origin = this.#originOf(need, metadata.namespace);
+        const download = await this.#access.downloads.get(origin, need.name, need.version);
+        this.dependencies.push(download);
+        downloads.push({ ...need, archive: download.archive });
+      }
     }
   }
+
+  /** As in source-fetcher, a HelmRepository with a dependency's URL lends it its login and CA. */
+  #originOf({ repository: url }: Dependency, namespace: string | undefined): ChartOrigin {
+    const { hub } = this.#access;
+    const declared = hub
+      .list(HelmRepository)
+      .find(({ metadata, spec }) => metadata.namespace === namespace && sameUrl(spec.url, url));
+    const plainHttpField = 'spec.insecure of a HelmRepository with that URL';
+    return declared ? originOfRepository(declared, hub.get) : { url, absent: [], plainHttpField };
+  }
+}
+
+function sameUrl(a: string, b: string): boolean {
+  return a.split(':')[0] === b.split(':')[0] && addressOf(a) === addressOf(b);
 }
 
 /** The object that the user wrote. */
@@ -57,12 +111,4 @@ function userOf(chart: HelmChart): string {
   const { namespace, ownerReferences: [owner] = [] } = chart.metadata;
   if (owner) return `${owner.kind} ${keyOf({ namespace, name: owner.name })}`;
   return isSharedChart(chart) ? `a ServiceTemplate with chartName ${chart.spec.chart}` : titleOf(chart);
-}
-
-async function withValuesFiles(archive: Buffer, { spec }: HelmChart): Promise<Uint8Array> {
-  const valuesFiles = [spec.valuesFile ?? [], spec.valuesFiles ?? []].flat();
-  if (valuesFiles.length === 0) return archive;
-  const { ignoreMissingValuesFiles } = spec;
-  const built = await buildChart({ from: { archive }, valuesFiles, ignoreMissingValuesFiles, limits: defaultLimits });
-  return 'archive' in built ? built.archive : archive;
 }

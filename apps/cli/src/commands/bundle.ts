@@ -20,7 +20,7 @@ Examples:
 
 const LIST_HELP = `
 Examples:
-  beachhead bundle list site.tar                         Charts and images
+  beachhead bundle list site.tar                         Charts, sources and images
   beachhead bundle list site.tar -o json                 With digests, and images by chart
   beachhead bundle list site.tar --images > images.txt   One image on each line`;
 
@@ -41,20 +41,22 @@ Examples:
   beachhead bundle push site.tar oci://registry.site.example/charts --username robot --password-stdin < token`;
 
 export function bundleCommand(): Command {
-  const bundle = new Command('bundle').description('carry charts to a site that cannot reach their repositories');
+  const bundle = new Command('bundle').description(
+    'carry charts and sources to a site that cannot reach their origins',
+  );
   withFileOptions(bundle.command('create'))
-    .description('collect the charts that manifests need in one file, and list their images')
+    .description('collect the charts and sources that manifests need in one file, and list their images')
     .requiredOption('-o, --output <bundle>', 'the tar file to write')
     .option('-n, --namespace <name>', 'for objects that name none', 'default')
     .option('--ca-file <file>', CA_HELP)
-    .option('--skip-unpackaged', 'leave out the charts of Git repositories and buckets')
+    .option('--skip-unpackaged', 'leave out Git repositories and buckets, with their charts and manifests')
     .option('--kube-version <version>', "the site's Kubernetes version, for rendering; else helm's own")
     .option('--api-versions <version...>', 'more APIs that the site serves, for rendering')
     .addHelpText('after', CREATE_HELP)
     .action(create);
   bundle
     .command('list')
-    .description("show a bundle's charts and the container images that they render")
+    .description("show a bundle's charts and sources, and the container images that they render")
     .argument('<bundle>', 'the tar file')
     .option('--images', 'print only the images')
     .addOption(outputOption())
@@ -70,9 +72,9 @@ export function bundleCommand(): Command {
     );
   bundle
     .command('push')
-    .description("copy a bundle's charts to an OCI registry")
+    .description("copy a bundle's charts, sources and signatures to an OCI registry")
     .argument('<bundle>', 'the tar file')
-    .argument('<url>', 'oci://HOST/PATH, below which each chart gets a repository')
+    .argument('<url>', 'oci://HOST/PATH, below which each chart and source gets a repository')
     .option('--plain-http', 'speak HTTP, not HTTPS')
     .option('--ca-file <file>', CA_HELP)
     .option('--username <name>', 'log in as this user')

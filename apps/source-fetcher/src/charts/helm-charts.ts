@@ -2,6 +2,7 @@ import type { Limits } from '@beachhead/charts';
 import { chartSourceKinds, HelmChart, HelmRepository } from '@beachhead/core';
 import type { Artifact, Controller, Pass } from '@beachhead/core';
 import { chartVerifyFaultsOf, stallOnFaults } from '@beachhead/sources';
+import { mirrorFor } from '../mirrors/mirror-choice.ts';
 import { sourceController, type Fetched } from '../sources/source-controller.ts';
 import { verificationOf } from '../sources/verification.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
@@ -21,7 +22,7 @@ export function helmCharts(store: ArtifactStore, limits: Limits, rootFile: strin
     stallOnFaults(chart, chartVerifyFaultsOf(chart.spec, (source as HelmRepository).spec));
     const works = { store, finder, limits, verification: await verificationOf(chart, rootFile, pass), ...pass };
     const stored = await (chart.spec.sourceRef.kind === HelmRepository.kind
-      ? pulledChart(chart, source as HelmRepository, kept, works)
+      ? pulledChart(chart, mirrorOrSelf(source as HelmRepository, pass), kept, works)
       : builtChart(chart, source, kept, works));
     const { artifact, name, sourceRevision, valuesFiles } = stored;
     return {
@@ -37,4 +38,8 @@ export function helmCharts(store: ArtifactStore, limits: Limits, rootFile: strin
 
   const reads = Object.values(chartSourceKinds);
   return sourceController({ for: HelmChart, reads, alias: 'latest.tar.gz', fetch }, store);
+}
+
+function mirrorOrSelf(repository: HelmRepository, { hub }: Pass): HelmRepository {
+  return mirrorFor(repository, repository.spec.url, hub) ?? repository;
 }

@@ -17,7 +17,7 @@ export function buckets(store: ArtifactStore, limits: BucketLimits): Controller 
         const archive = async (files: RemoteFiles): Promise<Artifact> =>
           kept?.revision === files.revision ? kept : storeFiles(store, bucket, files, kept);
         const mirrored = await filesInMirror(bucket, limits.size, pass);
-const artifact = await (mirrored ? archive(mirrored) : readBucket(bucket, { ...pass, limits }, archive));
+        const artifact = await (mirrored ? archive(mirrored) : readBucket(bucket, { ...pass, limits }, archive));
         return {
           artifact,
           stored: { reason: 'Succeeded', message: `stored artifact: revision '${artifact.revision}'` },

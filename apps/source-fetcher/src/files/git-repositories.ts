@@ -24,7 +24,9 @@ export function gitRepositories(store: ArtifactStore, maxSize: number): Controll
         const archive = async (files: RemoteFiles): Promise<Artifact> =>
           kept?.revision === files.revision && sameSelection ? kept : storeFiles(store, repository, files, kept);
         const mirrored = await filesInMirror(repository, maxSize, pass);
-const artifact = await (mirrored ? archive(mirrored) : readGitRepository(repository, { ...pass, maxSize }, archive));
+        const artifact = await (mirrored
+          ? archive(mirrored)
+          : readGitRepository(repository, { ...pass, maxSize }, archive));
         const message = `stored artifact for revision '${artifact.revision}'`;
         return { artifact, stored: { reason: 'Succeeded', message }, status: selectionOf(spec) };
       },

@@ -1,9 +1,18 @@
 import type { ArtifactRepository } from '@beachhead/charts';
-import { Failure, findCondition, OCIRepository, parseDuration, sameJson, withDeadline } from '@beachhead/core';
+import {
+  Failure,
+  findCondition,
+  HelmRepository,
+  OCIRepository,
+  parseDuration,
+  sameJson,
+  withDeadline,
+} from '@beachhead/core';
 import type { Artifact, Controller, Pass } from '@beachhead/core';
 import { ociFailure, ociFaultsOf, openOciRepository, pullOciArchive, resolveOciRef } from '@beachhead/sources';
 import { stallOnFaults, type OciRevision } from '@beachhead/sources';
 import { cloudLogin } from '../cloud/cloud-login.ts';
+import { copyInMirror } from '../mirrors/mirrored-source.ts';
 import { OutdatedFailure, sourceController } from '../sources/source-controller.ts';
 import { handledRequest } from '../sources/source.ts';
 import { recordIn, verificationOf } from '../sources/verification.ts';
@@ -40,7 +49,7 @@ export function ociRepositories(store: ArtifactStore, { maxSize, rootFile }: Set
   async function archive(source: OCIRepository, kept: Artifact | undefined, pass: Pass): Promise<Artifact> {
     const { signal } = pass;
     const verification = await verificationOf(source, rootFile, pass);
-    const { repository, failureOf } = await originOf(source, pass);
+    const { repository, failureOf } = (await copyInMirror(source, pass)) ?? (await originOf(source, pass));
     let found: OciRevision | undefined;
     try {
       found = await resolveOciRef(source, repository, signal);
@@ -65,6 +74,7 @@ export function ociRepositories(store: ArtifactStore, { maxSize, rootFile }: Set
   return sourceController<OCIRepository>(
     {
       for: OCIRepository,
+      reads: [HelmRepository],
       alias: 'latest.tar.gz',
 
       async fetch(source, kept, pass) {

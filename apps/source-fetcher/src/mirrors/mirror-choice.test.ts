@@ -1,5 +1,6 @@
+import { MIRROR_FOR } from '@beachhead/sources';
 import { expect, test } from '@jest/globals';
-import { closestMirror, MIRROR_FOR } from './mirror-choice.ts';
+import { closestMirror } from './mirror-choice.ts';
 
 const mirrors = Object.entries({
   rest: '*',

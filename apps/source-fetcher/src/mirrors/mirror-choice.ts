@@ -1,8 +1,6 @@
 import { defineIndex, HelmRepository, titleOf, wait, type Hub, type KubeObject } from '@beachhead/core';
-import { addressOf } from '@beachhead/sources';
-
-/** On a HelmRepository that has a bundle's contents: the addresses that it stands in for, within its namespace. */
-export const MIRROR_FOR = 'beachhead.dev/mirror-for';
+import { addressOf, MIRROR_FOR } from '@beachhead/sources';
+import { checkSupported } from '../charts/chart-source.ts';
 
 const mirrorsByNamespace = defineIndex(HelmRepository, ({ metadata }) =>
   metadata.annotations?.[MIRROR_FOR] ? [metadata.namespace ?? ''] : [],
@@ -12,6 +10,7 @@ const mirrorsByNamespace = defineIndex(HelmRepository, ({ metadata }) =>
 export function mirrorFor(user: KubeObject, url: string, hub: Hub): HelmRepository | undefined {
   const mirrors = hub.find(mirrorsByNamespace, user.metadata.namespace ?? '');
   const mirror = closestMirror(mirrors, addressOf(url));
+  if (mirror) checkSupported(mirror, 'HelmRepository');
   if (!mirror || mirror.spec.type === 'oci') return mirror;
   throw wait(
     'InvalidMirror',

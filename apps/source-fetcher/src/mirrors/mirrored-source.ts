@@ -4,7 +4,6 @@ import type { Bucket, GitRepository, HelmRepository, OCIRepository, Pass } from 
 import { addressOfSource, nameInMirror, tagInMirror, type RemoteFiles } from '@beachhead/sources';
 import { repositoryFailure } from '../repositories/repository-failure.ts';
 import { repositoryOptions } from '../repositories/repository-options.ts';
-import { checkSupported } from '../charts/chart-source.ts';
 import { mirrorFor } from './mirror-choice.ts';
 
 type Mirrored = GitRepository | Bucket | OCIRepository;
@@ -13,7 +12,7 @@ type Mirrored = GitRepository | Bucket | OCIRepository;
 export interface MirrorCopy {
   repository: ArtifactRepository;
   /** Gives a ChartError the fix that fits the mirror. Any other error is returned as it is. */
-  failureOf(error: unknown): unknown;
+  failureOf: (error: unknown) => unknown;
   /** For when the mirror answers, but lacks what the spec asks for. */
   lacking(): Failure;
 }
@@ -24,12 +23,15 @@ const MISSING = ['chart-not-found', 'version-not-found', 'archive-not-found'];
 export async function copyInMirror(source: Mirrored, { hub, signal }: Pass): Promise<MirrorCopy | undefined> {
   const mirror = mirrorFor(source, addressOfSource(source), hub);
   if (!mirror) return undefined;
-  checkSupported(mirror, 'HelmRepository');
   const failureOf = (error: unknown): unknown => mirrorFailure(error, source, mirror);
   try {
     const options = await repositoryOptions(mirror, hub, signal);
     const url = `${options.url.replace(/\/+$/, '')}/${nameInMirror(source)}`;
-    return { repository: openArtifactRepository({ ...options, url }), failureOf, lacking: () => lacking(source, mirror) };
+    return {
+      repository: openArtifactRepository({ ...options, url }),
+      failureOf,
+      lacking: () => lacking(source, mirror),
+    };
   } catch (error) {
     throw failureOf(error);
   }

@@ -12,7 +12,11 @@ const EMPTY_INDEX = Buffer.from('apiVersion: v1\nentries: {}\n');
 
 /** Keeps a copy of each repository's index. A registry has none: its charts go to it themselves. */
 export function helmRepositories(store: ArtifactStore, limits: Limits): Controller {
-  const storeIndex = (repository: HelmRepository, index: AsyncIterable<Buffer> | Buffer[], kept?: Artifact): Promise<Artifact> =>
+  const storeIndex = (
+    repository: HelmRepository,
+    index: AsyncIterable<Buffer> | Buffer[],
+    kept?: Artifact,
+  ): Promise<Artifact> =>
     store.put(repository, index, async ({ file, digest }) => {
       if (digest !== kept?.digest) await checkIndexFile(file);
       return { name: `index-${digest.replace('sha256:', '')}.yaml`, revision: digest };

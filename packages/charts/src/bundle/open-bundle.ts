@@ -76,11 +76,7 @@ async function bundleIn(
       `${path} is compressed, as a chart is, but a bundle is a plain tar file. If it is one, run gunzip.`,
     );
   }
-  const contents = await checkLayout(
-    path,
-    await scanTar(stream({ offset: 0, size }, onProgress), size),
-    read,
-  );
+  const contents = await checkLayout(path, await scanTar(stream({ offset: 0, size }, onProgress), size), read);
   return { path, size, ...contents, repositories: repositoriesOf(contents), stream, read, close: () => file.close() };
 }
 

@@ -71,7 +71,10 @@ export async function* pushBundle(
   for (const source of bundle.sources) {
     // Its tag stands for a branch or the like, and is meant to move.
     const held = await registry.manifestOf(source.name, source.tag, signal);
-    const pushed = await send(source, !held ? 'pushed' : held.digest === source.manifest.digest ? 'present' : 'replaced');
+    const pushed = await send(
+      source,
+      !held ? 'pushed' : held.digest === source.manifest.digest ? 'present' : 'replaced',
+    );
     options.onSource?.({ source, ...pushed });
   }
 }

@@ -11,7 +11,15 @@ import { BundleError } from './bundle-error.ts';
 import { indexOf, type BundleIndex, type ChartFacts, type IndexedSignature } from './bundle-index.ts';
 import type { ObjectImages, SourceFacts } from './bundle-index.ts';
 import { artifactOf, isPlainChart, partsOf } from './chart-artifact.ts';
-import { blobPathOf, INDEX_FILE, isRepositoryName, isTag, LAYOUT_FILE, LAYOUT_VERSION, MANIFEST_TYPE } from './layout.ts';
+import {
+  blobPathOf,
+  INDEX_FILE,
+  isRepositoryName,
+  isTag,
+  LAYOUT_FILE,
+  LAYOUT_VERSION,
+  MANIFEST_TYPE,
+} from './layout.ts';
 
 const ONE_ORIGIN = 'Take it from one repository, or make a bundle for each and serve them under different paths.';
 

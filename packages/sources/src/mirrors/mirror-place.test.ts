@@ -21,7 +21,11 @@ test('gives the names and tags that bundles have stored', () => {
     `${nameInMirror(git({}))}:${tagInMirror(git({ ref: { branch: 'main' } }))}`,
     `${nameInMirror(bucket({}))}:${tagInMirror(bucket({ prefix: 'apps/' }))}`,
     nameInMirror(oci),
-  ]).toEqual([]);
+  ]).toEqual([
+    'git-add-ons-2630f2a449c7086c3a3b:97af5bfef3163fc4aa62',
+    'bucket-site-e5c5e59c0952e41e0e9e:9ae3c72921f1fcf54aa5',
+    'oci-dns-d4ff1dad07e145e3d4e7',
+  ]);
 });
 
 test('gives each choice of files its own tag, whatever the access to them is', () => {

@@ -1,7 +1,10 @@
 import { digestOf } from '@beachhead/charts';
 import { Bucket, type GitRepository, type OCIRepository } from '@beachhead/core';
 
-// Bundles store these names, and source-fetcher of any later release must arrive at the same ones.
+/** On a HelmRepository that has a bundle's contents: the addresses that it stands in for, within its namespace. */
+export const MIRROR_FOR = 'beachhead.dev/mirror-for';
+
+// Bundles store the names below, and source-fetcher of any later release must arrive at the same ones.
 
 /** `HOST/PATH`, without what may differ between two ways of writing one URL: scheme, login, query and `.git`. */
 export function addressOf(url: string): string {
@@ -19,7 +22,10 @@ export function addressOfSource(source: GitRepository | Bucket | OCIRepository):
 export function nameInMirror(source: GitRepository | Bucket | OCIRepository): string {
   const address = addressOfSource(source);
   const kind = source.kind.replace('Repository', '').toLowerCase();
-  const words = address.slice(address.lastIndexOf('/') + 1, address.lastIndexOf('/') + 41).toLowerCase().match(/[a-z0-9]+/g);
+  const words = address
+    .slice(address.lastIndexOf('/') + 1, address.lastIndexOf('/') + 41)
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
   return [kind, ...(words ?? []), shortHash(address)].join('-');
 }
 

@@ -1,0 +1,45 @@
+import { copyArtifact, copySignatures, defaultLimits, digestOf, provenanceIn } from '@beachhead/charts';
+import type { ChartToBundle, ChartVersion, Repository } from '@beachhead/charts';
+import { messageOf } from '@beachhead/core';
+
+export type Check = NonNullable<ChartToBundle['checks']>[number];
+
+/** What a site needs, besides the archive, to verify a chart. */
+export interface Proofs extends Pick<ChartToBundle, 'artifact' | 'provenance'> {
+  /** Why they could not be read. That matters only if something checks them. */
+  unread?: string;
+}
+
+export async function proofsOf(
+  repository: Repository,
+  chart: ChartVersion,
+  archive: Buffer,
+  signal: AbortSignal,
+): Promise<Proofs> {
+  const { name, manifestDigest: digest } = chart;
+  const artifacts = repository.artifactsOf?.(name);
+  try {
+    if (!artifacts || !digest) return { provenance: await repository.provenanceOf?.(chart, signal) };
+    const held = new Map([[digestOf(archive), archive]]);
+    const artifact = await copyArtifact(artifacts, { digest, limit: defaultLimits.archive, held }, signal);
+    return { artifact: { ...artifact, signatures: await copySignatures(artifacts, digest, signal) } };
+  } catch (error) {
+    return { unread: messageOf(error) };
+  }
+}
+
+/** Throws if a check would find nothing to check, which is better learnt here than inside the site. */
+export function requireProofs({ artifact, provenance, unread }: Proofs, checks: readonly Check[], title: string): void {
+  const found = {
+    signature: artifact?.signatures.length,
+    provenance: provenance ?? (artifact && provenanceIn(artifact)),
+  };
+  const lacking = checks.find((check) => !found[check]);
+  if (!lacking) return;
+  const noun = lacking === 'signature' ? 'cosign signature' : 'provenance file';
+  throw new Error(
+    unread
+      ? `it verifies ${title}, whose ${noun} cannot be read: ${unread}. Check the server, and the login's rights.`
+      : `it verifies ${title}, which has no ${noun}. Sign it, or remove the check.`,
+  );
+}

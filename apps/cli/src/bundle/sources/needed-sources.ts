@@ -1,0 +1,97 @@
+import { digestOf } from '@beachhead/charts';
+import { Bucket, GitRepository, keyOf, messageOf, OCIRepository, timestamp, titleOf } from '@beachhead/core';
+import type { Kind, KubeObject, ObjectName } from '@beachhead/core';
+import type { HubReader } from '@beachhead/releases';
+import { sizeText, tell } from '../progress.ts';
+import { ArchiveServer } from './archive-server.ts';
+import { downloadSource, type FluxSource, type SourceAccess, type SourceDownload } from './source-downloads.ts';
+
+const KINDS = { GitRepository, Bucket, OCIRepository } as Record<string, Kind<FluxSource>>;
+
+export function isFluxSource(kind: string | undefined): kind is string {
+  return kind !== undefined && Object.hasOwn(KINDS, kind);
+}
+
+/** Stands in for source-fetcher, and downloads each Git repository, bucket and OCI artifact when it is first read. */
+export class NeededSources {
+  readonly downloaded: SourceDownload[] = [];
+  readonly problems: string[] = [];
+  /** Why the site must have some sources itself. */
+  readonly leftOut: Set<string> = new Set();
+  /** The hub, where reading a source gives it an archive. */
+  readonly reader: HubReader;
+  readonly #access: SourceAccess;
+  readonly #skipUnpackaged: boolean;
+  readonly #server = new ArchiveServer();
+  readonly #taken = new Map<string, Promise<SourceDownload | undefined>>();
+
+  constructor(access: SourceAccess, skipUnpackaged = false) {
+    this.#access = access;
+    this.#skipUnpackaged = skipUnpackaged;
+    const { hub } = access;
+    const load = async <T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<T | undefined> => {
+      if (isFluxSource(kind.kind)) await this.takeIfDeclared(kind.kind, name);
+      return hub.load(kind, name);
+    };
+    this.reader = { get: hub.get, client: hub.client, load };
+  }
+
+  skips(kind: string | undefined): boolean {
+    return this.#skipUnpackaged && (kind === GitRepository.kind || kind === Bucket.kind);
+  }
+
+  /** Undefined if the source is left out or could not be downloaded, and that has been noted. Throws if it is unknown. */
+  async take(kind: string, name: ObjectName): Promise<SourceDownload | undefined> {
+    const title = `${kind} ${keyOf(name)}`;
+    if (this.skips(kind)) return void this.leftOut.add(`${title} is left out, with its charts and manifests.`);
+    const source = this.#sourceOf(kind, name);
+    if (!source) throw new Error(`${title} is not in the files. Add it with -f${this.#orSkip(kind)}.`);
+    const taken = this.#taken.get(title) ?? this.#download(source);
+    this.#taken.set(title, taken);
+    return taken;
+  }
+
+  /** Plain objects may come from a source that only the site declares. */
+  async takeIfDeclared(kind: string, name: ObjectName): Promise<void> {
+    if (this.skips(kind) || this.#sourceOf(kind, name)) await this.take(kind, name);
+    else this.leftOut.add(`${kind} ${keyOf(name)} is not in the files, so it is left out.`);
+  }
+
+  /** Those of the files that nothing has read. */
+  unread(): FluxSource[] {
+    const kinds = Object.values(KINDS).filter(({ kind }) => !this.skips(kind));
+    return kinds.flatMap((kind) => this.#access.hub.list(kind)).filter((source) => !this.#taken.has(titleOf(source)));
+  }
+
+  #sourceOf(kind: string, name: ObjectName): FluxSource | undefined {
+    return KINDS[kind] && this.#access.hub.get(KINDS[kind], name);
+  }
+
+  #orSkip(kind: string): string {
+    return kind === OCIRepository.kind ? '' : ', or add --skip-unpackaged if the site has that source itself';
+  }
+
+  async #download(source: FluxSource): Promise<SourceDownload | undefined> {
+    const title = titleOf(source);
+    try {
+      const download = await downloadSource(source, this.#access);
+      const { archive, bundled } = download;
+      tell(`Fetched ${title} at ${bundled.revision} (${sizeText(archive.length)})`);
+      const artifact = {
+        url: await this.#server.urlOf(archive),
+        digest: digestOf(archive),
+        revision: bundled.revision,
+        path: '',
+        lastUpdateTime: timestamp(),
+      };
+      const status = { artifact, observedGeneration: source.metadata.generation };
+      this.#access.hub.put(KINDS[source.kind] as Kind<FluxSource>, { ...source, status });
+      this.downloaded.push(download);
+      return download;
+    } catch (error) {
+      const message = messageOf(error);
+      this.problems.push(message.startsWith(title) ? message : `${title}: ${message}`);
+      return undefined;
+    }
+  }
+}
