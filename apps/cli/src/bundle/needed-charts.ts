@@ -9,18 +9,18 @@ import {
   messageOf,
   OCIRepository,
   Profile,
-  ServiceTemplate,
   titleOf,
 } from '@beachhead/core';
 import { intentOf, isClusterReason, releaseKeyOf, sourceTitleOf } from '@beachhead/profiles';
-import type { AnyProfile, ChartIntent } from '@beachhead/profiles';
+import { chartOfTemplate, filesOfTemplate, isChartTemplate, usesHelmChart } from '@beachhead/profiles';
+import type { AnyProfile, AnyTemplate, ChartInSource, ChartIntent } from '@beachhead/profiles';
 import { MIRROR_FOR } from '@beachhead/sources';
-import { fetchCharts, type HubSettings } from '../plan/overlay/fetched-charts.ts';
+import { fetchCharts, templatesIn, type HubSettings } from '../plan/overlay/fetched-charts.ts';
 import { generateProfiles } from '../plan/overlay/generated-profiles.ts';
 import type { HubOverlay } from '../plan/overlay/hub-overlay.ts';
 import type { Download } from './chart-downloads.ts';
 import { originOfLocalChart, shownUrl } from './chart-origin.ts';
-import { entryChart } from './entry-chart.ts';
+import { chartInSource, entryChart } from './entry-chart.ts';
 import type { ReleaseVariants, ValueSets } from './release-variants.ts';
 import { NOT_BUNDLED, pulledChart, SourceCharts, type SourceChart } from './source-charts.ts';
 import { isFluxSource, type NeededSources } from './sources/needed-sources.ts';
@@ -82,7 +82,7 @@ export async function neededCharts(
     if (pinned) return void needs.charts.push({ chart: pinned, release });
     if (failure) throw failure;
     if (objects) return void needs.objects.push({ title: release.title, values: await variants.valuesOf(release) });
-    const chart = request && (await entryChart(release, request.chart, collector, settings.namespace, needs.warnings));
+    const chart = request && (await entryChart(release, request.chart, { ...collector, warnings: needs.warnings }, settings.namespace));
     if (chart) needs.charts.push({ chart, release });
   }
   for (const profile of [...hub.list(ClusterProfile), ...hub.list(Profile)]) {
@@ -105,18 +105,28 @@ export async function neededCharts(
   }
   const released = new Set(needs.charts.map(({ chart }) => chart));
   for (const chart of helmCharts.pulled.values()) if (!released.has(chart)) needs.charts.push({ chart });
-  await addUnreleasedSources(needs, collector);
+  for (const template of templatesIn(hub)) await noting(titleOf(template), addTemplateSource(template, needs, collector));
+  await addUnreadSources(needs, collector);
   needs.problems.push(...sources.problems);
   needs.warnings.push(...sources.leftOut, ...unusedRepositories(hub, needs.dependencies));
   return needs;
 }
 
-/** A template's source is needed as soon as a service names the template, and an OCIRepository is like a HelmChart. */
-async function addUnreleasedSources({ charts, warnings }: Needs, { hub, sources }: Collector): Promise<void> {
-  for (const { status } of hub.list(ServiceTemplate)) {
-    const source = status?.sourceStatus;
-    if (source && isFluxSource(source.kind)) await sources.takeIfDeclared(source.kind, source);
-  }
+/** A template's source is needed as soon as a service names the template. */
+async function addTemplateSource(template: AnyTemplate, { charts, warnings }: Needs, collector: Collector): Promise<void> {
+  const source = template.status?.sourceStatus;
+  if (!source || !isFluxSource(source.kind)) return;
+  if (!isChartTemplate(template)) return collector.sources.takeIfDeclared(source.kind, source);
+  const place = { ...source, path: filesOfTemplate(template).ref.path ?? '.' } as ChartInSource;
+  const found: string[] = [];
+  const chart = await chartInSource(titleOf(template), place, { ...collector, warnings: found });
+  if (!chart || charts.some((one) => one.chart.from === chart.from && one.chart.name === chart.name)) return;
+  charts.push({ chart });
+  warnings.push(...found);
+}
+
+/** Like a HelmChart, an OCIRepository is wanted for its own sake. */
+async function addUnreadSources({ charts, warnings }: Needs, { sources }: Collector): Promise<void> {
   for (const source of sources.unread()) {
     if (source.kind !== OCIRepository.kind) {
       warnings.push(`nothing in the files takes a chart or manifests from ${titleOf(source)}, so it is left out.`);
@@ -133,14 +143,14 @@ export function userOf({ release, local }: NeededChart): string | undefined {
   return local ? titleOf(local) : release?.title;
 }
 
-function declarationProblems(hub: HubOverlay, { systemNamespace }: HubSettings): string[] {
-  const dangling = hub.list(ServiceTemplate).flatMap((template) => {
-    const { chartRef } = template.spec.helm;
+function declarationProblems(hub: HubOverlay, { systemNamespace, k0rdentNamespace }: HubSettings): string[] {
+  const dangling = templatesIn(hub).filter(usesHelmChart).flatMap((template) => {
+    const { chartRef } = chartOfTemplate(template);
     const name = chartRef && { name: chartRef.name, namespace: chartRef.namespace ?? template.metadata.namespace };
     if (!name || hub.get(HelmChart, name)) return [];
     return `${titleOf(template)}: HelmChart ${keyOf(name)} is not in the files. Add it with -f.`;
   });
-  const unresolved = generateProfiles(hub, systemNamespace)
+  const unresolved = generateProfiles(hub, systemNamespace, k0rdentNamespace)
     .filter(({ failure: { reason } }) => reason !== NOT_BUNDLED && !isClusterReason(reason))
     .map(({ object, failure: { reason, message } }) => {
       const hint = reason === 'TemplateNotFound' ? ' Only the files count, so add it with -f.' : '';

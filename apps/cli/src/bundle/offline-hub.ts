@@ -5,11 +5,12 @@ import {
   HelmChart,
   Secret,
   ServiceAccount,
-  ServiceTemplate,
 } from '@beachhead/core';
 import type { Kind, KubeClient } from '@beachhead/core';
 import { groupOf } from '@beachhead/objects';
+import { apiOf, chartOfTemplate, type AnyTemplate } from '@beachhead/profiles';
 import { Snapshot } from '../fleet/snapshot.ts';
+import { templatesIn } from '../plan/overlay/fetched-charts.ts';
 import { HubOverlay } from '../plan/overlay/hub-overlay.ts';
 import { layOver, type Proposal } from '../plan/overlay/proposal.ts';
 
@@ -34,10 +35,11 @@ export async function offlineHub(proposal: Proposal, namespace: string): Promise
 
   // A suspended chart is needed as soon as it is resumed.
   for (const chart of hub.list(HelmChart)) hub.put(HelmChart, { ...chart, spec: { ...chart.spec, suspend: false } });
-  for (const template of hub.list(ServiceTemplate)) {
-    const { helm } = template.spec;
-    const chartSpec = helm.chartSpec && { ...helm.chartSpec, suspend: false };
-    if (chartSpec) hub.put(ServiceTemplate, { ...template, spec: { ...template.spec, helm: { ...helm, chartSpec } } });
+  for (const template of templatesIn(hub)) {
+    const { chartSpec } = chartOfTemplate(template);
+    if (!chartSpec) continue;
+    const helm = { ...template.spec.helm, chartSpec: { ...chartSpec, suspend: false } };
+    hub.put(apiOf(template).template, { ...template, spec: { ...template.spec, helm } } as AnyTemplate);
   }
   return hub;
 }
