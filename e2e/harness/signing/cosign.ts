@@ -38,6 +38,18 @@ export function cosignSign(version: CosignVersion, reference: string, key: Cosig
   });
 }
 
+/** Rejects unless cosign 3, given empty roots, finds a signature by this key. cosign 2 would ask for the public roots. */
+export function cosignVerify(reference: string, key: CosignKey): Promise<void> {
+  return inScratch(async (home) => {
+    await writeFile(join(home, 'cosign.pub'), key.publicKey);
+    const mediaType = 'application/vnd.dev.sigstore.trustedroot+json;version=0.1';
+    await writeFile(join(home, 'root.json'), JSON.stringify({ mediaType }));
+    const offline = ['--insecure-ignore-tlog', '--trusted-root=root.json'];
+    const target = reference.replace(/^oci:\/\//, '');
+    await runCosign(3, ['verify', '--key=cosign.pub', '--allow-http-registry', ...offline, target], home);
+  });
+}
+
 /** Whatever cosign asks of a host other than loopback goes to a proxy that refuses it, and fails the test. */
 async function runCosign(version: CosignVersion, args: string[], home: string): Promise<void> {
   const program = await locateProgram(`cosign${version}`);

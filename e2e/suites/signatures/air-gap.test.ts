@@ -9,7 +9,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { beachhead, ROOT, useFleet } from '../../harness/index.ts';
-import { cosignKey, cosignSign } from '../../harness/signing/cosign.ts';
+import { cosignKey, cosignSign, cosignVerify } from '../../harness/signing/cosign.ts';
 import { gpgKey, signedChart } from '../../harness/signing/provenance.ts';
 import { addReplica } from '../chart-registry/site.ts';
 import { tarballOf } from '../objects/team.ts';
@@ -26,10 +26,11 @@ const LOGIN = { username: 'robot', password: 'open sesame' };
 const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
 const FLUX = 'source.toolkit.fluxcd.io/v1';
 const HMC = 'hmc.mirantis.com/v1alpha1';
+const K0RDENT = 'k0rdent.mirantis.com/v1beta1';
 const published = randomUUID();
 const bundle = join(scratch, 'site.tar');
 const sites = {};
-let origins, trust, otherTrust, key, code, commit, created;
+let origins, trust, otherTrust, key, otherKey, code, commit, created;
 
 const object = (apiVersion, kind, name, spec) => ({ apiVersion, kind, metadata: { name }, spec });
 const source = (kind, name, spec) => object(FLUX, kind, name, { interval: '1h', ...spec });
@@ -57,6 +58,10 @@ function declarations({ namespace }: Tenant, site?: string): object[] {
     'git-chart': chart('./charts/web', 'GitRepository', 'code'),
     'git-objects': { resources: { path: namespace, remoteSourceSpec: { git: gitSpec() } } },
     'bucket-objects': { kustomize: { path: namespace, localSourceRef: { kind: 'Bucket', name: 'files' } } },
+  };
+  const k0rdentTemplates = {
+    'k0rdent-signed': chart('two', 'HelmRepository', 'signed', { verify }),
+    'k0rdent-git': { helm: { chartSource: { path: 'charts/bare', remoteSourceSpec: { git: gitSpec() } } } },
   };
   const entry = (releaseName, repositoryURL, chartName?, check?) => ({
     releaseName,
@@ -92,6 +97,11 @@ function declarations({ namespace }: Tenant, site?: string): object[] {
     ...Object.entries(templates).map(([name, spec]) => object(HMC, 'ServiceTemplate', name, spec)),
     object(HMC, 'ManagedCluster', 'dev', {
       services: Object.keys(templates).map((template) => ({ template, namespace })),
+    }),
+    ...Object.entries(k0rdentTemplates).map(([name, spec]) => object(K0RDENT, 'ServiceTemplate', name, spec)),
+    object(K0RDENT, 'ClusterDeployment', 'dev', {
+      template: 'adopted-cluster',
+      serviceSpec: { services: Object.keys(k0rdentTemplates).map((name) => ({ name, template: name, namespace })) },
     }),
     profile('cosign', {
       helmCharts: ['two', 'three'].map((name) =>
@@ -134,8 +144,8 @@ function mirrorAt(url: string): object {
 }
 
 async function publish(namespaces: string[]): Promise<void> {
-  const [gpg, otherGpg, otherKey] = await Promise.all([gpgKey(), gpgKey(), cosignKey()]);
-  key = await cosignKey();
+  const [gpg, otherGpg] = await Promise.all([gpgKey(), gpgKey()]);
+  [key, otherKey] = await Promise.all([cosignKey(), cosignKey()]);
   [trust, otherTrust] = await Promise.all([trustIn(key, gpg), trustIn(otherKey, otherGpg)]);
   const inEach = (file: string, text: (namespace: string) => string) =>
     Object.fromEntries(namespaces.map((namespace) => [`${namespace}/${file}`, text(namespace)]));
@@ -166,6 +176,8 @@ async function publish(namespaces: string[]): Promise<void> {
   const dependencies = [{ name: 'part', version: '1.x', repository: origins.index.url }];
   commit = await code.commit({
     'charts/web/Chart.yaml': JSON.stringify({ apiVersion: 'v2', name: 'web', version: '1.0.0', dependencies }),
+    'charts/bare/Chart.yaml': '{apiVersion: v2, name: bare, version: 1.0.0}',
+    'charts/bare/templates/one.yaml': configMap('k0rdent-git'),
     'charts/web/templates/one.yaml': podOf('images.test/web:1'),
     ...inEach('one.yaml', (namespace) => configMap('from-git', namespace)),
     ...inEach('pod.yaml', (namespace) => podOf('images.test/git:1', namespace)),
@@ -210,7 +222,16 @@ const shows = (kind, name, ready) =>
 describe.each(SITES)('with the origins gone and the bundle in %s', (site) => {
   test.concurrent('signed charts and artifacts verify and deploy, until their keys are others', async () => {
     const { tenant } = sites[site];
-    const installed = ['flux-two', 'flux-three', 'entry-two', 'entry-three', 'proven', 'oci-chart', 'from-oci'];
+    const installed = [
+      'flux-two',
+      'flux-three',
+      'k0rdent-signed',
+      'entry-two',
+      'entry-three',
+      'proven',
+      'oci-chart',
+      'from-oci',
+    ];
     await Promise.all(installed.map((name) => tenant.workload.waitFor(ConfigMap, tenant.named(name))));
     await Promise.all(['cosign', 'gpg', 'sources'].map((name) => tenant.settled(name)));
     const charts = (await hub.client.list(HelmChart, { namespace: tenant.namespace })).filter(
@@ -218,7 +239,7 @@ describe.each(SITES)('with the origins gone and the bundle in %s', (site) => {
     );
     const artifacts = await hub.client.list(OCIRepository, { namespace: tenant.namespace });
     const verified = ({ status }) => status.conditions.find(({ type }) => type === 'SourceVerified')?.status;
-    expect([...charts, ...artifacts].map(verified)).toEqual(['True', 'True', 'True', 'True']);
+    expect([...charts, ...artifacts].map(verified)).toEqual(Array(5).fill('True'));
 
     await hub.apply(otherTrust, tenant.namespace);
     const refused = { status: 'False', reason: 'VerificationError' };
@@ -229,9 +250,15 @@ describe.each(SITES)('with the origins gone and the bundle in %s', (site) => {
     ]);
   });
 
+  test.concurrent('the real cosign 3 finds its signature', async () => {
+    const reference = `${sites[site].url}/three:1.0.0`;
+    await cosignVerify(reference, key);
+    await expect(cosignVerify(reference, otherKey)).rejects.toThrow('no matching');
+  });
+
   test.concurrent('a Git chart with a dependency deploys, and so do Git and bucket manifests', async () => {
     const { tenant } = sites[site];
-    const installed = ['part', 'indexed', 'from-git', 'from-bucket'];
+    const installed = ['part', 'indexed', 'k0rdent-git', 'from-git', 'from-bucket'];
     await Promise.all(installed.map((name) => tenant.workload.waitFor(ConfigMap, tenant.named(name))));
     const { status } = await shows(GitRepository, tenant.named('code'), { status: 'True' });
     expect(status.artifact.revision).toBe(`master@sha1:${commit}`);
@@ -336,6 +363,27 @@ test.concurrent('a later bundle moves a branch, and only a source that is needed
     );
   }
   expect((await create(path, objects.slice(1))).stderr).toMatch(/without Secret default\/ca, which the files lack/);
+});
+
+test.concurrent("lists the images of a template's chart that no service uses, and warns of a dependency", async () => {
+  const [git, index] = await Promise.all([fleet.addGitServer(), fleet.addIndexRepository()]);
+  const [repository] = await Promise.all([git.create('code'), index.push({ name: 'part' })]);
+  const dependencies = [{ name: 'part', version: '1.x', repository: index.url }];
+  await repository.commit({
+    'Chart.yaml': JSON.stringify({ apiVersion: 'v2', name: 'idle', version: '1.0.0', dependencies }),
+    'templates/one.yaml': podOf('images.test/idle:1'),
+  });
+  const chartSource = { path: '.', remoteSourceSpec: { git: { url: repository.url, interval: '1h' } } };
+  const objects = [object(K0RDENT, 'ServiceTemplate', 'idle', { helm: { chartSource } })];
+  const [path, skipped] = [join(scratch, randomUUID()), join(scratch, randomUUID())];
+  expect(await create(path, objects)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('images.test/idle:1'),
+    stderr: expect.stringContaining('has the dependency part, which profile-deployer pulls'),
+  });
+  git.requests.length = 0;
+  expect((await create(skipped, objects, '--skip-unpackaged')).stderr).toContain('default/idle is left out');
+  expect(git.requests).toEqual([]);
 });
 
 test.concurrent('writes nothing if a check would find no signature inside', async () => {

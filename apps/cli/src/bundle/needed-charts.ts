@@ -82,7 +82,9 @@ export async function neededCharts(
     if (pinned) return void needs.charts.push({ chart: pinned, release });
     if (failure) throw failure;
     if (objects) return void needs.objects.push({ title: release.title, values: await variants.valuesOf(release) });
-    const chart = request && (await entryChart(release, request.chart, { ...collector, warnings: needs.warnings }, settings.namespace));
+    const chart =
+      request &&
+      (await entryChart(release, request.chart, { ...collector, warnings: needs.warnings }, settings.namespace));
     if (chart) needs.charts.push({ chart, release });
   }
   for (const profile of [...hub.list(ClusterProfile), ...hub.list(Profile)]) {
@@ -105,7 +107,8 @@ export async function neededCharts(
   }
   const released = new Set(needs.charts.map(({ chart }) => chart));
   for (const chart of helmCharts.pulled.values()) if (!released.has(chart)) needs.charts.push({ chart });
-  for (const template of templatesIn(hub)) await noting(titleOf(template), addTemplateSource(template, needs, collector));
+  for (const template of templatesIn(hub))
+    await noting(titleOf(template), addTemplateSource(template, needs, collector));
   await addUnreadSources(needs, collector);
   needs.problems.push(...sources.problems);
   needs.warnings.push(...sources.leftOut, ...unusedRepositories(hub, needs.dependencies));
@@ -113,7 +116,11 @@ export async function neededCharts(
 }
 
 /** A template's source is needed as soon as a service names the template. */
-async function addTemplateSource(template: AnyTemplate, { charts, warnings }: Needs, collector: Collector): Promise<void> {
+async function addTemplateSource(
+  template: AnyTemplate,
+  { charts, warnings }: Needs,
+  collector: Collector,
+): Promise<void> {
   const source = template.status?.sourceStatus;
   if (!source || !isFluxSource(source.kind)) return;
   if (!isChartTemplate(template)) return collector.sources.takeIfDeclared(source.kind, source);
@@ -144,12 +151,14 @@ export function userOf({ release, local }: NeededChart): string | undefined {
 }
 
 function declarationProblems(hub: HubOverlay, { systemNamespace, k0rdentNamespace }: HubSettings): string[] {
-  const dangling = templatesIn(hub).filter(usesHelmChart).flatMap((template) => {
-    const { chartRef } = chartOfTemplate(template);
-    const name = chartRef && { name: chartRef.name, namespace: chartRef.namespace ?? template.metadata.namespace };
-    if (!name || hub.get(HelmChart, name)) return [];
-    return `${titleOf(template)}: HelmChart ${keyOf(name)} is not in the files. Add it with -f.`;
-  });
+  const dangling = templatesIn(hub)
+    .filter(usesHelmChart)
+    .flatMap((template) => {
+      const { chartRef } = chartOfTemplate(template);
+      const name = chartRef && { name: chartRef.name, namespace: chartRef.namespace ?? template.metadata.namespace };
+      if (!name || hub.get(HelmChart, name)) return [];
+      return `${titleOf(template)}: HelmChart ${keyOf(name)} is not in the files. Add it with -f.`;
+    });
   const unresolved = generateProfiles(hub, systemNamespace, k0rdentNamespace)
     .filter(({ failure: { reason } }) => reason !== NOT_BUNDLED && !isClusterReason(reason))
     .map(({ object, failure: { reason, message } }) => {

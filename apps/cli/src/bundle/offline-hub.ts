@@ -1,11 +1,4 @@
-import {
-  CapiCluster,
-  ConfigMap,
-  definedKinds,
-  HelmChart,
-  Secret,
-  ServiceAccount,
-} from '@beachhead/core';
+import { CapiCluster, ConfigMap, definedKinds, HelmChart, Secret, ServiceAccount } from '@beachhead/core';
 import type { Kind, KubeClient } from '@beachhead/core';
 import { groupOf } from '@beachhead/objects';
 import { apiOf, chartOfTemplate, type AnyTemplate } from '@beachhead/profiles';
