@@ -11,7 +11,7 @@ import { corpus, upstreamCrds } from './inputs.ts';
 
 const NEW_FIELDS = ['policyRefs', 'kustomizationRefs', 'templateResourceRefs', 'patches', 'patchesFrom'];
 const REFUSED =
-  /does not implement (spec\S*\.(deploymentType Local|reloader|setRefs|remoteURL|jobCheck|\w+Verification)(, |\. ))+Remove/;
+  /does not implement (spec\S*\.(deploymentType Local|reloader|setRefs|remoteURL|jobCheck)(, |\. ))+Remove (it|them) to go on\. \w/;
 /** All that the files' templates read of a cluster and of other objects. */
 const CLUSTER = {
   labels: {
@@ -62,11 +62,12 @@ function testDeclarations() {
     );
   });
 
-  test('every profile and proxy validates, but for the fields that are refused on purpose', async () => {
-    const { stdout, stderr } = await beachhead(['validate', folder('sveltos'), folder('caaph')]);
+  test('95% of all declarations validate, and the rest are refused by a field, with another way', async () => {
+    const { stdout, stderr } = await beachhead(['validate', '--recursive', folder('')]);
     const errors = (stdout + stderr).split('\n').filter((line) => line.includes(': error: '));
     expect(errors.filter((line) => !REFUSED.test(line))).toEqual([]);
-    expect(stdout + stderr).toMatch(/Checked \d{3} objects/);
+    const [, checked] = /Checked (\d{3}) objects/.exec(stdout + stderr);
+    expect(errors.length / checked).toBeLessThanOrEqual(0.05);
     expect(profiles.length).toBeGreaterThanOrEqual(40);
   });
 

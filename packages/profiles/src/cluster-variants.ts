@@ -86,6 +86,7 @@ function withPatches(profile: AnyProfile, patches: ReadonlyMap<string, unknown>)
       ...validateValue(entrySettings, parts.settings ?? {}),
     ];
     if (violation) throw damaged(`of "${key}": ${pathOf(violation.steps)} ${violation.message}`);
+    if (releaseKeyOf(parts.chart ?? entry) !== key) throw damaged(`renames release ${key}`);
     replacements.set(objects?.ref ?? entry, objects ? parts.ref : parts.chart);
     assign(pins, key, parts.pin);
     assign(requirements, key, parts.requirements);

@@ -1,6 +1,9 @@
+import { validate } from '@beachhead/core';
+import { SERVICE_APIS } from '@beachhead/profiles';
 import type { Manifest, Place, Problem, Reading } from '../manifests/manifest.ts';
 import { valueAt, type Finding } from './finding.ts';
 import { identifyKind, namesakeFindings } from './identify-kind.ts';
+import { jointFindings, type SoundManifest } from './joint-findings.ts';
 import { alteredVersions, schemaFindings } from './schema-findings.ts';
 import { sourceFindings } from './source-findings.ts';
 import { stallFindings } from './stall-findings.ts';
@@ -22,8 +25,13 @@ export interface Verdict {
 
 export function checkManifests(reading: Reading): Verdict {
   const problems = [...reading.problems];
+  const sound = reading.manifests.flatMap((manifest): SoundManifest[] => {
+    const { kind } = identifyKind(manifest.object);
+    const isReferable = kind && SERVICE_APIS.some(({ group }) => group === kind.group);
+    return isReferable && validate(kind, manifest.object).length === 0 ? [{ kind, object: manifest.object }] : [];
+  });
   const objects = reading.manifests.map((manifest): CheckedObject => {
-    const findings = findingsOf(manifest, reading.manifests);
+    const findings = findingsOf(manifest, reading.manifests, sound);
     for (const { steps, severity = 'error', message } of findings ?? []) {
       problems.push({ ...manifest.placeOf(steps), severity, message });
     }
@@ -44,7 +52,11 @@ export function checkManifests(reading: Reading): Verdict {
   return { objects, problems };
 }
 
-function findingsOf(manifest: Manifest, all: readonly Manifest[]): Finding[] | undefined {
+function findingsOf(
+  manifest: Manifest,
+  all: readonly Manifest[],
+  sound: readonly SoundManifest[],
+): Finding[] | undefined {
   const { kind, findings } = identifyKind(manifest.object);
   if (!kind) return findings.length > 0 ? findings : undefined;
   const namesake = namesakeFindings(kind, manifest.object);
@@ -52,5 +64,6 @@ function findingsOf(manifest: Manifest, all: readonly Manifest[]): Finding[] | u
   const refused = schemaFindings(kind, manifest);
   if (refused.length > 0) return [...findings, ...refused];
   const stalls = [...stallFindings(kind, manifest.object), ...sourceFindings(kind, manifest, all)];
-  return [...findings, ...stalls, ...alteredVersions(manifest)];
+  const joint = stalls.length > 0 ? [] : jointFindings({ kind, object: manifest.object }, sound);
+  return [...findings, ...stalls, ...joint, ...alteredVersions(manifest)];
 }

@@ -1,9 +1,10 @@
-import { compareVersions, parseVersion } from '@beachhead/charts';
+import { compareVersions, isFullVersion, parseVersion } from '@beachhead/charts';
 import { K0rdentServiceTemplateChain, keyOf, stall, titleOf, wait } from '@beachhead/core';
 import type { K0rdentServiceTemplate } from '@beachhead/core';
-import { templateNamed, type Reach } from '../services/chart-source.ts';
+import { resolvedIn, templateNamed, type Reach } from '../services/chart-source.ts';
 import type { ResolvedService } from '../services/releases.ts';
 import type { Service } from '../services/service.ts';
+import { usesHelmChart } from '../templates/template-source.ts';
 import type { TemplateUse } from '../templates/template-use.ts';
 import { chainFailureOf } from '../templates/upgrade-paths.ts';
 import { helmOptionsFor } from './service-list.ts';
@@ -92,6 +93,10 @@ function goalOf({ field, version }: Service, template: K0rdentServiceTemplate, c
   if (version === undefined || own.some(isAsked)) return name;
   const ahead = chain && [...pathsFrom(chain, name).keys()].find((other) => isAsked(versionIn(chain, other)));
   if (ahead) return ahead;
+  // The chart's own version may yet be the one.
+  if (!template.spec.version && usesHelmChart(template) && !isFullVersion(versionOf(template))) {
+    resolvedIn(template, 'chartRef');
+  }
   throw stall(
     'InvalidService',
     `${field}.version is "${version}", but ${titleOf(template)} is version ${versionOf(template)}` +
