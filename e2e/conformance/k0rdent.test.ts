@@ -139,7 +139,8 @@ describe.each(hubs)('under %s CRDs', (_, api, crds) => {
   });
 
   test('plans the end of a walk, and refuses an edit of a template', async () => {
-    const plan = (object) => beachhead(['plan', '-f', '-'], { hub, input: JSON.stringify(object) });
+    const helm = await locateProgram('helm');
+    const plan = (object) => beachhead(['plan', '-f', '-', '--helm', helm], { hub, input: JSON.stringify(object) });
     const { spec, metadata } = await hub.client.get(ClusterDeployment, { namespace: SYSTEM, name: 'dev' });
     Object.assign(spec.serviceSpec.services[1], { template: 'app-3', templateChain: 'app' });
     const { stdout } = await plan(

@@ -1,5 +1,6 @@
 import { HelmChart, HelmRepository, OCIRepository } from '@beachhead/core';
 import type { DefinedKind, HelmChartSpec } from '@beachhead/core';
+import { K0RDENT_REPOSITORY } from '@beachhead/profiles';
 import { chartVerifyFaultsOf, ociFaultsOf, type SpecFault } from '@beachhead/sources';
 import type { Manifest } from '../manifests/manifest.ts';
 import { valueAt, type Finding } from './finding.ts';
@@ -36,7 +37,12 @@ export function sourceFindings(kind: DefinedKind, { object }: Manifest, others: 
   }
 
   return [
-    ...faultsAt<HelmChartSpec>(charts, (spec, at) => chartVerifyFaultsOf(spec, repositoryOf(spec), at)),
+    ...faultsAt<HelmChartSpec>(charts, (written, at) => {
+      // A k0rdent template may leave out its source.
+      const { sourceRef = { kind: 'HelmRepository', name: K0RDENT_REPOSITORY } } = written as Partial<HelmChartSpec>;
+      const spec = { ...written, sourceRef };
+      return chartVerifyFaultsOf(spec, repositoryOf(spec), at);
+    }),
     ...faultsAt(artifacts, ociFaultsOf),
   ].map(({ field, cause, fix }) => ({
     steps: (field.match(/\w+/g) ?? []).map((step) => (/^\d+$/.test(step) ? Number(step) : step)),
