@@ -78,11 +78,13 @@ export function clusterServices(group: ServiceGroup): Controller {
       ),
     finalizer: {
       name: SERVICES_FINALIZER,
-      finalize: (source, pass) =>
-        removeProfile(source, pass, (profile) => {
+      async finalize(source, pass) {
+        await removeProfile(source, pass, (profile) => {
           const summary = summaryOf(profile, pass.hub);
           return summary && summaryFailureOf(summary);
-        }),
+        });
+        group.awaitFleets?.(source, pass.hub);
+      },
     },
   });
 }

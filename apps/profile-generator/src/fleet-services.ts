@@ -21,7 +21,7 @@ export function fleetServices(group: ServiceGroup): Controller {
   return defineController({
     for: api.fleet,
     name: controllerNameIn(api, api.fleet.kind),
-    reads: [...inputsOf(api), api.fleet],
+    reads: inputsOf(api),
     // A pass reads every summary, so one pass for each summary that changes would be quadratic.
     debounce: 500,
     managedElsewhere: (source, pass) => yieldProfile(source, group, pass),

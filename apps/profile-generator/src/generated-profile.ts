@@ -25,9 +25,9 @@ import { endPause, passOnPause } from './pause.ts';
 export const SERVICES_FINALIZER = 'beachhead.dev/services';
 
 /** What a pass over a declaration reads. */
-export function inputsOf({ template, chain, oneCluster }: ServiceApi): Kind[] {
+export function inputsOf({ template, chain, oneCluster, fleet }: ServiceApi): Kind[] {
   const ofClusters = [SveltosCluster, CapiCluster, ClusterProfile, ClusterSummary];
-  return [template, chain, oneCluster, HelmChart, HelmRepository, ...ofClusters];
+  return [template, chain, oneCluster, fleet, HelmChart, HelmRepository, ...ofClusters];
 }
 
 const summariesByProfile = defineIndex(ClusterSummary, ({ metadata }) => {
@@ -54,8 +54,10 @@ const TEMPLATE_CHANGES: ReadOptions<KubeObject> = {
   },
 };
 
-const LABEL_CHANGES: ReadOptions<KubeObject> = {
-  wakeOn: (before, after) => !sameJson(before.metadata.labels, after.metadata.labels),
+const SELECTION_CHANGES: ReadOptions<KubeObject> = {
+  wakeOn: (before, after) =>
+    before.metadata.deletionTimestamp !== after.metadata.deletionTimestamp ||
+    !sameJson(before.metadata.labels, after.metadata.labels),
 };
 
 /** Writes the profile of a declaration, and gives it as it is stored. */
@@ -74,7 +76,7 @@ export async function applyProfile(source: AnyDeclaration, group: ServiceGroup, 
     systemNamespace,
     lookup,
     chains: api === HMC ? hub.find(chainsByNamespace, source.metadata.namespace ?? systemNamespace) : [],
-    deployments: selectsDeployments ? hub.list<ClusterDeployment>(ClusterDeployment, LABEL_CHANGES) : undefined,
+    deployments: selectsDeployments ? hub.list<ClusterDeployment>(ClusterDeployment, SELECTION_CHANGES) : undefined,
     summaries: stored && summariesOf(stored, hub),
   });
   const profile = await hub.apply(ClusterProfile, generation.profile);

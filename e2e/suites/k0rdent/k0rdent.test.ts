@@ -178,6 +178,9 @@ test.concurrent('waits for the MultiClusterService that it depends on, only wher
   await hub.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'late' }, data: { v: 'a: b' } }, k.id);
   await k.ready(Mcs);
   expect(await k.releases(one)).toEqual(['base app-1.0.0 1', 'web app-1.0.0 1']);
+
+  await hub.client.delete(ClusterDeployment, { namespace: k.id, name: 'b' });
+  await two.waitUntilGone(ConfigMap, { namespace: k.id, name: 'web' });
 });
 
 test.concurrent(

@@ -6,6 +6,7 @@ import type { AnyDeclaration, ClusterStanding, Generation, K0rdentDeclaration, S
 import type { Findings } from './service-group.ts';
 
 const LONGEST_MESSAGE = 1000;
+const ALL_MESSAGES = 40_000;
 const EXPLAINED_CLUSTERS = 20;
 
 /** k0rdent's list of states is closed. The worst comes first. */
@@ -40,10 +41,9 @@ export function k0rdentClusterOutcome(
   source: AnyDeclaration,
   { generation, standings }: Findings<Standing>,
 ): Outcome<ClusterDeployment> {
-  const services = status.services?.map((service) => ({ ...service, conditions: undefined }));
   return {
     ...outcome,
-    details: { ...status, services },
+    details: { ...status, services: compact(status.services) },
     status: {
       ...servicesStatusOf(source as ClusterDeployment, generation, standings),
       ...(status.k8sVersion && { k8sVersion: status.k8sVersion }),
@@ -59,11 +59,10 @@ export function k0rdentFleetOutcome(
 ): Outcome<K0rdentMultiClusterService> {
   const source = declaration as K0rdentMultiClusterService;
   const selected = standings.filter((standing) => standing.selected);
-  const services = status.services?.map((cluster) => ({ ...cluster, conditions: undefined }));
   const awaiting = selected.find(({ failure }) => failure?.message.includes('it depends on '))?.failure;
   return {
     ...outcome,
-    details: { ...status, services },
+    details: { ...status, services: compact(status.services), releases: compact(status.releases) },
     status: {
       ...servicesStatusOf(source, generation, worstOfEach(selected)),
       matchingClusters: matchingClustersOf(source, selected),
@@ -92,6 +91,19 @@ export function k0rdentFailureOutcome<T extends AnyDeclaration>(
     status: { services: undefined, servicesUpgradePaths: undefined, ...ofFleet } as StatusOf<T>,
     conditions: [...conditions, ...(isOfDependency ? [check('MultiClusterServiceDependencyValidation', failure)] : [])],
   };
+}
+
+/** However many services fail, the annotation must stay small. */
+function compact<T extends { message?: string; healthMessage?: string }>(items: readonly T[] = []): T[] {
+  const texts = items.flatMap(({ message, healthMessage }) => [message, healthMessage]).filter(Boolean);
+  const short = (text: string | undefined): string | undefined =>
+    text && clip(text, Math.floor(ALL_MESSAGES / texts.length));
+  return items.map((item) => ({
+    ...item,
+    conditions: undefined,
+    message: short(item.message),
+    healthMessage: short(item.healthMessage),
+  }));
 }
 
 function servicesStatusOf(

@@ -1,5 +1,6 @@
-import type { Failure, KubeObject, ManagedCluster, MultiClusterService, Outcome, Pass } from '@beachhead/core';
-import { HMC, K0RDENT, kcmPresence } from '@beachhead/profiles';
+import { ClusterProfile, K0rdentMultiClusterService, keyOf, progressing, stateOf } from '@beachhead/core';
+import type { Failure, Hub, KubeObject, ManagedCluster, MultiClusterService, Outcome, Pass } from '@beachhead/core';
+import { HMC, HUB_CLUSTER, K0RDENT, kcmPresence, namedClustersOf, profileNameFor } from '@beachhead/profiles';
 import type { AnyDeclaration, ClusterDeclaration, ClusterStanding, FleetDeclaration } from '@beachhead/profiles';
 import type { Generation, ServiceApi, Standing } from '@beachhead/profiles';
 import { k0rdentClusterOutcome, k0rdentFailureOutcome, k0rdentFleetOutcome } from './k0rdent-status.ts';
@@ -15,6 +16,8 @@ export interface ServiceGroup {
   api: ServiceApi;
   systemNamespace: string;
   managedElsewhere?: (object: KubeObject, pass: Pass) => Promise<Failure | undefined>;
+  /** Throws while a declaration that is being deleted must still be seen by those that select it. */
+  awaitFleets?(source: ClusterDeclaration, hub: Hub): void;
   ofCluster(
     outcome: Outcome<ManagedCluster>,
     source: ClusterDeclaration,
@@ -38,8 +41,20 @@ export function k0rdentGroup(systemNamespace: string): ServiceGroup {
     api: K0RDENT,
     systemNamespace,
     managedElsewhere: kcmPresence(systemNamespace),
+    awaitFleets: awaitDeselection,
     ofCluster: k0rdentClusterOutcome,
     ofFleet: k0rdentFleetOutcome,
     ofFailure: k0rdentFailureOutcome,
   };
+}
+
+/** A MultiClusterService keeps a cluster whose ClusterDeployment has vanished. One that is broken holds up nothing. */
+function awaitDeselection({ metadata }: ClusterDeclaration, hub: Hub): void {
+  if (keyOf(metadata) === keyOf(HUB_CLUSTER)) return;
+  const holder = hub.list(K0rdentMultiClusterService).find((fleet) => {
+    if (fleet.metadata.deletionTimestamp || !stateOf(K0rdentMultiClusterService, fleet).details) return false;
+    const profile = hub.get(ClusterProfile, { name: profileNameFor(fleet) });
+    return profile && namedClustersOf(profile).map(keyOf).includes(keyOf(metadata));
+  });
+  if (holder) throw progressing(`waiting for MultiClusterService ${holder.metadata.name} to deselect its cluster`);
 }

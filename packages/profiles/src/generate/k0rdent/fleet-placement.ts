@@ -19,14 +19,15 @@ const HUB_NOT_REGISTERED = wait(
     'under that name, with "beachhead cluster add".',
 );
 
-/** The clusters that a MultiClusterService selects, in order. The hub is among them under `selfManagement`. */
+/** The clusters that a MultiClusterService selects. The hub is among them under `selfManagement`. */
 export function clustersSelectedBy({ spec = {} }: Fleet, deployments: readonly ClusterDeployment[]): ObjectName[] {
   const selector = hasSelector(spec) && !selectorFaultOf(spec.clusterSelector ?? {}) && spec.clusterSelector;
-  const matching = deployments.filter(({ metadata }) => selector && matchesSelector(selector, metadata.labels));
+  const matching = deployments.filter(
+    ({ metadata }) => selector && !metadata.deletionTimestamp && matchesSelector(selector, metadata.labels),
+  );
   const names = matching.map(({ metadata: { namespace, name } }) => ({ namespace, name }));
   const all = [...names, ...(spec.serviceSpec?.provider?.selfManagement ? [HUB_CLUSTER] : [])];
-  const distinct = new Map(all.map((name) => [keyOf(name), name]));
-  return [...distinct].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, name]) => name);
+  return [...new Map(all.map((name) => [keyOf(name), name])).values()];
 }
 
 /** A profile cannot select by the labels of a ClusterDeployment, so it names each cluster. */
@@ -48,7 +49,9 @@ export function placeOnFleet(
   const byCluster = summariesByCluster(summaries);
 
   const [clusterRefs, sites, waiting]: [ObjectReference[], Site[], WaitingCluster[]] = [[], [], []];
-  for (const cluster of clustersSelectedBy(source, deployments ?? [])) {
+  const unheard = hasSelector(source.spec) && previous ? clustersLackingDeployments(previous, deployments ?? []) : [];
+  const all = [...clustersSelectedBy(source, deployments ?? []), ...unheard];
+  for (const cluster of all.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))) {
     const [key, isHub] = [keyOf(cluster), cluster === HUB_CLUSTER];
     const own = byCluster.get(key) ?? [];
     const { reference, failure } = targetClusterOf(
@@ -60,7 +63,7 @@ export function placeOnFleet(
     );
     const missing = failure?.reason === 'ClusterNotFound' ? (isHub ? HUB_NOT_REGISTERED : failure) : undefined;
     const obstacle = missing ?? (held.has(key) ? undefined : awaited.get(key));
-    if (obstacle) waiting.push({ cluster, failure: obstacle });
+    if (obstacle && !unheard.includes(cluster)) waiting.push({ cluster, failure: obstacle });
     if (!reference || (obstacle && !held.has(key))) continue;
     clusterRefs.push(reference);
     const ofTarget = own.filter(
@@ -78,6 +81,17 @@ export function placeOnFleet(
     waiting,
     after: prerequisites.map(profileNameFor),
   };
+}
+
+/**
+ * A ClusterDeployment that is merely absent may not have been restored yet, so its cluster stays. One that is deleted
+ * is held by its finalizer until the profile has let go of it.
+ */
+function clustersLackingDeployments(profile: ClusterProfile, deployments: readonly ClusterDeployment[]): ObjectName[] {
+  const known = new Set([HUB_CLUSTER, ...deployments.map(({ metadata }) => metadata)].map(keyOf));
+  return namedClustersOf(profile).flatMap(({ namespace, name }) =>
+    known.has(keyOf({ namespace, name })) ? [] : { namespace, name },
+  );
 }
 
 function hasSelector({

@@ -102,3 +102,24 @@ test.each([
 ])('with clusters that are %j, the deployed template is %s', (clusters, deployed) => {
   expect(currentUsesOf(profile, clusters.map(summaryOf)).get('apps/dns')).toEqual({ template: 'v2', deployed });
 });
+
+test('fails a cluster whose variant Sveltos cannot know of', () => {
+  const variants = [{ clusters: ['team/dev'], releases: { 'apps/dns': { chart: { chartVersion: '2' } } } }];
+  const entry = { ...dns, repositoryURL: 'oci://charts', chartName: 'dns', chartVersion: '1' };
+  const varied = clusterProfileFor(declaredInHmc(source), { targets: source.spec, releases: [{ entry }], variants });
+  const metadata = { namespace: 'team', name: 'dev', labels: { env: 'prod' } };
+  const summary = {
+    metadata,
+    spec: { clusterName: 'dev', clusterType: 'Sveltos', clusterProfileSpec: varied.spec },
+    status: {
+      featureSummaries: [{ featureID: 'Helm', status: 'Provisioned' }],
+      helmReleaseSummaries: [{ ...dns, status: 'Managing' }],
+    },
+  };
+  const services = [{ ...dns, template: 'v2' }];
+  const [{ state, failure }] = clusterStandingsOf({
+    ...{ services, servicesByCluster: new Map([['team/dev', services]]), profile: varied },
+    ...{ clusters: [{ kind: 'SveltosCluster', metadata }], summaries: [summary] },
+  });
+  expect([state, failure.reason]).toEqual(['Failed', 'VariantUnheeded']);
+});

@@ -1,12 +1,13 @@
 import { clip, keyOf, progressing, wait } from '@beachhead/core';
 import type { ClusterProfile, ClusterSummary, Failure, KubeObject } from '@beachhead/core';
 import { pauseOf } from '../../cluster-api.ts';
+import { profileOn } from '../../cluster-variants.ts';
 import { isDisabledOn } from '../../entry-settings.ts';
 import type { Health } from '../../health.ts';
 import { targetsCluster, type ClusterName } from '../../order/cluster-targets.ts';
 import { entriesOf } from '../../order/intent/profile-entries.ts';
 import { releaseKeyOf } from '../../profile-annotations.ts';
-import { releaseReportsOf } from '../../release-report.ts';
+import { detailsIn, releaseReportsOf } from '../../release-report.ts';
 import { heldRemovalsIn } from '../../removals/pending-removals.ts';
 import { AWAITING_ROLLOUT } from '../../rollout/rollout-gate.ts';
 import { rolloutReasonOf, rolloutStateOf } from '../../rollout/rollout-record.ts';
@@ -52,6 +53,11 @@ const WORST_FIRST: Standing['state'][] = [
 ];
 const LONGEST_MESSAGE = 1500;
 const KEPT = 'it stays as it is until its entry resolves; see status.releases';
+const VARIANT_UNHEEDED = wait(
+  'VariantUnheeded',
+  'its templates differ from those of other clusters, but Sveltos deploys the same to all. Run profile-deployer in its ' +
+    'place, or give this cluster a MultiClusterService of its own.',
+);
 
 /** Every cluster that is selected or still being left, the failing ones first. */
 export function clusterStandingsOf(evidence: FleetEvidence): ClusterStanding[] {
@@ -75,10 +81,12 @@ export function clusterStandingsOf(evidence: FleetEvidence): ClusterStanding[] {
       const enabled = (own ?? evidence.services).filter(
         (service) => !isDisabledOn(settings.get(releaseKeyOf(service)), labels),
       );
+      const isSveltoss = summary?.status?.featureSummaries?.length && !detailsIn(summary).profile;
+      const unheeded = isSveltoss && profileOn(profile, cluster) !== profile ? VARIANT_UNHEEDED : undefined;
       // A fault of the declaration is said once. On a cluster, what counts is the entry that the profile has.
       const entries = enabled.map((service) => ({ ...service, failure: undefined }));
       const standings = standingsOf({ services: entries, profile, reports, obstacle, labels, cluster }).map(
-        (standing, index) => unresolved(standing, enabled[index]?.failure, own !== undefined),
+        (standing, index) => unresolved(standing, enabled[index]?.failure ?? unheeded, own !== undefined),
       );
       const failure = failureOf(standings, obstacle);
       const [state, health, paused] = [
