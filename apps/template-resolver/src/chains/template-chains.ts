@@ -1,6 +1,6 @@
 import { defineController, defineIndex, HelmChart, HelmRepository, keyOf, Namespace } from '@beachhead/core';
 import { progressing, titleOf, wait } from '@beachhead/core';
-import type { Controller, Failure, Hub, K0rdentServiceTemplate, Pass, ServiceTemplate } from '@beachhead/core';
+import type { Controller, Failure, Hub, Pass, ServiceTemplate } from '@beachhead/core';
 import { apiOf, chainFailureOf, controllerNameIn, HMC, K0RDENT_MANAGED_LABEL, mayUseChart } from '@beachhead/profiles';
 import type { AnyChain, AnyTemplate } from '@beachhead/profiles';
 import { hasOwnRepository } from '../resolve-chart.ts';
@@ -80,7 +80,7 @@ async function provide(
 }
 
 function copyOf(original: AnyTemplate, chain: AnyChain, group: TemplateGroup, hub: Hub): AnyTemplate | undefined {
-  if (apiOf(chain) !== HMC) return k0rdentTemplateCopy(original as K0rdentServiceTemplate, chain);
+  if (apiOf(chain) !== HMC) return k0rdentTemplateCopy(original, chain);
   const isShared = (name: string): boolean => {
     const chart = hub.get(HelmChart, { namespace: group.systemNamespace, name });
     return chart !== undefined && mayUseChart(chain.metadata.namespace, chart);

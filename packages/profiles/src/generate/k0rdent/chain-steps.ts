@@ -18,7 +18,7 @@ interface Step {
 
 /** The service with the template that it is to run now, and that template's options. */
 export function stepOf(service: Service, use: TemplateUse | undefined, reach: Reach): ResolvedService {
-  const named = (name: string): K0rdentServiceTemplate => templateNamed(name, reach) as K0rdentServiceTemplate;
+  const named = (name: string): K0rdentServiceTemplate => templateNamed(name, reach);
   const chain = service.chain === undefined ? undefined : chainNamedBy(service, reach);
   const goal = goalOf(service, named(service.template), chain);
   // A walk that could not end is not begun.
