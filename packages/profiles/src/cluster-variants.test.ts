@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { variantAnnotations } from './cluster-variants.ts';
 import { intentOf } from './order/intent/profile-intent.ts';
 import { enabledChartsOf, keptReleasesOf } from './order/ownership.ts';
 
@@ -42,4 +43,9 @@ test.each([
 test('installs nothing from a variant with a damaged pin', () => {
   const [chart] = enabledChartsOf(on(varying({ pin: { digest: 'x' } }), 'b'));
   expect(chart).toMatchObject({ request: undefined, failure: { remedy: 'stall' } });
+});
+
+test('says what to do when the variants outgrow their annotation', () => {
+  const clusters = Array.from({ length: 20_000 }, (_, index) => `team/${index}`);
+  expect(() => variantAnnotations([{ clusters, releases: {} }])).toThrow('Split it');
 });

@@ -10,6 +10,8 @@ import type { ChartPin, ReleaseRequirements } from './profile-annotations.ts';
 import type { AnyProfile } from './release-report.ts';
 
 const ANNOTATION = 'beachhead.dev/variants';
+/** Kubernetes allows 256 KiB for all of an object's annotations. */
+const LARGEST = 160 * 1024;
 
 /** All that a profile says of one release. It has either `chart` or `ref`. */
 export interface ReleaseParts {
@@ -32,7 +34,13 @@ export interface Variant {
 }
 
 export function variantAnnotations(variants: readonly Variant[]): Record<string, string> {
-  return variants.length > 0 ? { [ANNOTATION]: JSON.stringify(variants) } : {};
+  const text = JSON.stringify(variants);
+  if (text.length <= LARGEST) return variants.length > 0 ? { [ANNOTATION]: text } : {};
+  throw stall(
+    'TooManyVariants',
+    `what differs among its clusters' templates takes more than ${LARGEST / 1024} KiB. Split it into several ` +
+      "MultiClusterServices, or let chains copy the system namespace's templates.",
+  );
 }
 
 export function hasVariants({ metadata }: AnyProfile): boolean {
