@@ -71,7 +71,9 @@ export async function standInSigstore(registry: TestRegistry, loggedAt?: Date): 
 
   async function log(kind: string, spec: object) {
     const entries = (await tlog.log({ apiVersion: '0.0.1', kind, spec })) as Record<string, RekorEntry>;
-    const { verification, ...Payload } = Object.values(entries)[0]!;
+    const [entry] = Object.values(entries);
+    if (!entry) throw new Error('the mock of Rekor logged nothing');
+    const { verification, ...Payload } = entry;
     return { Payload, ...verification };
   }
 

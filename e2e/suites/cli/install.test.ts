@@ -174,8 +174,8 @@ describe('one hub, step by step', () => {
       'gitrepositories.source.toolkit.fluxcd.io',
       flux.metadata.name,
       'helmrepositories.source.toolkit.fluxcd.io',
-      'ocirepositories.source.toolkit.fluxcd.io',
       oldHmc.metadata.name,
+      'ocirepositories.source.toolkit.fluxcd.io',
     ]);
     expect((await hub.client.list(Deployment)).map(titleOf)).toEqual(['Deployment platform/beachhead-source-fetcher']);
   });

@@ -9,7 +9,11 @@ export { openOciRepository } from './oci/oci-access.ts';
 export { DEFAULT_OCI_SIZE, type OciRevision, pullOciArchive, resolveOciRef } from './oci/oci-artifact.ts';
 export { ociFailure } from './oci/oci-failure.ts';
 
+// The registries of AWS
+export { type EcrEndpoint, ecrEndpointOf } from './cloud/ecr-hosts.ts';
+
 // What is wrong with a spec, as far as can be told offline
+export { providerFaultsOf, registryHostOf } from './cloud/provider-spec.ts';
 export { ociFaultsOf } from './oci/oci-spec.ts';
 export { type SpecFault, stallOnFaults } from './spec-fault.ts';
 export { chartVerifyFaultsOf, VERIFICATION_ERROR } from './verify/verify-spec.ts';

@@ -1,7 +1,7 @@
 import { HelmChart, HelmRepository, OCIRepository } from '@beachhead/core';
 import type { DefinedKind, HelmChartSpec } from '@beachhead/core';
 import { K0RDENT_REPOSITORY } from '@beachhead/profiles';
-import { chartVerifyFaultsOf, ociFaultsOf, type SpecFault } from '@beachhead/sources';
+import { chartVerifyFaultsOf, ociFaultsOf, providerFaultsOf, type SpecFault } from '@beachhead/sources';
 import type { Manifest } from '../manifests/manifest.ts';
 import { valueAt, type Finding } from './finding.ts';
 
@@ -44,6 +44,11 @@ export function sourceFindings(kind: DefinedKind, { object }: Manifest, others: 
       return chartVerifyFaultsOf(spec, repositoryOf(spec), at);
     }),
     ...faultsAt(artifacts, ociFaultsOf),
+    // A ServiceAccount's pull Secrets may have a login, and then the provider plays no part.
+    ...faultsAt<OCIRepository['spec']>(artifacts, (spec, at) =>
+      spec.serviceAccountName ? [] : providerFaultsOf({ ...spec, type: 'oci' }, at),
+    ),
+    ...faultsAt(kind === HelmRepository ? ['spec'] : [], providerFaultsOf),
   ].map(({ field, cause, fix }) => ({
     steps: (field.match(/\w+/g) ?? []).map((step) => (/^\d+$/.test(step) ? Number(step) : step)),
     message: `${field} ${cause}. ${fix}.`,

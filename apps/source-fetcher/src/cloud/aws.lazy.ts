@@ -1,6 +1,6 @@
 import { ECRClient, GetAuthorizationTokenCommand } from '@aws-sdk/client-ecr';
 import { AwsV4Signer } from 'aws4fetch';
-import type { EcrEndpoint } from './ecr-hosts.ts';
+import type { EcrEndpoint } from '@beachhead/sources';
 import type { Grant } from './vendor.ts';
 
 /** ECR Public gives out tokens in this region alone, wherever the caller is. */

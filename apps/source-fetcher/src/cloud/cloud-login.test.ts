@@ -1,3 +1,4 @@
+import { ecrEndpointOf, providerFaultsOf } from '@beachhead/sources';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -187,7 +188,8 @@ test.each([
   const joined = [...host.matchAll(/\./g)]
     .slice(-2)
     .map(({ index }) => `${host.slice(0, index)}x${host.slice(index + 1)}`);
-  const trusted = [host, ...alike, ...joined].filter((each) => vendors[provider].hosts.test(each));
+  const isTrusted = (each) => providerFaultsOf({ provider, type: 'oci', url: `oci://${each}/charts` }).length === 0;
+  const trusted = [host, ...alike, ...joined].filter(isTrusted);
   expect(trusted).toEqual([host]);
 });
 
@@ -196,7 +198,7 @@ test.each([
   ["an S3 bucket's web site", ECR.replace('eu-west-1', 's3-website-eu-west-1')],
   ["a region under another partition's domain", ECR.replace('amazonaws.com', 'cloud.adc-e.uk')],
 ])('does not take %s for a registry', (_, host) => {
-  expect(vendors.aws.hosts.test(host)).toBe(false);
+  expect(ecrEndpointOf(host)).toBeUndefined();
 });
 
 test('allows no cloud by default, and refuses an unknown one', () => {

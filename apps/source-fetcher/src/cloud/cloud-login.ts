@@ -1,4 +1,5 @@
 import { messageOf, retry, stall, titleOf, type Flag, type HelmRepository, type OCIRepository } from '@beachhead/core';
+import { providerFaultsOf, registryHostOf, stallOnFaults } from '@beachhead/sources';
 import { GrantCache } from './grant-cache.ts';
 import { vendors, type Grant, type Provider } from './vendor.ts';
 
@@ -58,25 +59,16 @@ export function checkCloudLogin(repository: HelmRepository): void {
 
 /** Throws unless the identity may be lent, and only the vendor's own server could receive it. */
 function trustedHostOf(repository: Registry, provider: Provider): string {
-  const { url, insecure, certSecretRef } = repository.spec;
-  const refuse = (cause: string, fix: string): never => {
+  if (!allowed.includes(provider)) {
     throw stall(
       'InvalidProviderConfiguration',
-      `spec.provider of ${titleOf(repository)} is ${provider}, but ${cause}. ${fix}, or log in with spec.secretRef.`,
+      `spec.provider of ${titleOf(repository)} is ${provider}, but source-fetcher may not lend that identity. ` +
+        `Add ${provider} to its --cloud-providers, or log in with spec.secretRef.`,
     );
-  };
-  const isRegistry = repository.kind === 'OCIRepository' || (repository as HelmRepository).spec.type === 'oci';
-  if (!isRegistry) refuse('that works only with a registry', 'Set spec.type: oci');
-  if (!allowed.includes(provider)) {
-    refuse('source-fetcher may not lend that identity', `Add ${provider} to its --cloud-providers`);
   }
-  const { hosts, example } = vendors[provider];
-  // Matched as text, so that no difference between URL parsers can matter.
-  const [, host = ''] = /^oci:\/\/([^/]*)/.exec(url) ?? [];
-  if (!hosts.test(host)) refuse("spec.url is not one of that cloud's registries", `Use a host such as ${example}`);
-  if (insecure) refuse('spec.insecure would send the identity in the clear', 'Remove spec.insecure');
-  if (certSecretRef) refuse('spec.certSecretRef could let another server pose as the registry', 'Remove it');
-  return host;
+  const spec = repository.kind === 'OCIRepository' ? { ...repository.spec, type: 'oci' as const } : repository.spec;
+  stallOnFaults(repository, providerFaultsOf(spec));
+  return registryHostOf(spec.url);
 }
 
 /** Not every library takes a signal. */

@@ -1,4 +1,4 @@
-import { ecrEndpointOf } from './ecr-hosts.ts';
+import { ecrEndpointOf } from '@beachhead/sources';
 
 export type Provider = 'aws' | 'azure' | 'gcp';
 
@@ -11,9 +11,6 @@ export interface Grant {
 }
 
 interface Vendor {
-  /** The hosts that the vendor itself runs. No other may see a grant. */
-  hosts: { test(host: string): boolean };
-  example: string;
   /** Hosts with the same scope share a grant. */
   scopeOf(host: string): string;
   logIn(host: string, signal: AbortSignal): Promise<Grant>;
@@ -21,8 +18,6 @@ interface Vendor {
 
 export const vendors: Readonly<Record<Provider, Vendor>> = {
   aws: {
-    hosts: { test: (host) => ecrEndpointOf(host) !== undefined },
-    example: 'ACCOUNT.dkr.ecr.REGION.amazonaws.com',
     scopeOf: (host) => JSON.stringify(ecrEndpointOf(host)),
     async logIn(host, signal) {
       const endpoint = ecrEndpointOf(host);
@@ -32,14 +27,10 @@ export const vendors: Readonly<Record<Provider, Vendor>> = {
     },
   },
   azure: {
-    hosts: /^[a-z0-9][a-z0-9-]*\.azurecr\.(?:io|cn|us)$/,
-    example: 'NAME.azurecr.io',
     scopeOf: (host) => host,
     logIn: async (host, signal) => (await import('./azure.lazy.ts')).logIn(new URL(`https://${host}`), signal),
   },
   gcp: {
-    hosts: /^(?:(?:[a-z]+\.)?gcr\.io|[a-z][a-z0-9-]*-docker\.pkg\.dev)$/,
-    example: 'LOCATION-docker.pkg.dev',
     scopeOf: () => '',
     logIn: async () => (await import('./gcp.lazy.ts')).logIn(),
   },

@@ -1,8 +1,7 @@
 import { choice, list, object, optional, string } from '../../schema/field.ts';
 import { localReference } from '../references.ts';
 
-/** What `verify` has on both a HelmChart and an OCIRepository. */
-export const verifyFields = {
+const fields = {
   provider: choice(
     'The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object.',
     ['cosign', 'notation'],
@@ -19,3 +18,6 @@ export const verifyFields = {
     ),
   ),
 };
+
+/** What `verify` has on both a HelmChart and an OCIRepository. */
+export const verifyFields: typeof fields = fields;
