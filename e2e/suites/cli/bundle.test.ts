@@ -6,6 +6,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beachhead, packChart, useFleet } from '../../harness/index.ts';
+import { startBucketServer } from '../sources/bucket-server.ts';
 
 const fleet = useFleet({ apps: [] });
 const { registry } = fleet;
@@ -249,6 +250,26 @@ test.concurrent('writes nothing if a chart is out of reach or has two contents, 
     [1, false],
   ]);
   expect(skipping).toMatchObject({ code: 0, stderr: expect.stringContaining('is left out') });
+});
+
+test.concurrent('trusts the CAs of --ca-file for Git and buckets', async () => {
+  const files = { 'pod.yaml': pod('images.test/plain:1') };
+  const [git, bucket] = await Promise.all([fleet.addGitServer({ tls: true }), startBucketServer(files, { tls: true })]);
+  const repository = await git.create('code');
+  await repository.commit(files);
+  const objects = Object.entries({
+    git: { url: repository.url, interval: '1h' },
+    bucket: { endpoint: bucket.host, bucketName: 'charts', interval: '1h' },
+  }).map(([name, spec]) => object('ServiceTemplate', name, { resources: { remoteSourceSpec: { [name]: spec } } }));
+  const [made, refused] = await Promise.all([
+    create(objects, '--ca-file', file(`${git.caCert}\n${bucket.caCert}`)),
+    create(objects),
+  ]).finally(() => bucket.close());
+  expect(made).toMatchObject({ code: 0, stdout: expect.stringContaining('0 charts and 2 sources') });
+  expect(refused.stderr.match(/^ {2}\S.*/gm)).toEqual([
+    expect.stringMatching(/GitRepository beachhead-system\/git: .*certificate.*--skip-unpackaged/),
+    expect.stringMatching(/Bucket beachhead-system\/bucket: .*certificate.*--skip-unpackaged/),
+  ]);
 });
 
 async function bundleOf(...names: string[]) {

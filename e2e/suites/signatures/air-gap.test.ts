@@ -8,9 +8,10 @@ import { copyFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { beachhead, ROOT, useFleet } from '../../harness/index.ts';
+import { beachhead, packChart, ROOT, useFleet } from '../../harness/index.ts';
 import { cosignKey, cosignSign, cosignVerify } from '../../harness/signing/cosign.ts';
 import { gpgKey, signedChart } from '../../harness/signing/provenance.ts';
+import { standInSigstore } from '../../harness/signing/sigstore.ts';
 import { addReplica } from '../chart-registry/site.ts';
 import { tarballOf } from '../objects/team.ts';
 import { Tenant } from '../profile-deployer/tenant.ts';
@@ -337,11 +338,11 @@ test.concurrent(
 );
 
 test.concurrent('a later bundle moves a branch, and only a source that is needed must be in reach', async () => {
-  const [namespace, git] = [await hub.freshNamespace(), await fleet.addGitServer({ tls: true })];
+  const [namespace, git] = [await hub.freshNamespace(), await fleet.addGitServer({ auth: LOGIN })];
   const repository = await git.create('code');
   const objects = [
-    secret('ca', { stringData: { 'ca.crt': git.caCert } }),
-    source('GitRepository', 'code', { url: repository.url, secretRef: named('ca') }),
+    secret('login', { stringData: LOGIN }),
+    source('GitRepository', 'code', { url: repository.url, secretRef: named('login') }),
     source('GitRepository', 'unused', { url: `${git.url}/absent` }),
     object(HMC, 'ServiceTemplate', 'all', { resources: { localSourceRef: { kind: 'GitRepository', name: 'code' } } }),
   ];
@@ -362,7 +363,7 @@ test.concurrent('a later bundle moves a branch, and only a source that is needed
       ({ status }) => status?.artifact?.revision === revision,
     );
   }
-  expect((await create(path, objects.slice(1))).stderr).toMatch(/without Secret default\/ca, which the files lack/);
+  expect((await create(path, objects.slice(1))).stderr).toMatch(/without Secret default\/login, which the files lack/);
 });
 
 test.concurrent("lists the images of a template's chart that no service uses, and warns of a dependency", async () => {
@@ -386,9 +387,52 @@ test.concurrent("lists the images of a template's chart that no service uses, an
   expect(git.requests).toEqual([]);
 });
 
+test.concurrent.each([2, 3])(
+  'a keyless signature in the form of cosign %d passes with supplied roots',
+  async (version) => {
+    const [namespace, sigstore, origin] = await Promise.all([
+      hub.freshNamespace(),
+      standInSigstore(registry),
+      fleet.addRegistryFront({}),
+    ]);
+    const [path, signer] = [
+      join(scratch, namespace),
+      { issuer: 'https://issuer.example', subject: 'https://git.example/ci' },
+    ];
+    await registry.push(`${namespace}-origin`, { name: 'web' });
+    await sigstore.sign(version, `${namespace}-origin/web`, '1.0.0', signer);
+    const verify = { provider: 'cosign', matchOIDCIdentity: [signer], trustedRootSecretRef: named('roots') };
+    const url = `oci://${origin.host}/${namespace}-origin/web`;
+    const declared = source('OCIRepository', 'web', { url, ref: { tag: '1.0.0' }, insecure: true, verify });
+    await create(path, [declared]);
+    origin.close();
+    await push(path, namespace);
+    const roots = secret('roots', { stringData: { 'trusted_root.json': sigstore.trustedRoot } });
+    await hub.apply([roots, mirrorAt(registry.url(namespace)), declared], namespace);
+    const { status } = await shows(OCIRepository, { namespace, name: 'web' }, { status: 'True' });
+    expect(status.conditions).toContainEqual(expect.objectContaining({ type: 'SourceVerified', status: 'True' }));
+  },
+);
+
+test.concurrent('keeps the manifest that a path of chart-operator names by digest', async () => {
+  const folder = randomUUID();
+  const { archive } = await packChart({ name: 'web' });
+  const { digest } = await registry.pushArtifact(`${folder}/web`, undefined, [
+    { mediaType: CHART_LAYER, bytes: archive },
+  ]);
+  const chart = { path: `${registry.url(folder)}/web@${digest}`, plainHTTP: true };
+  await create(join(scratch, folder), [object('app.siji.io/v1', 'HelmChart', 'web', { chart })]);
+  await push(join(scratch, folder), `${folder}-site`);
+  const inside = openArtifactRepository({ url: registry.url(`${folder}-site/web`), plainHttp: true });
+  expect(await inside.resolve(digest, new AbortController().signal)).toBe(digest);
+});
+
 test.concurrent('writes nothing if a check would find no signature inside', async () => {
   const [folder, index] = [randomUUID(), await fleet.addIndexRepository()];
-  await Promise.all([registry.push(folder, { name: 'bare' }), index.push({ name: 'bare' })]);
+  await Promise.all([
+    registry.push(folder, { name: 'bare' }),
+    packChart({ name: 'bare' }).then((chart) => index.add({ ...chart, provenance: Buffer.from('<html>') })),
+  ]);
   const verify = { provider: 'cosign', secretRef: named('trust') };
   const entry = {
     repositoryURL: index.url,

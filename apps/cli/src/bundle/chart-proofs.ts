@@ -19,7 +19,11 @@ export async function proofsOf(
   const { name, manifestDigest: digest } = chart;
   const artifacts = repository.artifactsOf?.(name);
   try {
-    if (!artifacts || !digest) return { provenance: await repository.provenanceOf?.(chart, signal) };
+    if (!artifacts || !digest) {
+      const provenance = await repository.provenanceOf?.(chart, signal);
+      // Some servers answer every unknown path with a web page.
+      return provenance?.includes('-----BEGIN PGP SIGNED MESSAGE-----') ? { provenance } : {};
+    }
     const held = new Map([[digestOf(archive), archive]]);
     const artifact = await copyArtifact(artifacts, { digest, limit: defaultLimits.archive, held }, signal);
     return { artifact: { ...artifact, signatures: await copySignatures(artifacts, digest, signal) } };

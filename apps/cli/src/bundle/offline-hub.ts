@@ -1,7 +1,7 @@
 import { CapiCluster, ConfigMap, definedKinds, HelmChart, Secret, ServiceAccount } from '@beachhead/core';
 import type { Kind, KubeClient } from '@beachhead/core';
 import { groupOf } from '@beachhead/objects';
-import { apiOf, chartOfTemplate, type AnyTemplate } from '@beachhead/profiles';
+import { apiOf, chartOfTemplate } from '@beachhead/profiles';
 import { Snapshot } from '../fleet/snapshot.ts';
 import { templatesIn } from '../plan/overlay/fetched-charts.ts';
 import { HubOverlay } from '../plan/overlay/hub-overlay.ts';
@@ -32,7 +32,7 @@ export async function offlineHub(proposal: Proposal, namespace: string): Promise
     const { chartSpec } = chartOfTemplate(template);
     if (!chartSpec) continue;
     const helm = { ...template.spec.helm, chartSpec: { ...chartSpec, suspend: false } };
-    hub.put(apiOf(template).template, { ...template, spec: { ...template.spec, helm } } as AnyTemplate);
+    hub.put(apiOf(template).template, { ...template, spec: { ...template.spec, helm } });
   }
   return hub;
 }

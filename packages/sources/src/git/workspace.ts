@@ -76,7 +76,7 @@ export class Workspace {
     child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-65_536)));
     const ended = new Promise<GitError | undefined>((resolve) => {
       child.on('error', (error) => {
-        resolve(new GitError('failed', `cannot run ${command} (${codeOf(error)})`, "Put it on source-fetcher's PATH"));
+        resolve(new GitError('failed', `cannot run ${command} (${codeOf(error)})`, 'Put it on the PATH'));
       });
       child.on('close', (code) => {
         if (code === 0) resolve(undefined);
