@@ -25,6 +25,8 @@ test.each([
   ['spec.ref.semverFilter is not valid', oci({ ref: { semver: '*', semverFilter: '(?=rc)' } })],
   ['spec.ref.semverFilter has no range', oci({ ref: { semverFilter: 'rc' } })],
   ['spec.ignore cannot apply', oci({ ignore: '*.md', layerSelector: { operation: 'copy' } })],
+  ['spec.provider is aws, but spec.url', oci({ provider: 'aws' })],
+  ['spec.provider is gcp, but that works only', object('HelmRepository', { url: 'https://gcr.io', provider: 'gcp' })],
   ['spec.verify.provider is notation', oci({ verify: { provider: 'notation', secretRef } })],
   ['spec.verify is keyless with no identity', oci({ verify: { provider: 'cosign', matchOIDCIdentity: [] } })],
   ['spec.verify.matchOIDCIdentity is for keyless', oci({ verify: { secretRef, matchOIDCIdentity: [signer] } })],
@@ -47,6 +49,8 @@ test.each([
 
 test.each([
   ['a tag beside a digest', oci({ ref: { tag: '1.0.0', digest: `sha256:${'0'.repeat(64)}` } })],
+  ["a cloud's own registry", oci({ provider: 'azure', url: 'oci://team.azurecr.io/a' })],
+  ['a provider behind a ServiceAccount', oci({ provider: 'aws', serviceAccountName: 'puller' })],
   ['keyless with a root', oci({ verify: { matchOIDCIdentity: [signer], trustedRootSecretRef: secretRef } })],
   ['a key for a chart whose repository is not among the files', chart()],
   ['a key for a chart of a registry', [chart(), object('HelmRepository', { type: 'oci', url: 'oci://a.example' })]],
