@@ -1,7 +1,7 @@
 import { HelmChart, HelmRepository, OCIRepository } from '@beachhead/core';
 import type { DefinedKind, HelmChartSpec } from '@beachhead/core';
 import { K0RDENT_REPOSITORY } from '@beachhead/profiles';
-import { chartVerifyFaultsOf, ociFaultsOf, providerFaultsOf, type SpecFault } from '@beachhead/sources';
+import { chartVerifyFaultsOf, MIRROR_FOR, ociFaultsOf, providerFaultsOf, type SpecFault } from '@beachhead/sources';
 import type { Manifest } from '../manifests/manifest.ts';
 import { valueAt, type Finding } from './finding.ts';
 
@@ -49,8 +49,16 @@ export function sourceFindings(kind: DefinedKind, { object }: Manifest, others: 
       spec.serviceAccountName ? [] : providerFaultsOf({ ...spec, type: 'oci' }, at),
     ),
     ...faultsAt(kind === HelmRepository ? ['spec'] : [], providerFaultsOf),
+    ...(kind === HelmRepository ? mirrorFaultsOf(object) : []),
   ].map(({ field, cause, fix }) => ({
     steps: (field.match(/\w+/g) ?? []).map((step) => (/^\d+$/.test(step) ? Number(step) : step)),
     message: `${field} ${cause}. ${fix}.`,
   }));
+}
+
+function mirrorFaultsOf(repository: Manifest['object']): SpecFault[] {
+  const isMirror = Boolean(valueAt(repository, ['metadata', 'annotations', MIRROR_FOR]));
+  if (!isMirror || valueAt(repository, ['spec', 'type']) === 'oci') return [];
+  const [cause, fix] = ['is not oci, but only a registry can be a mirror', `Set it, or remove ${MIRROR_FOR}`];
+  return [{ field: 'spec.type', reason: 'InvalidMirror', cause, fix }];
 }
