@@ -54,6 +54,18 @@ export { createTransport, type Transport, type TransportOptions } from './transp
 export { isRepositoryRequest } from './transport/user-agent.ts';
 
 export * from './deprecated.ts';
-export * from './exports-a.ts';
-export * from './exports-b.ts';
-export * from './exports-c.ts';
+
+// Any OCI artifact, and its cosign signatures
+export { type ArtifactRepository, openArtifactRepository, referrersTagOf } from './oci/artifact-repository.ts';
+export type { OciDescriptor, OciManifest } from './oci/manifest.ts';
+export { tagChooser } from './oci/tag-choice.ts';
+export { type SignatureArtifact, signatureArtifactsOf } from './signatures/signature-artifacts.ts';
+export { identityMatcher, type SignerIdentity, type TrustPolicy } from './signatures/trust-policy.ts';
+export { verifySignature } from './signatures/verify-signature.ts';
+
+// Signatures and sources in bundles
+export type { OciArtifact, SignedArtifact } from './bundle/artifact.ts';
+export type { BundledSource } from './bundle/check-layout.ts';
+export { copyArtifact, copySignatures } from './bundle/origin-artifact.ts';
+export { filesArtifactOf, findFilesArtifact } from './bundle/source-artifact.ts';
+export { provenanceIn, type SourceToBundle } from './bundle/write-bundle.ts';

@@ -161,6 +161,3 @@ export type { Metrics } from './telemetry/metrics.ts';
 // Plain values
 export { parseDuration } from './values/duration.ts';
 export { canonicalJson, exactJson, hashOf, isRecord, parseExactJson, sameJson } from './values/json.ts';
-export * from './exports-a.ts';
-export * from './exports-b.ts';
-export * from './exports-c.ts';

@@ -118,6 +118,8 @@ export {
 export { type ChartIntent, intentOf, withRenderedEntry } from './order/intent/profile-intent.ts';
 export { constraintFaultOf } from './order/requirements/entry-requirements.ts';
 export { templateResourcesFailureOf } from './order/intent/refusals.ts';
+export { type ChartInSource, chartInSourceOf } from './order/intent/flux-source-url.ts';
+export { asksForVerification } from './order/intent/verification.ts';
 export { requestDigestOf } from './order/intent/release-request.ts';
 export { fitsPattern, isTarget, targetFaultOf } from './order/intent/object-target.ts';
 export { stepsOfTargetPath, withValueAt } from './order/intent/target-path.ts';
@@ -215,5 +217,3 @@ export {
   pacePlan,
   standingOf,
 } from './deprecated.ts';
-export * from './exports-b.ts';
-export * from './exports-c.ts';

@@ -42,5 +42,6 @@ export { readPatch, textsInObject } from './postrender/read-patch.ts';
 export { versionOfObjects } from './render/render-objects.ts';
 
 export * from './deprecated.ts';
-export * from './exports-b.ts';
-export * from './exports-c.ts';
+
+export type { Verifiers } from './charts/verify-chart.ts';
+export { offlineStallsOf } from './inputs/offline-stalls.ts';
