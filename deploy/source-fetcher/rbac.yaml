@@ -20,7 +20,8 @@ rules:
     resources: [helmrepositories, gitrepositories, buckets, ocirepositories, helmcharts]
     verbs: [get, list, watch, patch]
   - apiGroups: [source.toolkit.fluxcd.io]
-    resources: [helmrepositories/status, gitrepositories/status, buckets/status, ocirepositories/status, helmcharts/status]
+    resources:
+      [helmrepositories/status, gitrepositories/status, buckets/status, ocirepositories/status, helmcharts/status]
     verbs: [patch]
   # Repositories' credentials. Only metadata is watched, but RBAC cannot say so.
   - apiGroups: ['']

@@ -37,7 +37,12 @@ export class K0rdentHub {
     for (const major of majors) {
       const version = `${major}.0.0`;
       await this.fleet.registry.push(this.id, { name: chart, version });
-      const chartSpec = { chart, version, interval: '10m', sourceRef: { kind: 'HelmRepository', name: 'kcm-templates' } };
+      const chartSpec = {
+        chart,
+        version,
+        interval: '10m',
+        sourceRef: { kind: 'HelmRepository', name: 'kcm-templates' },
+      };
       await this.template(`${chart}-${major}`, { helm: { chartSpec } }, namespace);
     }
   }
@@ -46,7 +51,9 @@ export class K0rdentHub {
   async chain(chart: string, majors: number[], metadata: object = {}): Promise<void> {
     const supportedTemplates = majors.map((major, index) => ({
       name: `${chart}-${major}`,
-      availableUpgrades: majors.slice(index + 1, index + 2).map((next) => ({ name: `${chart}-${next}`, version: `${next}.0.0` })),
+      availableUpgrades: majors
+        .slice(index + 1, index + 2)
+        .map((next) => ({ name: `${chart}-${next}`, version: `${next}.0.0` })),
     }));
     const name = { namespace: this.id, name: chart, ...metadata };
     await this.hub.apply(objectOf(K0rdentServiceTemplateChain, name, { supportedTemplates }));
@@ -72,11 +79,18 @@ export class K0rdentHub {
 
   async declare(spec: object, metadata: object = {}): Promise<void> {
     const clusterSelector = { matchLabels: { fleet: this.id } };
-    await this.hub.apply(objectOf(K0rdentMultiClusterService, { name: this.id, ...metadata }, { clusterSelector, ...spec }));
+    await this.hub.apply(
+      objectOf(K0rdentMultiClusterService, { name: this.id, ...metadata }, { clusterSelector, ...spec }),
+    );
   }
 
   /** Waits for a state that is of the object's current spec and annotations, and passes `check`. */
-  shows<T extends KubeObject>(kind: Kind<T>, name: string, check: (status: Shown<T>) => void, namespace: string = this.id): Promise<T> {
+  shows<T extends KubeObject>(
+    kind: Kind<T>,
+    name: string,
+    check: (status: Shown<T>) => void,
+    namespace: string = this.id,
+  ): Promise<T> {
     return this.hub.waitFor(kind, { name, namespace: kind.namespaced ? namespace : undefined }, (object) => {
       const { fresh, ready } = stateOf(kind, object);
       expect(fresh).toBe(true);
