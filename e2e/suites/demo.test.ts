@@ -51,7 +51,7 @@ test('deploys the examples to both clusters, cleans up and exits 0', async () =>
 
   expect([await demo.exitCode, demo.output]).toEqual([0, expect.stringContaining('Stopped the fleet')]);
   expect(demo.output).toContain('prod joined in pull mode');
-  expect(demo.output).not.toContain('✗');
+  expect(demo.output).not.toMatch(/✗|Warning/);
   expect(demo.output).toMatch(/dev +hello +hello +1 +deployed +hello-1\.0\.0/);
   expect(demo.output).toMatch(/prod +storefront +web +1 +deployed +hello-1\.0\.0/);
   expect(demo.output).toMatch(/prod +storefront-budget +web +1 +deployed +configmap-storefront-budget/);

@@ -18,6 +18,7 @@ import {
   type KubeClient,
 } from '@beachhead/core';
 import { SERVICE_APIS } from '@beachhead/profiles';
+import { setMaxListeners } from 'node:events';
 import type { HubAccess } from '../hub-options.ts';
 import { placeOf, Snapshot, type Listing } from './snapshot.ts';
 
@@ -99,6 +100,8 @@ export async function* watchHub(hub: HubScope, signal: AbortSignal): AsyncGenera
   yield { snapshot: first };
 
   const ended = new AbortController();
+  // Each kind's informer listens, and there are more than Node takes for a leak.
+  setMaxListeners(0, ended.signal);
   let changed = false;
   let lastError: { message: string; at: number } | undefined;
   const onError = (error: unknown): void => void (lastError = { message: messageOf(error), at: performance.now() });

@@ -5,7 +5,7 @@ import { attempt } from '../../attempt.ts';
 import { variantFailureOf } from '../../cluster-variants.ts';
 import { commandFor, declarationOf, pausingAnnotationOf } from '../../controls.ts';
 import { settingsOf } from '../../entry-settings.ts';
-import { chartPinsOf, releaseKeyOf, requirementsOf } from '../../profile-annotations.ts';
+import { chartPinsOf, isPending, releaseKeyOf, requirementsOf } from '../../profile-annotations.ts';
 import type { ChartPin, ReleaseRequirements } from '../../profile-annotations.ts';
 import type { AnyProfile } from '../../release-report.ts';
 import { isPausedByDeclaration } from '../../proxies/proxy-pause.ts';
@@ -113,7 +113,10 @@ function readIntent(profile: AnyProfile): ProfileIntent {
     };
     return !objects && fieldTemplatesOf(entry).size > 0 ? { ...chart, templated: true } : withRequest(chart, reader);
   });
-  const required = requirements instanceof Failure ? charts : withRequirements(charts, requirements);
+  const required =
+    requirements instanceof Failure
+      ? charts
+      : withRequirements(charts, requirements, { incomplete: isPending(profile, 'services') });
   return {
     owner: `${metadata.name.slice(0, 46).replace(/[^\w.-]/g, '_')}-${hashOf([kind, keyOf(metadata)]).slice(0, 16)}`,
     failure,

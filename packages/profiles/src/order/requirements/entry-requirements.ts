@@ -4,8 +4,15 @@ import { releaseKeyOf, type Requirements } from '../../profile-annotations.ts';
 import type { ChartIntent } from '../intent/profile-intent.ts';
 import { cycleThrough } from './graph.ts';
 
-/** Gives each entry its requirements. One whose requirements no cluster could meet fails. */
-export function withRequirements(charts: readonly ChartIntent[], requirements: Requirements): ChartIntent[] {
+/**
+ * Gives each entry its requirements. One whose requirements no cluster could meet fails. While the list is `incomplete`,
+ * a dependency that it lacks may be yet to come.
+ */
+export function withRequirements(
+  charts: readonly ChartIntent[],
+  requirements: Requirements,
+  { incomplete = false } = {},
+): ChartIntent[] {
   const installed = new Set(charts.filter(({ entry }) => entry.helmChartAction !== 'Uninstall').map(releaseKeyOf));
   const needsOf = (key: string): string[] => (installed.has(key) && requirements.get(key)?.dependsOn) || [];
   return charts.map((chart) => {
@@ -17,13 +24,17 @@ export function withRequirements(charts: readonly ChartIntent[], requirements: R
     const failure =
       chart.failure ??
       constraintFaultOf(required.k8sConstraint) ??
-      (missing === undefined ? cycle && cycleFailureOf(cycle) : notListed(missing));
+      (missing === undefined ? cycle && cycleFailureOf(cycle) : (incomplete ? notResolved : notListed)(missing));
     return { ...chart, ...required, failure, request: failure ? undefined : chart.request };
   });
 }
 
 export function cycleFailureOf(cycle: readonly string[]): Failure {
   return stall('DependencyCycle', `dependsOn forms a cycle: ${cycle.join(' -> ')}. Remove one of these dependencies.`);
+}
+
+function notResolved(key: string): Failure {
+  return progressing(`it depends on release ${key}, whose service has not resolved yet`);
 }
 
 function notListed(key: string): Failure {
