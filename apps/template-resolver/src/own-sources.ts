@@ -1,4 +1,4 @@
-import { Bucket, GitRepository, HelmChart, keyOf, OCIRepository, progressing, titleOf, wait } from '@beachhead/core';
+import { fluxSourceKinds, HelmChart, keyOf, progressing, titleOf, wait } from '@beachhead/core';
 import type { Hub, Kind, KubeObject, Pass } from '@beachhead/core';
 import { isOwnChart, ownSourceNameOf, spareNameOf, type AnyTemplate } from '@beachhead/profiles';
 
@@ -42,7 +42,7 @@ export async function dropFormerSources(
   hub: Hub,
 ): Promise<void> {
   const behindChart = (current as Partial<HelmChart>).spec?.sourceRef;
-  for (const kind of [HelmChart, GitRepository, Bucket, OCIRepository] as Kind[]) {
+  for (const kind of [HelmChart, ...fluxSourceKinds] as Kind[]) {
     for (const name of [template.metadata.name, spareNameOf(template)]) {
       const own = hub.get(kind, { namespace: template.metadata.namespace, name });
       if (!own || !isOwnChart(own, template)) continue;

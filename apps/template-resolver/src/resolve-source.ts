@@ -1,14 +1,8 @@
-import { Bucket, ConfigMap, GitRepository, OCIRepository, titleOf, usableArtifactOf, wait } from '@beachhead/core';
-import type { Kind, Outcome, Pass } from '@beachhead/core';
+import { ConfigMap, fluxSourceKindOf, titleOf, usableArtifactOf, wait } from '@beachhead/core';
+import type { Outcome, Pass } from '@beachhead/core';
 import { filesOfTemplate, mayUseChart, SHARED_CHART_LABEL, statusOfSource } from '@beachhead/profiles';
 import type { AnyTemplate, Defaults } from '@beachhead/profiles';
 import { claimOwn, dropFormerSources } from './own-sources.ts';
-
-export const FLUX_SOURCES: readonly Kind<GitRepository | Bucket | OCIRepository>[] = [
-  GitRepository,
-  Bucket,
-  OCIRepository,
-];
 
 /** Finds or makes the source of a template that has no HelmChart. What it holds is read cluster by cluster. */
 export async function checkSource(
@@ -18,7 +12,7 @@ export async function checkSource(
 ): Promise<Outcome<AnyTemplate>> {
   const { hub } = pass;
   const { field, ref, own } = filesOfTemplate(template, defaults);
-  const kind = FLUX_SOURCES.find((one) => one.kind === ref.kind);
+  const kind = fluxSourceKindOf(ref.kind);
   const source = kind && (own ? await claimOwn(kind, own, template, pass) : hub.get(kind, ref));
   const named = { kind: ref.kind, metadata: { name: source?.metadata.name ?? ref.name, namespace: ref.namespace } };
   const reference = `${field.endsWith('chartRef') ? field : 'localSourceRef'} of ${titleOf(template)}`;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asFailure, defineController, HelmChart, HelmRepository, readyArtifactOf, stateOf } from '@beachhead/core';
+import { asFailure, defineController, fluxSourceKinds, HelmChart, HelmRepository } from '@beachhead/core';
+import { readyArtifactOf, stateOf } from '@beachhead/core';
 import type { Controller, Failure, Kind, Outcome, Pass, ServiceTemplate, StatusOf } from '@beachhead/core';
 import { apiOf, controllerNameIn, HMC, templateFailureOf, usesHelmChart } from '@beachhead/profiles';
 import type { AnyTemplate, Defaults } from '@beachhead/profiles';
@@ -7,11 +8,11 @@ import { Archives } from './archives.ts';
 import { describeTemplate } from './describe-template.ts';
 import { dropFormerSources } from './own-sources.ts';
 import { resolveChart } from './resolve-chart.ts';
-import { checkSource, FLUX_SOURCES } from './resolve-source.ts';
+import { checkSource } from './resolve-source.ts';
 import type { TemplateGroup } from './template-group.ts';
 
 /** What the check of a template reads. */
-export const TEMPLATE_INPUTS: readonly Kind[] = [HelmChart, HelmRepository, ...FLUX_SOURCES];
+export const TEMPLATE_INPUTS: readonly Kind[] = [HelmChart, HelmRepository, ...fluxSourceKinds];
 
 const archives = new Archives();
 const DOWNLOAD_RETRY = 10_000;

@@ -58,7 +58,9 @@ export * from './deprecated.ts';
 // Any OCI artifact, and its cosign signatures
 export { type ArtifactRepository, openArtifactRepository, referrersTagOf } from './oci/artifact-repository.ts';
 export type { OciDescriptor, OciManifest } from './oci/manifest.ts';
+export { CHART_LAYER_TYPES, CHART_TYPE } from './oci/media-types.ts';
 export { tagChooser } from './oci/tag-choice.ts';
+export { isTag } from './oci/tag-list.ts';
 export { type SignatureArtifact, signatureArtifactsOf } from './signatures/signature-artifacts.ts';
 export { identityMatcher, type SignerIdentity, type TrustPolicy } from './signatures/trust-policy.ts';
 export { verifySignature } from './signatures/verify-signature.ts';

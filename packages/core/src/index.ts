@@ -78,6 +78,7 @@ export { HelmDog, type HelmDogResource } from './kinds/siji/helm-dog.ts';
 export { LocalChart, type LocalChartDetails } from './kinds/siji/local-chart.ts';
 export { Bucket } from './kinds/sources/bucket.ts';
 export { chartSourceKinds, type ChartSourceObject } from './kinds/sources/chart-source-kinds.ts';
+export { type FluxSource, fluxSourceKindOf, fluxSourceKinds } from './kinds/sources/flux-source-kinds.ts';
 export { DOCKER_CONFIG_KEY_ANNOTATION, dockerConfigKeyOf } from './kinds/sources/docker-config-key.ts';
 export { GitRepository } from './kinds/sources/git-repository.ts';
 export { HelmChart, type HelmChartSpec } from './kinds/sources/helm-chart.ts';

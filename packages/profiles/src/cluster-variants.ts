@@ -51,8 +51,9 @@ const variedProfiles = new WeakMap<AnyProfile, Map<string, AnyProfile> | Failure
 
 /** A profile with its entries as they are for one cluster. Read nothing else from it, and never write it. */
 export function profileOn(profile: AnyProfile, cluster: ObjectName | undefined): AnyProfile {
-  const byCluster = cluster && variedProfilesOf(profile);
-  return (byCluster instanceof Map && cluster && byCluster.get(keyOf(cluster))) || profile;
+  if (!cluster) return profile;
+  const byCluster = variedProfilesOf(profile);
+  return (byCluster instanceof Map && byCluster.get(keyOf(cluster))) || profile;
 }
 
 /** A damaged annotation stalls the profile: reading it as empty would make clusters skip a step of their chain. */

@@ -37,7 +37,7 @@ export function controlAnnotationsOf({ metadata: { annotations = {} } }: KubeObj
 export type Named = Pick<KubeObject, 'kind' | 'metadata'>;
 
 /** What titles call k0rdent's MultiClusterService, to tell it from HMC's. kubectl takes this spelling too. */
-export const K0RDENT_FLEET_KIND = 'MultiClusterService.k0rdent';
+const K0RDENT_FLEET_KIND = 'MultiClusterService.k0rdent';
 
 /** By the kind in a title: its word in commands, and its field for a priority. */
 const DECLARED_KINDS = new Map<string, { word: string; priority?: string }>([

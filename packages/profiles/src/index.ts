@@ -54,6 +54,7 @@ export type {
 } from './generate/service-apis.ts';
 export { declaredBy, generateProfile, servicesListedBy, type Generation } from './generate/generate-profile.ts';
 export type { Lookup } from './generate/services/chart-source.ts';
+export type { Service } from './generate/services/service.ts';
 export { variablesIn } from './generate/services/object-release.ts';
 export { servicesOf } from './generate/services/service.ts';
 export {
@@ -157,6 +158,7 @@ export type {
   RollbackStep,
   StepFacts,
 } from './order/release-step.ts';
+export { dependenciesFirst } from './order/requirements/graph.ts';
 export { profilesReaching } from './order/requirements/prerequisites.ts';
 export {
   changeOf,

@@ -2,6 +2,7 @@ import { readMetadata } from '@beachhead/charts';
 import {
   chartLocationOf,
   ClusterProfile,
+  fluxSourceKindOf,
   HelmChart,
   HelmRepository,
   keyOf,
@@ -23,7 +24,7 @@ import { originOfLocalChart, shownUrl } from './chart-origin.ts';
 import { chartInSource, entryChart } from './entry-chart.ts';
 import type { ReleaseVariants, ValueSets } from './release-variants.ts';
 import { NOT_BUNDLED, pulledChart, SourceCharts, type SourceChart } from './source-charts.ts';
-import { isFluxSource, type NeededSources } from './sources/needed-sources.ts';
+import type { NeededSources } from './sources/needed-sources.ts';
 import type { SourceAccess } from './sources/source-downloads.ts';
 
 export interface DeclaredRelease {
@@ -122,7 +123,7 @@ async function addTemplateSource(
   collector: Collector,
 ): Promise<void> {
   const source = template.status?.sourceStatus;
-  if (!source || !isFluxSource(source.kind)) return;
+  if (!source || !fluxSourceKindOf(source.kind)) return;
   if (!isChartTemplate(template)) return collector.sources.takeIfDeclared(source.kind, source);
   const place = { ...source, path: filesOfTemplate(template).ref.path ?? '.' } as ChartInSource;
   const found: string[] = [];

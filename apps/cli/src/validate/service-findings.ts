@@ -9,14 +9,14 @@ import {
   templateFailureOf,
   usesHelmChart,
 } from '@beachhead/profiles';
-import type { AnyChain, AnyDeclaration, AnyTemplate, K0rdentDeclaration } from '@beachhead/profiles';
+import type { AnyChain, AnyDeclaration, AnyTemplate, K0rdentDeclaration, Service } from '@beachhead/profiles';
 import { offlineStallsOf } from '@beachhead/releases';
 import { valueAt, type Finding } from './finding.ts';
 import { findingOf, isStall, patchFindings, stallOf } from './stalls.ts';
 
 // What template-resolver and profile-generator would stall on, in the objects of either API group.
 
-const SOURCE_FIELDS = ['spec.resources', 'spec.kustomize', 'spec.helm.chartSource'];
+export const SOURCE_FIELDS: readonly string[] = ['spec.resources', 'spec.kustomize', 'spec.helm.chartSource'];
 
 /** Where a template may hold the spec of another kind, which answers for the fields in it. */
 const DELEGATED: [field: string, kind: DefinedKind][] = [
@@ -61,7 +61,7 @@ export function declarationFindings(source: AnyDeclaration): Finding[] {
   const declared = attempt(() => declaredBy(source));
   const messages = new Set([
     ...services.flatMap(({ failure }) => failure?.message ?? []),
-    ...(declared instanceof Failure ? [declared.message] : deployerStallsOf(source, declared.spec)),
+    ...(declared instanceof Failure ? [declared.message] : deployerStallsOf(source, services, declared.spec)),
   ]);
   return [
     ...[...messages].map(findingOf),
@@ -74,8 +74,8 @@ export function declarationFindings(source: AnyDeclaration): Finding[] {
 }
 
 /** What the deployer would find in the generated profile, told by the fields of the declaration. */
-function deployerStallsOf(source: AnyDeclaration, settings: ProfileSpec): string[] {
-  const services = servicesListedBy(source).filter(({ failure }) => !failure);
+function deployerStallsOf(source: AnyDeclaration, listed: readonly Service[], settings: ProfileSpec): string[] {
+  const services = listed.filter(({ failure }) => !failure);
   const helmCharts = services.map(({ releaseName, releaseNamespace, values, valuesFrom }) => {
     return { repositoryURL: 'oci://any', releaseName, releaseNamespace, values, valuesFrom };
   });

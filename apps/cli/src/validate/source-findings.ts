@@ -4,11 +4,13 @@ import { K0RDENT_REPOSITORY } from '@beachhead/profiles';
 import { chartVerifyFaultsOf, MIRROR_FOR, ociFaultsOf, providerFaultsOf, type SpecFault } from '@beachhead/sources';
 import type { Manifest } from '../manifests/manifest.ts';
 import { valueAt, type Finding } from './finding.ts';
+import { SOURCE_FIELDS } from './service-findings.ts';
+import { stepsOf } from './stalls.ts';
 
 /** Where an object has the spec of a HelmChart, or of an OCIRepository. A template hands its copy on to one. */
 function specPathsOf(kind: DefinedKind): { charts: string[]; artifacts: string[] } {
   if (kind.kind === 'ServiceTemplate') {
-    const artifacts = ['resources', 'kustomize', 'helm.chartSource'].map((part) => `spec.${part}.remoteSourceSpec.oci`);
+    const artifacts = SOURCE_FIELDS.map((field) => `${field}.remoteSourceSpec.oci`);
     return { charts: ['spec.helm.chartSpec'], artifacts };
   }
   return { charts: kind === HelmChart ? ['spec'] : [], artifacts: kind === OCIRepository ? ['spec'] : [] };
@@ -51,7 +53,7 @@ export function sourceFindings(kind: DefinedKind, { object }: Manifest, others: 
     ...faultsAt(kind === HelmRepository ? ['spec'] : [], providerFaultsOf),
     ...(kind === HelmRepository ? mirrorFaultsOf(object) : []),
   ].map(({ field, cause, fix }) => ({
-    steps: (field.match(/\w+/g) ?? []).map((step) => (/^\d+$/.test(step) ? Number(step) : step)),
+    steps: stepsOf(field),
     message: `${field} ${cause}. ${fix}.`,
   }));
 }

@@ -7,7 +7,7 @@ import { MIRRORS_ANNOTATION, mirrorsOf, offlineStallsOf } from '@beachhead/relea
 import { valueAt, type Finding } from './finding.ts';
 import { localChartFindings } from './local-chart-findings.ts';
 import { chainFindings, declarationFindings, refusedInTemplate, templateFindings } from './service-findings.ts';
-import { isStall, patchFindings, stallOf, stepsIn } from './stalls.ts';
+import { findingOf, isStall, patchFindings, stallOf, stepsIn } from './stalls.ts';
 
 /** What the API server would accept and a controller would then stall on. The manifest must fit its schema. */
 export function stallFindings(kind: DefinedKind, manifest: Record<string, unknown>): Finding[] {
@@ -42,7 +42,7 @@ export function stallFindings(kind: DefinedKind, manifest: Record<string, unknow
     ...findings,
     ...stallOf(() => agentValuesFor(object), ['metadata', 'annotations', VALUES_ANNOTATION]),
     ...stallOf(() => mirrorsOf(object), ['metadata', 'annotations', MIRRORS_ANNOTATION]),
-    ...(message ? [{ steps: stepsIn(message), message }] : []),
+    ...(message ? [findingOf(message)] : []),
   ];
 }
 
@@ -76,14 +76,12 @@ function profileFindings(profile: Profile): Finding[] {
   const metadata = { ...profile.metadata, name: profile.metadata.name ?? '' };
   metadata.namespace = profile.kind === Profile.kind ? metadata.namespace || named : undefined;
   const { failure, charts } = intentOf({ ...profile, metadata });
-  const findings = isStall(failure) ? [{ steps: stepsIn(failure.message), message: failure.message }] : [];
+  const findings = isStall(failure) ? [findingOf(failure.message)] : [];
   for (const { field: path = '', failure } of charts) {
     if (isStall(failure)) findings.push({ steps: stepsIn(path), message: `${path}: ${failure.message}` });
   }
   // Which objects are out of a Profile's reach is known only if it says where it is.
   const placed = { ...metadata, namespace: metadata.namespace && profile.metadata.namespace };
-  for (const message of offlineStallsOf({ ...profile, metadata: placed })) {
-    findings.push({ steps: stepsIn(message), message });
-  }
+  findings.push(...offlineStallsOf({ ...profile, metadata: placed }).map(findingOf));
   return [...findings, ...patchFindings(profile.spec.patches, 'spec')];
 }

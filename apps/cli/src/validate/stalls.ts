@@ -26,7 +26,11 @@ export function findingOf(message: string): Finding {
 export function stepsIn(text: string): Steps {
   const annotation = /^annotation ([\w.]+\/[\w-]+)/.exec(text)?.[1];
   if (annotation) return ['metadata', 'annotations', annotation];
-  const path = /\bspec(\.\w+|\[\d+\])+/.exec(text)?.[0] ?? 'metadata';
+  return stepsOf(/\bspec(\.\w+|\[\d+\])+/.exec(text)?.[0] ?? 'metadata');
+}
+
+/** `path` is such as `spec.services[0].name`. */
+export function stepsOf(path: string): Steps {
   return (path.match(/\w+/g) ?? []).map((step) => (/^\d+$/.test(step) ? Number(step) : step));
 }
 

@@ -1,4 +1,4 @@
-import { clip, ClusterDeployment, keyOf, SveltosCluster } from '@beachhead/core';
+import { clip, ClusterDeployment, keyOf, SveltosCluster, timestamp } from '@beachhead/core';
 import type { Fact, Failure, K0rdentMultiClusterService, K0rdentServiceState, ManagedCluster } from '@beachhead/core';
 import type { MultiClusterService, Outcome, StatusOf } from '@beachhead/core';
 import { entriesOf, featureOf, HUB_CLUSTER, releaseKeyOf } from '@beachhead/profiles';
@@ -123,7 +123,7 @@ function servicesStatusOf(
       type: feature ? TYPES[feature] : (before?.type ?? 'Helm'),
       version: (feature === 'Helm' && standing.version) || service?.templateVersion,
       failureMessage: failure && !failure.progressing ? clip(failure.message, LONGEST_MESSAGE) : undefined,
-      lastStateTransitionTime: before?.state === state ? before.lastStateTransitionTime : now(),
+      lastStateTransitionTime: before?.state === state ? before.lastStateTransitionTime : timestamp(),
     };
   });
   const paths = services.flatMap(({ releaseName: name, releaseNamespace: namespace, template, upgradePaths }) =>
@@ -161,7 +161,7 @@ function matchingClustersOf(
       ...{ apiVersion, kind, namespace: cluster.namespace, name: cluster.name, deployed, regional: false },
       reason: failure?.reason,
       message: failure && index < EXPLAINED_CLUSTERS ? clip(failure.message, LONGEST_MESSAGE) : undefined,
-      lastTransitionTime: (was?.deployed === deployed && was.lastTransitionTime) || now(),
+      lastTransitionTime: (was?.deployed === deployed && was.lastTransitionTime) || timestamp(),
     };
   });
 }
@@ -186,8 +186,4 @@ function checksOf({ services }: Generation): Fact[] {
 function check(type: string, failure: Failure | undefined): Fact {
   if (!failure) return { type, status: 'True', reason: 'Succeeded', message: '' };
   return { type, status: 'False', reason: failure.reason, message: clip(failure.message, LONGEST_MESSAGE) };
-}
-
-function now(): string {
-  return new Date().toISOString().replace(/\.\d+Z$/, 'Z');
 }

@@ -1,12 +1,10 @@
 import { ChartError, findFilesArtifact, openArtifactRepository, type ArtifactRepository } from '@beachhead/charts';
 import { Failure, retry, titleOf } from '@beachhead/core';
-import type { Bucket, GitRepository, HelmRepository, OCIRepository, Pass } from '@beachhead/core';
+import type { Bucket, FluxSource, GitRepository, HelmRepository, Pass } from '@beachhead/core';
 import { addressOfSource, nameInMirror, tagInMirror, type RemoteFiles } from '@beachhead/sources';
 import { repositoryFailure } from '../repositories/repository-failure.ts';
 import { repositoryOptions } from '../repositories/repository-options.ts';
 import { mirrorFor } from './mirror-choice.ts';
-
-type Mirrored = GitRepository | Bucket | OCIRepository;
 
 /** A mirror's copy of a source. */
 export interface MirrorCopy {
@@ -20,7 +18,7 @@ export interface MirrorCopy {
 const MISSING = ['chart-not-found', 'version-not-found', 'archive-not-found'];
 
 /** Undefined if no mirror stands in for the source. Access is the mirror's own, so the source's Secrets are not read. */
-export async function copyInMirror(source: Mirrored, { hub, signal }: Pass): Promise<MirrorCopy | undefined> {
+export async function copyInMirror(source: FluxSource, { hub, signal }: Pass): Promise<MirrorCopy | undefined> {
   const mirror = mirrorFor(source, addressOfSource(source), hub);
   if (!mirror) return undefined;
   const failureOf = (error: unknown): unknown => mirrorFailure(error, source, mirror);
@@ -57,7 +55,7 @@ export async function filesInMirror(
   };
 }
 
-function lacking(source: Mirrored, mirror: HelmRepository): Failure {
+function lacking(source: FluxSource, mirror: HelmRepository): Failure {
   return retry(
     'NotInMirror',
     `${titleOf(mirror)} is the mirror for ${addressOfSource(source)}, but lacks what ${titleOf(source)} asks for. ` +
@@ -65,7 +63,7 @@ function lacking(source: Mirrored, mirror: HelmRepository): Failure {
   );
 }
 
-function mirrorFailure(error: unknown, source: Mirrored, mirror: HelmRepository): unknown {
+function mirrorFailure(error: unknown, source: FluxSource, mirror: HelmRepository): unknown {
   if (!(error instanceof ChartError)) return error;
   if (MISSING.includes(error.code)) return lacking(source, mirror);
   const { message } = repositoryFailure(error, mirror, 'chart') as Failure;

@@ -1,7 +1,7 @@
 import { digestOf } from '../archive/digest.ts';
-import { referrersTagOf } from '../oci/artifact-repository.ts';
+import { INDEX_TYPE, MANIFEST_TYPE } from '../oci/media-types.ts';
 import { isMap } from '../values/values.ts';
-import { descriptorIn, descriptorOf, INDEX_TYPE, MANIFEST_TYPE, objectIn, type Descriptor } from './layout.ts';
+import { descriptorIn, descriptorOf, objectIn, type Descriptor } from './layout.ts';
 
 /** A manifest and all that it names, byte for byte. */
 export interface OciArtifact {
@@ -55,10 +55,6 @@ export function referrerOf({ mediaType, digest, size }: Descriptor, manifest: Bu
     artifactType: typeof artifactType === 'string' ? artifactType : descriptorIn(config)?.mediaType,
     ...(isMap(annotations) && { annotations }),
   };
-}
-
-export function signatureTagOf(digest: string): string {
-  return `${referrersTagOf(digest)}.sig`;
 }
 
 /** It has no creation time, so its digest depends on these alone. */

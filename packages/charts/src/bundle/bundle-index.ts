@@ -1,7 +1,9 @@
 import { digestOf } from '../archive/digest.ts';
 import { tagOf, versionOfTag } from '../oci/tag-list.ts';
+import { INDEX_TYPE } from '../oci/media-types.ts';
+import { isTag } from '../oci/tag-list.ts';
 import { isMap } from '../values/values.ts';
-import { descriptorIn, INDEX_TYPE, isRepositoryName, isTag, objectIn } from './layout.ts';
+import { descriptorIn, isRepositoryName, objectIn } from './layout.ts';
 import type { Descriptor } from './layout.ts';
 
 /** Raised only by a change that an older reader would misread. A bundle states the lowest that can hold its contents. */

@@ -2,12 +2,10 @@ import { metadataIn, yamlIn } from '../archive/chart.ts';
 import { textOf } from '../archive/metadata.ts';
 import { unpackChecked } from '../archive/nesting.ts';
 import { defaultLimits } from '../limits.ts';
+import { CHART_LAYER_TYPES, CHART_TYPE, CONFIG_TYPE, PROVENANCE_TYPE } from '../oci/media-types.ts';
 import { isMap, type Values } from '../values/values.ts';
 import { artifactWith, type Links, type OciArtifact } from './artifact.ts';
-import { CHART_TYPE, CONFIG_TYPE, PROVENANCE_TYPE, type Descriptor } from './layout.ts';
-
-/** The second is what Helm wrote before 3.7. */
-const ARCHIVE_TYPES = [CHART_TYPE, 'application/tar+gzip'];
+import type { Descriptor } from './layout.ts';
 
 /** What `helm push` makes of an archive and its provenance file. */
 export async function artifactOf(archive: Buffer, provenance?: Buffer): Promise<OciArtifact> {
@@ -28,7 +26,7 @@ export function partsOf({
   config,
   layers,
 }: Links): { config: Descriptor; archive: Descriptor; provenance?: Descriptor } | undefined {
-  const archive = layers.find(({ mediaType }) => ARCHIVE_TYPES.includes(mediaType));
+  const archive = layers.find(({ mediaType }) => CHART_LAYER_TYPES.includes(mediaType));
   const provenance = layers.find(({ mediaType }) => mediaType === PROVENANCE_TYPE);
   return config && archive && { config, archive, provenance };
 }

@@ -5,12 +5,6 @@ export const LAYOUT_FILE = 'oci-layout';
 export const INDEX_FILE = 'index.json';
 export const LAYOUT_VERSION = '1.0.0';
 
-export const INDEX_TYPE = 'application/vnd.oci.image.index.v1+json';
-export const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
-export const CONFIG_TYPE = 'application/vnd.cncf.helm.config.v1+json';
-export const CHART_TYPE = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
-export const PROVENANCE_TYPE = 'application/vnd.cncf.helm.chart.provenance.v1.prov';
-
 export interface Descriptor {
   readonly mediaType: string;
   readonly digest: string;
@@ -37,10 +31,6 @@ export function blobPathOf(digest: string): string {
 /** The distribution specification's grammar, which is stricter than Helm's for a chart's name. */
 export function isRepositoryName(name: string): boolean {
   return name.length <= 255 && name.split('/').every((part) => /^[a-z0-9]+(?:(?:\.|__?|-+)[a-z0-9]+)*$/.test(part));
-}
-
-export function isTag(tag: string): boolean {
-  return /^\w[\w.-]{0,127}$/.test(tag);
 }
 
 /** Undefined for anything but a JSON object. */

@@ -2,8 +2,9 @@ import { ChartError } from '../chart-error.ts';
 import type { ArtifactRepository } from '../oci/artifact-repository.ts';
 import type { OciManifest } from '../oci/manifest.ts';
 import { signatureArtifactsOf } from '../signatures/signature-artifacts.ts';
+import { INDEX_TYPE, MANIFEST_TYPE } from '../oci/media-types.ts';
 import { linksOf, type OciArtifact } from './artifact.ts';
-import { descriptorOf, INDEX_TYPE, MANIFEST_TYPE, type Descriptor } from './layout.ts';
+import { descriptorOf, type Descriptor } from './layout.ts';
 
 const MOST_MANIFESTS = 64;
 

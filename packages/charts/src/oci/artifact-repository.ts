@@ -6,8 +6,9 @@ import { parseUrl } from '../transport/address.ts';
 import { refusal } from '../transport/reply.ts';
 import { largestDocument, parseDocument } from './document.ts';
 import { descriptorsIn, manifestTypes, type OciDescriptor, type OciManifest } from './manifest.ts';
+import { INDEX_TYPE } from './media-types.ts';
 import { connectToRegistry, type RegistryConnection } from './registry-connection.ts';
-import { listTags, nextPageOf } from './tag-list.ts';
+import { isTag, listTags, nextPageOf } from './tag-list.ts';
 
 /** One repository of a registry, whatever it holds. A `reference` is a tag or a digest. */
 export interface ArtifactRepository {
@@ -24,7 +25,6 @@ export interface ArtifactRepository {
   referrers(digest: string, signal: AbortSignal): Promise<OciDescriptor[]>;
 }
 
-const INDEX_TYPE = 'application/vnd.oci.image.index.v1+json';
 /** How registries without the referrers API answer it. */
 const NO_REFERRERS_API = [400, 404, 405, 406];
 const MOST_REFERRER_PAGES = 20;
@@ -45,6 +45,11 @@ export function openArtifactRepository(options: RepositoryOptions): ArtifactRepo
 /** Where a registry without the referrers API keeps an index of them. */
 export function referrersTagOf(digest: string): string {
   return digest.replace(':', '-');
+}
+
+/** Where cosign 2 keeps the signatures of a digest. */
+export function signatureTagOf(digest: string): string {
+  return `${referrersTagOf(digest)}.sig`;
 }
 
 export function artifactsAt(registry: RegistryConnection, name: string): ArtifactRepository {
@@ -93,7 +98,7 @@ export function artifactsAt(registry: RegistryConnection, name: string): Artifac
 
 /** A reference becomes part of a URL. */
 function checked(reference: string): string {
-  if (/^\w[\w.-]{0,127}$/.test(reference) || isDigest(reference)) return reference;
+  if (isTag(reference) || isDigest(reference)) return reference;
   const forms = 'a tag of up to 128 letters, digits, ".", "_" and "-", nor "sha256:" and 64 hex digits';
   throw new ChartError('bad-url', `${JSON.stringify(String(reference).slice(0, 200))} is neither ${forms}`);
 }

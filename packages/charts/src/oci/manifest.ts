@@ -3,16 +3,15 @@ import { shown } from '../transport/address.ts';
 import type { Reply } from '../transport/reply.ts';
 import { isMap } from '../values/values.ts';
 import { largestDocument, parseDocument } from './document.ts';
+import { CHART_LAYER_TYPES, INDEX_TYPE, MANIFEST_TYPE } from './media-types.ts';
 
 /** Images are accepted too, so that one is reported as what it is, not as missing. */
 export const manifestTypes: string = [
-  'application/vnd.oci.image.manifest.v1+json',
-  'application/vnd.oci.image.index.v1+json',
+  MANIFEST_TYPE,
+  INDEX_TYPE,
   'application/vnd.docker.distribution.manifest.v2+json',
   'application/vnd.docker.distribution.manifest.list.v2+json',
 ].join(', ');
-
-const chartLayerTypes: unknown[] = ['application/vnd.cncf.helm.chart.content.v1.tar+gzip', 'application/tar+gzip'];
 
 const mostListed = 16;
 
@@ -62,7 +61,7 @@ export async function readManifest(reply: Reply, reference: string): Promise<Man
     config: descriptorsIn([document.config])[0],
     layers,
     manifests,
-    chartLayer: layers.find(({ mediaType }) => chartLayerTypes.includes(mediaType))?.digest,
+    chartLayer: layers.find(({ mediaType }) => CHART_LAYER_TYPES.includes(mediaType))?.digest,
     listed: manifests.map(({ digest }) => digest).slice(0, mostListed),
   };
 }

@@ -9,10 +9,9 @@ import { parseRange } from '../versions/range.ts';
 import { isFullVersion, parseVersion } from '../versions/version.ts';
 import { artifactsAt, type ArtifactRepository } from './artifact-repository.ts';
 import { largestDocument } from './document.ts';
+import { PROVENANCE_TYPE } from './media-types.ts';
 import { connectToRegistry } from './registry-connection.ts';
 import { listTags, tagOf, versionOfTag } from './tag-list.ts';
-
-const PROVENANCE_TYPE = 'application/vnd.cncf.helm.chart.provenance.v1.prov';
 
 interface Registry extends Repository {
   artifactsOf(name: string): ArtifactRepository;

@@ -6,6 +6,10 @@ import { largestDocument, parseDocument } from './document.ts';
 const mostPages = 1000;
 const mostTags = 200_000;
 
+export function isTag(tag: string): boolean {
+  return /^\w[\w.-]{0,127}$/.test(tag);
+}
+
 /** Every page of a repository's tags. One that does not exist has none. */
 export async function listTags(first: URL, get: (url: URL) => Promise<Reply>): Promise<string[]> {
   const tags: string[] = [];

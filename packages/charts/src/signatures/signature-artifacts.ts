@@ -1,4 +1,4 @@
-import { referrersTagOf, type ArtifactRepository } from '../oci/artifact-repository.ts';
+import { signatureTagOf, type ArtifactRepository } from '../oci/artifact-repository.ts';
 import { largestDocument } from '../oci/document.ts';
 import type { OciDescriptor, OciManifest } from '../oci/manifest.ts';
 
@@ -40,7 +40,7 @@ export async function* signatureArtifactsOf(
     const manifest = await repository.manifest(referrer.digest, signal);
     if (manifest?.layers.some(({ mediaType }) => isBundleType(mediaType))) yield* read(undefined, manifest);
   }
-  const tag = `${referrersTagOf(digest)}.sig`;
+  const tag = signatureTagOf(digest);
   const manifest = await repository.manifest(tag, signal);
   if (manifest) yield* read(tag, manifest);
 }

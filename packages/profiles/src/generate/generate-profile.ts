@@ -66,9 +66,10 @@ export function generateProfile(source: AnyDeclaration, surroundings: Surroundin
   const misdirected = targets.clusterSelector && targetFailureOf(profile);
   if (misdirected) throw misdirected;
 
-  const byCluster = groups.flatMap((group) =>
-    group.clusters.map((one) => [keyOf(one), wanted(group.services)] as const),
-  );
+  const byCluster = groups.flatMap((group) => {
+    const own = wanted(group.services);
+    return group.clusters.map((one) => [keyOf(one), own] as const);
+  });
   return {
     profile,
     services: wanted(services),

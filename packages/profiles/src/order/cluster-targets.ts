@@ -20,9 +20,16 @@ export function namedClustersOf(profile: AnyProfile): ClusterName[] {
 
 /** Undefined for an empty selector, which selects nothing, and for one that is not valid. */
 export function selectorOf(profile: AnyProfile): LabelSelector | undefined {
-  const { clusterSelector = {} } = specOf(profile);
-  const terms = Object.keys(clusterSelector.matchLabels ?? {}).length + (clusterSelector.matchExpressions?.length ?? 0);
-  return terms > 0 && !selectorFaultOf(clusterSelector) ? clusterSelector : undefined;
+  return usableSelector(specOf(profile).clusterSelector);
+}
+
+/** As `selectorOf`, for a selector that is not a profile's. */
+export function usableSelector(selector: LabelSelector = {}): LabelSelector | undefined {
+  return hasTerms(selector) && !selectorFaultOf(selector) ? selector : undefined;
+}
+
+export function hasTerms({ matchLabels, matchExpressions }: LabelSelector = {}): boolean {
+  return Object.keys(matchLabels ?? {}).length + (matchExpressions?.length ?? 0) > 0;
 }
 
 export function targetsCluster(profile: AnyProfile, { kind, metadata }: KubeObject): boolean {

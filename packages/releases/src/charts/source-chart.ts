@@ -1,18 +1,17 @@
-import { buildChart, ChartError, defaultLimits, readMetadata, type BuildRequest } from '@beachhead/charts';
-import type { Dependency } from '@beachhead/charts';
-import { codeOf, hashOf, isOverLimit, keyOf, messageOf } from '@beachhead/core';
+import { buildChart, CHART_LAYER_TYPES, ChartError, defaultLimits, readMetadata } from '@beachhead/charts';
+import type { BuildRequest, Dependency } from '@beachhead/charts';
+import { codeOf, fluxSourceKindOf, hashOf, isOverLimit, keyOf, messageOf } from '@beachhead/core';
 import { OCIRepository, offThread, progressing, retry, stall, titleOf } from '@beachhead/core';
-import type { Artifact, Kind } from '@beachhead/core';
+import type { Artifact, FluxSource, Kind } from '@beachhead/core';
 import { mayUseChart, type ChartInSource, type OrderedChart } from '@beachhead/profiles';
-import { artifactOf, downloadSource, type FluxSource } from '../inputs/flux-source.ts';
-import { FLUX_KINDS } from '../inputs/hub-sources.ts';
+import { artifactOf, downloadSource } from '../inputs/flux-source.ts';
 import type { HubReader } from '../values/hub-reader.ts';
 import type { ChartOrigin } from './chart-sources.ts';
 import { pullChart } from './pull-chart.ts';
 
 type Downloads = NonNullable<BuildRequest['downloads']>;
 
-const CHART_LAYERS = [undefined, 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', 'application/tar+gzip'];
+const CHART_LAYERS = [undefined, ...CHART_LAYER_TYPES];
 
 const buildOffThread = offThread('build-source-chart', buildChart);
 
@@ -24,7 +23,7 @@ export async function loadChartSource(
 ): Promise<{ source: FluxSource; artifact: Artifact }> {
   const metadata = { namespace, name };
   const title = `${kind} ${keyOf(metadata)}`;
-  const source = await hub.load(FLUX_KINDS[kind] as Kind<FluxSource>, metadata).catch((error: unknown) => {
+  const source = await hub.load(fluxSourceKindOf(kind) as Kind<FluxSource>, metadata).catch((error: unknown) => {
     throw retry('SourceUnavailable', `repositoryURL names ${title}, which cannot be read: ${messageOf(error)}`);
   });
   if (!mayUseChart(confinement, source ?? { metadata })) {

@@ -1,9 +1,7 @@
 import { ChartError, defaultLimits, fetchArchive } from '@beachhead/charts';
 import { Failure, messageOf, retry, stall, titleOf, usableArtifactOf, withDeadline } from '@beachhead/core';
-import type { Artifact, Bucket, GitRepository, OCIRepository } from '@beachhead/core';
+import type { Artifact, FluxSource } from '@beachhead/core';
 import { LRUCache } from 'lru-cache';
-
-export type FluxSource = GitRepository | Bucket | OCIRepository;
 
 const LIMITS = { ...defaultLimits, archive: 50 * 2 ** 20 };
 const DOWNLOAD_DEADLINE = 30_000;

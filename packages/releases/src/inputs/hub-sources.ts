@@ -1,16 +1,5 @@
-import {
-  Bucket,
-  ConfigMap,
-  GitRepository,
-  keyOf,
-  messageOf,
-  OCIRepository,
-  retry,
-  Secret,
-  secretData,
-  stall,
-  titleOf,
-} from '@beachhead/core';
+import { ConfigMap, fluxSourceKindOf, keyOf, messageOf, retry, Secret } from '@beachhead/core';
+import { secretData, stall, titleOf } from '@beachhead/core';
 import type { Kind, KubeObject, ObjectName, TextSource } from '@beachhead/core';
 import { mayUseChart } from '@beachhead/profiles';
 import type { TemplateScope } from './template-scope.ts';
@@ -19,8 +8,7 @@ const SECRET_TYPE = 'addons.projectsveltos.io/cluster-profile';
 const SECRET_LABEL = 'beachhead.dev/values';
 const TEMPLATE_ANNOTATION = 'projectsveltos.io/template';
 
-export const FLUX_KINDS: Record<string, Kind> = { GitRepository, Bucket, OCIRepository };
-const KINDS: Record<string, Kind> = { ConfigMap, Secret, ...FLUX_KINDS };
+const TEXT_KINDS: Record<string, Kind> = { ConfigMap, Secret };
 
 /** The reasons that a source of values has always given, and those of any other. */
 const REASONS = {
@@ -44,9 +32,9 @@ export async function loadSource(
   const place = { namespace: namespace || scope.clusterNamespace, name };
   const title = `${reference.kind} ${keyOf(place)}`;
   const subject = `${field} names ${title}`;
-  const sharable = Object.hasOwn(FLUX_KINDS, reference.kind ?? '');
+  const sharable = fluxSourceKindOf(reference.kind);
   if (!sharable) checkReach(scope, place, subject, invalid);
-  const kind = KINDS[reference.kind ?? ''];
+  const kind: Kind | undefined = sharable ?? TEXT_KINDS[reference.kind ?? ''];
   const source = await (kind && name ? scope.hub.load(kind, place) : undefined)?.catch((error: unknown) => {
     throw retry(unavailable, `${subject}, which cannot be read: ${messageOf(error)}`);
   });

@@ -1,9 +1,9 @@
 import { ChartError, unpackTree } from '@beachhead/charts';
 import { hashOf, refusalOf, stall, titleOf } from '@beachhead/core';
-import type { ConfigMap, Failure, KubeObject } from '@beachhead/core';
+import type { ConfigMap, Failure, FluxSource, KubeObject } from '@beachhead/core';
 import { posix } from 'node:path';
 import { MOST_UNPACKED } from '../kustomize/build-kustomization.ts';
-import { artifactOf, downloadSource, tooLargeSource, type FluxSource } from './flux-source.ts';
+import { artifactOf, downloadSource, tooLargeSource } from './flux-source.ts';
 import { textsOf, type SourceText } from './hub-sources.ts';
 
 /** What a source of objects holds now. Nothing is downloaded until it is asked for. */

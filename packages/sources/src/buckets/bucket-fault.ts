@@ -1,5 +1,6 @@
 import { ChartError, type ChartErrorCode } from '@beachhead/charts';
-import { keyOf, retry, titleOf, type Bucket } from '@beachhead/core';
+import { retry, titleOf, type Bucket } from '@beachhead/core';
+import { connectionFixFor, secretPlaceOf } from '../secrets/connection-fix.ts';
 
 type BucketFaultCode =
   | 'no-bucket'
@@ -30,14 +31,8 @@ export function bucketFailure(error: unknown, bucket: Bucket): unknown {
 }
 
 function fixFor(code: BucketFaultCode | ChartErrorCode, bucket: Bucket): string {
-  const { spec, metadata } = bucket;
+  const { spec } = bucket;
   const title = titleOf(bucket);
-  const secret = (field: 'secretRef' | 'certSecretRef' | 'proxySecretRef'): string => {
-    const name = spec[field]?.name;
-    return name
-      ? `Secret ${keyOf({ namespace: metadata.namespace, name })}, the spec.${field} of ${title}`
-      : `a Secret, and name it in spec.${field} of ${title}`;
-  };
 
   switch (code) {
     case 'no-bucket':
@@ -60,27 +55,20 @@ function fixFor(code: BucketFaultCode | ChartErrorCode, bucket: Bucket): string 
       return `Check that the server is up, or raise spec.timeout of ${title}`;
     case 'too-large':
       return 'Keep .sourceignore short, and the pages of the listing at 1,000 objects';
-    case 'server-is-http':
-      return `Set spec.insecure: true on ${title}`;
-    case 'server-is-https':
-      return `Remove spec.insecure from ${title}`;
     case 'unauthorized':
-      return `Put an accesskey and secretkey that may list and read the bucket in ${secret('secretRef')}`;
-    case 'untrusted-certificate':
-      return `Put that authority's certificate under ca.crt in ${secret('certSecretRef')}`;
+      return `Put an accesskey and secretkey that may list and read the bucket in ${secretPlaceOf(bucket, 'secretRef')}`;
     case 'invalid-certificate':
       return `Renew the server's certificate, or use a host that it names in spec.endpoint of ${title}`;
-    case 'client-certificate-refused':
-      return `Put one under tls.crt and tls.key in ${secret('certSecretRef')}`;
-    case 'bad-tls-settings':
-      return `Correct ${secret('certSecretRef')}`;
     case 'proxy-failed':
       return spec.proxySecretRef
-        ? `Check the proxy, and ${secret('proxySecretRef')}`
+        ? `Check the proxy, and ${secretPlaceOf(bucket, 'proxySecretRef')}`
         : "Check the proxy in source-fetcher's environment";
     case 'rate-limited':
       return `Raise spec.interval of ${title}`;
     default:
-      return `Check that the server is up, and that spec.endpoint of ${title} leads to its S3 API`;
+      return (
+        connectionFixFor(code, bucket) ??
+        `Check that the server is up, and that spec.endpoint of ${title} leads to its S3 API`
+      );
   }
 }

@@ -1,5 +1,5 @@
 import { digestOf } from '@beachhead/charts';
-import { Bucket, type GitRepository, type OCIRepository } from '@beachhead/core';
+import { Bucket, type FluxSource, type GitRepository } from '@beachhead/core';
 
 /** On a HelmRepository that has a bundle's contents: the addresses that it stands in for, within its namespace. */
 export const MIRROR_FOR = 'beachhead.dev/mirror-for';
@@ -13,13 +13,13 @@ export function addressOf(url: string): string {
   return [host.toLowerCase(), ...parts].join('/').replace(/(\/.+)\.git$/, '$1');
 }
 
-export function addressOfSource(source: GitRepository | Bucket | OCIRepository): string {
+export function addressOfSource(source: FluxSource): string {
   const { spec } = source;
   return addressOf('bucketName' in spec ? `${spec.endpoint}/${spec.bucketName}` : spec.url);
 }
 
 /** The repository that holds a source's copies, below a mirror's path. It is one level, as some registries allow no more. */
-export function nameInMirror(source: GitRepository | Bucket | OCIRepository): string {
+export function nameInMirror(source: FluxSource): string {
   const address = addressOfSource(source);
   const kind = source.kind.replace('Repository', '').toLowerCase();
   const words = address

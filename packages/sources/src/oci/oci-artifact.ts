@@ -1,13 +1,11 @@
-import { ChartError, tagChooser, unpackTree, type ArtifactRepository, type OciDescriptor } from '@beachhead/charts';
-import type { OciManifest } from '@beachhead/charts';
+import { CHART_TYPE, ChartError, tagChooser, unpackTree } from '@beachhead/charts';
+import type { ArtifactRepository, OciDescriptor, OciManifest } from '@beachhead/charts';
 import { retry, titleOf, type Failure, type OCIRepository } from '@beachhead/core';
 import { withoutSourceIgnored } from '../tarball/source-ignore.ts';
 import { packTarball, staysInRoot } from '../tarball/tarball.ts';
 
 /** In bytes, of a layer and again of what it unpacks to. Both are held in memory. */
 export const DEFAULT_OCI_SIZE: number = 100 * 2 ** 20;
-
-const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
 
 /** The manifest that a spec's `ref` names now. */
 export interface OciRevision {
@@ -30,7 +28,7 @@ export async function resolveOciRef(
   signal: AbortSignal,
 ): Promise<OciRevision> {
   const { digest: pinned, semver: range, semverFilter: filter, tag: named } = spec.ref ?? {};
-  const ofChart = spec.layerSelector?.mediaType === CHART_LAYER;
+  const ofChart = spec.layerSelector?.mediaType === CHART_TYPE;
   const choose = range ? tagChooser({ range, filter, ofChart }) : undefined;
   const reference = pinned || (choose?.(await repository.tags(signal), repository.shown) ?? (named || 'latest'));
   const digest = await repository.resolve(reference, signal);

@@ -1,5 +1,6 @@
 import { ChartError, type ChartErrorCode } from '@beachhead/charts';
-import { codeOf, keyOf, messageOf, retry, titleOf, type OCIRepository } from '@beachhead/core';
+import { codeOf, messageOf, retry, titleOf, type OCIRepository } from '@beachhead/core';
+import { connectionFixFor, secretPlaceOf } from '../secrets/connection-fix.ts';
 
 const PULL_FAILED = 'OCIArtifactPullFailed';
 const OF_THE_LOGIN: readonly ChartErrorCode[] = ['unauthorized', 'bad-credentials', 'bad-tls-settings'];
@@ -16,36 +17,22 @@ export function ociFailure(error: unknown, source: OCIRepository): unknown {
 }
 
 function fixFor(code: ChartErrorCode, source: OCIRepository): string {
-  const { spec, metadata } = source;
+  const { spec } = source;
   const title = titleOf(source);
-  const secret = (field: 'secretRef' | 'certSecretRef' | 'proxySecretRef'): string =>
-    spec[field]
-      ? `Secret ${keyOf({ namespace: metadata.namespace, name: spec[field].name })}, the spec.${field} of ${title}`
-      : `a Secret, and name it in spec.${field} of ${title}`;
 
   switch (code) {
-    case 'server-is-http':
-      return `Set spec.insecure: true on ${title}`;
-    case 'server-is-https':
-      return `Remove spec.insecure from ${title}`;
     case 'insecure-redirect':
       return `Have the registry behind ${title} point to HTTPS addresses`;
-    case 'untrusted-certificate':
-      return `Put that authority's certificate under ca.crt in ${secret('certSecretRef')}`;
     case 'invalid-certificate':
       return `Renew the registry's certificate, or use a host that it names in spec.url of ${title}`;
-    case 'client-certificate-refused':
-      return `Put one under tls.crt and tls.key in ${secret('certSecretRef')}`;
-    case 'bad-tls-settings':
-      return `Correct ${secret('certSecretRef')}`;
     case 'unauthorized':
     case 'bad-credentials':
       return spec.serviceAccountName && !spec.secretRef
         ? `Give ServiceAccount ${spec.serviceAccountName}, which ${title} names, a pull Secret with a valid login`
-        : `Put a Docker config with a valid login in ${secret('secretRef')}`;
+        : `Put a Docker config with a valid login in ${secretPlaceOf(source, 'secretRef')}`;
     case 'proxy-failed':
       return spec.proxySecretRef
-        ? `Correct ${secret('proxySecretRef')}`
+        ? `Correct ${secretPlaceOf(source, 'proxySecretRef')}`
         : "Correct source-fetcher's HTTPS_PROXY or HTTP_PROXY, or add the host to its NO_PROXY";
     case 'rate-limited':
       return `It is tried again by itself; if this recurs, lengthen spec.interval or log in with spec.secretRef of ${title}`;
@@ -57,6 +44,6 @@ function fixFor(code: ChartErrorCode, source: OCIRepository): string {
     case 'digest-mismatch':
       return `Push the artifact of ${title} again`;
     default:
-      return `Check that the registry is up, and that spec.url of ${title} is right`;
+      return connectionFixFor(code, source) ?? `Check that the registry is up, and that spec.url of ${title} is right`;
   }
 }

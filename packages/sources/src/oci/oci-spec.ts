@@ -1,4 +1,4 @@
-import { ChartError, openArtifactRepository, tagChooser } from '@beachhead/charts';
+import { ChartError, isTag, openArtifactRepository, tagChooser } from '@beachhead/charts';
 import type { OCIRepository } from '@beachhead/core';
 import type { SpecFault } from '../spec-fault.ts';
 import { verifyFaultsOf } from '../verify/verify-spec.ts';
@@ -17,7 +17,7 @@ export function ociFaultsOf(spec: Spec, at = 'spec'): SpecFault[] {
   if (digest && !/^sha256:[0-9a-f]{64}$/.test(digest)) {
     add('ref.digest', 'is not a digest', 'Give "sha256:" and 64 hex digits in lower case');
   }
-  if (tag && !/^\w[\w.-]{0,127}$/.test(tag)) {
+  if (tag && !isTag(tag)) {
     add(
       'ref.tag',
       'is not a tag',

@@ -1,16 +1,11 @@
 import { digestOf } from '@beachhead/charts';
-import { Bucket, GitRepository, keyOf, messageOf, OCIRepository, timestamp, titleOf } from '@beachhead/core';
-import type { Kind, KubeObject, ObjectName } from '@beachhead/core';
+import { Bucket, fluxSourceKindOf, fluxSourceKinds, GitRepository, keyOf, messageOf } from '@beachhead/core';
+import { OCIRepository, timestamp, titleOf } from '@beachhead/core';
+import type { FluxSource, Kind, KubeObject, ObjectName } from '@beachhead/core';
 import type { HubReader } from '@beachhead/releases';
 import { sizeText, tell } from '../progress.ts';
 import { ArchiveServer } from './archive-server.ts';
-import { downloadSource, type FluxSource, type SourceAccess, type SourceDownload } from './source-downloads.ts';
-
-const KINDS = { GitRepository, Bucket, OCIRepository } as Record<string, Kind<FluxSource>>;
-
-export function isFluxSource(kind: string | undefined): kind is string {
-  return kind !== undefined && Object.hasOwn(KINDS, kind);
-}
+import { downloadSource, type SourceAccess, type SourceDownload } from './source-downloads.ts';
 
 /** Stands in for source-fetcher, and downloads each Git repository, bucket and OCI artifact when it is first read. */
 export class NeededSources {
@@ -30,7 +25,7 @@ export class NeededSources {
     this.#skipUnpackaged = skipUnpackaged;
     const { hub } = access;
     const load = async <T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<T | undefined> => {
-      if (isFluxSource(kind.kind)) await this.takeIfDeclared(kind.kind, name);
+      if (fluxSourceKindOf(kind.kind)) await this.takeIfDeclared(kind.kind, name);
       return hub.load(kind, name);
     };
     this.reader = { get: hub.get, client: hub.client, load };
@@ -59,12 +54,13 @@ export class NeededSources {
 
   /** Those of the files that nothing has read. */
   unread(): FluxSource[] {
-    const kinds = Object.values(KINDS).filter(({ kind }) => !this.skips(kind));
+    const kinds = fluxSourceKinds.filter(({ kind }) => !this.skips(kind));
     return kinds.flatMap((kind) => this.#access.hub.list(kind)).filter((source) => !this.#taken.has(titleOf(source)));
   }
 
   #sourceOf(kind: string, name: ObjectName): FluxSource | undefined {
-    return KINDS[kind] && this.#access.hub.get(KINDS[kind], name);
+    const known = fluxSourceKindOf(kind);
+    return known && this.#access.hub.get(known, name);
   }
 
   #orSkip(kind: string): string {
@@ -85,7 +81,7 @@ export class NeededSources {
         lastUpdateTime: timestamp(),
       };
       const status = { artifact, observedGeneration: source.metadata.generation };
-      this.#access.hub.put(KINDS[source.kind] as Kind<FluxSource>, { ...source, status });
+      this.#access.hub.put(fluxSourceKindOf(source.kind) as Kind<FluxSource>, { ...source, status });
       this.downloaded.push(download);
       return download;
     } catch (error) {

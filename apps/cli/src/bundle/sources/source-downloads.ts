@@ -6,7 +6,7 @@ import {
   type SourceToBundle,
 } from '@beachhead/charts';
 import { Bucket, keyOf, messageOf, OCIRepository, Secret, ServiceAccount, withDeadline } from '@beachhead/core';
-import type { GitRepository, Kind } from '@beachhead/core';
+import type { FluxSource, GitRepository, Kind } from '@beachhead/core';
 import { addressOfSource, DEFAULT_GIT_SIZE, defaultBucketLimits, nameInMirror, tagInMirror } from '@beachhead/sources';
 import { DEFAULT_OCI_SIZE, ociFailure, openOciRepository, pullOciArchive, resolveOciRef } from '@beachhead/sources';
 import { readBucket, readGitRepository, type RemoteFiles } from '@beachhead/sources';
@@ -16,8 +16,6 @@ import type { HubOverlay } from '../../plan/overlay/hub-overlay.ts';
 import type { ChartDownloads } from '../chart-downloads.ts';
 import { requireProofs, type Proofs } from '../chart-proofs.ts';
 import type { UserLogins } from '../logins/user-logins.ts';
-
-export type FluxSource = GitRepository | Bucket | OCIRepository;
 
 export interface SourceDownload {
   /** What source-fetcher would store. */

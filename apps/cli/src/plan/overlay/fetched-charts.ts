@@ -1,14 +1,12 @@
 import { digestOf, readMetadata, type ChartMetadata } from '@beachhead/charts';
 import {
   asFailure,
-  Bucket,
   chartSourceKinds,
   Failure,
-  GitRepository,
+  fluxSourceKindOf,
   HelmChart,
   HelmChartProxy,
   HelmRepository,
-  OCIRepository,
 } from '@beachhead/core';
 import { keyOf, readyArtifactOf, sameJson, stall, STATE_ANNOTATION, stateOf, timestamp } from '@beachhead/core';
 import { withDefaults, type Condition, type DefinedKind, type Kind, type KubeObject } from '@beachhead/core';
@@ -79,8 +77,8 @@ function laySource(hub: HubOverlay, template: AnyTemplate, defaults: Defaults): 
     return layStatus(hub, template, status);
   }
   const { own, ref } = files;
-  const kind = [GitRepository, Bucket, OCIRepository].find((one) => one.kind === own?.kind);
-  const name = own && kind ? layOwn(hub, kind as DefinedKind<typeof own>, own, template).metadata.name : ref.name;
+  const kind = fluxSourceKindOf(own?.kind);
+  const name = own && kind ? layOwn(hub, kind, own, template).metadata.name : ref.name;
   layStatus(hub, template, {
     ...statusOfSource(template, undefined, { ...ref, name }),
     conditions: [readyCondition(template)],

@@ -2,7 +2,14 @@ import { ClusterProfile, ClusterSummary, Failure, HelmChartProxy, ClusterDeploym
 import { K0rdentMultiClusterService, Profile, ServiceTemplateChain, titleOf, withDefaults } from '@beachhead/core';
 import type { DefinedKind, KubeObject } from '@beachhead/core';
 import { attempt, generateProfile, isGeneratedFrom, profileNameFor, proxyMetadataFor } from '@beachhead/profiles';
-import { apiOf, HMC, K0RDENT_SYSTEM_NAMESPACE, proxyProfileFor, releaseKeyOf } from '@beachhead/profiles';
+import {
+  apiOf,
+  dependenciesFirst,
+  HMC,
+  K0RDENT_SYSTEM_NAMESPACE,
+  proxyProfileFor,
+  releaseKeyOf,
+} from '@beachhead/profiles';
 import type { AnyDeclaration, AnyProfile } from '@beachhead/profiles';
 import { clusterDeclarationsIn, declarationTitleOf, multiClusterServicesIn } from '../../fleet/declarations.ts';
 import { profileTitleOf } from '../../fleet/profile-releases.ts';
@@ -23,6 +30,7 @@ export function generateProfiles(
   k0rdentNamespace: string = K0RDENT_SYSTEM_NAMESPACE,
 ): DeclarationFault[] {
   const chains = hub.list(ServiceTemplateChain);
+  const deployments = hub.list(ClusterDeployment);
   const byProfile = fold(hub.list(ClusterSummary), (summary) => profileTitleOf(summary) ?? '');
   const summariesOf = new Map(byProfile.map((summaries) => [profileTitleOf(summaries[0]), summaries]));
   const faults: DeclarationFault[] = [];
@@ -55,7 +63,9 @@ export function generateProfiles(
     hub.put(kind, withDefaults(kind, { ...profile, metadata }));
   };
 
-  for (const source of [...clusterDeclarationsIn(hub), ...prerequisitesFirst(multiClusterServicesIn(hub), hub)]) {
+  // One that depends on another takes no cluster that the other's profile lacks.
+  const fleets = dependenciesFirst<AnyDeclaration>(multiClusterServicesIn(hub), (fleet) => prerequisitesOf(fleet, hub));
+  for (const source of [...clusterDeclarationsIn(hub), ...fleets]) {
     const stored = hub.get(ClusterProfile, { name: profileNameFor(source) });
     generate(source, ClusterProfile, stored, () => {
       const summaries = stored && summariesOf.get(titleOf(stored));
@@ -68,7 +78,7 @@ export function generateProfiles(
         { ...source, status: undefined },
         {
           systemNamespace: apiOf(source) === HMC ? systemNamespace : k0rdentNamespace,
-          deployments: hub.list(ClusterDeployment),
+          deployments,
           skipSteps: true,
           lookup: hub.get,
           chains,
@@ -90,16 +100,7 @@ export function generateProfiles(
   return faults;
 }
 
-/** One that depends on another takes no cluster that the other's profile lacks. */
-function prerequisitesFirst(fleets: readonly AnyDeclaration[], hub: HubOverlay): AnyDeclaration[] {
-  const [seen, ordered] = [new Set<AnyDeclaration>(), [] as AnyDeclaration[]];
-  const visit = (fleet: AnyDeclaration | undefined): void => {
-    if (!fleet || seen.has(fleet) || !fleets.includes(fleet)) return;
-    seen.add(fleet);
-    const { dependsOn = [] } = fleet.spec as K0rdentMultiClusterService['spec'];
-    for (const name of dependsOn) visit(hub.get(K0rdentMultiClusterService, { name }));
-    ordered.push(fleet);
-  };
-  fleets.forEach(visit);
-  return ordered;
+function prerequisitesOf({ spec }: AnyDeclaration, hub: HubOverlay): AnyDeclaration[] {
+  const { dependsOn = [] } = spec as K0rdentMultiClusterService['spec'];
+  return dependsOn.flatMap((name) => hub.get(K0rdentMultiClusterService, { name }) ?? []);
 }

@@ -1,14 +1,12 @@
 import { findCondition } from '../../api/condition.ts';
 import { titleOf } from '../../api/object.ts';
 import { progressing, wait } from '../../runtime/failure.ts';
-import type { Bucket } from './bucket.ts';
-import type { GitRepository } from './git-repository.ts';
+import type { FluxSource } from './flux-source-kinds.ts';
 import type { HelmChart } from './helm-chart.ts';
-import type { OCIRepository } from './oci-repository.ts';
 import type { Artifact } from './source.ts';
 
 /** The archive that answers a source's current spec. Otherwise it throws a wait with the source's own reason. */
-export function readyArtifactOf(chart: HelmChart | GitRepository | Bucket | OCIRepository): Artifact {
+export function readyArtifactOf(chart: HelmChart | FluxSource): Artifact {
   const { metadata, spec, status } = chart;
   // Nothing acknowledges the generation that suspends a chart, and its archive is meant to stay.
   if (spec.suspend) {
@@ -26,7 +24,7 @@ export function readyArtifactOf(chart: HelmChart | GitRepository | Bucket | OCIR
 }
 
 /** As `readyArtifactOf`, but what was fetched for the current spec still serves while its origin cannot be reached. */
-export function usableArtifactOf(source: GitRepository | Bucket | OCIRepository): Artifact {
+export function usableArtifactOf(source: FluxSource): Artifact {
   const { artifact, observedGeneration, conditions } = source.status ?? {};
   const stalled = findCondition(conditions, 'Stalled')?.status === 'True';
   return artifact && observedGeneration === source.metadata.generation && !stalled ? artifact : readyArtifactOf(source);

@@ -1,7 +1,7 @@
 import { ClusterProfile, K0rdentMultiClusterService, keyOf, matchesSelector, progressing } from '@beachhead/core';
 import { stall, stateOf, SveltosCluster, wait } from '@beachhead/core';
 import type { ClusterDeployment, ClusterSummary, Failure, ObjectName, ObjectReference } from '@beachhead/core';
-import { namedClustersOf, selectorFaultOf } from '../../order/cluster-targets.ts';
+import { hasTerms, namedClustersOf, usableSelector } from '../../order/cluster-targets.ts';
 import { cycleThrough } from '../../order/requirements/graph.ts';
 import { profileNameFor } from '../cluster-profile-for.ts';
 import type { Placement, Site, Surroundings, WaitingCluster } from '../declared.ts';
@@ -21,7 +21,7 @@ const HUB_NOT_REGISTERED = wait(
 
 /** The clusters that a MultiClusterService selects. The hub is among them under `selfManagement`. */
 export function clustersSelectedBy({ spec = {} }: Fleet, deployments: readonly ClusterDeployment[]): ObjectName[] {
-  const selector = hasSelector(spec) && !selectorFaultOf(spec.clusterSelector ?? {}) && spec.clusterSelector;
+  const selector = usableSelector(spec.clusterSelector);
   const matching = deployments.filter(
     ({ metadata }) => selector && !metadata.deletionTimestamp && matchesSelector(selector, metadata.labels),
   );
@@ -36,21 +36,22 @@ export function placeOnFleet(
   surroundings: Surroundings,
   previous: ClusterProfile | undefined,
 ): Placement {
-  const { lookup, systemNamespace, summaries = [], deployments } = surroundings;
-  if (!deployments && hasSelector(source.spec)) {
+  const { lookup, systemNamespace, summaries = [], deployments = [] } = surroundings;
+  const selects = hasTerms(source.spec?.clusterSelector);
+  if (selects && !surroundings.deployments) {
     throw wait(
       'CRDMissing',
       'the CRD clusterdeployments.k0rdent.mirantis.com is not installed. Run "beachhead install".',
     );
   }
   const prerequisites = prerequisitesOf(source, lookup);
-  const awaited = awaitedClustersOf(prerequisites, deployments ?? [], lookup);
+  const awaited = awaitedClustersOf(prerequisites, deployments, lookup);
   const held = new Set(previous && namedClustersOf(previous).map(keyOf));
   const byCluster = summariesByCluster(summaries);
 
   const [clusterRefs, sites, waiting]: [ObjectReference[], Site[], WaitingCluster[]] = [[], [], []];
-  const unheard = hasSelector(source.spec) && previous ? clustersLackingDeployments(previous, deployments ?? []) : [];
-  const all = [...clustersSelectedBy(source, deployments ?? []), ...unheard];
+  const unheard = new Set(selects && previous ? clustersLackingDeployments(previous, deployments) : []);
+  const all = [...clustersSelectedBy(source, deployments), ...unheard];
   for (const cluster of all.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))) {
     const [key, isHub] = [keyOf(cluster), cluster === HUB_CLUSTER];
     const own = byCluster.get(key) ?? [];
@@ -63,7 +64,7 @@ export function placeOnFleet(
     );
     const missing = failure?.reason === 'ClusterNotFound' ? (isHub ? HUB_NOT_REGISTERED : failure) : undefined;
     const obstacle = missing ?? (held.has(key) ? undefined : awaited.get(key));
-    if (obstacle && !unheard.includes(cluster)) waiting.push({ cluster, failure: obstacle });
+    if (obstacle && !unheard.has(cluster)) waiting.push({ cluster, failure: obstacle });
     if (!reference || (obstacle && !held.has(key))) continue;
     clusterRefs.push(reference);
     const ofTarget = own.filter(
@@ -92,12 +93,6 @@ function clustersLackingDeployments(profile: ClusterProfile, deployments: readon
   return namedClustersOf(profile).flatMap(({ namespace, name }) =>
     known.has(keyOf({ namespace, name })) ? [] : { namespace, name },
   );
-}
-
-function hasSelector({
-  clusterSelector: { matchLabels = {}, matchExpressions = [] } = {},
-}: Fleet['spec'] = {}): boolean {
-  return Object.keys(matchLabels).length + matchExpressions.length > 0;
 }
 
 function prerequisitesOf(source: Fleet, lookup: Lookup): Fleet[] {

@@ -4,6 +4,7 @@ import type { HelmOptions, K0rdentHelmOptions, KubeObject, ServiceAdditions } fr
 import type { ServiceEntry, ServiceSpec } from '@beachhead/core';
 import { attempt } from '../../attempt.ts';
 import { deployOptionsOf } from '../../order/intent/helm-options.ts';
+import { dependenciesFirst } from '../../order/requirements/graph.ts';
 import { releaseKeyOf, type ReleaseName } from '../../profile-annotations.ts';
 import type { Declared } from '../declared.ts';
 import { servicesIn, type Service } from '../services/service.ts';
@@ -30,9 +31,11 @@ export function k0rdentServicesOf(source: Source): Pick<Declared, 'services' | '
       ...((disable || overrides?.some((one) => one.disable)) && { keep: true }),
     };
   });
-  const enabled = new Set(services.map(releaseKeyOf));
+  const enabled = new Map(services.map((service) => [releaseKeyOf(service), service]));
   const kept = listed.map(releaseOf).filter((release) => !enabled.has(releaseKeyOf(release)));
-  return { services: dependenciesFirst(services), kept };
+  // Unless `continueOnError` is set, each service waits for the one before it, which must not be waiting for it.
+  const neededBy = ({ dependsOn = [] }: Service): Service[] => dependsOn.flatMap((key) => enabled.get(key) ?? []);
+  return { services: dependenciesFirst(services, neededBy), kept };
 }
 
 /** A service's options laid over its template's. Unlike HMC's, they are atomic unless told not to be. */
@@ -89,18 +92,4 @@ function releaseOf({ name, namespace }: Pick<Written, 'name' | 'namespace'>): Re
 function entryOf(service: Written): ServiceEntry {
   const dependsOn = service.dependsOn?.map((dependency) => releaseKeyOf(releaseOf(dependency)));
   return { ...service, namespace: releaseOf(service).releaseNamespace, dependsOn };
-}
-
-/** Unless `continueOnError` is set, each service waits for the one before it, which must not be waiting for it. */
-function dependenciesFirst(services: readonly Service[]): Service[] {
-  const byKey = new Map(services.map((service) => [releaseKeyOf(service), service]));
-  const [seen, ordered] = [new Set<Service>(), [] as Service[]];
-  const visit = (service: Service | undefined): void => {
-    if (!service || seen.has(service)) return;
-    seen.add(service);
-    for (const key of service.dependsOn ?? []) visit(byKey.get(key));
-    ordered.push(service);
-  };
-  services.forEach(visit);
-  return ordered;
 }

@@ -1,5 +1,5 @@
 import { Bucket, GitRepository, OCIRepository, refusalOf, stall, titleOf } from '@beachhead/core';
-import type { Artifact, Failure, ServiceTemplate } from '@beachhead/core';
+import type { Artifact, Failure, FluxSource, ServiceTemplate } from '@beachhead/core';
 import type { ObjectSource } from '../../order/intent/profile-entries.ts';
 import { refusedValuesIn, sourceFailureOf } from '../../order/intent/refusals.ts';
 import { helmOptionsFailureOf } from '../k0rdent/service-list.ts';
@@ -20,7 +20,7 @@ export interface TemplateFiles {
   field: string;
   ref: SourceOfFiles & { kind: 'ConfigMap' | 'Secret' | 'GitRepository' | 'Bucket' | 'OCIRepository' };
   /** The source to make, if the template describes one. */
-  own?: GitRepository | Bucket | OCIRepository;
+  own?: FluxSource;
 }
 
 export interface TemplateSource extends ObjectSource, Pick<TemplateFiles, 'own'> {

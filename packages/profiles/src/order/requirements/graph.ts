@@ -19,3 +19,10 @@ export function cycleThrough<T>(start: T, edges: Edges<T>): T[] | undefined {
   }
   return undefined;
 }
+
+/** The nodes in their own order, but each after all that it leads to. A cycle is cut where it closes. */
+export function dependenciesFirst<T>(nodes: readonly T[], edges: Edges<T>): T[] {
+  const unseen = new Set(nodes);
+  const from = (node: T): T[] => (unseen.delete(node) ? [...edges(node).flatMap(from), node] : []);
+  return nodes.flatMap(from);
+}
