@@ -1,5 +1,6 @@
 import { ClusterDeployment, ConfigMap, findCondition, HelmRepository, ServiceTemplate } from '@beachhead/core';
 import { K0rdentMultiClusterService, K0rdentServiceTemplate, K0rdentServiceTemplateChain } from '@beachhead/core';
+import { definedKinds, isApiError, resourceNameOf, stateOf } from '@beachhead/core';
 import { MAIN_APPS, locateProgram, readManifests } from '@beachhead/local-fleet';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { execFile } from 'node:child_process';
@@ -154,6 +155,32 @@ describe.each(hubs)('under %s CRDs', (_, api, crds) => {
       { helm: { chartSpec: { chart: 'x' } } },
     );
     expect((await plan(edited)).stderr).toContain('cannot be changed');
+  });
+
+  test('takes an object with no spec, which most upstream CRDs admit, for one whose fields are all empty', async () => {
+    const nameOf = (kind) => ({ name: 'empty', namespace: kind.namespaced ? k.id : undefined });
+    const stored = [];
+    for (const kind of definedKinds.filter(({ group }) => !['beachhead.dev', 'app.siji.io'].includes(group))) {
+      await hub.client.create(kind, objectOf(kind, nameOf(kind))).then(
+        () => stored.push(kind),
+        (error) => expect(isApiError(error, 422)).toBe(true),
+      );
+    }
+    const reasons = {};
+    // A summary is written by the deployer alone, for a profile.
+    for (const kind of stored.filter(({ kind }) => kind !== 'ClusterSummary')) {
+      const object = await hub.waitFor(kind, nameOf(kind), (one) => Boolean(stateOf(kind, one).ready));
+      reasons[resourceNameOf(kind)] = stateOf(kind, object).ready.reason;
+    }
+    expect(reasons).toMatchObject({ [resourceNameOf(K0rdentMultiClusterService)]: 'Succeeded' });
+    expect(Object.entries(reasons).filter(([, reason]) => ['Failed', 'Unknown'].includes(reason))).toEqual([]);
+
+    const input = JSON.stringify(objectOf(K0rdentMultiClusterService, { name: 'other' }));
+    const plan = await beachhead(['plan', '-f', '-', '--helm', await locateProgram('helm')], { hub, input });
+    expect(plan.stdout).toContain('No changes');
+    expect((await beachhead(['status', '-n', k.id], { hub })).stdout).toContain('empty');
+    for (const kind of stored) await hub.client.delete(kind, nameOf(kind));
+    for (const kind of stored) await hub.waitUntilGone(kind, nameOf(kind));
   });
 
   test("a bare kubectl get servicetemplates is HMC's", async () => {

@@ -11,7 +11,10 @@ export async function resolveChart(template: AnyTemplate, defaults: Defaults, pa
   if (chartRef) return referredChart(template, chartRef, defaults, pass.hub);
   const written = ownChartSpecOf(template, defaults);
   if (written) return claimOwn(HelmChart, ownChart(template, written, defaults), template, pass);
-  if (!chartName) throw stall('InvalidSpec', `${titleOf(template)} names no chart. Set spec.helm.chartName.`);
+  if (!chartName) {
+    const field = apiOf(template) === HMC ? 'chartName' : 'chartSpec';
+    throw stall('InvalidSpec', `${titleOf(template)} names no chart. Set spec.helm.${field}.`);
+  }
 
   const spec = defaultChartSpec(chartName, chartVersion, defaults);
   if (hasOwnRepository(template, defaults, pass.hub))

@@ -15,6 +15,8 @@ export interface Kind<T extends KubeObject = KubeObject> {
    * kept in the `beachhead.dev/status` annotation as well.
    */
   readonly state?: 'conditions' | 'annotation';
+  /** Stands in for the spec of an object that has none. Upstream's CRDs admit such objects, and Go reads zero values. */
+  readonly emptySpec?: object;
   /** The paths of the fields that `object` uses and that Beachhead does not implement. */
   refusedFields?(object: T): string[];
 }

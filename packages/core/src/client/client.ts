@@ -76,7 +76,7 @@ export class KubeClient {
   /** Undefined when there is no such object. */
   async get<T extends KubeObject>(kind: Kind<T>, name: ObjectName, options?: CallOptions): Promise<T | undefined> {
     try {
-      return await this.request<T>({ ...options, path: objectPath(kind, name) });
+      return withSpec(kind, await this.request<T>({ ...options, path: objectPath(kind, name) }));
     } catch (error) {
       if (isApiError(error, 404)) return undefined;
       throw error;
@@ -98,7 +98,8 @@ export class KubeClient {
         metadata: { resourceVersion: string; continue?: string };
       }>(listRequest(kind, options, 'PartialObjectMetadataList', { limit: options.pageSize ?? 500, continue: token }));
       token = metadata.continue;
-      yield { items: (items ?? []).map((item) => typed(kind, item)), resourceVersion: metadata.resourceVersion };
+      const whole = (items ?? []).map((item) => typed(kind, withSpec(kind, item)));
+      yield { items: whole, resourceVersion: metadata.resourceVersion };
     } while (token);
   }
 
@@ -120,23 +121,23 @@ export class KubeClient {
     });
     for await (const event of events) {
       if (event.type === 'ERROR') throw new ApiError(event.object.code ?? 500, event.object);
-      yield { type: event.type, object: typed(kind, event.object) };
+      yield { type: event.type, object: typed(kind, withSpec(kind, event.object)) };
     }
   }
 
   create<T extends KubeObject>(kind: Kind<T>, object: T, options?: WriteOptions): Promise<T> {
-    return this.#write('POST', collectionPath(kind, object.metadata.namespace), typed(kind, object), options);
+    return this.#write(kind, 'POST', collectionPath(kind, object.metadata.namespace), typed(kind, object), options);
   }
 
   /** Fails with a 409 if the object's `resourceVersion` is out of date. */
   replace<T extends KubeObject>(kind: Kind<T>, object: T, options?: WriteOptions): Promise<T> {
-    return this.#write('PUT', objectPath(kind, object.metadata), typed(kind, object), options);
+    return this.#write(kind, 'PUT', objectPath(kind, object.metadata), typed(kind, object), options);
   }
 
   /** Server-side apply, forced unless `force` is false. */
   apply<T extends KubeObject>(kind: Kind<T>, object: T, options?: WriteOptions & { force?: boolean }): Promise<T> {
     const how = { contentType: 'application/apply-patch+yaml', force: options?.force ?? true };
-    return this.#write('PATCH', objectPath(kind, object.metadata), typed(kind, object), { ...options, ...how });
+    return this.#write(kind, 'PATCH', objectPath(kind, object.metadata), typed(kind, object), { ...options, ...how });
   }
 
   /** A JSON merge patch, unless `type` names another sort. */
@@ -147,7 +148,7 @@ export class KubeClient {
     options?: WriteOptions & { type?: keyof typeof PATCH_TYPES },
   ): Promise<T> {
     const contentType = PATCH_TYPES[options?.type ?? 'merge'];
-    return this.#write('PATCH', objectPath(kind, name), patch, { ...options, contentType });
+    return this.#write(kind, 'PATCH', objectPath(kind, name), patch, { ...options, contentType });
   }
 
   /** Whether there was such an object. Finalizers may keep it for a while yet. */
@@ -183,7 +184,8 @@ export class KubeClient {
     this.#requester.close();
   }
 
-  #write<T>(
+  async #write<T extends KubeObject>(
+    kind: Kind<T>,
     method: string,
     path: string,
     body: unknown,
@@ -200,20 +202,19 @@ export class KubeClient {
     } = options;
     const query = { fieldManager, fieldValidation, force, dryRun: dryRun ? 'All' : undefined };
     const accept = metadataOnly ? acceptOnly('PartialObjectMetadata') : undefined;
-    return this.request<T>({
-      ...call,
-      method,
-      path: subresource ? `${path}/${subresource}` : path,
-      query,
-      body,
-      accept,
-    });
+    const target = subresource ? `${path}/${subresource}` : path;
+    return withSpec(kind, await this.request<T>({ ...call, method, path: target, query, body, accept }));
   }
 }
 
 // Items of a built-in list, and metadata-only objects, do not say what they are.
 function typed<T extends KubeObject>({ apiVersion, kind }: Kind<T>, object: T): T {
   return object.apiVersion === apiVersion && object.kind === kind ? object : { ...object, apiVersion, kind };
+}
+
+// Only a whole object says that it is of the kind, so one that was asked for as metadata is left alone.
+function withSpec<T extends KubeObject>({ kind, emptySpec }: Kind<T>, object: T): T {
+  return emptySpec && object.kind === kind && !('spec' in object) ? { ...object, spec: emptySpec } : object;
 }
 
 function listRequest(kind: Kind, options: ListOptions, partial: string, query: ApiRequest['query']): ApiRequest {

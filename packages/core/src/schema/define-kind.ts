@@ -43,7 +43,15 @@ export function defineKind<Spec, Status>(definition: Definition<Spec, Status>): 
   return {
     ...kindAt({ apiVersion, kind, plural, namespaced }),
     state,
+    emptySpec: zeroValueOf(schemaOf(spec)) as object,
     refusedFields: (object) => refusedFields(schemaOf(spec), object.spec, 'spec'),
     definition: { ...presentation, spec: schemaOf(spec), status: schemaOf(status) },
   };
+}
+
+/** Has the fields that the type promises, and no others. */
+function zeroValueOf({ type, enum: choices, properties = {}, required = [] }: Schema): unknown {
+  if (choices) return choices[0];
+  if (type !== 'object') return type && { array: [], string: '', integer: 0, boolean: false }[type];
+  return Object.fromEntries(required.map((name) => [name, zeroValueOf(properties[name] ?? {})]));
 }
