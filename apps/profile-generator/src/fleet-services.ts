@@ -43,7 +43,7 @@ export function fleetServices(group: ServiceGroup): Controller {
         failure: pauseOf(source) ?? fleetFailureOf(generation, standings),
         ready: { message: tallyOf(standings) + warningsOf(standings.flatMap(({ services }) => services)) },
       };
-      return group.ofFleet(outcome, source, { generation, standings });
+      return group.ofFleet(outcome, source, { generation, standings }, hub);
     },
 
     onFailure: (failure, source) =>

@@ -161,6 +161,7 @@ test.concurrent('waits for the MultiClusterService that it depends on, only wher
   await Promise.all([k.publish('app', [1]), k.join(one, 'a'), k.join(two, 'b')]);
   await hub.client.patch(ClusterDeployment, { namespace: k.id, name: 'a' }, { metadata: { labels: { base: k.id } } });
   const base = `${k.id}-base`;
+  const dependencyIn = (conditions) => findCondition(conditions, 'MultiClusterServiceDependencyReady');
   await k.declare({ dependsOn: [base], serviceSpec: k.services({ web: { template: 'app-1' } }) });
   await k.shows(Mcs, k.id, ({ ready }) => expect(ready.reason).toBe('DependencyNotFound'));
 
@@ -172,12 +173,29 @@ test.concurrent('waits for the MultiClusterService that it depends on, only wher
       { name: 'a', message: expect.stringContaining(`${k.id}/base`) },
       { deployed: true },
     ]);
-    expect(findCondition(conditions, 'MultiClusterServiceDependencyReady').status).toBe('False');
+    expect(dependencyIn(conditions)).toMatchObject({
+      status: 'False',
+      message: `MultiClusterService ${base} is not deployed on cluster ${k.id}/a`,
+    });
   });
   expect([await k.releases(one), await k.releases(two)]).toEqual([[], ['web app-1.0.0 1']]);
   await hub.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'late' }, data: { v: 'a: b' } }, k.id);
   await k.ready(Mcs);
   expect(await k.releases(one)).toEqual(['base app-1.0.0 1', 'web app-1.0.0 1']);
+  await k.shows(Mcs, k.id, ({ conditions }) => expect(dependencyIn(conditions).status).toBe('True'));
+
+  // To wait for a service of its own is not to wait for the other.
+  const services = {
+    web: { template: 'app-1', dependsOn: [{ name: 'db', namespace: k.id }] },
+    db: { template: 'app-1', valuesFrom: [{ kind: 'ConfigMap', name: 'never' }] },
+  };
+  await k.declare({ dependsOn: [base], serviceSpec: k.services(services) });
+  await k.shows(Mcs, k.id, ({ services, conditions }) => {
+    expect(services).toContainEqual(
+      expect.objectContaining({ name: 'db', failureMessage: expect.stringContaining('never') }),
+    );
+    expect(dependencyIn(conditions).status).toBe('True');
+  });
 
   await hub.client.delete(ClusterDeployment, { namespace: k.id, name: 'b' });
   await two.waitUntilGone(ConfigMap, { namespace: k.id, name: 'web' });

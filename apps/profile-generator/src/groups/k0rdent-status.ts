@@ -1,5 +1,6 @@
-import { clip, ClusterDeployment, keyOf, SveltosCluster, timestamp } from '@beachhead/core';
-import type { Fact, Failure, K0rdentMultiClusterService, K0rdentServiceState, ManagedCluster } from '@beachhead/core';
+import { clip, ClusterDeployment, K0rdentMultiClusterService, keyOf, progressing } from '@beachhead/core';
+import { SveltosCluster, timestamp } from '@beachhead/core';
+import type { Fact, Failure, Hub, K0rdentServiceState, ManagedCluster } from '@beachhead/core';
 import type { MultiClusterService, Outcome, StatusOf } from '@beachhead/core';
 import { entriesOf, featureOf, HUB_CLUSTER, releaseKeyOf } from '@beachhead/profiles';
 import type { AnyDeclaration, ClusterStanding, Generation, K0rdentDeclaration, Standing } from '@beachhead/profiles';
@@ -56,10 +57,11 @@ export function k0rdentFleetOutcome(
   { status = {}, conditions = [], ...outcome }: Outcome<MultiClusterService>,
   declaration: AnyDeclaration,
   { generation, standings }: Findings<ClusterStanding>,
+  hub: Hub,
 ): Outcome<K0rdentMultiClusterService> {
   const source = declaration as K0rdentMultiClusterService;
   const selected = standings.filter((standing) => standing.selected);
-  const awaiting = selected.find(({ failure }) => failure?.message.includes('it depends on '))?.failure;
+  const notTakenUp = generation.waiting?.find(({ failure }) => failure.progressing)?.failure;
   return {
     ...outcome,
     details: { ...status, services: compact(status.services), releases: compact(status.releases) },
@@ -73,9 +75,25 @@ export function k0rdentFleetOutcome(
       tally('ClusterInReadyState', status.deployed),
       ...checksOf(generation),
       check('MultiClusterServiceDependencyValidation', undefined),
-      check('MultiClusterServiceDependencyReady', source.spec.dependsOn?.length ? awaiting : undefined),
+      check('MultiClusterServiceDependencyReady', notTakenUp ?? undeployedDependencyOf(source, selected, hub)),
     ],
   };
+}
+
+function undeployedDependencyOf(
+  { spec }: K0rdentMultiClusterService,
+  standings: readonly ClusterStanding[],
+  hub: Hub,
+): Failure | undefined {
+  const selected = new Set(standings.map(({ cluster }) => keyOf(cluster)));
+  for (const name of spec.dependsOn ?? []) {
+    const behind = hub
+      .get(K0rdentMultiClusterService, { name })
+      ?.status?.matchingClusters?.flatMap((one) => (one.deployed ? [] : keyOf({ ...one, name: one.name ?? '' })))
+      .find((key) => selected.has(key));
+    if (behind) return progressing(`MultiClusterService ${name} is not deployed on cluster ${behind}`);
+  }
+  return undefined;
 }
 
 /** What the last pass said of each service was about a spec that may since have changed. */

@@ -27,6 +27,7 @@ export interface ServiceGroup {
     outcome: Outcome<MultiClusterService>,
     source: FleetDeclaration,
     findings: Findings<ClusterStanding>,
+    hub: Hub,
   ): Outcome<FleetDeclaration>;
   ofFailure<T extends AnyDeclaration>(outcome: Outcome<T>, source: T, failure: Failure): Outcome<T>;
 }
