@@ -1,12 +1,14 @@
+import { openArtifactRepository, referrersTagOf, signatureArtifactsOf } from '@beachhead/charts';
 import { locateProgram } from '@beachhead/local-fleet';
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import type { TestRegistry } from '../registry.ts';
+import { inScratch } from './scratch.ts';
 
 /** cosign 2 stores a signature under a tag, and cosign 3 as a referrer. */
 export type CosignVersion = 2 | 3;
@@ -50,6 +52,18 @@ export function cosignVerify(reference: string, key: CosignKey): Promise<void> {
   });
 }
 
+/** Stores the signatures of one tag or digest where those of another belong. */
+export async function copySignatures(registry: TestRegistry, path: string, from: string, to: string): Promise<void> {
+  const { signal } = new AbortController();
+  const repository = openArtifactRepository({ url: registry.url(path), plainHttp: true });
+  const [signed = '', other = ''] = await Promise.all([from, to].map((one) => repository.resolve(one, signal)));
+  for await (const { tag, manifest, blobs } of signatureArtifactsOf(repository, signed, signal)) {
+    const layers = manifest.layers.map((layer) => ({ ...layer, bytes: blobs.get(layer.digest) as Buffer }));
+    const copy = await registry.pushArtifact(path, tag && `${referrersTagOf(other)}.sig`, layers);
+    if (!tag) await registry.pushIndex(path, referrersTagOf(other), [copy]);
+  }
+}
+
 /** Whatever cosign asks of a host other than loopback goes to a proxy that refuses it, and fails the test. */
 async function runCosign(version: CosignVersion, args: string[], home: string): Promise<void> {
   const program = await locateProgram(`cosign${version}`);
@@ -70,13 +84,4 @@ async function runCosign(version: CosignVersion, args: string[], home: string): 
     proxy.close().closeAllConnections();
   }
   if (asked.length > 0) throw new Error(`cosign ${args.join(' ')} tried to reach ${asked.join(', ')}`);
-}
-
-async function inScratch<T>(work: (directory: string) => Promise<T>): Promise<T> {
-  const directory = await mkdtemp(join(tmpdir(), 'beachhead-cosign-'));
-  try {
-    return await work(directory);
-  } finally {
-    await rm(directory, { recursive: true, force: true });
-  }
 }

@@ -1,10 +1,10 @@
 import { locateProgram } from '@beachhead/local-fleet';
 import { execFile } from 'node:child_process';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { digestOf, packChart, type PackedChart, type TestChart } from '../chart-archive.ts';
+import { inScratch } from './scratch.ts';
 
 const run = promisify(execFile);
 const SIGNER = 'Chart signer';
@@ -50,13 +50,4 @@ export function signedChart(chart: TestChart, key: GpgKey): Promise<SignedChart>
     const archive = await readFile(file);
     return { metadata, archive, digest: digestOf(archive), provenance: await readFile(`${file}.prov`) };
   });
-}
-
-async function inScratch<T>(work: (directory: string) => Promise<T>): Promise<T> {
-  const directory = await mkdtemp(join(tmpdir(), 'beachhead-gpg-'));
-  try {
-    return await work(directory);
-  } finally {
-    await rm(directory, { recursive: true, force: true });
-  }
 }

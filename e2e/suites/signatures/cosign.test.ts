@@ -3,7 +3,7 @@ import type { ArtifactRepository, SignerIdentity, TrustPolicy } from '@beachhead
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { useFleet } from '../../harness/index.ts';
-import { cosignKey, cosignSign, type CosignKey } from '../../harness/signing/cosign.ts';
+import { copySignatures, cosignKey, cosignSign, type CosignKey } from '../../harness/signing/cosign.ts';
 import { standInSigstore, type StandInSigstore } from '../../harness/signing/sigstore.ts';
 
 const { registry } = useFleet({ apps: [] });
@@ -31,16 +31,6 @@ async function push(path = `cosign/${randomUUID()}`): Promise<Pushed> {
   return { path, digest, reference: `${registry.host}/${path}@${digest}`, repository, verify };
 }
 
-/** Stores the signatures of one manifest where those of another belong. */
-async function copySignatures(from: Pushed, to: Pushed): Promise<void> {
-  for await (const { tag, manifest, blobs } of signatureArtifactsOf(from.repository, from.digest, signal)) {
-    const layers = manifest.layers.map((layer) => ({ ...layer, bytes: blobs.get(layer.digest)! }));
-    const beside = to.digest.replace(':', '-');
-    const copy = await registry.pushArtifact(to.path, tag && `${beside}.sig`, layers);
-    if (!tag) await registry.pushIndex(to.path, beside, [copy]);
-  }
-}
-
 const keys = ({ publicKey }: CosignKey): TrustPolicy => ({ type: 'keys', keys: { 'cosign.pub': publicKey } });
 const keyless = (identities: SignerIdentity[], { trustedRoot } = sigstore): TrustPolicy => ({
   type: 'keyless',
@@ -63,7 +53,7 @@ describe.each([2, 3] as const)('a signature in the format of cosign %i', (versio
 
     const changed = await push(signed.path);
     await expect(changed.verify(keys(key))).rejects.toThrow('has no cosign signature');
-    await copySignatures(signed, changed);
+    await copySignatures(registry, signed.path, signed.digest, changed.digest);
     await expect(changed.verify(keys(key))).rejects.toThrow(`it signs ${signed.digest} instead`);
   });
 
@@ -107,7 +97,7 @@ describe.each([2, 3] as const)('a signature in the format of cosign %i', (versio
     }
 
     const changed = await push(signed.path);
-    await copySignatures(signed, changed);
+    await copySignatures(registry, signed.path, signed.digest, changed.digest);
     await expect(changed.verify(keyless([SIGNER]))).rejects.toThrow(`it signs ${signed.digest} instead`);
   });
 

@@ -1,5 +1,4 @@
 import { ORDER_NAME } from '@beachhead/agents';
-import { openArtifactRepository, referrersTagOf, signatureArtifactsOf } from '@beachhead/charts';
 import { ConfigMap, Profile, ReleaseOrder, type ChartEntry } from '@beachhead/core';
 import { locateProgram } from '@beachhead/local-fleet';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
@@ -9,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beachhead, packChart, useFleet, type IndexRepository } from '../../harness/index.ts';
 import { startIndexRepository } from '../../harness/servers/index-repository.ts';
-import { cosignKey, cosignSign, type CosignKey } from '../../harness/signing/cosign.ts';
+import { copySignatures, cosignKey, cosignSign, type CosignKey } from '../../harness/signing/cosign.ts';
 import { gpgKey, signedChart, type GpgKey } from '../../harness/signing/provenance.ts';
 import { standInSigstore, type StandInSigstore } from '../../harness/signing/sigstore.ts';
 import { Tenant } from '../profile-deployer/tenant.ts';
@@ -54,18 +53,6 @@ async function runs(tenant: Tenant, version: string): Promise<void> {
   await tenant.settled('web');
 }
 
-/** Stores the signatures of one tag where those of another belong. */
-async function copySignatures(path: string, from: string, to: string): Promise<void> {
-  const { signal } = new AbortController();
-  const repository = openArtifactRepository({ url: registry.url(path), plainHttp: true });
-  const [signed = '', other = ''] = await Promise.all([from, to].map((tag) => repository.resolve(tag, signal)));
-  for await (const { tag, manifest, blobs } of signatureArtifactsOf(repository, signed, signal)) {
-    const layers = manifest.layers.map((layer) => ({ ...layer, bytes: blobs.get(layer.digest)! }));
-    const copy = await registry.pushArtifact(path, tag && `${referrersTagOf(other)}.sig`, layers);
-    if (!tag) await registry.pushIndex(path, referrersTagOf(other), [copy]);
-  }
-}
-
 test.concurrent.each([
   [2, 'pull'],
   [3, 'push'],
@@ -90,7 +77,7 @@ test.concurrent.each([
   await declare(tenant, { ...BY_KEY, chartVersion: '2.0.0' });
   await tenant.settled('web', FAILED, /has no cosign signature/);
   await registry.push(tenant.namespace, { name: 'tiny', version: '3.0.0' });
-  await copySignatures(path, '1.0.0', '3.0.0');
+  await copySignatures(registry, path, '1.0.0', '3.0.0');
   await declare(tenant, { ...BY_KEY, chartVersion: '3.0.0' });
   await tenant.settled('web', FAILED, /it signs sha256:\w+ instead/);
   expect(await tenant.history('web')).toEqual(['1 deployed']);

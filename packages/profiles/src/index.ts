@@ -106,7 +106,7 @@ export { hasProxyTemplates, proxyProfileFor } from './proxies/proxy-profile-for.
 export { proxyMetadataFor, proxySourcesFor } from './proxies/proxy-sources.ts';
 
 // From profiles to what one cluster should run
-export { type ClusterName, namedClustersOf, selectorOf, targetsCluster } from './order/cluster-targets.ts';
+export { type ClusterName, hasTerms, namedClustersOf, selectorOf, targetsCluster } from './order/cluster-targets.ts';
 export { type ClusterValues, isTemplate, needsClusterValues } from './order/intent/cluster-values.ts';
 export { chartsOn, fieldTemplatesOf, withClusterValues, withFields } from './order/intent/cluster-values.ts';
 export {

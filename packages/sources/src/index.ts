@@ -2,7 +2,7 @@
 export type { BucketLimits } from './buckets/bucket-contents.ts';
 export { defaultBucketLimits, readBucket } from './buckets/read-bucket.ts';
 export { DEFAULT_GIT_SIZE, readGitRepository, sweepGitWork } from './git/read-git-repository.ts';
-export type { RemoteFiles, SourceReader } from './remote-files.ts';
+export { type RemoteFiles, type SourceReader, timeoutOf } from './remote-files.ts';
 
 // The artifact of an OCIRepository
 export { openOciRepository } from './oci/oci-access.ts';

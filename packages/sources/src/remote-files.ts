@@ -1,4 +1,6 @@
-import type { Hub } from '@beachhead/core';
+import { parseDuration, type Hub } from '@beachhead/core';
+
+const DEFAULT_TIMEOUT = 60_000;
 
 /** Who reads a source: source-fetcher, or the CLI while it makes a bundle. */
 export interface SourceReader {
@@ -14,4 +16,9 @@ export interface RemoteFiles {
   revision: string;
   /** `write` gets a gzipped tar and its revision, which is a later one if a reference has just moved. */
   save<T>(write: (content: AsyncIterable<Buffer> | Iterable<Buffer>, revision: string) => Promise<T>): Promise<T>;
+}
+
+/** How long one read of a source may take, in milliseconds. */
+export function timeoutOf({ timeout }: { timeout?: string }): number {
+  return parseDuration(timeout ?? '') || DEFAULT_TIMEOUT;
 }

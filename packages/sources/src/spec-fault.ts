@@ -1,3 +1,4 @@
+import { ChartError } from '@beachhead/charts';
 import { stall, titleOf, type KubeObject } from '@beachhead/core';
 
 /** What is wrong with one field, as both source-fetcher and `beachhead validate` can tell. */
@@ -12,4 +13,15 @@ export interface SpecFault {
 
 export function stallOnFaults(source: KubeObject, [first]: readonly SpecFault[]): void {
   if (first) throw stall(first.reason, `${first.field} of ${titleOf(source)} ${first.cause}. ${first.fix}.`);
+}
+
+/** The message of the ChartError that `attempt` throws, if it throws one. */
+export function causeOf(attempt: () => unknown): string | undefined {
+  try {
+    attempt();
+    return undefined;
+  } catch (error) {
+    if (error instanceof ChartError) return error.message;
+    throw error;
+  }
 }

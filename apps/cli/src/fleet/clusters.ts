@@ -43,9 +43,7 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
   const profiles = [...snapshot.list(ClusterProfile), ...snapshot.list(Profile)];
   const profilesByTitle = new Map(profiles.map((profile) => [titleOf(profile), profile]));
   const allDeclarations = clusterDeclarationsIn(snapshot);
-  const declared = new Map<string, ClusterDeclaration[]>();
-  for (const one of allDeclarations)
-    declared.set(keyOf(one.metadata), [...(declared.get(keyOf(one.metadata)) ?? []), one]);
+  const declared = byCluster(allDeclarations, ({ metadata }) => metadata);
   const generated = new Set(
     allDeclarations.flatMap((declaration) => {
       const profile = snapshot.get(ClusterProfile, { name: profileNameFor(declaration) });
@@ -55,11 +53,7 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
   const others = profiles.filter((profile) => !generated.has(profile));
   const origins = new Map(fleetDeclarationsOf(snapshot).map((origin) => [origin.profileTitle, origin]));
 
-  const summaries = new Map<string, ClusterSummary[]>();
-  for (const summary of snapshot.list(ClusterSummary)) {
-    const key = keyOf(clusterOf(summary));
-    summaries.set(key, [...(summaries.get(key) ?? []), summary]);
-  }
+  const summaries = byCluster(snapshot.list(ClusterSummary), clusterOf);
   const objects: KubeObject[] = [...allDeclarations, ...snapshot.list(SveltosCluster), ...snapshot.list(CapiCluster)];
   const names = [
     ...objects.map(({ metadata }) => metadata),
@@ -108,6 +102,15 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
         placements,
       };
     });
+}
+
+function byCluster<T>(items: readonly T[], nameOf: (item: T) => ObjectName): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(nameOf(item));
+    groups.set(key, [...(groups.get(key) ?? []), item]);
+  }
+  return groups;
 }
 
 function clusterOf({ metadata, spec }: ClusterSummary): ObjectName {

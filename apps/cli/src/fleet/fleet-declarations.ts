@@ -2,7 +2,12 @@ import { ClusterDeployment, ClusterProfile, findCondition, HelmChartProxy, keyOf
 import { matchesSelector, Profile, stateOf, titleOf } from '@beachhead/core';
 import type { EntrySettings, K0rdentMultiClusterService, KubeObject, State } from '@beachhead/core';
 import { apiOf, clustersSelectedBy, HMC, isDisabledOn, profileNameFor, proxyMetadataFor } from '@beachhead/profiles';
-import { releaseKeyOf, type FleetDeclaration as MultiClusterService, type ReleaseName } from '@beachhead/profiles';
+import {
+  hasTerms,
+  releaseKeyOf,
+  type FleetDeclaration as MultiClusterService,
+  type ReleaseName,
+} from '@beachhead/profiles';
 import { declarationStateOf, declarationTitleOf, multiClusterServicesIn } from './declarations.ts';
 import { statusOf, wantedServicesOf } from './declarations.ts';
 import { isSettled, notActedOn, troubleFrom, type Placement, type Trouble } from './placement.ts';
@@ -82,7 +87,7 @@ function ofService(object: MultiClusterService): FleetDeclaration {
   const [status, state] = [statusOf(object), declarationStateOf(object)];
   const { reason = 'Failed' } = state.ready ?? {};
   const { clusterSelector = {} } = spec ?? {};
-  const terms = Object.keys(clusterSelector.matchLabels ?? {}).length + (clusterSelector.matchExpressions?.length ?? 0);
+  const selectsAny = hasTerms(clusterSelector);
   const services = wantedServicesOf(object).map(
     ({ releaseName, releaseNamespace, field, template, failure, overrides, disable }) => {
       const { message } =
@@ -104,7 +109,7 @@ function ofService(object: MultiClusterService): FleetDeclaration {
     ...commonTo(object, state, status.releases ? undefined : state.ready),
     profileTitle: `${ClusterProfile.kind} ${profileNameFor(object)}`,
     services,
-    selects: (cluster) => !metadata.deletionTimestamp && terms > 0 && fits(clusterSelector, cluster),
+    selects: (cluster) => !metadata.deletionTimestamp && selectsAny && fits(clusterSelector, cluster),
   };
 }
 

@@ -1,22 +1,15 @@
 import type { ArtifactRepository } from '@beachhead/charts';
-import {
-  Failure,
-  findCondition,
-  HelmRepository,
-  OCIRepository,
-  parseDuration,
-  sameJson,
-  withDeadline,
-} from '@beachhead/core';
+import { findCondition, HelmRepository, OCIRepository, sameJson, withDeadline } from '@beachhead/core';
 import type { Artifact, Controller, Pass } from '@beachhead/core';
 import { ociFailure, ociFaultsOf, openOciRepository, pullOciArchive, resolveOciRef } from '@beachhead/sources';
-import { stallOnFaults, type OciRevision } from '@beachhead/sources';
+import { stallOnFaults, timeoutOf, type OciRevision } from '@beachhead/sources';
 import { cloudLogin } from '../cloud/cloud-login.ts';
 import { copyInMirror } from '../mirrors/mirrored-source.ts';
-import { OutdatedFailure, sourceController } from '../sources/source-controller.ts';
+import { sourceController } from '../sources/source-controller.ts';
 import { handledRequest } from '../sources/source.ts';
 import { recordIn, verificationOf } from '../sources/verification.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
+import { failureToStore, storeRevision } from './stored-files.ts';
 
 interface Settings {
   maxSize: number;
@@ -31,8 +24,6 @@ interface Origin {
   failureOf: (error: unknown) => unknown;
 }
 
-const DEFAULT_TIMEOUT = 60_000;
-
 /** Keeps an archive of the artifact that each `ref` names. A pass that finds nothing new pulls nothing. */
 export function ociRepositories(store: ArtifactStore, { maxSize, rootFile }: Settings): Controller {
   async function pull(
@@ -42,8 +33,7 @@ export function ociRepositories(store: ArtifactStore, { maxSize, rootFile }: Set
     signal: AbortSignal,
   ): Promise<Artifact> {
     const { annotations, content } = await pullOciArchive(source, repository, digest, { maxSize, signal });
-    const name = `${digest.split(':').at(-1)}.tar.gz`;
-    return { ...(await store.put(source, content, () => ({ name, revision }))), metadata: annotations };
+    return { ...(await storeRevision(store, source, content, revision)), metadata: annotations };
   }
 
   async function archive(source: OCIRepository, kept: Artifact | undefined, pass: Pass): Promise<Artifact> {
@@ -63,11 +53,7 @@ export function ociRepositories(store: ArtifactStore, { maxSize, rootFile }: Set
       return { ...artifact, metadata: Object.keys(metadata).length > 0 ? metadata : undefined };
     } catch (error) {
       const failure = failureOf(error);
-      if (!(failure instanceof Failure) || !found || kept?.revision === found.revision) throw failure;
-      throw new OutdatedFailure(failure, {
-        reason: 'NewRevision',
-        message: `new upstream revision '${found.revision}'`,
-      });
+      throw found ? failureToStore(failure, found.revision, kept) : failure;
     }
   }
 
@@ -80,10 +66,8 @@ export function ociRepositories(store: ArtifactStore, { maxSize, rootFile }: Set
       async fetch(source, kept, pass) {
         const { spec } = source;
         stallOnFaults(source, ociFaultsOf(spec));
-        const artifact = await withDeadline(
-          parseDuration(spec.timeout ?? '') || DEFAULT_TIMEOUT,
-          pass.signal,
-          (signal) => archive(source, kept, { ...pass, signal }),
+        const artifact = await withDeadline(timeoutOf(spec), pass.signal, (signal) =>
+          archive(source, kept, { ...pass, signal }),
         ).catch((error: unknown) => {
           throw ociFailure(error, source);
         });

@@ -4,7 +4,7 @@ import { OutdatedFailure } from '../sources/source-controller.ts';
 import type { Source } from '../sources/source.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 
-/** Downloads and stores the files. The archive is named after the hash in their revision. */
+/** Downloads and stores the files. */
 export async function storeFiles(
   store: ArtifactStore,
   source: Source,
@@ -12,11 +12,24 @@ export async function storeFiles(
   kept: Artifact | undefined,
 ): Promise<Artifact> {
   try {
-    return await files.save((content, revision) =>
-      store.put(source, content, () => ({ name: `${revision.split(':').at(-1)}.tar.gz`, revision })),
-    );
+    return await files.save((content, revision) => storeRevision(store, source, content, revision));
   } catch (error) {
-    if (!(error instanceof Failure) || kept?.revision === files.revision) throw error;
-    throw new OutdatedFailure(error, { reason: 'NewRevision', message: `new upstream revision '${files.revision}'` });
+    throw failureToStore(error, files.revision, kept);
   }
+}
+
+/** The archive is named after the hash in its revision. */
+export function storeRevision(
+  store: ArtifactStore,
+  source: Source,
+  content: AsyncIterable<Buffer> | Iterable<Buffer>,
+  revision: string,
+): Promise<Artifact> {
+  return store.put(source, content, () => ({ name: `${revision.split(':').at(-1)}.tar.gz`, revision }));
+}
+
+/** A Failure also says that the kept archive is outdated, if it is of another revision. */
+export function failureToStore(error: unknown, revision: string, kept: Artifact | undefined): unknown {
+  if (!(error instanceof Failure) || kept?.revision === revision) return error;
+  return new OutdatedFailure(error, { reason: 'NewRevision', message: `new upstream revision '${revision}'` });
 }

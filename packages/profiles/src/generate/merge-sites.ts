@@ -5,7 +5,7 @@ import { releaseKeyOf } from '../profile-annotations.ts';
 import type { ProfileContent } from './cluster-profile-for.ts';
 import type { Declared } from './declared.ts';
 import type { SiteGroup } from './resolve-sites.ts';
-import { KEPT, releasesIn, type Release } from './services/releases.ts';
+import { asKept, releasesIn, type Release } from './services/releases.ts';
 import { storedUsesOf, type SiteUses } from './templates/template-use.ts';
 
 type Merged = Pick<ProfileContent, 'releases' | 'variants' | 'sites'> & { groups: SiteGroup[] };
@@ -74,7 +74,7 @@ function differencesOf({ releases }: SiteGroup, listed: ReadonlyMap<string, Rele
   const own = new Map(releases.map((release) => [releaseKeyOf(release.entry), release]));
   const patches = [...listed].map(([key, release]) => {
     // Where a service has never resolved, another namespace's chart must not be installed in its place.
-    const here = own.get(key) ?? { ...release, settings: { ...release.settings, overrides: undefined, ...KEPT } };
+    const here = own.get(key) ?? asKept(release);
     return [key, mergePatch(partsOf(release), partsOf(here))] as const;
   });
   return Object.fromEntries(patches.filter(([, patch]) => Object.keys(patch).length > 0));

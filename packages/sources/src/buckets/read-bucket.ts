@@ -1,14 +1,12 @@
-import { parseDuration, type Bucket } from '@beachhead/core';
+import type { Bucket } from '@beachhead/core';
 import { setMaxListeners } from 'node:events';
-import type { RemoteFiles, SourceReader } from '../remote-files.ts';
+import { timeoutOf, type RemoteFiles, type SourceReader } from '../remote-files.ts';
 import { packTarball } from '../tarball/tarball.ts';
 import { filesOf, selectObjects, type BucketLimits } from './bucket-contents.ts';
 import { bucketFailure, BucketFault } from './bucket-fault.ts';
 import { bucketOptions } from './bucket-options.ts';
 import { revisionOf } from './listing.ts';
 import { S3Client } from './s3-client.ts';
-
-const DEFAULT_TIMEOUT = 60_000;
 
 export const defaultBucketLimits: Readonly<BucketLimits> = { size: 500 * 2 ** 20, objects: 100_000 };
 
@@ -18,11 +16,11 @@ export function readBucket<T>(
   reader: SourceReader & { limits: BucketLimits },
   use: (files: RemoteFiles) => Promise<T>,
 ): Promise<T> {
-  const { prefix, ignore, timeout = '' } = bucket.spec;
+  const { prefix, ignore } = bucket.spec;
   const fail = (error: unknown): never => {
     throw bucketFailure(error, bucket);
   };
-  return within(parseDuration(timeout) || DEFAULT_TIMEOUT, reader.signal, async (signal) => {
+  return within(timeoutOf(bucket.spec), reader.signal, async (signal) => {
     const client = new S3Client({ ...(await bucketOptions(bucket, reader)), signal });
     const objects = await selectObjects(client, { prefix, ignore, limits: reader.limits, signal });
     const revision = revisionOf(objects);

@@ -1,5 +1,5 @@
-import { parseDuration, withDeadline, type GitRepository } from '@beachhead/core';
-import type { RemoteFiles, SourceReader } from '../remote-files.ts';
+import { withDeadline, type GitRepository } from '@beachhead/core';
+import { timeoutOf, type RemoteFiles, type SourceReader } from '../remote-files.ts';
 import { secretIn } from '../secrets/named-secret.ts';
 import { packTarball } from '../tarball/tarball.ts';
 import { gitEnvironment } from './access.ts';
@@ -9,8 +9,6 @@ import { commitFiles } from './commit-files.ts';
 import { gitFailure } from './git-failure.ts';
 import { resolveRef, revisionOf } from './reference.ts';
 import { Workspace } from './workspace.ts';
-
-const DEFAULT_TIMEOUT = 60_000;
 
 /** In bytes, of a download and again of the files that are kept from it. */
 export const DEFAULT_GIT_SIZE: number = 500 * 2 ** 20;
@@ -45,7 +43,7 @@ export async function readGitRepository<T>(
     const secret = (await secretIn('secretRef', repository, hub))?.data;
     const proxy = await secretIn('proxySecretRef', repository, hub);
     const access = ca ? { ...secret, 'ca.crt': `${secret?.['ca.crt'] || secret?.caFile || ''}\n${ca}` } : secret;
-    return await withDeadline(parseDuration(spec.timeout ?? '') || DEFAULT_TIMEOUT, signal, (timed) =>
+    return await withDeadline(timeoutOf(spec), signal, (timed) =>
       Workspace.use(timed, async (workspace) => {
         const env = await gitEnvironment(workspace, url, access, proxy?.data);
         return use(await filesIn(new Clone(url, { workspace, env, maxSize }), timed));

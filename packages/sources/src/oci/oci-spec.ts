@@ -1,6 +1,6 @@
-import { ChartError, isTag, openArtifactRepository, tagChooser } from '@beachhead/charts';
+import { isTag, openArtifactRepository, tagChooser } from '@beachhead/charts';
 import type { OCIRepository } from '@beachhead/core';
-import type { SpecFault } from '../spec-fault.ts';
+import { causeOf, type SpecFault } from '../spec-fault.ts';
 import { verifyFaultsOf } from '../verify/verify-spec.ts';
 
 type Spec = OCIRepository['spec'];
@@ -37,14 +37,4 @@ export function ociFaultsOf(spec: Spec, at = 'spec'): SpecFault[] {
     add('ignore', 'cannot apply to a layer that is copied as it is', fix, 'UnsupportedField');
   }
   return [...faults, ...verifyFaultsOf(spec.verify, at)];
-}
-
-function causeOf(attempt: () => unknown): string | undefined {
-  try {
-    attempt();
-    return undefined;
-  } catch (error) {
-    if (error instanceof ChartError) return error.message;
-    throw error;
-  }
 }

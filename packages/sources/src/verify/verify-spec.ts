@@ -1,6 +1,6 @@
-import { ChartError, identityMatcher } from '@beachhead/charts';
+import { identityMatcher } from '@beachhead/charts';
 import { HelmRepository, type HelmChartSpec, type OCIRepository } from '@beachhead/core';
-import type { SpecFault } from '../spec-fault.ts';
+import { causeOf, type SpecFault } from '../spec-fault.ts';
 
 /** The reason of SourceVerified when it is False. */
 export const VERIFICATION_ERROR = 'VerificationError';
@@ -26,13 +26,8 @@ export function verifyFaultsOf(verify: OCIRepository['spec']['verify'], at = 'sp
     return fault('', 'is keyless with no identity, which would trust anyone who signs', fix);
   }
   return identities.flatMap((identity, index) => {
-    try {
-      identityMatcher([identity]);
-      return [];
-    } catch (error) {
-      if (!(error instanceof ChartError)) throw error;
-      return fault(`.matchOIDCIdentity[${index}]`, `cannot be used: ${error.message}`, 'Correct it');
-    }
+    const cause = causeOf(() => identityMatcher([identity]));
+    return cause ? fault(`.matchOIDCIdentity[${index}]`, `cannot be used: ${cause}`, 'Correct it') : [];
   });
 }
 

@@ -64,8 +64,9 @@ export async function layOver(
 
 function checkImmutable(kind: DefinedKind, live: KubeObject, wanted: KubeObject): void {
   const rule = kind.definition.spec['x-kubernetes-validations']?.find((one) => one.rule === 'self == oldSelf');
+  if (!rule) return;
   const [before, after] = [withDefaults(kind, live), wanted].map((object) => (object as AnyObject).spec);
-  if (rule && !sameJson(before, after)) throw new Error(`${titleOf(live)} exists, and ${rule.message}.`);
+  if (!sameJson(before, after)) throw new Error(`${titleOf(live)} exists, and ${rule.message}.`);
 }
 
 function withEncodedData({ stringData = {}, ...secret }: Secret): Secret {

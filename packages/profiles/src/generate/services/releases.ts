@@ -54,6 +54,11 @@ export interface ResolvedService extends Service {
 /** The settings of a release that stays as it is, or stays away. */
 export const KEPT: EntrySettings = { disable: true, keep: true };
 
+/** The same entry, but one that stays as it is on every cluster, whatever its overrides say. */
+export function asKept(release: Release): Release {
+  return { ...release, settings: { ...release.settings, overrides: undefined, ...KEPT } };
+}
+
 /** `before` is what the service's release has been made from so far. */
 export function resolveService(service: ResolvedService, reach: Reach, before?: TemplateUse): ResolvedService {
   const release = service.failure ?? attempt(() => releaseOf(service, reach, before));
@@ -115,7 +120,7 @@ export function releasesFor(
   // Sveltos, which reads no settings, would uninstall a release whose entry went.
   for (const key of kept.map(releaseKeyOf)) {
     const release = before.get(key);
-    if (release) releases.set(key, { ...release, settings: { ...release.settings, overrides: undefined, ...KEPT } });
+    if (release) releases.set(key, asKept(release));
   }
   if (services.some(({ failure }) => failure)) {
     for (const [key, release] of before) if (!releases.has(key)) releases.set(key, release);

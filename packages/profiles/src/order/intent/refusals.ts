@@ -17,10 +17,7 @@ export function refusalOfProfile(profile: AnyProfile): Failure | undefined {
 }
 
 /** The kinds mark the fields that are refused whatever they hold. These are refused for what they hold. */
-export function refusedValuesIn(
-  { deploymentType }: Pick<KustomizationRef, 'kind' | 'deploymentType'>,
-  field: string,
-): string[] {
+export function refusedValuesIn({ deploymentType }: Pick<KustomizationRef, 'deploymentType'>, field: string): string[] {
   return deploymentType === 'Local' ? [`${field}.deploymentType Local`] : [];
 }
 
