@@ -1,10 +1,11 @@
 /** What `npm test` leaves to `npm run test:slow`, so as to stay under eight minutes on two cores. */
 export const SLOW_SUITES = [
   'apps/',
+  'chart-operator/rendering\\.',
   'chart-webhook/',
   'cli/(bundle|chart-operator|cluster|install)\\.',
   'clusters/',
-  'core/informer\\.',
+  'core/(informer|kubeconfig)\\.',
   'fleet/(order|plan|removal-guard|rollouts)\\.',
   '(demo|harness|local-cluster)\\.',
   'health/',
@@ -12,8 +13,9 @@ export const SLOW_SUITES = [
   'k0rdent/',
   'limits\\.',
   'objects/',
-  'profile-deployer/(process|recovery)\\.',
+  'profile-deployer/(bad-input|process|recovery)\\.',
   'releases/',
+  'services/bad-input\\.',
   'signatures/',
   'sources/(oci-repository|store)\\.',
 ].map((pattern) => `/e2e/suites/${pattern}`);

@@ -15,6 +15,8 @@ const KINDS = [
   ...[ClusterSummary, MultiClusterService, ClusterProfile],
 ];
 const SEED = process.env.BEACHHEAD_FAULT_SEED ?? '1';
+// By default, enough for each kind to be late once.
+const RUNS = Number(process.env.BEACHHEAD_RESTORE_RUNS ?? KINDS.length);
 
 beforeAll(() => publishTemplates(fleet));
 
@@ -146,7 +148,7 @@ describe('a hub with every kind of declaration', () => {
     expect((await writes()).length).toBeGreaterThan(10);
   });
 
-  test.each([...Array(30).keys()])('is restored in random order %i, and no cluster sees a write', async (run) => {
+  test.each([...Array(RUNS).keys()])('is restored in random order %i, and no cluster sees a write', async (run) => {
     const backup = await backUp(team, { whole: run % 3 !== 2 });
     const order = new Dice(`${SEED} ${run}`).shuffle(backup);
     // Each kind in turn is late, so that the controllers have time to draw conclusions from its absence.
