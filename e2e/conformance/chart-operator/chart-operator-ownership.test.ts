@@ -109,7 +109,7 @@ test.concurrent('prunes nothing while an object cannot be applied, and names the
 });
 
 test.concurrent('installs a chart while more charts than there are workers wait for their registry', async () => {
-  const proxy = await fleet.addProxy(fleet.registry.host);
+  const proxy = await fleet.addProxy(fleet.registry);
   proxy.hang();
   const slow = await Promise.all([1, 2, 3].map(() => Team.join(fleet)));
   for (const team of slow) await team.ask({ chart: { path: `oci://${proxy.host}/slow/tiny:1.0.0`, plainHTTP: true } });
