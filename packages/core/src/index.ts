@@ -161,4 +161,5 @@ export type { Metrics } from './telemetry/metrics.ts';
 
 // Plain values
 export { parseDuration } from './values/duration.ts';
+export { groupBy } from './values/group-by.ts';
 export { canonicalJson, exactJson, hashOf, isRecord, parseExactJson, sameJson } from './values/json.ts';

@@ -2,6 +2,7 @@ import {
   CapiCluster,
   ClusterProfile,
   ClusterSummary,
+  groupBy,
   keyOf,
   Profile,
   SveltosCluster,
@@ -43,7 +44,7 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
   const profiles = [...snapshot.list(ClusterProfile), ...snapshot.list(Profile)];
   const profilesByTitle = new Map(profiles.map((profile) => [titleOf(profile), profile]));
   const allDeclarations = clusterDeclarationsIn(snapshot);
-  const declared = byCluster(allDeclarations, ({ metadata }) => metadata);
+  const declared = groupBy(allDeclarations, ({ metadata }) => keyOf(metadata));
   const generated = new Set(
     allDeclarations.flatMap((declaration) => {
       const profile = snapshot.get(ClusterProfile, { name: profileNameFor(declaration) });
@@ -53,7 +54,7 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
   const others = profiles.filter((profile) => !generated.has(profile));
   const origins = new Map(fleetDeclarationsOf(snapshot).map((origin) => [origin.profileTitle, origin]));
 
-  const summaries = byCluster(snapshot.list(ClusterSummary), clusterOf);
+  const summaries = groupBy(snapshot.list(ClusterSummary), (summary) => keyOf(clusterOf(summary)));
   const objects: KubeObject[] = [...allDeclarations, ...snapshot.list(SveltosCluster), ...snapshot.list(CapiCluster)];
   const names = [
     ...objects.map(({ metadata }) => metadata),
@@ -102,15 +103,6 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
         placements,
       };
     });
-}
-
-function byCluster<T>(items: readonly T[], nameOf: (item: T) => ObjectName): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(nameOf(item));
-    groups.set(key, [...(groups.get(key) ?? []), item]);
-  }
-  return groups;
 }
 
 function clusterOf({ metadata, spec }: ClusterSummary): ObjectName {

@@ -1,5 +1,5 @@
 import { isApiError, keyOf, type KubeClient, LocalChart, type Logger, messageOf } from '@beachhead/core';
-import { pause, retry, Secret } from '@beachhead/core';
+import { groupBy, pause, retry, Secret } from '@beachhead/core';
 import { inputOf, type Render } from '../render.ts';
 import { garbageIn } from './garbage.ts';
 import { APPLIED_LABEL, type Entry, entryOf, headNameOf, OWNER_LABEL, sealedIn } from './render-secrets.ts';
@@ -93,11 +93,8 @@ export class RenderStore {
 
   /** Removes the renders that no HelmChart asks for or runs, and the remains of saves that were cut short. */
   async collect(signal: AbortSignal, now: number = Date.now()): Promise<void> {
-    const byOwner = new Map<string, Entry[]>();
-    for (const entry of await this.#entries(OWNER_LABEL, signal)) {
-      const owner = JSON.stringify({ ...entry.subject, input: undefined });
-      byOwner.set(owner, [...(byOwner.get(owner) ?? []), entry]);
-    }
+    const stored = await this.#entries(OWNER_LABEL, signal);
+    const byOwner = groupBy(stored, ({ subject }) => JSON.stringify({ ...subject, input: undefined }));
     for (const entries of byOwner.values()) {
       for (const entry of garbageIn(entries, await this.#currentInput(entries[0]?.subject, signal), now)) {
         // A head that has changed since the list may be in use again, and its tails with it.

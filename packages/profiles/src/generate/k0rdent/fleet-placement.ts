@@ -1,5 +1,5 @@
 import { ClusterProfile, K0rdentMultiClusterService, keyOf, matchesSelector, progressing } from '@beachhead/core';
-import { stall, stateOf, SveltosCluster, wait } from '@beachhead/core';
+import { groupBy, stall, stateOf, SveltosCluster, wait } from '@beachhead/core';
 import type { ClusterDeployment, ClusterSummary, Failure, ObjectName, ObjectReference } from '@beachhead/core';
 import { hasTerms, namedClustersOf, usableSelector } from '../../order/cluster-targets.ts';
 import { cycleThrough } from '../../order/requirements/graph.ts';
@@ -141,10 +141,5 @@ function takingUp({ metadata }: Fleet): Failure {
 }
 
 function summariesByCluster(summaries: readonly ClusterSummary[]): Map<string, ClusterSummary[]> {
-  const byCluster = new Map<string, ClusterSummary[]>();
-  for (const summary of summaries) {
-    const key = keyOf({ namespace: summary.metadata.namespace, name: summary.spec.clusterName });
-    byCluster.set(key, [...(byCluster.get(key) ?? []), summary]);
-  }
-  return byCluster;
+  return groupBy(summaries, ({ metadata, spec }) => keyOf({ namespace: metadata.namespace, name: spec.clusterName }));
 }

@@ -1,6 +1,7 @@
 import {
   clip,
   Failure,
+  groupBy,
   progressing,
   wait,
   type ClusterProfile,
@@ -99,8 +100,7 @@ export function failureOf(standings: readonly Standing[], obstacle: Failure | un
       failure && failure !== shared && !isClusterReason(failure.reason) ? { releaseName, failure } : [],
     );
   // One cause is told once, however many services it stops.
-  const byCause = new Map<string, typeof own>();
-  for (const one of own) byCause.set(one.failure.message, [...(byCause.get(one.failure.message) ?? []), one]);
+  const byCause = groupBy(own, ({ failure }) => failure.message);
   const all = [
     ...(shared ? [{ failure: shared, text: shared.message }] : []),
     ...[...byCause.values()].flatMap((group) => {
