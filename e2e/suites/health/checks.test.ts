@@ -48,7 +48,11 @@ describe.each(MODES)('in %s mode', (mode) => {
       expect(await platform.revisions()).toEqual([1, 0]);
 
       await setGate(Object.values(clusters), name, 'open');
-      await platform.shows({ deployed: '2/2' }, { Ready: { status: 'True' }, Healthy: { status: 'True' } });
+      const ready = await platform.shows(
+        { deployed: '2/2' },
+        { Ready: { status: 'True' }, Healthy: { status: 'True' } },
+      );
+      expect(ready.status.rollout.phase).toBe('Complete');
       await setGate(clusters.canary, name, 'jammed');
       const message = containing(language === 'Lua' ? 'it is jammed' : 'check "gate"');
       await platform.shows({}, { Ready: { status: 'True' }, Healthy: { status: 'False', message } });

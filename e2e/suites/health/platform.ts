@@ -96,7 +96,8 @@ export class Platform {
 
   async deploy(services?: object | object[], spec?: object): Promise<void> {
     await this.declare(services, spec);
-    await this.shows({ deployed: '2/2' }, { Ready: { status: 'True' } });
+    const { status } = await this.shows({ deployed: '2/2' }, { Ready: { status: 'True' } });
+    expect(status?.rollout?.phase ?? 'Complete').toBe('Complete');
   }
 
   /** Waits for a status that answers the current spec, with these conditions by type. */

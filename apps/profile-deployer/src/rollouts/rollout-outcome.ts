@@ -67,7 +67,8 @@ function rolloutFailureOf(record: RolloutRecord, { failure, ready }: Outcome<Any
   const { phase, message } = record;
   const reason = rolloutReasonOf(record);
   if (reason) return (phase === 'RolledBack' ? stall : wait)(reason, message);
-  return phase !== 'Complete' && failure?.progressing ? progressing(`${ready?.message}; ${message}`) : failure;
+  if (phase === 'Complete' || (failure && !failure.progressing)) return failure;
+  return progressing(`${ready?.message}; ${message}`);
 }
 
 /**

@@ -1,6 +1,7 @@
 import { stall, STATE_ANNOTATION } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { summaryDetails } from '../../release-report.ts';
+import { firstRecordOf } from '../../rollout/rollout-record.ts';
 import { clusterProfileFor } from '../cluster-profile-for.ts';
 import { declaredInHmc } from '../hmc-declaration.ts';
 import { clusterStandingsOf, fleetFailureOf, tallyOf } from './fleet-roll-up.ts';
@@ -82,6 +83,20 @@ test('is ready despite a dead cluster that it is leaving, and forgets a deleted 
     tally: 'deployed on 1 of 1 clusters, 1 removing',
     failure: undefined,
   });
+});
+
+test.each([
+  ['Progressing', { reason: 'Progressing', message: 'deployed on 1 of 1 clusters; it is so' }],
+  ['Soaking', { reason: 'Progressing' }],
+  ['Halted', { reason: 'RolloutHalted' }],
+  ['Complete', undefined],
+])('with every cluster deployed and a rollout that is %s, fails with %j', (phase, expected) => {
+  const bare = clusterProfileFor(declaredInHmc(source), { targets: source.spec, releases: [] });
+  const state = { conditions: [], details: { rollout: { ...firstRecordOf(bare, 0), phase, message: 'it is so' } } };
+  const annotations = { ...bare.metadata.annotations, [STATE_ANNOTATION]: JSON.stringify(state) };
+  const rolling = { ...bare, metadata: { ...bare.metadata, annotations } };
+  const failure = fleetFailureOf({ services: [dns], profile: rolling }, rollUp(['deployed']).standings);
+  expect(failure).toEqual(expected && expect.objectContaining(expected));
 });
 
 test('says a fault of its own once, even with no cluster', () => {

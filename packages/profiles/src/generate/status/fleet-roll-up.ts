@@ -146,7 +146,9 @@ export function fleetFailureOf(
   if (stop) return wait(stop, `${tally}; ${rollout.message}`);
   const open = standings.filter(({ selected, state }) => (selected ? state !== 'Deployed' : state === 'Held'));
   const [first] = open;
-  if (!first?.failure) return own;
+  // The clusters report before the rollout does, and until it has, one that falls sick still halts it.
+  const ending = rollout && rollout.phase !== 'Complete' ? progressing(`${tally}; ${rollout.message}`) : undefined;
+  if (!first?.failure) return own ?? ending;
   if (own && first.failure.progressing) return own;
   if (rollout && first.failure.reason === AWAITING_ROLLOUT)
     return wait(AWAITING_ROLLOUT, `${tally}; ${rollout.message}`);
