@@ -10,6 +10,7 @@ export interface TcpProxy {
   /** Keeps connections open and accepts new ones, but passes no byte. */
   hang(): void;
   resume(): void;
+  /** Refuses connections for good. A client gives up on that at once, but tries again for some seconds after a reset. */
   close(): void;
 }
 

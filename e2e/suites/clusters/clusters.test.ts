@@ -242,7 +242,7 @@ test('remembers when a Cluster API cluster was last seen through a restart, with
   await tenant.profile('web', { clusterSelector: {}, clusterRefs, helmCharts: [tenant.entry('a')] });
   await tenant.settled('web', 'Deployed', EVERYWHERE);
 
-  proxy.cut();
+  proxy.close();
   await tenant.settled('web', 'ClusterUnreachable', /last seen at .* Last known: a 1\.0\.0 revision 1/);
   await hub.waitFor(SveltosCluster, tenant.named('dev'), ({ status }) => status.connectionStatus === 'Down');
   await hub.waitFor(SveltosCluster, tenant.named('dev'), (one) => stateOf(SveltosCluster, one).fresh);

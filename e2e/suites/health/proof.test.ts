@@ -1,5 +1,5 @@
 import { MultiClusterService, SveltosCluster } from '@beachhead/core';
-import { beforeAll, describe, expect, test } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
 import { eventually, SYSTEM_NAMESPACE, useFleet } from '../../harness/index.ts';
 import { APPS, containing, MODES, Platform, publishTemplates, staged } from './platform.ts';
 
@@ -37,24 +37,22 @@ test.concurrent('a window opens by the clock alone, in its time zone', async () 
   expect(Date.now()).toBeGreaterThanOrEqual(opens);
 });
 
-describe.each(MODES)('with a canary in %s mode', (mode) => {
-  test.concurrent('pausing the only canary of a halted rollout lets nothing through', async () => {
-    const platform = await running(mode);
-    await platform.declare({ template: 'v3' }, staged());
-    await platform.reaches('Halted', `${platform.name}/canary`);
-    const { output } = await platform.cli('status');
-    expect(output).toContain(`rollout of MultiClusterService ${platform.name}: the rollout is halted by`);
+test.concurrent.each(MODES)('pausing the only canary of a halted rollout lets nothing through (%s)', async (mode) => {
+  const platform = await running(mode);
+  await platform.declare({ template: 'v3' }, staged());
+  await platform.reaches('Halted', `${platform.name}/canary`);
+  const { output } = await platform.cli('status');
+  expect(output).toContain(`rollout of MultiClusterService ${platform.name}: the rollout is halted by`);
 
-    await platform.steer('pause', 'cluster/canary');
-    await platform.reaches(
-      'Blocked',
-      `stage "canary" has no cluster that has passed: ${platform.name}/canary is paused`,
-    );
-    await platform.shows({}, { Ready: { status: 'False', reason: 'RolloutBlocked' } });
-    expect(await platform.revisions()).toEqual([2, 1]);
-  });
+  await platform.steer('pause', 'cluster/canary');
+  await platform.reaches('Blocked', `stage "canary" has no cluster that has passed: ${platform.name}/canary is paused`);
+  await platform.shows({}, { Ready: { status: 'False', reason: 'RolloutBlocked' } });
+  expect(await platform.revisions()).toEqual([2, 1]);
+});
 
-  test.concurrent('a bad change in a ConfigMap is rolled back on the canary, and a good one soaks', async () => {
+test.concurrent.each(MODES)(
+  'a bad change in a ConfigMap is rolled back on the canary, and a good one soaks (%s)',
+  async (mode) => {
     const platform = await Platform.create(fleet, mode);
     const metadata = { namespace: SYSTEM_NAMESPACE, name: platform.name };
     const setValues = (values) => hub.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { values } });
@@ -75,9 +73,12 @@ describe.each(MODES)('with a canary in %s mode', (mode) => {
     await platform.reaches('Soaking', 'stage "canary" soaks until');
     expect(await platform.revisions()).toEqual([4, 1]);
     expect((await platform.cli('status')).output).toContain('stage "canary" soaks until');
-  });
+  },
+);
 
-  test.concurrent('a canary that falls sick during its soak halts the rollout, and soaks afresh', async () => {
+test.concurrent.each(MODES)(
+  'a canary that falls sick during its soak halts the rollout, and soaks afresh (%s)',
+  async (mode) => {
     const platform = await running(mode);
     await platform.declare({ template: 'v2' }, staged({ soak: '1h' }));
     const first = await platform.reaches('Soaking');
@@ -92,9 +93,12 @@ describe.each(MODES)('with a canary in %s mode', (mode) => {
 
     await platform.deploy({ template: 'v2' }, staged({ soak: '1s' }));
     expect(await platform.versions()).toEqual(['2.0.0', '2.0.0']);
-  });
+  },
+);
 
-  test.concurrent('with rollbackOnFailure it is rolled back, and retry tries the same change again', async () => {
+test.concurrent.each(MODES)(
+  'with rollbackOnFailure it is rolled back, and retry tries the same change again (%s)',
+  async (mode) => {
     const platform = await running(mode);
     await platform.declare({ template: 'v2' }, staged({ soak: '1h' }, { rollbackOnFailure: true }));
     await platform.reaches('Soaking');
@@ -105,20 +109,23 @@ describe.each(MODES)('with a canary in %s mode', (mode) => {
     await platform.steer('retry');
     await platform.reaches('Soaking');
     expect(await platform.revisions()).toEqual([4, 1]);
-  });
+  },
+);
 
-  test.concurrent('retry tries again what atomic has undone', async () => {
-    const platform = await running(mode, { options: { atomic: true } });
-    await platform.declare({ template: 'v3', options: { atomic: true } });
-    await platform.shows({ clusters: { failed: 2 }, services: [{ reason: 'RolledBack' }, { reason: 'RolledBack' }] });
-    expect(await platform.revisions()).toEqual([3, 3]);
-    await platform.steer('retry');
-    await eventually(async () => expect(await platform.revisions()).toEqual([5, 5]));
-    await platform.shows({ services: [{ reason: 'RolledBack' }, { reason: 'RolledBack' }] });
-    expect(await platform.revisions()).toEqual([5, 5]);
-  });
+test.concurrent.each(MODES)('retry tries again what atomic has undone (%s)', async (mode) => {
+  const platform = await running(mode, { options: { atomic: true } });
+  await platform.declare({ template: 'v3', options: { atomic: true } });
+  await platform.shows({ clusters: { failed: 2 }, services: [{ reason: 'RolledBack' }, { reason: 'RolledBack' }] });
+  expect(await platform.revisions()).toEqual([3, 3]);
+  await platform.steer('retry');
+  await eventually(async () => expect(await platform.revisions()).toEqual([5, 5]));
+  await platform.shows({ services: [{ reason: 'RolledBack' }, { reason: 'RolledBack' }] });
+  expect(await platform.revisions()).toEqual([5, 5]);
+});
 
-  test.concurrent('a rollout waits for the window of its canary, and retry --now covers one change', async () => {
+test.concurrent.each(MODES)(
+  'a rollout waits for the window of its canary, and retry --now covers one change (%s)',
+  async (mode) => {
     const platform = await running(mode);
     const { opens, ...activeWindow } = windowIn(6);
     const setWindow = (activeWindow) =>
@@ -140,8 +147,8 @@ describe.each(MODES)('with a canary in %s mode', (mode) => {
     const { from, to } = windowIn(-0.5);
     expect((await setWindow({ from, to })).spec?.paused).toBeFalsy();
     await platform.runs(['1.0.0', '1.0.0']);
-  });
-});
+  },
+);
 
 test.concurrent('a stage that selects no cluster holds back changes, unless it is optional', async () => {
   const platform = await running();

@@ -9,7 +9,7 @@ import {
   Profile,
   stateOf,
 } from '@beachhead/core';
-import { describe, expect, test } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import { beachhead, eventually, useFleet } from '../../harness/index.ts';
 import { APPS, MODES } from '../health/platform.ts';
 import { crdOf, ref, Team, TEMPLATE, yamlOf } from './team.ts';
@@ -17,8 +17,28 @@ import { crdOf, ref, Team, TEMPLATE, yamlOf } from './team.ts';
 const fleet = useFleet({ apps: APPS });
 const { hub } = fleet;
 
-describe.each(MODES)('in %s mode', (mode) => {
-  test.concurrent('a ConfigMap is a release that helm can read, and is upgraded, repaired and removed', async () => {
+// First, so that the others run while it waits for a chart to bring the kind.
+test.concurrent('names a kind that nothing brings, and goes on when it comes', async () => {
+  const team = await Team.create(fleet);
+  const { tenant, namespace } = team;
+  await team.source('all', [
+    team.object('a'),
+    { apiVersion: `${namespace}.example/v1`, kind: 'Widget', metadata: tenant.named('w') },
+  ]);
+  await tenant.profile('web', { policyRefs: [ref('all')] });
+  await tenant.settled(
+    'web',
+    'KindMissing',
+    /Widget \S+\/w needs the kind Widget of \S+, which the cluster does not serve/,
+  );
+  expect(await tenant.installed('a')).toBeUndefined();
+  await tenant.workload.apply(crdOf(`${namespace}.example`));
+  await tenant.settled('web');
+});
+
+test.concurrent.each(MODES)(
+  'a ConfigMap is a release that helm can read, and is upgraded, repaired and removed (%s)',
+  async (mode) => {
     const team = await Team.create(fleet, mode);
     const { tenant, namespace } = team;
     const group = `${namespace}.example`;
@@ -57,37 +77,40 @@ describe.each(MODES)('in %s mode', (mode) => {
     await tenant.deleteProfile('web');
     expect([await team.history(release), await tenant.installed('a')]).toEqual([[], undefined]);
     expect((await client.get(Namespace, { name: namespace })).metadata.deletionTimestamp).toBeUndefined();
-  });
+  },
+);
 
-  test.concurrent(
-    'objects wait for the kind that a chart brings, and a chart gets the object that it waits for',
-    async () => {
-      const team = await Team.create(fleet, mode);
-      const { tenant, namespace } = team;
-      const group = `${namespace}.example`;
-      await fleet.registry.push(namespace, { name: 'kinds', templates: { 'crd.yaml': yamlOf(crdOf(group)) } });
-      await team.source('widget', [
-        { apiVersion: `${group}/v1`, kind: 'Widget', metadata: tenant.named('w') },
-        team.object('a'),
-      ]);
-      await team.source('early', [team.object('needed')]);
-      const needed = { name: 'needed', version: 'v1', kind: 'ConfigMap', namespace, featureID: 'Helm' };
-      await tenant.profile('web', {
-        helmCharts: [tenant.entry('kinds', { chartName: 'kinds' })],
-        policyRefs: [ref('early'), ref('widget')],
-        preDeployChecks: [needed],
-      });
+test.concurrent.each(MODES)(
+  'objects wait for the kind that a chart brings, and a chart gets the object that it waits for (%s)',
+  async (mode) => {
+    const team = await Team.create(fleet, mode);
+    const { tenant, namespace } = team;
+    const group = `${namespace}.example`;
+    await fleet.registry.push(namespace, { name: 'kinds', templates: { 'crd.yaml': yamlOf(crdOf(group)) } });
+    await team.source('widget', [
+      { apiVersion: `${group}/v1`, kind: 'Widget', metadata: tenant.named('w') },
+      team.object('a'),
+    ]);
+    await team.source('early', [team.object('needed')]);
+    const needed = { name: 'needed', version: 'v1', kind: 'ConfigMap', namespace, featureID: 'Helm' };
+    await tenant.profile('web', {
+      helmCharts: [tenant.entry('kinds', { chartName: 'kinds' })],
+      policyRefs: [ref('early'), ref('widget')],
+      preDeployChecks: [needed],
+    });
 
-      await tenant.settled('web');
-      expect(await team.history(await team.releaseOf('a'))).toEqual(['1 deployed']);
-      const events = await hub.client.list(KubeEvent, { namespace });
-      expect(
-        events.filter(({ type, involvedObject }) => type === 'Warning' && involvedObject.kind === 'ClusterSummary'),
-      ).toEqual([]);
-    },
-  );
+    await tenant.settled('web');
+    expect(await team.history(await team.releaseOf('a'))).toEqual(['1 deployed']);
+    const events = await hub.client.list(KubeEvent, { namespace });
+    expect(
+      events.filter(({ type, involvedObject }) => type === 'Warning' && involvedObject.kind === 'ClusterSummary'),
+    ).toEqual([]);
+  },
+);
 
-  test.concurrent('an object keeps its UID as it moves between entries, and out of a chart', async () => {
+test.concurrent.each(MODES)(
+  'an object keeps its UID as it moves between entries, and out of a chart (%s)',
+  async (mode) => {
     const team = await Team.create(fleet, mode);
     const { tenant } = team;
     await team.source('first', [team.object('stays')]);
@@ -111,9 +134,12 @@ describe.each(MODES)('in %s mode', (mode) => {
     await Promise.all([team.has('moves', 'three'), team.has('wrapper'), team.lacks('stays'), team.lacks('other')]);
     expect([await uidOf('moves'), await uidOf('wrapper')]).toEqual(uids);
     expect(await tenant.history('wrapper')).toEqual([]);
-  });
+  },
+);
 
-  test.concurrent('the lower tier gets an object that two profiles have, and hands it back', async () => {
+test.concurrent.each(MODES)(
+  'the lower tier gets an object that two profiles have, and hands it back (%s)',
+  async (mode) => {
     const team = await Team.create(fleet, mode);
     const { tenant } = team;
     await team.source('weak', [team.object('shared', 'weak'), team.object('own')]);
@@ -135,9 +161,12 @@ describe.each(MODES)('in %s mode', (mode) => {
     expect((await team.has('shared', 'weak')).metadata.uid).toBe(metadata.uid);
     await tenant.settled('weak');
     expect(await team.history(await team.releaseOf('own'))).toEqual(['1 deployed']);
-  });
+  },
+);
 
-  test.concurrent('a source that is missing, empty or broken prunes nothing, and says where', async () => {
+test.concurrent.each(MODES)(
+  'a source that is missing, empty or broken prunes nothing, and says where (%s)',
+  async (mode) => {
     const team = await Team.create(fleet, mode);
     const { tenant } = team;
     await team.source('all', [team.object('a')]);
@@ -168,8 +197,8 @@ describe.each(MODES)('in %s mode', (mode) => {
     });
     await tenant.deleteProfile('web');
     await team.lacks('a');
-  });
-});
+  },
+);
 
 test.concurrent('entries of one profile settle an object by their own tiers, and the rest is applied', async () => {
   const team = await Team.create(fleet);
@@ -241,24 +270,6 @@ test.concurrent('force recreates an object for an immutable field, and never for
   await team.source('all', fixed('three', { 'no key': 'x' }));
   await tenant.settled('web', 'UpgradeFailed', /no key/);
   expect((await team.has('a', 'two')).metadata.uid).toBe(metadata.uid);
-});
-
-test.concurrent('names a kind that nothing brings, and goes on when it comes', async () => {
-  const team = await Team.create(fleet);
-  const { tenant, namespace } = team;
-  await team.source('all', [
-    team.object('a'),
-    { apiVersion: `${namespace}.example/v1`, kind: 'Widget', metadata: tenant.named('w') },
-  ]);
-  await tenant.profile('web', { policyRefs: [ref('all')] });
-  await tenant.settled(
-    'web',
-    'KindMissing',
-    /Widget \S+\/w needs the kind Widget of \S+, which the cluster does not serve/,
-  );
-  expect(await tenant.installed('a')).toBeUndefined();
-  await tenant.workload.apply(crdOf(`${namespace}.example`));
-  await tenant.settled('web');
 });
 
 test.concurrent(

@@ -128,7 +128,7 @@ test.concurrent("reaches no other namespace's cluster, by reference or by select
 
 test.concurrent('reports a cluster that is down, and deploys once its kubeconfig is rotated', async () => {
   const proxy = await fleet.addProxy(fleet.workloads[0]);
-  proxy.cut();
+  proxy.close();
   const tenant = await Tenant.create(fleet, { kubeconfig: fleet.workloads[0].kubeconfigVia(proxy.host) });
   await tenant.profile('web', { helmCharts: [tenant.entry('a')] });
   await tenant.settled('web', 'ClusterUnreachable', /SveltosCluster .*\/dev: cannot reach .*Check that/);
