@@ -2,8 +2,9 @@ import { entriesOf, openIndexRepository, openRepository, readMetadata } from '@b
 import { parseChartPath, pullChartPath } from '@beachhead/charts';
 import type { Repository, RepositoryOptions } from '@beachhead/charts';
 import { hashOf } from '@beachhead/core';
+import { shownUrl } from '@beachhead/fleet';
 import { buffer } from 'node:stream/consumers';
-import { shownUrl, withFix, type ChartOrigin } from './chart-origin.ts';
+import { withFix, type ChartOrigin } from './chart-origin.ts';
 import { proofsOf, type Proofs } from './chart-proofs.ts';
 import { sizeText, tell } from './progress.ts';
 import type { UserLogins } from './logins/user-logins.ts';

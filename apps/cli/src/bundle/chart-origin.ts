@@ -77,11 +77,6 @@ function secretsNamed(
   return { login, tls, absent: [...new Set(absent)] };
 }
 
-/** Without a password before the host or a token in the query. */
-export function shownUrl(url: string): string {
-  return url.replace(/^(\w+:\/\/)[^/]*@/, '$1').replace(/\/*([?#].*)?$/s, '');
-}
-
 /** A failure to reach a repository, with what the person at this machine can do about it. */
 export function withFix(
   error: unknown,

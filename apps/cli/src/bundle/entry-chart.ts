@@ -1,8 +1,9 @@
 import { buildChart, defaultLimits, readMetadata } from '@beachhead/charts';
 import type { ObjectName, SecretReference } from '@beachhead/core';
+import { shownUrl } from '@beachhead/fleet';
 import { chartInSourceOf, confinementOf, type ChartInSource, type OrderedChart } from '@beachhead/profiles';
 import { repositoryChart } from '@beachhead/releases';
-import { originOfEntry, shownUrl } from './chart-origin.ts';
+import { originOfEntry } from './chart-origin.ts';
 import type { DeclaredRelease } from './needed-charts.ts';
 import { pulledChart, type SourceChart } from './source-charts.ts';
 import type { NeededSources } from './sources/needed-sources.ts';

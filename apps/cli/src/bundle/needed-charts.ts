@@ -12,6 +12,7 @@ import {
   Profile,
   titleOf,
 } from '@beachhead/core';
+import { shownUrl } from '@beachhead/fleet';
 import { intentOf, isClusterReason, releaseKeyOf, sourceTitleOf } from '@beachhead/profiles';
 import { chartOfTemplate, filesOfTemplate, isChartTemplate, usesHelmChart } from '@beachhead/profiles';
 import type { AnyProfile, AnyTemplate, ChartInSource, ChartIntent } from '@beachhead/profiles';
@@ -20,7 +21,7 @@ import { fetchCharts, templatesIn, type HubSettings } from '../plan/overlay/fetc
 import { generateProfiles } from '../plan/overlay/generated-profiles.ts';
 import type { HubOverlay } from '../plan/overlay/hub-overlay.ts';
 import type { Download } from './chart-downloads.ts';
-import { originOfLocalChart, shownUrl } from './chart-origin.ts';
+import { originOfLocalChart } from './chart-origin.ts';
 import { chartInSource, entryChart } from './entry-chart.ts';
 import type { ReleaseVariants, ValueSets } from './release-variants.ts';
 import { NOT_BUNDLED, pulledChart, SourceCharts, type SourceChart } from './source-charts.ts';

@@ -1,8 +1,9 @@
 import { ChartError, pushBundle, type Bundle, type Credentials } from '@beachhead/charts';
+import { shownUrl } from '@beachhead/fleet';
 import { text } from 'node:stream/consumers';
 import { warn } from '../status/layout.ts';
 import { readCaFile } from './logins/ca-file.ts';
-import { shownUrl, withFix } from './chart-origin.ts';
+import { withFix } from './chart-origin.ts';
 import { contentsText, sizeText, tell } from './progress.ts';
 import { UserLogins } from './logins/user-logins.ts';
 

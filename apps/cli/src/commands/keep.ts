@@ -1,9 +1,9 @@
 import { ClusterProfile, Profile, titleOf, type KubeClient } from '@beachhead/core';
+import { heldOnHub, type Held } from '@beachhead/fleet';
 import type { AnyProfile } from '@beachhead/profiles';
 import { Command } from 'commander';
 import { connectToHub } from '../hub-options.ts';
-import { heldOnHub, noneHeld, printRemovals, withRemovalOptions } from '../removals/held-on-hub.ts';
-import type { Held, RemovalOptions } from '../removals/held-on-hub.ts';
+import { noneHeld, printRemovals, withRemovalOptions, type RemovalOptions } from '../removal-options.ts';
 
 const HELP = `
 A deletion cannot be taken back while its removals are held. This lets it end with nothing

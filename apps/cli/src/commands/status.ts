@@ -1,9 +1,15 @@
 import { sameJson } from '@beachhead/core';
+import {
+  fleetReportOf,
+  inert,
+  isEmpty,
+  placeOf,
+  readHub,
+  watchHub,
+  type FleetReport,
+  type HubScope,
+} from '@beachhead/fleet';
 import { Command } from 'commander';
-import { fleetReportOf, isEmpty, type FleetReport } from '../fleet/fleet-report.ts';
-import { inert } from '../fleet/inert.ts';
-import { readHub, watchHub, type HubScope } from '../fleet/read-hub.ts';
-import { placeOf } from '../fleet/snapshot.ts';
 import { connectToHub, withHubOptions, type HubOptions } from '../hub-options.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
 import { terminalWidth, warn, wrap } from '../status/layout.ts';

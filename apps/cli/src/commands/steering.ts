@@ -1,9 +1,7 @@
 import type { KubeClient } from '@beachhead/core';
+import { inert, kindWordsFor, pause, promote, resume, retry, targetOf, type Target, type Verb } from '@beachhead/fleet';
 import { Command } from 'commander';
-import { inert } from '../fleet/inert.ts';
 import { connectToHub, withHubOptions, type HubOptions } from '../hub-options.ts';
-import { kindWordsFor, targetOf, type Target, type Verb } from '../steering/target.ts';
-import { pause, promote, resume, retry } from '../steering/verbs.ts';
 
 type Options = HubOptions & { now?: boolean };
 

@@ -1,14 +1,10 @@
 import { keyOf, type LocalChart } from '@beachhead/core';
+import { chooseSubjects, diagnose, diagnoseChart, readHub, withAgent, type Choice } from '@beachhead/fleet';
 import { Command } from 'commander';
-import { readHub } from '../fleet/read-hub.ts';
-import { chooseSubjects, type Choice } from '../fleet/subjects.ts';
 import { connectToHub, withHubOptions, type HubOptions } from '../hub-options.ts';
-import { diagnoseChart } from '../local-charts/chart-diagnosis.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
 import { terminalWidth, warn } from '../status/layout.ts';
-import { diagnose } from '../why/diagnosis.ts';
-import { withAgent } from '../why/read-agent.ts';
-import { diagnosisLines, treeOf } from '../why/tree.ts';
+import { diagnosisLines, treeOf } from '../status/why-tree.ts';
 
 type WhyOptions = HubOptions & OutputOptions & Pick<Choice, 'chart'>;
 

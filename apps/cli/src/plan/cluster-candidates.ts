@@ -1,7 +1,7 @@
 import { ClusterProfile, ClusterSummary, Profile, titleOf, type KubeObject } from '@beachhead/core';
+import { profileTitleOf } from '@beachhead/fleet';
 import { profilesReaching, recordedIn, releaseReportsOf } from '@beachhead/profiles';
 import type { Candidate, SummaryReports } from '@beachhead/profiles';
-import { profileTitleOf } from '../fleet/profile-releases.ts';
 import type { HubOverlay } from './overlay/hub-overlay.ts';
 
 export interface ReportedCandidate extends Candidate {

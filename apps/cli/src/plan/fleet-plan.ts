@@ -1,9 +1,8 @@
 import { CapiCluster, ClusterProfile, Profile, SveltosCluster, titleOf } from '@beachhead/core';
+import { readHub, readListing, Snapshot } from '@beachhead/fleet';
 import { intentOf, isGone, SERVICE_APIS } from '@beachhead/profiles';
 import { TemplateRenderer, ClusterValuesResolver } from '@beachhead/releases';
 import PQueue from 'p-queue';
-import { readHub, readListing } from '../fleet/read-hub.ts';
-import { Snapshot } from '../fleet/snapshot.ts';
 import type { HubAccess } from '../hub-options.ts';
 import { openScratchPool } from '../manifests/scratch-pool.ts';
 import { ChartArchives } from './overlay/chart-archives.ts';

@@ -1,5 +1,4 @@
-import { inert } from '../fleet/inert.ts';
-import { counted, nameSome } from '../status/layout.ts';
+import { counted, inert, nameSome } from '@beachhead/fleet';
 import { colors } from '../terminal.ts';
 import type { FleetPlan } from './fleet-plan.ts';
 import type { ObjectDiff } from './diff/object-diff.ts';

@@ -1,8 +1,7 @@
 import { keyOf, type ObjectName } from '@beachhead/core';
+import { counted, hasFailed, nameSome, type ClusterReport, type ServiceState } from '@beachhead/fleet';
 import { isClusterReason, REMOVAL_HELD } from '@beachhead/profiles';
-import { hasFailed, type ClusterReport } from '../fleet/fleet-report.ts';
-import type { ServiceState } from '../fleet/placement.ts';
-import { counted, fold, MARKS, nameSome, paint, wrap, type Tone } from './layout.ts';
+import { fold, MARKS, paint, wrap, type Tone } from './layout.ts';
 
 /** One thing that is true of a cluster, of one of its services, or of a HelmChart. */
 export interface Finding {

@@ -1,7 +1,7 @@
-import type { ClusterReport } from '../fleet/fleet-report.ts';
+import { counted, nameSome, shorten, type ClusterReport } from '@beachhead/fleet';
 import { colors } from '../terminal.ts';
 import { findingsOf, labelling, problemLines, tallyOf, toneOf, worstFirst } from './findings.ts';
-import { counted, fold, MARKS, nameSome, paint, shorten, type Tone } from './layout.ts';
+import { fold, MARKS, paint, type Tone } from './layout.ts';
 
 export interface GridOptions {
   width: number;

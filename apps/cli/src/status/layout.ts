@@ -17,10 +17,6 @@ export function warn(warnings: readonly string[]): void {
   for (const warning of warnings) console.error(`warning: ${warning}`);
 }
 
-export function shorten(text: string, width: number): string {
-  return text.length > width ? `${text.slice(0, Math.max(width - 1, 0))}…` : text;
-}
-
 /** Breaks at spaces only, so that a name or an address can still be copied. */
 export function wrap(text: string, width: number, indent: string): string[] {
   const lines: string[] = [];
@@ -30,19 +26,6 @@ export function wrap(text: string, width: number, indent: string): string[] {
     else lines.push(indent + word);
   }
   return lines;
-}
-
-/** As many names as fit, and a count of the others: `dev, prod +198`. */
-export function nameSome(names: readonly string[], width: number): string {
-  const rest = (count: number): string => (count < names.length ? ` +${names.length - count}` : '');
-  const first = (count: number): string => names.slice(0, count).join(', ');
-  let count = 1;
-  while (count < names.length && (first(count + 1) + rest(count + 1)).length <= width) count += 1;
-  return shorten(first(count), width - rest(count).length) + rest(count);
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** Items with equal keys together, in the order in which each key first came. */

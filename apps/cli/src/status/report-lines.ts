@@ -1,5 +1,5 @@
-import type { FleetReport } from '../fleet/fleet-report.ts';
-import { chartFindingsOf, chartTableLines, chartTallyOf } from '../local-charts/chart-lines.ts';
+import { type FleetReport } from '@beachhead/fleet';
+import { chartFindingsOf, chartTableLines, chartTallyOf } from './chart-lines.ts';
 import { findingsOf, problemLines, tallyOf, type Finding } from './findings.ts';
 import { statusLines, type GridOptions } from './grid.ts';
 

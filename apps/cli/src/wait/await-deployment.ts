@@ -1,10 +1,16 @@
 import { withDeadline } from '@beachhead/core';
+import {
+  fleetReportOf,
+  inert,
+  isEmpty,
+  placeOf,
+  verdictOn,
+  watchHub,
+  type Choice,
+  type FleetReport,
+  type HubScope,
+} from '@beachhead/fleet';
 import { stripVTControlCharacters } from 'node:util';
-import { fleetReportOf, isEmpty, type FleetReport } from '../fleet/fleet-report.ts';
-import { inert } from '../fleet/inert.ts';
-import { watchHub, type HubScope } from '../fleet/read-hub.ts';
-import { placeOf } from '../fleet/snapshot.ts';
-import type { Choice } from '../fleet/subjects.ts';
 import { foldedLines, problemLines } from '../status/findings.ts';
 import { terminalWidth, warn } from '../status/layout.ts';
 import { allFindingsOf, fullTallyOf } from '../status/report-lines.ts';
@@ -48,16 +54,6 @@ export function awaitDeployment(hub: HubScope, patience: Patience, tell: (line: 
     }
     return givenUp(report, `timed out after ${patience.timeout / 1000}s`);
   });
-}
-
-export function verdictOn(
-  { clusters, charts }: FleetReport,
-  { failFast }: Pick<Patience, 'failFast'>,
-): 'deployed' | 'hopeless' | 'open' {
-  const all = [...clusters, ...charts];
-  if (all.every(({ state }) => ['Ready', 'Paused', 'DryRun'].includes(state))) return 'deployed';
-  const broken = all.some(({ state }) => ['Failed', 'Unreachable', 'Degraded'].includes(state));
-  return all.some(({ stalled }) => stalled) || (failFast && broken) ? 'hopeless' : 'open';
 }
 
 function obstacleIn({ clusters, charts }: FleetReport): string {

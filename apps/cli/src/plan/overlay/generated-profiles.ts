@@ -1,6 +1,7 @@
 import { ClusterProfile, ClusterSummary, Failure, HelmChartProxy, ClusterDeployment } from '@beachhead/core';
 import { K0rdentMultiClusterService, Profile, ServiceTemplateChain, titleOf, withDefaults } from '@beachhead/core';
 import type { DefinedKind, KubeObject } from '@beachhead/core';
+import { clusterDeclarationsIn, declarationTitleOf, multiClusterServicesIn, profileTitleOf } from '@beachhead/fleet';
 import { attempt, generateProfile, isGeneratedFrom, profileNameFor, proxyMetadataFor } from '@beachhead/profiles';
 import {
   apiOf,
@@ -11,8 +12,6 @@ import {
   releaseKeyOf,
 } from '@beachhead/profiles';
 import type { AnyDeclaration, AnyProfile } from '@beachhead/profiles';
-import { clusterDeclarationsIn, declarationTitleOf, multiClusterServicesIn } from '../../fleet/declarations.ts';
-import { profileTitleOf } from '../../fleet/profile-releases.ts';
 import { fold } from '../../status/layout.ts';
 import type { HubOverlay } from './hub-overlay.ts';
 

@@ -1,0 +1,84 @@
+import { ClusterProfile, stateOf, titleOf, type ClusterSummary } from '@beachhead/core';
+import { apiOf, isGeneratedFrom, OVERRIDDEN, profileNameFor, releaseKeyOf } from '@beachhead/profiles';
+import type { ClusterDeclaration } from '@beachhead/profiles';
+import { declarationStateOf, statusOf, wantedServicesOf } from './declarations.ts';
+import { holdFor, notActedOn, troubleFrom, type Placement, type ServiceReport, type Trouble } from './placement.ts';
+import { profileTitleOf, reportsOf } from './profile-releases.ts';
+import type { Snapshot } from '../hub/snapshot.ts';
+
+type Standing = Pick<ServiceReport, 'state' | 'reason' | 'message'>;
+
+/** The services that a ManagedCluster or ClusterDeployment lists, then those that it is still removing. */
+export function declaredServices(
+  declaration: ClusterDeclaration,
+  summaries: readonly ClusterSummary[],
+  snapshot: Snapshot,
+): Placement[] {
+  const name = profileNameFor(declaration);
+  const stored = snapshot.get(ClusterProfile, { name });
+  const profile = stored && isGeneratedFrom(stored, declaration) ? stored : undefined;
+  const profileTitle = `${ClusterProfile.kind} ${name}`;
+  const summary = summaries.find((candidate) => profileTitleOf(candidate) === profileTitle);
+  const evidence = { declaration, profileTitle, profile, summary, reports: reportsOf(profile, summary) };
+
+  const statuses = (statusOf(declaration).services ?? []).flatMap(({ name, namespace, ...status }) =>
+    name && namespace ? { ...status, releaseName: name, releaseNamespace: namespace } : [],
+  );
+  const statusByKey = new Map(statuses.map((status) => [releaseKeyOf(status), status]));
+  const listed = new Map(wantedServicesOf(declaration).map((service) => [releaseKeyOf(service), service]));
+  const leftovers = statuses.filter((status) => !listed.has(releaseKeyOf(status)));
+  const { fresh } = declarationStateOf(declaration);
+  const goesOn =
+    'stopOnConflict' in declaration.spec
+      ? !declaration.spec.stopOnConflict
+      : profile?.spec.continueOnConflict !== false;
+
+  return [...listed.values(), ...leftovers].map((entry) => {
+    const { releaseName, releaseNamespace } = entry;
+    const status = statusByKey.get(releaseKeyOf(entry));
+    const { state, version, message, conditions, health, healthMessage } = status ?? {};
+    // On its way along a chain, a service runs another template than it names.
+    const template = (fresh && status?.template) || entry.template;
+    const reason = state === 'Deployed' ? undefined : (conditions ? conditions[0] : status)?.reason;
+    const standing: Standing =
+      fresh && state && !declaration.metadata.deletionTimestamp
+        ? { state: holdFor(reason) ?? state, message, reason }
+        : (declarationTroubleOf(declaration) ?? pending(notActedOn('profile-generator', titleOf(declaration))));
+    const service = {
+      name: releaseName,
+      namespace: releaseNamespace,
+      declaredBy: titleOf(declaration),
+      template,
+      version,
+      revision: evidence.reports.releases.find((report) => releaseKeyOf(report) === releaseKeyOf(entry))?.revision,
+      ...standing,
+      overridden: (standing.reason === OVERRIDDEN && goesOn) || undefined,
+      health,
+      healthMessage,
+    };
+    return { ...evidence, service: { ...service, ...overtaken(service, declaration, snapshot) } };
+  });
+}
+
+/** Why a declaration is not Ready as it is now. */
+export function declarationTroubleOf(declaration: ClusterDeclaration): Trouble | undefined {
+  const { fresh, ready } = declarationStateOf(declaration);
+  if (!fresh || !ready) return pending(notActedOn('profile-generator', titleOf(declaration)));
+  // A pause is shown apart.
+  return ready.status === 'True' || ready.reason === 'Paused' ? undefined : troubleFrom(ready);
+}
+
+/** An edit of a template raises no generation of the declaration, whose status is out of date all the same. */
+function overtaken(service: ServiceReport, declaration: ClusterDeclaration, snapshot: Snapshot): Standing | undefined {
+  const kind = apiOf(declaration).template;
+  const template = snapshot.get(kind, { namespace: declaration.metadata.namespace, name: service.template ?? '' });
+  if (!template) return undefined;
+  if (!stateOf(kind, template).fresh) return pending(notActedOn('template-resolver', titleOf(template)));
+  const { valid, chartVersion = service.version } = template.status ?? {};
+  if (service.state !== 'Deployed' || (valid && chartVersion === service.version)) return undefined;
+  return pending(notActedOn('profile-generator', titleOf(template)));
+}
+
+function pending(message: string): Trouble {
+  return { state: 'Pending', reason: 'Progressing', message };
+}

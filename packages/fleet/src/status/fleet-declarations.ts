@@ -1,0 +1,171 @@
+import { ClusterDeployment, ClusterProfile, findCondition, HelmChartProxy, keyOf } from '@beachhead/core';
+import { matchesSelector, Profile, stateOf, titleOf } from '@beachhead/core';
+import type { EntrySettings, K0rdentMultiClusterService, KubeObject, State } from '@beachhead/core';
+import { apiOf, clustersSelectedBy, HMC, isDisabledOn, profileNameFor, proxyMetadataFor } from '@beachhead/profiles';
+import {
+  hasTerms,
+  releaseKeyOf,
+  type FleetDeclaration as MultiClusterService,
+  type ReleaseName,
+} from '@beachhead/profiles';
+import { declarationStateOf, declarationTitleOf, multiClusterServicesIn } from './declarations.ts';
+import { statusOf, wantedServicesOf } from './declarations.ts';
+import { isSettled, notActedOn, troubleFrom, type Placement, type Trouble } from './placement.ts';
+import type { Snapshot } from '../hub/snapshot.ts';
+
+/** A MultiClusterService or a HelmChartProxy: one object that asks for services on many clusters. */
+export interface FleetDeclaration {
+  title: string;
+  /** Of the profile that is generated from it, whether or not that exists yet. */
+  profileTitle: string;
+  /** Whether it has a failure that only an edit can end. */
+  stalled: boolean;
+  services: FleetService[];
+  /** What keeps the object as a whole from reaching its profile. */
+  trouble?: Trouble;
+  selects(cluster: KubeObject): boolean;
+  /** What it says of one cluster, by `namespace/name`, where clusters have templates and steps of their own. */
+  troubleOn?(cluster: string): Trouble | undefined;
+}
+
+export interface FleetService extends ReleaseName {
+  /** Where the object lists it. */
+  field: string;
+  template?: string;
+  settings?: EntrySettings;
+  /** What is wrong with its entry, template or chart. */
+  trouble?: Trouble;
+}
+
+const CAAPH_FINALIZER = 'helmchartproxy.addons.cluster.x-k8s.io';
+
+export function fleetDeclarationsOf(snapshot: Snapshot): FleetDeclaration[] {
+  const proxies = snapshot.list(HelmChartProxy).filter((one) => !one.metadata.finalizers?.includes(CAAPH_FINALIZER));
+  return [
+    ...multiClusterServicesIn(snapshot).map((one) =>
+      apiOf(one) === HMC ? ofService(one) : ofK0rdentService(one as K0rdentMultiClusterService, snapshot),
+    ),
+    ...proxies.map(ofProxy),
+  ];
+}
+
+/** A generated profile's placements as its declaration's, with those that have not reached the profile yet. */
+export function declaredBy(
+  origin: FleetDeclaration,
+  selected: boolean,
+  generated: Placement[],
+  labels?: Record<string, string>,
+  troubleHere?: Trouble,
+): Placement[] {
+  const placements = new Map(generated.map((one) => [`${one.service.namespace}/${one.service.name}`, one]));
+  const enabled = origin.services.filter(({ settings }) => selected && !isDisabledOn(settings, labels));
+  const listed = new Map(enabled.map((entry) => [releaseKeyOf(entry), entry]));
+  for (const [key, { releaseName: name, releaseNamespace: namespace }] of listed) {
+    if (placements.has(key)) continue;
+    const { profileTitle, profile, summary, reports } = generated[0] ?? {
+      profileTitle: origin.profileTitle,
+      reports: { fresh: false, releases: [] },
+    };
+    const service = { name, namespace, declaredBy: origin.title, ...(troubleHere ?? unseen(origin.title)) };
+    placements.set(key, { service, profileTitle, profile, summary, reports });
+  }
+  // A step of a chain, or an entry that is kept for a broken service, is deployed, but is not what was asked for.
+  const seemsDone = [...placements.values()].every(({ service }) => isSettled(service));
+  return [...placements].map(([key, placement]) => {
+    const entry = listed.get(key);
+    const service = { ...placement.service, declaredBy: origin.title, template: entry?.template };
+    return {
+      ...placement,
+      origin,
+      service: { ...service, ...(origin.trouble ?? entry?.trouble ?? (entry && seemsDone ? troubleHere : undefined)) },
+    };
+  });
+}
+
+function ofService(object: MultiClusterService): FleetDeclaration {
+  const { metadata, spec } = object;
+  const [status, state] = [statusOf(object), declarationStateOf(object)];
+  const { reason = 'Failed' } = state.ready ?? {};
+  const { clusterSelector = {} } = spec ?? {};
+  const selectsAny = hasTerms(clusterSelector);
+  const services = wantedServicesOf(object).map(
+    ({ releaseName, releaseNamespace, field, template, failure, overrides, disable }) => {
+      const { message } =
+        (apiOf(object) === HMC ? status.releases : [])?.find(
+          (one) => one.name === releaseName && one.namespace === releaseNamespace,
+        ) ?? {};
+      const cause = failure ?? (message ? { reason, message } : undefined);
+      return {
+        releaseName,
+        releaseNamespace,
+        field,
+        template,
+        settings: { overrides, disable },
+        trouble: cause && troubleFrom(cause),
+      };
+    },
+  );
+  return {
+    ...commonTo(object, state, status.releases ? undefined : state.ready),
+    profileTitle: `${ClusterProfile.kind} ${profileNameFor(object)}`,
+    services,
+    selects: (cluster) => !metadata.deletionTimestamp && selectsAny && fits(clusterSelector, cluster),
+  };
+}
+
+function ofK0rdentService(object: K0rdentMultiClusterService, snapshot: Snapshot): FleetDeclaration {
+  const selected = new Set(clustersSelectedBy(object, snapshot.list(ClusterDeployment)).map(keyOf));
+  const unfinished = object.status?.matchingClusters?.filter(({ deployed }) => !deployed);
+  const byCluster = new Map(unfinished?.map((one) => [keyOf({ namespace: one.namespace, name: one.name ?? '' }), one]));
+  return {
+    ...ofService(object),
+    selects: ({ metadata }) => !object.metadata.deletionTimestamp && selected.has(keyOf(metadata)),
+    troubleOn(cluster) {
+      const { reason, message = `see the status of ${declarationTitleOf(object)}` } = byCluster.get(cluster) ?? {};
+      return reason === undefined ? undefined : troubleFrom({ reason, message });
+    },
+  };
+}
+
+function ofProxy(object: HelmChartProxy): FleetDeclaration {
+  const { metadata, spec } = object;
+  const state = stateOf(HelmChartProxy, object);
+  const generated = proxyMetadataFor(object);
+  return {
+    ...commonTo(object, state, findCondition(state.conditions, 'HelmReleaseProxySpecsUpToDate')),
+    profileTitle: titleOf({ kind: Profile.kind, metadata: generated }),
+    services: [
+      { releaseName: spec.releaseName || generated.name, releaseNamespace: spec.namespace || 'default', field: 'spec' },
+    ],
+    selects: (cluster) =>
+      !metadata.deletionTimestamp &&
+      cluster.metadata.namespace === metadata.namespace &&
+      fits(spec.clusterSelector, cluster),
+  };
+}
+
+/** `generation` is the condition that says whether the profile could be written. */
+function commonTo(
+  object: KubeObject,
+  { fresh, ready, conditions }: State,
+  generation: State['ready'],
+): Pick<FleetDeclaration, 'title' | 'stalled' | 'trouble'> {
+  const title = declarationTitleOf(object);
+  if (object.metadata.deletionTimestamp) return { title, stalled: false };
+  if (!fresh || !ready) return { title, stalled: false, trouble: unseen(title) };
+  const stalled = findCondition(conditions, 'Stalled')?.status === 'True';
+  return { title, stalled, trouble: generation?.status === 'False' ? troubleFrom(generation) : undefined };
+}
+
+function unseen(title: string): Trouble {
+  return { state: 'Pending', reason: 'Progressing', message: notActedOn('profile-generator', title) };
+}
+
+function fits(selector: Parameters<typeof matchesSelector>[0], { metadata }: KubeObject): boolean {
+  try {
+    return matchesSelector(selector, metadata.labels);
+  } catch {
+    // A selector that is not valid stalls its object, which is reported apart.
+    return false;
+  }
+}

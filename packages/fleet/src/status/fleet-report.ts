@@ -1,0 +1,163 @@
+import {
+  CapiCluster,
+  HelmChart,
+  HelmChartProxy,
+  ClusterProfile,
+  ClusterSummary,
+  findCondition,
+  LocalChart,
+  MultiClusterService,
+  OCIRepository,
+  Profile,
+  resourceNameOf,
+  stateOf,
+  titleOf,
+  type Kind,
+} from '@beachhead/core';
+import { declarationOf, isClusterReason, K0RDENT, REMOVAL_HELD } from '@beachhead/profiles';
+import { chartReportOf, type ChartReport } from './chart-report.ts';
+import type { FleetCluster } from './clusters.ts';
+import { declarationStateOf, kcmWarningsOf } from './declarations.ts';
+import { declarationTroubleOf } from './declared-services.ts';
+import { fleetDeclarationsOf } from './fleet-declarations.ts';
+import { inert } from '../text/inert.ts';
+import { isSettled, troubleFrom, type ServiceReport, type ServiceState, type Trouble } from './placement.ts';
+import { stallOf } from './profile-releases.ts';
+import { hasFleet } from '../hub/read-hub.ts';
+import type { Snapshot } from '../hub/snapshot.ts';
+import { chooseSubjects, type Choice } from './subjects.ts';
+
+export interface ClusterReport {
+  namespace: string;
+  name: string;
+  kubernetesVersion?: string;
+  /** Set if an agent on the cluster fetches its work. */
+  pullMode?: true;
+  /** `Degraded` and `Paused` are of a cluster on which all is deployed. */
+  state: 'Ready' | 'Degraded' | 'Paused' | Trouble['state'];
+  /** What is paused, of the cluster and of the objects that declare its services, and how to go on. */
+  pause?: string;
+  /** When it last answered, if it no longer does. */
+  lastSeen?: string;
+  /** Whether it has a failure that only an edit can end, or a removal that waits for approval. */
+  stalled: boolean;
+  /** What is wrong with the cluster as a whole. */
+  trouble?: Trouble;
+  services: ServiceReport[];
+}
+
+/** What `status` and `wait` print, in any format. */
+export interface FleetReport {
+  clusters: ClusterReport[];
+  /** chart-operator's HelmCharts. */
+  charts: ChartReport[];
+  warnings: string[];
+}
+
+export function fleetReportOf(snapshot: Snapshot, scope: string | undefined, choice: Choice = {}): FleetReport {
+  const chosen = chooseSubjects(snapshot, scope, choice);
+  const [clusters, charts] = [chosen.clusters.map(clusterReportOf), chosen.charts.map(chartReportOf)];
+  const everything = !choice.names?.length && !choice.chart;
+  if (!everything && clusters.length === 0) return inert({ clusters, charts, warnings: [] });
+  const shown = new Set(clusters.flatMap(({ services }) => services.map(({ declaredBy }) => declaredBy)));
+  const origins = fleetDeclarationsOf(snapshot);
+  for (const { title, profileTitle } of origins) if (shown.has(title)) shown.add(profileTitle);
+  // A profile whose targets are wrong is on no cluster, and so in no row.
+  const astray = [...snapshot.list(ClusterProfile), ...snapshot.list(Profile)].flatMap((profile) => {
+    const stall = everything && !shown.has(titleOf(profile)) && stallOf(profile);
+    return stall ? `${titleOf(declarationOf(profile))} is stalled: ${stall.message}` : [];
+  });
+  const refused = origins.flatMap(({ title, stalled, trouble }) =>
+    everything && !shown.has(title) && stalled && trouble ? `${title} is stalled: ${trouble.message}` : [],
+  );
+  return inert({
+    clusters,
+    charts,
+    warnings: [...new Set([...gapsOf(snapshot), ...kcmWarningsOf(snapshot), ...astray, ...refused])],
+  });
+}
+
+export function isEmpty({ clusters, charts }: FleetReport): boolean {
+  return clusters.length + charts.length === 0;
+}
+
+export function hasFailed(state: ServiceState | ClusterReport['state']): boolean {
+  return state === 'Failed' || state === 'Conflict';
+}
+
+/** Says what could not be read. A hub without Cluster API, k0rdent's kinds or chart-operator, or a declaration that its profiles stand in for, is nothing to remark on. */
+export function gapsOf(snapshot: Snapshot): string[] {
+  if (!hasFleet(snapshot)) return [];
+  const spared: Kind[] = [MultiClusterService, HelmChartProxy, LocalChart, OCIRepository];
+  const kinds = (wanted: string): Kind[] =>
+    snapshot.listings
+      .filter(({ kind, gap }) => gap === wanted && used(kind) && !spared.includes(kind) && kind.group !== K0RDENT.group)
+      .map(({ kind }) => kind);
+  const used = (kind: Kind): boolean =>
+    !['GitRepository', 'Bucket'].includes(kind.kind) ||
+    snapshot.list(HelmChart).some(({ spec }) => spec.sourceRef.kind === kind.kind);
+  const forbidden = kinds('forbidden').map(resourceNameOf).join(', ');
+  const missing = kinds('missing')
+    .filter((kind) => kind !== CapiCluster)
+    .map(resourceNameOf)
+    .join(', ');
+  return [
+    ...(forbidden ? [`you may not list ${forbidden}, so this goes by what other objects say of them`] : []),
+    ...(missing ? [`the hub has no CRD for ${missing}`] : []),
+  ];
+}
+
+export function clusterReportOf(cluster: FleetCluster): ClusterReport {
+  const { namespace, name, kubernetesVersion, lastSeen } = cluster;
+  const services = cluster.placements.map(({ service }) => service);
+  const trouble = troubleOf(cluster, services);
+  const counted = services.filter(({ overridden }) => !overridden);
+  const deployment = overallStateOf([...counted, ...(trouble ? [trouble] : [])].map(({ state }) => state));
+  const pause =
+    cluster.pause ?? cluster.placements.map(({ summary }) => summary?.status?.suspensionReason).find(Boolean);
+  const sick = services.some(({ health }) => health === 'Degraded');
+  const state = deployment !== 'Ready' ? deployment : sick ? 'Degraded' : pause ? 'Paused' : 'Ready';
+  return {
+    namespace,
+    name,
+    kubernetesVersion,
+    pullMode: cluster.pulling && true,
+    state,
+    pause,
+    lastSeen,
+    stalled: (state === 'Failed' && isStalled(cluster)) || services.some(({ reason }) => reason === REMOVAL_HELD),
+    trouble,
+    services,
+  };
+}
+
+function overallStateOf(states: readonly ServiceState[]): ClusterReport['state'] {
+  if (states.some(hasFailed)) return 'Failed';
+  if (states.includes('Unreachable')) return 'Unreachable';
+  if (states.includes('Held')) return 'Held';
+  if (states.includes('Pending') || states.includes('Removing')) return 'Pending';
+  return states.includes('DryRun') ? 'DryRun' : 'Ready';
+}
+
+function troubleOf({ outage, declarations }: FleetCluster, services: ServiceReport[]): Trouble | undefined {
+  if (outage && outage.state !== 'Pending') return outage;
+  const unfinished = services.filter((service) => !isSettled(service));
+  const { reason, message } = unfinished.find((service) => isClusterReason(service.reason)) ?? {};
+  if (reason && message) return troubleFrom({ reason, message });
+  if (unfinished.length > 0) return outage;
+  return declarations.map(declarationTroubleOf).find(Boolean);
+}
+
+function isStalled({ declarations, placements }: FleetCluster): boolean {
+  const failed = placements.filter(({ service }) => service.state === 'Failed');
+  const states = [
+    ...declarations.map(declarationStateOf),
+    ...failed.flatMap(({ summary, reports, declaration: declared }) =>
+      summary && reports.fresh && !declared ? stateOf(ClusterSummary, summary) : [],
+    ),
+  ];
+  return (
+    failed.some(({ profile, origin }) => origin?.stalled || (profile && stallOf(profile))) ||
+    states.some(({ fresh, conditions }) => fresh && findCondition(conditions, 'Stalled')?.status === 'True')
+  );
+}

@@ -1,0 +1,63 @@
+import { ClusterSummary, isApiError, keyOf, type KubeClient } from '@beachhead/core';
+import {
+  APPROVAL_ANNOTATION,
+  approvedTicketsOf,
+  heldRemovalsIn,
+  pendingRemovalsOf,
+  type HeldRemoval,
+} from '@beachhead/profiles';
+import type { HubScope } from '../hub/read-hub.ts';
+import { placeOf } from '../hub/snapshot.ts';
+
+const ATTEMPTS = 10;
+
+export interface Held extends HeldRemoval {
+  /** `NAMESPACE/NAME`. */
+  cluster: string;
+  summary: ClusterSummary;
+}
+
+/** The held removals that the arguments choose. A name that chooses none is a mistake. */
+export async function heldOnHub(
+  { client, scope }: HubScope,
+  charts: string[],
+  clusters: string[] = [],
+): Promise<Held[]> {
+  const served = await client.locate(ClusterSummary);
+  if (!served) throw new Error(`${client.server} has no CRD for ClusterSummaries. Choose the hub with --context.`);
+  const isOn = ({ cluster }: Held, name: string): boolean => cluster === name || cluster.endsWith(`/${name}`);
+  const held = (await client.list(served, { namespace: scope }))
+    .flatMap((summary) => {
+      const cluster = keyOf({ namespace: summary.metadata.namespace, name: summary.spec.clusterName });
+      return heldRemovalsIn(summary).map((removal) => ({ ...removal, cluster, summary }));
+    })
+    .filter(({ chart }) => charts.length === 0 || charts.includes(chart))
+    .filter((removal) => clusters.length === 0 || clusters.some((name) => isOn(removal, name)))
+    .sort((a, b) => `${a.chart} ${a.cluster}`.localeCompare(`${b.chart} ${b.cluster}`, 'en', { numeric: true }));
+  const [unknown] = [
+    ...charts.filter((name) => !held.some(({ chart }) => chart === name)).map((name) => `of chart "${name}"`),
+    ...clusters.filter((name) => !held.some((one) => isOn(one, name))).map((name) => `from cluster "${name}"`),
+  ];
+  if (unknown === undefined) return held;
+  throw new Error(
+    `no such removal ${unknown} is held in ${placeOf(scope)}. "beachhead approve -A --dry-run" lists those that are.`,
+  );
+}
+
+/** False if that very hold has ended since it was listed. */
+export async function approveRemoval(client: KubeClient, { summary: listed, ticket }: Held): Promise<boolean> {
+  for (let attempt = 1; ; attempt++) {
+    const summary = await client.get(ClusterSummary, listed.metadata);
+    const open = summary ? [...pendingRemovalsOf(summary).values()].map((entry) => entry.ticket) : [];
+    if (!summary || !open.includes(ticket)) return false;
+    const tickets = new Set([...approvedTicketsOf(summary).filter((one) => open.includes(one)), ticket]);
+    const { resourceVersion } = summary.metadata;
+    const metadata = { resourceVersion, annotations: { [APPROVAL_ANNOTATION]: [...tickets].join(',') } };
+    try {
+      await client.patch(ClusterSummary, summary.metadata, { metadata });
+      return true;
+    } catch (error) {
+      if (attempt === ATTEMPTS || !(isApiError(error, 409) || isApiError(error, 404))) throw error;
+    }
+  }
+}
