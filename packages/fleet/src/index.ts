@@ -1,7 +1,8 @@
 export * from './exports-a.ts';
 export * from './exports-b.ts';
 export * from './exports-c.ts';
-export { readHub, readListing, watchHub, type HubScope } from './hub/read-hub.ts';
+export { HubRefusal, readHub, readListing, type HubScope } from './hub/read-hub.ts';
+export { watchHub, type Sighting } from './hub/watch-hub.ts';
 export { Snapshot, placeOf } from './hub/snapshot.ts';
 export { type ChartReport } from './status/chart-report.ts';
 export { clusterDeclarationsIn, declarationTitleOf, multiClusterServicesIn } from './status/declarations.ts';

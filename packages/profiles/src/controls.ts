@@ -70,7 +70,13 @@ export function priorityFieldOf(profile: Named): string | undefined {
 
 /** A command to paste, in quotes, such as `"beachhead retry mcs/ingress"`. */
 export function commandFor(verb: 'pause' | 'resume' | 'retry' | 'retry --now' | 'promote', object: Named): string {
-  const { kind, metadata } = declarationOf(namedOf(object));
-  const word = DECLARED_KINDS.get(kind)?.word ?? kind.toLowerCase();
-  return `"beachhead ${verb} ${word}/${metadata.name}${metadata.namespace ? ` -n ${metadata.namespace}` : ''}"`;
+  const declaration = declarationOf(namedOf(object));
+  const { namespace } = declaration.metadata;
+  return `"beachhead ${verb} ${argumentFor(declaration)}${namespace ? ` -n ${namespace}` : ''}"`;
+}
+
+/** `KIND/NAME`, as the CLI takes it. */
+export function argumentFor(object: Named): string {
+  const { kind, metadata } = namedOf(object);
+  return `${DECLARED_KINDS.get(kind)?.word ?? kind.toLowerCase()}/${metadata.name}`;
 }

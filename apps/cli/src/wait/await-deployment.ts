@@ -4,11 +4,13 @@ import {
   inert,
   isEmpty,
   placeOf,
+  readHub,
   verdictOn,
   watchHub,
   type Choice,
   type FleetReport,
   type HubScope,
+  type Sighting,
 } from '@beachhead/fleet';
 import { stripVTControlCharacters } from 'node:util';
 import { foldedLines, problemLines } from '../status/findings.ts';
@@ -33,7 +35,7 @@ export function awaitDeployment(hub: HubScope, patience: Patience, tell: (line: 
   return withDeadline(patience.timeout, undefined, async (signal) => {
     const isNews = newsFilter();
     let report: FleetReport = { clusters: [], charts: [], warnings: [] };
-    for await (const { snapshot, trouble } of watchHub(hub, signal)) {
+    for await (const { snapshot, trouble } of atLeastOnce(hub, signal)) {
       report = fleetReportOf(snapshot, hub.scope, patience);
       if (isEmpty(report)) {
         throw new Error(
@@ -54,6 +56,16 @@ export function awaitDeployment(hub: HubScope, patience: Patience, tell: (line: 
     }
     return givenUp(report, `timed out after ${patience.timeout / 1000}s`);
   });
+}
+
+/** However short the time is, the hub gets one look. */
+async function* atLeastOnce(hub: HubScope, signal: AbortSignal): AsyncGenerator<Sighting> {
+  let seen = false;
+  for await (const sighting of watchHub(hub, signal)) {
+    seen = true;
+    yield sighting;
+  }
+  if (!seen) yield { snapshot: await readHub(hub, { charts: true }) };
 }
 
 function obstacleIn({ clusters, charts }: FleetReport): string {

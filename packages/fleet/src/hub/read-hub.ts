@@ -5,20 +5,16 @@ import {
   ClusterSummary,
   HelmChart,
   HelmChartProxy,
-  Informer,
   isApiError,
   LocalChart,
   ManagedCluster,
-  messageOf,
   OCIRepository,
-  pause,
   Profile,
   SveltosCluster,
   type Kind,
   type KubeClient,
 } from '@beachhead/core';
 import { SERVICE_APIS } from '@beachhead/profiles';
-import { setMaxListeners } from 'node:events';
 import { placeOf, Snapshot, type Listing } from './snapshot.ts';
 
 export interface HubScope {
@@ -27,10 +23,22 @@ export interface HubScope {
   scope: string | undefined;
 }
 
-interface Sighting {
-  snapshot: Snapshot;
-  /** Why the snapshot may be out of date. */
-  trouble?: string;
+export interface ReadOptions {
+  /** Also the sources of charts, which `why` and a plan need. */
+  sources?: boolean;
+  /** Also chart-operator's HelmCharts. A cluster that has only those will then do. */
+  charts?: boolean;
+  signal?: AbortSignal;
+}
+
+/** The server answered, but has no fleet to show this user. */
+export class HubRefusal extends Error {
+  readonly reason: 'Forbidden' | 'NotAHub';
+
+  constructor(reason: HubRefusal['reason'], message: string) {
+    super(message);
+    this.reason = reason;
+  }
 }
 
 const FLEET_KINDS: Kind[] = [
@@ -47,10 +55,6 @@ const SOURCE_KINDS: Kind[] = [HelmChart, OCIRepository, ...Object.values(chartSo
 /** Either is enough to tell how a fleet stands. */
 const TELLING_KINDS: Kind[] = [ManagedCluster, ClusterSummary];
 
-const REFRESH = 250;
-/** Longer than an informer waits between two attempts. */
-const TROUBLE_LASTS = 8000;
-
 export async function readListing(
   client: KubeClient,
   kind: Kind,
@@ -58,7 +62,7 @@ export async function readListing(
   signal?: AbortSignal,
 ): Promise<Listing> {
   try {
-    const served = await client.locate(kind);
+    const served = await client.locate(kind, { signal });
     if (!served) return { kind, namespace, objects: [], gap: 'missing' };
     return { kind, namespace, objects: await client.list(served, { namespace, signal }) };
   } catch (error) {
@@ -67,13 +71,16 @@ export async function readListing(
   }
 }
 
-/** With `charts`, it reads chart-operator's HelmCharts too, and a cluster that has only those will do. */
-export async function readHub(
+export function readHub(hub: HubScope, options: ReadOptions = {}): Promise<Snapshot> {
+  return gatherHub(hub, options, (kind, namespace) => readListing(hub.client, kind, namespace, options.signal));
+}
+
+/** Calls `read` for each kind that the options ask for. */
+export async function gatherHub(
   { client, scope }: HubScope,
-  { sources, charts, signal }: { sources?: boolean; charts?: boolean; signal?: AbortSignal } = {},
+  { sources, charts }: ReadOptions,
+  read: (kind: Kind, namespace: string | undefined) => Promise<Listing>,
 ): Promise<Snapshot> {
-  const read = (kind: Kind, namespace: string | undefined): Promise<Listing> =>
-    readListing(client, kind, namespace, signal);
   // Shared charts are in the system namespace, whose name only the controllers know.
   const readWidely = async (kind: Kind): Promise<Listing> => {
     const all = await read(kind, undefined);
@@ -89,53 +96,19 @@ export async function readHub(
   const gaps = listings.filter(({ kind }) => [...TELLING_KINDS, LocalChart].includes(kind)).map(({ gap }) => gap);
   if (gaps.includes(undefined)) return snapshot;
   if (!gaps.includes('forbidden')) {
-    throw new Error(
+    throw new HubRefusal(
+      'NotAHub',
       `${client.server} has no CRD for ManagedClusters or ClusterSummaries. Run "beachhead install", or choose the hub with --context.`,
     );
   }
   const refusal = hasFleet(snapshot) ? 'list neither ManagedClusters nor ClusterSummaries' : 'not list HelmCharts';
-  throw new Error(`you may ${refusal} in ${placeOf(scope)}. Name a namespace of yours with -n, or ask for access.`);
+  throw new HubRefusal(
+    'Forbidden',
+    `you may ${refusal} in ${placeOf(scope)}. Name a namespace of yours with -n, or ask for access.`,
+  );
 }
 
 /** False on a cluster that is no hub, and has only chart-operator. */
 export function hasFleet({ listings }: Snapshot): boolean {
   return listings.some(({ kind, gap }) => TELLING_KINDS.includes(kind) && gap !== 'missing');
-}
-
-/** Gives the hub as it is, and again after each burst of changes, until the signal is aborted. */
-export async function* watchHub(hub: HubScope, signal: AbortSignal): AsyncGenerator<Sighting> {
-  // An informer tries for ever, so a plain read comes first: it finds a wrong address, and what is forbidden.
-  const first = await readHub(hub, { charts: true });
-  yield { snapshot: first };
-
-  const ended = new AbortController();
-  // Each kind's informer listens, and there are more than Node takes for a leak.
-  setMaxListeners(0, ended.signal);
-  let changed = false;
-  let lastError: { message: string; at: number } | undefined;
-  const onError = (error: unknown): void => void (lastError = { message: messageOf(error), at: performance.now() });
-  let unfilled = 0;
-  const followers = first.listings.map((listing): (() => Listing) => {
-    if (listing.gap === 'forbidden') return () => listing;
-    const informer = new Informer(hub.client, listing.kind, { namespace: hub.scope, onError });
-    informer.onChange(() => (changed = true));
-    informer.onServed(() => (changed = true));
-    unfilled += 1;
-    informer.start(ended.signal).then(() => (unfilled -= 1), onError);
-    return () => ({ ...listing, objects: informer.store.list(), gap: informer.served ? undefined : 'missing' });
-  });
-
-  try {
-    let told: string | undefined;
-    while (!signal.aborted) {
-      await pause(REFRESH, signal);
-      const trouble = lastError && performance.now() - lastError.at < TROUBLE_LASTS ? lastError.message : undefined;
-      if (trouble === told && (!changed || unfilled > 0)) continue;
-      told = trouble;
-      changed &&= unfilled > 0;
-      yield { snapshot: unfilled > 0 ? first : new Snapshot(followers.map((follow) => follow())), trouble };
-    }
-  } finally {
-    ended.abort();
-  }
 }
