@@ -1,1 +1,3 @@
-export {};
+export { type DeclarationReport } from './status/named-objects.ts';
+export { NothingChosen, parseClusterSelector, spansNamespaces } from './status/subjects.ts';
+export { NAMEABLE_KINDS, parseKindName, wordsFor } from './text/kind-words.ts';

@@ -3,20 +3,24 @@ import {
   fleetReportOf,
   inert,
   isEmpty,
+  NothingChosen,
   placeOf,
   readHub,
   watchHub,
+  type Choice,
   type FleetReport,
   type HubScope,
+  type Snapshot,
 } from '@beachhead/fleet';
 import { Command } from 'commander';
-import { connectToHub, withHubOptions, type HubOptions } from '../hub-options.ts';
+import { choiceOf, KIND_NAME_HELP, selectorOption, type ChoiceOptions } from '../choice-options.ts';
+import { connectToHub, withHubOptions } from '../hub-options.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
 import { terminalWidth, warn, wrap } from '../status/layout.ts';
 import { reportLines } from '../status/report-lines.ts';
 import { Screen } from '../status/screen.ts';
 
-interface StatusOptions extends HubOptions, OutputOptions {
+interface StatusOptions extends ChoiceOptions, OutputOptions {
   watch?: boolean;
   expand?: boolean;
 }
@@ -24,24 +28,29 @@ interface StatusOptions extends HubOptions, OutputOptions {
 const HELP = `
 Clusters that stand alike share a row, and failures come first. chart-operator's
 HelmCharts follow, also on a cluster that is no hub. The exit code is 0 whenever the
-hub could be read; "beachhead wait --timeout 0" tests for health.
+hub could be read and each name and selector found something; "beachhead wait
+--timeout 0" tests for health.
 
 Examples:
-  beachhead status             The clusters of the current namespace
-  beachhead status -A --watch  The whole fleet, as it changes
-  beachhead status -o json     Every service of every cluster, for a script`;
+  beachhead status                 The clusters of the current namespace
+  beachhead status -A --watch      The whole fleet, as it changes
+  beachhead status -A -l env=prod  The clusters with that label
+  beachhead status mcs/ingress     Its services on its clusters, and its rollout
+  beachhead status -o json         Every service of every cluster, for a script`;
 
 export function statusCommand(): Command {
   return withHubOptions(new Command('status'), { all: true })
     .description('show which version of each service runs on each cluster, and how it stands')
+    .argument('[name...]', `clusters, chart-operator's HelmCharts, or ${KIND_NAME_HELP}; else all`)
+    .addOption(selectorOption())
     .option('-w, --watch', 'keep showing it as it changes, until Ctrl-C')
     .option('--expand', 'give each cluster its own row, and list every problem')
     .addOption(outputOption())
     .addHelpText('after', HELP)
-    .action(async (options: StatusOptions) => {
-      const hub = await connectToHub(options);
-      if (options.watch) await watch(hub, options);
-      else show(fleetReportOf(await readHub(hub, { charts: true }), hub.scope), hub, options);
+    .action(async (names: string[], options: StatusOptions) => {
+      const { hub, choice } = choiceOf(await connectToHub(options), names, options);
+      if (options.watch) await watch(hub, choice, options);
+      else show(fleetReportOf(await readHub(hub, { charts: true }), hub.scope, choice), hub, options);
     });
 }
 
@@ -55,14 +64,14 @@ function nothingIn({ scope }: HubScope): string {
   return `No clusters or charts found in ${placeOf(scope)}.`;
 }
 
-async function watch(hub: HubScope, options: StatusOptions): Promise<void> {
+async function watch(hub: HubScope, choice: Choice, options: StatusOptions): Promise<void> {
   const stopped = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, () => stopped.abort());
   const screen = process.stdout.isTTY && process.env.TERM !== 'dumb' && !options.output ? new Screen() : undefined;
   let previous: FleetReport | undefined;
   try {
     for await (const { snapshot, trouble } of watchHub(hub, stopped.signal)) {
-      const report = fleetReportOf(snapshot, hub.scope);
+      const report = previous ? laterReportOf(snapshot, hub, choice) : fleetReportOf(snapshot, hub.scope, choice);
       if (trouble) report.warnings.unshift(inert(`this may be out of date: ${trouble}`));
       if (sameJson(report, previous)) continue;
       if (screen) {
@@ -75,6 +84,16 @@ async function watch(hub: HubScope, options: StatusOptions): Promise<void> {
     }
   } finally {
     screen?.close();
+  }
+}
+
+/** What was chosen at first may go, and come back. */
+function laterReportOf(snapshot: Snapshot, { scope }: HubScope, choice: Choice): FleetReport {
+  try {
+    return fleetReportOf(snapshot, scope, choice);
+  } catch (error) {
+    if (!(error instanceof NothingChosen)) throw error;
+    return { clusters: [], charts: [], warnings: [error.message] };
   }
 }
 

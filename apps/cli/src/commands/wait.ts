@@ -1,6 +1,7 @@
 import { parseDuration } from '@beachhead/core';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { connectToHub, withHubOptions, type HubOptions } from '../hub-options.ts';
+import { choiceOf, KIND_NAME_HELP, selectorOption, type ChoiceOptions } from '../choice-options.ts';
+import { connectToHub, withHubOptions } from '../hub-options.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
 import { fullTallyOf } from '../status/report-lines.ts';
 import { awaitDeployment, type Patience } from '../wait/await-deployment.ts';
@@ -17,13 +18,16 @@ cause on standard error.
 Examples:
   kubectl apply -f fleet/ && beachhead wait   Apply, then follow it to the clusters
   beachhead wait dev prod --timeout 90s       Only these two
+  beachhead wait mcs/ingress                  Its services on its clusters, and its rollout
+  beachhead wait mcs/ingress -l ring=canary   Only as far as the canaries
   beachhead wait --chart redis                One HelmChart of chart-operator
   beachhead wait -A --timeout 0               Look once, as a health check`;
 
 export function waitCommand(): Command {
   return withHubOptions(new Command('wait'), { all: true })
     .description('wait until every service is deployed, and fail with the cause if one is not')
-    .argument('[name...]', "the clusters, or chart-operator's HelmCharts, to wait for; else all")
+    .argument('[name...]', `clusters, chart-operator's HelmCharts, or ${KIND_NAME_HELP}; else all`)
+    .addOption(selectorOption())
     .option('--chart', "wait only for chart-operator's HelmCharts")
     .addOption(
       new Option('--timeout <duration>', 'how long to wait; 0 looks once').argParser(timeoutOf).default(300_000, '5m'),
@@ -31,9 +35,10 @@ export function waitCommand(): Command {
     .option('--fail-fast', 'give up at the first failure, even one that may heal')
     .addOption(outputOption())
     .addHelpText('after', HELP)
-    .action(async (names: string[], options: HubOptions & OutputOptions & Patience) => {
+    .action(async (names: string[], options: ChoiceOptions & OutputOptions & Patience) => {
       const tell = (line: string): void => (options.output ? undefined : console.log(line));
-      const { report, failure } = await awaitDeployment(await connectToHub(options), { ...options, names }, tell);
+      const { hub, choice } = choiceOf(await connectToHub(options), names, options);
+      const { report, failure } = await awaitDeployment(hub, { ...options, ...choice }, tell);
       print(options, report, () => (failure ? [] : [fullTallyOf(report)]));
       if (failure) throw new Error(failure);
     });

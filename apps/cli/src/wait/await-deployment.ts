@@ -68,10 +68,12 @@ async function* atLeastOnce(hub: HubScope, signal: AbortSignal): AsyncGenerator<
   if (!seen) yield { snapshot: await readHub(hub, { charts: true }) };
 }
 
-function obstacleIn({ clusters, charts }: FleetReport): string {
+function obstacleIn({ clusters, charts, declarations = [] }: FleetReport): string {
   if (charts.some(({ state }) => state === 'Failed')) return 'a chart cannot be deployed';
   if (clusters.some(({ state }) => state === 'Failed' || state === 'Unreachable'))
     return 'a service cannot be deployed';
+  const failed = declarations.find(({ state }) => state === 'Failed' || state === 'Unreachable');
+  if (failed) return `${failed.title} cannot be deployed`;
   return clusters.some(({ stalled }) => stalled) ? 'a removal waits for approval' : 'a service is degraded';
 }
 

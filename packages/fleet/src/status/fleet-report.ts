@@ -21,6 +21,7 @@ import { declarationStateOf, kcmWarningsOf } from './declarations.ts';
 import { declarationTroubleOf } from './declared-services.ts';
 import { fleetDeclarationsOf } from './fleet-declarations.ts';
 import { inert } from '../text/inert.ts';
+import { declarationReportOf, type DeclarationReport } from './named-objects.ts';
 import { isSettled, troubleFrom, type ServiceReport, type ServiceState, type Trouble } from './placement.ts';
 import { stallOf } from './profile-releases.ts';
 import { hasFleet } from '../hub/read-hub.ts';
@@ -51,13 +52,20 @@ export interface FleetReport {
   clusters: ClusterReport[];
   /** chart-operator's HelmCharts. */
   charts: ChartReport[];
+  /** The MultiClusterServices, HelmChartProxies and profiles that were named, if any were. */
+  declarations?: DeclarationReport[];
   warnings: string[];
 }
 
 export function fleetReportOf(snapshot: Snapshot, scope: string | undefined, choice: Choice = {}): FleetReport {
   const chosen = chooseSubjects(snapshot, scope, choice);
   const [clusters, charts] = [chosen.clusters.map(clusterReportOf), chosen.charts.map(chartReportOf)];
-  const everything = !choice.names?.length && !choice.chart;
+  const selecting = Boolean(choice.selector?.trim());
+  const everything = !choice.names?.length && !choice.chart && !selecting;
+  const declarations = chosen.objects.flatMap((named) => {
+    const some = selecting || (scope !== undefined && !named.kind.namespaced);
+    return declarationReportOf(named, snapshot, { some }) ?? [];
+  });
   if (!everything && clusters.length === 0) return inert({ clusters, charts, warnings: [] });
   const shown = new Set(clusters.flatMap(({ services }) => services.map(({ declaredBy }) => declaredBy)));
   const origins = fleetDeclarationsOf(snapshot);
@@ -73,6 +81,7 @@ export function fleetReportOf(snapshot: Snapshot, scope: string | undefined, cho
   return inert({
     clusters,
     charts,
+    declarations: declarations.length > 0 ? declarations : undefined,
     warnings: [...new Set([...gapsOf(snapshot), ...kcmWarningsOf(snapshot), ...astray, ...refused])],
   });
 }

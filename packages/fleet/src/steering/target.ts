@@ -1,16 +1,9 @@
-import { CapiCluster, ClusterProfile, HelmChartProxy, ManagedCluster, MultiClusterService } from '@beachhead/core';
-import {
-  ClusterDeployment,
-  K0rdentMultiClusterService,
-  Profile,
-  SveltosCluster,
-  titleOf,
-  type Kind,
-  type KubeClient,
-  type KubeObject,
-} from '@beachhead/core';
+import { ClusterDeployment, ClusterProfile, HelmChartProxy, K0rdentMultiClusterService } from '@beachhead/core';
+import { ManagedCluster, MultiClusterService, Profile, titleOf } from '@beachhead/core';
+import type { Kind, KubeClient, KubeObject } from '@beachhead/core';
 import { commandFor, declarationOf } from '@beachhead/profiles';
 import { inert } from '../text/inert.ts';
+import { NAMEABLE_KINDS, parseKindName, wordsFor } from '../text/kind-words.ts';
 
 /** An object that a verb acts on, with its kind as the hub serves it. */
 export interface Target {
@@ -20,24 +13,9 @@ export interface Target {
 
 export type Verb = 'pause' | 'resume' | 'retry' | 'promote';
 
-/** By the words that kubectl takes too. Where a word has two kinds, it is the first that has such an object. */
-const WORDS: [words: string[], kinds: Kind[]][] = [
-  [
-    ['mcs', 'multiclusterservice'],
-    [MultiClusterService, K0rdentMultiClusterService],
-  ],
-  [['managedcluster', 'mcluster', 'mcl'], [ManagedCluster]],
-  [['clusterdeployment', 'cld', 'clusterd'], [ClusterDeployment]],
-  [['helmchartproxy', 'hcp'], [HelmChartProxy]],
-  [['clusterprofile'], [ClusterProfile]],
-  [['profile'], [Profile]],
-  [['cluster'], [SveltosCluster, CapiCluster]],
-  [['sveltoscluster'], [SveltosCluster]],
-];
-
 const KINDS: Record<Verb, readonly Kind[]> = {
-  pause: WORDS.flatMap(([, kinds]) => kinds),
-  resume: WORDS.flatMap(([, kinds]) => kinds),
+  pause: NAMEABLE_KINDS,
+  resume: NAMEABLE_KINDS,
   retry: [
     MultiClusterService,
     K0rdentMultiClusterService,
@@ -51,7 +29,7 @@ const KINDS: Record<Verb, readonly Kind[]> = {
 };
 
 export function kindWordsFor(verb: Verb): string {
-  return WORDS.flatMap(([[word], kinds]) => (kinds.some((kind) => KINDS[verb].includes(kind)) ? word : [])).join(', ');
+  return wordsFor(KINDS[verb]).join(', ');
 }
 
 /** Reads the object that `KIND/NAME` names. A generated profile is refused, as its declaration would undo the edit. */
@@ -60,11 +38,8 @@ export async function targetOf(
   verb: Verb,
   text: string,
 ): Promise<Target> {
-  const [, word = '', group = '', name = ''] =
-    /^([a-z]+)(?:\.v\d\w*)?(?:\.([a-z0-9.-]+))?\/([a-z0-9][a-z0-9.-]*)$/.exec(text.toLowerCase()) ?? [];
-  const [, named = []] = WORDS.find(([words, [kind]]) => [...words, `${words[0]}s`, kind?.plural].includes(word)) ?? [];
-  const ofGroup = named.filter((kind) => kind.group.startsWith(group));
-  const kinds = (ofGroup.length > 0 ? ofGroup : named).filter((kind) => KINDS[verb].includes(kind));
+  const { kinds: named = [], name = '' } = parseKindName(text) ?? {};
+  const kinds = named.filter((kind) => KINDS[verb].includes(kind));
   if (kinds.length === 0) {
     throw new Error(inert(`cannot ${verb} "${text}". Write KIND/NAME, where KIND is one of ${kindWordsFor(verb)}.`));
   }
