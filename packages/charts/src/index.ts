@@ -29,6 +29,7 @@ export type { BuildError } from './build/build-error.ts';
 export type { Dependency } from './build/requirements.ts';
 
 // Values
+export { type ChartTree, chartTreeOf, coalesce, enabledTreeOf } from './values/chart-tree.ts';
 export { checkValues } from './values/check-values.ts';
 export { withIndentedContinuation } from './values/continuation-lines.ts';
 export { withHelmScalars } from './values/helm-scalars.ts';

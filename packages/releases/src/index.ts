@@ -21,6 +21,7 @@ export { pullChart } from './charts/pull-chart.ts';
 export type { ChartArchive, ReleaseSource, ReleaseValues } from './charts/release-source.ts';
 export { repositoryChart } from './charts/repository-chart.ts';
 export type { HubReader } from './values/hub-reader.ts';
+export type { TracedLayer } from './values/traced-layers.ts';
 export { ClusterValuesResolver, type ResolvedValues } from './values/values-resolver.ts';
 export { accessCheckFor } from './inputs/template-resources.ts';
 export { TemplateRenderer } from './templates/template-renderer.ts';

@@ -50,6 +50,30 @@ export function coalesce({ defaults, subcharts }: ChartTree, given: Values): Val
   return Object.fromEntries(values);
 }
 
+/** The tree without the subcharts that the values turn off. */
+export function enabledTreeOf(tree: ChartTree, given: Values, topTags?: Values): ChartTree {
+  const all = coalesce(tree, given);
+  const tags = topTags ?? (isMap(all.tags) ? all.tags : {});
+  const subcharts = tree.subcharts
+    .filter((subchart) => isEnabled(subchart, all, tags))
+    .map((subchart) => ({ ...subchart, ...enabledTreeOf(subchart, all[subchart.key] as Values, tags) }));
+  return { ...tree, subcharts };
+}
+
+export function isEnabled({ dependency }: Subchart, values: Values, tags: Values): boolean {
+  const conditions = typeof dependency.condition === 'string' ? dependency.condition.split(',') : [];
+  const verdict = conditions
+    .map((condition) =>
+      condition
+        .trim()
+        .split('.')
+        .reduce<unknown>((value, key) => (isMap(value) ? value[key] : undefined), values),
+    )
+    .find((value) => typeof value === 'boolean');
+  const votes = Array.isArray(dependency.tags) ? dependency.tags.map((tag) => tags[String(tag)]) : [];
+  return verdict ?? (votes.includes(true) || !votes.includes(false));
+}
+
 async function subchartsIn(files: Files): Promise<Files[]> {
   const folders = new Map<string, Map<string, Buffer>>();
   const packed: Files[] = [];

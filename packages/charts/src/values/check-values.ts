@@ -3,7 +3,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import type { Chart } from '../archive/chart.ts';
 import { leadsOutside } from '../archive/outline.ts';
 import { ChartError } from '../chart-error.ts';
-import { chartTreeOf, coalesce, type ChartTree, type Subchart } from './chart-tree.ts';
+import { chartTreeOf, coalesce, isEnabled, type ChartTree } from './chart-tree.ts';
 import { linearPattern } from './linear-pattern.ts';
 import { isMap, type Values } from './values.ts';
 
@@ -43,20 +43,6 @@ function faultsIn(tree: ChartTree, given: Values, { path, tags }: { path: string
       faultsIn(subchart, values[subchart.key] as Values, { path: [...path, subchart.key], tags }),
     ),
   ];
-}
-
-function isEnabled({ dependency }: Subchart, values: Values, tags: Values): boolean {
-  const conditions = typeof dependency.condition === 'string' ? dependency.condition.split(',') : [];
-  const verdict = conditions
-    .map((condition) =>
-      condition
-        .trim()
-        .split('.')
-        .reduce<unknown>((value, key) => (isMap(value) ? value[key] : undefined), values),
-    )
-    .find((value) => typeof value === 'boolean');
-  const votes = Array.isArray(dependency.tags) ? dependency.tags.map((tag) => tags[String(tag)]) : [];
-  return verdict ?? (votes.includes(true) || !votes.includes(false));
 }
 
 /** The errors that every reading has. */

@@ -14,7 +14,7 @@ import { patchesInputOf } from './patches-input.ts';
 import type { TemplateScope } from './template-scope.ts';
 
 /** Everything that one release is made of on one cluster, but for its chart. */
-export interface ReleaseInput extends ValuesInput, Pick<ChartIntent, 'absent' | 'patches'> {
+export interface ReleaseInput extends ValuesInput, Pick<ChartIntent, 'absent' | 'patches' | 'inputs'> {
   /** Whether `render` gives extras. */
   hasExtras?: true;
 }
@@ -52,7 +52,13 @@ export async function releaseInputOf(scope: TemplateScope, chart: ChartIntent): 
     const extras = { ...fixed, digest: digestWith(built?.digest), manifest: built?.manifest, patches: patched.patches };
     return { ...rendered, extras: { ...extras, ...(secrets.length > 0 && { secrets }) } };
   };
-  return { ...values, digest: digestWith(objects?.digest), render, patches: patches.origins, hasExtras: true };
+  const inputs = {
+    values: values.digest ?? hashOf(values.known().values),
+    objects: objects?.digest,
+    patches: patches.digest,
+    metadata: (fixed.labels ?? fixed.annotations ?? fixed.mirrors) && hashOf({ ...fixed, sparesHooks: undefined }),
+  };
+  return { ...values, digest: digestWith(objects?.digest), render, patches: patches.origins, inputs, hasExtras: true };
 }
 
 function fixedExtrasOf(

@@ -1,7 +1,7 @@
 import { mergeValues, type Values } from '@beachhead/charts';
 import { hasProxyTemplates, withValueAt, type ChartIntent } from '@beachhead/profiles';
 import type { ReleaseValues } from '../charts/release-source.ts';
-import type { TemplateScope } from '../inputs/template-scope.ts';
+import type { Binding, TemplateScope } from '../inputs/template-scope.ts';
 import { secretPathsOf } from './secret-paths.ts';
 import { checkLayers, digestOfLayers, valuesIn, type Layer } from './values-layer.ts';
 import { layersOf } from './values-sources.ts';
@@ -27,11 +27,6 @@ export async function valuesInputOf(scope: TemplateScope, chart: ChartIntent): P
 
   const { data, secrets, render } = await scope.bind(templates);
   const marked = secrets ? layers.map((layer) => ('text' in layer ? { ...layer, secret: true } : layer)) : layers;
-  const valuesOf = async (layer: Layer): Promise<Values> => {
-    if ('values' in layer) return layer.values;
-    const text = await render(layer);
-    return layer.target ? { text } : valuesIn(`the output of the template in ${layer.origin}`, text);
-  };
   return {
     digest: digestOfLayers(layers, data) + (hasProxyTemplates(scope.profile) ? '-lenient' : ''),
     // Until it is rendered, a secret template may turn out to give any value.
@@ -39,11 +34,18 @@ export async function valuesInputOf(scope: TemplateScope, chart: ChartIntent): P
       marked.some((layer) => layer.secret && 'text' in layer)
         ? { values: {}, secretPaths: [''] }
         : merged(layers, plain),
-    render: async () => merged(marked, await Promise.all(layers.map(valuesOf))),
+    render: async () => merged(marked, await Promise.all(layers.map((layer) => contentOf(layer, render)))),
   };
 }
 
-function merged(layers: readonly Layer[], contents: readonly (Values | undefined)[]): ReleaseValues {
+export async function contentOf(layer: Layer, render: Binding['render']): Promise<Values> {
+  if ('values' in layer) return layer.values;
+  const text = await render(layer);
+  return layer.target ? { text } : valuesIn(`the output of the template in ${layer.origin}`, text);
+}
+
+/** What each layer lays over those before it. */
+export function valuesByLayer(layers: readonly Layer[], contents: readonly (Values | undefined)[]): Values[] {
   const byLayer: Values[] = [];
   for (const [index, { target }] of layers.entries()) {
     const content = contents[index];
@@ -51,6 +53,11 @@ function merged(layers: readonly Layer[], contents: readonly (Values | undefined
       content && target ? withValueAt(target, String(content.text), mergeValues(...byLayer)) : (content ?? {}),
     );
   }
+  return byLayer;
+}
+
+function merged(layers: readonly Layer[], contents: readonly (Values | undefined)[]): ReleaseValues {
+  const byLayer = valuesByLayer(layers, contents);
   const values = mergeValues(...byLayer);
   const secretPaths = secretPathsOf(
     byLayer.filter((_, index) => layers[index]?.secret),

@@ -1,5 +1,5 @@
 import { isWithinValuesLimits, parseValues, type Values } from '@beachhead/charts';
-import { codeOf, hashOf, isOverLimit, messageOf, offThread, stall } from '@beachhead/core';
+import { codeOf, hashOf, isOverLimit, messageOf, offThread, stall, type Failure } from '@beachhead/core';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import type { Template } from '../inputs/template-scope.ts';
@@ -7,11 +7,16 @@ import { readingsOf } from '../templates/template-reads.ts';
 
 /** One of the texts that are merged into a release's values. */
 export type Layer = (PlainLayer | Template) & {
+  /** Where it is written, for messages. */
+  origin: string;
   /** It was written in a Secret. */
   secret?: boolean;
   /** Where the text goes, as one value. */
   target?: readonly (string | number)[];
 };
+
+/** A layer, with the field that brings it in. One that has a `fault` could not be read, and stands in as empty. */
+export type ListedLayer = Layer & { field: string; kind: 'Values' | 'ConfigMap' | 'Secret'; fault?: Failure };
 
 /** With a target, it holds its text under the key `text`. */
 type PlainLayer = { values: Values };

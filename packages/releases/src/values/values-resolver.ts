@@ -23,6 +23,7 @@ import { TemplateScope } from '../inputs/template-scope.ts';
 import { hasMirrors } from '../postrender/image-mirrors.ts';
 import type { TemplateRenderer } from '../templates/template-renderer.ts';
 import type { HubReader } from './hub-reader.ts';
+import { tracedLayersOf, type TracedLayer } from './traced-layers.ts';
 
 /** The values of one cluster, as one pass found them. */
 export interface ResolvedValues {
@@ -73,8 +74,8 @@ export class ClusterValuesResolver {
       `${cluster.metadata.uid} ${releaseKeyOf(release)} ${digest}`;
 
     const valuesFrom = (input: ReleaseInput, chart: ChartIntent, { lacking }: TemplateScope): ClusterValues => {
-      const { digest: valuesDigest, absent, patches } = input;
-      const facts = { ...(lacking && { lacking }), ...(absent && { absent }), ...(patches && { patches }) };
+      const { digest: valuesDigest, absent, patches, inputs } = input;
+      const facts = { ...(lacking && { lacking }), ...(absent && { absent }), ...(patches && { patches, inputs }) };
       if (valuesDigest === undefined) return { ...input.known(), ...facts };
 
       const id = idOf(chart, valuesDigest);
@@ -149,6 +150,11 @@ export class ClusterValuesResolver {
   /** An entry as it is on one cluster, with the templates in its fields rendered. */
   entryOn(hub: HubReader, cluster: KubeObject, profile: AnyProfile, chart: ChartIntent): Promise<ChartIntent> {
     return renderedEntryOf(this.#scopeOf(hub, cluster, profile), chart);
+  }
+
+  /** The layers of the values of an entry that `entryOn` gave, each by itself. */
+  layersOn(hub: HubReader, cluster: KubeObject, profile: AnyProfile, chart: ChartIntent): Promise<TracedLayer[]> {
+    return tracedLayersOf(this.#scopeOf(hub, cluster, profile), chart);
   }
 
   forget(key: string): void {

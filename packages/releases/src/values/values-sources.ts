@@ -1,8 +1,8 @@
-import { stall, titleOf, type KubeObject, type ValuesSource } from '@beachhead/core';
+import { asFailure, keyOf, stall, titleOf, type KubeObject, type ValuesSource } from '@beachhead/core';
 import { isTemplate, overridesOn, stepsOfTargetPath, type ChartIntent } from '@beachhead/profiles';
-import { holdsTemplates, loadSources, textsOf } from '../inputs/hub-sources.ts';
+import { holdsTemplates, loadSource, textsOf } from '../inputs/hub-sources.ts';
 import { templateOf, type TemplateScope } from '../inputs/template-scope.ts';
-import { valuesIn, type Layer } from './values-layer.ts';
+import { valuesIn, type Layer, type ListedLayer } from './values-layer.ts';
 
 // A text is read once, not once for each cluster.
 const inlineLayers = new WeakMap<object, Promise<Layer>>();
@@ -10,9 +10,13 @@ const sourceLayers = new WeakMap<KubeObject, Map<string, Promise<Layer[]>>>();
 
 /**
  * An entry's layers, weakest first: its own values, its plain sources, then those that are marked as templates; and
- * then the same of each override.
+ * then the same of each override. The first fault is thrown, unless the caller is `tolerant`.
  */
-export async function layersOf(scope: TemplateScope, chart: ChartIntent): Promise<Layer[]> {
+export async function layersOf(
+  scope: TemplateScope,
+  chart: ChartIntent,
+  { tolerant = false } = {},
+): Promise<ListedLayer[]> {
   const { entry, settings } = chart;
   const groups = [
     { owner: chart, prefix: '', values: entry.values, valuesFrom: settings?.valuesFrom ?? entry.valuesFrom },
@@ -20,30 +24,46 @@ export async function layersOf(scope: TemplateScope, chart: ChartIntent): Promis
       return { ...override, owner: override, prefix: `overrides[${index}].` };
     }),
   ];
-  const layers: Layer[] = [];
-  for (const { owner, prefix, values = '', valuesFrom } of groups) {
-    const text = typeof values === 'string' ? values : JSON.stringify(values);
-    const inline =
-      inlineLayers.get(owner) ?? inlineLayerOf(`${prefix}values`, text, owner === chart ? chart : undefined);
+  const standIn = (origin: string, error: unknown): Layer & Pick<ListedLayer, 'fault'> => {
+    if (!tolerant) throw error;
+    return { origin, values: {}, fault: asFailure(error) };
+  };
+  const layers: ListedLayer[] = [];
+  for (const { owner, prefix, values = '', valuesFrom = [] } of groups) {
+    const [own, text] = [`${prefix}values`, typeof values === 'string' ? values : JSON.stringify(values)];
+    const inline = inlineLayers.get(owner) ?? inlineLayerOf(own, text, owner === chart ? chart : undefined);
     inlineLayers.set(owner, inline);
-    layers.push(await inline);
+    layers.push({ ...(await inline.catch((error: unknown) => standIn(own, error))), field: own, kind: 'Values' });
 
-    const sources = await loadSources<ValuesSource>(scope, valuesFrom, `${prefix}valuesFrom`);
-    const ordered = sources.toSorted((a, b) => Number(holdsTemplates(a.source)) - Number(holdsTemplates(b.source)));
-    for (const { source, reference, field } of ordered) {
-      const known = sourceLayers.get(source) ?? new Map<string, Promise<Layer[]>>();
-      const id = reference.valuesKey || reference.targetPath ? JSON.stringify([reference, field]) : '';
-      const found = known.get(id) ?? layersIn(source, reference, field);
-      sourceLayers.set(source, known.set(id, found));
-      layers.push(...(await found));
+    const [plain, late]: [ListedLayer[], ListedLayer[]] = [[], []];
+    for (const [index, reference] of valuesFrom.entries()) {
+      const place = { field: `${prefix}valuesFrom[${index}]`, kind: reference.kind };
+      try {
+        const { source } = await loadSource(scope, reference, place.field);
+        if (!source) continue;
+        const found = await knownLayersIn(source, reference, place.field);
+        (holdsTemplates(source) ? late : plain).push(...found.map((layer) => ({ ...layer, ...place })));
+      } catch (error) {
+        // It may be marked as a template, and so takes the later of its two places.
+        late.push({ ...standIn(`${reference.kind} ${keyOf(reference)}`, error), ...place });
+      }
     }
+    layers.push(...plain, ...late);
   }
   return layers;
 }
 
 async function inlineLayerOf(origin: string, text: string, parsed: ChartIntent | undefined): Promise<Layer> {
   if (isTemplate(text)) return templateOf(origin, text);
-  return { values: parsed ? (parsed.request?.values ?? {}) : await valuesIn(origin, text) };
+  return { origin, values: parsed ? (parsed.request?.values ?? {}) : await valuesIn(origin, text) };
+}
+
+function knownLayersIn(source: KubeObject, reference: ValuesSource, field: string): Promise<Layer[]> {
+  const known = sourceLayers.get(source) ?? new Map<string, Promise<Layer[]>>();
+  const id = reference.valuesKey || reference.targetPath ? JSON.stringify([reference, field]) : '';
+  const found = known.get(id) ?? layersIn(source, reference, field);
+  sourceLayers.set(source, known.set(id, found));
+  return found;
 }
 
 async function layersIn(source: KubeObject, { valuesKey, targetPath }: ValuesSource, field: string): Promise<Layer[]> {
@@ -59,7 +79,7 @@ async function layersIn(source: KubeObject, { valuesKey, targetPath }: ValuesSou
   return Promise.all(
     texts.map(async ({ origin, text, secret }): Promise<Layer> => {
       if (holdsTemplates(source) && isTemplate(text)) return { ...templateOf(origin, text, secret), target };
-      return { values: target ? { text } : await valuesIn(origin, text), secret, target };
+      return { origin, values: target ? { text } : await valuesIn(origin, text), secret, target };
     }),
   );
 }

@@ -10,7 +10,7 @@ import { asksForVerification } from './verification.ts';
 export interface ClusterValues
   extends
     Pick<ReleaseRequest, 'values' | 'valuesDigest' | 'unrendered' | 'secretPaths'>,
-    Pick<ChartIntent, 'lacking' | 'absent' | 'patches'> {
+    Pick<ChartIntent, 'lacking' | 'absent' | 'patches' | 'inputs'> {
   /** In place of an entry that has templates in its fields. */
   intent?: ChartIntent;
   /** In place of the request's own, if the hub's objects have a say in it. */
@@ -71,8 +71,8 @@ export function withClusterValues(chart: ChartIntent, values: ClusterValues | Fa
   if (!values || values instanceof Failure) {
     return { ...chart, request: undefined, failure: values ?? progressing('waiting for its values') };
   }
-  const { intent = chart, lacking, absent, patches, ...known } = values;
+  const { intent = chart, lacking, absent, patches, inputs, ...known } = values;
   if (!intent.request || absent) return { ...intent, request: undefined, absent };
   const request = { ...intent.request, ...known };
-  return { ...intent, lacking, patches, request: { ...request, digest: requestDigestOf(request) } };
+  return { ...intent, lacking, patches, inputs, request: { ...request, digest: requestDigestOf(request) } };
 }

@@ -49,6 +49,8 @@ export interface ChartIntent extends Omit<ProfileEntry, 'field'>, ReleaseRequire
   absent?: string;
   /** Where each of its patches on this cluster was written. */
   patches?: string[];
+  /** The digests that its request's `valuesDigest` is made of, if that covers more than the values. */
+  inputs?: { values: string; objects?: string; patches?: string; metadata?: string };
 }
 
 const UNRENDERED = progressing('waiting for the templates in its fields');
