@@ -46,3 +46,4 @@ export * from './deprecated.ts';
 
 export type { Verifiers } from './charts/verify-chart.ts';
 export { offlineStallsOf } from './inputs/offline-stalls.ts';
+export * from './exports-c.ts';

@@ -1,4 +1,10 @@
-import { ChartError, isFullVersion, type ChartErrorCode, type Credentials } from '@beachhead/charts';
+import {
+  ChartError,
+  isFullVersion,
+  type ChartErrorCode,
+  type Credentials,
+  type RepositoryOptions,
+} from '@beachhead/charts';
 import { Failure, hashOf, messageOf, progressing, retry, wait, type ChartEntry } from '@beachhead/core';
 import { chartInSourceOf, type OrderedChart } from '@beachhead/profiles';
 import type { HubReader } from '../values/hub-reader.ts';
@@ -55,22 +61,11 @@ export async function repositoryChart(
 ): Promise<ChartOrigin> {
   const place = chartInSourceOf(chart);
   if (place) return sourceChart(hub, place, chart, scope.confinement);
-  const { registryCredentialsConfig: config = {}, options } = entry;
-  const login = await loadSecret(hub, `${CONFIG}.credentials`, config.credentials, scope);
-  const authority = await loadSecret(hub, `${CONFIG}.ca`, config.ca, scope);
+  const access = await accessOfEntry(hub, { ...entry, repositoryURL: chart.repositoryURL }, scope);
   const trust = await trustOf(hub, entry, scope);
   if (chart.trustDigest !== undefined && chart.trustDigest !== trust?.digest) {
     throw progressing('waiting for its new keys to be taken up');
   }
-  const access = {
-    url: chart.repositoryURL,
-    owner: scope.confinement,
-    plainHttp: config.plainHTTP,
-    insecureSkipVerify: config.insecureSkipTLSVerify,
-    passCredentials: options?.passCredentialsAll,
-    credentials: login && credentialsIn(login, config.key),
-    ca: authority?.bytesIn('ca.crt').toString(),
-  };
   const grant = hashOf([scope.confinement, access, chart, trust?.digest]);
   return {
     grant,
@@ -86,6 +81,22 @@ export async function repositoryChart(
         throw retry('ChartUnavailable', `cannot pull ${chart.name} ${chart.version}: ${messageOf(error)}. ${fix}`);
       }
     },
+  };
+}
+
+/** How to reach the repository that an entry names, with only those Secrets that its profile may use. */
+export async function accessOfEntry(hub: HubReader, entry: ChartEntry, scope: SecretScope): Promise<RepositoryOptions> {
+  const { registryCredentialsConfig: config = {}, options } = entry;
+  const login = await loadSecret(hub, `${CONFIG}.credentials`, config.credentials, scope);
+  const authority = await loadSecret(hub, `${CONFIG}.ca`, config.ca, scope);
+  return {
+    url: entry.repositoryURL,
+    owner: scope.confinement,
+    plainHttp: config.plainHTTP,
+    insecureSkipVerify: config.insecureSkipTLSVerify,
+    passCredentials: options?.passCredentialsAll,
+    credentials: login && credentialsIn(login, config.key),
+    ca: authority?.bytesIn('ca.crt').toString(),
   };
 }
 

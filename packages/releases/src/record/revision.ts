@@ -43,9 +43,9 @@ const LARGEST_PAYLOAD = 64 * 1024 * 1024;
 const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff]);
 
 /** Helm encodes its gzipped JSON in base64, and the Secret does so once more. */
-export async function decodePayload(data: string): Promise<Payload> {
+export async function decodePayload(data: string, parse: (text: string) => unknown = JSON.parse): Promise<Payload> {
   const packed = Buffer.from(Buffer.from(data, 'base64').toString(), 'base64');
-  return JSON.parse((await promisify(gunzip)(packed, { maxOutputLength: LARGEST_PAYLOAD })).toString()) as Payload;
+  return parse((await promisify(gunzip)(packed, { maxOutputLength: LARGEST_PAYLOAD })).toString()) as Payload;
 }
 
 /** The objects of a manifest that have names, and so can be found again. */
