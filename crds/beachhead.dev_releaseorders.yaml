@@ -482,6 +482,23 @@ spec:
                             type: integer
                             description: How often this process has seen it turn Degraded.
                         description: How its workloads and checks stand now.
+                      drift:
+                        type: object
+                        required:
+                          - reason
+                          - message
+                        properties:
+                          reason:
+                            enum:
+                              - DriftNotRepaired
+                              - DriftContested
+                            type: string
+                            description: Whether its repair fails, or is undone again and again.
+                          message:
+                            type: string
+                            description: The object, its fields and the fix.
+                            maxLength: 1500
+                        description: An object that stays unlike its manifest.
                     description: How one release stands.
                   description: The steps of the order that it last took.
                   maxItems: 250

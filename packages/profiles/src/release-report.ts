@@ -34,6 +34,8 @@ export interface ReleaseReport extends ReleaseName {
   message?: string;
   /** What is amiss though it is deployed, such as a patch that matches nothing. */
   warning?: string;
+  /** Why an object stays unlike its manifest. `warning` then names the object. */
+  drift?: 'DriftNotRepaired' | 'DriftContested';
   /** The digest of the request that this report answers. */
   request?: string;
   /** How its workloads and checks stand now. Left out, they are not watched. */

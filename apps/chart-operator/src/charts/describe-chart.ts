@@ -1,6 +1,6 @@
 import { clip, type Fact, type Failure, type LocalChart, type LocalChartDetails, type Outcome } from '@beachhead/core';
 import { progressing, wait } from '@beachhead/core';
-import type { Unhealthy } from '@beachhead/objects';
+import type { DriftGuard, Unhealthy } from '@beachhead/objects';
 import type { Render } from '../render/index.ts';
 
 const LISTED = 20;
@@ -10,6 +10,7 @@ export interface Standing {
   /** Of the render that is applied in full and guarded, which may answer an earlier spec. */
   details?: LocalChartDetails;
   health?: Unhealthy | 'healthy';
+  drift?: DriftGuard['unrepaired'];
   /** Why the cluster is not as the spec says. */
   failure?: Failure;
 }
@@ -30,7 +31,7 @@ export function detailsOf({ chart, objects, hooks, hiddenLookups }: Render): Loc
   };
 }
 
-export function describeChart({ details, health, failure }: Standing): Outcome<LocalChart> {
+export function describeChart({ details, health, drift, failure }: Standing): Outcome<LocalChart> {
   const title = `${details?.chart?.name} ${details?.chart?.version}`;
   const sickness = sicknessOf(health);
   const skipped = details?.skippedHookCount ? ` Hooks left out: ${details.skippedHookCount}.` : '';
@@ -40,7 +41,10 @@ export function describeChart({ details, health, failure }: Standing): Outcome<L
     ...(details && { status: details, details }),
     conditions,
     failure: failure ?? sickness,
-    ready: { reason: 'Installed', message: `${title} is installed and healthy.${skipped}` },
+    ready: {
+      reason: 'Installed',
+      message: `${title} is installed and healthy${drift ? `, but ${drift.message}` : '.'}${skipped}`,
+    },
   };
 }
 

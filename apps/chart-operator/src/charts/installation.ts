@@ -38,6 +38,10 @@ export class Installation {
     this.#ledger = ledger;
   }
 
+  get drift(): Standing['drift'] {
+    return this.#guarded?.vigil.drift;
+  }
+
   /** An apply was begun, and has not come to its end. */
   get interrupted(): boolean {
     return this.#ledger.applied === undefined && everyEntryOf(this.#ledger).length > 0;
@@ -104,7 +108,12 @@ export class Installation {
     const { vigil, details } = this.#guarded;
     await withDeadline(FIRST_LOOK, visit.signal, (limit) => Promise.race([vigil.examined(), whenAborted(limit)]));
     const [usurper, ...others] = vigil.usurpers.values();
-    return { details, health: vigil.health, failure: usurper && refusalOfTaken([usurper, ...others]) };
+    return {
+      details,
+      health: vigil.health,
+      drift: vigil.drift,
+      failure: usurper && refusalOfTaken([usurper, ...others]),
+    };
   }
 
   /** Resolves when no repair is under way. */

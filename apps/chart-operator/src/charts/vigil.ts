@@ -26,12 +26,12 @@ export class Vigil {
   readonly #guard: DriftGuard;
 
   constructor(objects: AnyObject[], options: VigilOptions) {
-    const { client, owner, entries, onEvent } = options;
+    const { client, owner, entries, onEvent, onChange } = options;
     const scope = { namespace: owner.chart.metadata.namespace ?? '', labelSelector: CHART_LABEL };
     this.#options = options;
     this.uids = new Map(entries.map((entry) => [identityOf(entry), entry.metadata.uid]));
     this.#guard = new DriftGuard(objects, {
-      ...{ client, onEvent },
+      ...{ client, onEvent, onChange },
       keeper: {
         ...scope,
         fieldManager: client.fieldManager,
@@ -45,6 +45,10 @@ export class Vigil {
       onHealthy: () => this.#learn('healthy'),
       onUnhealthy: (unhealthy) => this.#learn(unhealthy),
     }).catch(() => undefined);
+  }
+
+  get drift(): DriftGuard['unrepaired'] {
+    return this.#guard.unrepaired;
   }
 
   /** Resolves once `health` is known. */

@@ -35,8 +35,8 @@ export function stepStatusOf({ step, published, generation, report, unpublished 
 export function observationIn(report: OrderReport | undefined, key: string, id = OBSERVATION_ID): ReleaseStatus {
   const answer = report?.releases?.find((one) => one.release === key && one.id === id);
   if (!answer?.seen) return { phase: 'Unchecked' };
-  const { seen, health, sickness, relapses, unwatched } = statusIn(answer, report);
-  return { phase: 'Done', seen, health, sickness, relapses, unwatched };
+  const { seen, health, sickness, relapses, unwatched, drift } = statusIn(answer, report);
+  return { phase: 'Done', seen, health, sickness, relapses, unwatched, ...(drift && { drift }) };
 }
 
 function statusIn(answer: ReportedRelease, report: OrderReport | undefined): ReleaseStatus {

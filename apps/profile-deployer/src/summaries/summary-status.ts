@@ -23,6 +23,7 @@ import type {
   SummaryReports,
 } from '@beachhead/profiles';
 import type { Driver } from '../clusters/driver.ts';
+import { withDrift } from './report-drift.ts';
 import { withHealth } from './report-health.ts';
 
 /** What is known of a cluster's releases, beside the plan for them. */
@@ -56,7 +57,7 @@ export function reportSteps({ steps }: ProfilePlan, findings: Findings): Reporte
     const status: ReleaseStatus = observed ? findings.statusOf(releaseKeyOf(step)) : { phase: 'Unchecked' };
     const facts = { step, status, before, cutOff: findings.outage !== undefined, now: findings.now };
     const finished = ({ report, ...rest }: ReportedStep, deployed: boolean): ReportedStep =>
-      withTies({ ...rest, report: report && withHealth(report, facts) }, deployed);
+      withTies({ ...rest, report: report && withDrift(withHealth(report, facts), facts) }, deployed);
     if (step.action === 'Leave')
       return finished(leftStep(step, status.phase === 'Done' ? status.seen : undefined, before), false);
     const removedEarlier = step.chart && status.phase === 'Unchecked' && findings.previous.fresh && !before;

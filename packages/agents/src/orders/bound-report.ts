@@ -17,7 +17,8 @@ export function boundReport(status: unknown): OrderReport {
   const releases = listOf(report.releases).slice(0, REPORT_LIMITS.releases).map(fieldsOf).filter(isAnswer);
   const messages =
     releases.filter((one) => one.state === 'Failed' || textOf(one.obstacle, 10)).length +
-    releases.filter(({ health }) => fieldsOf(health).message).length;
+    releases.filter(({ health }) => fieldsOf(health).message).length +
+    releases.filter(({ drift }) => isRecord(drift)).length;
   const share = Math.min(REPORT_LIMITS.message, Math.floor(ALL_MESSAGES / messages));
   const parcels = listOf(report.parcels).slice(0, 2 * REPORT_LIMITS.releases);
   return {
@@ -44,7 +45,7 @@ function isAnswer(fields: Fields): fields is Answer {
 }
 
 function releaseOf(answer: Answer, limit: number): ReportedRelease {
-  const { release, id, state, failure, obstacle, seen, returned, health } = answer;
+  const { release, id, state, failure, obstacle, seen, returned, health, drift } = answer;
   return {
     release,
     id,
@@ -63,6 +64,14 @@ function releaseOf(answer: Answer, limit: number): ReportedRelease {
       : undefined,
     returned: returned === true || undefined,
     health: isRecord(health) ? healthOf(health, limit) : undefined,
+    ...(isRecord(drift) && { drift: driftOf(drift, limit) }),
+  };
+}
+
+function driftOf({ reason, message }: Fields, limit: number): ReportedRelease['drift'] {
+  return {
+    reason: reason === 'DriftContested' ? reason : 'DriftNotRepaired',
+    message: textOf(message, limit) ?? UNEXPLAINED,
   };
 }
 

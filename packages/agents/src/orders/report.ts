@@ -41,14 +41,16 @@ export function orderReportOf({ taken, statusOf, reachability, ...findings }: Ag
 }
 
 function reportedRelease(release: string, id: string, status: ReleaseStatus): ReportedRelease {
-  const { phase, hold, detail, failure, seen, rolledBack, sickness, relapses } = status;
+  const { phase, hold, detail, failure, seen, rolledBack, sickness, relapses, drift } = status;
   const known = status.health ?? sickness ?? relapses;
   const health = known ? ({ state: status.health ?? 'Unknown', ...sickness, relapses } as const) : undefined;
-  return { release, id, state: phase, failure, obstacle: hold?.message ?? detail, seen, returned: rolledBack, health };
+  const obstacle = hold?.message ?? detail;
+  return { release, id, state: phase, failure, obstacle, seen, returned: rolledBack, health, drift };
 }
 
 /** A report gives a hold's message alone. Whoever ordered the hold knows its reason. */
-export function releaseStatusIn({ state, failure, obstacle, seen, returned, health }: ReportedRelease): ReleaseStatus {
+export function releaseStatusIn(answer: ReportedRelease): ReleaseStatus {
+  const { state, failure, obstacle, seen, returned, health, drift } = answer;
   const held = state === 'Waiting' && obstacle !== undefined;
   return {
     phase: state,
@@ -57,6 +59,7 @@ export function releaseStatusIn({ state, failure, obstacle, seen, returned, heal
     seen,
     rolledBack: returned || undefined,
     ...healthIn(health),
+    ...(drift && { drift }),
   };
 }
 

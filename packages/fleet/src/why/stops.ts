@@ -93,7 +93,7 @@ function addressOf({ spec }: ChartSourceObject): string {
 
 function clusterStops(evidence: Evidence): Stop[] {
   const { cluster, summary, service, reports, snapshot } = evidence;
-  const { chartVersion = service.version, revision } = entryFor(evidence, reports.releases) ?? {};
+  const { chartVersion = service.version, revision, warning } = entryFor(evidence, reports.releases) ?? {};
   const verb = service.state === 'Unreachable' ? 'last ran' : 'runs';
   const running = chartVersion ? `${verb} ${chartVersion}${revision ? `, revision ${revision}` : ''}` : 'not deployed';
   return [
@@ -108,7 +108,7 @@ function clusterStops(evidence: Evidence): Stop[] {
     {
       link: 'release',
       object: `Release ${keyOf(service)}`,
-      detail: service.overridden ? service.message : running,
+      detail: service.overridden ? service.message : running + (warning ? `, but ${warning}` : ''),
       read: true,
     },
   ];

@@ -20,6 +20,12 @@ export interface Keeper {
   owns?(live: AnyObject): boolean;
 }
 
+/** An object that stays unlike its manifest. The message names the object and its fields, and no value. */
+export interface UnrepairedDrift {
+  reason: 'DriftNotRepaired' | 'DriftContested';
+  message: string;
+}
+
 export interface DriftOptions {
   client: KubeClient;
   keeper: Keeper;
@@ -27,6 +33,8 @@ export interface DriftOptions {
   excludedPaths?(this: void, object: AnyObject): string[];
   /** The reasons are DriftRepaired, DriftNotRepaired, DriftContested and ForeignFields. */
   onEvent(this: void, event: Required<Pick<EventReport, 'type' | 'reason' | 'message'>>): void;
+  /** Called when `unrepaired` may have changed. */
+  onChange?(this: void): void;
 }
 
 /** Puts the objects of one manifest back when they are edited or deleted, from its construction until `stop`. */
@@ -43,6 +51,11 @@ export class DriftGuard {
       byName.set(`${object.apiVersion} ${object.kind} ${namespace || options.keeper.namespace} ${name}`, object);
     }
     for (const object of byName.values()) this.#guards.push(new ObjectGuard(object, options, this.#stopped.signal));
+  }
+
+  /** That of the first object that has any. */
+  get unrepaired(): UnrepairedDrift | undefined {
+    return this.#guards.find((guard) => guard.unrepaired)?.unrepaired;
   }
 
   /** Resolves when no repair is under way, and none will start. */

@@ -8,7 +8,7 @@ import { LiveObject } from '../live/live-object.ts';
 import { isExpiringJob } from '../manifest/kinds.ts';
 import { Comparison } from './comparison.ts';
 import { Contest } from './contest.ts';
-import type { DriftOptions } from './drift-guard.ts';
+import type { DriftOptions, UnrepairedDrift } from './drift-guard.ts';
 import { exemptionFor, isIgnored } from './exemptions.ts';
 import { restore } from './repair.ts';
 import { wantedObject } from './wanted-object.ts';
@@ -17,9 +17,12 @@ const REPORT_FOREIGN = 'beachhead.dev/report-foreign-fields';
 const RETRY = { first: 500, longest: 300_000 };
 const KEEPER_AT_WORK = 3000;
 const NAMED = 10;
+/** A contested object that has stayed as it should be for this long is no longer reported. */
+const CALM = 30_000;
 
 /** Keeps one object as its manifest has it. */
 export class ObjectGuard {
+  unrepaired?: UnrepairedDrift;
   readonly #options: DriftOptions;
   readonly #signal: AbortSignal;
   readonly #live: LiveObject;
@@ -31,6 +34,9 @@ export class ObjectGuard {
   #ignored = false;
   /** The state of the object that a repair could not improve on. */
   #final?: string;
+  /** Why, if that repair was refused. */
+  #refusal?: UnrepairedDrift;
+  #calmAt = 0;
   #failures = 0;
 
   constructor(object: AnyObject, options: DriftOptions, signal: AbortSignal) {
@@ -59,7 +65,7 @@ export class ObjectGuard {
         if (this.#signal.aborted) return;
         // An unreachable cluster is reported as such, and a 409 only means that the object changed once more.
         const passing = error instanceof ConnectionError || isApiError(error, 409);
-        if (!passing) this.#warn('DriftNotRepaired', `cannot be kept as the chart has it: ${causeOf(error)}.`);
+        if (!passing) this.#giveUp('DriftNotRepaired', `cannot be kept as the chart has it: ${causeOf(error)}.`);
         await pause(backoffDelay(passing ? { ...RETRY, longest: 5000 } : RETRY, ++this.#failures), this.#signal);
       }
     }
@@ -73,20 +79,21 @@ export class ObjectGuard {
     const wanted = parseExactJson(inflateRawSync(Buffer.from(this.#packed, 'latin1')).toString()) as AnyObject;
     Object.assign(wanted.metadata, name);
     const paths = excludedPaths?.(wanted) ?? [];
-    if (live && keeper.owns?.(live) === false) return undefined;
+    if (live && keeper.owns?.(live) === false) return this.#settle();
     if (live) this.#ignored = isIgnored(live);
-    if (this.#ignored || paths.includes('') || live?.metadata.deletionTimestamp) return undefined;
-    if (!live && isExpiringJob(wanted)) return undefined;
+    if (this.#ignored || paths.includes('') || live?.metadata.deletionTimestamp) return this.#settle();
+    if (!live && isExpiringJob(wanted)) return this.#settle();
     if (!kind) throw new Error(`the cluster does not serve ${wanted.kind} in ${wanted.apiVersion}`);
 
     const comparison = live && (await this.#compare(wanted, live, paths));
     const fields = comparison?.drifted ?? [''];
-    if (fields.length === 0 || (live && stateOf(live) === this.#final)) return undefined;
+    if (fields.length === 0) return this.#settle();
+    if (live && stateOf(live) === this.#final) return this.#settle(this.#refusal);
     const what = live ? `was changed at ${listed(fields)}` : 'was deleted';
     const delay = (this.#contest ??= new Contest()).delayOf(fields, Date.now());
     if (delay > 0) {
       const advice = `Stop whatever changes it, or ${keeper.wayOut}.`;
-      this.#warn('DriftContested', `${what} again and again, so repairs are slowing down. ${advice}`);
+      this.#giveUp('DriftContested', `${what} again and again, so repairs are slowing down. ${advice}`);
       return delay;
     }
     if (!(await keeper.isInForce(this.#signal))) return KEEPER_AT_WORK;
@@ -96,18 +103,40 @@ export class ObjectGuard {
       const result = await (live && comparison
         ? restore(client, kind, live, comparison, keeper.fieldManager)
         : recreate(client, kind, wanted, keeper.fieldManager));
-      this.#final = stateOf(result);
+      [this.#final, this.#refusal] = [stateOf(result), undefined];
     } catch (error) {
       if (!live || !isApiError(error, 422)) throw error;
       this.#final = stateOf(live);
       const advice = `Delete it to have it made anew, or ${keeper.wayOut}.`;
-      this.#warn('DriftNotRepaired', `${what} and cannot be put back: ${causeOf(error)}. ${advice}`);
+      this.#refusal = this.#giveUp('DriftNotRepaired', `${what} and cannot be put back: ${causeOf(error)}. ${advice}`);
       return undefined;
     }
     this.#contest.record(fields, Date.now());
     delete this.#told?.DriftNotRepaired;
     onEvent({ type: 'Normal', reason: 'DriftRepaired', message: `${title} ${what}, and has been put back.` });
+    this.#calmAt = Date.now() + CALM;
+    return this.#settle();
+  }
+
+  /** Ends a check that leaves nothing to repair. A contest goes on between its repairs, so it gives when to look again. */
+  #settle(refusal?: UnrepairedDrift): number | undefined {
+    const left = this.#calmAt - Date.now();
+    if (!refusal && this.unrepaired?.reason === 'DriftContested' && left > 0) return left;
+    this.#setUnrepaired(refusal);
     return undefined;
+  }
+
+  #giveUp(reason: UnrepairedDrift['reason'], text: string): UnrepairedDrift {
+    const drift = { reason, message: `${this.#live.title} ${text}` };
+    this.#warn(reason, text);
+    this.#setUnrepaired(drift);
+    return drift;
+  }
+
+  #setUnrepaired(drift: UnrepairedDrift | undefined): void {
+    if (drift?.message === this.unrepaired?.message) return;
+    this.unrepaired = drift;
+    this.#options.onChange?.();
   }
 
   async #compare(wanted: AnyObject, live: AnyObject, paths: string[]): Promise<Comparison> {

@@ -80,6 +80,8 @@ export interface ReleaseStatus {
   sickness?: { message: string; failed?: true };
   /** How often this process has seen it turn `Degraded`. */
   relapses?: number;
+  /** An object of the release that stays unlike its manifest. */
+  drift?: ReportedRelease['drift'];
   /** The agent is too old to watch health. */
   unwatched?: true;
   /** Why it is `Waiting`. */

@@ -2,6 +2,7 @@ import { backoffDelay, ConnectionError, hashOf, messageOf } from '@beachhead/cor
 import { pause, whenAborted, type AnyObject, type KubeClient } from '@beachhead/core';
 import { DriftGuard, type Access, type Keeper } from '@beachhead/objects';
 import { isTarget, type DeployStep, type DriftExclusion, type ReleaseName } from '@beachhead/profiles';
+import type { ReleaseStatus } from '@beachhead/profiles';
 import type { ReleaseEvent } from '../actions/context.ts';
 import { HELM_SELECTOR, marksFor, rivalOf } from '../actions/ownership.ts';
 import type { ReleaseRecord } from '../record/release-labels.ts';
@@ -10,16 +11,30 @@ import { objectsIn } from '../record/revision.ts';
 
 type Guarded = ReleaseName & Pick<DeployStep, 'drift'>;
 
+interface Attempt {
+  id: string;
+  client: KubeClient;
+  end: AbortController;
+  /** The guard, or why it cannot be started. */
+  outcome?: Pick<DriftGuard, 'unrepaired'>;
+}
+
 const BACKOFF = { first: 1000, longest: 300_000 };
 
 /** Keeps at most one drift guard on a release, in the background. */
 export class DriftRepair {
   readonly #onEvent: (event: ReleaseEvent) => void;
-  #current?: { id: string; client: KubeClient; end: AbortController };
+  readonly #onChange: () => void;
+  #current?: Attempt;
   #ended: Promise<void> = Promise.resolve();
 
-  constructor(onEvent: (event: ReleaseEvent) => void) {
+  constructor(onEvent: (event: ReleaseEvent) => void, onChange: () => void) {
     this.#onEvent = onEvent;
+    this.#onChange = onChange;
+  }
+
+  get unrepaired(): ReleaseStatus['drift'] {
+    return this.#current?.outcome?.unrepaired;
   }
 
   /** Does nothing if that revision is guarded in that way already. */
@@ -27,8 +42,8 @@ export class DriftRepair {
     const id = hashOf([record.secret.uid, release.drift]);
     if (this.#current?.id === id && this.#current.client === client) return;
     const before = this.stop();
-    const { end } = (this.#current = { id, client, end: new AbortController() });
-    this.#ended = before.then(() => this.#run({ client, signal: end.signal }, release, record));
+    const attempt = (this.#current = { id, client, end: new AbortController() });
+    this.#ended = before.then(() => this.#run(attempt, release, record));
   }
 
   /** Resolves when no repair is under way. */
@@ -38,17 +53,27 @@ export class DriftRepair {
     return this.#ended;
   }
 
-  async #run(access: Access, release: Guarded, record: ReleaseRecord): Promise<void> {
+  async #run(attempt: Attempt, release: Guarded, record: ReleaseRecord): Promise<void> {
+    const access = { client: attempt.client, signal: attempt.end.signal };
+    const conclude = (outcome: Attempt['outcome']): void => {
+      const before = attempt.outcome?.unrepaired?.message;
+      attempt.outcome = outcome;
+      if (before !== outcome?.unrepaired?.message) this.#onChange();
+    };
     for (let failures = 1; !access.signal.aborted; failures++) {
       try {
         const guard = await this.#start(access, release, record);
+        conclude(guard);
         await whenAborted(access.signal);
         return await guard.stop();
       } catch (error) {
         if (access.signal.aborted) return;
         const message = `the objects of revision ${record.revision} cannot be read: ${messageOf(error)}`;
-        if (!(error instanceof ConnectionError))
-          this.#onEvent({ type: 'Warning', reason: 'DriftNotRepaired', message });
+        if (!(error instanceof ConnectionError)) {
+          const unrepaired = { reason: 'DriftNotRepaired', message } as const;
+          this.#onEvent({ type: 'Warning', ...unrepaired });
+          conclude({ unrepaired });
+        }
         await pause(backoffDelay(BACKOFF, failures), access.signal);
       }
     }
@@ -62,6 +87,7 @@ export class DriftRepair {
       keeper: keeperFor(access.client, release, record.revision),
       excludedPaths: (object) => excludedPaths(object, release.drift?.exclusions ?? []),
       onEvent: this.#onEvent,
+      onChange: this.#onChange,
     });
   }
 }

@@ -1,4 +1,4 @@
-import type { ReleaseStep } from '@beachhead/profiles';
+import type { ReleaseStatus, ReleaseStep } from '@beachhead/profiles';
 import type { ReleaseEvent } from '../actions/context.ts';
 import { deployedIn, isUnfinished, settledIn } from '../record/release-history.ts';
 import { DriftRepair } from './drift-repair.ts';
@@ -20,8 +20,12 @@ export class ReleaseGuards {
   readonly #drift: DriftRepair;
 
   constructor(onEvent: (event: ReleaseEvent) => void, onChange: () => void) {
-    this.#drift = new DriftRepair(onEvent);
+    this.#drift = new DriftRepair(onEvent, onChange);
     this.health = new HealthWatch(onChange);
+  }
+
+  get drift(): ReleaseStatus['drift'] {
+    return this.#drift.unrepaired;
   }
 
   healthIn(view: ReleaseView): Health {

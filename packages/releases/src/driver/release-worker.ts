@@ -50,7 +50,8 @@ export class ReleaseWorker {
     if (!this.#view) return this.#state;
     const changing = this.#state.phase === 'Working' && !this.#guards.health.watching;
     const { relapses, ...health } = this.#guards.healthIn(this.#view);
-    return { ...(!changing && health), relapses, ...this.#state, seen: seenIn(this.#view) };
+    const { drift } = this.#guards;
+    return { ...(!changing && health), ...(drift && { drift }), relapses, ...this.#state, seen: seenIn(this.#view) };
   }
 
   /** Whether its reconcile has come as far as the checks. */

@@ -35,6 +35,7 @@ export interface ReportedRelease {
   };
   returned?: boolean;
   health?: ReportedHealth;
+  drift?: { reason: 'DriftNotRepaired' | 'DriftContested'; message: string };
 }
 
 export interface ReportedHealth {
@@ -101,6 +102,12 @@ const release = object('How one release stands.', {
       message: optional(message('The workload and the cause.')),
       failed: optional(boolean('It is down or has failed, and is not merely short of Pods for a while.')),
       relapses: optional(integer('How often this process has seen it turn Degraded.')),
+    }),
+  ),
+  drift: optional(
+    object('An object that stays unlike its manifest.', {
+      reason: choice('Whether its repair fails, or is undone again and again.', ['DriftNotRepaired', 'DriftContested']),
+      message: message('The object, its fields and the fix.'),
     }),
   ),
 });
