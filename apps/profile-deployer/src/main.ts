@@ -43,12 +43,14 @@ runApp({
     const { flags, client, namespace, log, signal, election, leading } = context;
     const shards = new ShardWatch({ client, election, shard: flags.shard, log });
     const runtime = await openReleaseRuntime('deployer', context);
+    const repairs = context.metrics.counter('beachhead_drift_repairs_total', 'Objects of releases that were put back');
     const drivers = new ClusterDrivers({
       runtime,
       pull: { client, watch: new AgentWatch(client, log, signal), queue: new PublishingQueue(flags.concurrent, log) },
       log,
       allowUnsafeKubeconfigs: flags.allowUnsafeKubeconfigs,
       beforeWrite: context.assertLeading,
+      onRepair: () => repairs.inc(),
     });
     const renderer = new TemplateRenderer(runtime.pool);
     const limit = { most: flags.maxRemovals, window: flags.removalWindow };

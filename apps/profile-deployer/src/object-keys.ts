@@ -1,5 +1,8 @@
-import { CapiCluster, ClusterProfile, Profile, SveltosCluster, type Kind, type KubeObject } from '@beachhead/core';
-import type { AnyProfile, Cluster, ClusterName } from '@beachhead/profiles';
+import { CapiCluster, ClusterProfile, HelmChartProxy, Profile, SveltosCluster } from '@beachhead/core';
+import type { Kind, KubeObject } from '@beachhead/core';
+import { namedOf, SERVICE_APIS, type AnyProfile, type Cluster, type ClusterName } from '@beachhead/profiles';
+
+const DECLARATIONS: readonly Kind[] = [...SERVICE_APIS.flatMap((api) => [api.oneCluster, api.fleet]), HelmChartProxy];
 
 export function clusterNameOf({ kind, metadata: { namespace = '', name } }: KubeObject): ClusterName {
   return { kind: kind === SveltosCluster.kind ? 'SveltosCluster' : 'Cluster', namespace, name };
@@ -20,6 +23,11 @@ export function kindOfCluster({ kind }: ClusterName): Kind<Cluster> {
 
 export function kindOfProfile({ kind }: Pick<Kind, 'kind'>): Kind<AnyProfile> {
   return kind === Profile.kind ? Profile : ClusterProfile;
+}
+
+/** The kind of what `declarationOf` gives, unless that is the profile itself. */
+export function kindOfDeclaration({ kind, metadata }: Pick<KubeObject, 'kind' | 'metadata'>): Kind | undefined {
+  return DECLARATIONS.find((one) => namedOf({ ...one, metadata }).kind === kind);
 }
 
 /** The names are Sveltos's, so that either controller can finish a deletion that the other held. */

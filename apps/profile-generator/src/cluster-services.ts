@@ -3,6 +3,7 @@ import type { ClusterProfile, ClusterSummary, Controller, Failure, Hub, ManagedC
 import {
   controllerNameIn,
   failureOf,
+  fleetDeclarationSample,
   healthOfServices,
   healthyFactOf,
   isInterim,
@@ -38,6 +39,11 @@ export function clusterServices(group: ServiceGroup): Controller {
     reads: inputsOf(api),
     debounce: 100,
     managedElsewhere: (source, pass) => yieldProfile(source, group, pass),
+    measure: (cache) =>
+      cache
+        .list(api.oneCluster)
+        .filter(cache.selects)
+        .map((source) => fleetDeclarationSample(api.oneCluster, source, source.metadata)),
 
     async reconcile(source, pass) {
       const generation = await applyProfile(source, group, pass);

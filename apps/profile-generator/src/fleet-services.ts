@@ -1,5 +1,6 @@
-import { CapiCluster, defineController, SveltosCluster, type Controller } from '@beachhead/core';
+import { CapiCluster, ClusterProfile, defineController, SveltosCluster, type Controller } from '@beachhead/core';
 import { clusterStandingsOf, controllerNameIn, fleetFailureOf, healthyFactOf, pauseOf } from '@beachhead/profiles';
+import { exampleClusterOf, fleetDeclarationSample, profileNameFor } from '@beachhead/profiles';
 import { removalObstacleOf, tallyOf, warningsOf } from '@beachhead/profiles';
 import { fleetStatus, healthOfFleet } from './fleet-status.ts';
 import { applyProfile, inputsOf, removeProfile, SERVICES_FINALIZER } from './generated-profile.ts';
@@ -25,6 +26,14 @@ export function fleetServices(group: ServiceGroup): Controller {
     // A pass reads every summary, so one pass for each summary that changes would be quadratic.
     debounce: 500,
     managedElsewhere: (source, pass) => yieldProfile(source, group, pass),
+    measure: (cache) =>
+      cache
+        .list(api.fleet)
+        .filter(cache.selects)
+        .map((source) => {
+          const profile = cache.get(ClusterProfile, { name: profileNameFor(source) });
+          return fleetDeclarationSample(api.fleet, source, exampleClusterOf(profile));
+        }),
 
     async reconcile(source, pass) {
       const { hub } = pass;

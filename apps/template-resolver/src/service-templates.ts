@@ -1,5 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asFailure, defineController, fluxSourceKinds, HelmChart, HelmRepository } from '@beachhead/core';
+import {
+  asFailure,
+  defineController,
+  fluxSourceKinds,
+  HelmChart,
+  HelmRepository,
+  sourceSamples,
+} from '@beachhead/core';
 import { readyArtifactOf, stateOf } from '@beachhead/core';
 import type { Controller, Failure, Kind, Outcome, Pass, ServiceTemplate, StatusOf } from '@beachhead/core';
 import { apiOf, controllerNameIn, HMC, templateFailureOf, usesHelmChart } from '@beachhead/profiles';
@@ -27,6 +34,7 @@ export function serviceTemplates(group: TemplateGroup): Controller {
     backoff: { first: 250, longest: 30_000 },
     reconcile: (template, pass) => checkTemplate(template, group, pass),
     onFailure: invalidBecause,
+    measure: (cache) => sourceSamples(api.template, cache.list(api.template).filter(cache.selects)),
   });
 }
 

@@ -137,7 +137,7 @@ export type {
   Trigger,
 } from './runtime/controller.ts';
 export { asFailure, codeOf, Failure, messageOf, progressing, retry, stall, wait } from './runtime/failure.ts';
-export type { Remedy } from './runtime/failure.ts';
+export { isOrdinaryWait, type Remedy } from './runtime/failure.ts';
 export type { EventReport, Hub, ReadOptions } from './runtime/hub.ts';
 export { Manager } from './runtime/manager.ts';
 export { refusalOf } from './runtime/refusal.ts';
@@ -158,6 +158,8 @@ export { scratchPrefix, sweepScratch } from './app/scratch.ts';
 export { EventRecorder } from './telemetry/events.ts';
 export { createLogger, type Logger } from './telemetry/logger.ts';
 export type { Metrics } from './telemetry/metrics.ts';
+export { declarationSample, objectLabelsOf, readinessOf, sourceSamples } from './telemetry/object-samples.ts';
+export type { CachedObjects, Sample, StateGauge } from './telemetry/state-gauges.ts';
 
 // Plain values
 export { parseDuration } from './values/duration.ts';

@@ -175,6 +175,9 @@ export { gateRestore } from './holds/restore-gate.ts';
 export { gateTwins, registrationIdOf, type TwinClaim } from './holds/twin-gate.ts';
 export { gateWindow, OUTSIDE_WINDOW } from './holds/window-gate.ts';
 
+// Metrics
+export { exampleClusterOf, fleetDeclarationSample } from './declaration-sample.ts';
+
 // Rollouts
 export { rolloutStatusOf } from './rollout/rollout-status.ts';
 export { nextWave } from './rollout/next-wave.ts';

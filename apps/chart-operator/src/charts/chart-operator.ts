@@ -1,5 +1,6 @@
 import { asFailure, backoffDelay, type Controller, defineController, type Failure, HelmDog } from '@beachhead/core';
 import { type KubeObject, LocalChart, messageOf, type Outcome, type Pass } from '@beachhead/core';
+import { type CachedObjects, declarationSample, objectLabelsOf, type Sample, type StateGauge } from '@beachhead/core';
 import { FINALIZER, removeDog } from '../dogs/publish-dog.ts';
 import { OBJECT_OWNED } from '../objects/claim.ts';
 import { inputOf } from '../render/index.ts';
@@ -9,6 +10,11 @@ import type { RenderSupply } from './render-supply.ts';
 
 /** For what no watch of ours sees: someone else's object, or one that is being deleted. */
 const LOOK_AGAIN = { first: 500, longest: 30_000 };
+
+const DRIFTED: StateGauge = {
+  name: 'beachhead_drifted_chart_info',
+  help: 'A HelmChart with an object that stays unlike its manifest',
+};
 
 interface Tenancy {
   installation: Installation;
@@ -26,6 +32,7 @@ export class ChartOperator {
     reconcile: (chart, pass) => this.#reconcile(chart, pass),
     finalizer: { name: FINALIZER, finalize: (chart, pass) => this.#finalize(chart, pass) },
     onFailure: (failure, chart) => ({ again: this.#againAfter(failure, chart) }),
+    measure: (cache) => this.#measure(cache),
   });
   readonly #stores: Stores;
   readonly #supply: RenderSupply;
@@ -48,6 +55,17 @@ export class ChartOperator {
   async stop(): Promise<void> {
     this.#supply.stop();
     await Promise.all([...this.#tenancies.values()].map(({ installation }) => installation.stop()));
+  }
+
+  #measure(cache: CachedObjects): Sample[] {
+    return cache
+      .list(LocalChart)
+      .filter(cache.selects)
+      .flatMap((chart) => {
+        const { reason } = this.#tenancies.get(chart.metadata.uid)?.installation.drift ?? {};
+        const labels = { ...objectLabelsOf(LocalChart, chart), reason };
+        return [declarationSample(LocalChart, chart), ...(reason ? [{ gauge: DRIFTED, labels, value: 1 }] : [])];
+      });
   }
 
   async #reconcile(chart: LocalChart, pass: Pass): Promise<Outcome<LocalChart>> {

@@ -10,6 +10,7 @@ import {
 } from '@beachhead/core';
 import type { Controller, KubeObject, Pass } from '@beachhead/core';
 import { isGone, windowStateOf, type Cluster } from '@beachhead/profiles';
+import { clusterSamples } from '../metrics/cluster-samples.ts';
 import { clusterKeyOf, clusterNameOf, clusterNameOfKey, kindOfCluster } from '../object-keys.ts';
 import { CACHE_LAG, type ShardAssignment } from '../shards/shard-assignment.ts';
 import { cleanUpCluster, settleOrphans } from '../summaries/summary-cleanup.ts';
@@ -46,6 +47,8 @@ export function clusterController(parts: ClusterParts): Controller {
     reads: [ClusterProfile, Profile, HelmChart],
     groupOf: (key) => clusterNameOfKey(key).namespace,
     backoff: { first: 250, longest: 30_000 },
+    // Every shard caches the whole fleet, so one speaks for all, and goes on doing so for a shard that has died.
+    measure: (cache) => (assignment.coordinates ? clusterSamples(cache) : []),
 
     async reconcile(key, pass) {
       const { hub, wake } = pass;

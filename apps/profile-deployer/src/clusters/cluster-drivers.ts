@@ -29,6 +29,7 @@ export interface DriverParts {
   allowUnsafeKubeconfigs: boolean;
   /** Throws once another deployer may have taken over, as when this one wakes from being frozen. */
   beforeWrite(this: void): void;
+  onRepair(this: void): void;
 }
 
 interface Entry {
@@ -66,7 +67,10 @@ export class ClusterDrivers {
     if (entry.retiring || entry.yielding) return undefined;
 
     const listeners: Pick<ReleaseDriverOptions, 'onChange' | 'onEvent'> = {
-      onEvent: (release, event) => entry.announce?.(release, event),
+      onEvent: (release, event) => {
+        if (event.reason === 'DriftRepaired') this.#parts.onRepair();
+        entry.announce?.(release, event);
+      },
       onChange: () => {
         this.#observe(key, entry, wake);
         wake();

@@ -12,6 +12,7 @@ import {
 import type { Controller, Hub, Kind, KubeObject, ReadOptions } from '@beachhead/core';
 import { detailsIn, isGone, isInterim, namedClustersOf, selectorOf, targetsCluster } from '@beachhead/profiles';
 import type { AnyProfile } from '@beachhead/profiles';
+import { profileSamples } from '../metrics/profile-samples.ts';
 import { clusterNameOf, kindOfCluster, profileFinalizerOf } from '../object-keys.ts';
 import { recordWave, withRollout } from '../rollouts/rollout-outcome.ts';
 import { hasOpenSummary } from '../shards/shard-assignment.ts';
@@ -47,6 +48,7 @@ export function profileController(kind: Kind<AnyProfile>, shards: ShardWatch): C
     reads: [ClusterSummary, SveltosCluster, CapiCluster],
     debounce: 500,
     groupOf: (key) => nameOfKey(key).namespace ?? key,
+    measure: (cache) => (shards.coordinates ? profileSamples(kind, cache) : []),
     async reconcile(key, { hub, wake }) {
       // Another deployer's status write wakes nothing, or two that see different namespaces would fight for ever.
       const profile = hub.get(kind, nameOfKey(key), { wakeOn: () => false });

@@ -40,8 +40,8 @@ test('stays small, and counts every failure, on a thousand clusters', () => {
   expect(JSON.stringify(outcome.status).length).toBeLessThan(40_000);
 });
 
-test('names a real failure ahead of a cluster that is unreachable', () => {
-  const offline = summary('a', { status: 'False', reason: 'ClusterUnreachable', message: 'no answer' });
+test.each(['ClusterUnreachable', 'KubeconfigNotFound', 'HeldBySite'])('names a real failure ahead of %s', (reason) => {
+  const offline = summary('a', { status: 'False', reason, message: 'no answer' });
   const { failure, status } = rollUp(profile, [cluster('a'), cluster('b')], [offline, summary('b', failed)]);
   expect(failure.reason).toBe('InstallFailed');
   expect(status.failedClusters.map(({ clusterRef }) => clusterRef.name)).toEqual(['b', 'a']);

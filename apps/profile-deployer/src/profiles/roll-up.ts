@@ -3,6 +3,7 @@ import {
   clip,
   ClusterSummary,
   Failure,
+  isOrdinaryWait,
   keyOf,
   progressing,
   stateOf,
@@ -17,6 +18,7 @@ import {
   healthyFactOf,
   heldRemovalFailureOf,
   intentOf,
+  isClusterReason,
   namedClustersOf,
   OUTSIDE_WINDOW,
   releaseKeyOf,
@@ -65,7 +67,9 @@ export function rollUp(
       };
     });
   const unreachable = statuses.filter(({ ready }) => ready?.reason === UNREACHABLE);
-  const broken = statuses.filter(({ ready }) => hasFailed(ready) && ready?.reason !== UNREACHABLE);
+  const broken = statuses
+    .filter(({ ready }) => hasFailed(ready) && ready?.reason !== UNREACHABLE)
+    .sort((a, b) => rankOf(a) - rankOf(b));
   const deployed = statuses.filter(({ ready }) => ready?.status === 'True').length;
   const targeted = new Set(clusters.map(clusterKeyOf));
   const leaving = [...byCluster].filter(
@@ -121,6 +125,11 @@ export function removalFailureOf(summaries: readonly ClusterSummary[]): Failure 
 
 function hasFailed(ready: Condition | undefined): boolean {
   return ready?.status === 'False' && ![...UNDER_WAY, AWAITING_ROLLOUT].includes(ready.reason);
+}
+
+/** A cluster that waits as it should, or cannot be used, must not hide a release that fails on another. */
+function rankOf({ ready }: ClusterStatus): number {
+  return isOrdinaryWait(ready?.reason) ? 2 : Number(isClusterReason(ready?.reason));
 }
 
 function firstFailureOf([first, ...others]: readonly ClusterStatus[]): Failure | undefined {

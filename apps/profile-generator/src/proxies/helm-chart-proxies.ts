@@ -1,6 +1,7 @@
 import { defineController, HelmChart, HelmChartProxy, HelmRepository, Profile } from '@beachhead/core';
 import { Failure, progressing, stateOf, titleOf, wait } from '@beachhead/core';
-import type { Controller, Hub, Outcome, Pass } from '@beachhead/core';
+import type { CachedObjects, Controller, Hub, Outcome, Pass, Sample } from '@beachhead/core';
+import { exampleClusterOf, fleetDeclarationSample } from '@beachhead/profiles';
 import { isGeneratedFrom, moveOf, pauseOf, proxyMetadataFor, proxyProfileFor } from '@beachhead/profiles';
 import { announceHealth } from '../health-condition.ts';
 import { endPause, passOnPause } from '../pause.ts';
@@ -15,6 +16,7 @@ export const helmChartProxies: Controller = defineController({
   debounce: 100,
   suspended: isHeldByCaaph,
   reconcile,
+  measure,
   onFailure: (failure) => unresolvedOutcomeOf(failure),
   finalizer: { name: 'beachhead.dev/releases', when: (proxy) => !isHeldByCaaph(proxy), finalize },
 });
@@ -22,6 +24,16 @@ export const helmChartProxies: Controller = defineController({
 // On a hub where the switch was forgotten, every chart that CAAPH has installed would be installed a second time.
 function isHeldByCaaph({ metadata }: HelmChartProxy): boolean {
   return metadata.finalizers?.includes(CAAPH_FINALIZER) ?? false;
+}
+
+function measure(cache: CachedObjects): Sample[] {
+  return cache
+    .list(HelmChartProxy)
+    .filter((proxy) => cache.selects(proxy) && !isHeldByCaaph(proxy))
+    .map((proxy) => {
+      const profile = cache.get(Profile, proxyMetadataFor(proxy));
+      return fleetDeclarationSample(HelmChartProxy, proxy, exampleClusterOf(profile));
+    });
 }
 
 async function reconcile(proxy: HelmChartProxy, pass: Pass): Promise<Outcome<HelmChartProxy>> {

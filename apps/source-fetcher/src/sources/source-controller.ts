@@ -1,4 +1,4 @@
-import { defineController, findCondition, progressing } from '@beachhead/core';
+import { defineController, findCondition, progressing, sourceSamples } from '@beachhead/core';
 import type { Artifact, Controller, Kind, Outcome, Pass, StatusOf } from '@beachhead/core';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { factsOf, failureOf } from './source-conditions.ts';
@@ -93,6 +93,10 @@ export function sourceController<T extends Source>(kind: SourceKind<T>, store: A
     spareWorkers: 24,
     backoff: { first: 750, longest: 15 * 60_000 },
     suspended: ({ spec }) => spec.suspend === true,
+    measure(cache) {
+      const fetched = cache.list(kind.for).filter((source) => cache.selects(source) && !kind.isInert?.(source));
+      return sourceSamples(kind.for, fetched);
+    },
     finalizer: {
       name: 'finalizers.fluxcd.io',
       when: (source) => !kind.isInert?.(source),

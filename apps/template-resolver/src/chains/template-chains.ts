@@ -1,4 +1,12 @@
-import { defineController, defineIndex, HelmChart, HelmRepository, keyOf, Namespace } from '@beachhead/core';
+import {
+  defineController,
+  defineIndex,
+  HelmChart,
+  HelmRepository,
+  keyOf,
+  Namespace,
+  sourceSamples,
+} from '@beachhead/core';
 import { progressing, titleOf, wait } from '@beachhead/core';
 import type { Controller, Failure, Hub, Pass, ServiceTemplate } from '@beachhead/core';
 import { apiOf, chainFailureOf, controllerNameIn, HMC, K0RDENT_MANAGED_LABEL, mayUseChart } from '@beachhead/profiles';
@@ -24,6 +32,7 @@ export function templateChains(group: TemplateGroup): Controller {
     managedElsewhere,
     reads: [api.template, HelmChart, HelmRepository, Namespace],
     debounce: 100,
+    measure: (cache) => sourceSamples(api.chain, cache.list(api.chain).filter(cache.selects)),
 
     async reconcile(chain, pass) {
       const { hub } = pass;

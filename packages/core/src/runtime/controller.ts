@@ -2,6 +2,7 @@ import type { Fact } from '../api/condition.ts';
 import type { Kind } from '../api/kind.ts';
 import type { KubeObject } from '../api/object.ts';
 import type { Logger } from '../telemetry/logger.ts';
+import type { CachedObjects, Sample } from '../telemetry/state-gauges.ts';
 import type { Failure } from './failure.ts';
 import type { EventReport, Hub } from './hub.ts';
 
@@ -58,6 +59,8 @@ interface Scheduling {
   spareWorkers?: number;
   /** The shortest and longest delay between retries, in milliseconds [250 ms to 5 minutes]. */
   backoff?: { first: number; longest: number };
+  /** What `/metrics` says of its objects. It is asked at each scrape, and never on a standby. */
+  measure?(this: void, cache: CachedObjects): Sample[];
 }
 
 /** Keeps the objects of one kind. The runtime owns their finalizer, conditions, events and retries. */

@@ -10,6 +10,7 @@ import { ObjectWriter } from '../status/object-writer.ts';
 import { EventRecorder } from '../telemetry/events.ts';
 import type { Logger } from '../telemetry/logger.ts';
 import { Metrics } from '../telemetry/metrics.ts';
+import type { CachedObjects, Sample } from '../telemetry/state-gauges.ts';
 import type { Controller } from './controller.ts';
 import type { Read } from './dependencies.ts';
 import { Interruption, withLifecycle } from './object-lifecycle.ts';
@@ -35,6 +36,8 @@ export class Manager {
   readonly #caches: Caches;
   readonly #events: EventRecorder;
   readonly #schedulers: Scheduler[];
+  readonly #metrics: Metrics;
+  readonly #measure: () => Sample[];
   readonly #life = new AbortController();
 
   constructor(options: ManagerOptions) {
@@ -53,6 +56,14 @@ export class Manager {
     };
     const selected = (object?: KubeObject): KubeObject | undefined =>
       object && matchesSelector(selector, object.metadata.labels) ? object : undefined;
+
+    const cache: CachedObjects = {
+      get: (kind, name) => caches.informerOf(kind)?.store.get(name),
+      list: (kind) => caches.informerOf(kind)?.store.list() ?? [],
+      selects: (object) => selected(object) !== undefined,
+    };
+    this.#metrics = metrics;
+    this.#measure = () => options.controllers.flatMap(({ measure }) => measure?.(cache) ?? []);
 
     this.#schedulers = options.controllers.map((controller) => {
       if (!('for' in controller)) return new Scheduler(controller, parts, onUnread);
@@ -74,10 +85,12 @@ export class Manager {
 
   start(): void {
     for (const scheduler of this.#schedulers) scheduler.start();
+    this.#metrics.setRunning(this.#measure);
   }
 
   /** Gives the passes in progress a moment to end, then aborts them. */
   async stop(): Promise<void> {
+    this.#metrics.setRunning(undefined);
     const drained = Promise.all(this.#schedulers.map((one) => one.stop())).then(() => this.#events.flushed());
     const drain = (): Promise<void> => withDeadline(GRACE, undefined, (up) => Promise.race([drained, whenAborted(up)]));
     await drain();

@@ -1,5 +1,6 @@
 import { collectDefaultMetrics, Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
 import type { QueueObserver, WorkQueue } from '../queue/work-queue.ts';
+import { registerSamples, type Sample } from './state-gauges.ts';
 
 export type PassResult = 'success' | 'error' | 'requeue_after' | 'terminal';
 
@@ -29,6 +30,8 @@ export class Metrics {
     exponentialBuckets(2048, 4, 5),
   );
   readonly #leading = this.gauge('leader_election_master_status', '1 while this replica leads', ['name']);
+  readonly #running = this.gauge('beachhead_controllers_running', '1 once the caches are filled and this replica acts');
+  #measure?: () => Sample[];
 
   constructor() {
     this.#perQueue('controller_runtime_active_workers', 'Passes in progress', (queue) => queue.runningFor.length);
@@ -98,8 +101,16 @@ export class Metrics {
     collectDefaultMetrics({ register: this.#registry, eventLoopMonitoringPrecision: 100 });
   }
 
+  /** Says that the controllers run, and how to measure their objects; or, with nothing, that they have stopped. */
+  setRunning(measure: (() => Sample[]) | undefined): void {
+    this.#measure = measure;
+    this.#running.set(measure ? 1 : 0);
+  }
+
   text(): Promise<string> {
-    return this.#registry.metrics();
+    const scrape = Registry.merge([this.#registry]);
+    registerSamples(scrape, this.#measure?.() ?? []);
+    return scrape.metrics();
   }
 
   #perQueue(name: string, help: string, read: (queue: WorkQueue, workers: number) => number): void {

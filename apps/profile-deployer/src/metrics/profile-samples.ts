@@ -1,0 +1,82 @@
+import { ClusterSummary, Failure, groupBy, inputDigestOf, matchesSelector } from '@beachhead/core';
+import { objectLabelsOf } from '@beachhead/core';
+import type { CachedObjects, Kind, Sample, StateGauge } from '@beachhead/core';
+import { declarationOf, exampleClusterOf, fleetDeclarationSample, HELD_BY_SITE, intentOf } from '@beachhead/profiles';
+import { pauseOf, rolloutPolicyOf, rolloutRecordOf } from '@beachhead/profiles';
+import type { AnyProfile, RolloutRecord } from '@beachhead/profiles';
+import { kindOfCluster, kindOfDeclaration } from '../object-keys.ts';
+import { profileKeyOf } from '../summaries/summary-object.ts';
+import { exampleOf, factsOf, type SummaryFacts } from './summary-facts.ts';
+
+const ROLLOUT: StateGauge = { name: 'beachhead_rollout_info', help: 'The phase of the rollout of a declaration' };
+const PROGRESS: StateGauge = { name: 'beachhead_rollout_clusters', help: 'Clusters of a rollout, by their progress' };
+
+/** A series for each profile that a person wrote, and four for each rollout, under the name of its declaration. */
+export function profileSamples(kind: Kind<AnyProfile>, cache: CachedObjects): Sample[] {
+  const byProfile = groupBy(cache.list(ClusterSummary).map(factsOf), ({ profileKey }) => profileKey);
+  return cache.list(kind).flatMap((profile) => {
+    const declaration = declarationOf(profile);
+    const own = declaration === profile ? [fleetDeclarationSample(kind, profile, exampleClusterOf(profile))] : [];
+    const record = rolloutPolicyOf(profile) && !profile.metadata.deletionTimestamp && rolloutRecordOf(profile);
+    if (!record) return own;
+
+    const labels = objectLabelsOf(kindOfDeclaration(declaration) ?? kind, declaration);
+    const summaries =
+      byProfile.get(profileKeyOf(profile))?.sort((a, b) => (a.clusterKey < b.clusterKey ? -1 : 1)) ?? [];
+    const isUpdated = ({ state, answers }: SummaryFacts): boolean =>
+      state === 'Ready' && answers === inputDigestOf(profile);
+    const rest = summaries.filter(({ clusterKey }) => !record.updating.includes(clusterKey));
+    const behind = rest.filter((summary) => !isUpdated(summary));
+    const counts = {
+      Updated: rest.length - behind.length,
+      Updating: summaries.length - rest.length,
+      Pending: behind.length,
+    };
+    const standing = isPaused(profile, record, summaries, cache)
+      ? { phase: 'Paused' }
+      : { phase: record.phase, ...causeOf(record, summaries, behind) };
+    return [
+      ...own,
+      { gauge: ROLLOUT, labels: { ...labels, ...standing, stage: record.stage }, value: 1 },
+      ...Object.entries(counts).map(([state, value]) => ({ gauge: PROGRESS, labels: { ...labels, state }, value })),
+    ];
+  });
+}
+
+/** The record stands still through a pause, and a stage whose clusters are paused blocks the rest. Neither is news. */
+function isPaused(
+  profile: AnyProfile,
+  { phase, stage }: RolloutRecord,
+  summaries: readonly SummaryFacts[],
+  cache: CachedObjects,
+): boolean {
+  if (intentOf(profile).failure?.reason === 'Paused') return true;
+  const policy = rolloutPolicyOf(profile);
+  if (phase !== 'Blocked' || policy instanceof Failure) return false;
+  const excused = summaries.flatMap(({ cluster: name, reason }) => {
+    const cluster = cache.get(kindOfCluster(name), name);
+    const own = policy?.stages?.find(({ clusterSelector = {} }) =>
+      matchesSelector(clusterSelector, cluster?.metadata.labels),
+    );
+    return cluster && own?.name === stage ? pauseOf(cluster) !== undefined || reason === HELD_BY_SITE : [];
+  });
+  return excused.length > 0 && excused.every(Boolean);
+}
+
+/** Why a rollout has stopped, and a cluster on which `beachhead why` shows that. */
+function causeOf(
+  { phase, culprit }: RolloutRecord,
+  summaries: readonly SummaryFacts[],
+  behind: readonly SummaryFacts[],
+): Sample['labels'] {
+  if (phase === 'Progressing' || phase === 'Soaking' || phase === 'Complete') return {};
+  const blamed = summaries.find(({ clusterKey }) => clusterKey === culprit);
+  const problems = blamed?.releases.flatMap((release) => release.problems ?? []) ?? [];
+  const reason =
+    blamed?.outage ??
+    problems.find(({ Failed }) => Failed)?.Failed ??
+    problems.find(({ Degraded }) => Degraded)?.Degraded ??
+    (phase === 'Blocked' ? 'NoProof' : phase);
+  const undone = behind.find((summary) => summary.reason === 'RolledBack');
+  return { reason, example_cluster: exampleOf(blamed ?? undone ?? behind[0] ?? summaries[0]) };
+}
