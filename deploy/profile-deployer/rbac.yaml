@@ -38,6 +38,9 @@ rules:
   - apiGroups: [controlplane.cluster.x-k8s.io, infrastructure.cluster.x-k8s.io]
     resources: ['*']
     verbs: [get, list, watch]
+  - apiGroups: [beachhead.dev]
+    resources: [releasehistories]
+    verbs: [get, create, update]
   # Pull mode. agent-manager grants the right to write orders and parcels, in each cluster's hub namespace alone.
   - apiGroups: [beachhead.dev]
     resources: [releaseorders]

@@ -2,6 +2,7 @@ import { ConfigMap, isApiError, kindAt } from '@beachhead/core';
 import { beforeAll, expect, test } from '@jest/globals';
 import { earlierBuild, eventually, useFleet } from '../harness/index.ts';
 import { cosignKey, cosignSign } from '../harness/signing/cosign.ts';
+import { historyOf } from '../suites/fleet/history-lines.ts';
 import { HOOK, Tenant } from '../suites/profile-deployer/tenant.ts';
 
 /** The last build in which helm did the applying. */
@@ -116,6 +117,11 @@ test('has an old agent install, upgrade and uninstall for the new hub, and make 
 
   const others = await pull.stateOf('plain', 'templated', 'tuned', 'hooked');
   expect(Object.values(others).map(({ history }) => history)).toEqual(Array(4).fill(['1 deployed']));
+  expect(await historyOf(fleet.hub, pull.tenant.namespace)).toEqual([
+    'added: - > 1.0.0#1, first install, Deployed',
+    'added: 1.0.0#1 > 1.0.0#2, values changed, Deployed',
+    'added: 1.0.0#2 > -, no longer asked for, Removed',
+  ]);
 });
 
 test('gives an old agent no chart that the new hub has not verified', async () => {

@@ -12,6 +12,7 @@ import { ClusterDrivers } from './clusters/cluster-drivers.ts';
 import { hubIdentity } from './clusters/cluster-identity.ts';
 import { ClusterPlanner } from './clusters/cluster-planner.ts';
 import { dryRunGate, restoreGate, rolloutGate, siteHoldGate, twinGate, windowGate } from './clusters/gates.ts';
+import { HistoryRecorder } from './history/history-recorder.ts';
 import { profileController } from './profiles/profile-controller.ts';
 import { AgentWatch } from './pull/agent-watch.ts';
 import { PublishingQueue } from './pull/publishing-queue.ts';
@@ -52,6 +53,7 @@ runApp({
       beforeWrite: context.assertLeading,
       onRepair: () => repairs.inc(),
     });
+    const history = new HistoryRecorder(client, log);
     const renderer = new TemplateRenderer(runtime.pool);
     const limit = { most: flags.maxRemovals, window: flags.removalWindow };
     const budget = flags.removalGuard ? new RemovalBudgetStore(client, namespace, limit) : undefined;
@@ -66,14 +68,14 @@ runApp({
 
     return {
       controllers: [
-        clusterController({ assignment: new ShardAssignment(shards), drivers, planner }),
+        clusterController({ assignment: new ShardAssignment(shards), drivers, planner, history }),
         profileController(ClusterProfile, shards),
         profileController(Profile, shards),
       ],
       lead: () => shards.start(signal),
-      stop() {
+      async stop() {
         renderer.stop();
-        return drivers.stopAll({ drain: leading() });
+        await Promise.all([drivers.stopAll({ drain: leading() }), leading() && history.flush()]);
       },
     };
   },

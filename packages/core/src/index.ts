@@ -38,6 +38,7 @@ export type {
   ReportedHealth,
   ReportedRelease,
 } from './kinds/beachhead/order-report.ts';
+export { type HistoryEntry, historyNameOf, ReleaseHistory } from './kinds/beachhead/release-history.ts';
 export { ReleaseOrder } from './kinds/beachhead/release-order.ts';
 export type {
   DeployChecks,

@@ -25,7 +25,7 @@ export {
   ORDER_NOT_TAKEN,
 } from './pull-reasons.ts';
 export { type Health, healthIn, type HealthState, healthyFactOf, worstHealthOf } from './health.ts';
-export { commandFor, CONTROLS, declarationOf, namedOf, PAUSE_ANNOTATIONS } from './controls.ts';
+export { commandFor, CONTROLS, declarationOf, namedOf, PAUSE_ANNOTATIONS, retryTokenOf } from './controls.ts';
 export { attempt } from './attempt.ts';
 
 // From a declaration to its profile, and back to its status

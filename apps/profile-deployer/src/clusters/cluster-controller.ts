@@ -10,6 +10,8 @@ import {
 } from '@beachhead/core';
 import type { Controller, KubeObject, Pass } from '@beachhead/core';
 import { isGone, windowStateOf, type Cluster } from '@beachhead/profiles';
+import type { HistoryRecorder } from '../history/history-recorder.ts';
+import { observationsOf } from '../history/observations.ts';
 import { clusterSamples } from '../metrics/cluster-samples.ts';
 import { clusterKeyOf, clusterNameOf, clusterNameOfKey, kindOfCluster } from '../object-keys.ts';
 import { CACHE_LAG, type ShardAssignment } from '../shards/shard-assignment.ts';
@@ -17,6 +19,7 @@ import { cleanUpCluster, settleOrphans } from '../summaries/summary-cleanup.ts';
 import { announcerFor, recordPlans, reportPlans, undoLateStarts } from '../summaries/summary-keeper.ts';
 import { clusterOfSummary, SUMMARIES_BY_CLUSTER } from '../summaries/summary-object.ts';
 import { reportOnly, type ClusterDrivers, type DrivenCluster } from './cluster-drivers.ts';
+import { withFixedStatuses } from './driver.ts';
 import { identify } from './cluster-identity.ts';
 import { isCurrent, type ClusterPlanner } from './cluster-planner.ts';
 import { reportCluster } from './cluster-status.ts';
@@ -25,6 +28,7 @@ export interface ClusterParts {
   assignment: ShardAssignment;
   drivers: ClusterDrivers;
   planner: ClusterPlanner;
+  history: HistoryRecorder;
 }
 
 /** After the hub failed to hand over a Secret. */
@@ -34,7 +38,7 @@ const LONGEST_SLEEP = 3_600_000;
 
 /** Decides what each cluster should run, hands that to its driver and reports. It never waits for the cluster. */
 export function clusterController(parts: ClusterParts): Controller {
-  const { assignment, drivers, planner } = parts;
+  const { assignment, drivers, planner, history } = parts;
   const ownKey = (cluster: KubeObject): string[] => [clusterKeyOf(clusterNameOf(cluster))];
 
   return defineKeyController({
@@ -72,15 +76,25 @@ export function clusterController(parts: ClusterParts): Controller {
       if (!assignment.coordinates && (await undoLateStarts(hub, recorded))) return CACHE_LAG;
       if (!profiles.every(({ profile }) => isCurrent(hub, profile))) return 0;
 
-      drivers.announceWith(key, announcerFor(hub, cluster, recorded));
+      const announce = announcerFor(hub, cluster, recorded);
+      drivers.announceWith(key, (release, event) => {
+        announce(release, event);
+        if (history.notice(key, release, event)) wake();
+      });
       // Whether another registration has the same cluster is not known before that has first answered.
       if (driven.mode !== 'Push' || clusterUid || reachability?.reachable) planner.handOver(key, planned, driver, wake);
 
-      await reportPlans(hub, recorded, driver, connection);
+      // The history goes first, and by the same statuses, as a summary forgets a release that it finds removed.
+      const statuses = withFixedStatuses(driver);
+      const observations = observationsOf(recorded, statuses, connection.failure !== undefined);
+      const unwritten =
+        driven.mode === 'ReportOnly' ? history.forget(key) : await history.record(key, cluster, observations);
+      await reportPlans(hub, recorded, statuses, connection);
       await settleOrphans(hub, summaries, profiles);
       const turn = window && Math.min(window.opens - Date.now(), window.closes - Date.now(), LONGEST_SLEEP);
       const delays = [
         ...(turn === undefined ? [] : [Math.max(turn, 1)]),
+        ...(unwritten === undefined ? [] : [unwritten]),
         ...(planned.retry || unusable?.remedy === 'retry' ? [RETRY_DELAY] : []),
       ];
       return delays.length > 0 ? Math.min(...delays) : undefined;
@@ -93,7 +107,8 @@ type Charge =
   | { cluster?: undefined; driven?: undefined; again?: number };
 
 /** The cluster and its driver, if it is this deployer's. If not, work on it ends, and one that is gone is cleaned up. */
-async function takeCharge(key: string, pass: Pass, { assignment, drivers, planner }: ClusterParts): Promise<Charge> {
+async function takeCharge(key: string, pass: Pass, parts: ClusterParts): Promise<Charge> {
+  const { assignment, drivers, planner, history } = parts;
   const { hub, wake } = pass;
   const name = clusterNameOfKey(key);
   const cluster = hub.get(kindOfCluster(name), name);
@@ -107,6 +122,7 @@ async function takeCharge(key: string, pass: Pass, { assignment, drivers, planne
   // A change that is finishing still needs its chart.
   if (wasDriven && finish) return {};
   planner.forget(key);
+  history.forget(key);
   if (role.to === 'Cleanup') await cleanUpCluster(hub, cluster, hub.find(SUMMARIES_BY_CLUSTER, key), wasDriven);
   return { again: role.to === 'Ignore' ? role.again : undefined };
 }

@@ -20,3 +20,19 @@ export interface Driver {
   /** The answer is about the steps that were last given to `follow`. */
   statusOf(key: string): ReleaseStatus;
 }
+
+/** What a summary is written from. */
+export type Statuses = Pick<Driver, 'statusOf' | 'isHeardSince'>;
+
+/** Gives the same answer about a release each time, so that all that one pass writes agrees. */
+export function withFixedStatuses(driver: Driver): Statuses {
+  const statuses = new Map<string, ReleaseStatus>();
+  return {
+    isHeardSince: driver.isHeardSince?.bind(driver),
+    statusOf(key) {
+      const status = statuses.get(key) ?? driver.statusOf(key);
+      statuses.set(key, status);
+      return status;
+    },
+  };
+}

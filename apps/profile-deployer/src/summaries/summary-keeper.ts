@@ -16,7 +16,7 @@ import {
 import type { AnyProfile, Cluster, ProfilePlan, Step, SummaryReports } from '@beachhead/profiles';
 import type { Announcer } from '../clusters/cluster-drivers.ts';
 import type { Connection } from '../clusters/cluster-status.ts';
-import type { Driver } from '../clusters/driver.ts';
+import type { Statuses } from '../clusters/driver.ts';
 import { kindOfProfile, profileFinalizerOf } from '../object-keys.ts';
 import { isOfCluster, SUMMARY_FINALIZER, summaryFor } from './summary-object.ts';
 import {
@@ -88,7 +88,7 @@ export async function undoLateStarts(hub: Hub, recorded: readonly RecordedPlan[]
 export async function reportPlans(
   hub: Hub,
   plans: readonly RecordedPlan[],
-  driver: Driver,
+  driver: Statuses,
   connection: Connection,
 ): Promise<void> {
   const early = plans.filter(({ plan, previous }) =>
@@ -103,7 +103,7 @@ export async function reportPlans(
 async function reportPlan(
   hub: Hub,
   { plan, summary, previous, prerequisite }: RecordedPlan,
-  driver: Driver,
+  driver: Statuses,
   { failure, outage, awaitsControlPlane, identity }: Connection,
 ): Promise<void> {
   const now = rolloutPolicyOf(plan.profile) && new Date().toISOString();

@@ -1,4 +1,5 @@
 import type { DefinedKind } from '../schema/define-kind.ts';
+import { ReleaseHistory } from './beachhead/release-history.ts';
 import { ReleaseOrder } from './beachhead/release-order.ts';
 import { HelmChartProxy } from './caaph/helm-chart-proxy.ts';
 import { ManagedCluster } from './hmc/managed-cluster.ts';
@@ -43,6 +44,7 @@ export const definedKinds: readonly DefinedKind[] = [
   SveltosCluster,
   HelmChartProxy,
   ReleaseOrder,
+  ReleaseHistory,
   StatusSync,
   StatusReport,
   LocalChart,

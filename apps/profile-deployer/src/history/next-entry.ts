@@ -1,0 +1,163 @@
+import type { HistoryEntry, ReleaseHistory } from '@beachhead/core';
+import type { Observation } from './observations.ts';
+
+type Cause = HistoryEntry['causes'][number];
+
+/** How a release stood at its last entry. */
+export type LastKnown = ReleaseHistory['spec']['releases'][number] & {
+  /** It has since been seen not to be deployed. This is not stored. */
+  missing?: true;
+};
+
+export type NewEntry = Omit<HistoryEntry, 'time'>;
+
+export interface Transition {
+  known: LastKnown | undefined;
+  entry?: NewEntry;
+}
+
+const INPUTS: Cause[] = ['ChartVersion', 'ChartContent', 'Values', 'Objects', 'Patches', 'Metadata', 'Options'];
+const ROLLED_BACK = 'RolledBack';
+const MOST_FAILURES = 4;
+
+/**
+ * Compares a release with how it last stood. It goes by states and not by events, so the same observation never gives a
+ * second entry, and what happened while no deployer ran gives one.
+ */
+export function nextEntryOf(last: LastKnown | undefined, now: Observation): Transition {
+  const known = withStartingPoint(last, now);
+  const { action, status, failure } = now;
+  if (action === 'Abandon') return known?.declaredBy ? ended(known, now, 'Left') : { known };
+  if (action === 'Remove' && status.phase === 'Done') {
+    // The driver leaves a release alone that has become someone else's.
+    if (status.seen?.revision) return known?.declaredBy ? ended(known, now, 'Left') : { known };
+    return known?.revision || known?.failures ? ended(known, now, 'Removed') : { known };
+  }
+  const base = known ?? { release: now.release };
+  if (status.rolledBack) return rolledBack(base, now);
+  if (failure) return failed(base, now, failure);
+  if (action === 'Deploy' && status.phase === 'Done' && status.seen?.revision) return deployed(base, now);
+  return { known };
+}
+
+/** What ran before the first entry: the summary tells of this profile's releases, and the cluster of anyone else's. */
+function withStartingPoint(known: LastKnown | undefined, now: Observation): LastKnown | undefined {
+  const { release, declaredBy, owner, before, status } = now;
+  const { seen } = status;
+  if (!known && before?.revision && before.state !== 'Progressing') {
+    const { chartVersion: version, revision, request, state, reason } = before;
+    const failures = state === 'Failed' && reason ? [reason] : undefined;
+    return { release, declaredBy, version, revision, request, retry: now.retry, failures };
+  }
+  if (!seen) return known;
+  if (!seen.revision) return known?.revision ? { ...known, missing: true } : (known ?? { release });
+  const isOwn = seen.owner === owner;
+  if (known?.revision || (isOwn && (known || seen.request === now.request?.digest))) return known;
+  const { chartVersion: version, revision, request } = seen;
+  return { ...known, release, declaredBy: isOwn ? declaredBy : undefined, version, revision, request };
+}
+
+function deployed(known: LastKnown, now: Observation): Transition {
+  const { seen } = now.status;
+  const after = { ...standingOf(known, now), declaredBy: now.declaredBy, failures: undefined };
+  const reinstalled = known.missing && known.revision !== undefined && (seen?.revision ?? 0) <= known.revision;
+  const revised = seen?.revision !== known.revision || reinstalled;
+  if (!revised && known.declaredBy === now.declaredBy && !known.failures) return { known: after };
+
+  const asked = causesOf(known, now);
+  let causes = asked;
+  if (reinstalled) causes = ['Reinstall'];
+  else if (known.revision && !seen?.request) causes = ['OtherTool'];
+  else if (asked.length === 0 && known.failures) causes = ['Recovery'];
+  // With the same chart and values, a new revision can only have put back what someone else's replaced.
+  else if (asked.length === 0 && known.request === now.request?.digest) causes = ['Drift'];
+  return { known: after, entry: { ...changeOf(known, after, now, causes), result: 'Deployed' } };
+}
+
+function failed(
+  known: LastKnown,
+  now: Observation,
+  { reason, message }: { reason: string; message: string },
+): Transition {
+  const { request, status } = now;
+  const isSameRequest = !request || request.digest === known.request;
+  const earlier = (isSameRequest && known.failures) || [];
+  if (earlier.length > 0 && now.retry !== undefined && now.retry !== known.retry) {
+    // A retry shows the old failure until it has succeeded, so its own end cannot be told from its beginning.
+    const entry = changeOf(known, known, now, ['Retry']);
+    return { known: { ...known, retry: now.retry }, entry: { ...entry, to: undefined, result: 'Retrying' } };
+  }
+  const { revision = known.revision, request: running } = status.seen ?? {};
+  const undoneAgain = reason === ROLLED_BACK && revision !== known.revision && running !== request?.digest;
+  if (!undoneAgain && (earlier.includes(reason) || earlier.length >= MOST_FAILURES)) return { known };
+
+  const after = { ...standingOf(known, now), failures: [...new Set([...earlier, reason])] };
+  // The revision that undoes another does not name its chart, which is the one from before the attempt.
+  if (reason === ROLLED_BACK && after.revision && earlier.every((one) => one === reason))
+    after.version ??= known.version;
+  const causes =
+    now.action === 'Remove'
+      ? ['Removal' as const]
+      : undoneAgain && isSameRequest
+        ? ['Retry' as const]
+        : causesOf(known, now);
+  const result = reason === ROLLED_BACK ? ROLLED_BACK : 'Failed';
+  return {
+    known: after,
+    entry: { ...changeOf(known, after, now, causes), attempted: request?.version, result, reason, message },
+  };
+}
+
+function rolledBack(known: LastKnown, now: Observation): Transition {
+  if (now.status.seen?.revision === known.revision) return { known };
+  const after = { ...standingOf(known, now), failures: [ROLLED_BACK] };
+  const entry = changeOf(known, after, now, ['Rollout']);
+  return { known: after, entry: { ...entry, attempted: now.request?.version, result: ROLLED_BACK } };
+}
+
+function ended(known: LastKnown, now: Observation, result: 'Removed' | 'Left'): Transition {
+  const after = result === 'Left' ? { ...known, declaredBy: undefined, failures: undefined } : { release: now.release };
+  return { known: after, entry: { ...changeOf(known, after, now, ['Removal']), result } };
+}
+
+function standingOf(known: LastKnown, { request, retry, status: { seen }, owner, declaredBy }: Observation): LastKnown {
+  return {
+    ...known,
+    ...(seen && { version: seen.chartVersion, revision: seen.revision, missing: undefined }),
+    ...(seen?.owner === owner && { declaredBy }),
+    ...(request && { request: request.digest, inputs: request.inputs }),
+    retry,
+  };
+}
+
+/** What is asked for now that was not at the last entry. */
+function causesOf(known: LastKnown, { request, retry, declaredBy, status: { seen } }: Observation): Cause[] {
+  if (!request) return [];
+  const retried: Cause[] = known.failures && retry !== undefined && retry !== known.retry ? ['Retry'] : [];
+  const taken: Cause[] = known.revision && known.declaredBy !== declaredBy ? ['TakeOver'] : [];
+  const { inputs } = known;
+  const isNew = request.digest !== known.request;
+  const changed = INPUTS.filter((cause) => isNew && inputs && inputs[cause] !== request.inputs[cause]);
+  if (!known.revision) return ['Install', ...changed.filter((cause) => cause !== 'ChartContent'), ...retried];
+
+  // A range of versions, or a chart in Git, comes to a new version with no edit.
+  const isChart = request.inputs.ChartVersion !== undefined;
+  const version = seen?.request === request.digest ? seen.chartVersion : inputs ? undefined : request.version;
+  if (isChart && isNew && version && version !== known.version) changed.unshift('ChartVersion');
+  const causes = [...new Set(changed)].filter((cause) => cause !== 'ChartContent' || !changed.includes('ChartVersion'));
+  const unnamed: Cause[] = isNew && causes.length + taken.length === 0 ? ['Inputs'] : [];
+  return [...taken, ...causes, ...unnamed, ...retried];
+}
+
+function changeOf(before: LastKnown, after: LastKnown, now: Observation, causes: Cause[]): Omit<NewEntry, 'result'> {
+  const deployedAt = ({ version, revision }: LastKnown): NewEntry['from'] =>
+    revision ? { version, revision } : undefined;
+  return {
+    release: now.release,
+    declaredBy: now.declaredBy,
+    from: deployedAt(before),
+    to: deployedAt(after),
+    causes,
+    formerly: causes.includes('TakeOver') ? before.declaredBy : undefined,
+  };
+}
