@@ -143,6 +143,7 @@ test.each([
     [removing('Failed', seen(1), { failure: retry('UninstallFailed', '') }), removing('Done', {}), done(1)],
     ['1.0.0#1 1.0.0#1 Removal Failed UninstallFailed', '1.0.0#1 - Removal Removed', INSTALL],
   ],
+  ['a removal by an agent that reports what it saw before', [removing('Done', seen(1))], ['1.0.0#1 - Removal Removed']],
   ["the removal of what has become someone else's", [removing('Done', FOREIGN)], ['1.0.0#1 1.0.0#1 Removal Left']],
   [
     'a release that is left behind, and taken again',

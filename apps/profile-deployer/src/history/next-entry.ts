@@ -29,8 +29,7 @@ export function nextEntryOf(last: LastKnown | undefined, now: Observation): Tran
   const { action, status, failure } = now;
   if (action === 'Abandon') return known?.declaredBy ? ended(known, now, 'Left') : { known };
   if (action === 'Remove' && status.phase === 'Done') {
-    // The driver leaves a release alone that has become someone else's.
-    if (status.seen?.revision) return known?.declaredBy ? ended(known, now, 'Left') : { known };
+    if (hasStayed(now)) return known?.declaredBy ? ended(known, now, 'Left') : { known };
     return known?.revision || known?.failures ? ended(known, now, 'Removed') : { known };
   }
   const base = known ?? { release: now.release };
@@ -38,6 +37,13 @@ export function nextEntryOf(last: LastKnown | undefined, now: Observation): Tran
   if (failure) return failed(base, now, failure);
   if (action === 'Deploy' && status.phase === 'Done' && status.seen?.revision) return deployed(base, now);
   return { known };
+}
+
+/** A removal leaves a release alone that has become someone else's, or another hub's. */
+function hasStayed({ status: { seen }, owner, listed }: Observation): boolean {
+  if (!seen?.revision || listed) return false;
+  // An agent that names no registration may be so old that it goes on reporting the revision that it has uninstalled.
+  return seen.owner !== owner || seen.registration !== undefined;
 }
 
 /** What ran before the first entry: the summary tells of this profile's releases, and the cluster of anyone else's. */

@@ -12,6 +12,8 @@ export interface Observation {
   owner: string;
   /** With `Abandon`, its profile has let go of it and uninstalls nothing. */
   action: Step['action'] | 'Abandon';
+  /** The profile has an entry for it. One that says to uninstall it does so whoever installed it. */
+  listed?: boolean;
   request?: Request;
   retry?: string;
   status: ReleaseStatus;
@@ -48,7 +50,14 @@ export function observationsOf(
       // What keeps a release from being planned counts only if a person has to mend it.
       const failure = step.failure?.remedy === 'stall' ? step.failure : status.failure;
       observations.set(release, {
-        ...{ release, ...declared, action: step.action, status, before: reports.get(release) },
+        ...{
+          release,
+          ...declared,
+          action: step.action,
+          listed: step.chart !== undefined,
+          status,
+          before: reports.get(release),
+        },
         request: step.action === 'Deploy' && step.chart ? requestOf(step.chart) : undefined,
         retry: token && short(hashOf(token)),
         failure: cutOff || failure?.progressing ? undefined : failure,
