@@ -197,6 +197,11 @@ test.concurrent('slows down when something keeps changing a field back', async (
     expect((await told(tenant, 'DriftContested')).join()).toContain('/data/version again and again');
   });
   await workload.waitFor(ConfigMap, tenant.named('app'), ({ data }) => data?.version === '2.0.0');
+  // The contest is still reported between two repairs.
+  await eventually(async () => {
+    const page = await (await fetch(fleet.app('profile-deployer').metricsUrl)).text();
+    expect(page).toMatch(new RegExp(`cluster_troubled_releases.*"${tenant.namespace}".*problem="Drifted"} 1`));
+  });
 });
 
 test.concurrent('names the unhealthy workload, and what its Pod says', async () => {

@@ -1,23 +1,21 @@
-import { ClusterSummary, Failure, HelmChartProxy, keyOf } from '@beachhead/core';
-import type { Hub, Kind, KubeObject } from '@beachhead/core';
+import { ClusterSummary, Failure, keyOf } from '@beachhead/core';
+import type { Hub, KubeObject } from '@beachhead/core';
 import {
   ABANDON_ANNOTATION,
   declarationOf,
   detailsIn,
-  namedOf,
   recordedIn,
   recordOf,
   releaseKeyOf,
   releaseReportsOf,
   rolloutPolicyOf,
-  SERVICE_APIS,
   targetsCluster,
 } from '@beachhead/profiles';
 import type { AnyProfile, Cluster, ProfilePlan, Step, SummaryReports } from '@beachhead/profiles';
 import type { Announcer } from '../clusters/cluster-drivers.ts';
 import type { Connection } from '../clusters/cluster-status.ts';
 import type { Statuses } from '../clusters/driver.ts';
-import { kindOfProfile, profileFinalizerOf } from '../object-keys.ts';
+import { kindOfDeclaration, kindOfProfile, profileFinalizerOf } from '../object-keys.ts';
 import { isOfCluster, SUMMARY_FINALIZER, summaryFor } from './summary-object.ts';
 import {
   confirmationOf,
@@ -157,10 +155,8 @@ export function announcerFor(hub: Hub, cluster: Cluster, plans: readonly Recorde
   };
 }
 
-const DECLARATIONS: readonly Kind[] = [...SERVICE_APIS.flatMap((api) => [api.oneCluster, api.fleet]), HelmChartProxy];
-
 async function storedDeclarationOf(hub: Hub, profile: AnyProfile): Promise<KubeObject> {
-  const { kind: name, metadata } = declarationOf(profile);
-  const kind = DECLARATIONS.find((one) => namedOf({ ...one, metadata }).kind === name);
-  return (kind && (await hub.client.get(kind, metadata).catch(() => undefined))) ?? profile;
+  const declaration = declarationOf(profile);
+  const kind = kindOfDeclaration(declaration);
+  return (kind && (await hub.client.get(kind, declaration.metadata).catch(() => undefined))) ?? profile;
 }

@@ -65,7 +65,8 @@ test('whatever a site writes comes out valid, printable and settled', () => {
   const failure = some({ remedy: or('stall'), reason: or('Bad'), message: junk });
   const names = { id: or('a'), release: or('shop/web') };
   const seen = some({ revision: junk, owner: junk });
-  const release = some({ ...names, state: or('Failed', 'Waiting'), failure, obstacle: junk, seen });
+  const drift = some({ reason: or('DriftContested'), message: junk });
+  const release = some({ ...names, state: or('Failed', 'Waiting'), failure, obstacle: junk, seen, drift });
   const events = fc.array(some({ ...names, type: junk, reason: junk, message: junk }));
   const status = some({
     observedGeneration: junk,
