@@ -5,6 +5,7 @@ import { approveCommand } from './commands/approve.ts';
 import { bundleCommand } from './commands/bundle.ts';
 import { clusterCommand } from './commands/cluster.ts';
 import { demoCommand } from './commands/demo.ts';
+import { historyCommand } from './commands/history.ts';
 import { installCommand } from './commands/install.ts';
 import { keepCommand } from './commands/keep.ts';
 import { uninstallCommand } from './commands/uninstall.ts';
@@ -27,6 +28,7 @@ const program = new Command('beachhead')
   .addCommand(statusCommand())
   .addCommand(waitCommand())
   .addCommand(whyCommand())
+  .addCommand(historyCommand())
   .addCommand(approveCommand())
   .addCommand(keepCommand())
   .addCommand(bundleCommand())

@@ -16,7 +16,4 @@ export function table(rows: string[][]): string[] {
   );
 }
 
-/** A word that a shell reads back unchanged, for commands that the user is to copy. */
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
+export { shellWord } from '@beachhead/fleet';

@@ -143,7 +143,7 @@ export type { EventReport, Hub, ReadOptions } from './runtime/hub.ts';
 export { Manager } from './runtime/manager.ts';
 export { refusalOf } from './runtime/refusal.ts';
 export { settle } from './status/settle.ts';
-export { inputDigestOf, type State, STATE_ANNOTATION, stateOf } from './status/state.ts';
+export { inputDigestOf, retainState, type State, STATE_ANNOTATION, stateOf } from './status/state.ts';
 export { backoffDelay } from './queue/backoff.ts';
 export { pause, whenAborted, withDeadline } from './queue/deadline.ts';
 export { WorkQueue } from './queue/work-queue.ts';

@@ -25,7 +25,7 @@ export {
   ORDER_NOT_TAKEN,
 } from './pull-reasons.ts';
 export { type Health, healthIn, type HealthState, healthyFactOf, worstHealthOf } from './health.ts';
-export { commandFor, CONTROLS, declarationOf, namedOf, PAUSE_ANNOTATIONS, retryTokenOf } from './controls.ts';
+export { argumentFor, commandFor, CONTROLS, declarationOf, namedOf, PAUSE_ANNOTATIONS, retryTokenOf } from './controls.ts';
 export { attempt } from './attempt.ts';
 
 // From a declaration to its profile, and back to its status
@@ -181,6 +181,7 @@ export { exampleClusterOf, fleetDeclarationSample } from './declaration-sample.t
 // Rollouts
 export { rolloutStatusOf } from './rollout/rollout-status.ts';
 export { nextWave } from './rollout/next-wave.ts';
+export { stagesOf } from './rollout/stages.ts';
 export type { Member } from './rollout/wave.ts';
 export { admissionsIn, AWAITING_ROLLOUT, gateRollout } from './rollout/rollout-gate.ts';
 export { rolloutFaultOf, rolloutPolicyOf } from './rollout/rollout-policy.ts';

@@ -29,16 +29,29 @@ export type WithStatus = KubeObject & {
 
 // A roll-up asks for a profile's digest once for each of its clusters, and an object never changes in place.
 const inputDigests = new WeakMap<KubeObject, string>();
+const retained = new WeakMap<KubeObject, StateAnnotation | null>();
 
 /** What an object's controller last said of it, from wherever its kind keeps that. */
 export function stateOf<T extends KubeObject>(kind: Kind<T>, object: T): State {
-  const recorded = kind.state === 'annotation' ? stateAnnotationOf(object) : undefined;
+  const recorded = kind.state === 'annotation' ? (retained.get(object) ?? stateAnnotationOf(object)) : undefined;
   const { status, metadata } = object as WithStatus;
   const conditions = recorded?.conditions ?? status?.conditions ?? [];
   const ready = findCondition(conditions, 'Ready');
   const observed = ready?.observedGeneration ?? status?.observedGeneration;
-  const fresh = recorded ? recorded.digest === inputDigestOf(object) : observed === metadata.generation;
-  return { fresh, conditions, ready, details: recorded?.details };
+  return {
+    // Most callers want the details alone, and a digest costs more than the rest.
+    get fresh() {
+      return recorded ? recorded.digest === inputDigestOf(object) : observed === metadata.generation;
+    },
+    conditions,
+    ready,
+    details: recorded?.details,
+  };
+}
+
+/** Keeps an object's state annotation parsed for as long as the object lives. It is for whoever reads many, often. */
+export function retainState(object: KubeObject): void {
+  if (!retained.has(object)) retained.set(object, stateAnnotationOf(object) ?? null);
 }
 
 /** A digest of the spec and of the annotations that steer a controller, since those do not raise `generation`. */

@@ -1,4 +1,4 @@
-import { keyOf, resourceNameOf, type Kind, type KubeObject, type ObjectName } from '@beachhead/core';
+import { keyOf, resourceNameOf, retainState, type Kind, type KubeObject, type ObjectName } from '@beachhead/core';
 
 /** What came of reading one kind. */
 export interface Listing {
@@ -18,7 +18,11 @@ export class Snapshot {
   constructor(listings: readonly Listing[]) {
     this.listings = listings;
     for (const { kind, objects } of listings) {
-      for (const object of objects) this.#byName.set(addressOf(kind, object.metadata), object);
+      const resource = resourceNameOf(kind);
+      for (const object of objects) {
+        retainState(object);
+        this.#byName.set(`${resource} ${keyOf(object.metadata)}`, object);
+      }
     }
   }
 
@@ -27,7 +31,7 @@ export class Snapshot {
   }
 
   get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): T | undefined {
-    return this.#byName.get(addressOf(kind, name)) as T | undefined;
+    return this.#byName.get(`${resourceNameOf(kind)} ${keyOf(name)}`) as T | undefined;
   }
 
   /** Whether an object that is not here can be said not to exist. */
@@ -40,10 +44,6 @@ export class Snapshot {
   #listingOf(kind: Kind): Listing | undefined {
     return this.listings.find((listing) => resourceNameOf(listing.kind) === resourceNameOf(kind));
   }
-}
-
-function addressOf(kind: Kind, name: ObjectName): string {
-  return `${resourceNameOf(kind)} ${keyOf(name)}`;
 }
 
 export function placeOf(scope: string | undefined): string {

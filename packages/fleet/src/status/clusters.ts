@@ -16,10 +16,12 @@ import {
   namedClustersOf,
   outageIn,
   profileNameFor,
+  SERVICE_APIS,
   targetsCluster,
   type AnyProfile,
   type ClusterDeclaration,
 } from '@beachhead/profiles';
+import { Memo } from '../hub/memo.ts';
 import { clusterDeclarationsIn } from './declarations.ts';
 import { declaredServices } from './declared-services.ts';
 import { declaredBy, fleetDeclarationsOf } from './fleet-declarations.ts';
@@ -39,19 +41,28 @@ export interface FleetCluster extends Registration {
   placements: Placement[];
 }
 
+/** By the summary or the declaration that they were drawn from. */
+const placed = new Memo<Placement[]>();
+const BY_NAME = new Intl.Collator('en', { numeric: true });
+
 /** The clusters of one namespace, or of all, in the order of their names. */
 export function clustersOf(snapshot: Snapshot, scope: string | undefined): FleetCluster[] {
   const profiles = [...snapshot.list(ClusterProfile), ...snapshot.list(Profile)];
   const profilesByTitle = new Map(profiles.map((profile) => [titleOf(profile), profile]));
   const allDeclarations = clusterDeclarationsIn(snapshot);
   const declared = groupBy(allDeclarations, ({ metadata }) => keyOf(metadata));
-  const generated = new Set(
+  const generated = new Map(
     allDeclarations.flatMap((declaration) => {
       const profile = snapshot.get(ClusterProfile, { name: profileNameFor(declaration) });
-      return profile && isGeneratedFrom(profile, declaration) ? [profile] : [];
+      return profile && isGeneratedFrom(profile, declaration) ? [[declaration, profile]] : [];
     }),
   );
-  const others = profiles.filter((profile) => !generated.has(profile));
+  const declaredProfiles = new Set(generated.values());
+  const others = profiles.filter((profile) => !declaredProfiles.has(profile));
+  const templates = groupBy(
+    SERVICE_APIS.flatMap(({ template }): readonly KubeObject[] => snapshot.list(template)),
+    ({ metadata }) => metadata.namespace ?? '',
+  );
   const origins = new Map(fleetDeclarationsOf(snapshot).map((origin) => [origin.profileTitle, origin]));
 
   const summaries = groupBy(snapshot.list(ClusterSummary), (summary) => keyOf(clusterOf(summary)));
@@ -64,7 +75,7 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
 
   return [...new Map(names.map((name) => [keyOf(name), name]))]
     .filter(([, { namespace }]) => (scope ?? namespace) === namespace)
-    .sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }))
+    .sort(([a], [b]) => BY_NAME.compare(a, b))
     .map(([key, { namespace = '', name }]) => {
       const own = summaries.get(key) ?? [];
       const declarations = declared.get(key) ?? [];
@@ -79,17 +90,19 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
       ]);
       for (const declaration of declarations) titles.delete(`${ClusterProfile.kind} ${profileNameFor(declaration)}`);
       const placements = [
-        ...declarations.flatMap((declaration) => declaredServices(declaration, own, snapshot)),
+        ...declarations.flatMap((declaration) => {
+          const inputs = [generated.get(declaration), ...own, ...(templates.get(namespace) ?? [])];
+          return placed.of(declaration, inputs, () => declaredServices(declaration, own, snapshot));
+        }),
         ...[...titles].flatMap((title) => {
           if (!title) return [];
           const origin = origins.get(title);
-          const releases = profileReleases(title, profilesByTitle.get(title), summaryOf.get(title), labels, {
-            namespace,
-            name,
+          const [profile, summary] = [profilesByTitle.get(title), summaryOf.get(title)];
+          const selected = origin !== undefined && selecting.includes(origin);
+          return placed.of(summary, [profile, origin?.object, selected, labels], () => {
+            const releases = profileReleases(title, profile, summary, labels, { namespace, name });
+            return origin ? declaredBy(origin, selected, releases, labels, origin.troubleOn?.(key)) : releases;
           });
-          return origin
-            ? declaredBy(origin, selecting.includes(origin), releases, labels, origin.troubleOn?.(key))
-            : releases;
         }),
       ];
       const witnesses = [snapshot.get(SveltosCluster, { namespace, name }), ...own];

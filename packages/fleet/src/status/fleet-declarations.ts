@@ -15,6 +15,7 @@ import type { Snapshot } from '../hub/snapshot.ts';
 
 /** A MultiClusterService or a HelmChartProxy: one object that asks for services on many clusters. */
 export interface FleetDeclaration {
+  object: KubeObject;
   title: string;
   /** Of the profile that is generated from it, whether or not that exists yet. */
   profileTitle: string;
@@ -149,12 +150,12 @@ function commonTo(
   object: KubeObject,
   { fresh, ready, conditions }: State,
   generation: State['ready'],
-): Pick<FleetDeclaration, 'title' | 'stalled' | 'trouble'> {
+): Pick<FleetDeclaration, 'object' | 'title' | 'stalled' | 'trouble'> {
   const title = declarationTitleOf(object);
-  if (object.metadata.deletionTimestamp) return { title, stalled: false };
-  if (!fresh || !ready) return { title, stalled: false, trouble: unseen(title) };
+  if (object.metadata.deletionTimestamp) return { object, title, stalled: false };
+  if (!fresh || !ready) return { object, title, stalled: false, trouble: unseen(title) };
   const stalled = findCondition(conditions, 'Stalled')?.status === 'True';
-  return { title, stalled, trouble: generation?.status === 'False' ? troubleFrom(generation) : undefined };
+  return { object, title, stalled, trouble: generation?.status === 'False' ? troubleFrom(generation) : undefined };
 }
 
 function unseen(title: string): Trouble {

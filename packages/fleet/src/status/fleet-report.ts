@@ -67,23 +67,34 @@ export function fleetReportOf(snapshot: Snapshot, scope: string | undefined, cho
     return declarationReportOf(named, snapshot, { some }) ?? [];
   });
   if (!everything && clusters.length === 0) return inert({ clusters, charts, warnings: [] });
+  return inert({
+    clusters,
+    charts,
+    declarations: declarations.length > 0 ? declarations : undefined,
+    warnings: warningsOf(snapshot, everything ? clusters : undefined),
+  });
+}
+
+/** What no cluster's report tells. Given all of those, it also names the declarations that are stalled and on none. */
+export function warningsOf(snapshot: Snapshot, clusters: readonly ClusterReport[] | undefined): string[] {
+  return [
+    ...new Set([...gapsOf(snapshot), ...kcmWarningsOf(snapshot), ...(clusters ? strays(snapshot, clusters) : [])]),
+  ];
+}
+
+function strays(snapshot: Snapshot, clusters: readonly ClusterReport[]): string[] {
   const shown = new Set(clusters.flatMap(({ services }) => services.map(({ declaredBy }) => declaredBy)));
   const origins = fleetDeclarationsOf(snapshot);
   for (const { title, profileTitle } of origins) if (shown.has(title)) shown.add(profileTitle);
   // A profile whose targets are wrong is on no cluster, and so in no row.
   const astray = [...snapshot.list(ClusterProfile), ...snapshot.list(Profile)].flatMap((profile) => {
-    const stall = everything && !shown.has(titleOf(profile)) && stallOf(profile);
+    const stall = !shown.has(titleOf(profile)) && stallOf(profile);
     return stall ? `${titleOf(declarationOf(profile))} is stalled: ${stall.message}` : [];
   });
   const refused = origins.flatMap(({ title, stalled, trouble }) =>
-    everything && !shown.has(title) && stalled && trouble ? `${title} is stalled: ${trouble.message}` : [],
+    !shown.has(title) && stalled && trouble ? `${title} is stalled: ${trouble.message}` : [],
   );
-  return inert({
-    clusters,
-    charts,
-    declarations: declarations.length > 0 ? declarations : undefined,
-    warnings: [...new Set([...gapsOf(snapshot), ...kcmWarningsOf(snapshot), ...astray, ...refused])],
-  });
+  return [...astray, ...refused];
 }
 
 export function isEmpty({ clusters, charts }: FleetReport): boolean {

@@ -17,23 +17,29 @@ export interface Held extends HeldRemoval {
   summary: ClusterSummary;
 }
 
+/** By chart, then by cluster. */
+export function heldIn(summaries: readonly ClusterSummary[]): Held[] {
+  return summaries
+    .flatMap((summary) => {
+      const cluster = keyOf({ namespace: summary.metadata.namespace, name: summary.spec.clusterName });
+      return heldRemovalsIn(summary).map((removal) => ({ ...removal, cluster, summary }));
+    })
+    .sort((a, b) => `${a.chart} ${a.cluster}`.localeCompare(`${b.chart} ${b.cluster}`, 'en', { numeric: true }));
+}
+
 /** The held removals that the arguments choose. A name that chooses none is a mistake. */
 export async function heldOnHub(
   { client, scope }: HubScope,
   charts: string[],
   clusters: string[] = [],
+  signal?: AbortSignal,
 ): Promise<Held[]> {
-  const served = await client.locate(ClusterSummary);
+  const served = await client.locate(ClusterSummary, { signal });
   if (!served) throw new Error(`${client.server} has no CRD for ClusterSummaries. Choose the hub with --context.`);
   const isOn = ({ cluster }: Held, name: string): boolean => cluster === name || cluster.endsWith(`/${name}`);
-  const held = (await client.list(served, { namespace: scope }))
-    .flatMap((summary) => {
-      const cluster = keyOf({ namespace: summary.metadata.namespace, name: summary.spec.clusterName });
-      return heldRemovalsIn(summary).map((removal) => ({ ...removal, cluster, summary }));
-    })
+  const held = heldIn(await client.list(served, { namespace: scope, signal }))
     .filter(({ chart }) => charts.length === 0 || charts.includes(chart))
-    .filter((removal) => clusters.length === 0 || clusters.some((name) => isOn(removal, name)))
-    .sort((a, b) => `${a.chart} ${a.cluster}`.localeCompare(`${b.chart} ${b.cluster}`, 'en', { numeric: true }));
+    .filter((removal) => clusters.length === 0 || clusters.some((name) => isOn(removal, name)));
   const [unknown] = [
     ...charts.filter((name) => !held.some(({ chart }) => chart === name)).map((name) => `of chart "${name}"`),
     ...clusters.filter((name) => !held.some((one) => isOn(one, name))).map((name) => `from cluster "${name}"`),

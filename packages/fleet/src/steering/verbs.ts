@@ -37,13 +37,15 @@ export async function retry(client: KubeClient, target: Target, { now }: { now?:
   return `What has failed in ${declarationTitleOf(written)}, or was rolled back, is tried again ${when}.`;
 }
 
-export async function promote(client: KubeClient, target: Target): Promise<string> {
+/** With a `ticket`, it approves the stage and the change that the caller saw, or nothing. */
+export async function promote(client: KubeClient, target: Target, seen: { ticket?: string } = {}): Promise<string> {
   const title = declarationTitleOf(target.object);
   const { phase, stage, message, ticket } = rolloutIn(target);
   if (phase !== 'AwaitingApproval' || !ticket) {
     const hint = phase === 'Soaking' ? ' To end a soak early, set it to 0s.' : '';
     throw new Error(`no stage of ${title} waits for approval: ${message?.replace(/\.$/, '')}.${hint}`);
   }
+  if ((seen.ticket ?? ticket) !== ticket) throw new Error(`another stage or change of ${title} waits now. Look again.`);
   await annotate(client, target, { [CONTROLS.promote]: ticket });
   const when = pauseOf(target.object) ? 'once it is resumed' : 'now';
   return `Stage "${stage}" of ${title} begins ${when}. A later change needs an approval of its own.`;
