@@ -72,6 +72,13 @@ runApp({
         profileController(ClusterProfile, shards),
         profileController(Profile, shards),
       ],
+      settings: {
+        deployerNamespace: namespace,
+        removalGuard: flags.removalGuard,
+        maxRemovals: flags.maxRemovals,
+        removalWindow: flags.removalWindow,
+        ownTrustedRoot: flags.sigstoreTrustedRoot !== undefined,
+      },
       lead: () => shards.start(signal),
       async stop() {
         renderer.stop();

@@ -24,6 +24,7 @@ runApp({
         ...(watchNamespace ? [] : [fleetServices(k0rdent)]),
         ...(flags.helmChartProxies ? [helmChartProxies] : []),
       ],
+      settings: { systemNamespace, k0rdentNamespace: flags.k0rdentNamespace, helmChartProxies: flags.helmChartProxies },
     };
   },
 });

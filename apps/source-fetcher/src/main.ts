@@ -65,6 +65,8 @@ runApp({
       ociRepositories(store, { maxSize: flags.ociMaxSize, rootFile: flags.sigstoreTrustedRoot }),
       helmCharts(store, limits, flags.sigstoreTrustedRoot),
     ];
-    return runSources(controllers, store, server, context);
+    const { helmChartMaxSize, helmChartMaxUnpackedSize, helmChartMaxNesting, helmIndexMaxSize } = flags;
+    const settings = { helmChartMaxSize, helmChartMaxUnpackedSize, helmChartMaxNesting, helmIndexMaxSize };
+    return { ...runSources(controllers, store, server, context), settings };
   },
 });

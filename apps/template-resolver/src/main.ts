@@ -23,6 +23,10 @@ runApp({
       managedElsewhere: kcmPresence(flags.k0rdentNamespace),
     };
     const ofGroups = [hmc, k0rdent].flatMap((one) => [serviceTemplates(one), templateUsers(one), templateChains(one)]);
-    return { controllers: [...ofGroups, sharedCharts(hmc)] };
+    const { defaultRepository, k0rdentNamespace } = flags;
+    return {
+      controllers: [...ofGroups, sharedCharts(hmc)],
+      settings: { systemNamespace: hmc.systemNamespace, k0rdentNamespace, defaultRepository },
+    };
   },
 });

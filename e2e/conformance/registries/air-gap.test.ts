@@ -80,7 +80,9 @@ test.concurrent.each([
       expect(stateOf(HelmChartProxy, object).ready).toMatchObject({ status: 'True', reason: 'Deployed' }),
     );
     expect((await workload.client.get(ConfigMap, { namespace: team, name })).data.version).toBe(tag);
-    expect(await hub.client.list(Lease, { namespace: SYSTEM_NAMESPACE })).toEqual([]);
+    expect(
+      await hub.client.list(Lease, { namespace: SYSTEM_NAMESPACE, labelSelector: '!beachhead.dev/settings' }),
+    ).toEqual([]);
   },
 );
 

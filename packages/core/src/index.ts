@@ -166,3 +166,4 @@ export type { CachedObjects, Sample, StateGauge } from './telemetry/state-gauges
 export { parseDuration } from './values/duration.ts';
 export { groupBy } from './values/group-by.ts';
 export { canonicalJson, exactJson, hashOf, isRecord, parseExactJson, sameJson } from './values/json.ts';
+export * from './exports-a.ts';

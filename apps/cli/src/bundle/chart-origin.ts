@@ -1,8 +1,8 @@
 import { ChartError, type ChartErrorCode, type RepositoryOptions } from '@beachhead/charts';
 import { chartLocationOf, keyOf, messageOf, Secret } from '@beachhead/core';
 import type { ChartEntry, HelmRepository, LocalChart, ObjectName, SecretReference } from '@beachhead/core';
+import { accessIn, repositoryOptionsOf } from '@beachhead/fleet';
 import type { Lookup } from '@beachhead/profiles';
-import { accessIn, repositoryOptionsOf } from '../repository-access.ts';
 
 /** A repository as the manifests describe it. */
 export interface ChartOrigin extends RepositoryOptions {

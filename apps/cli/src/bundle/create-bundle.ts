@@ -1,14 +1,15 @@
 import { BundleError, writeBundle, type ChartToBundle } from '@beachhead/charts';
 import { codeOf } from '@beachhead/core';
+import { withScratchPool, type HubOverlay, type HubSettings, type Scratch } from '@beachhead/fleet';
+import { TemplateRenderer } from '@beachhead/releases';
 import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
 import PQueue from 'p-queue';
 import type { FileOptions } from '../manifests/file-options.ts';
-import { openScratchPool } from '../manifests/scratch-pool.ts';
-import type { HubSettings } from '../plan/overlay/fetched-charts.ts';
-import { readProposal } from '../plan/overlay/proposal.ts';
+import { readProposal } from '../manifests/read-proposal.ts';
+import { interruptible } from '../interruption.ts';
 import { warn } from '../status/layout.ts';
 import { readCaFile } from './logins/ca-file.ts';
 import { ChartDownloads } from './chart-downloads.ts';
@@ -31,14 +32,22 @@ export interface CreateOptions extends FileOptions, HubSettings, Capabilities {
 export async function createBundle(options: CreateOptions): Promise<void> {
   await checkTarget(options.output);
   const hub = await offlineHub(await readProposal(options.filename, options.recursive), options.namespace);
-  const { signal } = new AbortController();
+  await interruptible((signal) =>
+    withScratchPool('bundle', options, signal, (scratch) => bundleFrom(hub, options, scratch)),
+  );
+}
+
+async function bundleFrom(
+  hub: HubOverlay,
+  options: CreateOptions,
+  { pool, directory, signal }: Scratch,
+): Promise<void> {
   const logins = new UserLogins((message) => warn([message]));
   const ca = await readCaFile(options.caFile);
   const access = { hub, downloads: new ChartDownloads(logins, ca, signal), logins, ca, signal };
-  const { pool, directory } = await openScratchPool('bundle', options);
 
   const sources = new NeededSources(access, options.skipUnpackaged);
-  const variants = new ReleaseVariants(hub, sources, pool, options.namespace);
+  const variants = new ReleaseVariants(hub, sources, new TemplateRenderer(pool, signal), options.namespace);
   const needs = await neededCharts({ ...access, variants, sources, directory }, options);
   warn(needs.warnings);
   if (needs.problems.length > 0) {

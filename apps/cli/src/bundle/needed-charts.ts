@@ -12,14 +12,18 @@ import {
   Profile,
   titleOf,
 } from '@beachhead/core';
-import { shownUrl } from '@beachhead/fleet';
+import {
+  shownUrl,
+  fetchCharts,
+  generateProfiles,
+  templatesIn,
+  type HubOverlay,
+  type HubSettings,
+} from '@beachhead/fleet';
 import { intentOf, isClusterReason, releaseKeyOf, sourceTitleOf } from '@beachhead/profiles';
 import { chartOfTemplate, filesOfTemplate, isChartTemplate, usesHelmChart } from '@beachhead/profiles';
 import type { AnyProfile, AnyTemplate, ChartInSource, ChartIntent } from '@beachhead/profiles';
 import { MIRROR_FOR } from '@beachhead/sources';
-import { fetchCharts, templatesIn, type HubSettings } from '../plan/overlay/fetched-charts.ts';
-import { generateProfiles } from '../plan/overlay/generated-profiles.ts';
-import type { HubOverlay } from '../plan/overlay/hub-overlay.ts';
 import type { Download } from './chart-downloads.ts';
 import { originOfLocalChart } from './chart-origin.ts';
 import { chartInSource, entryChart } from './entry-chart.ts';

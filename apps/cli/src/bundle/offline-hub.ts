@@ -1,11 +1,8 @@
 import { CapiCluster, ConfigMap, definedKinds, HelmChart, Secret, ServiceAccount } from '@beachhead/core';
 import type { Kind, KubeClient } from '@beachhead/core';
-import { Snapshot } from '@beachhead/fleet';
+import { Snapshot, HubOverlay, layOver, templatesIn, type Proposal } from '@beachhead/fleet';
 import { groupOf } from '@beachhead/objects';
 import { apiOf, chartOfTemplate } from '@beachhead/profiles';
-import { templatesIn } from '../plan/overlay/fetched-charts.ts';
-import { HubOverlay } from '../plan/overlay/hub-overlay.ts';
-import { layOver, type Proposal } from '../plan/overlay/proposal.ts';
 
 const KINDS: readonly Kind[] = [...definedKinds, Secret, ConfigMap, ServiceAccount, CapiCluster];
 

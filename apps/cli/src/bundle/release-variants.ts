@@ -1,8 +1,8 @@
 import { CapiCluster, ConfigMap, messageOf, Secret, SveltosCluster, titleOf, type KubeObject } from '@beachhead/core';
+import { type HubOverlay } from '@beachhead/fleet';
 import { confinementOf, isDisabledOn, isTemplate, needsClusterValues, targetsCluster } from '@beachhead/profiles';
 import type { AnyProfile, ChartIntent } from '@beachhead/profiles';
-import { ClusterValuesResolver, TemplateRenderer, type HelmPool, type ReleaseValues } from '@beachhead/releases';
-import type { HubOverlay } from '../plan/overlay/hub-overlay.ts';
+import { ClusterValuesResolver, type ReleaseValues, type TemplateRenderer } from '@beachhead/releases';
 import type { DeclaredRelease } from './needed-charts.ts';
 import type { NeededSources } from './sources/needed-sources.ts';
 
@@ -27,10 +27,10 @@ export class ReleaseVariants {
   readonly #namespace: string;
   readonly #sources: NeededSources;
 
-  constructor(hub: HubOverlay, sources: NeededSources, pool: HelmPool, namespace: string) {
+  constructor(hub: HubOverlay, sources: NeededSources, renderer: TemplateRenderer, namespace: string) {
     this.#sources = sources;
     this.#hub = hub;
-    this.#resolver = new ClusterValuesResolver(new TemplateRenderer(pool));
+    this.#resolver = new ClusterValuesResolver(renderer);
     this.#namespace = namespace;
   }
 

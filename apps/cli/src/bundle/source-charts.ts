@@ -1,8 +1,8 @@
 import { buildChart, defaultLimits, readMetadata, type BuildRequest, type Dependency } from '@beachhead/charts';
 import { HelmRepository, keyOf, messageOf, stall, titleOf, type HelmChart } from '@beachhead/core';
+import { ChartArchives } from '@beachhead/fleet';
 import { isSharedChart } from '@beachhead/profiles';
 import { addressOf } from '@beachhead/sources';
-import { ChartArchives } from '../plan/overlay/chart-archives.ts';
 import type { Download } from './chart-downloads.ts';
 import { originOfRepository, type ChartOrigin } from './chart-origin.ts';
 import { requireProofs, type Check } from './chart-proofs.ts';

@@ -1,12 +1,12 @@
 import { HelmDog, LocalChart, messageOf, type Kind } from '@beachhead/core';
+import { exitCodeOf, planFleet, type PlanSettings, type Proposal } from '@beachhead/fleet';
 import { Command } from 'commander';
 import { connectToHub, withHubOptions, type HubOptions } from '../hub-options.ts';
 import { withFileOptions, type FileOptions } from '../manifests/file-options.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
-import { planFleet, type PlanSettings } from '../plan/fleet-plan.ts';
 import { planLines } from '../plan/plan-lines.ts';
-import { exitCodeOf } from '../plan/planned-change.ts';
-import { readProposal, type Proposal } from '../plan/overlay/proposal.ts';
+import { readProposal } from '../manifests/read-proposal.ts';
+import { interruptible } from '../interruption.ts';
 import { warn } from '../status/layout.ts';
 import { colors } from '../terminal.ts';
 
@@ -44,7 +44,8 @@ async function plan(options: PlanOptions): Promise<void> {
     const proposal = withoutLocalCharts(await readProposal(options.filename, options.recursive));
     const others = [...new Set(proposal.passedOver)].sort();
     if (others.length > 0) warn([`passed over objects of other kinds: ${others.join(', ')}`]);
-    const result = await planFleet(await connectToHub(options), proposal, options);
+    const hub = await connectToHub(options);
+    const result = await interruptible((signal) => planFleet(hub, proposal, options, signal));
     print(options, result, () => planLines(result));
     process.exitCode = exitCodeOf(result.changes);
   } catch (error) {

@@ -1,8 +1,13 @@
-import { counted, inert, nameSome } from '@beachhead/fleet';
+import {
+  counted,
+  inert,
+  nameSome,
+  type ChangeGroup,
+  type FleetPlan,
+  type ObjectDiff,
+  type Outcome,
+} from '@beachhead/fleet';
 import { colors } from '../terminal.ts';
-import type { FleetPlan } from './fleet-plan.ts';
-import type { ObjectDiff } from './diff/object-diff.ts';
-import type { ChangeGroup, Outcome } from './planned-change.ts';
 
 const NAMES_WIDTH = 100;
 

@@ -20,6 +20,7 @@ import { parseFlags, type Flags, type FlagValues } from './flags.ts';
 import { LeaderElection } from './leader-election.ts';
 import { listen, pageServer } from './listen.ts';
 import { serveTasks, useThreadsFrom } from './off-thread.ts';
+import { publishSettings } from './published-settings.ts';
 import { standardFlags, type StandardFlags } from './standard-flags.ts';
 
 export interface App<F extends Flags> {
@@ -64,6 +65,8 @@ export interface AppContext<F extends Flags> {
 
 export interface Running {
   controllers: readonly Controller[];
+  /** The flags that decide its results, which the leader publishes on the hub. None may be secret. */
+  settings?: Record<string, string | number | boolean | undefined>;
   /** Where other replicas reach this one. It is written on the Lease while this one leads. */
   address?: string;
   /** Hears of each change of an object that a controller is for, on a standby too. */
@@ -157,6 +160,14 @@ async function run<F extends Flags>(app: App<F>, flags: AppContext<F>['flags'], 
     if (asked.signal.aborted) return whenAborted(life.signal);
     if (election) metrics.setLeading(lease.name, true);
     log.info('Controllers started', { leader: election?.identity });
+    if (running.settings) {
+      const { watchNamespace, watchLabelSelector: selector } = flags;
+      const watchesLabels =
+        Object.keys(selector.matchLabels ?? {}).length + (selector.matchExpressions?.length ?? 0) > 0;
+      const settings = { ...running.settings, watchNamespace, watchesLabels };
+      const place = { ...lease, name: `settings.${lease.name}` };
+      void publishSettings({ app: app.name, lease: place, settings }, { client, log, signal: asked.signal });
+    }
     manager.start();
     running.lead?.();
     await (election?.hold(life.signal) ?? whenAborted(life.signal));

@@ -30,11 +30,14 @@ const FILE_GRACE = 600_000;
 /** Chart archives on disk, by digest. One download serves every cluster, for as long as any of them names it. */
 export class ArchiveStore {
   readonly #directory: string;
+  readonly #signal: AbortSignal | undefined;
   readonly #entries = new Map<string, Entry>();
   readonly #wanted = new Map<string, readonly string[]>();
 
-  constructor(directory: string) {
+  /** `signal` ends every download. */
+  constructor(directory: string, signal?: AbortSignal) {
     this.#directory = directory;
+    this.#signal = signal;
   }
 
   /** The signal ends this caller's wait, and not the download, which others may share. */
@@ -72,7 +75,7 @@ export class ArchiveStore {
   }
 
   async #download(download: Download): Promise<ChartArchive> {
-    const archive = await withDeadline(DOWNLOAD_DEADLINE, undefined, (signal) => download.fetch(signal));
+    const archive = await withDeadline(DOWNLOAD_DEADLINE, this.#signal, (signal) => download.fetch(signal));
     const { version } = await readMetadata(archive);
     const digest = digestOf(archive);
     const path = join(this.#directory, `${digest.replace(':', '-')}.tgz`);

@@ -48,15 +48,21 @@ export class HelmPool {
   }
 
   /** Throws unless the program is Helm 4. */
-  async checkVersion(): Promise<void> {
+  async checkVersion(signal?: AbortSignal): Promise<void> {
     const { program } = this.#options;
     const fix = 'Put Helm 4 in PATH, or name it with --helm.';
-    const { stdout } = await promisify(execFile)(program, ['version', '--short'], { timeout: 30_000 }).catch(
+    const { stdout } = await promisify(execFile)(program, ['version', '--short'], { timeout: 30_000, signal }).catch(
       (error: unknown) => {
+        signal?.throwIfAborted();
         throw new Error(`cannot run ${program} (${codeOf(error) ?? 'it failed'}). ${fix}`, { cause: error });
       },
     );
     if (!/^v?4\./.test(stdout)) throw new Error(`${program} is version ${stdout.trim()}. ${fix}`);
+  }
+
+  /** Resolves once no process runs or waits. */
+  idle(): Promise<void> {
+    return this.#cpu.onIdle();
   }
 
   /** Runs `helm template` with no cluster to reach, and captures what it prints. */

@@ -1,4 +1,5 @@
-import { retry } from '@beachhead/core';
+import { retry, whenAborted } from '@beachhead/core';
+import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { HelmPool } from '../helm/helm-pool.ts';
 import { errorLineOf, type HelmExit } from '../helm/helm-process.ts';
@@ -33,8 +34,12 @@ export class TemplateRenderer {
   readonly #queues = new Map<string, Waiting[]>();
   readonly #stopping = new AbortController();
 
-  constructor(pool: HelmPool) {
+  /** `signal` does what `stop` does. */
+  constructor(pool: HelmPool, signal?: AbortSignal) {
     this.pool = pool;
+    // Each namespace's batch listens, and there are more than Node takes for a leak.
+    setMaxListeners(0, this.signal);
+    if (signal) void whenAborted(signal).then(() => this.stop());
   }
 
   /** Rejects with a TemplateError if the template is at fault. */

@@ -7,12 +7,12 @@ import {
 } from '@beachhead/charts';
 import { Bucket, keyOf, messageOf, OCIRepository, Secret, ServiceAccount, withDeadline } from '@beachhead/core';
 import type { FluxSource, GitRepository, Kind } from '@beachhead/core';
+import { type HubOverlay } from '@beachhead/fleet';
 import { addressOfSource, DEFAULT_GIT_SIZE, defaultBucketLimits, nameInMirror, tagInMirror } from '@beachhead/sources';
 import { DEFAULT_OCI_SIZE, ociFailure, openOciRepository, pullOciArchive, resolveOciRef } from '@beachhead/sources';
 import { readBucket, readGitRepository, type RemoteFiles } from '@beachhead/sources';
 import { buffer } from 'node:stream/consumers';
 import { Readable } from 'node:stream';
-import type { HubOverlay } from '../../plan/overlay/hub-overlay.ts';
 import type { ChartDownloads } from '../chart-downloads.ts';
 import { requireProofs, type Proofs } from '../chart-proofs.ts';
 import type { UserLogins } from '../logins/user-logins.ts';

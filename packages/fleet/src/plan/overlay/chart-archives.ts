@@ -12,7 +12,7 @@ import {
   type HelmPool,
 } from '@beachhead/releases';
 import type { HubOverlay } from './hub-overlay.ts';
-import { repositoryOptionsOf } from '../../repository-access.ts';
+import { repositoryOptionsOf } from './repository-access.ts';
 
 /** The address of an archive in a HelmChart's status is mostly one that only the hub's Pods can reach. */
 const FETCHER_TIMEOUT = 5000;
@@ -29,7 +29,7 @@ export class ChartArchives {
 
   constructor(hub: HubOverlay, directory: string, signal: AbortSignal) {
     this.#hub = hub;
-    this.#store = new ArchiveStore(directory);
+    this.#store = new ArchiveStore(directory, signal);
     this.#signal = signal;
   }
 

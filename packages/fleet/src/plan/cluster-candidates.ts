@@ -1,5 +1,5 @@
 import { ClusterProfile, ClusterSummary, Profile, titleOf, type KubeObject } from '@beachhead/core';
-import { profileTitleOf } from '@beachhead/fleet';
+import { profileTitleOf } from '../status/profile-releases.ts';
 import { profilesReaching, recordedIn, releaseReportsOf } from '@beachhead/profiles';
 import type { Candidate, SummaryReports } from '@beachhead/profiles';
 import type { HubOverlay } from './overlay/hub-overlay.ts';

@@ -1,8 +1,5 @@
-import { CapiCluster, ConfigMap, isRecord, sameJson, Secret, timestamp, titleOf, withDefaults } from '@beachhead/core';
+import { sameJson, Secret, timestamp, titleOf, withDefaults } from '@beachhead/core';
 import type { AnyObject, DefinedKind, Kind, KubeObject } from '@beachhead/core';
-import { readManifestFiles } from '../../manifests/manifest-files.ts';
-import { checkManifests } from '../../validate/check-manifests.ts';
-import { identifyKind } from '../../validate/identify-kind.ts';
 import { applied } from './applied-object.ts';
 import type { HubOverlay } from './hub-overlay.ts';
 
@@ -11,31 +8,6 @@ export interface Proposal {
   objects: { kind: Kind | DefinedKind; manifest: AnyObject }[];
   /** The kinds of the other objects. */
   passedOver: string[];
-}
-
-const OTHER_KINDS: Kind[] = [Secret, ConfigMap, CapiCluster];
-
-/** Throws what `beachhead validate` would find. */
-export async function readProposal(paths: readonly string[], recursive: boolean | undefined): Promise<Proposal> {
-  const { unreadable, ...reading } = await readManifestFiles(paths, recursive);
-  const errors = checkManifests(reading)
-    .problems.filter(({ severity }) => severity === 'error')
-    .map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`);
-  if (unreadable.length + errors.length > 0) throw new Error([...unreadable, ...errors].join('\n'));
-  if (reading.manifests.length === 0) throw new Error(`there is no object in ${paths.join(', ')}.`);
-
-  const proposal: Proposal = { objects: [], passedOver: [] };
-  for (const source of reading.manifests) {
-    const manifest = source.object as AnyObject;
-    const group = manifest.apiVersion.replace(/\/?[^/]*$/, '');
-    const kind =
-      identifyKind(manifest).kind ?? OTHER_KINDS.find((other) => other.kind === manifest.kind && other.group === group);
-    const { file, line } = source.placeOf([]);
-    if (!kind) proposal.passedOver.push(manifest.kind);
-    else if (isRecord(manifest.metadata) && manifest.metadata.name) proposal.objects.push({ kind, manifest });
-    else throw new Error(`${file}:${line}: the ${kind.kind} has no metadata.name. Give it one.`);
-  }
-  return proposal;
 }
 
 /** Does to the overlay what `kubectl apply`, or `kubectl delete`, would do to the hub. */

@@ -1,10 +1,10 @@
-import { CapiCluster, ClusterProfile, Profile, SveltosCluster, titleOf } from '@beachhead/core';
-import { readHub, readListing, Snapshot } from '@beachhead/fleet';
+import { CapiCluster, ClusterProfile, Profile, SveltosCluster, titleOf, type KubeClient } from '@beachhead/core';
 import { intentOf, isGone, SERVICE_APIS } from '@beachhead/profiles';
 import { TemplateRenderer, ClusterValuesResolver } from '@beachhead/releases';
 import PQueue from 'p-queue';
-import type { HubAccess } from '../hub-options.ts';
-import { openScratchPool } from '../manifests/scratch-pool.ts';
+import { readHub, readListing } from '../hub/read-hub.ts';
+import { Snapshot } from '../hub/snapshot.ts';
+import { withScratchPool, type Programs, type Scratch } from './scratch-pool.ts';
 import { ChartArchives } from './overlay/chart-archives.ts';
 import { changesOn } from './cluster-changes.ts';
 import { fetchCharts, type HubSettings } from './overlay/fetched-charts.ts';
@@ -13,9 +13,7 @@ import { HubOverlay } from './overlay/hub-overlay.ts';
 import { groupChanges, outcomeOf, type ChangeGroup } from './planned-change.ts';
 import { layOver, type Proposal } from './overlay/proposal.ts';
 
-export interface PlanSettings extends HubSettings {
-  helm: string;
-  kustomize: string;
+export interface PlanSettings extends HubSettings, Programs {
   /** The objects would be deleted, not applied. */
   delete?: boolean;
 }
@@ -28,15 +26,33 @@ export interface FleetPlan {
 
 const CLUSTERS_AT_ONCE = 32;
 
-export async function planFleet(access: HubAccess, proposal: Proposal, settings: PlanSettings): Promise<FleetPlan> {
+interface HubAccess {
+  client: KubeClient;
+  /** For objects that name none. */
+  namespace: string;
+}
+
+export function planFleet(
+  access: HubAccess,
+  proposal: Proposal,
+  settings: PlanSettings,
+  signal: AbortSignal,
+): Promise<FleetPlan> {
+  return withScratchPool('plan', settings, signal, (scratch) => planWith(access, proposal, settings, scratch));
+}
+
+async function planWith(
+  access: HubAccess,
+  proposal: Proposal,
+  settings: PlanSettings,
+  { pool, directory, signal }: Scratch,
+): Promise<FleetPlan> {
   const { client, namespace } = access;
   const snapshot = await readFleet(access);
   const overlay = (): HubOverlay => new HubOverlay(snapshot, client);
   const hub = overlay();
   await layOver(hub, proposal, { namespace, deleting: settings.delete });
 
-  const { pool, directory } = await openScratchPool('plan', settings);
-  const { signal } = new AbortController();
   const archives = new ChartArchives(hub, directory, signal);
   await fetchCharts(hub, archives, settings);
 
@@ -46,7 +62,7 @@ export async function planFleet(access: HubAccess, proposal: Proposal, settings:
     .filter((fault) => !known.has(idOf(fault)))
     .map(({ object, release, failure }) => ({ declaration: object, outcome: { release, ...outcomeOf(failure) } }));
 
-  const resolver = new ClusterValuesResolver(new TemplateRenderer(pool));
+  const resolver = new ClusterValuesResolver(new TemplateRenderer(pool, signal));
   const planner = { hub, today: overlay(), archives, resolver, pool, signal };
   const clusters = [...hub.list(SveltosCluster), ...hub.list(CapiCluster)].filter((cluster) => !isGone(cluster));
   const queue = new PQueue({ concurrency: CLUSTERS_AT_ONCE });

@@ -1,6 +1,5 @@
-import { hashOf, type Failure } from '@beachhead/core';
+import { groupBy, hashOf, type Failure } from '@beachhead/core';
 import type { ReleaseChange } from '@beachhead/profiles';
-import { fold } from '../status/layout.ts';
 import { UNDETERMINED } from './overlay/fetched-charts.ts';
 import type { ObjectDiff } from './diff/object-diff.ts';
 
@@ -56,9 +55,9 @@ export function outcomeOf({ remedy, reason, message }: Failure): Outcome {
 /** Identical outcomes together, the widest first within each action. */
 export function groupChanges(changes: readonly PlannedChange[]): ChangeGroup[] {
   const byName = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
-  return fold(changes, ({ outcome }) => hashOf(outcome))
+  return [...groupBy(changes, ({ outcome }) => hashOf(outcome)).values()]
     .map((alike) => ({
-      ...alike[0].outcome,
+      ...(alike[0] as PlannedChange).outcome,
       clusters: [...new Set(alike.flatMap(({ cluster }) => cluster ?? []))].sort(byName),
       declarations: [...new Set(alike.map(({ declaration }) => declaration))].sort(byName),
     }))

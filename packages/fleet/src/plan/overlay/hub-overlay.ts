@@ -1,6 +1,6 @@
 import { keyOf, resourceNameOf, sameJson } from '@beachhead/core';
 import type { Kind, KubeClient, KubeObject, ObjectName } from '@beachhead/core';
-import { type Snapshot } from '@beachhead/fleet';
+import type { Snapshot } from '../../hub/snapshot.ts';
 
 /** The hub as it would be: its snapshot, under objects that exist only in this process. */
 export class HubOverlay {

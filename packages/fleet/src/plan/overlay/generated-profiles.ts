@@ -1,7 +1,8 @@
-import { ClusterProfile, ClusterSummary, Failure, HelmChartProxy, ClusterDeployment } from '@beachhead/core';
+import { ClusterProfile, ClusterSummary, Failure, groupBy, HelmChartProxy, ClusterDeployment } from '@beachhead/core';
 import { K0rdentMultiClusterService, Profile, ServiceTemplateChain, titleOf, withDefaults } from '@beachhead/core';
 import type { DefinedKind, KubeObject } from '@beachhead/core';
-import { clusterDeclarationsIn, declarationTitleOf, multiClusterServicesIn, profileTitleOf } from '@beachhead/fleet';
+import { clusterDeclarationsIn, declarationTitleOf, multiClusterServicesIn } from '../../status/declarations.ts';
+import { profileTitleOf } from '../../status/profile-releases.ts';
 import { attempt, generateProfile, isGeneratedFrom, profileNameFor, proxyMetadataFor } from '@beachhead/profiles';
 import {
   apiOf,
@@ -12,7 +13,6 @@ import {
   releaseKeyOf,
 } from '@beachhead/profiles';
 import type { AnyDeclaration, AnyProfile } from '@beachhead/profiles';
-import { fold } from '../../status/layout.ts';
 import type { HubOverlay } from './hub-overlay.ts';
 
 /** Why a declaration, or one of its services, would not reach its profile. */
@@ -30,8 +30,7 @@ export function generateProfiles(
 ): DeclarationFault[] {
   const chains = hub.list(ServiceTemplateChain);
   const deployments = hub.list(ClusterDeployment);
-  const byProfile = fold(hub.list(ClusterSummary), (summary) => profileTitleOf(summary) ?? '');
-  const summariesOf = new Map(byProfile.map((summaries) => [profileTitleOf(summaries[0]), summaries]));
+  const summariesOf = groupBy(hub.list(ClusterSummary), (summary) => profileTitleOf(summary) ?? '');
   const faults: DeclarationFault[] = [];
 
   const generate = (

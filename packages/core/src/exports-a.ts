@@ -1,0 +1,2 @@
+export { type PublishedSettings, publishedSettingsOn } from './app/published-settings.ts';
+export { unlessAborted } from './queue/deadline.ts';
