@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { stringify } from 'yaml';
+import { Document, Scalar, visit } from 'yaml';
 
 export interface OutputOptions {
   output?: 'json' | 'yaml';
@@ -11,9 +11,26 @@ export function outputOption(): Option {
 
 /** Prints `data` in the format that was asked for, and otherwise the lines that are meant for people. */
 export function print({ output }: OutputOptions, data: unknown, lines: () => string[]): void {
-  if (output === 'json') console.log(JSON.stringify(data, null, 2));
-  // Kubernetes's tools read YAML 1.1, where an unquoted "yes" is no string.
-  else if (output === 'yaml')
-    process.stdout.write(stringify(data, { compat: 'yaml-1.1', aliasDuplicateObjects: false }));
+  if (output === 'json') console.log(escaped(JSON.stringify(data, null, 2)));
+  else if (output === 'yaml') process.stdout.write(yamlOf(data));
   else for (const line of lines()) console.log(line);
+}
+
+/** What a terminal acts on, and JSON and YAML leave bare. */
+const BARE_CONTROLS = /[\u007f-\u009f\p{Bidi_Control}]/gu;
+
+/** They can only be within double quotes, where an escape means the same to a parser. */
+function escaped(text: string): string {
+  return text.replace(BARE_CONTROLS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+function yamlOf(data: unknown): string {
+  // Kubernetes's tools read YAML 1.1, where an unquoted "yes" is no string.
+  const document = new Document(data, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_, scalar) {
+      if (String(scalar.value).search(BARE_CONTROLS) >= 0) scalar.type = Scalar.QUOTE_DOUBLE;
+    },
+  });
+  return escaped(document.toString());
 }

@@ -1,3 +1,5 @@
+import { inert } from '@beachhead/fleet';
+import type { OutputConfiguration } from 'commander';
 import picocolors from 'picocolors';
 
 /** Left to itself, picocolors also colours a pipe whenever `CI` is set. */
@@ -17,3 +19,8 @@ export function table(rows: string[][]): string[] {
 }
 
 export { shellWord } from '@beachhead/fleet';
+
+/** For commander, which quotes an argument that it refuses. A shell's `*` can make one of any file's name. */
+export const INERT_ERRORS: OutputConfiguration = {
+  outputError: (text, write) => write(inert(text.split('\n')).join('\n')),
+};

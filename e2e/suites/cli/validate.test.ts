@@ -123,6 +123,27 @@ test.concurrent('exits 1 with the place of each error, and counts other kinds', 
   expect(stdout).not.toContain('hunter2');
 });
 
+test.concurrent.each([[[]], [['-o', 'json']], [['-o', 'yaml']], [['--\u001b[2J']]])(
+  'prints no escape code, with %j',
+  async (flags) => {
+    const codes = '\u001b[2J\u009b2J\u202e';
+    const objects = [
+      { apiVersion: 'v1', kind: `Other${codes}`, metadata: { name: '\u202e' } },
+      {
+        apiVersion: 'hmc.mirantis.com/v1alpha1',
+        kind: 'ManagedCluster',
+        metadata: { name: codes },
+        spec: { [codes]: 1 },
+      },
+    ];
+    const input = objects.map((one) => JSON.stringify(one)).join('\n---\n');
+    const { stdout, stderr } = await beachhead(['validate', '-', `absent${codes}`, ...flags], { input });
+    expect(stderr).toContain('2J');
+    expect((stdout + stderr).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+    if (flags[0] === '-o') expect(parse(stdout).objects.map(({ name }) => name)).toEqual(['\u202e', codes]);
+  },
+);
+
 test.concurrent.each([
   [['examples', 'absent.yaml'], 'cannot read absent.yaml: there is no such file or folder.'],
   [['e2e/charts'], 'Add -R'],

@@ -1,6 +1,6 @@
 import { parseValues } from '@beachhead/charts';
 import { locateProgram } from '@beachhead/local-fleet';
-import { HelmPool, TemplateRenderer } from '@beachhead/releases';
+import { HELM_FUNCTIONS, HelmPool, TemplateRenderer } from '@beachhead/releases';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -112,4 +112,13 @@ test.each([
 ])("Sveltos's functions make %j into %j", async (text, output) => {
   const MgmtResources = { A: { data: { size: 2_000_000 } } };
   expect(await renderer.render('team', { text, data: { MgmtResources }, secret: false })).toBe(output);
+});
+
+test('has every function that validate lets pass', async () => {
+  const files = {
+    'c/Chart.yaml': 'apiVersion: v2\nname: c\nversion: 1.0.0',
+    'c/templates/v.yaml': `{{ if false }}${HELM_FUNCTIONS.map((name) => `{{ ${name} }}`).join('')}{{ end }}`,
+  };
+  const exit = await pool.template({ args: ['r', './c'], files, timeout: 30_000 }, new AbortController().signal);
+  expect(exit).toMatchObject({ succeeded: true, stderr: '' });
 });

@@ -15,10 +15,11 @@ export { type EcrEndpoint, ecrEndpointOf } from './cloud/ecr-hosts.ts';
 // What is wrong with a spec, as far as can be told offline
 export { providerFaultsOf, registryHostOf } from './cloud/provider-spec.ts';
 export { ociFaultsOf } from './oci/oci-spec.ts';
-export { type SpecFault, stallOnFaults } from './spec-fault.ts';
+export { checkSupported, type SpecFault, stallOnFaults } from './spec-fault.ts';
 export { chartVerifyFaultsOf, VERIFICATION_ERROR } from './verify/verify-spec.ts';
 
 // Where a mirror has its copy of a source
+export { mirrorFor } from './mirrors/mirror-choice.ts';
 export { addressOf, addressOfSource, MIRROR_FOR, nameInMirror, tagInMirror } from './mirrors/mirror-place.ts';
 
 // The Secrets that a source names

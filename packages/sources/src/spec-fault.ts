@@ -1,5 +1,5 @@
 import { ChartError } from '@beachhead/charts';
-import { stall, titleOf, type KubeObject } from '@beachhead/core';
+import { chartSourceKinds, refusalOf, stall, titleOf, type KubeObject, type ChartSourceObject } from '@beachhead/core';
 
 /** What is wrong with one field, as both source-fetcher and `beachhead validate` can tell. */
 export interface SpecFault {
@@ -24,4 +24,9 @@ export function causeOf(attempt: () => unknown): string | undefined {
     if (error instanceof ChartError) return error.message;
     throw error;
   }
+}
+
+export function checkSupported(source: ChartSourceObject, kind: keyof typeof chartSourceKinds): void {
+  const refused = chartSourceKinds[kind].refusedFields?.(source) ?? [];
+  if (refused.length > 0) throw refusalOf(refused.map((field) => `${field} of ${titleOf(source)}`));
 }

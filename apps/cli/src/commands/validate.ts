@@ -1,7 +1,8 @@
+import { inert } from '@beachhead/fleet';
 import { Command } from 'commander';
 import { readManifestFiles } from '../manifests/manifest-files.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
-import { colors } from '../terminal.ts';
+import { colors, INERT_ERRORS } from '../terminal.ts';
 import { checkManifests, type Verdict } from '../validate/check-manifests.ts';
 
 const HELP = `
@@ -21,6 +22,7 @@ export function validateCommand(): Command {
     .option('-R, --recursive', 'also read the folders within a folder')
     .addOption(outputOption())
     .addHelpText('after', HELP)
+    .configureOutput(INERT_ERRORS)
     .action(validate);
 }
 
@@ -29,11 +31,11 @@ async function validate(paths: string[], options: OutputOptions & { recursive?: 
   const verdict = checkManifests(reading);
   const empty = verdict.objects.length + verdict.problems.length === 0;
   if (empty && unreadable.length === 0) unreadable.push(`there is no object in ${paths.join(', ')}.`);
-  for (const message of unreadable) console.error(`${colors.red('error:')} ${message}`);
+  for (const message of inert(unreadable)) console.error(`${colors.red('error:')} ${message}`);
 
   const invalid = verdict.problems.some(({ severity }) => severity === 'error');
   process.exitCode = unreadable.length > 0 ? 2 : Number(invalid);
-  print(options, { valid: process.exitCode === 0, ...verdict }, () => (empty ? [] : linesOf(verdict)));
+  print(options, { valid: process.exitCode === 0, ...verdict }, () => (empty ? [] : linesOf(inert(verdict))));
 }
 
 function linesOf({ objects, problems }: Verdict): string[] {

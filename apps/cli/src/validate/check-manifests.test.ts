@@ -76,6 +76,40 @@ test.each([
     4,
     'jobCheck',
   ],
+  ['a kind that our group lacks', object(HMC, 'ClusterTemplate'), 2, 'no kind ClusterTemplate in hmc.mirantis.com'],
+  ["an unknown function in a chart's values", entry('values: "a: {{ toXml 1 }}"'), 6, 'function "toXml"'],
+  [
+    "an unknown function in a service's values",
+    service('{template: a, values: "a: {{ env `A` }}"}'),
+    6,
+    'function "env"',
+  ],
+  [
+    'an unknown function in an override',
+    fleetService(
+      '{services: [{template: a, overrides: [{clusterSelector: {matchLabels: {a: b}}, values: "a: {{ 1 | toXml }}"}]}]}',
+    ),
+    4,
+    'overrides[0].values: the template calls',
+  ],
+  [
+    "an unknown function in a service's patch",
+    service('{template: a, patches: [{target: {kind: Pod}, patch: "{{ (toXml 1).a }}"}]}'),
+    6,
+    'patches[0].patch: the template calls',
+  ],
+  [
+    "an unknown function in a proxy's values",
+    proxy('repoURL: oci://r\n  valuesTemplate: "a: {{ toXml 1 }}"'),
+    8,
+    'function "toXml"',
+  ],
+  [
+    'an unknown function in a ConfigMap of templates',
+    'apiVersion: v1\nkind: ConfigMap\nmetadata: {annotations: {projectsveltos.io/template: ok}}\ndata:\n  a.yaml: "{{ toXml 1 }}"',
+    5,
+    'function "toXml"',
+  ],
   ['an unsupported field', profile('\n  tier: 1\n  setRefs: [a]'), 6, 'does not implement spec.setRefs'],
   [
     'a keyless chartSpec with no identity',
@@ -98,12 +132,34 @@ test.each([
   ['v1', 'Secret'],
   ['helm.cattle.io/v1', 'HelmChart'],
   ['cluster.open-cluster-management.io/v1', 'ManagedCluster'],
-  [HMC, 'ClusterTemplate'],
-  ['source.toolkit.fluxcd.io/v1', 'ExternalArtifact'],
 ])('passes over %s %s', (apiVersion, kind) => {
   expect(check(object(apiVersion, kind))).toMatchObject({ objects: [{ result: 'skipped' }], problems: [] });
 });
 
 test('accepts a Profile that leaves its namespace to kubectl', () => {
   expect(check(profile('{clusterRefs: [{kind: Cluster, name: a, namespace: team}]}')).problems).toEqual([]);
+});
+
+test('only warns of a kind that our group lacks, beside objects of ours', () => {
+  expect(check(`${object(FLUX, 'ExternalArtifact')}\n---\n${service('template: a')}`)).toMatchObject({
+    objects: [{ result: 'skipped' }, { result: 'valid' }],
+    problems: [{ line: 2, severity: 'warning' }],
+  });
+});
+
+test('takes no field, variable, number, string or comment for a function', () => {
+  const template =
+    '{{/* toXml */}}{{ range $i, $x := until 1e3 }}{{ if eq (getResource `toXml`).toXml.a -1.5 nil }}{{ break }}{{ else }}{{ $x.toXml }}{{ end }}{{ end }} toXml';
+  expect(check(service(`{template: a, values: "${template}"}`)).problems).toEqual([]);
+});
+
+test.each([
+  [service('{template: a, values: {a: {b: null}, c: [null]}}'), /^spec.services\[0\].values.a.b is null.*"values: \|"/],
+  [object(SIJI, 'HelmChart', '{chart: {path: oci://r/a}, values: {a: null}}'), /stay\. Apply with --server-side/],
+])('warns of a null that kubectl would drop from values: %#', (text, words) => {
+  expect(check(text).problems).toMatchObject([{ severity: 'warning', message: expect.stringMatching(words) }]);
+});
+
+test.each(['values: null', 'values: "a: null"'])('has no warning for %s', (values) => {
+  expect(check(service(`{template: a, ${values}}`)).problems).toEqual([]);
 });

@@ -4,7 +4,8 @@ import type { Manifest, Place, Problem, Reading } from '../manifests/manifest.ts
 import { valueAt, type Finding } from './finding.ts';
 import { identifyKind, namesakeFindings } from './identify-kind.ts';
 import { jointFindings, type SoundManifest } from './joint-findings.ts';
-import { alteredVersions, schemaFindings } from './schema-findings.ts';
+import { otherKindFindings } from './other-kind-findings.ts';
+import { alteredVersions, droppedNulls, schemaFindings } from './schema-findings.ts';
 import { sourceFindings } from './source-findings.ts';
 import { stallFindings } from './stall-findings.ts';
 
@@ -30,9 +31,11 @@ export function checkManifests(reading: Reading): Verdict {
     const isReferable = kind && SERVICE_APIS.some(({ group }) => group === kind.group);
     return isReferable && validate(kind, manifest.object).length === 0 ? [{ kind, object: manifest.object }] : [];
   });
+  const alone = !reading.manifests.some(({ object }) => identifyKind(object).kind);
   const objects = reading.manifests.map((manifest): CheckedObject => {
-    const findings = findingsOf(manifest, reading.manifests, sound);
-    for (const { steps, severity = 'error', message } of findings ?? []) {
+    const own = findingsOf(manifest, reading.manifests, sound);
+    const findings = own ?? otherKindFindings(manifest.object, { alone });
+    for (const { steps, severity = 'error', message } of findings) {
       problems.push({ ...manifest.placeOf(steps), severity, message });
     }
     const text = (...steps: string[]): string | undefined => {
@@ -45,7 +48,7 @@ export function checkManifests(reading: Reading): Verdict {
       kind: text('kind'),
       namespace: text('metadata', 'namespace'),
       name: text('metadata', 'name'),
-      result: !findings ? 'skipped' : findings.every(({ severity }) => severity === 'warning') ? 'valid' : 'invalid',
+      result: findings.some(({ severity }) => severity !== 'warning') ? 'invalid' : own ? 'valid' : 'skipped',
     };
   });
   problems.sort((a, b) => a.file.localeCompare(b.file, 'en') || a.line - b.line || a.column - b.column);
@@ -65,5 +68,11 @@ function findingsOf(
   if (refused.length > 0) return [...findings, ...refused];
   const stalls = [...stallFindings(kind, manifest.object), ...sourceFindings(kind, manifest, all)];
   const joint = stalls.length > 0 ? [] : jointFindings({ kind, object: manifest.object }, sound);
-  return [...findings, ...stalls, ...joint, ...alteredVersions(manifest)];
+  return [
+    ...findings,
+    ...stalls,
+    ...joint,
+    ...alteredVersions(manifest),
+    ...droppedNulls(manifest.object.spec, ['spec']),
+  ];
 }

@@ -53,3 +53,16 @@ export function alteredVersions(manifest: Manifest, value: unknown = manifest.ob
   const inner = Array.isArray(value) ? [...value.entries()] : Object.entries(isRecord(value) ? value : {});
   return inner.flatMap(([step, child]) => alteredVersions(manifest, child, [...steps, step]));
 }
+
+/** Among values that are written as an object, each null. It would have unset a default of the chart. */
+export function droppedNulls(value: unknown, steps: Steps, amongValues = false): Finding[] {
+  if (value === null && amongValues && typeof steps.at(-1) === 'string') {
+    // chart-operator takes no text.
+    const asText = steps[1] === 'values' ? '' : 'Write the values as text, under "values: |", or apply';
+    const message = `${pathOf(steps)} is null, which a client-side "kubectl apply" drops, so the chart's default would stay. ${asText || 'Apply'} with --server-side.`;
+    return [{ steps, severity: 'warning', message }];
+  }
+  const inner = Array.isArray(value) ? [...value.entries()] : Object.entries(isRecord(value) ? value : {});
+  const within = amongValues || (isRecord(value) && steps.at(-1) === 'values');
+  return inner.flatMap(([step, child]) => droppedNulls(child, [...steps, step], within));
+}

@@ -1,5 +1,5 @@
 import { Bucket, ClusterProfile, Failure, GitRepository, HelmChart, OCIRepository, Profile } from '@beachhead/core';
-import type { DefinedKind, ProfileSpec } from '@beachhead/core';
+import type { DefinedKind, Patch, ProfileSpec } from '@beachhead/core';
 import { apiOf, attempt, chainFailureOf, chartOfTemplate, constraintFaultOf, declaredBy } from '@beachhead/profiles';
 import {
   filesOfTemplate,
@@ -12,7 +12,7 @@ import {
 import type { AnyChain, AnyDeclaration, AnyTemplate, K0rdentDeclaration, Service } from '@beachhead/profiles';
 import { offlineStallsOf } from '@beachhead/releases';
 import { valueAt, type Finding } from './finding.ts';
-import { findingOf, isStall, patchFindings, stallOf } from './stalls.ts';
+import { findingOf, isStall, patchFindings, stallOf, templateTextFindings } from './stalls.ts';
 
 // What template-resolver and profile-generator would stall on, in the objects of either API group.
 
@@ -66,10 +66,22 @@ export function declarationFindings(source: AnyDeclaration): Finding[] {
   return [
     ...[...messages].map(findingOf),
     ...services.flatMap(({ field, patches, overrides = [] }) => [
-      ...patchFindings(patches, field),
-      ...overrides.flatMap((override, index) => patchFindings(override.patches, `${field}.overrides[${index}]`)),
+      ...layerFindings(field, { patches }),
+      ...overrides.flatMap((override, index) => layerFindings(`${field}.overrides[${index}]`, override)),
     ]),
     ...(declared instanceof Failure ? [] : patchFindings(declared.spec.patches, settingsFieldOf(source))),
+  ];
+}
+
+/** For what a service hands to the deployer beside its entry in the profile. */
+function layerFindings(
+  field: string,
+  { values, patches = [] }: { values?: unknown; patches?: readonly Patch[] },
+): Finding[] {
+  return [
+    ...templateTextFindings(`${field}.values`, values),
+    ...patchFindings(patches, field),
+    ...patches.flatMap(({ patch }, index) => templateTextFindings(`${field}.patches[${index}].patch`, patch)),
   ];
 }
 

@@ -7,7 +7,7 @@ import { MIRRORS_ANNOTATION, mirrorsOf, offlineStallsOf } from '@beachhead/relea
 import { valueAt, type Finding } from './finding.ts';
 import { localChartFindings } from './local-chart-findings.ts';
 import { chainFindings, declarationFindings, refusedInTemplate, templateFindings } from './service-findings.ts';
-import { findingOf, isStall, patchFindings, stallOf, stepsIn } from './stalls.ts';
+import { findingOf, isStall, patchFindings, stallOf, stepsIn, templateTextFindings } from './stalls.ts';
 
 /** What the API server would accept and a controller would then stall on. The manifest must fit its schema. */
 export function stallFindings(kind: DefinedKind, manifest: Record<string, unknown>): Finding[] {
@@ -66,7 +66,8 @@ function proxyFindings(proxy: HelmChartProxy): Finding[] {
     metadata,
     spec: { helmCharts: [entry] },
   }).charts;
-  if (chart?.failure?.reason !== 'InvalidValues') return findings;
+  if (chart?.failure?.reason !== 'InvalidValues')
+    return [...findings, ...templateTextFindings('spec.valuesTemplate', values)];
   return [...findings, { steps: ['spec', 'valuesTemplate'], message: `spec.valuesTemplate: ${chart.failure.message}` }];
 }
 

@@ -1,6 +1,6 @@
 import { Failure, type Patch, type Steps } from '@beachhead/core';
 import { isTemplate } from '@beachhead/profiles';
-import { readPatch } from '@beachhead/releases';
+import { offlineTemplateFaultOf, readPatch } from '@beachhead/releases';
 import type { Finding } from './finding.ts';
 
 /** The stall that a controller's own function throws, at `steps` or else at the field that it names. */
@@ -32,6 +32,12 @@ export function stepsIn(text: string): Steps {
 /** `path` is such as `spec.services[0].name`. */
 export function stepsOf(path: string): Steps {
   return (path.match(/\w+/g) ?? []).map((step) => (/^\d+$/.test(step) ? Number(step) : step));
+}
+
+/** `text` is at `field`, and may be of any type. */
+export function templateTextFindings(field: string, text: unknown, steps: Steps = stepsOf(field)): Finding[] {
+  const message = typeof text === 'string' && offlineTemplateFaultOf(field, text);
+  return message ? [{ steps, message }] : [];
 }
 
 /** One with a template in it is YAML only once it has been rendered for a cluster. */

@@ -1,5 +1,6 @@
 import { chartSourceKinds, findCondition, keyOf, progressing, stall, titleOf, wait } from '@beachhead/core';
 import type { Artifact, ChartSourceObject, HelmChart, Hub } from '@beachhead/core';
+import { checkSupported } from '@beachhead/sources';
 
 /** The source that a chart comes from, which is always in the chart's own namespace. */
 export function sourceOf(chart: HelmChart, hub: Hub): ChartSourceObject {
@@ -11,13 +12,6 @@ export function sourceOf(chart: HelmChart, hub: Hub): ChartSourceObject {
   }
   checkSupported(source, kind);
   return source;
-}
-
-export function checkSupported(source: ChartSourceObject, kind: keyof typeof chartSourceKinds): void {
-  const refused = chartSourceKinds[kind].refusedFields?.(source) ?? [];
-  if (refused.length === 0) return;
-  const fields = refused.join(', ');
-  throw stall('UnsupportedField', `Beachhead does not implement ${fields} of ${titleOf(source)}. Remove it.`);
 }
 
 /** What a source has stored for its present spec. Its own failure is passed on, fix included. */

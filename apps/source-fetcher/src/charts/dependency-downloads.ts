@@ -1,11 +1,10 @@
 import { ChartError, openIndexRepository, openRepository, type Dependency } from '@beachhead/charts';
 import { defineIndex, Failure, HelmRepository, retry, type HelmChart, type Pass } from '@beachhead/core';
+import { checkSupported, mirrorFor } from '@beachhead/sources';
 import { rm } from 'node:fs/promises';
-import { mirrorFor } from '../mirrors/mirror-choice.ts';
 import { entriesInIndexFile } from '../repositories/index-file.ts';
 import { repositoryFailure } from '../repositories/repository-failure.ts';
 import type { Download } from './chart-build.ts';
-import { checkSupported } from './chart-source.ts';
 import type { ChartWorks } from './pulled-charts.ts';
 
 const repositoriesByUrl = defineIndex(HelmRepository, ({ metadata, spec }) => [

@@ -1,8 +1,7 @@
 import type { Limits } from '@beachhead/charts';
 import { chartSourceKinds, HelmChart, HelmRepository } from '@beachhead/core';
 import type { Artifact, Controller, Pass } from '@beachhead/core';
-import { chartVerifyFaultsOf, stallOnFaults } from '@beachhead/sources';
-import { mirrorFor } from '../mirrors/mirror-choice.ts';
+import { chartVerifyFaultsOf, mirrorFor, stallOnFaults } from '@beachhead/sources';
 import { sourceController, type Fetched } from '../sources/source-controller.ts';
 import { verificationOf } from '../sources/verification.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';

@@ -1,10 +1,9 @@
 import { ChartError, findFilesArtifact, openArtifactRepository, type ArtifactRepository } from '@beachhead/charts';
 import { Failure, retry, titleOf } from '@beachhead/core';
 import type { Bucket, FluxSource, GitRepository, HelmRepository, Pass } from '@beachhead/core';
-import { addressOfSource, nameInMirror, tagInMirror, type RemoteFiles } from '@beachhead/sources';
+import { addressOfSource, mirrorFor, nameInMirror, tagInMirror, type RemoteFiles } from '@beachhead/sources';
 import { repositoryFailure } from '../repositories/repository-failure.ts';
 import { repositoryOptions } from '../repositories/repository-options.ts';
-import { mirrorFor } from './mirror-choice.ts';
 
 /** A mirror's copy of a source. */
 export interface MirrorCopy {

@@ -1,6 +1,6 @@
 import { digestOf, openIndexRepository, type Limits } from '@beachhead/charts';
 import { HelmChart, HelmRepository, titleOf, type Artifact, type Controller } from '@beachhead/core';
-import { mirrorFor } from '../mirrors/mirror-choice.ts';
+import { mirrorFor } from '@beachhead/sources';
 import { sourceController } from '../sources/source-controller.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { checkIndexFile } from './index-file.ts';

@@ -1,6 +1,7 @@
 import { Failure, keyOf, type KustomizationRef, type ProfileSpec } from '@beachhead/core';
 import { attempt, confinementOf, fieldTemplatesOf, intentOf, isTemplate, rolloutPolicyOf } from '@beachhead/profiles';
 import { MOST_PATCHES, withFields, withRenderedEntry, type AnyProfile, type ChartIntent } from '@beachhead/profiles';
+import { unknownFunctionIn } from '../templates/function-names.ts';
 import { refusedFunctionIn } from '../templates/template-fault.ts';
 import { tokensOf } from '../templates/template-tokens.ts';
 import { checkReach } from './hub-sources.ts';
@@ -96,14 +97,23 @@ function reachFaultOf(
 /** Whether a template is sound is for helm to say, but these faults need no helm. */
 function causeIn(template: string): string | undefined {
   const refused = refusedFunctionIn(template);
-  if (refused) return `cannot be rendered: ${refused.message}. Do without that.`;
+  if (refused)
+    return `cannot be rendered: ${refused.message}. Name them in templateResourceRefs, and read them with getResource.`;
   const tokens = tokensOf(template).filter(({ kind }) => kind !== 'space');
   if (tokens.findLast(({ kind }) => kind === 'open' || kind === 'close')?.kind === 'open') {
     return 'has a "{{" that is never closed. Close it with "}}".';
   }
   const keywords = tokens.filter((_, index) => tokens[index - 1]?.kind === 'open').map(({ text }) => text);
   const [begun, ended] = [BLOCKS, ['end']].map((words) => keywords.filter((word) => words.includes(word)).length);
-  return begun === ended ? undefined : `begins ${begun} blocks and ends ${ended}. Give each one {{ end }}.`;
+  if (begun !== ended) return `begins ${begun} blocks and ends ${ended}. Give each one {{ end }}.`;
+  const unknown = unknownFunctionIn(template);
+  const fix = 'Use one of Helm or Sprig. If the braces are meant for the chart, write {{ "{{" }} for "{{".';
+  return unknown && `calls the function "${unknown}", which does not exist. ${fix}`;
+}
+
+/** What would keep a template from rendering on any cluster, as far as can be told without helm. */
+export function offlineTemplateFaultOf(field: string, template: string): string | undefined {
+  return templateFaultOf(field, causeIn(template));
 }
 
 function templateFaultOf(field: string, cause: string | undefined): string | undefined {

@@ -33,8 +33,12 @@ export const RESOURCE_FUNCTIONS: string = Object.entries(BODIES)
   )
   .join('');
 
+export function isResourceFunction(name: string): boolean {
+  return Object.hasOwn(BODIES, name);
+}
+
 function isCall({ kind, text }: Token): boolean {
-  return kind === 'word' && Object.hasOwn(BODIES, text);
+  return kind === 'word' && isResourceFunction(text);
 }
 
 /** Turns each `f A B` into a pipeline that ends in the same value. Lines keep their numbers. */

@@ -148,11 +148,11 @@ function strings.Trim(text, characters) return strings.TrimRight(strings.TrimLef
 
 local modules = { json = json, strings = strings }
 for name, module in pairs(modules) do
-  setmetatable(module, { __index = function(_, key) error(name .. '.' .. tostring(key) .. ' is not implemented', 0) end })
+  setmetatable(module, { __index = function(_, key) error(name .. '.' .. tostring(key) .. ' is not implemented, so use the string, table and math of Lua', 0) end })
 end
 modules.string, modules.table, modules.math = string, table, math
 
 function env.require(name)
-  return modules[name] or error('the module ' .. tostring(name) .. ' is not implemented', 0)
+  return modules[name] or error('the module ' .. tostring(name) .. ' is not implemented, so use json, strings, string, table or math', 0)
 end
 `;

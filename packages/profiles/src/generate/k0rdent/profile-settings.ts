@@ -42,7 +42,7 @@ function settingsIn({ services: _, reload, provider = {}, ...beside }: ServiceSp
   if (provider.name && provider.name !== PROVIDER) {
     throw stall(
       'UnsupportedField',
-      `${FIELD}.provider.name is "${provider.name}", but Beachhead stands in for ${PROVIDER} alone. Remove it.`,
+      `${FIELD}.provider.name is "${provider.name}", but Beachhead stands in for ${PROVIDER} alone. Remove it to have Beachhead deploy the services, or leave this object to k0rdent.`,
     );
   }
   if (!provider.name && (provider.config ?? undefined) === undefined) return [FIELD, beside];

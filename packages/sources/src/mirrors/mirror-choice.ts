@@ -1,13 +1,13 @@
 import { defineIndex, HelmRepository, titleOf, wait, type Hub, type KubeObject } from '@beachhead/core';
-import { addressOf, MIRROR_FOR } from '@beachhead/sources';
-import { checkSupported } from '../charts/chart-source.ts';
+import { checkSupported } from '../spec-fault.ts';
+import { addressOf, MIRROR_FOR } from './mirror-place.ts';
 
 const mirrorsByNamespace = defineIndex(HelmRepository, ({ metadata }) =>
   metadata.annotations?.[MIRROR_FOR] ? [metadata.namespace ?? ''] : [],
 );
 
 /** The mirror that `user` must ask in place of `url`, if there is one. The origin is then never tried. */
-export function mirrorFor(user: KubeObject, url: string, hub: Hub): HelmRepository | undefined {
+export function mirrorFor(user: KubeObject, url: string, hub: Pick<Hub, 'find'>): HelmRepository | undefined {
   const mirrors = hub.find(mirrorsByNamespace, user.metadata.namespace ?? '');
   const mirror = closestMirror(mirrors, addressOf(url));
   if (mirror) checkSupported(mirror, 'HelmRepository');

@@ -1,6 +1,6 @@
-import { MIRROR_FOR } from '@beachhead/sources';
 import { expect, test } from '@jest/globals';
 import { closestMirror } from './mirror-choice.ts';
+import { MIRROR_FOR } from './mirror-place.ts';
 
 const mirrors = Object.entries({
   rest: '*',

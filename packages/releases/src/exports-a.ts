@@ -1,0 +1,2 @@
+export { offlineTemplateFaultOf } from './inputs/offline-stalls.ts';
+export { HELM_FUNCTIONS } from './templates/function-names.ts';
