@@ -1,6 +1,7 @@
 import { defineController, progressing } from '@beachhead/core';
 import type { ClusterProfile, ClusterSummary, Controller, Failure, Hub, ManagedCluster } from '@beachhead/core';
 import {
+  applyProfile,
   controllerNameIn,
   failureOf,
   fleetDeclarationSample,
@@ -10,19 +11,15 @@ import {
   pauseOf,
   profileFailureOf,
   releaseReportsOf,
-  standingsOf,
-  summaryFailureOf,
-  type Standing,
-  warningsOf,
-} from '@beachhead/profiles';
-import {
-  applyProfile,
-  inputsOf,
   removeProfile,
-  SERVICES_FINALIZER,
+  standingsOf,
   summariesOf,
+  summaryFailureOf,
+  warningsOf,
   yieldProfile,
-} from './generated-profile.ts';
+  type Standing,
+} from '@beachhead/profiles';
+import { inputsOf, SERVICES_FINALIZER } from './declaration-inputs.ts';
 import type { ServiceGroup } from './groups/service-group.ts';
 import { announceHealth, HEALTH_UNKNOWN } from './health-condition.ts';
 import { serviceStatuses } from './service-status.ts';

@@ -1,10 +1,19 @@
 import { CapiCluster, ClusterProfile, defineController, SveltosCluster, type Controller } from '@beachhead/core';
-import { clusterStandingsOf, controllerNameIn, fleetFailureOf, healthyFactOf, pauseOf } from '@beachhead/profiles';
+import {
+  applyProfile,
+  clusterStandingsOf,
+  controllerNameIn,
+  fleetFailureOf,
+  healthyFactOf,
+  pauseOf,
+  removeProfile,
+  summariesOf,
+  yieldProfile,
+} from '@beachhead/profiles';
 import { exampleClusterOf, fleetDeclarationSample, profileNameFor } from '@beachhead/profiles';
 import { removalObstacleOf, tallyOf, warningsOf } from '@beachhead/profiles';
 import { fleetStatus, healthOfFleet } from './fleet-status.ts';
-import { applyProfile, inputsOf, removeProfile, SERVICES_FINALIZER } from './generated-profile.ts';
-import { summariesOf, yieldProfile } from './generated-profile.ts';
+import { inputsOf, SERVICES_FINALIZER } from './declaration-inputs.ts';
 import type { ServiceGroup } from './groups/service-group.ts';
 import { announceHealth, HEALTH_UNKNOWN } from './health-condition.ts';
 

@@ -12,14 +12,14 @@ import {
   type Failure,
   type HelmChart,
 } from '@beachhead/core';
-import { factsOf, type ChartFacts } from './describe-template.ts';
+import { chartFactsOf, type ChartFacts } from '@beachhead/profiles';
 
 const REMEMBERED = 64;
 const DOWNLOAD_DEADLINE = 30_000;
 /** MiB. It holds the largest values.yaml that may be parsed, and fits the Deployment beside a second thread. */
 const HEAP = 224;
 
-const readFacts = offThread('read-chart', async (archive: Uint8Array) => factsOf(await readDefaults(archive)), {
+const readFacts = offThread('read-chart', async (archive: Uint8Array) => chartFactsOf(await readDefaults(archive)), {
   heap: HEAP,
 });
 

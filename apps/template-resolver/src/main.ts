@@ -1,9 +1,8 @@
 import { optionalFlag, runApp, textFlag } from '@beachhead/core';
-import { HMC, K0RDENT, K0RDENT_REPOSITORY, K0RDENT_SYSTEM_NAMESPACE, kcmPresence } from '@beachhead/profiles';
+import { K0RDENT_SYSTEM_NAMESPACE, templateGroupsOf } from '@beachhead/profiles';
 import { templateChains } from './chains/template-chains.ts';
 import { serviceTemplates } from './service-templates.ts';
 import { sharedCharts } from './shared-charts.ts';
-import type { TemplateGroup } from './template-group.ts';
 import { templateUsers } from './template-users.ts';
 
 runApp({
@@ -15,18 +14,13 @@ runApp({
     k0rdentNamespace: textFlag("system namespace of k0rdent's kinds", K0RDENT_SYSTEM_NAMESPACE, 'name'),
   },
   start({ flags, namespace }) {
-    const hmc = { api: HMC, repository: flags.defaultRepository, systemNamespace: flags.systemNamespace ?? namespace };
-    const k0rdent: TemplateGroup = {
-      api: K0RDENT,
-      repository: K0RDENT_REPOSITORY,
-      systemNamespace: flags.k0rdentNamespace,
-      managedElsewhere: kcmPresence(flags.k0rdentNamespace),
-    };
+    const systemNamespace = flags.systemNamespace ?? namespace;
+    const [hmc, k0rdent] = templateGroupsOf({ ...flags, systemNamespace });
     const ofGroups = [hmc, k0rdent].flatMap((one) => [serviceTemplates(one), templateUsers(one), templateChains(one)]);
     const { defaultRepository, k0rdentNamespace } = flags;
     return {
       controllers: [...ofGroups, sharedCharts(hmc)],
-      settings: { systemNamespace: hmc.systemNamespace, k0rdentNamespace, defaultRepository },
+      settings: { systemNamespace, k0rdentNamespace, defaultRepository },
     };
   },
 });

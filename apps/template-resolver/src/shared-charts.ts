@@ -11,8 +11,7 @@ import {
   type Controller,
   type Pass,
 } from '@beachhead/core';
-import { isSharedChart, sharedChartNameOf, type Defaults } from '@beachhead/profiles';
-import { hasOwnRepository } from './resolve-chart.ts';
+import { hasOwnRepository, isSharedChart, sharedChartNameOf, type Defaults } from '@beachhead/profiles';
 
 /** Deletes each shared HelmChart that no template needs. Owner references cannot: they stop at the namespace. */
 export function sharedCharts(defaults: Defaults): Controller {

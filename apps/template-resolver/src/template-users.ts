@@ -1,8 +1,15 @@
 import { asFailure, ClusterProfile, defineIndex, defineKeyController, keyOf, nameOfKey } from '@beachhead/core';
 import { Namespace, trigger, type Controller, type Hub } from '@beachhead/core';
-import { controllerNameIn, HMC, sourceTitleOf, templatesUsedBy, type AnyTemplate } from '@beachhead/profiles';
-import { checkTemplate, invalidBecause, TEMPLATE_INPUTS } from './service-templates.ts';
-import type { TemplateGroup } from './template-group.ts';
+import {
+  controllerNameIn,
+  HMC,
+  invalidBecause,
+  sourceTitleOf,
+  templatesUsedBy,
+  type AnyTemplate,
+  type TemplateGroup,
+} from '@beachhead/profiles';
+import { recheckTemplate, TEMPLATE_INPUTS } from './service-templates.ts';
 
 const FINALIZER = 'beachhead.dev/in-use';
 const LISTED_USERS = 10;
@@ -45,7 +52,7 @@ export function templateUsers(group: TemplateGroup): Controller {
       if (!deletionTimestamp) return void pass.gather(GATHERING_TIME);
 
       // The runtime reconciles nothing that is being deleted, but the users need it to stay valid.
-      const outcome = await checkTemplate(template, group, pass).catch((error) => invalidBecause(asFailure(error)));
+      const outcome = await recheckTemplate(template, group, pass).catch((error) => invalidBecause(asFailure(error)));
       pass.signal.throwIfAborted();
       await hub.report(api.template, template, { ...outcome, ready: { reason: 'InUse', message: heldFor(users) } });
       if (outcome.failure) throw outcome.failure;

@@ -43,7 +43,9 @@ async function planFor(services) {
     apiVersion: 'hmc.mirantis.com/v1alpha1',
     kind: 'ManagedCluster',
     metadata: { name: 'dev' },
-    spec: { services: services.map(([name, template]) => ({ name, template, namespace: team.namespace })) },
+    spec: {
+      services: services.map(([name, template, values]) => ({ name, template, values, namespace: team.namespace })),
+    },
   });
   const args = ['plan', '-f', '-', '-n', team.namespace, '-o', 'json', '--helm', await locateProgram('helm')];
   const { code, stdout, stderr } = await beachhead(args, { hub, input });
@@ -75,16 +77,27 @@ test('once it has joined, wait ends and every link is sound', async () => {
   expect(clusters).toMatchObject([{ pullMode: true, state: 'Ready' }]);
 });
 
-test("plan goes by the agent's report, and says what it cannot show", async () => {
-  const notes = [expect.stringContaining('There is no diff: the cluster is in pull mode')];
-  expect(await planFor([['app', 'app-1.0.0']])).toEqual({ code: 0, changes: [] });
-  expect(await planFor([['app', 'app-2.0.0']])).toMatchObject({
+test("plan goes by the agent's report, and renders the diff from the order that it answered", async () => {
+  const notes = [expect.stringContaining('The cluster is in pull mode')];
+  const diff = expect.arrayContaining(['-  version: 1.0.0', '+  version: 2.0.0']);
+  const [same, newer, other, broken] = await Promise.all([
+    planFor([['app', 'app-1.0.0']]),
+    planFor([['app', 'app-2.0.0', { password: 'hush-hush' }]]),
+    planFor([['other', 'app-1.0.0']]),
+    planFor([['app', 'app-3.0.0']]),
+  ]);
+  expect(same).toEqual({ code: 0, changes: [] });
+  expect(newer).toMatchObject({
     code: 1,
-    changes: [{ action: 'Upgrade', from: '1.0.0', to: '2.0.0', notes }],
+    changes: [{ action: 'Upgrade', from: '1.0.0', to: '2.0.0', notes, objects: [{ object: 'ConfigMap app', diff }] }],
   });
-  expect((await planFor([['other', 'app-1.0.0']])).changes).toMatchObject([
-    { action: 'Install', release: `${team.namespace}/other`, notes },
-    { action: 'Remove', release: `${team.namespace}/app`, notes },
+  expect(JSON.stringify(newer)).not.toContain('hush');
+  expect(other.changes).toMatchObject([
+    { action: 'Install', release: `${team.namespace}/other`, objects: [{ change: 'Create' }] },
+    { action: 'Remove', release: `${team.namespace}/app`, objects: [{ change: 'Delete' }] },
+  ]);
+  expect(broken.changes).toMatchObject([
+    { action: 'Upgrade', notes: [expect.stringMatching(/no diff.*no licence key/)] },
   ]);
 });
 

@@ -223,3 +223,4 @@ export {
   pacePlan,
   standingOf,
 } from './deprecated.ts';
+export * from './exports-a.ts';

@@ -47,3 +47,4 @@ export * from './deprecated.ts';
 export type { Verifiers } from './charts/verify-chart.ts';
 export { offlineStallsOf } from './inputs/offline-stalls.ts';
 export * from './exports-c.ts';
+export * from './exports-a.ts';

@@ -42,6 +42,7 @@ async function bundleFrom(
   options: CreateOptions,
   { pool, directory, signal }: Scratch,
 ): Promise<void> {
+  await pool.checkVersion(signal);
   const logins = new UserLogins((message) => warn([message]));
   const ca = await readCaFile(options.caFile);
   const access = { hub, downloads: new ChartDownloads(logins, ca, signal), logins, ca, signal };

@@ -14,7 +14,7 @@ import {
 } from '@beachhead/core';
 import {
   shownUrl,
-  fetchCharts,
+  resolveTemplates,
   generateProfiles,
   templatesIn,
   type HubOverlay,
@@ -71,12 +71,12 @@ export async function neededCharts(
 ): Promise<Needs> {
   const { hub, variants, sources, downloads, directory } = collector;
   const helmCharts = new SourceCharts(collector, sources, directory);
-  await fetchCharts(hub, helmCharts, settings);
+  await resolveTemplates(hub, helmCharts, { ...settings, partial: true });
   const needs: Needs = {
     charts: [],
     objects: [],
     dependencies: helmCharts.dependencies,
-    problems: [...helmCharts.problems, ...declarationProblems(hub, settings)],
+    problems: [...helmCharts.problems, ...(await declarationProblems(hub, settings))],
     warnings: [],
   };
   const noting = (title: string, work: Promise<unknown>): Promise<unknown> =>
@@ -156,17 +156,22 @@ export function userOf({ release, local }: NeededChart): string | undefined {
   return local ? titleOf(local) : release?.title;
 }
 
-function declarationProblems(hub: HubOverlay, { systemNamespace, k0rdentNamespace }: HubSettings): string[] {
+async function declarationProblems(hub: HubOverlay, settings: HubSettings): Promise<string[]> {
   const dangling = templatesIn(hub)
     .filter(usesHelmChart)
     .flatMap((template) => {
       const { chartRef } = chartOfTemplate(template);
+      const lacks = (object: string): string => `${titleOf(template)}: ${object} is not in the files. Add it with -f.`;
+      if (template.status?.conditions?.[0]?.reason === 'RepositoryNotFound') {
+        return lacks(`HelmRepository ${keyOf({ ...template.metadata, name: settings.defaultRepository })}`);
+      }
       const name = chartRef && { name: chartRef.name, namespace: chartRef.namespace ?? template.metadata.namespace };
-      if (!name || hub.get(HelmChart, name)) return [];
-      return `${titleOf(template)}: HelmChart ${keyOf(name)} is not in the files. Add it with -f.`;
+      return !name || hub.get(HelmChart, name) ? [] : lacks(`HelmChart ${keyOf(name)}`);
     });
-  const unresolved = generateProfiles(hub, systemNamespace, k0rdentNamespace)
-    .filter(({ failure: { reason } }) => reason !== NOT_BUNDLED && !isClusterReason(reason))
+  const unresolved = (await generateProfiles(hub, settings)).faults
+    .filter(
+      ({ failure: { reason } }) => ![NOT_BUNDLED, 'RepositoryNotFound'].includes(reason) && !isClusterReason(reason),
+    )
     .map(({ object, failure: { reason, message } }) => {
       const hint = reason === 'TemplateNotFound' ? ' Only the files count, so add it with -f.' : '';
       return `${object}: ${message}${hint}`;

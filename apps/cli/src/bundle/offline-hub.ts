@@ -1,10 +1,10 @@
-import { CapiCluster, ConfigMap, definedKinds, HelmChart, Secret, ServiceAccount } from '@beachhead/core';
+import { CapiCluster, ConfigMap, definedKinds, HelmChart, Lease, Secret, ServiceAccount } from '@beachhead/core';
 import type { Kind, KubeClient } from '@beachhead/core';
 import { Snapshot, HubOverlay, layOver, templatesIn, type Proposal } from '@beachhead/fleet';
 import { groupOf } from '@beachhead/objects';
-import { apiOf, chartOfTemplate } from '@beachhead/profiles';
+import { apiOf, chartOfTemplate, PAUSE_ANNOTATIONS } from '@beachhead/profiles';
 
-const KINDS: readonly Kind[] = [...definedKinds, Secret, ConfigMap, ServiceAccount, CapiCluster];
+const KINDS: readonly Kind[] = [...definedKinds, Secret, ConfigMap, ServiceAccount, CapiCluster, Lease];
 
 /** Only a template that reads other objects of the hub asks for a client. */
 const NO_CLIENT = new Proxy({} as KubeClient, {
@@ -23,7 +23,13 @@ export async function offlineHub(proposal: Proposal, namespace: string): Promise
   const hub = new HubOverlay(new Snapshot(KINDS.map((kind) => ({ kind, objects: [] }))), NO_CLIENT);
   await layOver(hub, proposal, { namespace });
 
-  // A suspended chart is needed as soon as it is resumed.
+  // What is paused or suspended is needed as soon as it is resumed.
+  for (const kind of definedKinds as readonly Kind[]) {
+    for (const { metadata, ...rest } of hub.list(kind)) {
+      const kept = Object.entries(metadata.annotations ?? {}).filter(([name]) => !PAUSE_ANNOTATIONS.includes(name));
+      hub.put(kind, { ...rest, metadata: { ...metadata, annotations: Object.fromEntries(kept) } });
+    }
+  }
   for (const chart of hub.list(HelmChart)) hub.put(HelmChart, { ...chart, spec: { ...chart.spec, suspend: false } });
   for (const template of templatesIn(hub)) {
     const { chartSpec } = chartOfTemplate(template);

@@ -1,18 +1,25 @@
 import { CapiCluster, ConfigMap, isRecord, Secret, type AnyObject, type Kind } from '@beachhead/core';
-import { type Proposal } from '@beachhead/fleet';
+import { inert, type Proposal } from '@beachhead/fleet';
 import { checkManifests } from '../validate/check-manifests.ts';
 import { identifyKind } from '../validate/identify-kind.ts';
+import type { Problem } from './manifest.ts';
 import { readManifestFiles } from './manifest-files.ts';
 
 const OTHER_KINDS: Kind[] = [Secret, ConfigMap, CapiCluster];
 
-/** Throws what `beachhead validate` would find. */
-export async function readProposal(paths: readonly string[], recursive: boolean | undefined): Promise<Proposal> {
+/** Throws the errors that `beachhead validate` would find, one on each line, and gives its warnings. */
+export async function readProposal(
+  paths: readonly string[],
+  recursive: boolean | undefined,
+): Promise<Proposal & { warnings: string[] }> {
   const { unreadable, ...reading } = await readManifestFiles(paths, recursive);
-  const errors = checkManifests(reading)
-    .problems.filter(({ severity }) => severity === 'error')
-    .map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`);
-  if (unreadable.length + errors.length > 0) throw new Error([...unreadable, ...errors].join('\n'));
+  const { problems } = checkManifests(reading);
+  const linesOf = (wanted: Problem['severity']): string[] =>
+    problems
+      .filter(({ severity }) => severity === wanted)
+      .map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`);
+  const errors = [...unreadable, ...linesOf('error')];
+  if (errors.length > 0) throw new Error(inert(errors).join('\n'));
   if (reading.manifests.length === 0) throw new Error(`there is no object in ${paths.join(', ')}.`);
 
   const proposal: Proposal = { objects: [], passedOver: [] };
@@ -24,7 +31,7 @@ export async function readProposal(paths: readonly string[], recursive: boolean 
     const { file, line } = source.placeOf([]);
     if (!kind) proposal.passedOver.push(manifest.kind);
     else if (isRecord(manifest.metadata) && manifest.metadata.name) proposal.objects.push({ kind, manifest });
-    else throw new Error(`${file}:${line}: the ${kind.kind} has no metadata.name. Give it one.`);
+    else throw new Error(inert(`${file}:${line}: the ${kind.kind} has no metadata.name. Give it one.`));
   }
-  return proposal;
+  return { ...proposal, warnings: linesOf('warning') };
 }

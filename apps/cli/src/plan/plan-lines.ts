@@ -1,64 +1,50 @@
-import {
-  counted,
-  inert,
-  nameSome,
-  type ChangeGroup,
-  type FleetPlan,
-  type ObjectDiff,
-  type Outcome,
-} from '@beachhead/fleet';
+import { inert, type ChangeGroup, type FleetPlan, type Outcome } from '@beachhead/fleet';
 import { colors } from '../terminal.ts';
+import { objectEntriesOf, type Detail, type ObjectEntry } from './object-lines.ts';
+import { ACTIONS, headlineOf, placesOf, scheduleOf, verdictOf } from './plan-phrases.ts';
 
-const NAMES_WIDTH = 100;
+type Paint = (text: string) => string;
 
-const STYLES: Record<Outcome['action'], { mark: string; tally: string; paint: (text: string) => string }> = {
-  Install: { mark: '+', tally: 'to install', paint: colors.green },
-  Upgrade: { mark: '~', tally: 'to upgrade', paint: colors.yellow },
-  TakeOver: { mark: '>', tally: 'to take over', paint: colors.yellow },
-  Remove: { mark: '-', tally: 'to remove', paint: colors.red },
-  Conflict: { mark: '!', tally: 'lost in a conflict', paint: colors.red },
-  Hold: { mark: '…', tally: 'held', paint: colors.yellow },
-  Fail: { mark: '✗', tally: 'failing', paint: colors.red },
-  Unknown: { mark: '?', tally: 'unknown', paint: colors.red },
+const { green, yellow, red, cyan, bold } = colors;
+const PAINTS: Record<Outcome['action'], Paint> = {
+  Install: green,
+  Upgrade: yellow,
+  TakeOver: yellow,
+  Remove: red,
+  Conflict: red,
+  Hold: yellow,
+  Fail: red,
+  Unknown: red,
 };
+const DIFF_PAINTS: Record<string, Paint> = { '+': green, '-': red, '@': cyan };
 
-const FATES: Record<ObjectDiff['change'], string> = {
-  Create: 'is created',
-  Update: 'changes',
-  Delete: 'is deleted',
-  Keep: 'stays behind',
-};
-
-export function planLines(plan: FleetPlan): string[] {
-  const { clusters, changes } = inert(plan);
-  const fleet = counted(clusters, 'cluster');
-  if (changes.length === 0) return [`No changes on ${fleet}.`];
-  const tally = new Map<string, number>();
-  for (const { action, dryRun, clusters: where, declarations } of changes) {
-    const words = dryRun ? 'in a dry run' : STYLES[action].tally;
-    tally.set(words, (tally.get(words) ?? 0) + (where.length || declarations.length));
-  }
-  const counts = [...tally].map(([words, count]) => `${count} ${words}`);
-  return [...changes.flatMap(groupLines), colors.bold(`Plan for ${fleet}: ${counts.join(', ')}.`)];
-}
-
-function groupLines(group: ChangeGroup): string[] {
-  const { action, release, message, dryRun, clusters, declarations, notes = [], objects } = group;
-  const { mark, paint } = STYLES[action];
+export function planLines(found: FleetPlan, detail: Detail): string[] {
+  const plan = inert(found);
+  if (plan.changes.length === 0) return [verdictOf(plan)];
+  const groups = plan.changes.map((group) => ({ group, ...objectEntriesOf(group.objects ?? [], detail) }));
   return [
-    paint(`${mark} ${release ? `${release}: ` : ''}${message}${dryRun ? ', but this is a dry run' : ''}`),
-    ...(clusters.length > 0 ? [`  on ${counted(clusters.length, 'cluster')}: ${nameSome(clusters, NAMES_WIDTH)}`] : []),
-    `  by ${nameSome(declarations, NAMES_WIDTH)}`,
-    ...notes.map((note) => `  ${note}`),
-    ...(objects?.length === 0 ? ['  No object changes.'] : (objects ?? []).flatMap(objectLines)),
-    '',
+    ...groups.flatMap(({ group, entries }) => groupLines(group, entries)),
+    ...scheduleOf(plan, String).flatMap(({ heading, items }) => [
+      yellow(heading),
+      ...items.map((item) => `  ${item}`),
+      '',
+    ]),
+    ...(groups.some(({ abridged }) => abridged) ? ['Long diffs are abridged. Add --full to see them whole.'] : []),
+    bold(verdictOf(plan)),
   ];
 }
 
-function objectLines({ object, change, diff = [] }: ObjectDiff): string[] {
-  const paints: Record<string, (text: string) => string> = { '+': colors.green, '-': colors.red, '@': colors.cyan };
+function groupLines(group: ChangeGroup, entries: readonly ObjectEntry[]): string[] {
+  const { action, notes = [], objects } = group;
   return [
-    `  ${colors.bold(object)} ${FATES[change]}`,
-    ...diff.map((line) => `    ${paints[line.charAt(0)]?.(line) ?? line}`),
+    PAINTS[action](`${ACTIONS[action].mark} ${headlineOf(group)}`),
+    ...[...placesOf(group, String), ...notes, ...(objects?.length === 0 ? ['No object changes.'] : [])].map(
+      (line) => `  ${line}`,
+    ),
+    ...entries.flatMap(({ heading, diff }) => [
+      `  ${bold(heading)}`,
+      ...diff.map((line) => `    ${DIFF_PAINTS[line.charAt(0)]?.(line) ?? line}`),
+    ]),
+    '',
   ];
 }

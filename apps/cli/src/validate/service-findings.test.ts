@@ -30,7 +30,14 @@ test.each([
   [[deployment('{priority: 100, provider: {name: ksm-projectsveltos, config: {priority: 7}}}')]],
   [[annotated('rollout', 'maxUpdate: 1'), annotated('services', '{"default/web": {"patches": []}}')]],
   [[fleet('a', 'elsewhere')]],
-  [[object('ClusterTemplate', '{}'), object('ClusterTemplateChain', '{}'), object('ServiceSet', '{}')]],
+  [
+    [
+      object('ClusterDeployment', '{template: a}'),
+      object('ClusterTemplate', '{}'),
+      object('ClusterTemplateChain', '{}'),
+      object('ServiceSet', '{}'),
+    ],
+  ],
 ])('accepts %j', (documents) => {
   expect(errorsIn(documents)).toEqual([]);
 });

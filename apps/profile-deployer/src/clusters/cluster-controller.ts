@@ -9,19 +9,28 @@ import {
   trigger,
 } from '@beachhead/core';
 import type { Controller, KubeObject, Pass } from '@beachhead/core';
-import { isGone, windowStateOf, type Cluster } from '@beachhead/profiles';
+import {
+  clusterKeyOf,
+  clusterNameOf,
+  clusterOfSummary,
+  isCurrent,
+  isGone,
+  kindOfCluster,
+  SUMMARIES_BY_CLUSTER,
+  windowStateOf,
+  type Cluster,
+} from '@beachhead/profiles';
 import type { HistoryRecorder } from '../history/history-recorder.ts';
 import { observationsOf } from '../history/observations.ts';
 import { clusterSamples } from '../metrics/cluster-samples.ts';
-import { clusterKeyOf, clusterNameOf, clusterNameOfKey, kindOfCluster } from '../object-keys.ts';
+import { clusterNameOfKey } from '../object-keys.ts';
 import { CACHE_LAG, type ShardAssignment } from '../shards/shard-assignment.ts';
 import { cleanUpCluster, settleOrphans } from '../summaries/summary-cleanup.ts';
 import { announcerFor, recordPlans, reportPlans, undoLateStarts } from '../summaries/summary-keeper.ts';
-import { clusterOfSummary, SUMMARIES_BY_CLUSTER } from '../summaries/summary-object.ts';
 import { reportOnly, type ClusterDrivers, type DrivenCluster } from './cluster-drivers.ts';
 import { withFixedStatuses } from './driver.ts';
 import { identify } from './cluster-identity.ts';
-import { isCurrent, type ClusterPlanner } from './cluster-planner.ts';
+import type { ClusterPlanner } from './cluster-planner.ts';
 import { reportCluster } from './cluster-status.ts';
 
 export interface ClusterParts {

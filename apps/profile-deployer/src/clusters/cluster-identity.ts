@@ -1,8 +1,18 @@
 import { ClusterSummary, defineIndex, hashOf, isApiError, Namespace, stateOf, SveltosCluster } from '@beachhead/core';
 import { titleOf, wait, type Failure, type Hub, type KubeClient } from '@beachhead/core';
-import { clusterUidIn, detailsIn, isGone, isSveltosCluster, WRONG_CLUSTER, type Cluster } from '@beachhead/profiles';
-import { clusterKeyOf, clusterNameOf, kindOfCluster } from '../object-keys.ts';
-import { clusterOfSummary, isOfCluster } from '../summaries/summary-object.ts';
+import {
+  clusterKeyOf,
+  clusterNameOf,
+  clusterOfSummary,
+  clusterUidIn,
+  detailsIn,
+  isGone,
+  isSveltosCluster,
+  kindOfCluster,
+  WRONG_CLUSTER,
+  type Cluster,
+} from '@beachhead/profiles';
+import { isOfCluster } from '../summaries/summary-object.ts';
 
 /** A person sets it on a cluster's object, to the UID of the `kube-system` that it is meant to lead to. */
 const CONFIRMATION = 'beachhead.dev/kube-system-uid';

@@ -1,22 +1,18 @@
-import { ClusterProfile, defineIndex, Failure, inputDigestOf, Profile } from '@beachhead/core';
-import type { ClusterSummary, Hub, OrderContext, ReadOptions } from '@beachhead/core';
+import { Failure } from '@beachhead/core';
+import type { ClusterSummary, OrderContext } from '@beachhead/core';
 import {
   asksForVerification,
-  confinementOf,
+  candidatesFor,
+  clusterNameOf,
   enabledChartsOf,
   holdOfCluster,
-  namedClustersOf,
   observedIn,
   OVERRIDDEN,
   planCluster,
-  profileOwning,
-  profilesReaching,
-  recordedIn,
   registrationIdOf,
   releaseKeyOf,
-  selectorOf,
 } from '@beachhead/profiles';
-import type { AnyProfile, Candidate, Cluster, ClusterFacts, ClusterPlan, ReleaseStep } from '@beachhead/profiles';
+import type { Candidate, ClusterFacts, ClusterPlan, ReleaseStep } from '@beachhead/profiles';
 import {
   releaseSourcesOf,
   type ArchiveStore,
@@ -24,8 +20,6 @@ import {
   type PlanSources,
   type Verifiers,
 } from '@beachhead/releases';
-import { clusterKeyOf, clusterNameOf, kindOfProfile } from '../object-keys.ts';
-import { isNamedFor, profileKeyOf } from '../summaries/summary-object.ts';
 import type { Driver, Failing } from './driver.ts';
 import type { Gate, GateContext } from './gates.ts';
 
@@ -128,64 +122,4 @@ function failingIn({ profiles }: ClusterPlan): Failing {
 function foundRemovals(steps: readonly ReleaseStep[], driver: Driver): string[] {
   const removals = steps.filter(({ action }) => action === 'Remove').map(releaseKeyOf);
   return removals.filter((key) => driver.statusOf(key).hold?.reason === 'RemovalCheck');
-}
-
-const ANY_NAMESPACE = '*';
-
-const PROFILES_BY_REACH = [ClusterProfile, Profile].map((kind) =>
-  defineIndex(kind, (profile) => [
-    ...namedClustersOf(profile).map(clusterKeyOf),
-    ...(selectorOf(profile) ? [confinementOf(profile) ?? ANY_NAMESPACE] : []),
-  ]),
-);
-
-// Otherwise every roll-up of a profile's status would wake all of its clusters.
-const INPUT_CHANGES: ReadOptions<AnyProfile> = { wakeOn: (before, after) => !sameInput(before, after) };
-
-/**
- * The profiles that target a cluster, their prerequisites, and those with a summary for it.
- * A summary lends its profile no authority.
- */
-export function candidatesFor(hub: Hub, cluster: Cluster, summaries: readonly ClusterSummary[]): Candidate[] {
-  const name = clusterNameOf(cluster);
-  const candidates = new Map<string, Candidate>();
-  const nearby = PROFILES_BY_REACH.flatMap((index) =>
-    [clusterKeyOf(name), name.namespace, ANY_NAMESPACE].flatMap((reach) => hub.find(index, reach, INPUT_CHANGES)),
-  );
-  for (const profile of profilesReaching(cluster, nearby, (needed) => findProfile(hub, needed))) {
-    candidates.set(profileKeyOf(profile), { profile, targeted: true, recorded: [] });
-  }
-  for (const summary of summaries) {
-    const owner = profileOwning(summary);
-    // A restore from a backup may strip owner references.
-    const profile = owner
-      ? findProfile(hub, owner)
-      : [...candidates.values()].find((one) => isNamedFor(summary, one.profile))?.profile;
-    if (!profile) continue;
-    const known = candidates.get(profileKeyOf(profile));
-    if (known?.summary) continue;
-    candidates.set(profileKeyOf(profile), {
-      profile,
-      targeted: known !== undefined,
-      summary,
-      recorded: recordedIn(summary),
-    });
-  }
-  return [...candidates.values()].map((one) => ({ ...one, labels: cluster.metadata.labels, cluster: name }));
-}
-
-/** Whether a profile still says what it said when it was read. */
-export function isCurrent(hub: Hub, profile: AnyProfile): boolean {
-  const current = findProfile(hub, profile);
-  return current !== undefined && sameInput(profile, current);
-}
-
-export function findProfile(hub: Hub, name: Pick<AnyProfile, 'kind' | 'metadata'> | undefined): AnyProfile | undefined {
-  return name && hub.get(kindOfProfile(name), name.metadata, INPUT_CHANGES);
-}
-
-function sameInput(a: AnyProfile, b: AnyProfile): boolean {
-  if (a === b) return true;
-  const sameLife = a.metadata.uid === b.metadata.uid && a.metadata.deletionTimestamp === b.metadata.deletionTimestamp;
-  return sameLife && inputDigestOf(a) === inputDigestOf(b);
 }

@@ -3,6 +3,8 @@ import {
   admissionsIn,
   amendPlan,
   changeOf,
+  clusterKeyOf,
+  clusterNameOf,
   describeChange,
   gateRestore,
   gateRollout,
@@ -10,17 +12,17 @@ import {
   gateWindow,
   HELD_BY_SITE,
   isAdopted,
+  kindOfProfile,
   plannedHold,
   releaseKeyOf,
   rolloutPolicyOf,
   turnOf,
+  twinClaimsOn,
 } from '@beachhead/profiles';
 import type { Cluster, ClusterPlan, ProfilePlan, TwinClaim, WindowState } from '@beachhead/profiles';
-import { clusterKeyOf, clusterNameOf, kindOfProfile } from '../object-keys.ts';
 import { describeSiteHold } from '../pull/agent-status.ts';
 import { isOfCluster } from '../summaries/summary-object.ts';
 import type { Driver } from './driver.ts';
-import { twinClaimsOn } from './twins.ts';
 
 /** One pass over one cluster, before anything of it is recorded or handed to the driver. */
 export interface GateContext {

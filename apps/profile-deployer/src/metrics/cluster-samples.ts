@@ -1,8 +1,15 @@
 import { CapiCluster, ClusterSummary, groupBy, readinessOf, SveltosCluster } from '@beachhead/core';
 import type { CachedObjects, Sample, StateGauge } from '@beachhead/core';
-import { AGENT_NOT_JOINED, isClusterReason, isGone, isSveltosCluster, pauseOf } from '@beachhead/profiles';
+import {
+  AGENT_NOT_JOINED,
+  clusterKeyOf,
+  clusterNameOf,
+  isClusterReason,
+  isGone,
+  isSveltosCluster,
+  pauseOf,
+} from '@beachhead/profiles';
 import type { Cluster } from '@beachhead/profiles';
-import { clusterKeyOf, clusterNameOf } from '../object-keys.ts';
 import { exampleOf, factsOf, type Problem, type SummaryFacts } from './summary-facts.ts';
 
 /** Templates can give a release another name on each cluster, so the number of names has no bound of its own. */

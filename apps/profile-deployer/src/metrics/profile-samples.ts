@@ -1,11 +1,18 @@
 import { ClusterSummary, Failure, groupBy, inputDigestOf, matchesSelector } from '@beachhead/core';
 import { objectLabelsOf } from '@beachhead/core';
 import type { CachedObjects, Kind, Sample, StateGauge } from '@beachhead/core';
-import { declarationOf, exampleClusterOf, fleetDeclarationSample, HELD_BY_SITE, intentOf } from '@beachhead/profiles';
+import {
+  declarationOf,
+  exampleClusterOf,
+  fleetDeclarationSample,
+  HELD_BY_SITE,
+  intentOf,
+  kindOfCluster,
+  profileKeyOf,
+} from '@beachhead/profiles';
 import { pauseOf, rolloutPolicyOf, rolloutRecordOf } from '@beachhead/profiles';
 import type { AnyProfile, RolloutRecord } from '@beachhead/profiles';
-import { kindOfCluster, kindOfDeclaration } from '../object-keys.ts';
-import { profileKeyOf } from '../summaries/summary-object.ts';
+import { kindOfDeclaration } from '../object-keys.ts';
 import { exampleOf, factsOf, type SummaryFacts } from './summary-facts.ts';
 
 const ROLLOUT: StateGauge = { name: 'beachhead_rollout_info', help: 'The phase of the rollout of a declaration' };

@@ -1,8 +1,15 @@
 import { ClusterSummary, keyOf, readinessOf } from '@beachhead/core';
-import { detailsIn, heldRemovalsIn, isClusterReason, outageIn, profileOwning } from '@beachhead/profiles';
+import {
+  clusterKeyOf,
+  clusterOfSummary,
+  detailsIn,
+  heldRemovalsIn,
+  isClusterReason,
+  outageIn,
+  profileKeyOf,
+  profileOwning,
+} from '@beachhead/profiles';
 import type { ClusterName, ReleaseReport } from '@beachhead/profiles';
-import { clusterKeyOf } from '../object-keys.ts';
-import { clusterOfSummary, profileKeyOf } from '../summaries/summary-object.ts';
 
 export type Problem = 'Failed' | 'Degraded' | 'Drifted';
 

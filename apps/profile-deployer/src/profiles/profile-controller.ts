@@ -10,19 +10,26 @@ import {
   trigger,
 } from '@beachhead/core';
 import type { Controller, Hub, Kind, KubeObject, ReadOptions } from '@beachhead/core';
-import { detailsIn, isGone, isInterim, namedClustersOf, selectorOf, targetsCluster } from '@beachhead/profiles';
+import {
+  clusterNameOf,
+  clusterOfSummary,
+  detailsIn,
+  isGone,
+  isInterim,
+  kindOfCluster,
+  namedClustersOf,
+  profileKeyOf,
+  selectorOf,
+  SUMMARIES_BY_PROFILE,
+  targetsCluster,
+} from '@beachhead/profiles';
 import type { AnyProfile } from '@beachhead/profiles';
 import { profileSamples } from '../metrics/profile-samples.ts';
-import { clusterNameOf, kindOfCluster, profileFinalizerOf } from '../object-keys.ts';
+import { profileFinalizerOf } from '../object-keys.ts';
 import { recordWave, withRollout } from '../rollouts/rollout-outcome.ts';
 import { hasOpenSummary } from '../shards/shard-assignment.ts';
 import type { ShardWatch } from '../shards/shard-watch.ts';
-import {
-  clusterOfSummary,
-  profileKeyOf,
-  SUMMARIES_BY_PROFILE,
-  SUMMARY_FINALIZER,
-} from '../summaries/summary-object.ts';
+import { SUMMARY_FINALIZER } from '../summaries/summary-object.ts';
 import { removalFailureOf, rollUp } from './roll-up.ts';
 
 /** For the cache to catch up with whoever wrote first. */

@@ -14,6 +14,8 @@ import type { Condition, ObjectReference, Outcome } from '@beachhead/core';
 import {
   ABANDON_ANNOTATION,
   AWAITING_ROLLOUT,
+  clusterKeyOf,
+  clusterOfSummary,
   healthIn,
   healthyFactOf,
   heldRemovalFailureOf,
@@ -29,8 +31,6 @@ import {
   worstHealthOf,
 } from '@beachhead/profiles';
 import type { AnyProfile, ClusterName, Health, ReleaseReport } from '@beachhead/profiles';
-import { clusterKeyOf } from '../object-keys.ts';
-import { clusterOfSummary } from '../summaries/summary-object.ts';
 
 export const LISTED_CLUSTERS = 100;
 const LISTED_FAILURES = 20;

@@ -1,9 +1,8 @@
 import { backoffDelay, ConfigMap, isApiError, pause, type KubeClient } from '@beachhead/core';
-import { admitRemoval, removalBudgetIn, removalBudgetText } from '@beachhead/profiles';
+import { admitRemoval, REMOVAL_LEDGER, removalBudgetIn, removalBudgetText } from '@beachhead/profiles';
 import type { RemovalLimit, RemovalRequest } from '@beachhead/profiles';
 
-const NAME = 'beachhead-removals';
-const KEY = 'ledger.json';
+const { name: NAME, key: KEY } = REMOVAL_LEDGER;
 const ATTEMPTS = 10;
 /** Without it, a shard with many removals to enter could win every race. */
 const BACKOFF = { first: 10, longest: 500 };
@@ -50,7 +49,7 @@ export class RemovalBudgetStore {
       } catch (error) {
         if (attempt === ATTEMPTS || !(isApiError(error, 409) || isApiError(error, 404))) throw error;
         // A deployer that runs outside the hub may have no namespace there.
-        if (!stored && isApiError(error, 404)) this.#namespace = 'default';
+        if (!stored && isApiError(error, 404)) this.#namespace = REMOVAL_LEDGER.spareNamespace;
         await pause(backoffDelay(BACKOFF, attempt));
       }
     }

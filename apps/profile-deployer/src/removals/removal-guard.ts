@@ -1,46 +1,22 @@
-import {
-  CapiCluster,
-  ClusterSummary,
-  defineIndex,
-  matchesSelector,
-  messageOf,
-  progressing,
-  retry,
-  sameJson,
-  SveltosCluster,
-} from '@beachhead/core';
-import type { Hub } from '@beachhead/core';
+import { ClusterSummary, messageOf, progressing, retry } from '@beachhead/core';
 import {
   amendPlan,
   approvedTicketsOf,
   chartOfStep,
-  chartOnRecord,
-  chartsLeaving,
-  enabledChartsOf,
-  isGone,
+  clusterKeyOf,
+  clusterNameOf,
+  clustersLosing,
+  hasLostItsFleet,
   pendingRemovalsOf,
   pendingRemovalsText,
-  planCluster,
   plannedHold,
-  profileOwning,
-  recordOf,
   releaseKeyOf,
   removalHoldOf,
   REMOVALS_ANNOTATION,
-  selectorOf,
-  targetsCluster,
 } from '@beachhead/profiles';
-import type { AnyProfile, Cluster, PendingRemoval, PlannedHold, ProfilePlan, Step } from '@beachhead/profiles';
+import type { PendingRemoval, PlannedHold, ProfilePlan, Step } from '@beachhead/profiles';
 import { randomUUID } from 'node:crypto';
-import { candidatesFor, findProfile } from '../clusters/cluster-planner.ts';
 import type { Gate, GateContext } from '../clusters/gates.ts';
-import { clusterKeyOf, clusterNameOf, kindOfCluster } from '../object-keys.ts';
-import {
-  clusterOfSummary,
-  profileKeyOf,
-  SUMMARIES_BY_CLUSTER,
-  SUMMARIES_BY_PROFILE,
-} from '../summaries/summary-object.ts';
 import type { RemovalBudgetStore } from './removal-budget-store.ts';
 
 interface RemovalContext extends GateContext {
@@ -118,60 +94,4 @@ async function decide(step: Step, facts: RemovalContext): Promise<Decision> {
     const message = `the removal cannot be counted in ${budget.title}: ${messageOf(error)}. ${fix}`;
     return { entry, hold: plannedHold('RemovalUncounted', retry('RemovalUncounted', message)) };
   }
-}
-
-/** Whether an edit of a profile's selector has dropped all its clusters, of which there were several. */
-function hasLostItsFleet(hub: Hub, profile: AnyProfile, { spec }: ClusterSummary): boolean {
-  // A summary keeps the spec by which its cluster was last selected.
-  const selector = selectorOf({ ...profile, spec: spec.clusterProfileSpec ?? {} });
-  if (!selector || sameJson(selector, profile.spec?.clusterSelector) || profile.metadata.deletionTimestamp)
-    return false;
-  const former = hub.find(SUMMARIES_BY_PROFILE, profileKeyOf(profile), { wakeOn: () => false }).flatMap((summary) => {
-    const name = clusterOfSummary(summary);
-    const cluster = hub.get(kindOfCluster(name), name, { wakeOn: () => false });
-    return cluster && !isGone(cluster) && matchesSelector(selector, cluster.metadata.labels) ? cluster : [];
-  });
-  return former.length > 1 && !former.some((cluster) => targetsCluster(profile, cluster));
-}
-
-const SUMMARIES_BY_CHART = defineIndex(ClusterSummary, (summary) => [
-  ...new Set(recordOf(summary).map((release) => chartOnRecord(summary, release) ?? release.releaseName)),
-]);
-
-/**
- * Up to `enough` clusters that a chart is about to leave, whether or not their own passes have come to it.
- * `uninstaller` is a profile with an Uninstall entry for the chart, which also reaches releases that are on no record.
- */
-function clustersLosing(hub: Hub, chart: string, enough: number, uninstaller?: AnyProfile): string[] {
-  const suspects = new Set([
-    ...hub.find(SUMMARIES_BY_CHART, chart).flatMap((summary) => {
-      const name = clusterOfSummary(summary);
-      const cluster = hub.get(kindOfCluster(name), name);
-      return cluster && !staysAsItIs(hub, summary, cluster) ? cluster : [];
-    }),
-    ...(uninstaller
-      ? [...hub.list(SveltosCluster), ...hub.list(CapiCluster)].filter((one) => targetsCluster(uninstaller, one))
-      : []),
-  ]);
-  const losing: string[] = [];
-  for (const cluster of suspects) {
-    if (losing.length >= enough) break;
-    if (isGone(cluster)) continue;
-    const key = clusterKeyOf(clusterNameOf(cluster));
-    const candidates = candidatesFor(hub, cluster, hub.find(SUMMARIES_BY_CLUSTER, key));
-    const { profiles } = planCluster({ candidates });
-    const charts = profiles.flatMap((plan) => chartsLeaving(plan, plan.summary));
-    if (charts.includes(chart)) losing.push(key);
-  }
-  return losing;
-}
-
-/** Spares an ordinary removal the planning of every cluster that runs its chart. */
-function staysAsItIs(hub: Hub, summary: ClusterSummary, cluster: Cluster): boolean {
-  const profile = findProfile(hub, profileOwning(summary));
-  if (!profile || profile.metadata.deletionTimestamp || !targetsCluster(profile, cluster)) return false;
-  const listed = enabledChartsOf({ profile, labels: cluster.metadata.labels, cluster: cluster.metadata }).flatMap(
-    (entry) => (entry.request ? releaseKeyOf(entry) : []),
-  );
-  return recordOf(summary).every((release) => listed.includes(releaseKeyOf(release)));
 }

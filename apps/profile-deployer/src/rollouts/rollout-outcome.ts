@@ -11,11 +11,18 @@ import {
   wait,
 } from '@beachhead/core';
 import type { ClusterSummary, Hub, Kind, KubeObject, Outcome } from '@beachhead/core';
-import { decideRollout, intentOf, rolloutPolicyOf, rolloutReasonOf } from '@beachhead/profiles';
+import {
+  clusterKeyOf,
+  clusterNameOf,
+  clusterOfSummary,
+  decideRollout,
+  intentOf,
+  rolloutPolicyOf,
+  rolloutReasonOf,
+} from '@beachhead/profiles';
 import type { AnyProfile, RolloutRecord, RolloutTarget } from '@beachhead/profiles';
-import { clusterKeyOf, clusterNameOf, clusterNameOfKey } from '../object-keys.ts';
+import { clusterNameOfKey } from '../object-keys.ts';
 import { LISTED_CLUSTERS, referenceTo } from '../profiles/roll-up.ts';
-import { clusterOfSummary } from '../summaries/summary-object.ts';
 
 interface Fleet {
   clusters: readonly KubeObject[];

@@ -1,8 +1,16 @@
 import { ClusterSummary, isApiError, isOwnedBy, Lease, Profile, wait } from '@beachhead/core';
 import type { Failure, Hub, KubeObject, Pass } from '@beachhead/core';
-import { isGone, SHARD_UNSERVED, type AnyProfile, type Cluster, type ClusterName } from '@beachhead/profiles';
-import { clusterNameOfKey, kindOfCluster } from '../object-keys.ts';
-import { SUMMARIES_BY_CLUSTER, SUMMARY_FINALIZER } from '../summaries/summary-object.ts';
+import {
+  isGone,
+  kindOfCluster,
+  SHARD_UNSERVED,
+  SUMMARIES_BY_CLUSTER,
+  type AnyProfile,
+  type Cluster,
+  type ClusterName,
+} from '@beachhead/profiles';
+import { clusterNameOfKey } from '../object-keys.ts';
+import { SUMMARY_FINALIZER } from '../summaries/summary-object.ts';
 import { claimIn, leaseFor, nextMove, type Claim, type Move } from './claim.ts';
 import { claimNameOf, isShardName, SHARD_LABEL, shardOf } from './shard-names.ts';
 import type { ShardWatch } from './shard-watch.ts';

@@ -3,17 +3,18 @@ import type { Hub, Kind, KubeObject, ObjectName } from '@beachhead/core';
 import {
   ABANDON_ANNOTATION,
   abandonmentOf,
+  clusterOfSummary,
   detailsIn,
+  findProfile,
   isGone,
   isSveltosCluster,
+  kindOfCluster,
+  kindOfProfile,
   profileOwning,
   recordOf,
 } from '@beachhead/profiles';
 import type { Cluster, ProfilePlan } from '@beachhead/profiles';
-import { findProfile } from '../clusters/cluster-planner.ts';
-import { kindOfCluster, kindOfProfile } from '../object-keys.ts';
 import { discardSummary } from './summary-keeper.ts';
-import { clusterOfSummary } from './summary-object.ts';
 
 /** Frees what waits for a cluster that is gone. Nothing is uninstalled. */
 export async function cleanUpCluster(

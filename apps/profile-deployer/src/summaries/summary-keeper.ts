@@ -4,6 +4,7 @@ import {
   ABANDON_ANNOTATION,
   declarationOf,
   detailsIn,
+  kindOfProfile,
   recordedIn,
   recordOf,
   releaseKeyOf,
@@ -15,7 +16,7 @@ import type { AnyProfile, Cluster, ProfilePlan, Step, SummaryReports } from '@be
 import type { Announcer } from '../clusters/cluster-drivers.ts';
 import type { Connection } from '../clusters/cluster-status.ts';
 import type { Statuses } from '../clusters/driver.ts';
-import { kindOfDeclaration, kindOfProfile, profileFinalizerOf } from '../object-keys.ts';
+import { kindOfDeclaration, profileFinalizerOf } from '../object-keys.ts';
 import { isOfCluster, SUMMARY_FINALIZER, summaryFor } from './summary-object.ts';
 import {
   confirmationOf,

@@ -1,8 +1,8 @@
 import { ClusterProfile, K0rdentMultiClusterService, keyOf, progressing, stateOf } from '@beachhead/core';
-import type { Failure, Hub, KubeObject, ManagedCluster, MultiClusterService, Outcome, Pass } from '@beachhead/core';
+import type { Failure, Hub, ManagedCluster, MultiClusterService, Outcome } from '@beachhead/core';
 import { HMC, HUB_CLUSTER, K0RDENT, kcmPresence, namedClustersOf, profileNameFor } from '@beachhead/profiles';
 import type { AnyDeclaration, ClusterDeclaration, ClusterStanding, FleetDeclaration } from '@beachhead/profiles';
-import type { Generation, ServiceApi, Standing } from '@beachhead/profiles';
+import type { DeclarationGroup, Generation, Standing } from '@beachhead/profiles';
 import { k0rdentClusterOutcome, k0rdentFailureOutcome, k0rdentFleetOutcome } from './k0rdent-status.ts';
 
 /** What a pass has found, beside its outcome. */
@@ -12,10 +12,7 @@ export interface Findings<S> {
 }
 
 /** What the controllers need to know of an API group. They report in HMC's form, which each group puts in its own. */
-export interface ServiceGroup {
-  api: ServiceApi;
-  systemNamespace: string;
-  managedElsewhere?: (object: KubeObject, pass: Pass) => Promise<Failure | undefined>;
+export interface ServiceGroup extends DeclarationGroup {
   /** Throws while a declaration that is being deleted must still be seen by those that select it. */
   awaitFleets?(source: ClusterDeclaration, hub: Hub): void;
   ofCluster(

@@ -1,35 +1,68 @@
 import { asFailure, Failure, keyOf, messageOf, retry, titleOf } from '@beachhead/core';
 import {
-  holdOfCluster,
   chartsOn,
+  clusterUidIn,
   enabledChartsOf,
+  gateRestore,
+  gateTwins,
+  gateWindow,
+  holdOfCluster,
+} from '@beachhead/profiles';
+import {
   isSveltosCluster,
   planCluster,
   releaseKeyOf,
   sourceTitleOf,
+  twinClaimsOn,
+  windowStateOf,
 } from '@beachhead/profiles';
-import type { AnyProfile, Cluster, ClusterFacts, ReleaseRequest, Step } from '@beachhead/profiles';
+import type {
+  AnyProfile,
+  Cluster,
+  ClusterFacts,
+  ProfilePlan,
+  ReleaseRequest,
+  ReleaseStatus,
+  Step,
+} from '@beachhead/profiles';
 import { ClusterPreview, kubeconfigOf, type ReleasePreview } from '@beachhead/releases';
 import { candidatesOn, type ReportedCandidate } from './cluster-candidates.ts';
+import { judgedByKinds, type KindUse } from './missing-kinds.ts';
 import { outcomeOf, type Outcome, type PlannedChange } from './planned-change.ts';
-import { reportedRelease, withDelay, type ReportedRelease } from './reported-release.ts';
+import { pulledRelease, withPullNotes } from './pulled-release.ts';
 import { outcomeOfStep, type Planner, type Scene } from './step-outcome.ts';
+
+/** A change on a cluster, with what decides when it would be made. */
+export interface ClusterChange extends PlannedChange {
+  cluster: string;
+  target: Cluster;
+  plan: ProfilePlan;
+  step: Step;
+  /** When the maintenance window that it would wait for opens, in milliseconds. */
+  opens?: number;
+}
 
 interface OpenStep {
   candidate: ReportedCandidate;
+  plan: ProfilePlan;
   step: Step;
   scene: Scene;
 }
 
 /**
- * What would change on one cluster. It is not contacted if the hub already reports all that would be asked of it, nor
- * if it is in pull mode.
+ * What the `chosen` profiles would change on one cluster. It is not contacted if the hub already reports all that they
+ * would ask of it, nor if it is in pull mode.
  */
-export async function changesOn(planner: Planner, cluster: Cluster): Promise<PlannedChange[]> {
+export async function changesOn(
+  planner: Planner,
+  cluster: Cluster,
+  chosen: (profile: AnyProfile) => boolean,
+): Promise<ClusterChange[]> {
   const { hub, resolver, pool, signal } = planner;
   const candidates = candidatesOn(hub, cluster);
+  if (!candidates.some(({ profile }) => chosen(profile))) return [];
   const resolved = await resolver.resolve(titleOf(cluster), { hub, wake: () => undefined }, cluster, candidates);
-  const openSteps = (facts: Partial<ClusterFacts>): OpenStep[] => {
+  const openSteps = (facts: Partial<ClusterFacts>, gate = (plan: ProfilePlan): ProfilePlan => plan): OpenStep[] => {
     const { profiles, steps } = planCluster({
       candidates,
       hold: holdOfCluster(cluster),
@@ -37,22 +70,29 @@ export async function changesOn(planner: Planner, cluster: Cluster): Promise<Pla
       ...facts,
     });
     const scene = { steps, valuesOf: (request: ReleaseRequest) => resolved.rendererFor(request) };
-    return candidates
-      .flatMap((candidate, index) => (profiles[index]?.steps ?? []).map((step) => ({ candidate, step, scene })))
+    return profiles
+      .map(gate)
+      .flatMap((plan, index) =>
+        plan.steps.map((step) => ({ candidate: candidates[index] as ReportedCandidate, plan, step, scene })),
+      )
       .filter((open) => !isReported(open));
   };
-  const place = ({ candidate, step }: OpenStep, outcome: Outcome | undefined): PlannedChange[] => {
-    if (!outcome) return [];
-    const declaration = declarationOf(candidate.profile);
-    return [{ cluster: keyOf(cluster.metadata), declaration, outcome: { release: releaseKeyOf(step), ...outcome } }];
+  const window = windowStateOf(cluster, Date.now());
+  const place = ({ plan, step }: OpenStep, outcome: Outcome | undefined): ClusterChange[] => {
+    if (!outcome || !chosen(plan.profile)) return [];
+    const isClosed = gateWindow(plan, cluster, window).steps[plan.steps.indexOf(step)]?.closed;
+    const change = { declaration: declarationOf(plan.profile), outcome: { release: releaseKeyOf(step), ...outcome } };
+    return [
+      { ...change, cluster: keyOf(cluster.metadata), target: cluster, plan, step, opens: isClosed && window?.opens },
+    ];
   };
   const left = ({ failure }: Step): Outcome | undefined => failure && outcomeOf(failure);
 
   const byHub = openSteps({});
-  if (byHub.length === 0) return [];
+  if (!byHub.some(({ plan }) => chosen(plan.profile))) return [];
   let preview: ClusterPreview | undefined;
   try {
-    const live = new Map<string, ReleasePreview | ReportedRelease>();
+    const live = new Map<string, ReleasePreview>();
     const pulling = isSveltosCluster(cluster) && cluster.spec?.pullMode ? cluster : undefined;
     if (!pulling) preview = new ClusterPreview(await kubeconfigOf(hub, cluster, { allowUnsafe: false }), pool, signal);
     const kubeVersion = preview ? await preview.version() : pulling?.status?.version;
@@ -61,22 +101,26 @@ export async function changesOn(planner: Planner, cluster: Cluster): Promise<Pla
       ...candidate.recorded,
     ]);
     for (const [key, name] of new Map(names.map((one) => [releaseKeyOf(one), one]))) {
-      live.set(key, preview ? await preview.release(name) : reportedRelease(candidates, name));
+      const release = pulling ? pulledRelease(planner, pulling, candidates, name) : await preview?.release(name);
+      if (release) live.set(key, release);
     }
     const holders = new Map([...live].map(([key, release]) => [key, release.live().owner]));
 
-    const changes: PlannedChange[] = [];
-    for (const open of openSteps({ holders, kubeVersion })) {
+    // Those that were not chosen count too, for the CRDs that they bring.
+    const judged: (KindUse & { open: OpenStep })[] = [];
+    for (const open of openSteps({ holders, kubeVersion }, gatesOn(planner, cluster, candidates, live))) {
       const { step } = open;
       const release = step.action === 'Leave' ? undefined : live.get(releaseKeyOf(step));
+      const kinds: Omit<KindUse, 'outcome'> = {};
+      const scene: Scene = { ...open.scene, onKinds: (found) => Object.assign(kinds, found) };
       const outcome = release
-        ? await outcomeOfStep(planner, { ...open, cluster, release }).catch((error: unknown) =>
+        ? await outcomeOfStep(planner, { ...open, scene, cluster, release }).catch((error: unknown) =>
             outcomeOf(asFailure(error)),
           )
         : left(step);
-      changes.push(...place(open, outcome && release && pulling ? withDelay(outcome, pulling) : outcome));
+      if (outcome) judged.push({ ...kinds, open, outcome: pulling ? withPullNotes(outcome, pulling) : outcome });
     }
-    return changes;
+    return judged.flatMap((one) => place(one.open, judgedByKinds(one, judged)));
   } catch (error) {
     const cause = error instanceof Failure ? error.message : `${messageOf(error)}.`;
     const unknown = outcomeOf(retry('ClusterUnreadable', `the cluster cannot be read from here: ${cause}`));
@@ -84,6 +128,25 @@ export async function changesOn(planner: Planner, cluster: Cluster): Promise<Pla
   } finally {
     preview?.close();
   }
+}
+
+/** The deployer's gates that keep a change from being made at all. The others only put it off. */
+function gatesOn(
+  { hub }: Planner,
+  cluster: Cluster,
+  candidates: readonly ReportedCandidate[],
+  live: ReadonlyMap<string, ReleasePreview>,
+): (plan: ProfilePlan) => ProfilePlan {
+  const statusOf = (key: string): ReleaseStatus => ({ phase: 'Waiting', seen: live.get(key)?.live() ?? {} });
+  const witnesses = [
+    ...(isSveltosCluster(cluster) ? [cluster] : []),
+    ...candidates.flatMap(({ summary }) => summary ?? []),
+  ];
+  const uid = witnesses.map(clusterUidIn).find(Boolean);
+  return (plan) => {
+    const own = uid ? gateTwins(plan, { claimsOn: (key) => twinClaimsOn(hub, cluster, uid, key), statusOf }) : plan;
+    return gateRestore(own, statusOf);
+  };
 }
 
 /** Whether the hub's report on a release is already the answer to this step. */

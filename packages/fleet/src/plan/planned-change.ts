@@ -1,6 +1,6 @@
 import { groupBy, hashOf, type Failure } from '@beachhead/core';
 import type { ReleaseChange } from '@beachhead/profiles';
-import { UNDETERMINED } from './overlay/fetched-charts.ts';
+import { UNDETERMINED } from './overlay/resolved-templates.ts';
 import type { ObjectDiff } from './diff/object-diff.ts';
 
 /** What would happen to one release. */
@@ -48,13 +48,12 @@ const PASSING = ['Progressing', 'Paused', 'StillNeeded', 'UpgradeUnderWay', 'Clu
 /** For a failure that the controllers would report too. */
 export function outcomeOf({ remedy, reason, message }: Failure): Outcome {
   if (remedy === 'retry' || reason === UNDETERMINED) return { action: 'Unknown', reason, message };
-  if (reason === 'Conflict' || reason === 'Overridden') return { action: 'Conflict', reason, message };
+  if (['Conflict', 'Overridden', 'SameCluster'].includes(reason)) return { action: 'Conflict', reason, message };
   return { action: PASSING.includes(reason) ? 'Hold' : 'Fail', reason, message };
 }
 
 /** Identical outcomes together, the widest first within each action. */
 export function groupChanges(changes: readonly PlannedChange[]): ChangeGroup[] {
-  const byName = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
   return [...groupBy(changes, ({ outcome }) => hashOf(outcome)).values()]
     .map((alike) => ({
       ...(alike[0] as PlannedChange).outcome,
@@ -67,6 +66,10 @@ export function groupChanges(changes: readonly PlannedChange[]): ChangeGroup[] {
         b.clusters.length - a.clusters.length ||
         byName(`${a.release} ${a.clusters[0]}`, `${b.release} ${b.clusters[0]}`),
     );
+}
+
+export function byName(a: string, b: string): number {
+  return a.localeCompare(b, 'en', { numeric: true });
 }
 
 /** As `kubectl diff` has them: 0 for no change, 1 for some, 2 for trouble. */

@@ -38,7 +38,6 @@ export async function withScratchPool<T>(
   setMaxListeners(0, signal);
   try {
     parent.throwIfAborted();
-    await pool.checkVersion(signal);
     return await unlessAborted(work({ pool, directory, signal }), signal);
   } finally {
     parent.removeEventListener('abort', follow);

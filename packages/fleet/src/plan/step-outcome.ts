@@ -1,7 +1,7 @@
 import type { Values } from '@beachhead/charts';
-import { asFailure, retry, Secret, type Kind, type KubeObject, type ObjectName } from '@beachhead/core';
+import { asFailure, Secret, type AnyObject, type Kind, type KubeObject, type ObjectName } from '@beachhead/core';
 import { changeOf, describeChange, intentOf, isAdopted, releaseKeyOf } from '@beachhead/profiles';
-import type { AnyProfile, ReleaseChange, ReleaseName, ReleaseRequest, Step } from '@beachhead/profiles';
+import type { AnyProfile, Cluster, ReleaseChange, ReleaseName, ReleaseRequest, Step } from '@beachhead/profiles';
 import {
   textsInObject,
   versionOfObjects,
@@ -16,7 +16,6 @@ import type { HubOverlay } from './overlay/hub-overlay.ts';
 import { maskerOf, secretsIn } from './diff/masking.ts';
 import { diffObjects, type ObjectDiff } from './diff/object-diff.ts';
 import { outcomeOf, type Outcome } from './planned-change.ts';
-import { OUT_OF_SIGHT, type ReportedRelease } from './reported-release.ts';
 
 /** What the clusters of one plan share. */
 export interface Planner {
@@ -27,6 +26,8 @@ export interface Planner {
   archives: ChartArchives;
   resolver: ClusterValuesResolver;
   pool: HelmPool;
+  /** For pull-mode clusters, by a digest of all that goes into one. */
+  offlineRenders: Map<string, Promise<AnyObject[]>>;
   signal: AbortSignal;
 }
 
@@ -34,10 +35,10 @@ export type Scene = Omit<PreviewScene, 'onUnmatched'>;
 
 interface Subject {
   scene: Scene;
-  cluster: KubeObject;
+  cluster: Cluster;
   candidate: ReportedCandidate;
   step: Step;
-  release: ReleasePreview | ReportedRelease;
+  release: ReleasePreview;
 }
 
 /** What a step that deploys or removes would do. Undefined if the release is as it wants. */
@@ -103,7 +104,6 @@ async function objectsOf(
 ): Promise<ObjectDiff[] | undefined> {
   const { hub, today, resolver } = planner;
   if (change === 'TakeOver' || (change !== 'Remove' && !chart)) return undefined;
-  if (!('running' in release)) throw retry('PullMode', OUT_OF_SIGHT);
   const running = await release.running();
   // Nothing records where a running value came from, so one that no entry accounts for may be a Secret's.
   const formerly = await Promise.all(

@@ -9,6 +9,8 @@ export interface LiveRelease {
   owner?: string;
   /** The owner that it was handed to. */
   heir?: string;
+  /** The registration of the cluster that made its latest revision. */
+  registration?: string;
   revision?: number;
   chartVersion?: string;
   /** The digest of the request that it answers. */

@@ -1,6 +1,13 @@
 import { isRecord } from '@beachhead/core';
 import { jsonObjectIn } from './pending-removals.ts';
 
+/** The ConfigMap that holds the budget: in the deployer's namespace, or the spare one if the hub lacks that. */
+export const REMOVAL_LEDGER: Readonly<Record<'name' | 'key' | 'spareNamespace', string>> = {
+  name: 'beachhead-removals',
+  key: 'ledger.json',
+  spareNamespace: 'default',
+};
+
 export interface RemovalLimit {
   /** The clusters that one chart may leave within the window. */
   most: number;

@@ -1,6 +1,6 @@
 import type { Values } from '@beachhead/charts';
 import { KubeClient, retry, stall, type AnyObject } from '@beachhead/core';
-import { findLive, placed, type Access } from '@beachhead/objects';
+import { findLive, isSameKind, kindsDefinedBy, placed, type Access, type KindName } from '@beachhead/objects';
 import {
   releaseKeyOf,
   type LiveRelease,
@@ -39,6 +39,8 @@ export interface PreviewScene {
   valuesOf(this: void, request: ReleaseRequest): ReleaseSource['values'];
   /** Is told the places of the request's patches that would find no object. */
   onUnmatched(this: void, places: number[]): void;
+  /** Is told the kinds that the release would bring CRDs for, and those that it uses and the cluster lacks. */
+  onKinds?(this: void, kinds: { defined: KindName[]; missing: KindName[] }): void;
 }
 
 const PROBE_TIMEOUT = 10_000;
@@ -97,11 +99,15 @@ export class ClusterPreview {
     const installing = nextOriginOf(records.history) !== 'upgrade';
     try {
       const context = { ...this.#access, records, kubeVersion: await this.version() };
-      const { payload, unmatched } = await renderRevision(request, chart, context, (crds) =>
+      const { payload, unmatched, crds } = await renderRevision(request, chart, context, (crds) =>
         Promise.all(crds.map(async (crd) => (await findLive(context, crd))?.live ?? crd)),
       );
       const objects = await objectsIn(payload.manifest);
       scene?.onUnmatched(unmatched);
+      const defined = [...crds, ...objects].flatMap(kindsDefinedBy);
+      // Helm has looked up the kinds of a chart's objects already.
+      const missing = request.extras?.manifest ? await this.#unserved(objects, defined) : [];
+      scene?.onKinds?.({ defined, missing });
       if (request.extras?.manifest) {
         if (scene) await this.#checkObjects(request, objects, scene);
         return objects;
@@ -119,10 +125,23 @@ export class ClusterPreview {
       const cause = mask(error.message);
       // An earlier release of the same plan may bring the kind.
       if (error instanceof RenderError && error.missingKinds.length > 0) {
+        scene?.onKinds?.({ defined: [], missing: error.missingKinds });
         throw retry('KindMissing', `helm cannot render it before its CRDs are installed: ${cause}.`);
       }
       throw stall(installing ? 'InstallFailed' : 'UpgradeFailed', `it would be refused: ${cause}.`);
     }
+  }
+
+  async #unserved(objects: readonly AnyObject[], defined: readonly KindName[]): Promise<KindName[]> {
+    const { client, signal } = this.#access;
+    const missing: KindName[] = [];
+    for (const { apiVersion, kind } of new Map(objects.map((one) => [`${one.apiVersion} ${one.kind}`, one])).values()) {
+      const isKnown =
+        defined.some((one) => isSameKind(one, { apiVersion, kind })) ||
+        (await client.discover(apiVersion, kind, { signal }));
+      if (!isKnown) missing.push({ apiVersion, kind });
+    }
+    return missing;
   }
 
   async #checkObjects(
@@ -151,6 +170,7 @@ function liveIn(history: History, request: RevisionRequest | undefined, chart: C
   return {
     owner: latest?.status === 'uninstalled' && !rejected ? undefined : ownerOf(history),
     heir: latest?.heir,
+    registration: latest?.registration,
     revision: deployed?.revision,
     chartVersion: deployed?.stamp?.chartVersion,
     request: input && stamp?.input === input ? request.digest : stamp?.request,

@@ -1,7 +1,14 @@
-import { ChartError, digestOf, fetchArchive, type ChartErrorCode, type RepositoryOptions } from '@beachhead/charts';
+import {
+  ChartError,
+  digestOf,
+  fetchArchive,
+  type ChartErrorCode,
+  type Limits,
+  type RepositoryOptions,
+} from '@beachhead/charts';
 import { Failure, HelmChart, HelmRepository, keyOf, messageOf, retry, Secret, stall } from '@beachhead/core';
 import { titleOf, withDeadline } from '@beachhead/core';
-import { confinementOf, mayUseChart, type AnyProfile, type ChartIntent, type ChartPin } from '@beachhead/profiles';
+import { confinementOf, mayUseChart, type AnyProfile, type ChartIntent } from '@beachhead/profiles';
 import type { ReleaseRequest } from '@beachhead/profiles';
 import {
   ArchiveStore,
@@ -11,6 +18,7 @@ import {
   type ChartArchive,
   type HelmPool,
 } from '@beachhead/releases';
+import { checkSupported, mirrorFor } from '@beachhead/sources';
 import type { HubOverlay } from './hub-overlay.ts';
 import { repositoryOptionsOf } from './repository-access.ts';
 
@@ -18,16 +26,24 @@ import { repositoryOptionsOf } from './repository-access.ts';
 const FETCHER_TIMEOUT = 5000;
 const PULL_TIMEOUT = 120_000;
 /** These are the repository's answer to anyone. Other errors may be this machine's alone. */
-const CERTAIN: ChartErrorCode[] = ['chart-not-found', 'version-not-found', 'bad-chart-name', 'bad-range'];
+const CERTAIN: ChartErrorCode[] = ['chart-not-found', 'version-not-found', 'bad-chart-name', 'bad-range', 'too-large'];
+
+/** Where the controllers run with other than their defaults. */
+interface FetchTerms {
+  limits?: Limits;
+  trustedRootFile?: string;
+}
 
 /** The archives that a plan needs, each downloaded once. A stall would strike the controllers too. */
 export class ChartArchives {
   readonly #hub: HubOverlay;
   readonly #store: ArchiveStore;
   readonly #signal: AbortSignal;
+  readonly #terms: FetchTerms;
   readonly #pulled = new Map<string, Buffer>();
 
-  constructor(hub: HubOverlay, directory: string, signal: AbortSignal) {
+  constructor(hub: HubOverlay, directory: string, signal: AbortSignal, terms: FetchTerms = {}) {
+    this.#terms = terms;
     this.#hub = hub;
     this.#store = new ArchiveStore(directory, signal);
     this.#signal = signal;
@@ -40,8 +56,10 @@ export class ChartArchives {
       throw retry('ChartNotBuilt', `only source-fetcher can build ${titleOf(chart)}. Apply it and its source first.`);
     }
     const source = { namespace: chart.metadata.namespace, name: sourceRef.name };
-    const repository = this.#hub.get(HelmRepository, source);
-    if (!repository) throw stall('RepositoryNotFound', `HelmRepository ${keyOf(source)} does not exist. Create it.`);
+    const named = this.#hub.get(HelmRepository, source);
+    if (!named) throw stall('RepositoryNotFound', `HelmRepository ${keyOf(source)} does not exist. Create it.`);
+    checkSupported(named, 'HelmRepository');
+    const repository = mirrorFor(named, named.spec.url, this.#hub) ?? named;
     try {
       const access = await this.#accessTo(repository);
       const archive = await withDeadline(PULL_TIMEOUT, this.#signal, (signal) =>
@@ -75,7 +93,7 @@ export class ChartArchives {
         entry,
         request.chart,
         { clusterNamespace, confinement },
-        { pool },
+        { pool, trustedRootFile: this.#terms.trustedRootFile },
       );
       return this.#store.open({ ...origin, lifetime: Infinity }, this.#signal);
     }
@@ -84,19 +102,28 @@ export class ChartArchives {
       throw stall('ChartForbidden', `HelmChart ${keyOf(pin)} does not exist, or is not shared with this profile.`);
     }
     return this.#store.open(
-      { grant: pin.digest, lifetime: Infinity, fetch: () => this.#pinned(chart, pin) },
+      { grant: pin.digest, lifetime: Infinity, fetch: () => this.stored(chart, pin.digest) },
       this.#signal,
     );
   }
 
-  async #pinned(chart: HelmChart, { digest }: ChartPin): Promise<Buffer> {
+  /** An archive that needs no choosing, such as one in the parcels of an order. */
+  keep(digest: string, fetch: () => Promise<Buffer>): Promise<ChartArchive> {
+    return this.#store.open({ grant: digest, lifetime: Infinity, fetch }, this.#signal);
+  }
+
+  /** The archive with this digest that source-fetcher has, or would have, for a HelmChart. */
+  async stored(chart: HelmChart, digest: string): Promise<Buffer> {
     const { url = '', revision } = chart.status?.artifact ?? {};
     const archive =
       this.#pulled.get(digest) ??
       (await withDeadline(FETCHER_TIMEOUT, this.#signal, (signal) => fetchArchive({ url, digest }, signal)).catch(() =>
         this.pull(chart, revision).catch(() => undefined),
       ));
-    if (archive && digestOf(archive) === digest) return archive;
+    if (archive && digestOf(archive) === digest) {
+      this.#pulled.set(digest, archive);
+      return archive;
+    }
     throw retry(
       'ChartUnavailable',
       `this machine gets the archive of ${titleOf(chart)} neither from source-fetcher nor from its source.`,
@@ -113,6 +140,6 @@ export class ChartArchives {
       return secret;
     };
     const [login, tls] = [await load(spec.secretRef), await load(spec.certSecretRef)];
-    return { ...repositoryOptionsOf(repository, login, tls), owner: metadata.namespace };
+    return { ...repositoryOptionsOf(repository, login, tls), owner: metadata.namespace, limits: this.#terms.limits };
   }
 }

@@ -1,19 +1,26 @@
-import { ClusterProfile, ClusterSummary, Failure, groupBy, HelmChartProxy, ClusterDeployment } from '@beachhead/core';
-import { K0rdentMultiClusterService, Profile, ServiceTemplateChain, titleOf, withDefaults } from '@beachhead/core';
-import type { DefinedKind, KubeObject } from '@beachhead/core';
-import { clusterDeclarationsIn, declarationTitleOf, multiClusterServicesIn } from '../../status/declarations.ts';
-import { profileTitleOf } from '../../status/profile-releases.ts';
-import { attempt, generateProfile, isGeneratedFrom, profileNameFor, proxyMetadataFor } from '@beachhead/profiles';
+import { asFailure, HelmChartProxy, K0rdentMultiClusterService, refusalOf } from '@beachhead/core';
+import type { Failure, Kind, KubeObject } from '@beachhead/core';
 import {
   apiOf,
+  applyProfile,
+  applyProxyProfile,
   dependenciesFirst,
   HMC,
-  K0RDENT_SYSTEM_NAMESPACE,
-  proxyProfileFor,
-  releaseKeyOf,
+  isHeldByCaaph,
+  K0RDENT,
 } from '@beachhead/profiles';
-import type { AnyDeclaration, AnyProfile } from '@beachhead/profiles';
+import {
+  kcmPresence,
+  moveOf,
+  releaseKeyOf,
+  removeProfile,
+  removeProxyProfile,
+  yieldProfile,
+} from '@beachhead/profiles';
+import type { AnyDeclaration, DeclarationGroup } from '@beachhead/profiles';
+import { clusterDeclarationsIn, declarationTitleOf, multiClusterServicesIn } from '../../status/declarations.ts';
 import type { HubOverlay } from './hub-overlay.ts';
+import type { HubSettings } from './resolved-templates.ts';
 
 /** Why a declaration, or one of its services, would not reach its profile. */
 export interface DeclarationFault {
@@ -22,80 +29,80 @@ export interface DeclarationFault {
   failure: Failure;
 }
 
-/** Gives the overlay the profiles that profile-generator would write. */
-export function generateProfiles(
-  hub: HubOverlay,
-  systemNamespace: string,
-  k0rdentNamespace: string = K0RDENT_SYSTEM_NAMESPACE,
-): DeclarationFault[] {
-  const chains = hub.list(ServiceTemplateChain);
-  const deployments = hub.list(ClusterDeployment);
-  const summariesOf = groupBy(hub.list(ClusterSummary), (summary) => profileTitleOf(summary) ?? '');
-  const faults: DeclarationFault[] = [];
+export interface Generated {
+  faults: DeclarationFault[];
+  /** By title, why profile-generator would not act on a declaration at all. */
+  unserved: Map<string, string>;
+}
 
-  const generate = (
-    source: KubeObject,
-    kind: DefinedKind<AnyProfile>,
-    stored: AnyProfile | undefined,
-    make: () => AnyProfile,
-  ): void => {
+type Fault = Omit<DeclarationFault, 'object'>;
+
+const KCM = "k0rdent's own controller manages it";
+
+/** Has profile-generator's own functions write their profiles to the overlay. */
+export async function generateProfiles(hub: HubOverlay, settings: HubSettings): Promise<Generated> {
+  const { systemNamespace, k0rdentNamespace } = settings;
+  const hmc = { api: HMC, systemNamespace };
+  const k0rdent = { api: K0RDENT, systemNamespace: k0rdentNamespace, managedElsewhere: kcmPresence(k0rdentNamespace) };
+  const generated: Generated = { faults: [], unserved: new Map() };
+  const leave = (source: KubeObject, why: string): void => void generated.unserved.set(declarationTitleOf(source), why);
+
+  /** As the runtime does around a controller. A deletion always waits for its releases, which is no fault. */
+  async function serve<T extends KubeObject>(
+    kind: Kind<T>,
+    source: T,
+    apply: () => Promise<Fault[]>,
+    remove: () => Promise<void>,
+  ): Promise<void> {
     const { deletionTimestamp } = source.metadata;
-    if (deletionTimestamp) {
-      if (stored && isGeneratedFrom(stored, source))
-        hub.put(kind, { ...stored, metadata: { ...stored.metadata, deletionTimestamp } });
-      return;
-    }
-    const profile = attempt(make);
-    if (profile instanceof Failure) return void faults.push({ object: declarationTitleOf(source), failure: profile });
-    // What people have added, such as a pause, outlives the generator's apply.
-    const added = Object.entries(stored?.metadata.annotations ?? {}).filter(
-      ([key]) => !key.startsWith('beachhead.dev/'),
-    );
-    const annotations = { ...Object.fromEntries(added), ...profile.metadata.annotations };
-    const metadata = {
-      creationTimestamp: new Date().toISOString(),
-      ...stored?.metadata,
-      ...profile.metadata,
-      annotations,
+    const refused = kind.refusedFields?.(source) ?? [];
+    const work = async (): Promise<Fault[]> => {
+      if (deletionTimestamp) return remove().then(() => []);
+      return refused.length > 0 ? [{ failure: refusalOf(refused) }] : apply();
     };
-    hub.put(kind, withDefaults(kind, { ...profile, metadata }));
-  };
+    const faults = await work().catch((error: unknown) => {
+      const failure = asFailure(error);
+      return deletionTimestamp && failure.reason !== 'Paused' ? [] : [{ failure }];
+    });
+    generated.faults.push(...faults.map((fault) => ({ object: declarationTitleOf(source), ...fault })));
+  }
 
   // One that depends on another takes no cluster that the other's profile lacks.
   const fleets = dependenciesFirst<AnyDeclaration>(multiClusterServicesIn(hub), (fleet) => prerequisitesOf(fleet, hub));
-  for (const source of [...clusterDeclarationsIn(hub), ...fleets]) {
-    const stored = hub.get(ClusterProfile, { name: profileNameFor(source) });
-    generate(source, ClusterProfile, stored, () => {
-      const summaries = stored && summariesOf.get(titleOf(stored));
-      const {
-        profile,
-        services,
-        cluster,
-        waiting = [],
-      } = generateProfile(
-        { ...source, status: undefined },
-        {
-          systemNamespace: apiOf(source) === HMC ? systemNamespace : k0rdentNamespace,
-          deployments,
-          skipSteps: true,
-          lookup: hub.get,
-          chains,
-          summaries,
-        },
+  const ours = new Set([...clusterDeclarationsIn(hub), ...fleets]);
+  for (const source of [...hub.list(K0RDENT.oneCluster), ...hub.list(K0RDENT.fleet)])
+    if (!ours.has(source)) leave(source, KCM);
+  for (const source of ours) {
+    const group = apiOf(source) === HMC ? hmc : k0rdent;
+    const kind: Kind<AnyDeclaration> = source.metadata.namespace ? group.api.oneCluster : group.api.fleet;
+    if (await yieldProfile(source, group, hub.pass)) leave(source, KCM);
+    else
+      await serve(
+        kind,
+        source,
+        () => serviceFaultsOf(source, group, hub),
+        () => removeProfile(source, hub.pass),
       );
-      if (cluster?.failure && !cluster.reference)
-        faults.push({ object: declarationTitleOf(source), failure: cluster.failure });
-      for (const { failure } of waiting) faults.push({ object: declarationTitleOf(source), failure });
-      for (const { failure, ...service } of services) {
-        if (failure) faults.push({ object: declarationTitleOf(source), release: releaseKeyOf(service), failure });
-      }
-      return profile;
-    });
   }
   for (const proxy of hub.list(HelmChartProxy)) {
-    generate(proxy, Profile, hub.get(Profile, proxyMetadataFor(proxy)), () => proxyProfileFor(proxy, hub.get));
+    const apply = (): Promise<Fault[]> => applyProxyProfile(proxy, hub.pass).then(() => []);
+    if (settings.helmChartProxies === false) leave(proxy, 'profile-generator runs with --helm-chart-proxies=false');
+    else if (isHeldByCaaph(proxy)) leave(proxy, 'CAAPH holds it');
+    else if (moveOf(proxy)) leave(proxy, 'clusterctl is moving it to another hub');
+    else await serve(HelmChartProxy, proxy, apply, () => removeProxyProfile(proxy, hub.pass));
   }
-  return faults;
+  return generated;
+}
+
+async function serviceFaultsOf(source: AnyDeclaration, group: DeclarationGroup, hub: HubOverlay): Promise<Fault[]> {
+  // A plan shows where the fleet would end up, and not the steps of a chain on the way.
+  const generation = await applyProfile({ ...source, status: undefined }, group, hub.pass, { skipSteps: true });
+  const { services, cluster, waiting = [] } = generation;
+  return [
+    ...(cluster?.failure && !cluster.reference ? [{ failure: cluster.failure }] : []),
+    ...waiting.map(({ failure }) => ({ failure })),
+    ...services.flatMap(({ failure, ...service }) => (failure ? { release: releaseKeyOf(service), failure } : [])),
+  ];
 }
 
 function prerequisitesOf({ spec }: AnyDeclaration, hub: HubOverlay): AnyDeclaration[] {

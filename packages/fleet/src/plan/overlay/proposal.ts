@@ -1,5 +1,6 @@
 import { sameJson, Secret, timestamp, titleOf, withDefaults } from '@beachhead/core';
 import type { AnyObject, DefinedKind, Kind, KubeObject } from '@beachhead/core';
+import { declarationTitleOf } from '../../status/declarations.ts';
 import { applied } from './applied-object.ts';
 import type { HubOverlay } from './hub-overlay.ts';
 
@@ -10,17 +11,19 @@ export interface Proposal {
   passedOver: string[];
 }
 
-/** Does to the overlay what `kubectl apply`, or `kubectl delete`, would do to the hub. */
+/** Does to the overlay what `kubectl apply`, or `kubectl delete`, would do to the hub. Gives the objects' titles. */
 export async function layOver(
   hub: HubOverlay,
   { objects }: Proposal,
   { namespace, deleting }: { namespace: string; deleting?: boolean },
-): Promise<void> {
+): Promise<Set<string>> {
+  const titles = new Set<string>();
   for (const { kind, manifest } of objects) {
     const metadata = {
       ...manifest.metadata,
       namespace: kind.namespaced ? manifest.metadata.namespace || namespace : undefined,
     };
+    titles.add(declarationTitleOf({ ...manifest, metadata }));
     const live = await hub.load<KubeObject>(kind, metadata);
     if (!deleting) {
       const object = applied(live, { ...(kind === Secret ? withEncodedData(manifest) : manifest), metadata });
@@ -28,10 +31,9 @@ export async function layOver(
       const complete = 'definition' in kind ? withDefaults(kind, object) : object;
       if (live && 'definition' in kind) checkImmutable(kind, live, complete);
       hub.put<KubeObject>(kind, { ...complete, metadata: born });
-    } else if (live?.metadata.finalizers?.length) {
-      hub.put<KubeObject>(kind, { ...live, metadata: { ...live.metadata, deletionTimestamp: timestamp() } });
-    } else hub.remove(kind, metadata);
+    } else if (live) hub.delete(kind, live);
   }
+  return titles;
 }
 
 function checkImmutable(kind: DefinedKind, live: KubeObject, wanted: KubeObject): void {

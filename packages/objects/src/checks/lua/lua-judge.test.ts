@@ -20,9 +20,18 @@ test.each([
   ['\n\nx = obj.status.ready', "the script fails at line 3: attempt to index a nil value (field 'status')"],
   ['\nerror({})', 'the script fails at line 2: it raised a table'],
   ['\nbase64Encode(nil)', 'the script fails at line 2: string expected, got nil'],
-  ['require "sprig"', 'the script fails at line 1: the module sprig is not implemented'],
-  ['require "runes"', 'the script fails at line 1: the module runes is not implemented'],
-  ['require("json").toYAML({})', 'the script fails at line 1: json.toYAML is not implemented'],
+  [
+    'require "sprig"',
+    'the script fails at line 1: the module sprig is not implemented, so use json, strings, string, table or math',
+  ],
+  [
+    'require "runes"',
+    'the script fails at line 1: the module runes is not implemented, so use json, strings, string, table or math',
+  ],
+  [
+    'require("json").toYAML({})',
+    'the script fails at line 1: json.toYAML is not implemented, so use the string, table and math of Lua',
+  ],
 ])('judges by %j', (script, why) => expect(whyOf(script)).toBe(why));
 
 describe('the sandbox', () => {

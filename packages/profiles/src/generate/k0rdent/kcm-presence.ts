@@ -1,4 +1,5 @@
-import { keyOf, Lease, wait, type Failure, type KubeObject, type Pass } from '@beachhead/core';
+import { keyOf, Lease, wait, type Failure, type KubeObject } from '@beachhead/core';
+import type { WritingPass } from '../../reconcile/writing-pass.ts';
 import { K0RDENT } from '../service-apis.ts';
 
 /** The Lease with which k0rdent's controller, kcm, elects its leader. */
@@ -20,7 +21,9 @@ export function kcmClaimOn({ metadata }: KubeObject): Failure | undefined {
  * Tells whether kcm is at work. Its Lease counts however old it is, or each restart of kcm would let us in, and both
  * would deploy the same services.
  */
-export function kcmPresence(systemNamespace: string): (object: KubeObject, pass: Pass) => Promise<Failure | undefined> {
+export function kcmPresence(
+  systemNamespace: string,
+): (object: KubeObject, pass: WritingPass) => Promise<Failure | undefined> {
   const name = { namespace: systemNamespace, name: LEASE };
   const present = wait(
     MANAGED_BY_K0RDENT,

@@ -1,14 +1,18 @@
-import { ConfigMap, fluxSourceKindOf, titleOf, usableArtifactOf, wait } from '@beachhead/core';
-import type { Outcome, Pass } from '@beachhead/core';
-import { filesOfTemplate, mayUseChart, SHARED_CHART_LABEL, statusOfSource } from '@beachhead/profiles';
-import type { AnyTemplate, Defaults } from '@beachhead/profiles';
+import { ConfigMap, fluxSourceKindOf, titleOf, wait } from '@beachhead/core';
+import type { Artifact, FluxSource, Outcome } from '@beachhead/core';
+import type { AnyTemplate } from '../../generate/service-apis.ts';
+import type { Defaults } from '../../generate/templates/template-chart.ts';
+import { filesOfTemplate, statusOfSource } from '../../generate/templates/template-source.ts';
+import { mayUseChart, SHARED_CHART_LABEL } from '../../profile-annotations.ts';
+import type { WritingPass } from '../writing-pass.ts';
 import { claimOwn, dropFormerSources } from './own-sources.ts';
 
 /** Finds or makes the source of a template that has no HelmChart. What it holds is read cluster by cluster. */
 export async function checkSource(
   template: AnyTemplate,
   defaults: Defaults,
-  pass: Pass,
+  pass: WritingPass,
+  artifactOf: (source: FluxSource) => Artifact | undefined,
 ): Promise<Outcome<AnyTemplate>> {
   const { hub } = pass;
   const { field, ref, own } = filesOfTemplate(template, defaults);
@@ -29,7 +33,7 @@ export async function checkSource(
   // This app reads no Secret. The services that use one that is missing say so.
   const exists = kind ? source : ref.kind === 'Secret' || (await hub.load(ConfigMap, named.metadata));
   if (!exists) throw wait('SourceNotFound', `${titleOf(named)} does not exist. Create it, or correct ${reference}.`);
-  const status = statusOfSource(template, source && usableArtifactOf(source), { ...ref, ...named.metadata });
+  const status = statusOfSource(template, source && artifactOf(source), { ...ref, ...named.metadata });
   await dropFormerSources(template, named, hub);
   return { status, ready: { message: `it deploys ${titleOf(named)}` } };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { describeTemplate, factsOf } from './describe-template.ts';
+import { describeTemplate, chartFactsOf } from './describe-template.ts';
 
 const template = (spec = {}) => ({ kind: 'ServiceTemplate', metadata: { namespace: 'team', name: 'dns' }, spec });
 const annotations = { 'hmc.mirantis.com/k8s-version-constraint': '>=1.29', 'cluster.x-k8s.io/provider': 'aws, k0s' };
@@ -21,7 +21,7 @@ test.each([
 });
 
 test('leaves out default values that are too large to store', () => {
-  const facts = factsOf({ metadata, values: { dashboard: 'x'.repeat(300_000) } });
+  const facts = chartFactsOf({ metadata, values: { dashboard: 'x'.repeat(300_000) } });
   expect(describeTemplate(template(), facts)).toMatchObject({ description: 'Names', config: undefined });
 });
 

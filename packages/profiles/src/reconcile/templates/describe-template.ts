@@ -1,6 +1,6 @@
 import type { Chart } from '@beachhead/charts';
 import { clip, stall, titleOf, type ServiceTemplate } from '@beachhead/core';
-import { apiOf, HMC, type AnyTemplate } from '@beachhead/profiles';
+import { apiOf, HMC, type AnyTemplate } from '../../generate/service-apis.ts';
 
 /** What a template's status needs of a chart. */
 export type ChartFacts = Pick<Chart, 'metadata'> & Partial<Pick<Chart, 'values'>>;
@@ -13,7 +13,7 @@ type Description = Pick<
 /** Bytes of JSON. An object may have 1.5 MiB in all, and every watcher of templates holds a copy. */
 const LARGEST_CONFIG = 256 * 1024;
 
-export function factsOf({ metadata, values }: Pick<Chart, 'metadata' | 'values'>): ChartFacts {
+export function chartFactsOf({ metadata, values }: Pick<Chart, 'metadata' | 'values'>): ChartFacts {
   return Buffer.byteLength(JSON.stringify(values)) > LARGEST_CONFIG ? { metadata } : { metadata, values };
 }
 

@@ -1,12 +1,15 @@
-import type { ClusterProfile, Hub, Kind, KubeObject } from '@beachhead/core';
-import { isGeneratedFrom, pauseOf, pausePatchFor } from '@beachhead/profiles';
+import type { ClusterProfile, Kind, KubeObject } from '@beachhead/core';
+import { pauseOf } from '../../cluster-api.ts';
+import { isGeneratedFrom } from '../../generate/cluster-profile-for.ts';
+import { pausePatchFor } from '../../proxies/proxy-pause.ts';
+import type { WritingHub } from '../writing-pass.ts';
 
 /**
  * Pauses a declaration's profile if the declaration is paused, since it would go on following clusters and their labels
  * by itself. It gives the profile as it is stored afterwards.
  */
 export async function passOnPause<T extends ClusterProfile | undefined>(
-  hub: Hub,
+  hub: WritingHub,
   kind: Kind<ClusterProfile>,
   source: KubeObject,
   profile: T,
@@ -16,7 +19,11 @@ export async function passOnPause<T extends ClusterProfile | undefined>(
 }
 
 /** Call it only once the profile is up to date, or the deployer would act on what it said before the pause. */
-export async function endPause(hub: Hub, kind: Kind<ClusterProfile>, profile: ClusterProfile): Promise<ClusterProfile> {
+export async function endPause(
+  hub: WritingHub,
+  kind: Kind<ClusterProfile>,
+  profile: ClusterProfile,
+): Promise<ClusterProfile> {
   const patch = pausePatchFor(profile, false);
   return patch ? hub.patch(kind, profile, patch) : profile;
 }

@@ -1,13 +1,15 @@
 import { fluxSourceKinds, HelmChart, keyOf, progressing, titleOf, wait } from '@beachhead/core';
-import type { Hub, Kind, KubeObject, Pass } from '@beachhead/core';
-import { isOwnChart, ownSourceNameOf, spareNameOf, type AnyTemplate } from '@beachhead/profiles';
+import type { Kind, KubeObject } from '@beachhead/core';
+import type { AnyTemplate } from '../../generate/service-apis.ts';
+import { isOwnChart, ownSourceNameOf, spareNameOf } from '../../generate/templates/template-chart.ts';
+import type { WritingHub, WritingPass } from '../writing-pass.ts';
 
 /** Makes or updates a source for a template, unless someone else's has its name. */
 export async function claim<T extends KubeObject>(
   kind: Kind<T>,
   wanted: T,
   isOurs: (source: T) => boolean,
-  pass: Pass,
+  pass: WritingPass,
 ): Promise<T> {
   const { hub, signal } = pass;
   // The cache may not yet show a source that was applied together with the template.
@@ -28,7 +30,7 @@ export async function claimOwn<T extends KubeObject>(
   kind: Kind<T>,
   wanted: T,
   template: AnyTemplate,
-  pass: Pass,
+  pass: WritingPass,
 ): Promise<T> {
   const name = ownSourceNameOf(template, (one) => pass.hub.get(kind, { ...wanted.metadata, name: one }));
   const named = { ...wanted, metadata: { ...wanted.metadata, name } };
@@ -39,7 +41,7 @@ export async function claimOwn<T extends KubeObject>(
 export async function dropFormerSources(
   template: AnyTemplate,
   current: Pick<KubeObject, 'kind' | 'metadata'>,
-  hub: Hub,
+  hub: WritingHub,
 ): Promise<void> {
   const behindChart = (current as Partial<HelmChart>).spec?.sourceRef;
   for (const kind of [HelmChart, ...fluxSourceKinds] as Kind[]) {

@@ -1,17 +1,13 @@
-import { ClusterSummary, defineIndex, type Hub } from '@beachhead/core';
-import {
-  clusterUidIn,
-  detailsIn,
-  enabledChartsOf,
-  isGone,
-  isUnnamed,
-  profileOwning,
-  recordOf,
-} from '@beachhead/profiles';
-import { releaseKeyOf, targetsCluster, type Cluster, type TwinClaim } from '@beachhead/profiles';
-import { clusterKeyOf, clusterNameOf, kindOfCluster } from '../object-keys.ts';
-import { clusterOfSummary } from '../summaries/summary-object.ts';
-import { findProfile } from './cluster-planner.ts';
+import { ClusterSummary, defineIndex } from '@beachhead/core';
+import { isGone, type Cluster } from '../../cluster-state.ts';
+import type { TwinClaim } from '../../holds/twin-gate.ts';
+import { targetsCluster } from '../../order/cluster-targets.ts';
+import { enabledChartsOf, isUnnamed } from '../../order/ownership.ts';
+import { releaseKeyOf } from '../../profile-annotations.ts';
+import { clusterUidIn, detailsIn, profileOwning, recordOf } from '../../release-report.ts';
+import type { ReadingHub } from '../writing-pass.ts';
+import { findProfile } from './candidates.ts';
+import { clusterKeyOf, clusterNameOf, clusterOfSummary, kindOfCluster } from './object-keys.ts';
 
 const SUMMARIES_BY_RELEASE = defineIndex(ClusterSummary, (summary) => {
   const uid = clusterUidIn(summary);
@@ -19,7 +15,7 @@ const SUMMARIES_BY_RELEASE = defineIndex(ClusterSummary, (summary) => {
 });
 
 /** Who wants a release through another registration of the same cluster. Summaries only say where to look. */
-export function twinClaimsOn(hub: Hub, cluster: Cluster, clusterUid: string, key: string): TwinClaim[] {
+export function twinClaimsOn(hub: ReadingHub, cluster: Cluster, clusterUid: string, key: string): TwinClaim[] {
   const own = clusterKeyOf(clusterNameOf(cluster));
   return hub.find(SUMMARIES_BY_RELEASE, `${clusterUid} ${key}`).flatMap((summary) => {
     const name = clusterOfSummary(summary);

@@ -1,12 +1,13 @@
 import { HelmChart, HelmRepository, keyOf, stall, titleOf, wait } from '@beachhead/core';
-import type { Hub, KubeObject, ObjectName, Pass } from '@beachhead/core';
-import { apiOf, chartOfTemplate, defaultChartSpec, HMC, isSharedChart, mayHoldChartsFor } from '@beachhead/profiles';
-import { mayUseChart, ownChart, ownChartSpecOf, sharedChart, SHARED_CHART_LABEL } from '@beachhead/profiles';
-import type { AnyTemplate, Defaults } from '@beachhead/profiles';
+import type { KubeObject, ObjectName } from '@beachhead/core';
+import { apiOf, HMC, type AnyTemplate } from '../../generate/service-apis.ts';
+import { chartOfTemplate, defaultChartSpec, isSharedChart, mayHoldChartsFor, ownChart, ownChartSpecOf, sharedChart, type Defaults } from '../../generate/templates/template-chart.ts';
+import { mayUseChart, SHARED_CHART_LABEL } from '../../profile-annotations.ts';
+import type { ReadingHub, WritingPass } from '../writing-pass.ts';
 import { claim, claimOwn } from './own-sources.ts';
 
 /** Finds or makes the HelmChart that a template stands for. */
-export async function resolveChart(template: AnyTemplate, defaults: Defaults, pass: Pass): Promise<HelmChart> {
+export async function resolveChart(template: AnyTemplate, defaults: Defaults, pass: WritingPass): Promise<HelmChart> {
   const { chartName, chartVersion, chartRef } = chartOfTemplate(template);
   if (chartRef) return referredChart(template, chartRef, defaults, pass.hub);
   const written = ownChartSpecOf(template, defaults);
@@ -31,15 +32,15 @@ export async function resolveChart(template: AnyTemplate, defaults: Defaults, pa
 }
 
 /** Whether the template's namespace has a default repository that is not the shared one. */
-export function hasOwnRepository({ metadata: { namespace } }: KubeObject, defaults: Defaults, hub: Hub): boolean {
+export function hasOwnRepository({ metadata: { namespace } }: KubeObject, defaults: Defaults, hub: ReadingHub): boolean {
   return namespace !== defaults.systemNamespace && hasRepository(namespace, defaults, hub);
 }
 
-function hasRepository(namespace: string | undefined, { repository }: Defaults, hub: Hub): boolean {
+function hasRepository(namespace: string | undefined, { repository }: Defaults, hub: ReadingHub): boolean {
   return hub.get(HelmRepository, { namespace, name: repository }, { wakeOn: () => false }) !== undefined;
 }
 
-function referredChart(template: AnyTemplate, ref: ObjectName, defaults: Defaults, hub: Hub): HelmChart {
+function referredChart(template: AnyTemplate, ref: ObjectName, defaults: Defaults, hub: ReadingHub): HelmChart {
   const field = `spec.helm.chartRef of ${titleOf(template)}`;
   const own = template.metadata.namespace;
   const name = { name: ref.name, namespace: ref.namespace ?? own };

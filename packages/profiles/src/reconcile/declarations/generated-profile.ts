@@ -1,33 +1,23 @@
-import { ClusterProfile, ClusterSummary, defineIndex, HelmChart, HelmRepository, isOwnedBy } from '@beachhead/core';
-import {
-  CapiCluster,
-  ClusterDeployment,
-  progressing,
-  sameJson,
-  ServiceTemplateChain,
-  STATE_ANNOTATION,
-} from '@beachhead/core';
-import { SveltosCluster, titleOf, wait } from '@beachhead/core';
-import type { Failure, Hub, Kind, KubeObject, Pass, ReadOptions } from '@beachhead/core';
-import {
-  generateProfile,
-  HMC,
-  isGeneratedFrom,
-  leavesOnlyOnMismatch,
-  pauseOf,
-  pausePatchFor,
-  profileNameFor,
-} from '@beachhead/profiles';
-import type { AnyDeclaration, AnyTemplate, Generation, Lookup, ServiceApi } from '@beachhead/profiles';
-import type { ServiceGroup } from './groups/service-group.ts';
+import { ClusterProfile, ClusterSummary, defineIndex, isOwnedBy } from '@beachhead/core';
+import { ClusterDeployment, progressing, sameJson, ServiceTemplateChain, STATE_ANNOTATION } from '@beachhead/core';
+import { titleOf, wait } from '@beachhead/core';
+import type { Failure, Kind, KubeObject, ReadOptions } from '@beachhead/core';
+import { pauseOf } from '../../cluster-api.ts';
+import { isGeneratedFrom, profileNameFor } from '../../generate/cluster-profile-for.ts';
+import type { Surroundings } from '../../generate/declared.ts';
+import { generateProfile, type Generation } from '../../generate/generate-profile.ts';
+import { leavesOnlyOnMismatch } from '../../generate/k0rdent/k0rdent-declaration.ts';
+import { HMC, type AnyDeclaration, type AnyTemplate, type ServiceApi } from '../../generate/service-apis.ts';
+import type { Lookup } from '../../generate/services/chart-source.ts';
+import { pausePatchFor } from '../../proxies/proxy-pause.ts';
+import type { WritingHub, WritingPass } from '../writing-pass.ts';
 import { endPause, passOnPause } from './pause.ts';
 
-export const SERVICES_FINALIZER = 'beachhead.dev/services';
-
-/** What a pass over a declaration reads. */
-export function inputsOf({ template, chain, oneCluster, fleet }: ServiceApi): Kind[] {
-  const ofClusters = [SveltosCluster, CapiCluster, ClusterProfile, ClusterSummary];
-  return [template, chain, oneCluster, fleet, HelmChart, HelmRepository, ...ofClusters];
+/** The declarations of one API group. */
+export interface DeclarationGroup {
+  api: ServiceApi;
+  systemNamespace: string;
+  managedElsewhere?: (object: KubeObject, pass: WritingPass) => Promise<Failure | undefined>;
 }
 
 const summariesByProfile = defineIndex(ClusterSummary, ({ metadata }) => {
@@ -61,7 +51,12 @@ const SELECTION_CHANGES: ReadOptions<KubeObject> = {
 };
 
 /** Writes the profile of a declaration, and gives it as it is stored. */
-export async function applyProfile(source: AnyDeclaration, group: ServiceGroup, pass: Pass): Promise<Generation> {
+export async function applyProfile(
+  source: AnyDeclaration,
+  group: DeclarationGroup,
+  pass: WritingPass,
+  { skipSteps }: Pick<Surroundings, 'skipSteps'> = {},
+): Promise<Generation> {
   const { hub } = pass;
   const { api, systemNamespace } = group;
   const stored = await passOnPause(hub, ClusterProfile, source, await storedProfileOf(source, pass));
@@ -74,6 +69,7 @@ export async function applyProfile(source: AnyDeclaration, group: ServiceGroup, 
   const selectsDeployments = api !== HMC && !source.metadata.namespace && hub.serves(ClusterDeployment);
   const generation = generateProfile(source, {
     systemNamespace,
+    skipSteps,
     lookup,
     chains: api === HMC ? hub.find(chainsByNamespace, source.metadata.namespace ?? systemNamespace) : [],
     deployments: selectsDeployments ? hub.list<ClusterDeployment>(ClusterDeployment, SELECTION_CHANGES) : undefined,
@@ -86,8 +82,8 @@ export async function applyProfile(source: AnyDeclaration, group: ServiceGroup, 
 /** As `managedElsewhere` of a controller. A profile from before is paused, so that two never deploy the same service. */
 export async function yieldProfile(
   source: AnyDeclaration,
-  group: ServiceGroup,
-  pass: Pass,
+  group: DeclarationGroup,
+  pass: WritingPass,
 ): Promise<Failure | undefined> {
   const elsewhere = await group.managedElsewhere?.(source, pass);
   const profile = elsewhere && pass.hub.get(ClusterProfile, { name: profileNameFor(source) });
@@ -99,8 +95,8 @@ export async function yieldProfile(
 /** The deployer holds the profile until its releases are uninstalled, so waiting for the profile is waiting for them. */
 export async function removeProfile(
   source: AnyDeclaration,
-  pass: Pass,
-  obstacleOf: (profile: ClusterProfile) => Failure | undefined,
+  pass: WritingPass,
+  obstacleOf?: (profile: ClusterProfile) => Failure | undefined,
 ): Promise<void> {
   const profile = await storedProfileOf(source, pass);
   if (!profile || !isGeneratedFrom(profile, source)) return;
@@ -115,12 +111,12 @@ export async function removeProfile(
   await pass.hub.delete(ClusterProfile, profile);
 
   const waiting = `waiting for the releases of ${titleOf(profile)} to be uninstalled`;
-  const failure = obstacleOf(profile);
+  const failure = obstacleOf?.(profile);
   throw failure && !failure.progressing ? wait(failure.reason, `${waiting}: ${failure.message}`) : progressing(waiting);
 }
 
 /** One left over from an earlier profile of the same name does not count. */
-export function summariesOf(profile: ClusterProfile, hub: Hub): ClusterSummary[] {
+export function summariesOf(profile: ClusterProfile, hub: WritingHub): ClusterSummary[] {
   return hub
     .find(summariesByProfile, profile.metadata.name)
     .filter((summary) => !summary.metadata.ownerReferences?.length || isOwnedBy(summary, profile));
@@ -130,7 +126,10 @@ export function summariesOf(profile: ClusterProfile, hub: Hub): ClusterSummary[]
  * The profile that has the name a declaration's would have, whoever made it. A miss in the cache is checked with the
  * server, since what follows from it is to write over that name, or to let the declaration go.
  */
-async function storedProfileOf(source: AnyDeclaration, { hub, signal }: Pass): Promise<ClusterProfile | undefined> {
+async function storedProfileOf(
+  source: AnyDeclaration,
+  { hub, signal }: WritingPass,
+): Promise<ClusterProfile | undefined> {
   const name = { name: profileNameFor(source) };
   return hub.get(ClusterProfile, name) ?? (await hub.client.get(ClusterProfile, name, { signal }));
 }

@@ -1,0 +1,75 @@
+import { CapiCluster, ClusterSummary, defineIndex, matchesSelector, sameJson, SveltosCluster } from '@beachhead/core';
+import { isGone, type Cluster } from '../../cluster-state.ts';
+import { selectorOf, targetsCluster } from '../../order/cluster-targets.ts';
+import { enabledChartsOf } from '../../order/ownership.ts';
+import { planCluster } from '../../order/plan-cluster.ts';
+import { releaseKeyOf } from '../../profile-annotations.ts';
+import { profileOwning, recordOf, type AnyProfile } from '../../release-report.ts';
+import { chartOnRecord, chartsLeaving } from '../../removals/pending-removals.ts';
+import type { ReadingHub } from '../writing-pass.ts';
+import { candidatesFor, findProfile } from './candidates.ts';
+import {
+  clusterKeyOf,
+  clusterNameOf,
+  clusterOfSummary,
+  kindOfCluster,
+  profileKeyOf,
+  SUMMARIES_BY_CLUSTER,
+  SUMMARIES_BY_PROFILE,
+} from './object-keys.ts';
+
+/** Whether an edit of a profile's selector has dropped all its clusters, of which there were several. */
+export function hasLostItsFleet(hub: ReadingHub, profile: AnyProfile, { spec }: ClusterSummary): boolean {
+  // A summary keeps the spec by which its cluster was last selected.
+  const selector = selectorOf({ ...profile, spec: spec.clusterProfileSpec ?? {} });
+  if (!selector || sameJson(selector, profile.spec?.clusterSelector) || profile.metadata.deletionTimestamp)
+    return false;
+  const former = hub.find(SUMMARIES_BY_PROFILE, profileKeyOf(profile), { wakeOn: () => false }).flatMap((summary) => {
+    const name = clusterOfSummary(summary);
+    const cluster = hub.get(kindOfCluster(name), name, { wakeOn: () => false });
+    return cluster && !isGone(cluster) && matchesSelector(selector, cluster.metadata.labels) ? cluster : [];
+  });
+  return former.length > 1 && !former.some((cluster) => targetsCluster(profile, cluster));
+}
+
+const SUMMARIES_BY_CHART = defineIndex(ClusterSummary, (summary) => [
+  ...new Set(recordOf(summary).map((release) => chartOnRecord(summary, release) ?? release.releaseName)),
+]);
+
+/**
+ * Up to `enough` clusters that a chart is about to leave, whether or not their own passes have come to it.
+ * `uninstaller` is a profile with an Uninstall entry for the chart, which also reaches releases that are on no record.
+ */
+export function clustersLosing(hub: ReadingHub, chart: string, enough: number, uninstaller?: AnyProfile): string[] {
+  const suspects = new Set([
+    ...hub.find(SUMMARIES_BY_CHART, chart).flatMap((summary) => {
+      const name = clusterOfSummary(summary);
+      const cluster = hub.get(kindOfCluster(name), name);
+      return cluster && !staysAsItIs(hub, summary, cluster) ? cluster : [];
+    }),
+    ...(uninstaller
+      ? [...hub.list(SveltosCluster), ...hub.list(CapiCluster)].filter((one) => targetsCluster(uninstaller, one))
+      : []),
+  ]);
+  const losing: string[] = [];
+  for (const cluster of suspects) {
+    if (losing.length >= enough) break;
+    if (isGone(cluster)) continue;
+    const key = clusterKeyOf(clusterNameOf(cluster));
+    const candidates = candidatesFor(hub, cluster, hub.find(SUMMARIES_BY_CLUSTER, key));
+    const { profiles } = planCluster({ candidates });
+    const charts = profiles.flatMap((plan) => chartsLeaving(plan, plan.summary));
+    if (charts.includes(chart)) losing.push(key);
+  }
+  return losing;
+}
+
+/** Spares an ordinary removal the planning of every cluster that runs its chart. */
+function staysAsItIs(hub: ReadingHub, summary: ClusterSummary, cluster: Cluster): boolean {
+  const profile = findProfile(hub, profileOwning(summary));
+  if (!profile || profile.metadata.deletionTimestamp || !targetsCluster(profile, cluster)) return false;
+  const listed = enabledChartsOf({ profile, labels: cluster.metadata.labels, cluster: cluster.metadata }).flatMap(
+    (entry) => (entry.request ? releaseKeyOf(entry) : []),
+  );
+  return recordOf(summary).every((release) => listed.includes(releaseKeyOf(release)));
+}

@@ -1,0 +1,55 @@
+import { readyArtifactOf } from '@beachhead/core';
+import type { Artifact, Failure, FluxSource, HelmChart, Outcome, ServiceTemplate, StatusOf } from '@beachhead/core';
+import type { AnyTemplate } from '../../generate/service-apis.ts';
+import type { Defaults } from '../../generate/templates/template-chart.ts';
+import { templateFailureOf, usesHelmChart } from '../../generate/templates/template-source.ts';
+import type { WritingPass } from '../writing-pass.ts';
+import { describeTemplate, type ChartFacts } from './describe-template.ts';
+import { dropFormerSources } from './own-sources.ts';
+import { resolveChart } from './resolve-chart.ts';
+import { checkSource } from './resolve-source.ts';
+
+/** How a check learns what source-fetcher has stored. */
+interface Stored {
+  factsOf(this: void, chart: HelmChart, artifact: Artifact): Promise<ChartFacts>;
+  /** Throws if the source is not fit for use. */
+  artifactOf(this: void, source: FluxSource): Artifact | undefined;
+}
+
+/** Gives a template its HelmChart or source, and returns its status. Throws unless it is valid. */
+export async function checkTemplate(template: AnyTemplate, defaults: Defaults, pass: WritingPass, { factsOf, artifactOf }: Stored): Promise<Outcome<ServiceTemplate>> {
+  const failure = templateFailureOf(template);
+  if (failure) throw failure;
+  if (!usesHelmChart(template)) return checkSource(template, defaults, pass, artifactOf);
+  const chart = await resolveChart(template, defaults, pass);
+  await dropFormerSources(template, chart, pass.hub);
+  const artifact = readyArtifactOf(chart);
+  const facts = await factsOf(chart, artifact);
+  const valid = { valid: true, validationError: undefined, sourceStatus: undefined };
+  return {
+    status: { ...describeTemplate(template, facts), ...valid, ...chartStatusOf(chart, artifact) },
+    ready: { message: `chart ${facts.metadata.name} ${artifact.revision} is ready` },
+  };
+}
+
+export function chartStatusOf({ metadata: { name, namespace } }: HelmChart, { revision }: Artifact): StatusOf<ServiceTemplate> {
+  return { chartRef: { kind: 'HelmChart', name, namespace }, chartVersion: revision };
+}
+
+/** Upstream's CRD prunes conditions, so these fields alone must tell a failure from work under way. */
+export function invalidBecause(failure: Failure): Outcome<ServiceTemplate> {
+  return {
+    status: {
+      valid: false,
+      validationError: failure.progressing ? undefined : failure.message,
+      chartRef: undefined,
+      sourceStatus: undefined,
+      chartVersion: undefined,
+      description: undefined,
+      config: undefined,
+      k8sConstraint: undefined,
+      providers: undefined,
+    },
+    failure,
+  };
+}
