@@ -13,6 +13,7 @@ import { validateCommand } from './commands/validate.ts';
 import { planCommand } from './commands/plan.ts';
 import { statusCommand } from './commands/status.ts';
 import { steeringCommands } from './commands/steering.ts';
+import { valuesCommand } from './commands/values.ts';
 import { waitCommand } from './commands/wait.ts';
 import { whyCommand } from './commands/why.ts';
 import { colors } from './terminal.ts';
@@ -29,6 +30,7 @@ const program = new Command('beachhead')
   .addCommand(waitCommand())
   .addCommand(whyCommand())
   .addCommand(historyCommand())
+  .addCommand(valuesCommand())
   .addCommand(approveCommand())
   .addCommand(keepCommand())
   .addCommand(bundleCommand())

@@ -32,17 +32,19 @@ export interface Diagnosis {
   warnings: string[];
 }
 
+/** `wanted` is a release's name, its `NAMESPACE/NAME`, or its template. Throws if nothing asks for that. */
+export function placementsNamed(cluster: FleetCluster, wanted: string): Placement[] {
+  const { placements } = cluster;
+  const chosen = placements.filter(({ service }) => [service.name, keyOf(service), service.template].includes(wanted));
+  if (chosen.length > 0) return chosen;
+  const names = [...new Set(placements.map(({ service }) => service.name))].join(', ');
+  const hint = names ? `It has: ${names}.` : 'List it in a ManagedCluster, or check the selector of its profile.';
+  throw new Error(inert(`nothing asks for a service "${wanted}" on cluster ${keyOf(cluster)}. ${hint}`));
+}
+
 /** `wanted` is a release's name, its `NAMESPACE/NAME`, or its template. */
 export function diagnose(snapshot: Snapshot, cluster: FleetCluster, wanted?: string): Diagnosis {
-  const { placements } = cluster;
-  const chosen = placements.filter(
-    ({ service }) => wanted === undefined || [service.name, keyOf(service), service.template].includes(wanted),
-  );
-  if (wanted !== undefined && chosen.length === 0) {
-    const names = [...new Set(placements.map(({ service }) => service.name))].join(', ');
-    const hint = names ? `It has: ${names}.` : 'List it in a ManagedCluster, or check the selector of its profile.';
-    throw new Error(inert(`nothing asks for a service "${wanted}" on cluster ${keyOf(cluster)}. ${hint}`));
-  }
+  const chosen = wanted === undefined ? cluster.placements : placementsNamed(cluster, wanted);
   const services = chosen.map((placement) => diagnoseService(placement, cluster, snapshot));
   const trouble = services.length === 0 ? clusterReportOf(cluster).trouble : undefined;
   return inert({ cluster: keyOf(cluster), trouble, services, warnings: gapsOf(snapshot) });
