@@ -4,8 +4,10 @@ import { Command } from 'commander';
 import { approveCommand } from './commands/approve.ts';
 import { bundleCommand } from './commands/bundle.ts';
 import { clusterCommand } from './commands/cluster.ts';
+import { completionCommand } from './commands/completion.ts';
 import { demoCommand } from './commands/demo.ts';
 import { historyCommand } from './commands/history.ts';
+import { importCommand } from './commands/import.ts';
 import { installCommand } from './commands/install.ts';
 import { keepCommand } from './commands/keep.ts';
 import { uninstallCommand } from './commands/uninstall.ts';
@@ -26,6 +28,7 @@ const program = new Command('beachhead')
   .addCommand(installCommand())
   .addCommand(uninstallCommand())
   .addCommand(clusterCommand())
+  .addCommand(importCommand())
   .addCommand(statusCommand())
   .addCommand(waitCommand())
   .addCommand(whyCommand())
@@ -34,6 +37,7 @@ const program = new Command('beachhead')
   .addCommand(approveCommand())
   .addCommand(keepCommand())
   .addCommand(bundleCommand())
+  .addCommand(completionCommand())
   .addCommand(demoCommand());
 for (const command of steeringCommands()) program.addCommand(command);
 

@@ -6,23 +6,27 @@ import {
   NothingChosen,
   placeOf,
   readHub,
+  serviceVersionsOf,
   watchHub,
   type Choice,
   type FleetReport,
   type HubScope,
   type Snapshot,
 } from '@beachhead/fleet';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { choiceOf, KIND_NAME_HELP, selectorOption, type ChoiceOptions } from '../choice-options.ts';
 import { connectToHub, withHubOptions } from '../hub-options.ts';
+import { interruptible } from '../interruption.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
 import { terminalWidth, warn, wrap } from '../status/layout.ts';
 import { reportLines } from '../status/report-lines.ts';
 import { Screen } from '../status/screen.ts';
+import { versionLines } from '../status/version-lines.ts';
 
 interface StatusOptions extends ChoiceOptions, OutputOptions {
   watch?: boolean;
   expand?: boolean;
+  service?: string;
 }
 
 const HELP = `
@@ -36,6 +40,7 @@ Examples:
   beachhead status -A --watch      The whole fleet, as it changes
   beachhead status -A -l env=prod  The clusters with that label
   beachhead status mcs/ingress     Its services on its clusters, and its rollout
+  beachhead status --service web   Its versions, and whether its repository has a newer one
   beachhead status -o json         Every service of every cluster, for a script`;
 
 export function statusCommand(): Command {
@@ -43,13 +48,20 @@ export function statusCommand(): Command {
     .description('show which version of each service runs on each cluster, and how it stands')
     .argument('[name...]', `clusters, chart-operator's HelmCharts, or ${KIND_NAME_HELP}; else all`)
     .addOption(selectorOption())
+    .addOption(
+      new Option(
+        '--service <service>',
+        'who runs which version of this release or template, and whether there is a newer one',
+      ).conflicts('watch'),
+    )
     .option('-w, --watch', 'keep showing it as it changes, until Ctrl-C')
     .option('--expand', 'give each cluster its own row, and list every problem')
     .addOption(outputOption())
     .addHelpText('after', HELP)
     .action(async (names: string[], options: StatusOptions) => {
       const { hub, choice } = choiceOf(await connectToHub(options), names, options);
-      if (options.watch) await watch(hub, choice, options);
+      if (options.service !== undefined) await showVersions(hub, { ...choice, service: options.service }, options);
+      else if (options.watch) await watch(hub, choice, options);
       else show(fleetReportOf(await readHub(hub, { charts: true }), hub.scope, choice), hub, options);
     });
 }
@@ -58,6 +70,17 @@ function show(report: FleetReport, hub: HubScope, options: StatusOptions): void 
   warn(report.warnings);
   if (isEmpty(report) && !options.output) console.error(nothingIn(hub));
   else print(options, report, () => reportLines(report, { width: terminalWidth(), expand: options.expand }));
+}
+
+async function showVersions(
+  hub: HubScope,
+  choice: Choice & { service: string },
+  options: StatusOptions,
+): Promise<void> {
+  const snapshot = await readHub(hub, { sources: true });
+  const versions = await interruptible((signal) => serviceVersionsOf(hub, snapshot, choice, signal));
+  warn(versions.warnings);
+  print(options, versions, () => versionLines(versions, { width: terminalWidth(), expand: options.expand }));
 }
 
 function nothingIn({ scope }: HubScope): string {

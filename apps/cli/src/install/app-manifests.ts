@@ -26,7 +26,7 @@ interface Role extends AnyObject {
 const RANKS: Record<string, number> = { ClusterRoleBinding: -1, Deployment: 1, ValidatingWebhookConfiguration: 2 };
 
 /** Every app that can run on a hub. */
-const INSTALLABLE: readonly AppName[] = APP_NAMES.filter((app) => app !== 'agent');
+export const INSTALLABLE: readonly AppName[] = APP_NAMES.filter((app) => app !== 'agent');
 
 /** Describes the argument that `chosenApps` reads. */
 export const APPS_HELP: string = `any of ${INSTALLABLE.join(', ')}; else all but the last two`;

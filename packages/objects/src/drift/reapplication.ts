@@ -1,4 +1,4 @@
-import type { AnyObject } from '@beachhead/core';
+import { exactJson, parseExactJson, type AnyObject } from '@beachhead/core';
 import { withControlledFields } from '../apply/controlled-fields.ts';
 import type { Access } from '../live/find-live.ts';
 import { Comparison } from './comparison.ts';
@@ -11,5 +11,7 @@ export async function fieldsUndoneBy(
   fieldManager: string,
 ): Promise<string[]> {
   const applied = await withControlledFields(access, { wanted: object, earlier: object, live }, []);
-  return new Comparison(wantedObject(applied), live, () => false, fieldManager).drifted;
+  // A key that is undefined would count as a field that is missing.
+  const wanted = parseExactJson(exactJson(wantedObject(applied))) as AnyObject;
+  return new Comparison(wanted, live, () => false, fieldManager).drifted;
 }
