@@ -390,10 +390,14 @@ describe('one hub, step by step', () => {
   test('uninstalls the apps that are named, then the rest, and no CRD or declaration', async () => {
     const crds = await crdNames();
     const lease = { namespace: 'platform', name: 'beachhead-source-fetcher' };
-    await hub.apply({ apiVersion: Lease.apiVersion, kind: Lease.kind, metadata: lease });
+    const settings = { ...lease, name: `settings.${lease.name}` };
+    await hub.apply(
+      [lease, settings].map((metadata) => ({ apiVersion: Lease.apiVersion, kind: Lease.kind, metadata })),
+    );
     await beachhead(['uninstall', 'source-fetcher'], { hub });
     expect(await hub.client.list(Deployment, { namespace: 'platform' })).toHaveLength(HUB_APPS.length - 1);
     expect(await hub.client.get(Lease, lease)).toBeUndefined();
+    expect(await hub.client.get(Lease, settings)).toBeUndefined();
 
     expect(outcomesOf(await beachhead(['uninstall'], { hub }))).toEqual(new Set(['deleted']));
     const kinds =

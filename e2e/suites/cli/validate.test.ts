@@ -1,7 +1,10 @@
 import { definedKinds } from '@beachhead/core';
+import { locateProgram } from '@beachhead/local-fleet';
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { request } from 'node:https';
+import { promisify } from 'node:util';
 import { parse } from 'yaml';
 import { beachhead, useFleet } from '../../harness/index.ts';
 
@@ -103,6 +106,36 @@ describe('validate and the API server agree', () => {
     expect({ offline, server: await serverAccepts(text) }).toEqual({ offline: valid, server: valid });
   });
 });
+
+test.concurrent(
+  'warns of the null that a client-side kubectl apply drops from values, and both fixes keep it',
+  async () => {
+    const namespace = await hub.freshNamespace();
+    const withValues = (values) => cluster(`{services: [{template: a, values: ${values}}]}`);
+    const applied = async (values, ...flags) => {
+      const where = ['-n', namespace, `--kubeconfig=${hub.kubeconfigPath}`, `--cache-dir=${hub.kubeconfigPath}.cache`];
+      const run = promisify(execFile)(await locateProgram('kubectl'), [
+        'apply',
+        '-f',
+        '-',
+        '-o',
+        'json',
+        '--dry-run=server',
+        ...where,
+        ...flags,
+      ]);
+      run.child.stdin.end(withValues(values));
+      return JSON.parse((await run).stdout).spec.services[0].values;
+    };
+    expect(
+      await Promise.all([applied('{a: null, b: 1}'), applied('{a: null}', '--server-side'), applied('"a: null"')]),
+    ).toEqual([{ b: 1 }, { a: null }, 'a: null']);
+    expect(await beachhead(['validate', '-'], { input: withValues('{a: null, b: 1}') })).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('warning: spec.services[0].values.a is null'),
+    });
+  },
+);
 
 test.concurrent('accepts the examples', async () => {
   const { code, stdout } = await beachhead(['validate', 'examples', 'examples/platform']);

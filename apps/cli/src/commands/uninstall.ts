@@ -1,4 +1,4 @@
-import { Deployment, type KubeClient, type KubeObject, Lease, pause } from '@beachhead/core';
+import { Deployment, type KubeClient, type KubeObject, Lease, pause, settingsLeaseOf } from '@beachhead/core';
 import type { AppName } from '@beachhead/local-fleet';
 import { Command } from 'commander';
 import { kindOf, printChange } from '../changes.ts';
@@ -47,7 +47,12 @@ async function remove(client: KubeClient, app: AppName, namespace: string): Prom
     .filter(({ kind }) => kind !== 'PersistentVolumeClaim')
     .reverse();
   const afterPod = objects.findIndex(({ kind }) => kind === Deployment.kind) + 1;
-  objects.splice(afterPod, 0, { apiVersion: Lease.apiVersion, kind: Lease.kind, metadata });
+  const leases = [metadata, settingsLeaseOf(metadata)].map((name) => ({
+    apiVersion: Lease.apiVersion,
+    kind: Lease.kind,
+    metadata: name,
+  }));
+  objects.splice(afterPod, 0, ...leases);
   const removed: KubeObject[] = [];
   for (const object of objects) {
     const runs = object.kind === Deployment.kind;

@@ -25,6 +25,11 @@ export interface PublishedSettings {
   settings: Record<string, unknown>;
 }
 
+/** Where an app's settings are, given the Lease of its election. */
+export function settingsLeaseOf({ namespace, name }: ObjectName): ObjectName {
+  return { namespace, name: `settings.${name}` };
+}
+
 /** Keeps trying until they are written, or the signal is aborted. What is there already is not written again. */
 export async function publishSettings(
   published: PublishedSettings,

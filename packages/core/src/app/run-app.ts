@@ -20,7 +20,7 @@ import { parseFlags, type Flags, type FlagValues } from './flags.ts';
 import { LeaderElection } from './leader-election.ts';
 import { listen, pageServer } from './listen.ts';
 import { serveTasks, useThreadsFrom } from './off-thread.ts';
-import { publishSettings } from './published-settings.ts';
+import { publishSettings, settingsLeaseOf } from './published-settings.ts';
 import { standardFlags, type StandardFlags } from './standard-flags.ts';
 
 export interface App<F extends Flags> {
@@ -165,8 +165,10 @@ async function run<F extends Flags>(app: App<F>, flags: AppContext<F>['flags'], 
       const watchesLabels =
         Object.keys(selector.matchLabels ?? {}).length + (selector.matchExpressions?.length ?? 0) > 0;
       const settings = { ...running.settings, watchNamespace, watchesLabels };
-      const place = { ...lease, name: `settings.${lease.name}` };
-      void publishSettings({ app: app.name, lease: place, settings }, { client, log, signal: asked.signal });
+      void publishSettings(
+        { app: app.name, lease: settingsLeaseOf(lease), settings },
+        { client, log, signal: asked.signal },
+      );
     }
     manager.start();
     running.lead?.();
