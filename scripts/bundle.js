@@ -1,7 +1,8 @@
 // Bundles the app in the current directory into one self-contained file under dist/.
 import { build } from 'esbuild';
+import { existsSync } from 'node:fs';
 import { chmod, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
-import { basename, join, relative } from 'node:path';
+import { basename, extname, join, relative } from 'node:path';
 import { gzipSync } from 'node:zlib';
 
 const root = join(import.meta.dirname, '..');
@@ -50,13 +51,31 @@ const lazyModules = {
   },
 };
 
+// An app with a page carries the browser's script and style sheet as text.
+async function pageBuild() {
+  const entry = 'src/page/main.tsx';
+  if (!existsSync(entry)) return {};
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    outdir: 'page',
+    write: false,
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2022',
+    jsx: 'automatic',
+  });
+  const files = outputFiles.map(({ path, text }) => [extname(path).slice(1), text]);
+  return { PAGE_BUILD: JSON.stringify(Object.fromEntries(files)) };
+}
+
 const { outputFiles } = await build({
   ...common,
   entryPoints: ['src/main.ts'],
   outfile,
   format: 'esm',
   lineLimit: 200,
-  define: { 'process.env.BEACHHEAD_VERSION': JSON.stringify(version) },
+  define: { 'process.env.BEACHHEAD_VERSION': JSON.stringify(version), ...(await pageBuild()) },
   plugins: [lazyModules],
   banner: {
     js: [

@@ -38,12 +38,15 @@ jobs:
         run: |
           sudo apt-get update
           sudo DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-            docker-registry git openssh-client openssh-server
+            docker-registry fish git openssh-client openssh-server prometheus prometheus-alertmanager zsh
       - name: Put micromamba on PATH, with which the tests get their programs
         uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: .ci/run
+        env:
+          # Ubuntu's chromium package is a snap.
+          BEACHHEAD_CHROMIUM: /usr/bin/google-chrome
 
   kind:
     runs-on: ubuntu-24.04

@@ -1,6 +1,7 @@
 import { messageOf } from '@beachhead/core';
 import { readFile } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
+import { dashboard } from './dashboard/dashboard.ts';
 import { hooks } from './hooks/hooks.ts';
 import { hub } from './hub/hub.ts';
 import { latency } from './latency/latency.ts';
@@ -13,7 +14,7 @@ import { roundsOf } from './rounds.ts';
 import { isMissed, type Part, type Scenario } from './scenario.ts';
 import { sources } from './sources/sources.ts';
 
-const scenarios: Record<string, Scenario> = { rollout, latency, rest, hooks, hub, sources };
+const scenarios: Record<string, Scenario> = { rollout, latency, rest, hooks, hub, sources, dashboard };
 
 const USAGE = `Usage: npm run bench -- SCENARIO [--json] [--part NAME]... [--scale FACTOR] [--rounds N]
 ${Object.entries(scenarios)

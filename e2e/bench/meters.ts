@@ -13,15 +13,15 @@ export async function secondsFor(work: () => Promise<unknown>): Promise<number> 
 }
 
 /** The kernel's own high-water mark since the process started, in millions of bytes. It needs Linux. */
-export function peakMemoryOf(daemon: Daemon): Promise<number> {
+export function peakMemoryOf(daemon: Pick<Daemon, 'pid'>): Promise<number> {
   return memoryOf(daemon, /^VmHWM:\s+(\d+)/m);
 }
 
-export function presentMemoryOf(daemon: Daemon): Promise<number> {
+export function presentMemoryOf(daemon: Pick<Daemon, 'pid'>): Promise<number> {
   return memoryOf(daemon, /^VmRSS:\s+(\d+)/m);
 }
 
-async function memoryOf({ pid }: Daemon, field: RegExp): Promise<number> {
+async function memoryOf({ pid }: Pick<Daemon, 'pid'>, field: RegExp): Promise<number> {
   const [, kibibytes] = field.exec(await readFile(`/proc/${pid}/status`, 'utf8')) ?? [];
   return (Number(kibibytes) * 1024) / 1e6;
 }

@@ -1,4 +1,4 @@
-import { KubeClient, ManagedCluster, Secret, secretData } from '@beachhead/core';
+import { KubeClient, LocalChart, ManagedCluster, Namespace, Secret, secretData } from '@beachhead/core';
 import { afterEach, expect, test } from '@jest/globals';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -58,7 +58,7 @@ test('deploys the examples to both clusters, cleans up and exits 0', async () =>
   await demo.expectNothingLeft();
 });
 
-test('with --keep, prints kubeconfigs that work, and runs until Ctrl-C', async () => {
+test('with --keep, prints kubeconfigs and a dashboard that work, outlives an app, and runs until Ctrl-C', async () => {
   const demo = startDemo('--keep');
   await demo.waitForOutput('until you press Ctrl-C');
   const [hub, prod] = ['hub', 'prod'].map((name) => {
@@ -70,6 +70,21 @@ test('with --keep, prints kubeconfigs that work, and runs until Ctrl-C', async (
   const secrets = JSON.stringify((await hub.list(Secret)).map(secretData));
   expect(secrets).toContain(/cluster dev at (\S+)/.exec(demo.output)[1]);
   expect(secrets).not.toContain(prod.server);
+
+  expect(await hub.get(Namespace, { name: 'beachhead-system' })).toBeDefined();
+  expect(await hub.locate(LocalChart)).toBeUndefined();
+
+  const [, origin, token] = /(http:\S+)\/#token=(\S+)/.exec(demo.output);
+  await eventually(async () => {
+    const answer = await fetch(`${origin}/api/fleet`, { headers: { authorization: `Bearer ${token}` } });
+    expect((await answer.json()).overview.attention).toMatchObject([
+      { kind: 'Broken', place: { cluster: 'default/dev', service: 'status-page' } },
+      { kind: 'Decision', action: { verb: 'promote', title: 'MultiClusterService gateway' } },
+    ]);
+  });
+
+  process.kill(Number(/template-resolver (\d+)/.exec(demo.output)[1]));
+  await demo.waitForOutput('template-resolver has ended with code 0, and the rest runs on');
 
   const deployments = await prod.discover('apps/v1', 'Deployment');
   const storefront = () => prod.get(deployments, { namespace: 'web', name: 'storefront' });

@@ -7,7 +7,9 @@ import { pathToFileURL } from 'node:url';
 
 /** The kinds, and the command line of every app. They are bundled first, since Node 20 cannot import TypeScript. */
 export async function loadSources(root) {
-  const mains = (await readdir(join(root, 'apps'))).sort().map((app) => join(root, 'apps', app, 'src/main.ts'));
+  // The dashboard is no controller, and the CLI's command of that name has its flags.
+  const apps = (await readdir(join(root, 'apps'))).filter((app) => app !== 'dashboard');
+  const mains = apps.sort().map((app) => join(root, 'apps', app, 'src/main.ts'));
   const starts = mains.filter(existsSync).map((main) => `() => import(${JSON.stringify(main)})`);
   const scratch = await mkdtemp(join(tmpdir(), 'beachhead-generate-'));
   const outfile = join(scratch, 'sources.mjs');

@@ -5,6 +5,7 @@ import { approveCommand } from './commands/approve.ts';
 import { bundleCommand } from './commands/bundle.ts';
 import { clusterCommand } from './commands/cluster.ts';
 import { completionCommand } from './commands/completion.ts';
+import { dashboardCommand } from './commands/dashboard.ts';
 import { demoCommand } from './commands/demo.ts';
 import { historyCommand } from './commands/history.ts';
 import { importCommand } from './commands/import.ts';
@@ -34,6 +35,7 @@ const program = new Command('beachhead')
   .addCommand(whyCommand())
   .addCommand(historyCommand())
   .addCommand(valuesCommand())
+  .addCommand(dashboardCommand())
   .addCommand(approveCommand())
   .addCommand(keepCommand())
   .addCommand(bundleCommand())

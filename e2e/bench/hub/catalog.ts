@@ -6,9 +6,13 @@ import { headOf, NAMESPACE, SERVICES } from './declarations.ts';
 const ARCHIVE_BYTES = 20_000;
 
 /** Gives each service a chart and a valid ServiceTemplate, and returns the archives' digests by service. */
-export async function publishCatalog({ hub, registry }: Rig, namespace: string): Promise<Map<string, string>> {
+export async function publishCatalog(
+  { hub, registry }: Rig,
+  namespace: string,
+  services: readonly string[] = SERVICES,
+): Promise<Map<string, string>> {
   const digests = new Map<string, string>();
-  for (const name of SERVICES) {
+  for (const name of services) {
     const files = { 'bulk.txt': randomBytes(ARCHIVE_BYTES).toString('base64') };
     digests.set(name, (await registry.push('charts', { name, files })).digest);
   }
@@ -23,12 +27,12 @@ export async function publishCatalog({ hub, registry }: Rig, namespace: string):
     headOf(Namespace, NAMESPACE),
     { ...login, stringData: { username: 'bench', password: 'bench' } },
     { ...headOf(HelmRepository, 'hmc-templates', namespace), spec: repository },
-    ...SERVICES.map((chartName) => ({
+    ...services.map((chartName) => ({
       ...headOf(ServiceTemplate, chartName, namespace),
       spec: { helm: { chartName, chartVersion: '1.0.0' } },
     })),
   ]);
-  for (const name of SERVICES) {
+  for (const name of services) {
     await hub.waitFor(ServiceTemplate, { namespace, name }, ({ status }) => status?.valid === true);
   }
   return digests;

@@ -12,8 +12,8 @@ export interface LocalRegistry {
   /** `127.0.0.1:PORT` */
   host: string;
   daemon: Daemon;
-  /** Packs a chart folder and pushes it to `oci://HOST/PATH/NAME`. */
-  pushChart(folder: string, path: string): Promise<void>;
+  /** Packs a chart folder and pushes it to `oci://HOST/PATH/NAME`, under another version if one is given. */
+  pushChart(folder: string, path: string, version?: string): Promise<void>;
 }
 
 export async function startRegistry(workspace: Workspace): Promise<LocalRegistry> {
@@ -30,9 +30,16 @@ export async function startRegistry(workspace: Workspace): Promise<LocalRegistry
   return {
     host,
     daemon,
-    async pushChart(folder, path) {
+    async pushChart(folder, path, version) {
       const packed = workspace.directory('chart');
-      await runHelm(directory, ['package', '--destination', packed, '--', folder]);
+      await runHelm(directory, [
+        'package',
+        '--destination',
+        packed,
+        ...(version ? ['--version', version] : []),
+        '--',
+        folder,
+      ]);
       for (const archive of await readdir(packed)) {
         await runHelm(directory, ['push', '--plain-http', join(packed, archive), `oci://${host}/${path}`]);
       }

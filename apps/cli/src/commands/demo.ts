@@ -4,7 +4,8 @@ import { constants } from 'node:os';
 import { deployExamples } from '../demo/deploy-examples.ts';
 import { startDemoFleet, type DemoFleet } from '../demo/demo-fleet.ts';
 import { Progress } from '../demo/progress.ts';
-import { describeAccess, describeReleases } from '../demo/summary.ts';
+import { describeAccess, describeExit, describeReleases } from '../demo/summary.ts';
+import { prepareTour, startDashboard } from '../demo/tour.ts';
 
 const HELP = `
 The hub pushes to dev, and an agent on prod pulls from the hub.
@@ -13,12 +14,12 @@ and no container runs. Programs that PATH lacks are installed in ~/.cache/beachh
 
 Examples:
   beachhead demo          Run it and clean up
-  beachhead demo --keep   Then explore the fleet with kubectl and helm`;
+  beachhead demo --keep   Then explore it in the dashboard, and with kubectl and helm`;
 
 export function demoCommand(): Command {
   return new Command('demo')
     .description('start a small fleet on this machine and put an add-on on its clusters')
-    .option('--keep', 'leave the fleet running until Ctrl-C, and print how to reach it')
+    .option('--keep', 'leave the fleet running until Ctrl-C, with a rollout to promote and a failure to explain')
     .addHelpText('after', HELP)
     .action(demo);
 }
@@ -31,12 +32,13 @@ async function demo({ keep }: { keep?: boolean }): Promise<void> {
   const progress = new Progress();
   const local = await LocalFleet.create();
   try {
-    const outcome = await Promise.race([show(local, progress), interrupted]);
+    const outcome = await Promise.race([show(local, progress, keep), interrupted]);
     if (typeof outcome === 'string') {
       process.exitCode = 128 + constants.signals[outcome];
     } else if (keep) {
-      progress.paragraph(await describeAccess(local, outcome));
-      await Promise.race([interrupted, outcome.crashed]);
+      // Whoever stops an app, to run their own build in its place, wants the rest to stay.
+      for (const app of outcome.apps) void app.exited.then((exit) => progress.paragraph(describeExit(app, exit)));
+      await interrupted;
     }
   } finally {
     progress.silence();
@@ -45,7 +47,7 @@ async function demo({ keep }: { keep?: boolean }): Promise<void> {
   }
 }
 
-async function show(local: LocalFleet, progress: Progress): Promise<DemoFleet> {
+async function show(local: LocalFleet, progress: Progress, keep: boolean | undefined): Promise<DemoFleet> {
   progress.heading('Starting a fleet on this machine');
   progress.note('The clusters have no nodes: a stand-in marks workloads ready, and no container runs.');
   const fleet = await startDemoFleet(local, progress);
@@ -55,5 +57,13 @@ async function show(local: LocalFleet, progress: Progress): Promise<DemoFleet> {
 
   progress.heading('What helm list finds on each cluster');
   progress.lines(await describeReleases(local, fleet));
+  if (!keep) return fleet;
+
+  progress.heading('Applying examples/tour/, for something to look at');
+  const [dashboard] = await Promise.race([
+    Promise.all([startDashboard(local, fleet), prepareTour(fleet, progress)]),
+    fleet.crashed,
+  ]);
+  progress.paragraph(await describeAccess(local, fleet, dashboard));
   return fleet;
 }

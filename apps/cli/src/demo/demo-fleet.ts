@@ -1,3 +1,4 @@
+import { LocalChart, Namespace } from '@beachhead/core';
 import { HUB_APPS, applyManifest, locateProgram, PROGRAM_NAMES } from '@beachhead/local-fleet';
 import { readManifests, registrationOf } from '@beachhead/local-fleet';
 import type { LocalApp, LocalCluster, LocalFleet, LocalRegistry } from '@beachhead/local-fleet';
@@ -7,6 +8,7 @@ import { awaitAgent, installAgentRoles, startAgent } from './join-hub.ts';
 import type { Progress } from './progress.ts';
 
 export const NAMESPACE = 'default';
+const SYSTEM_NAMESPACE = 'beachhead-system';
 
 export interface DemoFleet {
   hub: LocalCluster;
@@ -21,7 +23,10 @@ export async function startDemoFleet(local: LocalFleet, progress: Progress): Pro
   await Promise.all(PROGRAM_NAMES.map((name) => locateProgram(name, (message) => progress.waiting(message))));
 
   async function startHub(): Promise<{ hub: LocalCluster; apps: LocalApp[] }> {
-    const hub = await local.addCluster('hub', { crds: await readManifests(CRDS), controllerManager: true });
+    // The demo runs no chart-operator, and "kubectl get helmcharts" would list its kind in place of Flux's.
+    const crds = (await readManifests(CRDS)).filter(({ metadata }) => !metadata.name.endsWith(LocalChart.group));
+    const hub = await local.addCluster('hub', { crds, controllerManager: true });
+    await applyManifest(hub.client, { apiVersion: 'v1', kind: Namespace.kind, metadata: { name: SYSTEM_NAMESPACE } });
     progress.done(`hub at ${hub.server}, with Beachhead's CRDs`);
     const options = { bundles: BUNDLES, kubeconfigPath: hub.kubeconfigPath };
     const apps = await Promise.all(HUB_APPS.map((name) => local.addApp(name, options)));

@@ -1,4 +1,4 @@
-import { locateProgram, type LocalFleet } from '@beachhead/local-fleet';
+import { locateProgram, type LocalApp, type LocalFleet } from '@beachhead/local-fleet';
 import { join } from 'node:path';
 import { BUNDLES } from '../installation.ts';
 import { colors, shellWord, table } from '../terminal.ts';
@@ -17,7 +17,11 @@ export async function describeReleases(local: LocalFleet, { workloads }: DemoFle
   return table([['cluster', ...COLUMNS].map((title) => title.toUpperCase()), ...rows.flat()]);
 }
 
-export async function describeAccess(local: LocalFleet, { hub, workloads }: DemoFleet): Promise<string[]> {
+export async function describeAccess(
+  local: LocalFleet,
+  { hub, workloads, apps }: DemoFleet,
+  dashboard: string,
+): Promise<string[]> {
   const helm = shellWord(await locateProgram('helm'));
   const beachhead = `node ${shellWord(join(BUNDLES, 'beachhead.js'))}`;
   const indent = (line: string): string => `  ${line}`;
@@ -25,16 +29,30 @@ export async function describeAccess(local: LocalFleet, { hub, workloads }: Demo
     colors.bold('Kubeconfigs'),
     ...table([hub, ...workloads].map(({ name, kubeconfigPath }) => [name, kubeconfigPath])).map(indent),
     '',
+    colors.bold('Apps, by process ID. You may stop one, and run your own build in its place'),
+    indent(apps.map(({ name, pid }) => `${name} ${pid}`).join(', ')),
+    '',
     colors.bold('Try, in another terminal'),
     ...[
       `export KUBECONFIG=${shellWord(hub.kubeconfigPath)}`,
       'kubectl get servicetemplates,managedclusters',
       'kubectl get sveltosclusters,releaseorders -A',
-      `${beachhead} why ${workloads.at(-1)?.name}`,
+      `${beachhead} why ${workloads[0]?.name}`,
+      `${beachhead} promote mcs/gateway`,
       `kubectl edit managedcluster ${workloads[0]?.name}`,
       ...workloads.map(({ kubeconfigPath }) => `${helm} list -A --kubeconfig ${shellWord(kubeconfigPath)}`),
     ].map(indent),
     '',
+    colors.bold('Dashboard'),
+    indent(dashboard),
+    '',
     `Logs are under ${local.directory}. The fleet runs until you press Ctrl-C.`,
+  ];
+}
+
+export function describeExit(app: LocalApp, { code, signal }: Awaited<LocalApp['exited']>): string[] {
+  return [
+    `${app.name} has ended with ${signal ?? `code ${code}`}, and the rest runs on. Its log is ${app.logFile}. It ran as:`,
+    `  ${app.command.map(shellWord).join(' ')}`,
   ];
 }

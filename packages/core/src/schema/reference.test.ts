@@ -19,7 +19,8 @@ test('the generated files are current, wherever they are generated from; if not,
 
 test('the reference has a section for every app, and no path of this checkout', () => {
   for (const app of readdirSync(`${root}apps`)) {
-    expect(commands).toContain(app === 'cli' ? '### beachhead validate\n' : `### beachhead-${app}\n`);
+    const command = { cli: 'beachhead validate', dashboard: 'beachhead dashboard' }[app] ?? `beachhead-${app}`;
+    expect(commands).toContain(`### ${command}\n`);
   }
   expect(commands).not.toContain(`\`${root}`);
 });

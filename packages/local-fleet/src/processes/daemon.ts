@@ -48,6 +48,11 @@ export class Daemon {
     return this.#child?.pid;
   }
 
+  /** The program and its arguments. */
+  get command(): string[] {
+    return [this.#spec.program, ...this.#spec.args];
+  }
+
   /** Settles when the latest run ends. */
   get exited(): Promise<Exit> {
     return this.#exit;

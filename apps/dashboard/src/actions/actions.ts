@@ -1,0 +1,94 @@
+import { ClusterSummary, hashOf, type KubeClient } from '@beachhead/core';
+import {
+  approveRemoval,
+  counted,
+  mayPatch,
+  pause,
+  promote,
+  resume,
+  retry,
+  shellWord,
+  targetOf,
+} from '@beachhead/fleet';
+import type { Target, Verb } from '@beachhead/fleet';
+import { NotThere, type FleetView } from '../board/fleet-view.ts';
+import type { ActionRequest, Preview } from '../protocol.ts';
+import { touchesOf } from './touches.ts';
+
+/** A preview, and the very thing that it describes. */
+export interface Action {
+  preview: Preview;
+  /** Returns what happens next. */
+  run(): Promise<string>;
+}
+
+interface Scene {
+  client: KubeClient;
+  view: FleetView;
+  signal: AbortSignal;
+}
+
+const EFFECTS: Record<Verb, string> = {
+  promote: 'The stage that waits begins. Later stages follow by themselves, unless they need an approval too.',
+  pause: 'Work under way finishes. After that nothing is installed, upgraded, removed or repaired until it is resumed.',
+  resume: 'What was edited during the pause goes ahead, and changes made by hand may be repaired.',
+  retry: 'What has failed is tried again at once. A change that was rolled back starts again from the first stage.',
+};
+
+export function actionFor(request: ActionRequest, scene: Scene): Promise<Action> {
+  return request.verb === 'approve' ? approval(request.chart, scene) : steering(request.verb, request.title, scene);
+}
+
+async function steering(verb: Verb, title: string, { client, view, signal }: Scene): Promise<Action> {
+  const steerable = view.steerables.get(title);
+  if (!steerable) throw new NotThere(`The hub has no ${title} that you may read.`);
+  const { object, namespace } = steerable;
+  const target = await targetOf({ client, namespace: namespace ?? '' }, verb, object);
+  const ticket = verb === 'promote' ? view.rollouts.find(({ declaration }) => declaration === title)?.ticket : '';
+  const allowed = await mayPatch(client, target.kind, target.object.metadata, signal);
+  const untimely = ticket === undefined ? `No stage of ${title} waits for approval.` : undefined;
+  return {
+    preview: {
+      question: `${verb.replace(/^./, (first) => first.toUpperCase())} ${title}?`,
+      effect: EFFECTS[verb],
+      touches: touchesOf(verb, steerable, view),
+      command: `beachhead ${verb} ${object}${namespace ? ` -n ${namespace}` : ''}`,
+      refusal: allowed ? untimely : mayNot(title),
+      seal: hashOf([verb, target.object.metadata.uid, ticket]),
+    },
+    run: () => steer(verb, client, target, ticket),
+  };
+}
+
+function steer(verb: Verb, client: KubeClient, target: Target, ticket: string | undefined): Promise<string> {
+  if (verb === 'promote') return promote(client, target, { ticket });
+  return { pause, resume, retry }[verb](client, target, {});
+}
+
+async function approval(chart: string, { client, view, signal }: Scene): Promise<Action> {
+  const held = view.held.filter((removal) => removal.chart === chart);
+  const namespaces = [...new Set(held.map(({ summary }) => summary.metadata.namespace))];
+  const mayIn = (namespace?: string): Promise<boolean> => mayPatch(client, ClusterSummary, { namespace }, signal);
+  const allowed = (await mayIn()) || (await Promise.all(namespaces.map(mayIn))).every(Boolean);
+  const untimely = held.length === 0 ? `No removal of ${chart} is held.` : undefined;
+  return {
+    preview: {
+      question: `Uninstall ${counted(held.length, 'release')} of ${chart}?`,
+      effect: 'Their objects are deleted from these clusters. This cannot be undone.',
+      touches: held.map(({ cluster, release }) => ({ cluster, what: release })),
+      command: `beachhead approve ${shellWord(chart)} ${namespaces.length === 1 ? `-n ${namespaces[0]}` : '-A'}`,
+      refusal: allowed ? untimely : mayNot('the ClusterSummaries of these clusters'),
+      seal: hashOf(held.map(({ summary, ticket }) => [summary.metadata.uid, ticket])),
+    },
+    async run() {
+      let approved = 0;
+      for (const removal of held) approved += Number(await approveRemoval(client, removal));
+      const lapsed = approved < held.length ? ` ${held.length - approved} had ceased to be held.` : '';
+      return `Approved ${counted(approved, 'removal')}.${lapsed}`;
+    },
+  };
+}
+
+function mayNot(what: string): string {
+  return `Your kubeconfig may not patch ${what}. Ask for that right, or pass the command to someone who has it.`;
+}

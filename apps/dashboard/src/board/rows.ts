@@ -1,0 +1,33 @@
+import { groupBy, keyOf } from '@beachhead/core';
+import type { ClusterReport, ServiceReport } from '@beachhead/fleet';
+import { MARKS, type Cell, type Mark, type Row } from '../protocol.ts';
+
+export function rowOf(cluster: ClusterReport, labels: Record<string, string> = {}): Row {
+  return {
+    key: keyOf(cluster),
+    mark: cluster.state,
+    labels,
+    pullMode: cluster.pullMode,
+    paused: cluster.pause === undefined ? undefined : true,
+    cells: [...groupBy(cluster.services, ({ name }) => name)].flatMap(([name, namesakes]) => {
+      const [worst] = namesakes.map(cellOf).sort(worstFirst);
+      return worst ? [[name, worst]] : [];
+    }),
+  };
+}
+
+export function markOf({ state, overridden, health, reason }: ServiceReport): Mark {
+  if (overridden) return 'Overridden';
+  if (state === 'Failed' || state === 'Conflict') return 'Failed';
+  if (health === 'Degraded' && state !== 'Unreachable') return 'Degraded';
+  if (reason === 'Paused') return 'Paused';
+  return state === 'Deployed' ? 'Ready' : state;
+}
+
+export function worstFirst(a: { mark: Mark }, b: { mark: Mark }): number {
+  return MARKS.indexOf(a.mark) - MARKS.indexOf(b.mark);
+}
+
+function cellOf(service: ServiceReport): Cell {
+  return { mark: markOf(service), version: service.version, reason: service.reason };
+}

@@ -1,0 +1,113 @@
+import { isApiError, isRecord, messageOf, type KubeClient } from '@beachhead/core';
+import { inert, readHistory, readValues } from '@beachhead/fleet';
+import type { HttpBindings } from '@hono/node-server';
+import { Hono, type Context } from 'hono';
+import { bearerAuth } from 'hono/bearer-auth';
+import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
+import { secureHeaders } from 'hono/secure-headers';
+import { actionFor } from '../actions/actions.ts';
+import type { Board } from '../board/board.ts';
+import { clusterDetails, rolloutDetails } from '../board/details.ts';
+import { clusterIn, NotThere } from '../board/fleet-view.ts';
+import type { ActionRequest } from '../protocol.ts';
+import { ownOriginOnly } from './guard.ts';
+import { PAGE_FILES } from './page-files.ts';
+
+interface Parts {
+  client: KubeClient;
+  board: Board;
+  token: string;
+  helm: string;
+}
+
+type Routes = Hono<{ Bindings: HttpBindings }>;
+
+const LONGEST_WAIT = 20_000;
+
+/** The page can load and call nothing but this server. Its UI library writes style elements. */
+const POLICY = {
+  defaultSrc: ["'none'"],
+  scriptSrc: ["'self'"],
+  styleSrc: ["'self'", "'unsafe-inline'"],
+  imgSrc: ["'self'", 'data:'],
+  connectSrc: ["'self'"],
+  baseUri: ["'none'"],
+  formAction: ["'none'"],
+  frameAncestors: ["'none'"],
+};
+
+export function routesOf(parts: Parts): Routes {
+  const app: Routes = new Hono();
+  app.use(secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false }), ownOriginOnly());
+  app.use(async (context, next) => {
+    context.header('cache-control', 'no-store');
+    await next();
+  });
+  for (const [path, { type, text }] of PAGE_FILES) {
+    app.get(path, (context) => context.body(text, 200, { 'content-type': `${type}; charset=utf-8` }));
+  }
+  // A header, since a browser would send a cookie to every other port of this machine too.
+  app.use('/api/*', bearerAuth({ token: parts.token }), bodyLimit({ maxSize: 16_384 }));
+  addReads(app, parts);
+  addActions(app, parts);
+  app.onError((error, context) => {
+    if (error instanceof HTTPException && !error.message) return error.getResponse();
+    return context.json({ error: inert(messageOf(error)) }, statusOf(error));
+  });
+  return app;
+}
+
+function addReads(app: Routes, { client, board, helm }: Parts): void {
+  const subjectOf = ({ req }: Context): Parameters<typeof readHistory>[0] => ({
+    client,
+    snapshot: board.view.snapshot,
+    cluster: clusterIn(board.view, req.query('cluster') ?? ''),
+    service: req.query('service'),
+    signal: req.raw.signal,
+  });
+  app.get('/api/fleet', async (context) => {
+    const { since = '0', wait } = context.req.query();
+    return context.json(await board.since(Number(since) || 0, wait ? LONGEST_WAIT : 0, context.req.raw.signal));
+  });
+  app.get('/api/cluster', async (context) => {
+    const { cluster = '' } = context.req.query();
+    return context.json(inert(await clusterDetails(board.view, cluster, { client, signal: context.req.raw.signal })));
+  });
+  app.get('/api/rollout', (context) =>
+    context.json(inert(rolloutDetails(board.view, context.req.query('rollout') ?? ''))),
+  );
+  app.get('/api/history', async (context) => context.json(await readHistory(subjectOf(context))));
+  app.get('/api/values', async (context) => {
+    const { service = '' } = context.req.query();
+    return context.json(await readValues({ ...subjectOf(context), service, helm }));
+  });
+}
+
+function addActions(app: Routes, { client, board }: Parts): void {
+  const actionOf = async ({ req }: Context): ReturnType<typeof actionFor> =>
+    actionFor(requestIn(await req.json().catch(() => undefined)), { client, view: board.view, signal: req.raw.signal });
+  app.post('/api/preview', async (context) => context.json(inert((await actionOf(context)).preview)));
+  app.post('/api/act', async (context) => {
+    const action = await actionOf(context);
+    if (action.preview.seal !== context.req.query('seal')) {
+      throw new HTTPException(409, { message: 'Nothing was done, since what it would touch has changed. Look again.' });
+    }
+    // What the user may do is the hub's to decide. A preview only says so beforehand.
+    return context.json({ message: await action.run() });
+  });
+}
+
+function requestIn(body: unknown): ActionRequest {
+  const { verb, title, chart } = isRecord(body) ? body : {};
+  if (verb === 'approve' && typeof chart === 'string') return { verb, chart };
+  const steers = verb === 'promote' || verb === 'pause' || verb === 'resume' || verb === 'retry';
+  if (steers && typeof title === 'string') return { verb, title };
+  throw new HTTPException(400, { message: 'The request names no verb and object.' });
+}
+
+function statusOf(error: Error): HTTPException['status'] {
+  if (error instanceof HTTPException) return error.status;
+  if (error instanceof NotThere) return 404;
+  return isApiError(error, 403) ? 403 : 502;
+}
