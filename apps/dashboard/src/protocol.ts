@@ -141,6 +141,8 @@ export interface Preview {
   question: string;
   effect: string;
   touches: { cluster: string; what: string }[];
+  /** Why that list may not be whole. */
+  caveat?: string;
   /** The same, at a terminal. */
   command: string;
   /** Why it cannot be done. */

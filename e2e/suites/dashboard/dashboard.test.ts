@@ -1,4 +1,4 @@
-import { ClusterSummary, MultiClusterService, SveltosCluster } from '@beachhead/core';
+import { ClusterSummary, LocalChart, MultiClusterService, SveltosCluster } from '@beachhead/core';
 import { locateProgram } from '@beachhead/local-fleet';
 import { beforeAll, expect, test } from '@jest/globals';
 import { execFile } from 'node:child_process';
@@ -76,6 +76,7 @@ test.concurrent('follows a rollout through its soak and its approval, and shows 
   expect(await page.title()).toBe('(1) Beachhead');
   const cancelled = await tab.ask('Promote');
   await tab.shows(`It touches 1 cluster: ${name}/prod web (runs 1.0.0), in stage "everyone"`, cancelled);
+  await tab.shows(`It also touches any clusters that it has outside namespace ${name}`, cancelled);
   await tab.inspect('confirmation');
   await cancelled.getByRole('button', { name: 'Cancel' }).click();
   expect((await hub.client.get(MultiClusterService, { name })).metadata.annotations).toBeUndefined();
@@ -303,3 +304,44 @@ test.concurrent(
     }
   },
 );
+
+test.concurrent('says when the server is no hub or is not there, and shortens long lists', async () => {
+  const [bare, proxy, name] = await Promise.all([
+    fleet.addCluster('bare', { audit: false, kubelet: false }),
+    fleet.addProxy(hub),
+    hub.freshNamespace(),
+  ]);
+  proxy.close();
+  for (const [kubeconfig, screen, text] of [
+    [bare.kubeconfig, 'no-hub', /This cluster is not a hub .*Run "beachhead install"/],
+    [
+      hub.kubeconfigVia(proxy.host),
+      'unreachable',
+      `The hub cannot be reached cannot reach the API server at https://${proxy.host}`,
+    ],
+  ]) {
+    const astray = await visit({ name }, kubeconfig);
+    await astray.shows(text);
+    await astray.inspect(screen);
+    await Promise.all([astray.page.close(), astray.dashboard.stop()]);
+  }
+
+  const head = ({ apiVersion, kind }, metadata) => ({ apiVersion, kind, metadata: { name, ...metadata } });
+  const paused = { labels: { env: name }, annotations: { 'beachhead.dev/paused': 'true' } };
+  const sites = Array.from({ length: 13 }, (_, index) => head(SveltosCluster, { name: `site-${index}`, ...paused }));
+  const services = [{ name: 'web', template: 'v1' }];
+  const spec = { clusterSelector: { matchLabels: { env: name } }, services, rollout: { maxUpdate: 1 } };
+  const chart = { ...head(LocalChart, { name: 'redis' }), spec: { chart: { path: 'oci://registry.example/redis' } } };
+  await hub.apply([...sites, chart, { ...head(MultiClusterService), spec }], name);
+  const tab = await visit({ name });
+  await tab.shows(
+    `${name}/redis Pending chart-operator has not acted`,
+    tab.page.getByRole('region', { name: 'HelmCharts' }),
+  );
+  await tab.attention.getByRole('button', { name: 'Show all' }).click();
+  await tab.shows(`SveltosCluster ${name}/site-12 is paused`, tab.attention);
+  await tab.inspect('long-lists');
+  await tab.page.getByRole('link', { name: 'Rollouts' }).click();
+  await tab.page.getByRole('button', { name: 'Show all 13' }).click();
+  expect(await tab.page.getByRole('link', { name: /\/site-/ }).count()).toBe(13);
+});

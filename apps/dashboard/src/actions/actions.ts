@@ -51,6 +51,7 @@ async function steering(verb: Verb, title: string, { client, view, signal }: Sce
     preview: {
       question: `${verb.replace(/^./, (first) => first.toUpperCase())} ${title}?`,
       effect: EFFECTS[verb],
+      caveat: namespace === undefined && view.scope !== undefined ? beyond(view.scope) : undefined,
       touches: touchesOf(verb, steerable, view),
       command: `beachhead ${verb} ${object}${namespace ? ` -n ${namespace}` : ''}`,
       refusal: allowed ? untimely : mayNot(title),
@@ -87,6 +88,10 @@ async function approval(chart: string, { client, view, signal }: Scene): Promise
       return `Approved ${counted(approved, 'removal')}.${lapsed}`;
     },
   };
+}
+
+function beyond(scope: string): string {
+  return `It also touches any clusters that it has outside namespace ${scope}, which this dashboard does not show.`;
 }
 
 function mayNot(what: string): string {

@@ -5,7 +5,7 @@ import type { Attention } from '../protocol.ts';
 import type { FleetView } from './fleet-view.ts';
 import { markOf } from './rows.ts';
 
-type Known = Pick<FleetView, 'report' | 'rollouts' | 'steerables' | 'held'>;
+type Known = Pick<FleetView, 'scope' | 'report' | 'rollouts' | 'steerables' | 'held'>;
 /** What is true of one cluster. Those of one `id` are told once. */
 type Sign = Omit<Attention, 'clusters' | 'count'> & { cluster: string };
 
@@ -85,9 +85,11 @@ function removalsIn({ held }: Known): Attention[] {
 }
 
 /** A pause is easily forgotten, and holds back every fix. */
-function pausesIn({ steerables }: Known): Attention[] {
+function pausesIn({ steerables, report, scope }: Known): Attention[] {
+  const isShown = (title: string): boolean =>
+    report.clusters.some(({ services }) => services.some(({ declaredBy }) => declaredBy === title));
   return [...steerables.values()]
-    .filter(({ paused }) => paused)
+    .filter(({ paused, namespace, title }) => paused && (!scope || namespace !== undefined || isShown(title)))
     .map(({ title }) => ({
       id: `paused ${title}`,
       kind: 'Paused',

@@ -2,7 +2,7 @@ import { keyOf, type KubeClient } from '@beachhead/core';
 import { clusterReportOf, diagnose, withAgent, type RolloutReport } from '@beachhead/fleet';
 import type { ClusterDetails, RolloutDetails, RolloutSummary } from '../protocol.ts';
 import { clusterIn, labelsOf, NotThere, type FleetView } from './fleet-view.ts';
-import { markOf, worstFirst } from './rows.ts';
+import { clusterMarkOf, markOf, worstFirst } from './rows.ts';
 
 /** One cluster, with the `why` chain of each of its services, worst first. */
 export async function clusterDetails(
@@ -12,13 +12,14 @@ export async function clusterDetails(
 ): Promise<ClusterDetails> {
   const { snapshot, steerables, rollouts } = view;
   const cluster = clusterIn(view, key);
-  const { state, kubernetesVersion, pullMode, lastSeen, pause, trouble, services } = clusterReportOf(cluster);
+  const report = clusterReportOf(cluster);
+  const { kubernetesVersion, pullMode, lastSeen, pause, trouble, services } = report;
   // With the hub lost, the chain still shows what was last seen, and its links to the agent as unread.
   const evidence =
     cluster.pulling && (await withAgent(client, snapshot, cluster.pulling, signal).catch(() => undefined));
   const diagnoses = diagnose(evidence ?? snapshot, cluster).services;
   return {
-    ...{ cluster: keyOf(cluster), mark: state, labels: labelsOf(view, cluster) },
+    ...{ cluster: keyOf(cluster), mark: clusterMarkOf(report), labels: labelsOf(view, cluster) },
     ...{ kubernetesVersion, pullMode, lastSeen, pause, trouble },
     steerable: steerables.get(cluster.title ?? ''),
     services: services

@@ -6,6 +6,8 @@ import type { FleetCluster, FleetReport, Held, RolloutReport, Snapshot, Steerabl
 /** Everything that the dashboard knows of the hub at one moment. */
 export interface FleetView {
   snapshot: Snapshot;
+  /** The one namespace that is shown, if not all are. */
+  scope: string | undefined;
   report: FleetReport;
   /** By `NAMESPACE/NAME`. */
   clusters: ReadonlyMap<string, FleetCluster>;
@@ -23,6 +25,7 @@ export function viewOf(snapshot: Snapshot, scope: string | undefined): FleetView
   const reports = clusters.map(clusterReportOf);
   return {
     snapshot,
+    scope,
     report: {
       clusters: reports,
       charts: localChartsOf(snapshot).map(chartReportOf),

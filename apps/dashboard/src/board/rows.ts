@@ -5,7 +5,7 @@ import { MARKS, type Cell, type Mark, type Row } from '../protocol.ts';
 export function rowOf(cluster: ClusterReport, labels: Record<string, string> = {}): Row {
   return {
     key: keyOf(cluster),
-    mark: cluster.state,
+    mark: clusterMarkOf(cluster),
     labels,
     pullMode: cluster.pullMode,
     paused: cluster.pause === undefined ? undefined : true,
@@ -14,6 +14,11 @@ export function rowOf(cluster: ClusterReport, labels: Record<string, string> = {
       return worst ? [[name, worst]] : [];
     }),
   };
+}
+
+/** What waits on a paused cluster waits for the pause. */
+export function clusterMarkOf({ state, pause }: ClusterReport): Mark {
+  return pause !== undefined && (state === 'Pending' || state === 'Held') ? 'Paused' : state;
 }
 
 export function markOf({ state, overridden, health, reason }: ServiceReport): Mark {

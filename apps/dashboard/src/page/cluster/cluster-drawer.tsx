@@ -150,7 +150,7 @@ function Summary({ mark, namespace, version, revision, declaredBy, steerable, ha
             Its rollout
           </Anchor>
         )}
-        {steerable && mark !== 'Ready' && <ActionButton request={{ verb: 'retry', title: steerable.title }} />}
+        {steerable && (mark === 'Failed' || reason === 'RolledBack') && <ActionButton request={{ verb: 'retry', title: steerable.title }} />}
         {steerable && <PauseButton of={steerable} />}
       </Group>
     </Paper>

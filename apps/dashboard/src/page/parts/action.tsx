@@ -77,7 +77,7 @@ export function Confirmation({ request, onClose }: { request: ActionRequest; onC
   );
 }
 
-function Touches({ effect, touches, command, refusal }: Preview): JSX.Element {
+function Touches({ effect, touches, caveat, command, refusal }: Preview): JSX.Element {
   const clusters = new Set(touches.map(({ cluster }) => cluster)).size;
   return (
     <>
@@ -100,6 +100,7 @@ function Touches({ effect, touches, command, refusal }: Preview): JSX.Element {
           </Table>
         </div>
       )}
+      {caveat && <Warning>{caveat}</Warning>}
       <Code block>{command}</Code>
     </>
   );
