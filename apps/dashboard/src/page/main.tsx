@@ -3,6 +3,7 @@ import '@mantine/core/styles.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './app.tsx';
 import './page.css';
+import { Boundary } from './parts/notice.tsx';
 import { takeToken } from './state/api.ts';
 import { followFleet } from './state/fleet.ts';
 
@@ -19,6 +20,6 @@ takeToken();
 void followFleet();
 createRoot(document.getElementById('page') ?? document.body).render(
   <MantineProvider theme={theme} defaultColorScheme="auto">
-    <App />
+    <Boundary><App /></Boundary>
   </MantineProvider>,
 );

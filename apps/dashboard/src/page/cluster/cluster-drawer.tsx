@@ -133,7 +133,7 @@ function Service({ details, name }: { details: ClusterDetails; name: string }): 
   );
 }
 
-function Summary({ mark, namespace, version, revision, declaredBy, steerable, hasRollout }: ServiceDetails): JSX.Element {
+function Summary({ mark, reason, namespace, version, revision, declaredBy, steerable, hasRollout }: ServiceDetails): JSX.Element {
   const facts = [version ? `Runs ${version}` : 'Not installed', revision && `revision ${revision}`, `namespace ${namespace}`];
   return (
     <Paper withBorder p="sm">

@@ -1,6 +1,6 @@
 import { Alert, Center, Code, Loader, Stack, Text, Title } from '@mantine/core';
 import { TriangleAlert, type LucideIcon } from 'lucide-react';
-import type { JSX, ReactNode } from 'react';
+import { Component, type JSX, type ReactNode } from 'react';
 import type { Reading } from '../state/api.ts';
 
 interface NoticeProps {
@@ -40,4 +40,22 @@ export function Loaded<T>({ of, children }: { of: Reading<T>; children: (data: T
       <Loader size="sm" role="status" aria-label="Reading" />
     </Center>
   );
+}
+
+/** React would leave a blank page, which on a wall looks like nothing to report. */
+export class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
+  override state: { error?: Error } = {};
+
+  static getDerivedStateFromError(error: Error): { error: Error } {
+    return { error };
+  }
+
+  override render(): ReactNode {
+    if (!this.state.error) return this.props.children;
+    return (
+      <Notice icon={TriangleAlert} title="The page has failed" command="beachhead status -A">
+        {this.state.error.message}. Reload it, or ask the command.
+      </Notice>
+    );
+  }
 }
