@@ -1,4 +1,12 @@
-import { ActionIcon, Container, Group, Stack, Text, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
+import {
+  ActionIcon,
+  Container,
+  Group,
+  Stack,
+  Text,
+  useComputedColorScheme,
+  useMantineColorScheme,
+} from '@mantine/core';
 import { useDocumentTitle, useFavicon, useFocusReturn } from '@mantine/hooks';
 import { Anchor, CircleDashed, KeyRound, Lock, Moon, Radio, Sun, Unplug } from 'lucide-react';
 import { useState, type JSX } from 'react';
@@ -60,7 +68,10 @@ function Header(fleet: Fleet): JSX.Element {
         <a {...linkTo({ ...CLOSED, view: undefined, rollout: undefined })} aria-current={view !== 'rollouts' && 'page'}>
           Fleet
         </a>
-        <a {...linkTo({ ...CLOSED, view: 'rollouts', rollout: undefined })} aria-current={view === 'rollouts' && 'page'}>
+        <a
+          {...linkTo({ ...CLOSED, view: 'rollouts', rollout: undefined })}
+          aria-current={view === 'rollouts' && 'page'}
+        >
           Rollouts {underWay > 0 && <span className="count">{underWay}</span>}
         </a>
       </nav>

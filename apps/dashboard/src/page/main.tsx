@@ -20,6 +20,8 @@ takeToken();
 void followFleet();
 createRoot(document.getElementById('page') ?? document.body).render(
   <MantineProvider theme={theme} defaultColorScheme="auto">
-    <Boundary><App /></Boundary>
+    <Boundary>
+      <App />
+    </Boundary>
   </MantineProvider>,
 );

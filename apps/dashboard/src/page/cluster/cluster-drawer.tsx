@@ -43,7 +43,11 @@ function Content({ cluster, service }: { cluster: string; service?: string }): J
 
 function Cluster(details: ClusterDetails): JSX.Element {
   const { cluster, mark, kubernetesVersion, pullMode, lastSeen, trouble, pause, labels, steerable, services } = details;
-  const facts = [pullMode ? 'Pull mode' : 'Push mode', kubernetesVersion && `Kubernetes ${kubernetesVersion}`, lastSeen && `last seen ${timeOf(lastSeen)}`];
+  const facts = [
+    pullMode ? 'Pull mode' : 'Push mode',
+    kubernetesVersion && `Kubernetes ${kubernetesVersion}`,
+    lastSeen && `last seen ${timeOf(lastSeen)}`,
+  ];
   return (
     <Stack>
       <Group>
@@ -64,7 +68,8 @@ function Cluster(details: ClusterDetails): JSX.Element {
       {pause && pause !== trouble?.message && <Warning title="Paused">{pause}</Warning>}
       <Sections
         sections={{
-          'Add-ons': services.length > 0 ? <AddOns {...details} /> : <Text c="dimmed">Nothing asks for an add-on here.</Text>,
+          'Add-ons':
+            services.length > 0 ? <AddOns {...details} /> : <Text c="dimmed">Nothing asks for an add-on here.</Text>,
           History: <History cluster={cluster} edition={services.map(editionOf).join()} />,
         }}
       />
@@ -126,15 +131,33 @@ function Service({ details, name }: { details: ClusterDetails; name: string }): 
         sections={
           namesakes.length === 0
             ? { History: history }
-            : { Why: each((one) => <Why {...one} />), Health: each((one) => <Health {...one} />), Values: values, History: history }
+            : {
+                Why: each((one) => <Why {...one} />),
+                Health: each((one) => <Health {...one} />),
+                Values: values,
+                History: history,
+              }
         }
       />
     </Stack>
   );
 }
 
-function Summary({ mark, reason, namespace, version, revision, declaredBy, steerable, hasRollout }: ServiceDetails): JSX.Element {
-  const facts = [version ? `Runs ${version}` : 'Not installed', revision && `revision ${revision}`, `namespace ${namespace}`];
+function Summary({
+  mark,
+  reason,
+  namespace,
+  version,
+  revision,
+  declaredBy,
+  steerable,
+  hasRollout,
+}: ServiceDetails): JSX.Element {
+  const facts = [
+    version ? `Runs ${version}` : 'Not installed',
+    revision && `revision ${revision}`,
+    `namespace ${namespace}`,
+  ];
   return (
     <Paper withBorder p="sm">
       <Group gap="sm">
@@ -150,7 +173,9 @@ function Summary({ mark, reason, namespace, version, revision, declaredBy, steer
             Its rollout
           </Anchor>
         )}
-        {steerable && (mark === 'Failed' || reason === 'RolledBack') && <ActionButton request={{ verb: 'retry', title: steerable.title }} />}
+        {steerable && (mark === 'Failed' || reason === 'RolledBack') && (
+          <ActionButton request={{ verb: 'retry', title: steerable.title }} />
+        )}
         {steerable && <PauseButton of={steerable} />}
       </Group>
     </Paper>

@@ -34,7 +34,18 @@ export function History({ edition, ...query }: { cluster: string; service?: stri
   );
 }
 
-function Entry({ time, release, from, to, attempted, why, result, message, count, declaredBy }: HistoryItem): JSX.Element {
+function Entry({
+  time,
+  release,
+  from,
+  to,
+  attempted,
+  why,
+  result,
+  message,
+  count,
+  declaredBy,
+}: HistoryItem): JSX.Element {
   const stateOf = (side: HistoryItem['from']): string | undefined =>
     side && [side.version, side.revision && `(revision ${side.revision})`].filter(Boolean).join(' ');
   const change = [...new Set([stateOf(from), attempted ?? stateOf(to)])].filter(Boolean).join(' → ');

@@ -27,7 +27,14 @@ function Layers({ release, layers, values, warnings }: EffectiveValues): JSX.Ele
       <Text size="sm" c="dimmed">
         What the hub asks of release {release} now. The chart's defaults come last.
       </Text>
-      <TextInput type="search" size="xs" aria-label="Find a value" placeholder="Find a value" value={search} onChange={({ target }) => setSearch(target.value)} />
+      <TextInput
+        type="search"
+        size="xs"
+        aria-label="Find a value"
+        placeholder="Find a value"
+        value={search}
+        onChange={({ target }) => setSearch(target.value)}
+      />
       <Table fz="sm" layout="fixed">
         <Table.Thead>
           <Table.Tr>

@@ -35,12 +35,18 @@ export function Why({ diagnosis, message }: ServiceDetails): JSX.Element {
 
 export function Health({ health, healthMessage, version }: ServiceDetails): JSX.Element {
   if (!health) {
-    return <Text size="sm">{version ? 'Its health is not being watched at present.' : 'Nothing runs yet, so there is no health to tell.'}</Text>;
+    return (
+      <Text size="sm">
+        {version ? 'Its health is not being watched at present.' : 'Nothing runs yet, so there is no health to tell.'}
+      </Text>
+    );
   }
   return (
     <Stack gap="xs" align="flex-start">
       <Status state={health} />
-      <Text size="sm">{healthMessage ?? (health === 'Healthy' && 'Its workloads are ready, and its checks pass.')}</Text>
+      <Text size="sm">
+        {healthMessage ?? (health === 'Healthy' && 'Its workloads are ready, and its checks pass.')}
+      </Text>
     </Stack>
   );
 }

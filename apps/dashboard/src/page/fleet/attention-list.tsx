@@ -47,7 +47,13 @@ function Item({ kind, title, message, clusters, count, place, action }: Attentio
       </div>
       <Group gap="xs" wrap="nowrap" ml="auto">
         {place && (
-          <Button component="a" size="xs" variant="default" aria-label={`${word}: ${title}`} {...linkTo(addressOf(place))}>
+          <Button
+            component="a"
+            size="xs"
+            variant="default"
+            aria-label={`${word}: ${title}`}
+            {...linkTo(addressOf(place))}
+          >
             {word}
           </Button>
         )}

@@ -50,7 +50,8 @@ export function FleetScreen({ overview, rows }: { overview: Overview; rows: read
 function verdictOn({ attention, warnings, charts }: Overview, rows: readonly Row[]): string {
   const open = attention.filter(({ kind }) => kind !== 'Paused').length;
   if (open > 0) return `${counted(open, 'thing')} ${open === 1 ? 'needs' : 'need'} a person`;
-  if (warnings.length > 0) return `No cluster is broken, but there ${warnings.length === 1 ? 'is a warning' : 'are warnings'}`;
+  if (warnings.length > 0)
+    return `No cluster is broken, but there ${warnings.length === 1 ? 'is a warning' : 'are warnings'}`;
   const atRest = rows.every((row) => totalOf(row) === 'ready') && charts.every(({ state }) => state === 'Ready');
   return atRest ? 'Everything runs as declared' : 'Nothing is broken';
 }
@@ -64,9 +65,15 @@ function Totals({ rows }: { rows: readonly Row[] }): JSX.Element {
         const count = totals.filter((one) => one === total).length;
         const { tone, Icon } = lookOf(looksLike);
         return (
-          <button key={total} data-tone={count > 0 ? tone : 'quiet'} aria-pressed={state === total} onClick={() => go({ state: state === total ? undefined : total })}>
+          <button
+            key={total}
+            data-tone={count > 0 ? tone : 'quiet'}
+            aria-pressed={state === total}
+            onClick={() => go({ state: state === total ? undefined : total })}
+          >
             <Icon size={22} aria-hidden />
-            <strong>{count.toLocaleString('en')}</strong> <span>{`${count === 1 ? 'cluster' : 'clusters'} ${word}`}</span>
+            <strong>{count.toLocaleString('en')}</strong>{' '}
+            <span>{`${count === 1 ? 'cluster' : 'clusters'} ${word}`}</span>
           </button>
         );
       })}
@@ -76,7 +83,10 @@ function Totals({ rows }: { rows: readonly Row[] }): JSX.Element {
 
 function Clusters({ all }: { all: readonly Row[] }): JSX.Element {
   const { q, state, addon, namespace } = useAddress();
-  const { rows, addOns } = useMemo(() => filtered(all, { q, state, addon, namespace }), [all, q, state, addon, namespace]);
+  const { rows, addOns } = useMemo(
+    () => filtered(all, { q, state, addon, namespace }),
+    [all, q, state, addon, namespace],
+  );
   const everyAddOn = useMemo(() => [...new Set(all.flatMap(({ cells }) => cells.map(([name]) => name)))].sort(), [all]);
   const namespaces = useMemo(() => [...new Set(all.map(({ key }) => key.split('/')[0] ?? ''))], [all]);
   const search = useRef<HTMLInputElement>(null);

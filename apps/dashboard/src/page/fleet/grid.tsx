@@ -1,5 +1,14 @@
 import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual';
-import { memo, useLayoutEffect, useRef, useState, type CSSProperties, type JSX, type KeyboardEvent, type MouseEvent } from 'react';
+import {
+  memo,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type CSSProperties,
+  type JSX,
+  type KeyboardEvent,
+  type MouseEvent,
+} from 'react';
 import type { Cell, Row } from '../../protocol.ts';
 import { lookOf, Status } from '../parts/marks.tsx';
 import { addressOf, go } from '../state/address.ts';
@@ -24,7 +33,10 @@ const PAGE = 10;
 export function Grid({ rows, addOns, withNamespaces }: GridProps): JSX.Element {
   const scroller = useRef<HTMLDivElement>(null);
   const [cursor, setCursor] = useState<Cursor>({ column: 0 });
-  const at = Math.max(rows.findIndex(({ key }) => key === cursor.key), 0);
+  const at = Math.max(
+    rows.findIndex(({ key }) => key === cursor.key),
+    0,
+  );
   const column = Math.min(cursor.column, addOns.length);
   const virtual = useVirtualizer({
     count: rows.length,
@@ -66,7 +78,10 @@ export function Grid({ rows, addOns, withNamespaces }: GridProps): JSX.Element {
     event.preventDefault();
     if (!move) return open(rows[at], column);
     moved.current = true;
-    setCursor({ key: rows[within(at + move[0], rows.length - 1)]?.key, column: within(column + move[1], addOns.length) });
+    setCursor({
+      key: rows[within(at + move[0], rows.length - 1)]?.key,
+      column: within(column + move[1], addOns.length),
+    });
   }
 
   function onClick({ target }: MouseEvent): void {
@@ -100,7 +115,9 @@ export function Grid({ rows, addOns, withNamespaces }: GridProps): JSX.Element {
         {virtual.getVirtualItems().map(({ index }) => {
           const row = rows[index];
           const focus = index === at ? column : undefined;
-          return row && <GridRow key={row.key} {...{ row, index, focus, withNamespaces }} addOns={JSON.stringify(addOns)} />;
+          return (
+            row && <GridRow key={row.key} {...{ row, index, focus, withNamespaces }} addOns={JSON.stringify(addOns)} />
+          );
         })}
       </div>
     </div>
@@ -133,7 +150,14 @@ const GridRow = memo(function GridRow({ row, index, addOns, focus, withNamespace
         const cell = cells.get(addOn);
         const label = `${addOn} on ${row.key}: ${cell ? wordsFor(cell) : 'not asked for'}`;
         return (
-          <div key={addOn} role="gridcell" aria-label={label} title={label} data-tone={cell && lookOf(cell.mark).tone} {...place(column + 1)}>
+          <div
+            key={addOn}
+            role="gridcell"
+            aria-label={label}
+            title={label}
+            data-tone={cell && lookOf(cell.mark).tone}
+            {...place(column + 1)}
+          >
             {cell && <CellContent {...cell} />}
           </div>
         );

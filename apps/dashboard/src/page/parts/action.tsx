@@ -19,12 +19,22 @@ const WORDS: Record<ActionRequest['verb'], string> = {
   approve: 'Approve',
 };
 
-export function ActionButton({ request, label, ...look }: { request: ActionRequest; label?: string } & ButtonProps): JSX.Element {
+export function ActionButton({
+  request,
+  label,
+  ...look
+}: { request: ActionRequest; label?: string } & ButtonProps): JSX.Element {
   const ask = useContext(AskContext);
   const word = label ?? WORDS[request.verb];
   const name = `${word}: ${'chart' in request ? `removals of ${request.chart}` : request.title}`;
   return (
-    <Button size="xs" variant={request.verb === 'promote' ? 'filled' : 'default'} aria-label={name} onClick={() => ask(request)} {...look}>
+    <Button
+      size="xs"
+      variant={request.verb === 'promote' ? 'filled' : 'default'}
+      aria-label={name}
+      onClick={() => ask(request)}
+      {...look}
+    >
       {word}…
     </Button>
   );
@@ -58,16 +68,38 @@ export function Confirmation({ request, onClose }: { request: ActionRequest; onC
 
   const { data } = preview;
   return (
-    <Modal opened onClose={onClose} size="lg" zIndex={300} title={data?.question ?? WORDS[request.verb]} closeButtonProps={{ 'aria-label': 'Dismiss' }}>
+    <Modal
+      opened
+      onClose={onClose}
+      size="lg"
+      zIndex={300}
+      title={data?.question ?? WORDS[request.verb]}
+      closeButtonProps={{ 'aria-label': 'Dismiss' }}
+    >
       <Stack>
         {outcome.error && <Warning>{outcome.error}</Warning>}
-        {outcome.done ? <Text role="status">{outcome.done}</Text> : <Loaded of={preview}>{(one) => <Touches {...one} />}</Loaded>}
+        {outcome.done ? (
+          <Text role="status">{outcome.done}</Text>
+        ) : (
+          <Loaded of={preview}>{(one) => <Touches {...one} />}</Loaded>
+        )}
         <Group justify="flex-end">
-          <Button key={outcome.done} variant="default" onClick={onClose} data-autofocus autoFocus={Boolean(outcome.done)}>
+          <Button
+            key={outcome.done}
+            variant="default"
+            onClick={onClose}
+            data-autofocus
+            autoFocus={Boolean(outcome.done)}
+          >
             {outcome.done ? 'Done' : 'Cancel'}
           </Button>
           {data && !outcome.done && (
-            <Button color={request.verb === 'approve' ? 'red.9' : undefined} disabled={data.refusal !== undefined} loading={outcome.busy} onClick={() => void confirm(data)}>
+            <Button
+              color={request.verb === 'approve' ? 'red.9' : undefined}
+              disabled={data.refusal !== undefined}
+              loading={outcome.busy}
+              onClick={() => void confirm(data)}
+            >
               {request.verb === 'approve' ? 'Uninstall' : WORDS[request.verb]}
             </Button>
           )}

@@ -22,7 +22,8 @@ export function RolloutsScreen({ rollouts }: Overview): JSX.Element {
   if (chosen === undefined) {
     return (
       <Notice icon={Milestone} title="No rollouts">
-        Without a policy, an edit reaches every cluster at once. Give a MultiClusterService a spec.rollout to have it go in stages.
+        Without a policy, an edit reaches every cluster at once. Give a MultiClusterService a spec.rollout to have it go
+        in stages.
       </Notice>
     );
   }
@@ -59,7 +60,9 @@ function Rollout({ title }: { title: string }): JSX.Element {
               {rollout.paused && <Status state="Paused" />}
               {steerable && (
                 <Group gap="xs" ml="auto">
-                  {['Halted', 'RolledBack'].includes(rollout.phase) && <ActionButton request={{ verb: 'retry', title }} />}
+                  {['Halted', 'RolledBack'].includes(rollout.phase) && (
+                    <ActionButton request={{ verb: 'retry', title }} />
+                  )}
                   <PauseButton of={steerable} />
                   {rollout.phase === 'AwaitingApproval' && <ActionButton request={{ verb: 'promote', title }} />}
                 </Group>
@@ -78,12 +81,24 @@ function Rollout({ title }: { title: string }): JSX.Element {
   );
 }
 
-function Stage({ number, stage, rollout }: { number: number; stage: StageReport; rollout: RolloutSummary }): JSX.Element {
+function Stage({
+  number,
+  stage,
+  rollout,
+}: {
+  number: number;
+  stage: StageReport;
+  rollout: RolloutSummary;
+}): JSX.Element {
   const { name, state, soak, approval, clusters } = stage;
   const [all, setAll] = useState(false);
   const done = clusters.filter((one) => one.state === 'Done').length;
   const ordered = clusters.toSorted((a, b) => URGENCY.indexOf(a.state) - URGENCY.indexOf(b.state));
-  const facts = [`${done} of ${counted(clusters.length, 'cluster')} done`, approval && 'needs approval', soak > 0 && `soaks for ${durationOf(soak)}`];
+  const facts = [
+    `${done} of ${counted(clusters.length, 'cluster')} done`,
+    approval && 'needs approval',
+    soak > 0 && `soaks for ${durationOf(soak)}`,
+  ];
   return (
     <Paper withBorder component="li" p="md" aria-label={`Stage ${name}`} aria-current={state === 'Current' && 'step'}>
       <Group justify="space-between" gap="xs">
@@ -93,7 +108,11 @@ function Stage({ number, stage, rollout }: { number: number; stage: StageReport;
       <Text size="xs" c="dimmed" mt={4} mb="xs">
         {facts.filter(Boolean).join(' · ')}
       </Text>
-      <Progress aria-label={`Clusters of ${name} that are done`} size="sm" value={(100 * done) / (clusters.length || 1)} />
+      <Progress
+        aria-label={`Clusters of ${name} that are done`}
+        size="sm"
+        value={(100 * done) / (clusters.length || 1)}
+      />
       {state === 'Current' && rollout.soakEnds && <Countdown ends={rollout.soakEnds} />}
       <ul className="members">
         {(all ? ordered : ordered.slice(0, CLUSTERS_SHOWN)).map(({ cluster, state, message }) => (
