@@ -5,8 +5,9 @@ import type { TestCluster } from '../../harness/index.ts';
 export async function historyOf({ client }: TestCluster, scope: string, service?: string): Promise<string[]> {
   const snapshot = await readHub({ client, scope });
   const [cluster] = chooseSubjects(snapshot, scope, { names: ['dev'] }).clusters;
+  if (!cluster) throw new Error(`namespace ${scope} has no cluster "dev"`);
   const { signal } = new AbortController();
-  const { entries } = await readHistory({ client, snapshot, cluster: cluster!, service, signal });
+  const { entries } = await readHistory({ client, snapshot, cluster, service, signal });
   const shown = (one: HistoryItem['from']): string => (one ? `${one.version}#${one.revision}` : '-');
   return entries
     .map(

@@ -4,7 +4,7 @@ import type { LastKnown } from './next-entry.ts';
 export const MOST_ENTRIES = 200;
 export const MOST_OF_A_RELEASE = 25;
 /** For the entries, and as many again for how the releases last stood. */
-export const MOST_BYTES = 64 * 1024;
+export const MOST_BYTES: number = 64 * 1024;
 /** A release keeps this many for as long as another has more. */
 const SHARE_OF_A_RELEASE = 5;
 const LONGEST_MESSAGE = 400;

@@ -46,6 +46,7 @@ export function observationsOf(
     const reports = new Map(previous.releases.map((report) => [releaseKeyOf(report), report]));
     for (const step of plan.steps.filter(({ record }) => record === 'Managing')) {
       const release = releaseKeyOf(step);
+      if (step.action === 'Leave' && observations.has(release)) continue;
       const status = step.action === 'Leave' ? UNCHECKED : driver.statusOf(release);
       // What keeps a release from being planned counts only if a person has to mend it.
       const failure = step.failure?.remedy === 'stall' ? step.failure : status.failure;
