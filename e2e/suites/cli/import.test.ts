@@ -49,7 +49,10 @@ spec:
 const COUNTER = {
   name: 'counter',
   version: '2.0.0+build.1',
-  files: { 'templates/configmap.yaml': configMap('counter', '{a: "{{ .Values.a }}", b: "{{ .Values.b }}"}') },
+  files: {
+    'crds/skipped.yaml': configMap('skipped', '{}'),
+    'templates/configmap.yaml': configMap('counter', '{a: "{{ .Values.a }}", b: "{{ .Values.b }}"}'),
+  },
 };
 
 async function importOn(team, ...args) {
@@ -99,7 +102,7 @@ test.concurrent('what it prints adopts the releases, keeps what was declared, an
   await team.template('web-1-0-0', { chartName: 'app', chartVersion: '1.0.0' });
   await team.declare({ app: { template: 'web-1-0-0', values: { message: null } } });
   await install(team, 'web', WEB, ['--wait'], VALUES);
-  await install(team, 'counter', COUNTER);
+  await install(team, 'counter', COUNTER, ['--skip-crds']);
   await install(team, 'counter', COUNTER, ['--set', 'a=2000000,b=9007199254740993']);
   await team.ready();
   const before = await versionsOn(team);

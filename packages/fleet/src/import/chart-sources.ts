@@ -1,4 +1,4 @@
-import { hashOf, HelmChart, HelmRepository, sameJson, ServiceTemplate, titleOf } from '@beachhead/core';
+import { hashOf, HelmChart, HelmChartProxy, HelmRepository, sameJson, ServiceTemplate, titleOf } from '@beachhead/core';
 import type { Kind, KubeObject } from '@beachhead/core';
 import { defaultChartSpec, type Defaults } from '@beachhead/profiles';
 import type { HubReader } from '@beachhead/releases';
@@ -47,7 +47,10 @@ export function chartSourcesOf(scope: SourceScope, urls: readonly string[], plai
     return { ...sourceOf(objectOf(HelmRepository, { namespace, name }, { spec }), shownUrl(spec.url)), isNew: true };
   };
 
-  const own = within(namespace);
+  // A HelmChartProxy's repository goes when the proxy does.
+  const isLasting = ({ metadata }: HelmRepository): boolean =>
+    !metadata.ownerReferences?.some(({ kind }) => kind === HelmChartProxy.kind);
+  const own = within(namespace).filter(isLasting);
   const system = namespace === defaults.systemNamespace ? [] : within(defaults.systemNamespace);
   const isDefault = ({ metadata }: HelmRepository): boolean => metadata.name === defaults.repository;
   const shared = own.some(isDefault) ? undefined : system.find(isDefault);
