@@ -254,7 +254,7 @@ describe('a plan', () => {
       code: 1,
       stderr: expect.stringMatching(/^warning: <stdin>.*values.message is null.*\n$/),
     });
-    expect(stdout).toContain('301 of kind ConfigMap are created');
+    expect(stdout).toContain('301 ConfigMap objects are created');
     expect(stdout.split('\n').length).toBeLessThan(70);
   });
 

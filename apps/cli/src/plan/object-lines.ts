@@ -51,7 +51,7 @@ function tallyOf(objects: readonly ObjectDiff[]): ObjectEntry[] {
     const heading =
       alike.length === 1
         ? `${kind} ${names[0]} ${one}`
-        : `${alike.length} of kind ${kind} ${many}: ${nameSome(names, WIDTH / 2)}`;
+        : `${alike.length} ${kind} objects ${many}: ${nameSome(names, WIDTH / 2)}`;
     return { heading, diff: [] };
   });
 }
@@ -59,13 +59,14 @@ function tallyOf(objects: readonly ObjectDiff[]): ObjectEntry[] {
 /** A new chart changes the same labels on every object, so those that change alike are shown once, and last. */
 function updatesOf(objects: readonly ObjectDiff[]): ObjectEntry[] {
   const editsOf = ({ diff = [] }: ObjectDiff): string =>
-    [...new Set(diff.filter((line) => /^[+-]/.test(line)).map((line) => line.replace(/^(.)\s*/, '$1')))].join('\n');
+    [...new Set(diff.filter(isEdit).map((line) => line.replace(/^(.)\s*/, '$1')))].join('\n');
   const groups = [...groupBy(objects, editsOf).values()].sort((a, b) => a.length - b.length);
   const entries: ObjectEntry[] = [];
   const unshown: ObjectDiff[] = [];
   let room = MOST_LINES;
   for (const alike of groups) {
-    const { object, diff = [] } = alike[0] as ObjectDiff;
+    const { object, diff: whole = [] } = alike[0] as ObjectDiff;
+    const diff = whole.length > MOST_FOR_ONE ? withLessContext(whole) : whole;
     if (room <= 0) {
       unshown.push(...alike);
       continue;
@@ -80,4 +81,16 @@ function updatesOf(objects: readonly ObjectDiff[]): ObjectEntry[] {
     room -= shown.length;
   }
   return [...entries, ...tallyOf(unshown)];
+}
+
+/** One line before each run of edits, so that what is cut is context before it is an edit. */
+function withLessContext(diff: readonly string[]): string[] {
+  return diff.flatMap((line, index) => {
+    if (isEdit(line)) return line;
+    return isEdit(diff[index + 1]) && !line.startsWith('@') ? ['@@', line] : [];
+  });
+}
+
+function isEdit(line = ''): boolean {
+  return /^[+-]/.test(line);
 }

@@ -45,6 +45,17 @@ test('shows the object that differs before the many that only get a new label', 
   expect(planLines(planOf([group({ objects })]), 'full').filter((line) => line.includes('+  chart'))).toHaveLength(40);
 });
 
+test('cuts the context of a long diff before its edits', () => {
+  const diff = [...times(70, (index) => ` key${index}: same`), '-replicas: 1', '+replicas: 2', ' last: same'];
+  const lines = planLines(planOf([group({ objects: [update('Deployment web', diff)] })]), 'abridged');
+  expect(lines.filter((line) => line.startsWith('    '))).toEqual([
+    '    @@',
+    '     key69: same',
+    '    -replicas: 1',
+    '    +replicas: 2',
+  ]);
+});
+
 const TEXT = '\u001b[2J\u009b\u202e @all <img src=x> [a](b) ``` `\n# @all';
 const loaded = planOf(
   [
