@@ -30,14 +30,6 @@ test.each([
   [[deployment('{priority: 100, provider: {name: ksm-projectsveltos, config: {priority: 7}}}')]],
   [[annotated('rollout', 'maxUpdate: 1'), annotated('services', '{"default/web": {"patches": []}}')]],
   [[fleet('a', 'elsewhere')]],
-  [
-    [
-      object('ClusterDeployment', '{template: a}'),
-      object('ClusterTemplate', '{}'),
-      object('ClusterTemplateChain', '{}'),
-      object('ServiceSet', '{}'),
-    ],
-  ],
 ])('accepts %j', (documents) => {
   expect(errorsIn(documents)).toEqual([]);
 });
@@ -88,3 +80,10 @@ test.each([
 test('finds a cycle among the MultiClusterServices of the files', () => {
   expect(errorsIn([fleet('a', 'b'), fleet('b', 'a')])[0]).toContain('a → b → a');
 });
+
+test.each(['ClusterTemplate', 'ClusterTemplateChain', 'ServiceSet'])(
+  "takes k0rdent's %s for no misspelling",
+  (kind) => {
+    expect(errorsIn([object(kind, '{}')])).toEqual([expect.stringContaining(`Beachhead has no kind ${kind} in`)]);
+  },
+);
