@@ -89,19 +89,17 @@ test.concurrent('follows a rollout through its soak and its approval, and shows 
   await (await tab.cell(`web on ${name}/canary: Ready, runs 2.0.0`)).click();
   await tab.shows(/Every link is sound .*MultiClusterService .*ReleaseOrder .*Agent .*Release/, tab.drawer);
   await page.getByRole('tab', { name: 'Values' }).click();
-  await tab.shows(
-    new RegExp(
-      `database.word masked \\S*\\s*Secret \\S*${name}.* message "hello"|message "hello".* database.word masked`,
-    ),
-    tab.drawer,
-  );
+  await tab.shows(`masked key "values.yaml" of Secret ${name}/${name} message "hello" values`, tab.drawer);
+  await page.getByRole('searchbox', { name: 'Find a value' }).fill('outc');
+  await tab.shows(/Layer outcome "ready" chart defaults$/, tab.drawer);
+  await page.getByRole('searchbox', { name: 'Find a value' }).clear();
   await tab.inspect('values');
   await page.getByRole('tab', { name: 'History' }).click();
   await tab.shows(/1.0.0 \(revision 1\) → 2.0.0 \(revision 2\).*Deployed/, tab.drawer);
   await tab.inspect('history');
 
   const received = await tab.received();
-  expect(received).toContain('database.word');
+  expect(received).toContain('"masked":true');
   const kubeconfigKey = /client-key-data: (\S{60})/.exec(platform.clusters.prod.kubeconfig)?.[1] ?? 'token: ';
   for (const secret of [PASSWORD, btoa(stringData['values.yaml']), kubeconfigKey])
     expect(received).not.toContain(secret);

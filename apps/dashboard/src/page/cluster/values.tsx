@@ -44,8 +44,8 @@ function Layers({ release, layers, values, warnings }: EffectiveValues): JSX.Ele
           </Table.Tr>
         </Table.Thead>
         <Table.Tbody>
-          {found.slice(0, SHOWN).map(({ path, value, layer, masked, uncertain }) => (
-            <Table.Tr key={path}>
+          {found.slice(0, SHOWN).map(({ path, value, layer, masked, uncertain }, index) => (
+            <Table.Tr key={index}>
               <Table.Td ff="monospace" fz="xs">
                 {path}
               </Table.Td>
