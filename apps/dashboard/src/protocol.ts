@@ -19,6 +19,7 @@ export const MARKS: readonly Mark[] = [
   'Removing',
   'DryRun',
   'Paused',
+  'Drifted',
   'Ready',
   'Overridden',
 ];
@@ -32,6 +33,7 @@ export type Mark =
   | 'Removing'
   | 'DryRun'
   | 'Paused'
+  | 'Drifted'
   | 'Ready'
   | 'Overridden';
 

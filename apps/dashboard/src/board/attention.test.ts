@@ -49,6 +49,7 @@ test('needs nobody for progress, a closed window or an override, and puts what i
     { name: 'night', state: 'Held', reason: 'OutsideWindow' },
     { name: 'lost', state: 'Conflict', overridden: true },
     { name: 'sick', state: 'Deployed', health: 'Degraded' },
+    { name: 'edited', state: 'Deployed', drift: 'another controller sets its replicas' },
   ];
   const view = {
     clusters: [cluster('dev', services)],
@@ -59,6 +60,7 @@ test('needs nobody for progress, a closed window or an override, and puts what i
   expect(told(view)).toEqual([
     'Broken|sick is degraded|1|',
     'Broken|HelmChart a/redis has failed|0|',
+    'Decision|edited has drifted|1|',
     'Decision|1 removal of cilium waits for approval|1|approve',
     'Paused|X is paused|0|resume',
   ]);

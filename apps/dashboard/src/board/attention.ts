@@ -61,12 +61,14 @@ function signsOn(report: ClusterReport): Sign[] {
     whole.push({ id: `cluster ${reason}`, kind: 'Broken', title, message, cluster, place: { cluster } });
   }
   const own = services.flatMap((service): Sign[] => {
-    const { name, reason, message, healthMessage } = service;
+    const { name, reason, message, healthMessage, drift } = service;
     const mark = markOf(service);
     const base = { kind: 'Broken', cluster, place: { cluster, service: name } } as const;
     if (mark === 'Degraded') {
       return [{ ...base, id: `degraded ${name}`, title: `${name} is degraded`, message: healthMessage }];
     }
+    if (mark === 'Drifted')
+      return [{ ...base, kind: 'Decision', id: `drifted ${name}`, title: `${name} has drifted`, message: drift }];
     if (mark !== 'Failed' || (whole.length > 0 && isClusterReason(reason))) return [];
     return [{ ...base, id: `failed ${name} ${reason}`, title: `${name} has failed: ${reason ?? 'Failed'}`, message }];
   });

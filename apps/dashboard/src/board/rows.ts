@@ -21,12 +21,12 @@ export function clusterMarkOf({ state, pause }: ClusterReport): Mark {
   return pause !== undefined && (state === 'Pending' || state === 'Held') ? 'Paused' : state;
 }
 
-export function markOf({ state, overridden, health, reason }: ServiceReport): Mark {
+export function markOf({ state, overridden, health, reason, drift }: ServiceReport): Mark {
   if (overridden) return 'Overridden';
   if (state === 'Failed' || state === 'Conflict') return 'Failed';
   if (health === 'Degraded' && state !== 'Unreachable') return 'Degraded';
   if (reason === 'Paused') return 'Paused';
-  return state === 'Deployed' ? 'Ready' : state;
+  return state !== 'Deployed' ? state : drift ? 'Drifted' : 'Ready';
 }
 
 export function worstFirst(a: { mark: Mark }, b: { mark: Mark }): number {

@@ -2,7 +2,15 @@ import { ClusterProfile, stateOf, titleOf, type ClusterSummary } from '@beachhea
 import { apiOf, isGeneratedFrom, OVERRIDDEN, profileNameFor, releaseKeyOf } from '@beachhead/profiles';
 import type { ClusterDeclaration } from '@beachhead/profiles';
 import { declarationStateOf, statusOf, wantedServicesOf } from './declarations.ts';
-import { holdFor, notActedOn, troubleFrom, type Placement, type ServiceReport, type Trouble } from './placement.ts';
+import {
+  driftIn,
+  holdFor,
+  notActedOn,
+  troubleFrom,
+  type Placement,
+  type ServiceReport,
+  type Trouble,
+} from './placement.ts';
 import { profileTitleOf, reportsOf } from './profile-releases.ts';
 import type { Snapshot } from '../hub/snapshot.ts';
 
@@ -44,17 +52,19 @@ export function declaredServices(
       fresh && state && !declaration.metadata.deletionTimestamp
         ? { state: holdFor(reason) ?? state, message, reason }
         : (declarationTroubleOf(declaration) ?? pending(notActedOn('profile-generator', titleOf(declaration))));
+    const report = evidence.reports.releases.find((one) => releaseKeyOf(one) === releaseKeyOf(entry));
     const service = {
       name: releaseName,
       namespace: releaseNamespace,
       declaredBy: titleOf(declaration),
       template,
       version,
-      revision: evidence.reports.releases.find((report) => releaseKeyOf(report) === releaseKeyOf(entry))?.revision,
+      revision: report?.revision,
       ...standing,
       overridden: (standing.reason === OVERRIDDEN && goesOn) || undefined,
       health,
       healthMessage,
+      drift: driftIn(report),
     };
     return { ...evidence, service: { ...service, ...overtaken(service, declaration, snapshot) } };
   });

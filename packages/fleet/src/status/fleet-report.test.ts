@@ -49,3 +49,12 @@ test('lets no status steer the terminal', () => {
 test('refuses the name of a cluster that is not there', () => {
   expect(() => fleetReportOf(soundHub(), 'team', { names: ['prod'] })).toThrow('no cluster "prod" in namespace team');
 });
+
+test.each([[{}], [{ ManagedCluster: 'missing' }]])(
+  'tells drift that is not repaired, and no other warning',
+  (changes) => {
+    const driftOf = (report) => fleetReportOf(soundHub(changes, report), 'team').clusters[0].services[0].drift;
+    expect(driftOf({ drift: 'DriftContested', warning: 'it is edited back' })).toBe('it is edited back');
+    expect(driftOf({ warning: 'a patch matches nothing' })).toBeUndefined();
+  },
+);

@@ -6,6 +6,7 @@ import {
   type AnyProfile,
   type ClusterDeclaration,
   type HealthState,
+  type ReleaseReport,
   type SummaryReports,
 } from '@beachhead/profiles';
 import type { FleetDeclaration } from './fleet-declarations.ts';
@@ -30,6 +31,8 @@ export interface ServiceReport {
   /** How its workloads and checks stand now. */
   health?: HealthState;
   healthMessage?: string;
+  /** Which object stays unlike its manifest, and why. */
+  drift?: string;
 }
 
 /** A service, with the objects that its report was drawn from. */
@@ -68,6 +71,10 @@ export function troubleFrom({ reason, message }: Omit<Trouble, 'state'>): Troubl
 /** Whether nothing more is to happen to a service. */
 export function isSettled({ state, overridden }: ServiceReport): boolean {
   return state === 'Deployed' || overridden === true;
+}
+
+export function driftIn(report: ReleaseReport | undefined): string | undefined {
+  return report?.drift && (report.warning ?? report.drift);
 }
 
 export function holdFor(reason: string | undefined): 'Held' | 'DryRun' | undefined {

@@ -24,7 +24,7 @@ import {
   releaseReportsOf,
   type SummaryReports,
 } from '@beachhead/profiles';
-import { notActedOn, shownStateOf, type Placement, type ServiceReport } from './placement.ts';
+import { driftIn, notActedOn, shownStateOf, type Placement, type ServiceReport } from './placement.ts';
 
 /** The title of the profile that a summary belongs to. */
 export function profileTitleOf(summary: ClusterSummary): string | undefined {
@@ -106,6 +106,7 @@ export function profileReleases(
       overridden: isOverriddenByDesign({ spec }, reason) || undefined,
       health,
       healthMessage,
+      drift: driftIn(report),
     };
     return { service, profileTitle, profile, summary, reports };
   });

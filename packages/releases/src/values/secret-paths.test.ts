@@ -15,3 +15,8 @@ test.each([
 ])('points at %s', (_, secrets, merged, pointers) => {
   expect(secretPathsOf(secrets, merged)).toEqual(pointers);
 });
+
+test("keeps a Secret's list of which a later source has set one item", () => {
+  const secret = { users: [{ name: 'a', word: 'hunter2' }] };
+  expect(secretPathsOf([secret], { users: [{ name: 'b', word: 'hunter2' }] })).toEqual(['/users']);
+});

@@ -20,6 +20,10 @@ export function secretPathsOf(secrets: readonly Values[], merged: Values): strin
 }
 
 function pathsTo(secret: unknown, merged: unknown, path: string[]): string[][] {
+  if (Array.isArray(secret) && Array.isArray(merged) && !sameJson(secret, merged)) {
+    // A `targetPath` may have set one item, and left the others.
+    return secret.some((item, index) => pathsTo(item, merged[index], path).length > 0) ? [path] : [];
+  }
   if (!isRecord(secret)) return secret !== null && sameJson(secret, merged) ? [path] : [];
   if (!isRecord(merged)) return [];
   if (path.length === DEEPEST) return [path];

@@ -2,6 +2,7 @@ import { Paper, Stack, Text } from '@mantine/core';
 import type { JSX } from 'react';
 import type { ServiceDetails } from '../../protocol.ts';
 import { Status, StatusIcon } from '../parts/marks.tsx';
+import { Warning } from '../parts/notice.tsx';
 
 /** Each link from the declaration to the release, after the cause and the fix of the first that is not sound. */
 export function Why({ diagnosis, message }: ServiceDetails): JSX.Element {
@@ -33,7 +34,7 @@ export function Why({ diagnosis, message }: ServiceDetails): JSX.Element {
   );
 }
 
-export function Health({ health, healthMessage, version }: ServiceDetails): JSX.Element {
+export function Health({ health, healthMessage, drift, version }: ServiceDetails): JSX.Element {
   if (!health) {
     return (
       <Text size="sm">
@@ -47,6 +48,7 @@ export function Health({ health, healthMessage, version }: ServiceDetails): JSX.
       <Text size="sm">
         {healthMessage ?? (health === 'Healthy' && 'Its workloads are ready, and its checks pass.')}
       </Text>
+      {drift && <Warning title="It has drifted">{drift}</Warning>}
     </Stack>
   );
 }

@@ -19,6 +19,7 @@ const TOTALS: Record<Mark, Total> = {
   Removing: 'changing',
   DryRun: 'changing',
   Paused: 'paused',
+  Drifted: 'ready',
   Ready: 'ready',
   Overridden: 'ready',
 };

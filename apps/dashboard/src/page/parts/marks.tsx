@@ -1,4 +1,4 @@
-import { Ban, CircleCheck, CircleDashed, CircleHelp, CircleX, Clock, Eye, Hand, HeartCrack } from 'lucide-react';
+import { Ban, CircleCheck, CircleDashed, CircleHelp, CircleX, Clock, Diff, Eye, Hand, HeartCrack } from 'lucide-react';
 import { Layers, Pause, RefreshCw, Trash2, TriangleAlert, Undo2, Unplug, type LucideIcon } from 'lucide-react';
 import type { JSX } from 'react';
 
@@ -15,6 +15,7 @@ const LOOKS: Record<string, [word: string, tone: Tone, icon: LucideIcon]> = {
   Removing: ['Removing', 'busy', Trash2],
   DryRun: ['Dry run', 'quiet', Eye],
   Paused: ['Paused', 'busy', Pause],
+  Drifted: ['Drifted', 'busy', Diff],
   Ready: ['Ready', 'good', CircleCheck],
   Overridden: ['Overridden', 'quiet', Layers],
   Healthy: ['Healthy', 'good', CircleCheck],
