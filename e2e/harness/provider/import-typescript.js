@@ -21,6 +21,8 @@ export async function importTypeScript(url) {
     entryPoints: [fileURLToPath(url)],
     outfile: fileURLToPath(bundle),
     bundle: true,
+    // It reads files that lie beside it.
+    external: ['playwright-core'],
     platform: 'node',
     format: 'esm',
     plugins: [withoutJest],
