@@ -23,7 +23,10 @@ export async function followHub(
   for (; !signal.aborted; await pause(AGAIN, signal)) {
     for (const scope of scopes) {
       try {
-        for await (const { snapshot, trouble } of watchHub({ client, scope }, signal, { sources: true })) {
+        for await (const { snapshot, trouble } of watchHub({ client, scope }, signal, {
+          sources: true,
+          cached: true,
+        })) {
           board.show(stateOf(scope, trouble ? 'Lost' : 'Live', trouble), viewOf(snapshot, scope));
         }
       } catch (error) {

@@ -38,13 +38,16 @@ export async function reflect<T extends KubeObject>(
   let kind: Kind<T> | undefined = wanted;
   let resourceVersion: string | undefined;
   let failures = 0;
+  // Only the first list: a later one from another server's cache could be older than what has been seen.
+  let { cached } = options;
 
   while (!signal.aborted) {
     const began = performance.now();
     try {
       kind ??= await client.locate(wanted, { signal });
       if (kind) {
-        resourceVersion ??= await sink.list(kind, scope);
+        resourceVersion ??= await sink.list(kind, { ...scope, cached });
+        cached = false;
         for await (const event of client.watch(kind, { ...scope, resourceVersion, timeout: options.idleTimeout })) {
           resourceVersion = event.object.metadata.resourceVersion;
           failures = 0;

@@ -17,6 +17,8 @@ export interface ListOptions extends CallOptions {
   metadataOnly?: boolean;
   /** Objects per request [500]. */
   pageSize?: number;
+  /** The server may answer from its cache, which is several times quicker, may lag, and comes in one page. */
+  cached?: boolean;
 }
 
 export interface WriteOptions extends CallOptions {
@@ -93,10 +95,15 @@ export class KubeClient {
   async *pages<T extends KubeObject>(kind: Kind<T>, options: ListOptions = {}): AsyncGenerator<Page<T>> {
     let token: string | undefined;
     do {
+      const query = {
+        limit: options.pageSize ?? 500,
+        continue: token,
+        resourceVersion: options.cached && !token ? '0' : undefined,
+      };
       const { items, metadata } = await this.request<{
         items: T[] | null;
         metadata: { resourceVersion: string; continue?: string };
-      }>(listRequest(kind, options, 'PartialObjectMetadataList', { limit: options.pageSize ?? 500, continue: token }));
+      }>(listRequest(kind, options, 'PartialObjectMetadataList', query));
       token = metadata.continue;
       const whole = (items ?? []).map((item) => typed(kind, withSpec(kind, item)));
       yield { items: whole, resourceVersion: metadata.resourceVersion };

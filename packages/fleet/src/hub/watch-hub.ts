@@ -9,6 +9,11 @@ export interface Sighting {
   trouble?: string;
 }
 
+export interface WatchOptions extends Pick<ReadOptions, 'sources'> {
+  /** The first snapshot comes sooner, but may lack what was written a moment ago. */
+  cached?: boolean;
+}
+
 const REFRESH = 100;
 const HEARTBEAT = 3000;
 /** Longer than an informer waits between two attempts, and than a heartbeat that goes unanswered. */
@@ -21,14 +26,16 @@ const TROUBLE_LASTS = 8000;
 export async function* watchHub(
   hub: HubScope,
   signal: AbortSignal,
-  { sources }: Pick<ReadOptions, 'sources'> = {},
+  { sources, cached }: WatchOptions = {},
 ): AsyncGenerator<Sighting> {
   if (signal.aborted) return;
   const watches = new Watches(hub.client);
   const end = (): void => watches.end();
   signal.addEventListener('abort', end);
   try {
-    const first = await gatherHub(hub, { sources, charts: true }, (kind, namespace) => watches.follow(kind, namespace));
+    const first = await gatherHub(hub, { sources, charts: true }, (kind, namespace) =>
+      watches.follow(kind, namespace, cached),
+    );
     watches.keep(first.listings);
     let told: string | undefined;
     for (; !signal.aborted; await pause(REFRESH, signal)) {
@@ -67,13 +74,13 @@ class Watches {
   }
 
   /** An informer tries for ever, so an error before its first list ends it: the address is wrong, or the kind forbidden. */
-  async follow(kind: Kind, namespace: string | undefined): Promise<Listing> {
+  async follow(kind: Kind, namespace: string | undefined, cached?: boolean): Promise<Listing> {
     const own = new AbortController();
     this.#ended.signal.throwIfAborted();
     this.#ended.signal.addEventListener('abort', () => own.abort());
     let filled = false;
     const onError = (error: unknown): void => (filled ? this.#note(error) : own.abort(error));
-    const informer = new Informer(this.#client, kind, { namespace, onError });
+    const informer = new Informer(this.#client, kind, { namespace, cached, onError });
     informer.onChange(() => (this.changed = true));
     informer.onServed(() => (this.changed = true));
     try {
