@@ -18,8 +18,6 @@ export function table(rows: string[][]): string[] {
   );
 }
 
-export { shellWord } from '@beachhead/fleet';
-
 /** For commander, which quotes an argument that it refuses. A shell's `*` can make one of any file's name. */
 export const INERT_ERRORS: OutputConfiguration = {
   outputError: (text, write) => write(inert(text.split('\n')).join('\n')),

@@ -124,6 +124,7 @@ export { restrictKubeconfig } from './kubeconfig/restrict.ts';
 export { exportKubeconfig, loadKubeconfig } from './kubeconfig/load.ts';
 export { podKubeconfig } from './kubeconfig/pod-kubeconfig.ts';
 export { Informer, type InformerOptions } from './cache/informer.ts';
+export { Store } from './cache/store.ts';
 export { defineIndex, type Index } from './cache/store.ts';
 
 // Writing a controller
@@ -145,7 +146,7 @@ export { refusalOf } from './runtime/refusal.ts';
 export { settle } from './status/settle.ts';
 export { inputDigestOf, retainState, type State, STATE_ANNOTATION, stateOf } from './status/state.ts';
 export { backoffDelay } from './queue/backoff.ts';
-export { pause, whenAborted, withDeadline } from './queue/deadline.ts';
+export { pause, unlessAborted, whenAborted, withDeadline } from './queue/deadline.ts';
 export { WorkQueue } from './queue/work-queue.ts';
 
 // Running an app
@@ -155,6 +156,7 @@ export { LeaderElection } from './app/leader-election.ts';
 export { listen } from './app/listen.ts';
 export { isOverLimit, offThread, type ThreadLimits } from './app/off-thread.ts';
 export { type App, type AppContext, type Election, runApp, type Running } from './app/run-app.ts';
+export { type PublishedSettings, publishedSettingsOn, settingsLeaseOf } from './app/published-settings.ts';
 export { scratchPrefix, sweepScratch } from './app/scratch.ts';
 export { EventRecorder } from './telemetry/events.ts';
 export { createLogger, type Logger } from './telemetry/logger.ts';
@@ -166,4 +168,3 @@ export type { CachedObjects, Sample, StateGauge } from './telemetry/state-gauges
 export { parseDuration } from './values/duration.ts';
 export { groupBy } from './values/group-by.ts';
 export { canonicalJson, exactJson, hashOf, isRecord, parseExactJson, sameJson } from './values/json.ts';
-export * from './exports-a.ts';

@@ -46,5 +46,10 @@ export * from './deprecated.ts';
 
 export type { Verifiers } from './charts/verify-chart.ts';
 export { offlineStallsOf } from './inputs/offline-stalls.ts';
-export * from './exports-c.ts';
-export * from './exports-a.ts';
+
+// What the CLI finds out without changing a cluster
+export { offlineTemplateFaultOf } from './inputs/offline-stalls.ts';
+export { HELM_FUNCTIONS } from './templates/function-names.ts';
+export { renderOffline } from './preview/offline-render.ts';
+export { accessOfEntry } from './charts/repository-chart.ts';
+export { type Adoption, type InstalledRelease, installedReleasesOn, rehearseAdoption } from './preview/adoption.ts';

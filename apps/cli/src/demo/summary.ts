@@ -1,7 +1,8 @@
+import { shellWord } from '@beachhead/fleet';
 import { locateProgram, type LocalApp, type LocalFleet } from '@beachhead/local-fleet';
 import { join } from 'node:path';
 import { BUNDLES } from '../installation.ts';
-import { colors, shellWord, table } from '../terminal.ts';
+import { colors, table } from '../terminal.ts';
 import type { DemoFleet } from './demo-fleet.ts';
 
 const COLUMNS = ['name', 'namespace', 'revision', 'status', 'chart'] as const;

@@ -1,2 +1,0 @@
-export { accessOfEntry } from './charts/repository-chart.ts';
-export { type Adoption, type InstalledRelease, installedReleasesOn, rehearseAdoption } from './preview/adoption.ts';
