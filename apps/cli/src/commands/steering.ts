@@ -39,10 +39,9 @@ export function steeringCommands(): Command[] {
     verb('retry', 'try again at once what has failed or was rolled back', retry)
       .option('--now', 'also go ahead where a maintenance window is closed')
       .addHelpText('after', RETRY_HELP),
-    verb('promote', 'let the stage of a rollout begin that waits for approval', (client, target) => promote(client, target)).addHelpText(
-      'after',
-      PROMOTE_HELP,
-    ),
+    verb('promote', 'let the stage of a rollout begin that waits for approval', (client, target) =>
+      promote(client, target),
+    ).addHelpText('after', PROMOTE_HELP),
   ];
 }
 
