@@ -1,7 +1,6 @@
+import { executablesOn } from '@beachhead/local-fleet';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { accessSync, constants } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium, type Browser } from 'playwright-core';
 import { ROOT } from './root.ts';
@@ -32,19 +31,9 @@ export async function startDashboard(args: string[], program = `${ROOT}dist/beac
 
 /** The Chromium on PATH, or the one that BEACHHEAD_CHROMIUM names. Playwright's own download is never used. */
 export function launchBrowser(): Promise<Browser> {
-  const candidates = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'chromium'));
-  const executablePath = process.env.BEACHHEAD_CHROMIUM ?? candidates.find(isProgram);
+  const executablePath = process.env.BEACHHEAD_CHROMIUM ?? executablesOn(process.env.PATH ?? '', 'chromium')[0];
   if (!executablePath) {
     throw new Error('There is no chromium on PATH. Run "apt-get install chromium", or set BEACHHEAD_CHROMIUM.');
   }
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -2,6 +2,7 @@ import { inert, placeOf, profileTitleOf, type Held } from '@beachhead/fleet';
 import type { Command } from 'commander';
 import { withHubOptions, type HubOptions } from './hub-options.ts';
 import { outputOption, print, type OutputOptions } from './output.ts';
+import { table } from './terminal.ts';
 
 export interface RemovalOptions extends HubOptions, OutputOptions {
   cluster?: string[];
@@ -24,9 +25,7 @@ export function printRemovals(held: readonly Held[], options: OutputOptions): vo
     ['CHART', 'CLUSTER', 'RELEASE', 'PROFILE'],
     ...removals.map(({ chart, cluster, release, profile = '-' }) => [chart, cluster, release, profile]),
   ];
-  const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  const lineOf = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('   ');
-  print(options, { removals }, () => (removals.length > 0 ? rows.map(lineOf) : []));
+  print(options, { removals }, () => (removals.length > 0 ? table(rows) : []));
 }
 
 export function noneHeld(scope: string | undefined): string {

@@ -48,7 +48,6 @@ export interface Row {
   key: string;
   mark: Mark;
   labels: Record<string, string>;
-  pullMode?: true;
   paused?: true;
   /** By the name of the add-on. */
   cells: [addOn: string, cell: Cell][];

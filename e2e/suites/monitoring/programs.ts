@@ -1,14 +1,13 @@
+import { executablesOn } from '@beachhead/local-fleet';
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { ROOT } from '../../harness/index.ts';
 
 export const MONITORING: string = `${ROOT}deploy/monitoring`;
 
 /** The first of these names on PATH. Debian calls Alertmanager by a longer one than its makers do. */
 export function findProgram(...names: string[]): string {
-  const folders = process.env.PATH?.split(delimiter) ?? [];
-  const found = names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+  const [found] = names.flatMap((name) => executablesOn(process.env.PATH ?? '', name));
   if (found) return found;
   throw new Error(
     `${names[0]} is not on PATH. On Debian 12 or later, run "apt-get install prometheus prometheus-alertmanager".`,

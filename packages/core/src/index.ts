@@ -38,7 +38,7 @@ export type {
   ReportedHealth,
   ReportedRelease,
 } from './kinds/beachhead/order-report.ts';
-export { type HistoryEntry, historyNameOf, ReleaseHistory } from './kinds/beachhead/release-history.ts';
+export { type HistoryEntry, ReleaseHistory } from './kinds/beachhead/release-history.ts';
 export { ReleaseOrder } from './kinds/beachhead/release-order.ts';
 export type {
   DeployChecks,
@@ -124,8 +124,7 @@ export { restrictKubeconfig } from './kubeconfig/restrict.ts';
 export { exportKubeconfig, loadKubeconfig } from './kubeconfig/load.ts';
 export { podKubeconfig } from './kubeconfig/pod-kubeconfig.ts';
 export { Informer, type InformerOptions } from './cache/informer.ts';
-export { Store } from './cache/store.ts';
-export { defineIndex, type Index } from './cache/store.ts';
+export { defineIndex, type Index, Store } from './cache/store.ts';
 
 // Writing a controller
 export { defineController, defineKeyController, trigger } from './runtime/controller.ts';
@@ -167,4 +166,4 @@ export type { CachedObjects, Sample, StateGauge } from './telemetry/state-gauges
 // Plain values
 export { parseDuration } from './values/duration.ts';
 export { groupBy } from './values/group-by.ts';
-export { canonicalJson, exactJson, hashOf, isRecord, parseExactJson, sameJson } from './values/json.ts';
+export { canonicalJson, exactJson, hashOf, isRecord, jsonPointerTo, parseExactJson, sameJson } from './values/json.ts';

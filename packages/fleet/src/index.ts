@@ -1,19 +1,12 @@
 // Reading a hub
-export {
-  controllerSettingsOf,
-  DEFAULT_SETTINGS,
-  type ControllerSettings,
-  type FoundSettings,
-  type SettingOverrides,
-} from './hub/controller-settings.ts';
-export { HubRefusal, readHub, readListing, type HubScope } from './hub/read-hub.ts';
+export { DEFAULT_SETTINGS, type ControllerSettings, type SettingOverrides } from './hub/controller-settings.ts';
+export { HubRefusal, readHub, type HubScope } from './hub/read-hub.ts';
 export { Snapshot, placeOf } from './hub/snapshot.ts';
 export { watchHub, type Sighting } from './hub/watch-hub.ts';
 
 // Status
 export { chartReportOf, localChartsOf, type ChartReport } from './status/chart-report.ts';
 export { clustersOf, type FleetCluster } from './status/clusters.ts';
-export { clusterDeclarationsIn, declarationTitleOf, multiClusterServicesIn } from './status/declarations.ts';
 export {
   clusterReportOf,
   fleetReportOf,
@@ -28,8 +21,13 @@ export { type ServiceReport, type ServiceState } from './status/placement.ts';
 export { profileTitleOf } from './status/profile-releases.ts';
 export { rolloutsOf, type RolloutReport, type StageMember, type StageReport } from './status/rollout-report.ts';
 export { serviceVersionsOf, type ServiceVersions, type VersionGroup } from './status/service-versions.ts';
-export { chooseSubjects, type Choice } from './status/subjects.ts';
-export { NothingChosen, parseClusterSelector, spansNamespaces } from './status/subjects.ts';
+export {
+  chooseSubjects,
+  NothingChosen,
+  parseClusterSelector,
+  spansNamespaces,
+  type Choice,
+} from './status/subjects.ts';
 export { verdictOn } from './status/verdict.ts';
 
 // Why
@@ -61,7 +59,7 @@ export { type Scratch, withScratchPool } from './plan/scratch-pool.ts';
 export { importReleases, type ClusterImport, type ImportRequest } from './import/import-releases.ts';
 
 // Steering
-export { approveRemoval, heldIn, heldOnHub, type Held } from './steering/held-removals.ts';
+export { approveRemovals, heldIn, heldOnHub, type Held } from './steering/held-removals.ts';
 export { mayPatch, steerablesOf, type Steerable } from './steering/steerable.ts';
 export { kindWordsFor, targetOf, type Target, type Verb } from './steering/target.ts';
 export { pause, promote, resume, retry } from './steering/verbs.ts';

@@ -13,6 +13,7 @@ export { accountKubeconfig, type PodSettings, podSettingsOf } from './pod.ts';
 // Programs and processes
 export { PROGRAM_NAMES } from './programs/catalog.ts';
 export { locateProgram } from './programs/locate.ts';
+export { executablesOn } from './programs/search-path.ts';
 export type { Daemon } from './processes/daemon.ts';
 export { freePort } from './processes/free-port.ts';
 export { helmEnvironment } from './helm.ts';

@@ -239,6 +239,7 @@ export {
   clusterKeyOf,
   clusterNameOf,
   clusterOfSummary,
+  historyNameOf,
   kindOfCluster,
   kindOfProfile,
   profileKeyOf,

@@ -1,4 +1,4 @@
-import { approveRemoval, counted, heldOnHub } from '@beachhead/fleet';
+import { approveRemovals, counted, heldOnHub } from '@beachhead/fleet';
 import { Command } from 'commander';
 import { createInterface } from 'node:readline/promises';
 import { connectToHub } from '../hub-options.ts';
@@ -27,10 +27,8 @@ export function approveCommand(): Command {
       if (!options.yes && process.stdin.isTTY && !(await confirm(`Uninstall ${counted(held.length, 'release')}?`))) {
         throw new Error('nothing was approved.');
       }
-      let approved = 0;
-      for (const removal of held) approved += Number(await approveRemoval(hub.client, removal));
-      const lapsed = approved < held.length ? ` ${held.length - approved} had ceased to be held.` : '';
-      if (!options.output) console.log(`\nApproved ${counted(approved, 'removal')}.${lapsed}`);
+      const said = await approveRemovals(hub.client, held);
+      if (!options.output) console.log(`\n${said}`);
     });
 }
 

@@ -1,6 +1,6 @@
 import { ClusterSummary, hashOf, type KubeClient } from '@beachhead/core';
 import {
-  approveRemoval,
+  approveRemovals,
   counted,
   mayPatch,
   pause,
@@ -81,12 +81,7 @@ async function approval(chart: string, { client, view, signal }: Scene): Promise
       refusal: allowed ? untimely : mayNot('the ClusterSummaries of these clusters'),
       seal: hashOf(held.map(({ summary, ticket }) => [summary.metadata.uid, ticket])),
     },
-    async run() {
-      let approved = 0;
-      for (const removal of held) approved += Number(await approveRemoval(client, removal));
-      const lapsed = approved < held.length ? ` ${held.length - approved} had ceased to be held.` : '';
-      return `Approved ${counted(approved, 'removal')}.${lapsed}`;
-    },
+    run: () => approveRemovals(client, held),
   };
 }
 

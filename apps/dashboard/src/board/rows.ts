@@ -7,7 +7,6 @@ export function rowOf(cluster: ClusterReport, labels: Record<string, string> = {
     key: keyOf(cluster),
     mark: clusterMarkOf(cluster),
     labels,
-    pullMode: cluster.pullMode,
     paused: cluster.pause === undefined ? undefined : true,
     cells: [...groupBy(cluster.services, ({ name }) => name)].flatMap(([name, namesakes]) => {
       const [worst] = namesakes.map(cellOf).sort(worstFirst);

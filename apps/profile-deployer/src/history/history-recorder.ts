@@ -1,6 +1,7 @@
-import { historyNameOf, isApiError, messageOf, ownerReferenceTo, ReleaseHistory } from '@beachhead/core';
+import { isApiError, messageOf, ownerReferenceTo, ReleaseHistory } from '@beachhead/core';
 import type { EventReport, HistoryEntry, KubeClient, Logger, ObjectName } from '@beachhead/core';
 import type { Cluster } from '@beachhead/profiles';
+import { historyNameOf } from '@beachhead/profiles';
 import { storedReleasesOf, withEntries } from './bounds.ts';
 import { nextEntryOf, type LastKnown, type NewEntry } from './next-entry.ts';
 import { isUnderWay, type Observation } from './observations.ts';

@@ -1,4 +1,4 @@
-import { ClusterSummary, Failure, groupBy, inputDigestOf, matchesSelector } from '@beachhead/core';
+import { ClusterSummary, Failure, groupBy, inputDigestOf } from '@beachhead/core';
 import { objectLabelsOf } from '@beachhead/core';
 import type { CachedObjects, Kind, Sample, StateGauge } from '@beachhead/core';
 import {
@@ -10,7 +10,7 @@ import {
   kindOfCluster,
   profileKeyOf,
 } from '@beachhead/profiles';
-import { pauseOf, rolloutPolicyOf, rolloutRecordOf } from '@beachhead/profiles';
+import { pauseOf, rolloutPolicyOf, rolloutRecordOf, stagesOf } from '@beachhead/profiles';
 import type { AnyProfile, RolloutRecord } from '@beachhead/profiles';
 import { kindOfDeclaration } from '../object-keys.ts';
 import { exampleOf, factsOf, type SummaryFacts } from './summary-facts.ts';
@@ -59,15 +59,14 @@ function isPaused(
 ): boolean {
   if (intentOf(profile).failure?.reason === 'Paused') return true;
   const policy = rolloutPolicyOf(profile);
-  if (phase !== 'Blocked' || policy instanceof Failure) return false;
-  const excused = summaries.flatMap(({ cluster: name, reason }) => {
+  if (phase !== 'Blocked' || !policy || policy instanceof Failure) return false;
+  const clusters = summaries.flatMap(({ cluster: name, clusterKey: key, reason }) => {
     const cluster = cache.get(kindOfCluster(name), name);
-    const own = policy?.stages?.find(({ clusterSelector = {} }) =>
-      matchesSelector(clusterSelector, cluster?.metadata.labels),
-    );
-    return cluster && own?.name === stage ? pauseOf(cluster) !== undefined || reason === HELD_BY_SITE : [];
+    if (!cluster) return [];
+    return { key, labels: cluster.metadata.labels, excused: pauseOf(cluster) !== undefined || reason === HELD_BY_SITE };
   });
-  return excused.length > 0 && excused.every(Boolean);
+  const { members = [] } = stagesOf(policy, clusters).find(({ name }) => name === stage) ?? {};
+  return members.length > 0 && members.every(({ excused }) => excused);
 }
 
 /** Why a rollout has stopped, and a cluster on which `beachhead why` shows that. */

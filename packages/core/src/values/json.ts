@@ -46,3 +46,8 @@ export function exactJson(value: unknown): string {
     return stringify(value) ?? 'null';
   }
 }
+
+/** The JSON pointer to what these keys lead to. */
+export function jsonPointerTo(keys: readonly (string | number)[]): string {
+  return keys.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+}

@@ -1,13 +1,6 @@
-import {
-  CapiCluster,
-  historyNameOf,
-  isApiError,
-  keyOf,
-  nameOfKey,
-  ReleaseHistory,
-  SveltosCluster,
-} from '@beachhead/core';
+import { CapiCluster, isApiError, keyOf, nameOfKey, ReleaseHistory, SveltosCluster } from '@beachhead/core';
 import type { HistoryEntry, KubeClient, KubeObject } from '@beachhead/core';
+import { historyNameOf } from '@beachhead/profiles';
 import type { Snapshot } from '../hub/snapshot.ts';
 import type { FleetCluster } from '../status/clusters.ts';
 import { inert } from '../text/inert.ts';

@@ -1,5 +1,5 @@
 import { ChartError, digestOf, readChart } from '@beachhead/charts';
-import { messageOf, type AnyObject } from '@beachhead/core';
+import { jsonPointerTo, messageOf, type AnyObject } from '@beachhead/core';
 import { maskOf, rehearseAdoption, RenderError, secretsIn } from '@beachhead/releases';
 import type { Adoption, ArchiveStore, InstalledRelease } from '@beachhead/releases';
 import type { ChartSource } from './chart-sources.ts';
@@ -100,9 +100,7 @@ async function rehearse(
   let obstacle: Obstacle | undefined;
   for (const [index, whole] of spellingsOf(revision.values, revision.manifest).entries()) {
     const values = splitSecrets(whole, revision.objects);
-    const secretPaths = values.paths.map((keys) =>
-      keys.map((key) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`).join(''),
-    );
+    const secretPaths = values.paths.map(jsonPointerTo);
     const request = { releaseName, releaseNamespace, values: whole, secretPaths, extras, options: {}, digest: '' };
     try {
       const adoption = await rehearseAdoption(

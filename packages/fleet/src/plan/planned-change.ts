@@ -1,5 +1,6 @@
 import { groupBy, hashOf, type Failure } from '@beachhead/core';
 import type { ReleaseChange } from '@beachhead/profiles';
+import { byName } from '../text/name-order.ts';
 import { UNDETERMINED } from './overlay/resolved-templates.ts';
 import type { ObjectDiff } from './diff/object-diff.ts';
 
@@ -66,10 +67,6 @@ export function groupChanges(changes: readonly PlannedChange[]): ChangeGroup[] {
         b.clusters.length - a.clusters.length ||
         byName(`${a.release} ${a.clusters[0]}`, `${b.release} ${b.clusters[0]}`),
     );
-}
-
-export function byName(a: string, b: string): number {
-  return a.localeCompare(b, 'en', { numeric: true });
 }
 
 /** As `kubectl diff` has them: 0 for no change, 1 for some, 2 for trouble. */

@@ -17,9 +17,9 @@ import {
 } from '@beachhead/profiles';
 import { rolloutPolicyOf, stagesOf, targetsCluster, type Cluster, type RemovalBudget } from '@beachhead/profiles';
 import type { ControllerSettings } from '../hub/controller-settings.ts';
+import { byName } from '../text/name-order.ts';
 import type { ClusterChange } from './cluster-changes.ts';
 import type { HubOverlay } from './overlay/hub-overlay.ts';
-import { byName } from './planned-change.ts';
 
 // When the changes of a plan would be made: in which wave, after which window, and on whose approval.
 

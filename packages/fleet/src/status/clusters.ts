@@ -12,6 +12,7 @@ import {
 } from '@beachhead/core';
 import {
   abandonmentOf,
+  clusterOfSummary,
   isGeneratedFrom,
   namedClustersOf,
   outageIn,
@@ -22,6 +23,7 @@ import {
   type ClusterDeclaration,
 } from '@beachhead/profiles';
 import { Memo } from '../hub/memo.ts';
+import { byName } from '../text/name-order.ts';
 import { clusterDeclarationsIn } from './declarations.ts';
 import { declaredServices } from './declared-services.ts';
 import { declaredBy, fleetDeclarationsOf } from './fleet-declarations.ts';
@@ -43,7 +45,6 @@ export interface FleetCluster extends Registration {
 
 /** By the summary or the declaration that they were drawn from. */
 const placed = new Memo<Placement[]>();
-const BY_NAME = new Intl.Collator('en', { numeric: true });
 
 /** The clusters of one namespace, or of all, in the order of their names. */
 export function clustersOf(snapshot: Snapshot, scope: string | undefined): FleetCluster[] {
@@ -65,17 +66,17 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
   );
   const origins = new Map(fleetDeclarationsOf(snapshot).map((origin) => [origin.profileTitle, origin]));
 
-  const summaries = groupBy(snapshot.list(ClusterSummary), (summary) => keyOf(clusterOf(summary)));
+  const summaries = groupBy(snapshot.list(ClusterSummary), (summary) => keyOf(clusterOfSummary(summary)));
   const objects: KubeObject[] = [...allDeclarations, ...snapshot.list(SveltosCluster), ...snapshot.list(CapiCluster)];
   const names = [
     ...objects.map(({ metadata }) => metadata),
-    ...snapshot.list(ClusterSummary).map(clusterOf),
+    ...snapshot.list(ClusterSummary).map(clusterOfSummary),
     ...others.flatMap(namedClustersOf),
   ];
 
   return [...new Map(names.map((name) => [keyOf(name), name]))]
     .filter(([, { namespace }]) => (scope ?? namespace) === namespace)
-    .sort(([a], [b]) => BY_NAME.compare(a, b))
+    .sort(([a], [b]) => byName(a, b))
     .map(([key, { namespace = '', name }]) => {
       const own = summaries.get(key) ?? [];
       const declarations = declared.get(key) ?? [];
@@ -116,10 +117,6 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
         placements,
       };
     });
-}
-
-function clusterOf({ metadata, spec }: ClusterSummary): ObjectName {
-  return { namespace: metadata.namespace, name: spec.clusterName };
 }
 
 function registeredAs(name: ObjectName, snapshot: Snapshot): KubeObject[] {

@@ -4,6 +4,7 @@ import type { EntrySettings, K0rdentMultiClusterService, KubeObject, State } fro
 import { apiOf, clustersSelectedBy, HMC, isDisabledOn, profileNameFor, proxyMetadataFor } from '@beachhead/profiles';
 import {
   hasTerms,
+  isHeldByCaaph,
   releaseKeyOf,
   type FleetDeclaration as MultiClusterService,
   type ReleaseName,
@@ -38,10 +39,8 @@ export interface FleetService extends ReleaseName {
   trouble?: Trouble;
 }
 
-const CAAPH_FINALIZER = 'helmchartproxy.addons.cluster.x-k8s.io';
-
 export function fleetDeclarationsOf(snapshot: Snapshot): FleetDeclaration[] {
-  const proxies = snapshot.list(HelmChartProxy).filter((one) => !one.metadata.finalizers?.includes(CAAPH_FINALIZER));
+  const proxies = snapshot.list(HelmChartProxy).filter((one) => !isHeldByCaaph(one));
   return [
     ...multiClusterServicesIn(snapshot).map((one) =>
       apiOf(one) === HMC ? ofService(one) : ofK0rdentService(one as K0rdentMultiClusterService, snapshot),

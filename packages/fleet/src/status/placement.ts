@@ -1,4 +1,4 @@
-import type { ClusterSummary, ServiceStatus } from '@beachhead/core';
+import { keyOf, type ClusterSummary, type ServiceStatus } from '@beachhead/core';
 import {
   OUTSIDE_WINDOW,
   REMOVAL_HELD,
@@ -66,6 +66,11 @@ const STATES_BY_REASON = new Map<string | undefined, Trouble['state']>([
 
 export function troubleFrom({ reason, message }: Omit<Trouble, 'state'>): Trouble {
   return { state: STATES_BY_REASON.get(reason) ?? 'Failed', reason, message };
+}
+
+/** Whether a user who writes `wanted` means this service: by its release's name, its `NAMESPACE/NAME`, or its template. */
+export function answersTo(service: ServiceReport, wanted: string): boolean {
+  return [service.name, keyOf(service), service.template].includes(wanted);
 }
 
 /** Whether nothing more is to happen to a service. */

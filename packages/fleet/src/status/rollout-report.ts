@@ -1,8 +1,16 @@
-import { CapiCluster, ClusterProfile, Failure, keyOf, Profile, SveltosCluster, titleOf } from '@beachhead/core';
-import { decideRollout, declarationOf, rolloutPolicyOf, stagesOf } from '@beachhead/profiles';
+import { CapiCluster, ClusterProfile, Failure, Profile, SveltosCluster, titleOf } from '@beachhead/core';
+import {
+  clusterKeyOf,
+  clusterNameOf,
+  decideRollout,
+  declarationOf,
+  rolloutPolicyOf,
+  stagesOf,
+} from '@beachhead/profiles';
 import type { AnyProfile, Member, RolloutRecord, RolloutState, RolloutTarget } from '@beachhead/profiles';
 import { Memo } from '../hub/memo.ts';
 import type { Snapshot } from '../hub/snapshot.ts';
+import { byName } from '../text/name-order.ts';
 import type { FleetCluster } from './clusters.ts';
 
 export interface RolloutReport extends RolloutState {
@@ -43,7 +51,7 @@ export function rolloutsOf(snapshot: Snapshot, clusters: readonly FleetCluster[]
       const inputs = own.flatMap(({ cluster, summary }) => [cluster, summary]);
       return reports.of(profile, inputs, () => reportOn(profile, own, now)) ?? [];
     })
-    .sort((a, b) => a.declaration.localeCompare(b.declaration, 'en', { numeric: true }));
+    .sort((a, b) => byName(a.declaration, b.declaration));
 }
 
 function reportOn(profile: AnyProfile, targets: RolloutTarget[], now: number): RolloutReport | undefined {
@@ -86,7 +94,7 @@ function targetsByProfile(snapshot: Snapshot, clusters: readonly FleetCluster[])
   for (const one of clusters) {
     const cluster = snapshot.get(SveltosCluster, one) ?? snapshot.get(CapiCluster, one);
     if (!cluster) continue;
-    const key = `${cluster.kind}/${keyOf(one)}`;
+    const key = clusterKeyOf(clusterNameOf(cluster));
     for (const [title, summary] of new Map(one.placements.map((placed) => [placed.profileTitle, placed.summary]))) {
       if (!targets.has(title)) targets.set(title, []);
       targets.get(title)?.push({ key, cluster, summary });

@@ -7,7 +7,7 @@ import { inert } from '../text/inert.ts';
 import { nameSome } from '../text/phrases.ts';
 import { chartOriginOf, type ChartOrigin } from './chart-origin.ts';
 import { gapsOf } from './fleet-report.ts';
-import type { ServiceReport } from './placement.ts';
+import { answersTo, type ServiceReport } from './placement.ts';
 import { chooseSubjects, NothingChosen, type Choice } from './subjects.ts';
 
 /** Who runs which version of one service. */
@@ -49,7 +49,7 @@ export async function serviceVersionsOf(
   const placements = chooseSubjects(snapshot, scope, choice).clusters.flatMap((cluster) =>
     cluster.placements.map((placement) => ({ cluster, placement, service: placement.service })),
   );
-  const named = placements.filter(({ service }) => [service.name, keyOf(service), service.template].includes(wanted));
+  const named = placements.filter(({ service }) => answersTo(service, wanted));
   if (named.length === 0) {
     const names = [...new Set(placements.map(({ service }) => service.name))].sort();
     const hint =

@@ -2,12 +2,15 @@ import { ClusterSummary, isApiError, keyOf, type KubeClient } from '@beachhead/c
 import {
   APPROVAL_ANNOTATION,
   approvedTicketsOf,
+  clusterOfSummary,
   heldRemovalsIn,
   pendingRemovalsOf,
   type HeldRemoval,
 } from '@beachhead/profiles';
 import type { HubScope } from '../hub/read-hub.ts';
 import { placeOf } from '../hub/snapshot.ts';
+import { byName } from '../text/name-order.ts';
+import { counted } from '../text/phrases.ts';
 
 const ATTEMPTS = 10;
 
@@ -21,10 +24,10 @@ export interface Held extends HeldRemoval {
 export function heldIn(summaries: readonly ClusterSummary[]): Held[] {
   return summaries
     .flatMap((summary) => {
-      const cluster = keyOf({ namespace: summary.metadata.namespace, name: summary.spec.clusterName });
+      const cluster = keyOf(clusterOfSummary(summary));
       return heldRemovalsIn(summary).map((removal) => ({ ...removal, cluster, summary }));
     })
-    .sort((a, b) => `${a.chart} ${a.cluster}`.localeCompare(`${b.chart} ${b.cluster}`, 'en', { numeric: true }));
+    .sort((a, b) => byName(`${a.chart} ${a.cluster}`, `${b.chart} ${b.cluster}`));
 }
 
 /** The held removals that the arguments choose. A name that chooses none is a mistake. */
@@ -50,8 +53,16 @@ export async function heldOnHub(
   );
 }
 
+/** Approves exactly these, each once, and says how many it could. */
+export async function approveRemovals(client: KubeClient, held: readonly Held[]): Promise<string> {
+  let approved = 0;
+  for (const removal of held) approved += Number(await approveRemoval(client, removal));
+  const lapsed = approved < held.length ? ` ${held.length - approved} had ceased to be held.` : '';
+  return `Approved ${counted(approved, 'removal')}.${lapsed}`;
+}
+
 /** False if that very hold has ended since it was listed. */
-export async function approveRemoval(client: KubeClient, { summary: listed, ticket }: Held): Promise<boolean> {
+async function approveRemoval(client: KubeClient, { summary: listed, ticket }: Held): Promise<boolean> {
   for (let attempt = 1; ; attempt++) {
     const summary = await client.get(ClusterSummary, listed.metadata);
     const open = summary ? [...pendingRemovalsOf(summary).values()].map((entry) => entry.ticket) : [];

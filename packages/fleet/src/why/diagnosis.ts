@@ -3,7 +3,7 @@ import { apiOf } from '@beachhead/profiles';
 import type { FleetCluster } from '../status/clusters.ts';
 import { clusterReportOf, gapsOf } from '../status/fleet-report.ts';
 import { inert } from '../text/inert.ts';
-import type { Placement, Trouble } from '../status/placement.ts';
+import { answersTo, type Placement, type Trouble } from '../status/placement.ts';
 import type { Snapshot } from '../hub/snapshot.ts';
 import { chartTrailOf } from './chart-trail.ts';
 import type { Fault, LinkName, Stop } from './fault.ts';
@@ -35,7 +35,7 @@ export interface Diagnosis {
 /** `wanted` is a release's name, its `NAMESPACE/NAME`, or its template. Throws if nothing asks for that. */
 export function placementsNamed(cluster: FleetCluster, wanted: string): Placement[] {
   const { placements } = cluster;
-  const chosen = placements.filter(({ service }) => [service.name, keyOf(service), service.template].includes(wanted));
+  const chosen = placements.filter(({ service }) => answersTo(service, wanted));
   if (chosen.length > 0) return chosen;
   const names = [...new Set(placements.map(({ service }) => service.name))].join(', ');
   const hint = names ? `It has: ${names}.` : 'List it in a ManagedCluster, or check the selector of its profile.';

@@ -1,4 +1,4 @@
-import { type AnyObject, isRecord, sameJson } from '@beachhead/core';
+import { isRecord, jsonPointerTo, sameJson, type AnyObject } from '@beachhead/core';
 import type { Exemption } from '../apply/controlled-fields.ts';
 import { Ownership } from '../live/field-ownership.ts';
 
@@ -145,8 +145,7 @@ export class Comparison {
 }
 
 function below(at: Place, step: string | number, owners: Ownership, liveStep = step): Place {
-  const escaped = (text: string | number): string => String(text).replaceAll('~', '~0').replaceAll('/', '~1');
-  return { ...at, owners, pointer: `${at.pointer}/${escaped(step)}`, path: `${at.path}/${escaped(liveStep)}` };
+  return { ...at, owners, pointer: at.pointer + jsonPointerTo([step]), path: at.path + jsonPointerTo([liveStep]) };
 }
 
 // A key that the manifest leaves out has a default.

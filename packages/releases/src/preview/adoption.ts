@@ -1,5 +1,5 @@
 import type { Values } from '@beachhead/charts';
-import { isRecord, parseExactJson, sameJson, Secret, titleOf, type AnyObject } from '@beachhead/core';
+import { isRecord, jsonPointerTo, parseExactJson, sameJson, Secret, titleOf, type AnyObject } from '@beachhead/core';
 import { fieldsUndoneBy, findLive, identityOf, parseManifest, placed, type Access } from '@beachhead/objects';
 import { releaseKeyOf, type ReleaseName } from '@beachhead/profiles';
 import { marked } from '../actions/ownership.ts';
@@ -91,10 +91,7 @@ export async function rehearseAdoption(
   const records = await ReleaseRecords.read(access, request);
   const objectsOf = async ({ manifest = '' }: Payload): Promise<AnyObject[]> =>
     placed(access, await parseManifest(manifest), request.releaseNamespace);
-  const render = (): ReturnType<typeof renderRevision> =>
-    renderRevision(request, chart, { ...access, records }, (crds) =>
-      Promise.all(crds.map(async (crd) => (await findLive(access, crd))?.live ?? crd)),
-    );
+  const render = (): ReturnType<typeof renderRevision> => renderRevision(request, chart, { ...access, records });
 
   const { payload, crds } = await render();
   const objects = await objectsOf(payload);
@@ -150,5 +147,5 @@ function firstDifference(a: unknown, b: unknown): string {
   if (!comparable) return '';
   const [left, right] = [new Map(Object.entries(a)), new Map(Object.entries(b))];
   const key = [...left.keys(), ...right.keys()].find((one) => !sameJson(left.get(one), right.get(one))) ?? '';
-  return `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}${firstDifference(left.get(key), right.get(key))}`;
+  return `${jsonPointerTo([key])}${firstDifference(left.get(key), right.get(key))}`;
 }

@@ -1,6 +1,6 @@
 import type { Values } from '@beachhead/charts';
 import { KubeClient, retry, stall, type AnyObject } from '@beachhead/core';
-import { findLive, isSameKind, kindsDefinedBy, placed, type Access, type KindName } from '@beachhead/objects';
+import { isSameKind, kindsDefinedBy, placed, type Access, type KindName } from '@beachhead/objects';
 import {
   releaseKeyOf,
   type LiveRelease,
@@ -99,9 +99,7 @@ export class ClusterPreview {
     const installing = nextOriginOf(records.history) !== 'upgrade';
     try {
       const context = { ...this.#access, records, kubeVersion: await this.version() };
-      const { payload, unmatched, crds } = await renderRevision(request, chart, context, (crds) =>
-        Promise.all(crds.map(async (crd) => (await findLive(context, crd))?.live ?? crd)),
-      );
+      const { payload, unmatched, crds } = await renderRevision(request, chart, context);
       const objects = await objectsIn(payload.manifest);
       scene?.onUnmatched(unmatched);
       const defined = [...crds, ...objects].flatMap(kindsDefinedBy);

@@ -1,3 +1,4 @@
+import { jsonPointerTo } from '@beachhead/core';
 /** Hides secrets in a text. */
 export type Mask = (text: string) => string;
 
@@ -20,7 +21,7 @@ export function secretsIn(values: unknown, secretPaths: readonly string[] | 'unk
       // In a list of variables, the name says what the value is.
       const named = 'name' in value && typeof value.name === 'string' && SECRET_KEY.test(value.name);
       return Object.entries(value).flatMap(([key, inner]) => {
-        const below = `${pointer}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+        const below = `${pointer}${jsonPointerTo([key])}`;
         return collect(inner, below, secret || SECRET_KEY.test(key) || (named && key === 'value'));
       });
     }

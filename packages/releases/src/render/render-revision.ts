@@ -1,6 +1,6 @@
 import { mergeValues } from '@beachhead/charts';
 import type { AnyObject } from '@beachhead/core';
-import { type Access, isCrd, kindsDefinedBy } from '@beachhead/objects';
+import { findLive, isCrd, kindsDefinedBy, type Access } from '@beachhead/objects';
 import type { ReleaseExtras, ReleaseRequest } from '@beachhead/profiles';
 import { readFile } from 'node:fs/promises';
 import type { ChartArchive, ReleaseValues } from '../charts/release-source.ts';
@@ -45,12 +45,14 @@ type Stored = { payload: Payload; plain: boolean } | undefined;
 /**
  * Renders what the release's next install or upgrade would be, as if the chart's CRDs were in. It writes nothing
  * itself. `settleCrds` is given those of crds/, and returns each as the cluster has it, or would once it was created.
+ * By default it only reads them.
  */
 export async function renderRevision(
   request: RevisionRequest,
   chart: ChartArchive,
   context: RenderContext,
-  settleCrds: (crds: AnyObject[]) => Promise<AnyObject[]>,
+  settleCrds: (crds: AnyObject[]) => Promise<AnyObject[]> = (crds) =>
+    Promise.all(crds.map(async (crd) => (await findLive(context, crd))?.live ?? crd)),
 ): Promise<NextRevision> {
   const { records } = context;
   const current =

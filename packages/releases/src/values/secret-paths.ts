@@ -1,5 +1,5 @@
 import type { Values } from '@beachhead/charts';
-import { isRecord, sameJson } from '@beachhead/core';
+import { isRecord, jsonPointerTo, sameJson } from '@beachhead/core';
 
 /** Characters for the pointers of one release, which travel in an agent's order. */
 const LONGEST_LIST = 1024;
@@ -13,7 +13,7 @@ export function secretPathsOf(secrets: readonly Values[], merged: Values): strin
   const paths = secrets.flatMap((secret) => pathsTo(secret, merged, []));
   if (paths.length === 0) return undefined;
   for (let depth = Math.max(...new Set(paths.map(({ length }) => length))); depth > 0; depth--) {
-    const pointers = [...new Set(paths.map((path) => pointerTo(path.slice(0, depth))))];
+    const pointers = [...new Set(paths.map((path) => jsonPointerTo(path.slice(0, depth))))];
     if (JSON.stringify(pointers).length <= LONGEST_LIST) return pointers.sort();
   }
   return [''];
@@ -28,8 +28,4 @@ function pathsTo(secret: unknown, merged: unknown, path: string[]): string[][] {
   if (!isRecord(merged)) return [];
   if (path.length === DEEPEST) return [path];
   return Object.entries(secret).flatMap(([key, value]) => pathsTo(value, merged[key], [...path, key]));
-}
-
-function pointerTo(path: readonly string[]): string {
-  return path.map((key) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 }

@@ -38,6 +38,7 @@ export function Grid({ rows, addOns, withNamespaces }: GridProps): JSX.Element {
     0,
   );
   const column = Math.min(cursor.column, addOns.length);
+  const columns = JSON.stringify(addOns);
   const virtual = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -115,9 +116,7 @@ export function Grid({ rows, addOns, withNamespaces }: GridProps): JSX.Element {
         {virtual.getVirtualItems().map(({ index }) => {
           const row = rows[index];
           const focus = index === at ? column : undefined;
-          return (
-            row && <GridRow key={row.key} {...{ row, index, focus, withNamespaces }} addOns={JSON.stringify(addOns)} />
-          );
+          return row && <GridRow key={row.key} {...{ row, index, focus, withNamespaces }} addOns={columns} />;
         })}
       </div>
     </div>

@@ -1,4 +1,4 @@
-import { Button, Code, Group, Modal, Stack, Table, Text, type ButtonProps } from '@mantine/core';
+import { Button, Code, Group, Modal, Stack, Table, Text } from '@mantine/core';
 import type { Steerable } from '@beachhead/fleet';
 import { createContext, useContext, useEffect, useState, type Context, type JSX } from 'react';
 import type { ActionRequest, Preview } from '../../protocol.ts';
@@ -19,11 +19,7 @@ const WORDS: Record<ActionRequest['verb'], string> = {
   approve: 'Approve',
 };
 
-export function ActionButton({
-  request,
-  label,
-  ...look
-}: { request: ActionRequest; label?: string } & ButtonProps): JSX.Element {
+export function ActionButton({ request, label }: { request: ActionRequest; label?: string }): JSX.Element {
   const ask = useContext(AskContext);
   const word = label ?? WORDS[request.verb];
   const name = `${word}: ${'chart' in request ? `removals of ${request.chart}` : request.title}`;
@@ -33,7 +29,6 @@ export function ActionButton({
       variant={request.verb === 'promote' ? 'filled' : 'default'}
       aria-label={name}
       onClick={() => ask(request)}
-      {...look}
     >
       {word}…
     </Button>

@@ -5,14 +5,7 @@ type Query = Record<string, string | undefined>;
 const TOKEN = 'beachhead-token';
 
 /** The server has refused a request. Any other error means that it did not answer. */
-export class Refused extends Error {
-  readonly status: number;
-
-  constructor(status: number, message: string) {
-    super(message);
-    this.status = status;
-  }
-}
+export class Refused extends Error {}
 
 /** Moves the token from the address to this origin's storage, so that a link or a screenshot does not give it away. */
 export function takeToken(): void {
@@ -37,7 +30,7 @@ export async function call<T>(
   });
   if (response.ok) return (await response.json()) as T;
   const { error = response.statusText } = (await response.json().catch(() => ({}))) as { error?: string };
-  throw new Refused(response.status, error);
+  throw new Refused(error);
 }
 
 export function searchOf(query: Query): string {

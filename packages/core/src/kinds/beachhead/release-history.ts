@@ -1,7 +1,6 @@
 import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
 import { choice, integer, list, object, optional, string, stringMap, strings, time } from '../../schema/field.ts';
 import type { ValueOf } from '../../schema/field.ts';
-import { hashOf } from '../../values/json.ts';
 
 const release = string('The release, as NAMESPACE/NAME.');
 
@@ -80,9 +79,3 @@ export const ReleaseHistory: DefinedKind<ReleaseHistory> = defineKind({
   spec,
   status,
 });
-
-/** A SveltosCluster and a Cluster API Cluster may have the same name. */
-export function historyNameOf(kind: string, cluster: string): string {
-  const name = `${kind.toLowerCase()}-${cluster}`;
-  return name.length <= 253 ? name : `${name.slice(0, 242).replace(/[.-]+$/, '')}-${hashOf(name).slice(0, 10)}`;
-}

@@ -61,6 +61,11 @@ export function summaryNameOf({ kind, metadata }: AnyProfile, clusterType: strin
   return shortenedName(ambiguous ? `${name}-${hashOf([kind, metadata.name]).slice(0, 10)}` : name, 253);
 }
 
+/** The name of a cluster's ReleaseHistory. A SveltosCluster and a Cluster API Cluster may have the same name. */
+export function historyNameOf(kind: string, cluster: string): string {
+  return shortenedName(`${kind.toLowerCase()}-${cluster}`, 253);
+}
+
 export function shortenedName(name: string, limit: number): string {
   if (name.length <= limit) return name;
   return `${name.slice(0, limit - 11).replace(/[.-]+$/, '')}-${hashOf(name).slice(0, 10)}`;
