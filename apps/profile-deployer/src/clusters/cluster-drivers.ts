@@ -87,7 +87,10 @@ export class ClusterDrivers {
 
     const current: ModeAndDriver = pulling
       ? { mode: 'Pull', driver: pulling }
-      : { mode: 'Push', driver: pushing ?? this.#newPushDriver(key, listeners) };
+      : {
+          mode: 'Push',
+          driver: pushing ?? this.#newPushDriver(key, { ...listeners, namespace: cluster.metadata.namespace }),
+        };
     entry.current = current;
     this.#observe(key, entry, wake);
     return entry.retiring ? undefined : { ...current, lastSeen: entry.lastSeen };
@@ -148,10 +151,10 @@ export class ClusterDrivers {
     await Promise.all([...this.#entries.values()].map((entry) => stop(entry, how)));
   }
 
-  #newPushDriver(key: string, listeners: Pick<ReleaseDriverOptions, 'onChange' | 'onEvent'>): ReleaseDriver {
+  #newPushDriver(key: string, own: Pick<ReleaseDriverOptions, 'namespace' | 'onChange' | 'onEvent'>): ReleaseDriver {
     const { runtime, log, beforeWrite } = this.#parts;
     const { pool, resyncPeriod } = runtime;
-    return new ReleaseDriver({ pool, resyncPeriod, beforeWrite, log: log.child({ cluster: key }), ...listeners });
+    return new ReleaseDriver({ pool, resyncPeriod, beforeWrite, log: log.child({ cluster: key }), ...own });
   }
 
   // Where orders cannot be listed, a status that names an agent is the only trace of one.

@@ -94,7 +94,8 @@ export async function changesOn(
   try {
     const live = new Map<string, ReleasePreview>();
     const pulling = isSveltosCluster(cluster) && cluster.spec?.pullMode ? cluster : undefined;
-    if (!pulling) preview = new ClusterPreview(await kubeconfigOf(hub, cluster, { allowUnsafe: false }), pool, signal);
+    const kubeconfig = pulling ? undefined : await kubeconfigOf(hub, cluster, { allowUnsafe: false });
+    if (kubeconfig !== undefined) preview = new ClusterPreview(kubeconfig, pool, signal, cluster.metadata.namespace);
     const kubeVersion = preview ? await preview.version() : pulling?.status?.version;
     const names = candidates.flatMap((candidate) => [
       ...chartsOn(enabledChartsOf(candidate), resolved.byChart).filter(({ failure }) => !failure),

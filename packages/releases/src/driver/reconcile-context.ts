@@ -10,6 +10,7 @@ import type { ReleaseView } from './release-view.ts';
 export interface ClusterContext {
   pool: HelmPool;
   helm: Helm;
+  sharedIn?: string;
   log: Logger;
   resyncPeriod: number;
   /** Why a step may not change its release now. */
@@ -73,7 +74,16 @@ export function contextOf(
     cluster.onChange();
   };
   return {
-    ...{ client, signal, records, report, failures, pool: cluster.pool, helm: cluster.helm },
+    ...{
+      client,
+      signal,
+      records,
+      report,
+      failures,
+      pool: cluster.pool,
+      helm: cluster.helm,
+      sharedIn: cluster.sharedIn,
+    },
     kubeVersion: reachability?.reachable ? reachability.version : undefined,
     prepare: async () => {
       if (!source || step.action === 'Remove') throw progressing('waiting for its chart');

@@ -21,6 +21,8 @@ import { ReleaseWorker } from './release-worker.ts';
 export interface ReleaseDriverOptions {
   pool: HelmPool;
   log: Logger;
+  /** The cluster's namespace on the hub. Clusters of one namespace share renders; left out, it shares none. */
+  namespace?: string;
   /** Milliseconds after which a release's records are read again, though nothing was seen to change [10 minutes]. */
   resyncPeriod?: number;
   /** Asked just before each removal begins. An answer says why the steps may be out of date, and puts the removal off. */
@@ -55,7 +57,7 @@ export class ReleaseDriver {
   constructor(options: ReleaseDriverOptions) {
     const { pool, log, resyncPeriod = RESYNC_PERIOD, doubtOrder, onEvent } = (this.#options = options);
     this.#context = {
-      ...{ pool, log, resyncPeriod, doubtOrder, helm: pool.forCluster() },
+      ...{ pool, log, resyncPeriod, doubtOrder, helm: pool.forCluster(), sharedIn: options.namespace },
       holdOn: (step) => this.#holdOn(step),
       siteHold: () => this.#siteHold,
       origin: () => ({ hub: this.#order.hub, registration: this.#order.registration }),

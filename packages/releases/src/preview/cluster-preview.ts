@@ -1,6 +1,6 @@
 import type { Values } from '@beachhead/charts';
 import { KubeClient, retry, stall, type AnyObject } from '@beachhead/core';
-import { isSameKind, kindsDefinedBy, placed, type Access, type KindName } from '@beachhead/objects';
+import { isSameKind, kindsDefinedBy, placed, type KindName } from '@beachhead/objects';
 import {
   releaseKeyOf,
   type LiveRelease,
@@ -13,14 +13,14 @@ import { ObjectClaims } from '../actions/object-claims.ts';
 import { Claims } from '../actions/ownership.ts';
 import { isPlain } from '../actions/plain-objects.ts';
 import type { ChartArchive, ReleaseSource } from '../charts/release-source.ts';
-import type { Helm, HelmPool } from '../helm/helm-pool.ts';
+import type { HelmPool } from '../helm/helm-pool.ts';
 import { appliedIn, deployedIn, nextOriginOf, ownerOf, rejectedIn, type History } from '../record/release-history.ts';
 import { bearsMark } from '../record/release-labels.ts';
 import { ReleaseRecords } from '../record/release-records.ts';
 import { objectsIn } from '../record/revision.ts';
 import { stampFor } from '../record/stamp.ts';
 import type { Mask } from '../render/masking.ts';
-import { renderRevision, type RevisionRequest } from '../render/render-revision.ts';
+import { renderRevision, type RenderContext, type RevisionRequest } from '../render/render-revision.ts';
 import { RenderError } from '../render/render.ts';
 
 /** One release, as its cluster's records have it. */
@@ -47,11 +47,12 @@ const PROBE_TIMEOUT = 10_000;
 
 /** Looks at one cluster, and changes nothing there. */
 export class ClusterPreview {
-  readonly #access: Access & { pool: HelmPool; helm: Helm };
+  readonly #access: Omit<RenderContext, 'records'>;
 
-  /** The kubeconfig is trusted: restrict one that comes from a Secret. */
-  constructor(kubeconfig: string, pool: HelmPool, signal: AbortSignal) {
-    this.#access = { client: KubeClient.fromKubeconfig(kubeconfig), signal, pool, helm: pool.forCluster() };
+  /** The kubeconfig is trusted: restrict one that comes from a Secret. Clusters of one `namespace` on the hub share renders. */
+  constructor(kubeconfig: string, pool: HelmPool, signal: AbortSignal, namespace?: string) {
+    const client = KubeClient.fromKubeconfig(kubeconfig);
+    this.#access = { client, signal, pool, helm: pool.forCluster(), sharedIn: namespace };
   }
 
   async version(): Promise<string> {

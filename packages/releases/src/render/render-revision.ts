@@ -19,6 +19,8 @@ export interface RenderContext extends Access {
   records: ReleaseRecords;
   pool: HelmPool;
   helm: Helm;
+  /** The hub's namespace whose clusters may share a render with this one. */
+  sharedIn?: string;
   kubeVersion?: string;
 }
 
