@@ -1,19 +1,5 @@
 import type { Figure } from './scenario.ts';
 
-/** Calls `measure` once per round, counting from 0, and folds the figures of one name into one. */
-export type Rounds = (measure: (round: number) => Promise<Figure[]>) => Promise<Figure[]>;
-
-export function roundsOf(count: number): Rounds {
-  return async (measure) => {
-    const results: Figure[][] = [];
-    for (let round = 0; round < count; round++) {
-      console.error(`  Round ${round + 1} of ${count}`);
-      results.push(await measure(round));
-    }
-    return foldRounds(results);
-  };
-}
-
 /** A figure is its median. But a ceiling, which is any target other than a ratio, is judged by the worst round. */
 export function foldRounds(results: Figure[][]): Figure[] {
   const [first = []] = results;
@@ -23,6 +9,13 @@ export function foldRounds(results: Figure[][]): Figure[] {
     const isCeiling = figure.atMost !== undefined && figure.unit !== '×';
     return { ...figure, value: isCeiling ? Math.max(...rounds) : median(rounds), rounds };
   });
+}
+
+/** The figures of each round that went into these. */
+export function unfoldRounds(figures: Figure[]): Figure[][] {
+  return Array.from({ length: figures[0]?.rounds?.length ?? 1 }, (_, at) =>
+    figures.map(({ rounds, ...figure }) => ({ ...figure, value: rounds?.[at] ?? figure.value })),
+  );
 }
 
 export function median(values: number[]): number {

@@ -1,5 +1,4 @@
 import type { Rig } from './rig.ts';
-import type { Rounds } from './rounds.ts';
 
 /** One measured number. */
 export interface Figure {
@@ -12,11 +11,19 @@ export interface Figure {
   rounds?: number[];
 }
 
-/**
- * Does its work on every side, and throws if their results differ. `scale` multiplies the size of the work. What is
- * measured goes inside `rounds`, and set-up that the rounds can share goes before it.
- */
-export type Part = (rig: Rig, scale: number, rounds: Rounds) => Promise<Figure[]>;
+export interface Round {
+  /** Multiplies the size of the work. */
+  scale: number;
+  /** Counted from 0. */
+  number: number;
+  /** The sides to measure. Without it, all are. */
+  sides?: string[];
+  /** What the first round gave, so that the others need not repeat a calibration. */
+  first?: Figure[];
+}
+
+/** Measures one round: does its work on every side, and throws if their results differ. */
+export type Part = (rig: Rig, round: Round) => Promise<Figure[]>;
 
 export type Scenario = Record<string, Part>;
 

@@ -1,4 +1,4 @@
-import type { Daemon } from '@beachhead/local-fleet';
+import type { Daemon, LocalApp } from '@beachhead/local-fleet';
 import { readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { get } from 'node:https';
@@ -18,9 +18,9 @@ export function cpuSecondsOf(processes: readonly Process[]): number {
   return sum(processes.map(({ pid }) => (pid ? sum(timesOf(pid)) : 0)));
 }
 
-/** The processor time so far of the programs that this process has run to their end. */
-export function cpuSecondsOfChildren(): number {
-  return sum(timesOf(process.pid).slice(2));
+/** The processor time so far of the programs that these processes have run to their end. */
+export function cpuSecondsOfChildren(processes: readonly Process[] = [process]): number {
+  return sum(processes.map(({ pid }) => (pid ? sum(timesOf(pid).slice(2)) : 0)));
 }
 
 /** User and system time, then the same of its children. */
@@ -56,14 +56,17 @@ export function offspringOf(pid: number | undefined): number[] {
 
 function samplePeak(period: number, processes: () => number[]): () => number {
   let peak = 0;
-  const timer = setInterval(() => {
-    const kibibytes = processes().map((pid) => /^VmRSS:\s+(\d+)/m.exec(readProcess(pid, 'status'))?.[1] ?? 0);
-    peak = Math.max(peak, (sum(kibibytes.map(Number)) * 1024) / 1e6);
-  }, period).unref();
+  const timer = setInterval(() => (peak = Math.max(peak, residentMemoryOf(processes()))), period).unref();
   return () => {
     clearInterval(timer);
     return peak;
   };
+}
+
+/** In MB. */
+export function residentMemoryOf(pids: readonly number[]): number {
+  const kibibytes = pids.map((pid) => /^VmRSS:\s+(\d+)/m.exec(readProcess(pid, 'status'))?.[1] ?? 0);
+  return (sum(kibibytes.map(Number)) * 1024) / 1e6;
 }
 
 // Node starts children from its main thread.
@@ -72,7 +75,7 @@ function childrenOf(pid: number): number[] {
 }
 
 /** Empty once the process has ended. */
-function readProcess(pid: number, file: string): string {
+export function readProcess(pid: number, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8');
   } catch {
@@ -108,6 +111,14 @@ async function metricsOf(kubeconfig: string): Promise<string> {
   });
   if (reply.statusCode !== 200) throw new Error(`${fields.server}/metrics answered with HTTP ${reply.statusCode}`);
   return text(reply);
+}
+
+/** How many helm processes these apps have started so far. */
+export async function helmRunsOf(apps: readonly LocalApp[]): Promise<number> {
+  const pages = await Promise.all(apps.map(async ({ metricsUrl }) => (await fetch(metricsUrl)).text()));
+  const page = pages.find((text) => text.includes('# TYPE beachhead_helm_runs_total'));
+  if (!page) throw new Error('no app has the metric beachhead_helm_runs_total');
+  return sum([...page.matchAll(/^beachhead_helm_runs_total\S* (\d+)/gm)].map(([, count]) => Number(count)));
 }
 
 export function sum(values: number[]): number {

@@ -4,7 +4,7 @@ import { beachhead } from '../../harness/cli.ts';
 import { launchBrowser, startDashboard, type RunningDashboard } from '../../harness/dashboard.ts';
 import { NAMESPACE, namesFor } from '../hub/declarations.ts';
 import { peakMemoryOf, secondsFor } from '../meters.ts';
-import { Rig } from '../rig.ts';
+import type { Rig } from '../rig.ts';
 import { median } from '../rounds.ts';
 import type { Figure, Part, Scenario } from '../scenario.ts';
 import { buildFleet } from './large-fleet.ts';
@@ -33,14 +33,14 @@ export const dashboard: Scenario = {
 };
 
 function partWith(declarations: string[][]): Part {
-  return async (_, scale, rounds) => {
+  return async (rig, { scale }) => {
     const clusters = namesFor(Math.ceil(CLUSTERS * scale));
-    const [rig, browser] = await Promise.all([Rig.start(), launchBrowser()]);
+    const browser = await launchBrowser();
     try {
       await buildFleet(rig, clusters, declarations);
-      return await rounds(() => measure(rig, browser, clusters));
+      return await measure(rig, browser, clusters);
     } finally {
-      await Promise.all([browser.close(), rig.close()]);
+      await browser.close();
     }
   };
 }

@@ -27,27 +27,25 @@ spec:
 const GREEDY = 'word: {{ range until 2000000000 }}{{ end }}x';
 
 export const hooks: Scenario = {
-  async waiting(rig, scale, rounds) {
+  async waiting(rig, { scale }) {
     await rig.registry.push(NAME, { name: 'hooked', templates: { 'hook.yaml': ENDLESS_HOOK } });
     const names = Array.from({ length: Math.ceil(RELEASES_EACH * scale) }, (_, at) => `hooked-${at}`);
     const entries = names.map((name) => ({ ...entryOf(rig, 'hooked', name), options: { timeout: '1h' } }));
-    return rounds(() =>
-      withDeployer(rig, CLUSTERS, async ({ deployer, clusters, order }) => {
-        const peak = sampleFamilyMemory(deployer);
-        const seconds = await secondsFor(async () => {
-          await order(entries);
-          for (const cluster of clusters) await untilAllWait(cluster, names);
-        });
-        return [
-          { name: 'releases', value: names.length * clusters.length, unit: '' },
-          { name: 'until all wait', value: seconds, unit: 's' },
-          { name: PEAK, value: peak(), unit: 'MB', atMost: 400 },
-          { name: 'peak RSS of the deployer alone', value: await peakMemoryOf(deployer), unit: 'MB' },
-          { name: 'RSS of the deployer while all wait', value: await presentMemoryOf(deployer), unit: 'MB' },
-          { name: 'child processes while all wait', value: offspringOf(deployer.pid).length, unit: '', atMost: 0 },
-        ];
-      }),
-    );
+    return withDeployer(rig, CLUSTERS, async ({ deployer, clusters, order }) => {
+      const peak = sampleFamilyMemory(deployer);
+      const seconds = await secondsFor(async () => {
+        await order(entries);
+        for (const cluster of clusters) await untilAllWait(cluster, names);
+      });
+      return [
+        { name: 'releases', value: names.length * clusters.length, unit: '' },
+        { name: 'until all wait', value: seconds, unit: 's' },
+        { name: PEAK, value: peak(), unit: 'MB', atMost: 400 },
+        { name: 'peak RSS of the deployer alone', value: await peakMemoryOf(deployer), unit: 'MB' },
+        { name: 'RSS of the deployer while all wait', value: await presentMemoryOf(deployer), unit: 'MB' },
+        { name: 'child processes while all wait', value: offspringOf(deployer.pid).length, unit: '', atMost: 0 },
+      ];
+    });
   },
   'greedy-values': refusalOf('InvalidTemplate', { values: GREEDY }),
   'greedy-chart': refusalOf('RenderTooLarge', { templates: { 'greedy.yaml': GREEDY } }),
@@ -57,23 +55,21 @@ function refusalOf(
   reason: string,
   { values, templates }: { values?: string; templates?: Record<string, string> },
 ): Part {
-  return async (rig, _, rounds) => {
+  return async (rig) => {
     await rig.registry.push(NAME, { name: 'greedy', templates });
     const limit = await memoryLimitOfDeployer();
-    return rounds(() =>
-      withDeployer(rig, 1, ({ deployer, namespace, order }) =>
-        whileWatching(rig.hub.client, Profile, { namespace }, async (until) => {
-          const peak = sampleFamilyMemory(deployer);
-          const seconds = await secondsFor(async () => {
-            await order([{ ...entryOf(rig, 'greedy', 'greedy'), values }]);
-            await until({ namespace, name: NAME }, (profile) => stateOf(Profile, profile).ready?.reason === reason);
-          });
-          return [
-            { name: `until the Profile says ${reason}`, value: seconds, unit: 's', atMost: 30 },
-            { name: PEAK, value: peak(), unit: 'MB', atMost: limit },
-          ];
-        }),
-      ),
+    return withDeployer(rig, 1, ({ deployer, namespace, order }) =>
+      whileWatching(rig.hub.client, Profile, { namespace }, async (until) => {
+        const peak = sampleFamilyMemory(deployer);
+        const seconds = await secondsFor(async () => {
+          await order([{ ...entryOf(rig, 'greedy', 'greedy'), values }]);
+          await until({ namespace, name: NAME }, (profile) => stateOf(Profile, profile).ready?.reason === reason);
+        });
+        return [
+          { name: `until the Profile says ${reason}`, value: seconds, unit: 's', atMost: 30 },
+          { name: PEAK, value: peak(), unit: 'MB', atMost: limit },
+        ];
+      }),
     );
   };
 }

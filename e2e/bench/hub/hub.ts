@@ -4,7 +4,7 @@ import { measureGrowth } from './growth.ts';
 import { measureUnreferenced } from './unreferenced.ts';
 
 export const hub: Scenario = {
-  'managed-clusters': (_, scale, rounds) => rounds(() => measureGrowth(managedClusters(), scale)),
-  'multi-cluster-service': (_, scale, rounds) => rounds(() => measureGrowth(multiClusterService(), scale)),
-  unreferenced: (_, scale, rounds) => rounds(() => measureUnreferenced(scale)),
+  'managed-clusters': (_, { scale }) => measureGrowth(managedClusters(), scale),
+  'multi-cluster-service': (_, { scale }) => measureGrowth(multiClusterService(), scale),
+  unreferenced: (_, { scale }) => measureUnreferenced(scale),
 };

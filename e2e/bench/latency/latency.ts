@@ -15,14 +15,19 @@ const QUIET_TIME = 6000;
 const [version] = VERSIONS;
 
 export const latency: Scenario = {
-  async edit(rig, scale, rounds) {
+  async edit(rig, { scale, number }) {
     const addOns = await publishAddOns(rig, 16 * scale);
     const [name = ''] = addOns.names;
     return onFreshClusters(rig, { count: 2 }, async (clusters) => {
       const [ours, theirs] = clusters as [LocalCluster, LocalCluster];
-      const [side, helm] = [await BeachheadSide.start(rig, addOns, [ours]), await helmWith('default', rig, addOns)];
-      const twin = { clusters: [theirs], names: addOns.names, concurrency: 2 };
-      await Promise.all([side.deploy(version), deployAll(helm, twin, { version })]);
+      const [side, helm] = [
+        await BeachheadSide.start(rig, addOns, [ours]),
+        await helmWith('default-helm', rig, addOns),
+      ];
+      await Promise.all([
+        side.deploy(version),
+        deployAll(helm, { addOns, clusters: [theirs], concurrency: 2 }, version),
+      ]);
 
       async function withBeachhead(revision: number, message: string): Promise<{ arrived: number; ready: Cost }> {
         const record = { namespace: name, name: `sh.helm.release.v1.${name}.v${revision}` };
@@ -40,13 +45,13 @@ export const latency: Scenario = {
       async function editBoth(edit: number): Promise<Figure[]> {
         const message = `edit ${edit}`;
         await pause(QUIET_TIME);
-        const { plain, beachhead } = await alternate(edit, {
+        const { plain, beachhead } = await alternate(number + edit, {
           beachhead: () => withBeachhead(edit + 2, message),
           plain: async () => {
             // The apps' last writes must not slow helm down.
             await pause(1000);
             return costOf(rig, { apps: [], clusters: [theirs] }, () =>
-              helm({ cluster: theirs, name, version, message }),
+              helm({ cluster: theirs, name, version, values: { message } }),
             );
           },
         });
@@ -63,11 +68,9 @@ export const latency: Scenario = {
         ];
       }
 
-      return rounds(async (round) => {
-        const edits: Figure[][] = [];
-        for (let at = 0; at < EDITS_PER_ROUND; at++) edits.push(await editBoth(round * EDITS_PER_ROUND + at));
-        return foldRounds(edits);
-      });
+      const edits: Figure[][] = [];
+      for (let at = 0; at < EDITS_PER_ROUND; at++) edits.push(await editBoth(at));
+      return foldRounds(edits);
     });
   },
 };

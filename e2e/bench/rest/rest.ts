@@ -4,14 +4,14 @@ import { peakMemoryOf, presentMemoryOf, secondsFor } from '../meters.ts';
 import { CLUSTERS, onFreshClusters, publishAddOns, VERSIONS } from '../rollout/add-ons.ts';
 import { BeachheadSide } from '../rollout/beachhead-side.ts';
 import type { Figure, Scenario } from '../scenario.ts';
-import { cpuSecondsOf, sum } from '../usage.ts';
+import { cpuSecondsOf, helmRunsOf } from '../usage.ts';
 import { Observer } from './observer.ts';
 
 const RESYNC_PERIOD = '5s';
 const MEMORY = { unit: 'MB', atMost: 150 } as const;
 
 export const rest: Scenario = {
-  async releases(shared, scale, rounds) {
+  async releases(shared, { scale }) {
     const addOns = await publishAddOns(shared, 16 * scale);
     const rig = await shared.withAuditedHub();
     return onFreshClusters(rig, { count: CLUSTERS * Math.min(scale, 1), audit: true }, async (clusters) => {
@@ -24,30 +24,28 @@ export const rest: Scenario = {
       // A ManagedCluster is Ready before the profile's own roll-up has been written.
       await observer.untilRead(1);
 
-      const figures = await rounds(async () => {
-        const [runs, cpu] = [await helmRunsOf(apps), cpuSecondsOf(apps)];
-        const resync = await observer.untilRead(1);
-        const resynced = { runs: (await helmRunsOf(apps)) - runs, cpu: cpuSecondsOf(apps) - cpu };
-        const resting = await memoryOf(apps, 'RSS after the resync', presentMemoryOf, MEMORY);
-        await Promise.all(apps.map((app) => app.restart()));
-        // The second reading is a resync period later, by when every app has been through all its objects.
-        const restart = await observer.untilRead(2);
-        const restarted = { runs: await helmRunsOf(apps), cpu: cpuSecondsOf(apps) };
-        const phases = { resync: { ...resync, ...resynced }, restart: { ...restart, ...restarted } };
-        return [
-          ...Object.entries(phases).flatMap(([phase, seen]): Figure[] => [
-            { name: `${phase}: helm processes`, value: seen.runs, unit: '', atMost: 0 },
-            { name: `${phase}: hub writes`, value: seen.hubWrites, unit: '', atMost: 0 },
-            { name: `${phase}: cluster writes`, value: seen.clusterWrites, unit: '', atMost: 0 },
-            { name: `${phase}: Lease writes`, value: seen.leaseWrites, unit: '' },
-            { name: `${phase}: hub requests`, value: seen.hubRequests, unit: '' },
-            { name: `${phase}: cluster requests`, value: seen.clusterRequests, unit: '' },
-            { name: `${phase}: CPU of the apps`, value: seen.cpu, unit: 's' },
-          ]),
-          ...resting,
-          ...(await memoryOf(apps, 'peak RSS after the restart', peakMemoryOf, MEMORY)),
-        ];
-      });
+      const [runs, cpu] = [await helmRunsOf(apps), cpuSecondsOf(apps)];
+      const resync = await observer.untilRead(1);
+      const resynced = { runs: (await helmRunsOf(apps)) - runs, cpu: cpuSecondsOf(apps) - cpu };
+      const resting = await memoryOf(apps, 'RSS after the resync', presentMemoryOf, MEMORY);
+      await Promise.all(apps.map((app) => app.restart()));
+      // The second reading is a resync period later, by when every app has been through all its objects.
+      const restart = await observer.untilRead(2);
+      const restarted = { runs: await helmRunsOf(apps), cpu: cpuSecondsOf(apps) };
+      const phases = { resync: { ...resync, ...resynced }, restart: { ...restart, ...restarted } };
+      const figures = [
+        ...Object.entries(phases).flatMap(([phase, seen]): Figure[] => [
+          { name: `${phase}: helm processes`, value: seen.runs, unit: '', atMost: 0 },
+          { name: `${phase}: hub writes`, value: seen.hubWrites, unit: '', atMost: 0 },
+          { name: `${phase}: cluster writes`, value: seen.clusterWrites, unit: '', atMost: 0 },
+          { name: `${phase}: Lease writes`, value: seen.leaseWrites, unit: '' },
+          { name: `${phase}: hub requests`, value: seen.hubRequests, unit: '' },
+          { name: `${phase}: cluster requests`, value: seen.clusterRequests, unit: '' },
+          { name: `${phase}: CPU of the apps`, value: seen.cpu, unit: 's' },
+        ]),
+        ...resting,
+        ...(await memoryOf(apps, 'peak RSS after the restart', peakMemoryOf, MEMORY)),
+      ];
       // No write proves little unless the workloads are being watched.
       for (const { name } of clusters) {
         const isHealthy = ({ status }: ManagedCluster): boolean =>
@@ -67,11 +65,4 @@ function memoryOf(
   rest: Pick<Figure, 'unit' | 'atMost'>,
 ): Promise<Figure[]> {
   return Promise.all(apps.map(async (app) => ({ name: `${app.name}: ${what}`, value: await meter(app), ...rest })));
-}
-
-async function helmRunsOf(apps: LocalApp[]): Promise<number> {
-  const pages = await Promise.all(apps.map(async ({ metricsUrl }) => (await fetch(metricsUrl)).text()));
-  const page = pages.find((text) => text.includes('# TYPE beachhead_helm_runs_total'));
-  if (!page) throw new Error('no app has the metric beachhead_helm_runs_total');
-  return sum([...page.matchAll(/^beachhead_helm_runs_total\S* (\d+)/gm)].map(([, count]) => Number(count)));
 }

@@ -1,3 +1,4 @@
+import type { Values } from '@beachhead/charts';
 import type { LocalCluster } from '@beachhead/local-fleet';
 import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
@@ -9,13 +10,14 @@ const CHART = `${ROOT}e2e/charts/add-on`;
 export const CLUSTERS = 6;
 export const VERSIONS: readonly [string, string] = ['1.0.0', '1.1.0'];
 
-/** Charts in a registry. Each name is also that of a release, and of its namespace. */
+/** Charts in a registry, in each of `VERSIONS`. Each name is also that of a release, and of its namespace. */
 export interface AddOns {
   url: string;
   names: string[];
+  valuesOf(name: string, cluster: string): Values;
 }
 
-/** Pushes `e2e/charts/add-on` under each name, in each of `VERSIONS`. */
+/** Pushes `e2e/charts/add-on` under each name, with one value that differs by cluster. */
 export async function publishAddOns({ registry }: Rig, count: number): Promise<AddOns> {
   const templates = (await readdir(join(CHART, 'templates'))).map((file) => `templates/${file}`);
   const files: Record<string, string> = {};
@@ -27,7 +29,7 @@ export async function publishAddOns({ registry }: Rig, count: number): Promise<A
     const chart = { name, files: { ...files, 'README.md': ballast } };
     await Promise.all(VERSIONS.map((version) => registry.push('add-ons', { ...chart, version })));
   }
-  return { url: registry.url('add-ons'), names };
+  return { url: registry.url('add-ons'), names, valuesOf: (_, cluster) => ({ message: cluster }) };
 }
 
 /** Lends out new clusters, and ends them afterwards. */

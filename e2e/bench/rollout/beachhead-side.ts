@@ -53,8 +53,8 @@ export class BeachheadSide {
   #managedClusters(version: string, firstMessage?: string): Manifest[] {
     return this.#clusters.map((cluster) => {
       const services = this.#addOns.names.map((name, at) => {
-        const message = (at === 0 && firstMessage) || cluster.name;
-        return { template: templateOf(name, version), name, namespace: name, values: { message } };
+        const values = at === 0 && firstMessage ? { message: firstMessage } : this.#addOns.valuesOf(name, cluster.name);
+        return { template: templateOf(name, version), name, namespace: name, values };
       });
       return manifestOf(ManagedCluster, cluster.name, { services });
     });

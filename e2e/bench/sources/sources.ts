@@ -18,21 +18,21 @@ export const sources: Scenario = {
   'large-index': fromIndex(100e6, 'yaml', { megabytes: 400 }),
   'large-json-index': fromIndex(100e6, 'json', { megabytes: 400 }),
 
-  async oci(rig, scale, rounds) {
+  async oci(rig, { scale, number }) {
     const pushes = Array.from(
       { length: Math.ceil(1000 * scale) },
       (_, at) => () => rig.registry.push('bench', sampleChart(`chart-${at}`)),
     );
     const charts = await new PQueue({ concurrency: 8 }).addAll(pushes);
-    return rounds((round) => measure(rig, round, rig.registry.url('bench'), charts, { ratio: 0.6 }));
+    return measure(rig, number, rig.registry.url('bench'), charts, { ratio: 0.6 });
   },
 };
 
 function fromIndex(bytes: number, format: 'yaml' | 'json', targets: Targets): Part {
-  return async (rig, scale, rounds) => {
+  return async (rig, { scale, number }) => {
     const repository = await serveLargeIndex(bytes * scale, 20, format);
     const { url, wanted } = repository;
-    return rounds((round) => measure(rig, round, url, wanted, targets)).finally(() => repository.close());
+    return measure(rig, number, url, wanted, targets).finally(() => repository.close());
   };
 }
 

@@ -1,0 +1,87 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { statfsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { ROOT } from '../harness/root.ts';
+import { ProcessTree } from './process-tree.ts';
+import { describeMachine } from './report.ts';
+import { Rig } from './rig.ts';
+import type { Figure, Round } from './scenario.ts';
+import { scenarios } from './scenarios.ts';
+
+const SAMPLE_PERIOD = 500;
+/** In MB. A round writes up to about half of it. */
+const LEAST_DISK_SPACE = 2000;
+/** The fleet's guards end its daemons at once, and remove its files a second later. */
+const CLEAN_UP_TIME = 10_000;
+
+export interface Assignment {
+  scenario: string;
+  part: string;
+  round: Round;
+}
+
+export interface Measured {
+  machine: string;
+  figures: Figure[];
+}
+
+/** Measures a round in a new process with a fleet of its own, and ends it if all that holds over `memoryCap` MB. */
+export async function runRound(assignment: Assignment, memoryCap: number): Promise<Measured> {
+  let fault = diskFault();
+  if (fault) throw new Error(fault);
+  const began = performance.now();
+  // Standard output is kept for the report.
+  const child = fork(`${ROOT}e2e/bench/run.js`, ['round', JSON.stringify(assignment)], {
+    stdio: ['ignore', 2, 2, 'ipc'],
+    serialization: 'advanced',
+  });
+  let measured: Measured | undefined;
+  child.on('message', (message: Measured) => (measured = message));
+  await once(child, 'spawn');
+  const tree = new ProcessTree(child.pid ?? NaN);
+  let peak = 0;
+  const timer = setInterval(() => {
+    peak = Math.max(peak, tree.residentMemory());
+    fault ??= peak > memoryCap ? memoryFault(peak, memoryCap) : diskFault();
+    if (fault) child.kill('SIGKILL');
+  }, SAMPLE_PERIOD);
+  await once(child, 'close').finally(() => clearInterval(timer));
+  await tree.end(CLEAN_UP_TIME);
+  if (fault) throw new Error(fault);
+  if (!measured) throw new Error(`The round ended with ${child.signalCode ?? `code ${child.exitCode}`}.`);
+  const whole: Figure[] = [
+    { name: 'whole round: time', value: (performance.now() - began) / 1000, unit: 's' },
+    { name: 'whole round: peak RSS', value: peak, unit: 'MB' },
+  ];
+  return { ...measured, figures: [...measured.figures, ...whole] };
+}
+
+/** What the process of `runRound` does. It does not outlive its parent. */
+export async function serveRound({ scenario, part, round }: Assignment): Promise<void> {
+  const measure = scenarios[scenario]?.[part];
+  if (!measure || !process.connected) throw new Error('"round" is run by the benchmark itself.');
+  process.once('disconnect', () => process.exit());
+  const rig = await Rig.start();
+  let measured: Measured;
+  try {
+    const machine = await describeMachine(rig);
+    // A part may fold repetitions of its own, which are not rounds.
+    measured = { machine, figures: (await measure(rig, round)).map((figure) => ({ ...figure, rounds: undefined })) };
+  } finally {
+    await rig.close();
+  }
+  process.send?.(measured, () => process.disconnect());
+}
+
+function memoryFault(held: number, cap: number): string {
+  const fix = 'Lower --scale, or raise --memory-cap if the machine has the room.';
+  return `The round was ended, as its processes held ${Math.round(held)} MB and the cap is ${cap} MB. ${fix}`;
+}
+
+function diskFault(): string | undefined {
+  const { bavail, bsize } = statfsSync(tmpdir());
+  const free = Math.floor((bavail * bsize) / 1e6);
+  if (free >= LEAST_DISK_SPACE) return undefined;
+  return `${tmpdir()} has ${free} MB free, and a round needs ${LEAST_DISK_SPACE}. Make room, or set TMPDIR to another disk.`;
+}
