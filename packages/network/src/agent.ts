@@ -1,14 +1,11 @@
 import { Agent, type AgentConnectOpts } from 'agent-base';
-import { HttpsProxyAgent } from 'https-proxy-agent';
 import http from 'node:http';
 import https from 'node:https';
-import { isIPv6, type Socket } from 'node:net';
-import { unescape } from 'node:querystring';
-import { connect, createSecureContext, type SecureContext } from 'node:tls';
-import { SocksProxyAgent } from 'socks-proxy-agent';
+import type { Socket } from 'node:net';
+import { connect, type ConnectionOptions, type SecureContext, type TLSSocket } from 'node:tls';
+import { hostnameOf, portOf } from './address.ts';
 import { PATIENT_DIALLING } from './dialling.ts';
-import { ProxyError } from './proxy-error.ts';
-import { trustIn } from './trust.ts';
+import { Tunnels } from './tunnel.ts';
 
 /** How a pool of connections reaches its servers. */
 export interface Route {
@@ -20,35 +17,29 @@ export interface Route {
   proxyTrust?: SecureContext;
 }
 
-const LONGEST_CONNECT = 30_000;
-
 export function createAgent({ protocol, proxy, proxyTrust }: Route, settings: https.AgentOptions): http.Agent {
   const options = { ...PATIENT_DIALLING, ...settings };
   if (proxy) return new TunnelAgent({ protocol, proxy, proxyTrust }, options);
   return protocol === 'https:' ? new https.Agent(options) : new http.Agent(options);
 }
 
-/** Reaches servers by CONNECT or SOCKS, so the proxy of an HTTPS server sees neither paths nor credentials. */
+/** One connection outside any pool. Its handshake is still to come. */
+export async function dialTls(server: URL, { proxy, proxyTrust }: Route, tls: ConnectionOptions): Promise<TLSSocket> {
+  const [host, port] = [hostnameOf(server), portOf(server)];
+  const socket = proxy && (await new Tunnels(proxy, proxyTrust).open(host, port));
+  return connect({ ...PATIENT_DIALLING, ...tls, host, port, socket });
+}
+
 class TunnelAgent extends Agent {
   readonly #secure: boolean;
   readonly #tls: https.AgentOptions;
-  readonly #proxy: URL;
-  readonly #tunnels: HttpsProxyAgent<string> | SocksProxyAgent;
+  readonly #tunnels: Tunnels;
 
-  constructor(route: Route & { proxy: URL }, options: https.AgentOptions) {
+  constructor({ protocol, proxy, proxyTrust }: Route & { proxy: URL }, options: https.AgentOptions) {
     super(options);
-    const { protocol, proxy, proxyTrust = createSecureContext(trustIn()) } = route;
     this.#secure = protocol === 'https:';
     this.#tls = options;
-    this.#proxy = proxy;
-    // The libraries throw at a password with a lone "%".
-    const [username, password] = [proxy.username, proxy.password].map((part) => encodeURIComponent(unescape(part)));
-    const address = Object.assign(new URL(proxy), { username, password });
-    const timeout = LONGEST_CONNECT;
-    // Go leaves every name for a SOCKS proxy to resolve, which the library does only under the scheme with an "h".
-    this.#tunnels = proxy.protocol.startsWith('socks')
-      ? new SocksProxyAgent(address.href.replace(/^socks5:/, 'socks5h:'), { timeout })
-      : new HttpsProxyAgent<string>(address, { ...PATIENT_DIALLING, timeout, secureContext: proxyTrust });
+    this.#tunnels = new Tunnels(proxy, proxyTrust);
   }
 
   // The library would guess from the stack, and so file a freed connection where no request finds it.
@@ -58,15 +49,7 @@ class TunnelAgent extends Agent {
 
   async connect(request: http.ClientRequest, options: AgentConnectOpts): Promise<Socket> {
     const { host = '', port } = options;
-    let status = 200;
-    request.once('proxyConnect', ({ statusCode }: { statusCode: number }) => (status = statusCode));
-    const socket = await this.#tunnels.connect(request, { host, port, secureEndpoint: false }).catch((cause) => {
-      throw ProxyError.failure(this.#proxy, cause);
-    });
-    // The library would pass the proxy's refusal off as the server's answer.
-    if (status !== 200) throw ProxyError.refusal(this.#proxy, `${isIPv6(host) ? `[${host}]` : host}:${port}`, status);
-    // The time limit was for the proxy's answer. A watch may be silent for longer.
-    socket.setTimeout(0);
+    const socket = await this.#tunnels.open(host, port, request);
     // With `host`, a server that is given by IP address is verified as that.
     return this.#secure ? connect({ ...options, ...this.#tls, host, port, path: undefined, socket }) : socket;
   }

@@ -1,5 +1,5 @@
 export { hostnameOf, portOf } from './address.ts';
-export { createAgent, type Route } from './agent.ts';
+export { createAgent, dialTls, type Route } from './agent.ts';
 export { dialPatiently } from './dialling.ts';
 export { environmentProxy, parseProxy, type ProxyChoice } from './proxy-choice.ts';
 export { ProxyError } from './proxy-error.ts';

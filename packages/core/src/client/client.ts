@@ -6,7 +6,7 @@ import { ApiError, isApiError, type StatusBody } from './api-error.ts';
 import type { Connection } from './connection.ts';
 import { Discovery } from './discovery.ts';
 import { collectionPath, objectPath } from './paths.ts';
-import { type ApiRequest, type CallOptions, type ClientOptions, Requester } from './requester.ts';
+import { type ApiRequest, type CallOptions, type ClientOptions, Requester, type Tagged } from './requester.ts';
 
 export interface ListOptions extends CallOptions {
   /** All namespaces when left out. */
@@ -184,6 +184,11 @@ export class KubeClient {
   /** Any other call that answers in JSON, such as `/version`. */
   request<T>(request: ApiRequest): Promise<T> {
     return this.#requester.json<T>(request);
+  }
+
+  /** A GET that gives undefined if the document still has that ETag. */
+  revalidate<T>(request: ApiRequest, etag?: string): Promise<Tagged<T> | undefined> {
+    return this.#requester.revalidate<T>(request, etag);
   }
 
   /** Ends every connection, watches included. */

@@ -1,11 +1,10 @@
-import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { backoffDelay } from '../queue/backoff.ts';
-import { type Deadline, deadline, pause } from '../queue/deadline.ts';
 import { exactJson, parseExactJson } from '../values/json.ts';
 import { ApiError, apiErrorFrom, ConnectionError, isApiError } from './api-error.ts';
+import { Call } from './call.ts';
 import type { Connection } from './connection.ts';
-import { isReset, Transport } from './transport.ts';
+import { Transport } from './transport.ts';
+import { bytesOf, isReset, NotTaken, type Reply, textChunksOf } from './wire.ts';
 
 export interface CallOptions {
   signal?: AbortSignal;
@@ -37,6 +36,13 @@ export interface ClientOptions {
   onWritten?(bytes: number): void;
 }
 
+/** A document, and the ETag with which to ask whether it has changed. */
+export interface Tagged<T> {
+  body: T;
+  etag?: string;
+}
+
+const NOT_MODIFIED = 304;
 /** As many as client-go makes. */
 const MOST_RETRIES = 10;
 const RESETS = { first: 50, longest: 1000 };
@@ -53,36 +59,32 @@ export class Requester {
     this.#options = options;
   }
 
-  async json<T>(request: ApiRequest): Promise<T> {
-    const limit = this.#deadlineOf(request);
-    try {
-      const reply = await text(await this.#open(request, limit.signal));
-      if ((request.method ?? 'GET') !== 'GET') this.#options.onWritten?.(Buffer.byteLength(reply));
-      return (request.exact ? parseExactJson(reply) : JSON.parse(reply)) as T;
-    } catch (error) {
-      throw this.#typed(error, request, limit);
-    } finally {
-      limit.release();
-    }
+  json<T>(request: ApiRequest): Promise<T> {
+    return this.#exchange(request, undefined, (bytes) => parse<T>(request, bytes));
+  }
+
+  revalidate<T>(request: ApiRequest, etag?: string): Promise<Tagged<T> | undefined> {
+    return this.#exchange(request, etag, (bytes, { status, headers }) =>
+      status === NOT_MODIFIED ? undefined : { body: parse<T>(request, bytes), etag: headers.etag },
+    );
   }
 
   /** Yields one JSON value per line. The deadline starts again with every chunk. */
   async *lines<T>(request: ApiRequest): AsyncGenerator<T> {
-    const limit = this.#deadlineOf(request);
+    const call = new Call('watch', this.#timeoutOf(request), request.signal);
     try {
-      const reply = await this.#open(request, limit.signal);
       let partial = '';
-      for await (const chunk of reply.setEncoding('utf8') as AsyncIterable<string>) {
-        limit.extend();
+      for await (const chunk of textChunksOf(await this.#open(request, call))) {
+        call.extend();
         const lines = chunk.split('\n');
         lines[0] = partial + lines[0];
         partial = lines.pop() ?? '';
         for (const line of lines) if (line) yield JSON.parse(line) as T;
       }
     } catch (error) {
-      throw this.#typed(error, request, limit);
+      throw this.#typed(error, request, call);
     } finally {
-      limit.release();
+      call.release();
     }
   }
 
@@ -90,13 +92,32 @@ export class Requester {
     this.#transport.close();
   }
 
-  async #open(request: ApiRequest, signal: AbortSignal): Promise<IncomingMessage> {
+  async #exchange<T>(
+    request: ApiRequest,
+    etag: string | undefined,
+    read: (bytes: Buffer, reply: Reply) => T,
+  ): Promise<T> {
+    const call = new Call('request', this.#timeoutOf(request), request.signal);
+    try {
+      const reply = await this.#open(request, call, etag);
+      const bytes = await bytesOf(reply);
+      if ((request.method ?? 'GET') !== 'GET') this.#options.onWritten?.(bytes.length);
+      return read(bytes, reply);
+    } catch (error) {
+      throw this.#typed(error, request, call);
+    } finally {
+      call.release();
+    }
+  }
+
+  async #open(request: ApiRequest, call: Call, etag?: string): Promise<Reply> {
     const { method = 'GET', accept = 'application/json', contentType = 'application/json' } = request;
-    const body = request.body === undefined ? undefined : exactJson(request.body);
+    const body = request.body === undefined ? undefined : Buffer.from(exactJson(request.body));
     const headers = {
       accept,
       'user-agent': this.#options.fieldManager ?? 'beachhead',
-      ...(body ? { 'content-type': contentType, 'content-length': String(Buffer.byteLength(body)) } : {}),
+      ...(etag ? { 'if-none-match': etag } : {}),
+      ...(body ? { 'content-type': contentType, 'content-length': String(body.length) } : {}),
     };
     const path = request.path + queryText(request.query);
     const until = performance.now() + this.#timeoutOf(request);
@@ -106,16 +127,19 @@ export class Requester {
       let failure: unknown;
       let delay: number | undefined;
       try {
-        const reply = await this.#transport.send({ method, path, headers, body, signal });
-        const status = reply.statusCode ?? 0;
+        const reply = await this.#transport.send({ method, path, headers, body, call });
+        const { status } = reply;
         this.#options.onReply?.(method, status);
-        if (status >= 200 && status < 300) return reply;
-        failure = apiErrorFrom(status, await text(reply));
+        if ((status >= 200 && status < 300) || (etag && status === NOT_MODIFIED)) return reply;
+        failure = apiErrorFrom(status, (await bytesOf(reply)).toString());
         delay = delayAskedBy(status, reply.headers['retry-after']);
       } catch (error) {
+        call.throwIfEnded();
         failure = error;
         // Only a read is sure to have changed nothing. A watch's informer has a backoff of its own.
-        if (method === 'GET' && !request.query?.watch && isReset(error)) delay = backoffDelay(RESETS, retries + 1);
+        const harmless = method === 'GET' && !request.query?.watch && isReset(error);
+        if (error instanceof NotTaken && retries === 0) continue;
+        if (error instanceof NotTaken || harmless) delay = backoffDelay(RESETS, retries + 1);
       }
       if (isApiError(failure, 401) && !renewed) {
         renewed = true;
@@ -124,7 +148,7 @@ export class Requester {
       }
       // A wait past the deadline would only put a time-out in place of the true cause.
       if (delay === undefined || retries >= MOST_RETRIES || performance.now() + delay >= until) throw failure;
-      await pause(delay, signal);
+      await call.pause(delay);
     }
   }
 
@@ -132,19 +156,19 @@ export class Requester {
     return timeout ?? this.#options.timeout ?? 30_000;
   }
 
-  #deadlineOf(request: ApiRequest): Deadline {
-    return deadline(this.#timeoutOf(request), request.signal);
-  }
-
-  #typed(error: unknown, request: ApiRequest, limit: Deadline): unknown {
+  #typed(error: unknown, request: ApiRequest, call: Call): unknown {
     if (request.signal?.aborted) return request.signal.reason;
     if (error instanceof ApiError) return error;
     this.#options.onReply?.(request.method ?? 'GET', 0);
-    if (limit.signal.aborted) this.#transport.dropIdleConnections();
+    if (call.ended) this.#transport.doubt();
     // A JSON error quotes the text, which may be part of a Secret.
     const cause = (error as Error).name === 'SyntaxError' ? new Error('its reply is not JSON') : error;
-    return new ConnectionError(this.#server, limit.signal.aborted ? limit.signal.reason : cause);
+    return new ConnectionError(this.#server, call.ended?.reason ?? cause);
   }
+}
+
+function parse<T>({ exact }: ApiRequest, bytes: Buffer): T {
+  return (exact ? parseExactJson(bytes.toString()) : JSON.parse(bytes.toString())) as T;
 }
 
 function queryText(query: ApiRequest['query'] = {}): string {

@@ -1,119 +1,110 @@
-import { createAgent, environmentProxy, hostnameOf, parseProxy, trustIn } from '@beachhead/network';
-import http from 'node:http';
-import https from 'node:https';
+import { environmentProxy, hostnameOf, parseProxy, trustIn } from '@beachhead/network';
+import { type OutgoingHttpHeaders, validateHeaderName, validateHeaderValue } from 'node:http';
 import { isIP } from 'node:net';
-import { checkServerIdentity, createSecureContext } from 'node:tls';
-import { unlessAborted } from '../queue/deadline.ts';
-import { codeOf } from '../runtime/failure.ts';
+import { checkServerIdentity, type ConnectionOptions, createSecureContext } from 'node:tls';
 import type { Connection, Endpoint } from './connection.ts';
-
-export interface WireRequest {
-  method: string;
-  path: string;
-  headers: Record<string, string>;
-  body?: string;
-  signal: AbortSignal;
-}
+import { Http1Pool } from './http1-pool.ts';
+import { Http2Pool } from './http2-pool.ts';
+import type { Reply, WireRequest } from './wire.ts';
 
 const ENDPOINT_LIFETIME = 30_000;
 /** What a connection, once open, cannot change. */
 const ROUTE_FIELDS = ['server', 'ca', 'cert', 'key', 'insecure', 'serverName', 'proxyUrl'] as const;
 
-/** Sends requests to one API server over kept-alive connections. */
+interface Pools {
+  http2: Http2Pool;
+  http1: Http1Pool;
+}
+
+/** An endpoint, with all that its requests have in common. */
+interface Target extends Pools {
+  endpoint: Endpoint;
+  /** The server's address, with no slash at its end. */
+  base: string;
+  headers: OutgoingHttpHeaders;
+}
+
+/** Sends requests to one API server: over one HTTP/2 connection, or else over kept-alive ones of HTTP/1.1. */
 export class Transport {
   readonly #connection: Connection;
-  #endpoint?: { value: Promise<Endpoint>; expires: number };
-  #pool?: { endpoint: Endpoint; agent: http.Agent };
+  #renewal?: { target: Promise<Target>; settled?: Target; expires: number };
+  #target?: Target;
 
   constructor(connection: Connection) {
     this.#connection = connection;
   }
 
   /** Resolves when the reply's headers are in. */
-  send(request: WireRequest): Promise<http.IncomingMessage> {
-    const reply = this.#currentEndpoint().then((endpoint) => this.#sendTo(endpoint, request));
-    // Neither a login plugin nor a request that still waits for its tunnel would report the abort.
-    return unlessAborted(reply, request.signal);
+  async send({ method, path, headers, body, call }: WireRequest): Promise<Reply> {
+    if (!this.#renewal || this.#renewal.expires < Date.now()) this.#renewal = this.#renew();
+    const target = this.#renewal.settled ?? (await call.during(this.#renewal.target));
+    const { pathname, search } = new URL(target.base + path);
+    const request = { method, path: pathname + search, headers: { ...target.headers, ...headers }, body, call };
+    return (await target.http2.send(request)) ?? target.http1.send(request);
   }
 
   forgetCredentials(): void {
-    this.#endpoint = undefined;
+    this.#renewal = undefined;
     this.#connection.forget?.();
   }
 
-  /** When one connection has gone silent, its idle neighbours have most likely gone the same way. */
-  dropIdleConnections(): void {
-    for (const socket of Object.values(this.#pool?.agent.freeSockets ?? {}).flat()) socket?.destroy();
+  /** Hears that a call has timed out, perhaps on a connection that has gone silent. */
+  doubt(): void {
+    this.#target?.http2.doubt();
+    this.#target?.http1.doubt();
   }
 
   close(): void {
-    this.#pool?.agent.destroy();
+    this.#target?.http2.close();
+    this.#target?.http1.close();
   }
 
-  #currentEndpoint(): Promise<Endpoint> {
-    if (!this.#endpoint || this.#endpoint.expires < Date.now()) {
-      this.#endpoint = { value: this.#connection.endpoint(), expires: Date.now() + ENDPOINT_LIFETIME };
-      this.#endpoint.value.catch(() => (this.#endpoint = undefined));
+  #renew(): { target: Promise<Target>; expires: number } {
+    const target = this.#connection.endpoint().then((endpoint) => (this.#target = this.#targetAt(endpoint)));
+    const renewal = { target, expires: Date.now() + ENDPOINT_LIFETIME };
+    target.then(
+      (settled) => Object.assign(renewal, { settled }),
+      () => (this.#renewal = undefined),
+    );
+    return renewal;
+  }
+
+  #targetAt(endpoint: Endpoint): Target {
+    const shared = { endpoint, base: endpoint.server.replace(/(?<!\/)\/+$/, ''), headers: headersOf(endpoint) };
+    const before = this.#target;
+    if (before && ROUTE_FIELDS.every((field) => before.endpoint[field] === endpoint[field])) {
+      return { ...before, ...shared };
     }
-    return this.#endpoint.value;
-  }
-
-  #sendTo(endpoint: Endpoint, request: WireRequest): Promise<http.IncomingMessage> {
-    request.signal.throwIfAborted();
-    const url = new URL(endpoint.server.replace(/(?<!\/)\/+$/, '') + request.path);
-    const options: https.RequestOptions = {
-      method: request.method,
-      headers: { ...endpoint.headers, ...endpoint.repeatedHeaders, ...request.headers },
-      signal: request.signal,
-      agent: this.#agentFor(endpoint),
-    };
-    return new Promise((resolve, reject) => {
-      let answered = false;
-      const outgoing = (url.protocol === 'https:' ? https : http).request(url, options, (reply) => {
-        answered = true;
-        resolve(reply);
-      });
-      outgoing.on('error', (error) => {
-        // The server may close an idle connection just as we take it from the pool.
-        if (!answered && outgoing.reusedSocket && isReset(error)) resolve(this.send(request));
-        else reject(error);
-      });
-      // With a string, Node would encode the headers as it does the body.
-      outgoing.end(request.body && Buffer.from(request.body));
-    });
-  }
-
-  #agentFor(endpoint: Endpoint): http.Agent {
-    if (this.#pool && ROUTE_FIELDS.every((field) => this.#pool?.endpoint[field] === endpoint[field])) {
-      return this.#pool.agent;
-    }
-    // The watches of the old pool run to their end, and leave no connection behind.
-    this.dropIdleConnections();
-    if (this.#pool) this.#pool.agent.maxFreeSockets = 0;
-    this.#pool = { endpoint, agent: agentFor(endpoint) };
-    return this.#pool.agent;
+    const pools = poolsFor(endpoint);
+    before?.http2.retire();
+    before?.http1.retire();
+    return { ...pools, ...shared };
   }
 }
 
-export function isReset(error: unknown): boolean {
-  return ['ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '');
+// Node checks headers for HTTP/1.1 only. Over HTTP/2 a line break in a token would look like a lost connection.
+function headersOf({ headers, repeatedHeaders }: Endpoint): OutgoingHttpHeaders {
+  const entries = Object.entries({ ...headers, ...repeatedHeaders });
+  for (const [name, value] of entries) {
+    validateHeaderName(name);
+    validateHeaderValue(name, String(value));
+  }
+  return Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value]));
 }
 
-function agentFor({ server, ca, cert, key, insecure, serverName, proxyUrl }: Endpoint): http.Agent {
+function poolsFor({ server, ca, cert, key, insecure, serverName, proxyUrl }: Endpoint): Pools {
   const url = new URL(server);
   const name = serverName ?? hostnameOf(url);
   const proxy = proxyUrl ? parseProxy(proxyUrl, 'proxy-url') : isOwnCluster(url) ? undefined : environmentProxy(url);
-  return createAgent(
-    { protocol: url.protocol, proxy },
-    {
-      ...{ keepAlive: true, keepAliveMsecs: 15_000, maxFreeSockets: 16 },
-      secureContext: createSecureContext({ ...trustIn(ca), cert, key }),
-      rejectUnauthorized: !insecure,
-      // An IP address may be the name to verify, but is never sent as one.
-      servername: isIP(name) ? '' : name,
-      checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
-    },
-  );
+  const route = { protocol: url.protocol, proxy };
+  const tls = {
+    secureContext: createSecureContext({ ...trustIn(ca), cert, key }),
+    rejectUnauthorized: !insecure,
+    // An IP address may be the name to verify, but is never sent as one.
+    servername: isIP(name) ? '' : name,
+    checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
+  } satisfies ConnectionOptions;
+  return { http2: new Http2Pool(url, route, tls), http1: new Http1Pool(url, route, tls) };
 }
 
 /** No proxy can reach a Pod's own API server, so it need not be listed in NO_PROXY. */

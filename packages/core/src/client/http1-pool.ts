@@ -1,0 +1,61 @@
+import { createAgent, hostnameOf, portOf, type Route } from '@beachhead/network';
+import http from 'node:http';
+import https from 'node:https';
+import { isReset, NotTaken, type Reply, Reset, type WireRequest } from './wire.ts';
+
+/** Kept-alive connections to a server that has no HTTP/2: one for each request that is under way. */
+export class Http1Pool {
+  readonly #server: URL;
+  readonly #agent: http.Agent;
+
+  constructor(server: URL, route: Route, tls: https.AgentOptions) {
+    this.#server = server;
+    this.#agent = createAgent(route, { keepAlive: true, keepAliveMsecs: 15_000, maxFreeSockets: 16, ...tls });
+  }
+
+  send({ method, path, headers, body, call }: WireRequest): Promise<Reply> {
+    const server = this.#server;
+    const options = { host: hostnameOf(server), port: portOf(server), method, path, headers, agent: this.#agent };
+    return new Promise((resolve, reject) => {
+      call.throwIfEnded();
+      let answered = false;
+      const outgoing = (server.protocol === 'https:' ? https : http).request(options, (incoming) => {
+        answered = true;
+        resolve({
+          status: incoming.statusCode ?? 0,
+          headers: incoming.headers,
+          body: incoming,
+          fault: (error) => error ?? (incoming.readableEnded ? undefined : new Reset('aborted')),
+          cancel: () => incoming.destroy(),
+        });
+      });
+      outgoing.on('error', (error) => {
+        // The server may close an idle connection just as we take it from the pool.
+        if (answered || !outgoing.reusedSocket || !isReset(error)) return reject(error);
+        this.doubt();
+        reject(new NotTaken(error.message));
+      });
+      call.onEnd((reason) => {
+        // A request that still waits for its tunnel would not report this.
+        reject(reason);
+        outgoing.destroy(reason);
+      });
+      outgoing.end(body);
+    });
+  }
+
+  /** When one connection has gone silent, its idle neighbours have most likely gone the same way. */
+  doubt(): void {
+    for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
+  }
+
+  /** What is under way runs to its end, and leaves no connection behind. */
+  retire(): void {
+    this.doubt();
+    this.#agent.maxFreeSockets = 0;
+  }
+
+  close(): void {
+    this.#agent.destroy();
+  }
+}
