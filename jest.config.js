@@ -1,8 +1,15 @@
+// Every suite loads these anew, and they have 600 files between them. As one file each, they take half as long.
+const BUNDLED = '(typebox/build/index.mjs|winston/lib/winston.js|yaml/dist/index.js|prom-client/index.js)$';
+
 /** How jest reads TypeScript; the e2e configuration shares it. */
 export const typescript = {
   testEnvironment: 'node',
   extensionsToTreatAsEsm: ['.ts'],
-  transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2023' } }] },
+  transform: {
+    '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2023' } }],
+    [`/node_modules/${BUNDLED}`]: `${import.meta.dirname}/scripts/bundle-for-jest.js`,
+  },
+  transformIgnorePatterns: [`/node_modules/(?!${BUNDLED})`],
 };
 
 export default {
