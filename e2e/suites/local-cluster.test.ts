@@ -1,6 +1,7 @@
-import { KubeClient, Secret } from '@beachhead/core';
+import { KubeClient, Namespace, Secret } from '@beachhead/core';
+import { LocalFleet } from '@beachhead/local-fleet';
 import { expect, test } from '@jest/globals';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { eventually, ROOT, useFleet } from '../harness/index.ts';
 
 const fleet = useFleet({ apps: [] });
@@ -34,6 +35,23 @@ test.concurrent('satisfies the waits of helm after a restart of the API server, 
 
   await deploy(cluster, namespace, '--wait');
   expect(await cluster.releases(namespace)).toMatchObject([{ revision: 2, status: 'deployed' }]);
+});
+
+test.concurrent('frees the files and the keys of a removed cluster', async () => {
+  const local = await LocalFleet.create();
+  try {
+    const first = await local.addCluster('brief');
+    await first.client.create(Namespace, { metadata: { name: 'left-behind' } });
+    await first.remove();
+    expect(existsSync(first.directory)).toBe(false);
+
+    // The directory's name is the prefix of the keys.
+    const second = await local.addCluster('brief');
+    expect(second.directory).toBe(first.directory);
+    expect(await second.client.get(Namespace, { name: 'left-behind' })).toBeUndefined();
+  } finally {
+    await local.close();
+  }
 });
 
 test.concurrent('fails a hook on request', async () => {

@@ -2,7 +2,6 @@ import { ConfigMap, pause } from '@beachhead/core';
 import type { AppName } from '@beachhead/local-fleet';
 import { randomUUID } from 'node:crypto';
 import { eventually } from '../../harness/eventually.ts';
-import { compactEtcd } from '../fleet/etcd-compaction.ts';
 import type { HubFront, Mishap } from '../fleet/hub-front.ts';
 import { APPS, TEAM } from '../fleet/soak-fleet.ts';
 import { PATIENCE, type Fault } from './fault.ts';
@@ -38,7 +37,7 @@ export const compaction: Fault = async (scene) => {
   await scene.edit();
   const mark = { apiVersion: 'v1', kind: ConfigMap.kind, metadata: { name: 'compaction', namespace: TEAM } };
   const [written] = await hub.apply({ ...mark, data: { mark: randomUUID() } });
-  await compactEtcd(await local.etcdFlags(), Number(written?.metadata.resourceVersion));
+  await local.compactEtcd(Number(written?.metadata.resourceVersion));
   const felt = follow(front, 'expired');
   front.state = 'open';
   return { proof: `${await felt(APPS)} watches got 410`, heal: () => undefined };

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type AgentOptions, createAgent } from './agent.ts';
 import { createApp, type AppName, type AppOptions, type LocalApp } from './app.ts';
-import { startEtcd } from './cluster/etcd.ts';
+import { startEtcd, type Etcd } from './cluster/etcd.ts';
 import { startCluster, type ClusterOptions, type LocalCluster } from './cluster/local-cluster.ts';
 import { runHelm } from './helm.ts';
 import type { Daemon, DaemonSpec } from './processes/daemon.ts';
@@ -14,7 +14,7 @@ import { startRegistry, type LocalRegistry } from './registry.ts';
  */
 export class LocalFleet {
   readonly #workspace: Workspace;
-  #etcdFlags: Promise<string[]> | undefined;
+  #etcd: Promise<Etcd> | undefined;
 
   private constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -35,12 +35,17 @@ export class LocalFleet {
   }
 
   async addCluster(name: string, options: ClusterOptions = {}): Promise<LocalCluster> {
-    return startCluster(this.#workspace, await this.etcdFlags(), name, options);
+    return startCluster(this.#workspace, await this.#startedEtcd(), name, options);
   }
 
   /** The flags with which an API server reaches the fleet's etcd, which starts when first needed. */
-  etcdFlags(): Promise<string[]> {
-    return (this.#etcdFlags ??= startEtcd(this.#workspace));
+  async etcdFlags(): Promise<string[]> {
+    return (await this.#startedEtcd()).flags;
+  }
+
+  /** Makes etcd forget all before `revision`, for every cluster. */
+  async compactEtcd(revision: number): Promise<void> {
+    await (await this.#startedEtcd()).client.compact(revision);
   }
 
   addRegistry(): Promise<LocalRegistry> {
@@ -69,5 +74,9 @@ export class LocalFleet {
 
   close(): Promise<void> {
     return this.#workspace.close();
+  }
+
+  #startedEtcd(): Promise<Etcd> {
+    return (this.#etcd ??= startEtcd(this.#workspace));
   }
 }

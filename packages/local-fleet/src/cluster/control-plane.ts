@@ -85,7 +85,7 @@ export async function startControlPlane(
     args: [
       ...etcdFlags,
       ...flags({
-        'etcd-prefix': `/${basename(directory)}`,
+        'etcd-prefix': etcdPrefixOf(directory),
         'bind-address': '127.0.0.1',
         'advertise-address': '127.0.0.1',
         // The `kubernetes` Service may not point at loopback.
@@ -127,6 +127,11 @@ export async function startControlPlane(
   await apiServer.start();
 
   return { name, server, kubeconfig, kubeconfigPath: file.kubeconfig, auditLogPath, directory, apiServer };
+}
+
+/** Where in etcd the control plane with this directory keeps its objects. */
+export function etcdPrefixOf(directory: string): string {
+  return `/${basename(directory)}`;
 }
 
 /** Starts the few controllers that make sense without nodes. They work through their backlog, so nobody need wait. */

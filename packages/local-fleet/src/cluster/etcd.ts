@@ -5,9 +5,16 @@ import { answersOk } from '../processes/probe.ts';
 import type { Workspace } from '../processes/workspace.ts';
 import { locateProgram } from '../programs/locate.ts';
 import { flags, writeFiles } from '../processes/arguments.ts';
+import { EtcdClient } from './etcd-client.ts';
 
-/** Starts the etcd that a fleet's clusters share, and returns the flags with which an API server reaches it. */
-export async function startEtcd(workspace: Workspace): Promise<string[]> {
+export interface Etcd {
+  /** With these an API server reaches it. */
+  flags: string[];
+  client: EtcdClient;
+}
+
+/** Starts the etcd that a fleet's clusters share. */
+export async function startEtcd(workspace: Workspace): Promise<Etcd> {
   const directory = workspace.directory('etcd');
   const url = `https://127.0.0.1:${await freePort()}`;
   const peerUrl = `https://127.0.0.1:${await freePort()}`;
@@ -41,6 +48,10 @@ export async function startEtcd(workspace: Workspace): Promise<string[]> {
       'peer-client-cert-auth': true,
       'enable-grpc-gateway': false,
       'unsafe-no-fsync': true,
+      // Until a snapshot, etcd keeps every write in memory and in its log files. By default that is 100,000 of them.
+      'snapshot-count': 2000,
+      'max-snapshots': 1,
+      'max-wals': 1,
       logger: 'zap',
       'log-level': 'warn',
     }),
@@ -50,10 +61,11 @@ export async function startEtcd(workspace: Workspace): Promise<string[]> {
     isReady: () => answersOk(`${url}/health`, { ca: ca.cert, ...client }),
   });
   await etcd.start();
-  return flags({
+  const reaching = flags({
     'etcd-servers': url,
     'etcd-cafile': file['ca.crt'],
     'etcd-certfile': file['client.crt'],
     'etcd-keyfile': file['client.key'],
   });
+  return { flags: reaching, client: new EtcdClient(url, { ca: ca.cert, ...client }) };
 }

@@ -1,16 +1,19 @@
 import { KubeClient, messageOf, type KubeObject } from '@beachhead/core';
 import { setMaxListeners } from 'node:events';
 import { appendFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { startKubeletStandIn } from '../kubelet/stand-in.ts';
 import { installCrds } from '../manifests.ts';
 import type { Workspace } from '../processes/workspace.ts';
 import {
+  etcdPrefixOf,
   startControllerManager,
   startControlPlane,
   type ControlPlane,
   type ControlPlaneOptions,
 } from './control-plane.ts';
+import type { Etcd } from './etcd.ts';
 
 export interface ClusterOptions extends ControlPlaneOptions {
   /** Installed before the garbage collector starts, which looks for new kinds only twice a minute. */
@@ -22,17 +25,17 @@ export interface ClusterOptions extends ControlPlaneOptions {
 export interface LocalCluster extends ControlPlane {
   /** An administrator's client, closed with the fleet. */
   client: KubeClient;
-  /** Ends it before the fleet ends, for good. */
+  /** Ends it before the fleet ends, for good. Its files and its keys go, and with them the history of the fleet's etcd. */
   remove(): Promise<void>;
 }
 
 export async function startCluster(
   workspace: Workspace,
-  etcdFlags: string[],
+  etcd: Etcd,
   name: string,
   options: ClusterOptions,
 ): Promise<LocalCluster> {
-  const plane = await startControlPlane(workspace, etcdFlags, name, options);
+  const plane = await startControlPlane(workspace, etcd.flags, name, options);
   workspace.signal.throwIfAborted();
   const removed = new AbortController();
   const { signal } = removed;
@@ -52,8 +55,12 @@ export async function startCluster(
     });
   }
   async function remove(): Promise<void> {
+    if (signal.aborted) return;
     removed.abort();
     await Promise.all([plane.apiServer.kill(), manager?.kill()]);
+    // In this order, since a new cluster may take the directory's name, and with it the keys.
+    await etcd.client.purge(etcdPrefixOf(plane.directory));
+    await rm(plane.directory, { recursive: true, force: true });
   }
   return { ...plane, client, remove };
 }
