@@ -8,7 +8,7 @@ export const SLOW_SUITES = [
   'core/(informer|kubeconfig)\\.',
   'dashboard/',
   'fleet/(history|order|plan.*|removal-guard|rollouts|values)\\.',
-  '(demo|harness|local-cluster)\\.',
+  '(bench|demo|harness|local-cluster)\\.',
   'health/',
   'installs/',
   'k0rdent/',
