@@ -7,7 +7,7 @@ const Deployment = kindAt({ apiVersion: 'apps/v1', kind: 'Deployment', plural: '
 
 /** Asks the real API servers. Each cluster must have its own releases, at revision 1 and with its own values. */
 export async function checkEndState(clusters: readonly SimulatedCluster[], services: readonly string[]): Promise<void> {
-  for (const { name: namespace, host } of clusters) {
+  for (const { name, site: namespace, host } of clusters) {
     const listed = async <T extends KubeObject>(kind: Kind<T>, describe: (object: T) => string): Promise<string[]> =>
       (await host.cluster.client.list(kind, { namespace })).map(describe).sort();
     const releases = services.map((service) => `${namespace}-${service}`);
@@ -22,7 +22,7 @@ export async function checkEndState(clusters: readonly SimulatedCluster[], servi
     deepStrictEqual(found, {
       records: releases.map((release) => `${release} 1 deployed`),
       workloads: releases,
-      messages: releases.map((release, at) => `${release} ${messageFor(at, namespace)}`),
+      messages: releases.map((release, at) => `${release} ${messageFor(at, name)}`),
     });
   }
 }

@@ -14,7 +14,7 @@ const QUIET = 2000;
 
 /** The one release whose values differ by cluster. Those of the others are the same everywhere. */
 export function messageFor(service: number, cluster: string): string {
-  return service === 0 ? cluster.toUpperCase() : 'shared';
+  return service === 0 ? cluster : 'shared';
 }
 
 /** The four apps, newly started and with valid templates, and the clusters that they are to drive. */

@@ -57,7 +57,7 @@ function measure(rig: Rig, addOns: AddOns, count: number): Promise<Run> {
   return onFreshClusters(rig, { count: API_SERVERS }, async (servers) => {
     const hosts = await Promise.all(servers.map(hostOn));
     const starts = hosts.flatMap((host, turn) =>
-      namesFor(count).flatMap((name, at) => (at % hosts.length === turn ? SimulatedCluster.start(name, host) : [])),
+      namesFor(count).flatMap((site, at) => (at % hosts.length === turn ? SimulatedCluster.start(site, host) : [])),
     );
     const clusters = (await Promise.all(starts)).sort((one, other) => one.name.localeCompare(other.name));
     const life = new AbortController();

@@ -45,10 +45,13 @@ export async function hostOn(cluster: LocalCluster): Promise<Host> {
 
 /**
  * A TLS port that looks like a cluster of its own, and passes each request on to a real API server. On the way `SITE`
- * becomes the cluster's name, which keeps its objects apart from its neighbours', and kube-system gets another UID.
+ * becomes a word of its own, which keeps its objects apart from its neighbours', and kube-system gets another UID.
  */
 export class SimulatedCluster {
+  /** On the hub. */
   readonly name: string;
+  /** What `SITE` is on the real API server. */
+  readonly site: string;
   readonly host: Host;
   readonly counts = { requests: 0, writes: 0, mostSockets: 0 };
   /** The paths of its open watches. */
@@ -58,8 +61,8 @@ export class SimulatedCluster {
   readonly #sockets = new Set<Socket>();
   #upstream?: ClientHttp2Session;
 
-  private constructor(name: string, host: Host) {
-    [this.name, this.host] = [name, host];
+  private constructor(site: string, host: Host) {
+    [this.name, this.site, this.host] = [site.replace('site', 'cluster'), site, host];
     // What kube-apiserver offers and asks for.
     const options = { ...host.serving, allowHTTP1: true, requestCert: true, settings: { maxConcurrentStreams: 100 } };
     this.#server = createSecureServer(options, (request, response) => {
@@ -73,8 +76,8 @@ export class SimulatedCluster {
     });
   }
 
-  static async start(name: string, host: Host): Promise<SimulatedCluster> {
-    const cluster = new SimulatedCluster(name, host);
+  static async start(site: string, host: Host): Promise<SimulatedCluster> {
+    const cluster = new SimulatedCluster(site, host);
     await once(cluster.#server.listen(0, '127.0.0.1'), 'listening');
     return cluster;
   }
@@ -101,9 +104,9 @@ export class SimulatedCluster {
     const wide = this.host.wideLists.get(path);
     const target = wide ? `${wide.group}/namespaces/${SITE}/${wide.plural}?${query}` : url;
     const kept = Object.fromEntries(FORWARDED.map((name) => [name, headers[name]]));
-    const head = { ':method': method, ':path': target.replaceAll(SITE, this.name), ...kept };
+    const head = { ':method': method, ':path': target.replaceAll(SITE, this.site), ...kept };
     const stream = this.#session().request(head, { endStream: body === '' });
-    if (body) stream.end(body.replaceAll(SITE, this.name), 'latin1');
+    if (body) stream.end(body.replaceAll(SITE, this.site), 'latin1');
 
     let pending = '';
     const watching = query.includes('watch=true');
@@ -125,7 +128,7 @@ export class SimulatedCluster {
   }
 
   #disguise(text: string): Buffer {
-    return Buffer.from(text.replaceAll(this.name, SITE).replaceAll(this.host.identity, this.#identity), 'latin1');
+    return Buffer.from(text.replaceAll(this.site, SITE).replaceAll(this.host.identity, this.#identity), 'latin1');
   }
 
   #session(): ClientHttp2Session {

@@ -1,7 +1,8 @@
-import { CapiCluster, ClusterSummary, ConfigMap, KubeEvent } from '@beachhead/core';
+import { CapiCluster, ClusterSummary, ConfigMap, createLogger, KubeEvent } from '@beachhead/core';
 import { ManagedCluster, Profile, stateOf, SveltosCluster } from '@beachhead/core';
 import { outageIn, releaseReportsOf } from '@beachhead/profiles';
-import { expect, test } from '@jest/globals';
+import { HelmPool, ReleaseDriver } from '@beachhead/releases';
+import { expect, jest, test } from '@jest/globals';
 import { beachhead, eventually, useFleet } from '../../harness/index.ts';
 import { HOOK, Tenant } from '../profile-deployer/tenant.ts';
 import { Team } from '../services/team.ts';
@@ -277,6 +278,26 @@ test('serves a healthy cluster while more clusters hang than it has workers', as
   await healthy.settled('web', 'Deployed', EVERYWHERE);
   // No probe has timed out yet.
   for (const tenant of hanging) expect(outageIn(await tenant.summary('web'))).toBeUndefined();
+});
+
+test('calls no sound cluster unreachable when a long task holds up the probes of many', async () => {
+  const pool = new HelmPool({ program: 'unused', directory: 'unused', busy: 1, perCluster: 1 });
+  const log = createLogger({ level: 'error', format: 'text' });
+  const drivers = [];
+  jest.useFakeTimers({ doNotFake: ['nextTick', 'setImmediate', 'queueMicrotask'] });
+  try {
+    const probed = Array.from({ length: 40 }, () => {
+      return new Promise((onChange) => drivers.push(new ReleaseDriver({ pool, log, onChange })));
+    });
+    for (const driver of drivers) driver.connect(workload.kubeconfig);
+    // However long a task was, every timer that had been set runs after it, before any socket is read.
+    jest.runOnlyPendingTimers();
+    await Promise.all(probed);
+    expect(drivers.filter(({ reachability }) => !reachability.reachable)).toEqual([]);
+  } finally {
+    await Promise.all(drivers.map((driver) => driver.stop({ drain: false })));
+    jest.useRealTimers();
+  }
 });
 
 test('serves a healthy cluster while more hooks are stuck than it has workers and helm slots', async () => {

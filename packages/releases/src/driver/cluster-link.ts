@@ -1,5 +1,6 @@
 import { backoffDelay, ConnectionError, isApiError, KubeClient, messageOf, Namespace } from '@beachhead/core';
 import { pause, retry, timestamp, withDeadline, type Failure } from '@beachhead/core';
+import type { Pacing } from './pacing.ts';
 
 /** What the last probe of a cluster found. */
 export type Reachability =
@@ -27,10 +28,10 @@ export class ClusterLink {
   #rest = new AbortController();
   #brokenWatches = 0;
 
-  constructor(kubeconfig: string, onChange: () => void, beforeWrite?: () => void) {
+  constructor(kubeconfig: string, pacing: Pacing, onChange: () => void, beforeWrite?: () => void) {
     this.kubeconfig = kubeconfig;
     this.client = KubeClient.fromKubeconfig(kubeconfig, { beforeWrite });
-    void this.#keepProbing(onChange);
+    void this.#keepProbing(pacing, onChange);
   }
 
   /** Probes now, since a request has just failed. */
@@ -44,10 +45,10 @@ export class ClusterLink {
     this.client.close();
   }
 
-  async #keepProbing(onChange: () => void): Promise<void> {
+  async #keepProbing(pacing: Pacing, onChange: () => void): Promise<void> {
     while (!this.#closed.signal.aborted) {
       const before = this.reachability;
-      const now = await this.#probe(before);
+      const now = await pacing.probe(() => this.#probe(before));
       if (this.#closed.signal.aborted) return;
       this.reachability = now;
       const { signal } = (this.#rest = new AbortController());

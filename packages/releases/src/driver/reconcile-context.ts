@@ -4,6 +4,8 @@ import { Held, type ReleaseContext, type ReleaseEvent } from '../actions/context
 import type { Neighbours } from '../actions/neighbours.ts';
 import type { ReleaseSource } from '../charts/release-source.ts';
 import type { Helm, HelmPool } from '../helm/helm-pool.ts';
+import type { ClusterLink } from './cluster-link.ts';
+import type { Start } from './reconcile-queue.ts';
 import type { ReleaseView } from './release-view.ts';
 
 /** What the releases of one cluster share. */
@@ -13,6 +15,9 @@ export interface ClusterContext {
   sharedIn?: string;
   log: Logger;
   resyncPeriod: number;
+  /** The link on which a reconcile may start now. */
+  link(): ClusterLink | undefined;
+  enqueue(start: Start): void;
   /** Why a step may not change its release now. */
   holdOn(step: ReleaseStep): Hold | undefined;
   /** Why nothing on the cluster may change, not even by a rollback. */
@@ -32,6 +37,8 @@ export interface ClusterContext {
 /** One reconcile of one release, while it runs. */
 export interface Reconcile {
   abort: AbortController;
+  /** Gives its place in the queue to another, since it has ended or now only waits. */
+  leave(this: void): void;
   ended?: Promise<void>;
   /** Since when something has been half done. */
   changingSince?: number;
@@ -103,6 +110,7 @@ export function contextOf(
     },
     isLastToDeploy: async () => {
       run.atChecks = true;
+      run.leave();
       const siblings = await Promise.race([cluster.siblingsOf(step), whenAborted(signal)]);
       signal.throwIfAborted();
       return siblings === 'deployed';

@@ -14,6 +14,7 @@ import type { ReleaseSource } from '../charts/release-source.ts';
 import type { HelmPool } from '../helm/helm-pool.ts';
 import { RecordWatch } from '../record/record-watch.ts';
 import { ClusterLink, type Reachability } from './cluster-link.ts';
+import { Pacing } from './pacing.ts';
 import type { ClusterContext } from './reconcile-context.ts';
 import { ReleaseObserver } from './release-observer.ts';
 import { ReleaseWorker } from './release-worker.ts';
@@ -58,6 +59,8 @@ export class ReleaseDriver {
     const { pool, log, resyncPeriod = RESYNC_PERIOD, doubtOrder, onEvent } = (this.#options = options);
     this.#context = {
       ...{ pool, log, resyncPeriod, doubtOrder, helm: pool.forCluster(), sharedIn: options.namespace },
+      link: () => this.#usableLink,
+      enqueue: Pacing.of(pool).reconciles.forCluster(),
       holdOn: (step) => this.#holdOn(step),
       siteHold: () => this.#siteHold,
       origin: () => ({ hub: this.#order.hub, registration: this.#order.registration }),
@@ -90,7 +93,7 @@ export class ReleaseDriver {
       this.#requeueAll();
       this.#tell();
     };
-    this.#link = new ClusterLink(kubeconfig, onProbe, this.#options.beforeWrite);
+    this.#link = new ClusterLink(kubeconfig, Pacing.of(this.#options.pool), onProbe, this.#options.beforeWrite);
     this.#records = new RecordWatch(this.#link.client, (key, change) => {
       this.#workers.get(key)?.notice(change);
       this.#observers.get(key)?.notice(change);
@@ -210,12 +213,15 @@ export class ReleaseDriver {
     this.#advance();
   }
 
-  /** Starts each reconcile that is due, or that a hold no longer keeps waiting. */
-  #advance(): void {
-    const { reachability } = this.#link ?? {};
-    const { clusterUid, observed = [] } = this.#order;
+  get #usableLink(): ClusterLink | undefined {
+    const [{ reachability }, { clusterUid }] = [this, this.#order];
     const meant = reachability?.reachable && (!clusterUid || (reachability.identity ?? clusterUid) === clusterUid);
-    const link = meant && !this.#stopped ? this.#link : undefined;
+    return meant && !this.#stopped ? this.#link : undefined;
+  }
+
+  /** Queues each reconcile that is due, or that a hold no longer keeps waiting. */
+  #advance(): void {
+    const [link, { observed = [] }] = [this.#usableLink, this.#order];
     // An outage ends no watch: one that resumes is told what it missed.
     if (link) {
       const kept = [...this.#steps.filter(({ action }) => action !== 'Remove'), ...observed];
@@ -224,10 +230,10 @@ export class ReleaseDriver {
     }
     for (const waiter of this.#waiters) if (waiter()) this.#waiters.delete(waiter);
     for (const [key, worker] of this.#workers) {
-      if (worker.dismissed && worker.activity === 'idle') this.#workers.delete(key);
+      if (worker.dismissed && worker.isIdle) this.#workers.delete(key);
       if (worker.isHeld && !this.#holdOn(worker.step)) worker.requeue();
-      if (link) worker.startIfDue(link);
-      if (link && worker.activity === 'idle' && sharesChecks(worker.step)) queueMicrotask(() => worker.guard());
+      if (link) worker.queueIfDue();
+      if (link && worker.isIdle && sharesChecks(worker.step)) queueMicrotask(() => worker.guard());
     }
   }
 
@@ -240,7 +246,7 @@ export class ReleaseDriver {
   // Each notice costs a write to the hub, and a pass of every controller above. So while more changes are sure to
   // follow they go out together, and the more work is outstanding, the longer they are gathered.
   #tellSoon(): void {
-    const busy = [...this.#workers.values()].filter(({ activity }) => activity === 'busy').length;
+    const busy = [...this.#workers.values()].filter(({ hasNewsSoon }) => hasNewsSoon).length;
     if (busy === 0) this.#tell();
     else this.#gathering ??= setTimeout(() => this.#tell(), Math.min(busy * GATHERING.each, GATHERING.longest));
   }

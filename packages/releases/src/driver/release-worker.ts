@@ -34,6 +34,7 @@ export class ReleaseWorker {
   #view?: ReleaseView;
   #running?: Reconcile;
   #due = false;
+  #queued = false;
   #timer?: NodeJS.Timeout;
   #news?: { changes: RecordChange[]; timer: NodeJS.Timeout };
 
@@ -63,10 +64,15 @@ export class ReleaseWorker {
     return this.step.action !== 'Remove' && this.#prepared === this.step.digest;
   }
 
-  /** While it is `busy`, news is sure to follow soon. One that waits for a hook or a workload is `watching`. */
-  get activity(): 'idle' | 'busy' | 'watching' {
-    if (!this.#running) return 'idle';
-    return this.#state.phase === 'Working' && !this.#state.detail ? 'busy' : 'watching';
+  get isIdle(): boolean {
+    return !this.#running;
+  }
+
+  /** One that waits for a hook or a workload may have nothing to tell for a long time. */
+  get hasNewsSoon(): boolean {
+    const { phase, detail } = this.#state;
+    if (phase === 'Unchecked') return this.#running !== undefined || this.#queued;
+    return this.#running !== undefined && phase === 'Working' && !detail;
   }
 
   /** Whether it has stopped at a hold that the driver can see the end of. */
@@ -148,14 +154,24 @@ export class ReleaseWorker {
     this.#guards.keep(step, view, { reconciling, justDeployed, siblingsUnderWay });
   }
 
-  startIfDue(link: ClusterLink): void {
-    if (this.#goal === undefined || !this.#due || this.#running) return;
-    this.#due = false;
-    clearTimeout(this.#timer);
-    const run: Reconcile = { abort: new AbortController() };
-    setMaxListeners(0, run.abort.signal);
-    this.#running = run;
-    run.ended = this.#reconcile(run, link);
+  queueIfDue(): void {
+    if (!this.#isDue || this.#queued) return;
+    this.#queued = true;
+    this.#cluster.enqueue((leave) => {
+      this.#queued = false;
+      const link = this.#cluster.link();
+      if (!link || !this.#isDue) return leave();
+      this.#due = false;
+      clearTimeout(this.#timer);
+      const run: Reconcile = { abort: new AbortController(), leave };
+      setMaxListeners(0, run.abort.signal);
+      this.#running = run;
+      run.ended = this.#reconcile(run, link).finally(leave);
+    });
+  }
+
+  get #isDue(): boolean {
+    return this.#goal !== undefined && this.#due && !this.#running;
   }
 
   get #failureLimit(): number | undefined {
@@ -208,6 +224,7 @@ export class ReleaseWorker {
       latestStep: () => this.step,
       failures: this.#retries.failures,
       report: ({ failure, ...progress }) => {
+        if (failure ?? progress.detail) run.leave();
         // A retry shows its failure until it has succeeded, or has nothing left to do but wait.
         const retrying =
           this.#state.phase === 'Failed' && !failure && (!progress.detail || run.changingSince !== undefined);

@@ -60,6 +60,11 @@ export class HelmPool {
     if (!/^v?4\./.test(stdout)) throw new Error(`${program} is version ${stdout.trim()}. ${fix}`);
   }
 
+  /** Whether a process waits for its turn. */
+  get hasBacklog(): boolean {
+    return this.#cpu.size > 0;
+  }
+
   /** Resolves once no process runs or waits. */
   idle(): Promise<void> {
     return this.#cpu.onIdle();
