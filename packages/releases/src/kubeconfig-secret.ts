@@ -10,6 +10,9 @@ import {
 import { controlPlaneWaitOf, isSveltosCluster, type Cluster } from '@beachhead/profiles';
 import type { HubReader } from './values/hub-reader.ts';
 
+/** By the cached Secret, and then by how it was read. Every pass over a cluster asks again. */
+const restricted = new WeakMap<Secret, Map<string, string>>();
+
 /** A cluster's kubeconfig, made safe to use. It comes from the cluster's own namespace. */
 export async function kubeconfigOf(
   hub: HubReader,
@@ -27,6 +30,18 @@ export async function kubeconfigOf(
     );
   }
 
+  const [known, how] = [restricted.get(secret) ?? new Map<string, string>(), `${options.allowUnsafe} ${key ?? ''}`];
+  const kubeconfig = known.get(how) ?? kubeconfigIn(secret, title, key, options);
+  restricted.set(secret, known.set(how, kubeconfig));
+  return kubeconfig;
+}
+
+function kubeconfigIn(
+  secret: Secret,
+  title: string,
+  key: string | undefined,
+  options: { allowUnsafe: boolean },
+): string {
   const data = new Map(Object.entries(secretData(secret)));
   const text = key ? data.get(key) : data.size === 1 ? [...data.values()][0] : data.get('kubeconfig');
   if (text === undefined) {

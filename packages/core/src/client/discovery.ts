@@ -1,6 +1,7 @@
 import { type Kind, kindAt } from '../api/kind.ts';
 import type { AnyObject, KubeObject } from '../api/object.ts';
-import { isApiError } from './api-error.ts';
+import { unlessAborted } from '../queue/deadline.ts';
+import { ConnectionError, isApiError } from './api-error.ts';
 import type { CallOptions, Requester } from './requester.ts';
 
 interface ResourceList {
@@ -11,6 +12,7 @@ interface ResourceList {
 export class Discovery {
   readonly #requester: Requester;
   readonly #found = new Map<string, Kind<AnyObject>>();
+  readonly #reading = new Map<string, Promise<void>>();
 
   constructor(requester: Requester) {
     this.#requester = requester;
@@ -18,10 +20,13 @@ export class Discovery {
 
   async find(apiVersion: string, kind: string, options?: CallOptions): Promise<Kind<AnyObject> | undefined> {
     const key = `${apiVersion} ${kind}`;
+    // Another caller's read is trusted only for what it finds, since it may have begun before a CRD arrived.
+    const earlier = this.#found.has(key) ? undefined : this.#reading.get(apiVersion)?.catch(throwIfUnanswered);
+    if (earlier) await (options?.signal ? unlessAborted(earlier, options.signal) : earlier);
     if (!this.#found.has(key)) {
-      for (const served of await this.#kindsAt(apiVersion, options)) {
-        this.#found.set(`${apiVersion} ${served.kind}`, served);
-      }
+      const reading = this.#learn(apiVersion, options).finally(() => this.#reading.delete(apiVersion));
+      this.#reading.set(apiVersion, reading);
+      await reading;
     }
     return this.#found.get(key);
   }
@@ -36,6 +41,11 @@ export class Discovery {
       if (version !== kind.version && (await serves(apiVersion))) return { ...kind, version, apiVersion };
     }
     return undefined;
+  }
+
+  async #learn(apiVersion: string, options?: CallOptions): Promise<void> {
+    for (const served of await this.#kindsAt(apiVersion, options))
+      this.#found.set(`${apiVersion} ${served.kind}`, served);
   }
 
   async #kindsAt(apiVersion: string, options?: CallOptions): Promise<Kind<AnyObject>[]> {
@@ -54,6 +64,10 @@ export class Discovery {
       throw error;
     }
   }
+}
+
+function throwIfUnanswered(error: unknown): void {
+  if (error instanceof ConnectionError) throw error;
 }
 
 export function groupPath(apiVersion: string): string {

@@ -64,15 +64,19 @@ export class LiveObject {
     if (this.#signal.aborted) return;
     if (this.kind && !this.#watch) this.#listen(this.kind, true);
     if (this.#stale && this.#differs()) return;
-    const watched = !this.#failed && this.#watch?.shared.versionOf(this.name) !== undefined;
+    const watched = this.#isWatched();
     this.#polls = watched ? 0 : this.#polls + 1;
-    const delay = Math.min(longest, watched ? Infinity : backoffDelay(POLL, this.#polls));
-    let timer: NodeJS.Timeout | undefined;
+    const timers: NodeJS.Timeout[] = [];
     await new Promise<void>((resolve) => {
       this.#wake = resolve;
-      if (delay < Infinity) timer = setTimeout(resolve, delay);
+      // A watch that has just been opened will have listed the object by then, which saves the read.
+      const poll = (): void => {
+        if (!this.#isWatched() || this.#differs()) resolve();
+      };
+      if (!watched) timers.push(setTimeout(poll, backoffDelay(POLL, this.#polls)));
+      if (longest < Infinity) timers.push(setTimeout(resolve, longest));
     });
-    clearTimeout(timer);
+    timers.forEach(clearTimeout);
   }
 
   close(): void {
@@ -102,6 +106,10 @@ export class LiveObject {
     this.#watch = { shared, wide, leave };
     // A watch that was open already will not tell of what has changed since the read.
     this.#stale = shared.synced || shared.forbidden;
+  }
+
+  #isWatched(): boolean {
+    return !this.#failed && this.#watch?.shared.versionOf(this.name) !== undefined;
   }
 
   #differs(): boolean {
