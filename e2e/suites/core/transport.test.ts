@@ -130,6 +130,17 @@ test.each([
   expect([await outcomeOf(client.request({ method, path: '/', body })), streams.length]).toEqual([outcome, count]);
 });
 
+test.each([
+  ['ok', (stream) => (stream.session.goaway(), stream.end())],
+  ['ECONNRESET', (stream) => stream.destroy(new Error('broken'))],
+  ['ECONNRESET', (_, { near }) => near.end()],
+])('tells the end of a watch from its loss (%#)', async (outcome, end) => {
+  const { client, streams, lines } = await serve();
+  const ending = outcomeOf((await watching(client)).next());
+  end(streams[0], lines[0]);
+  expect(await ending).toBe(outcome);
+});
+
 test('opens a second connection while watches fill the first, and closes it afterwards', async () => {
   const { client, lines } = await serve([], { settings: { maxConcurrentStreams: 2 } });
   const watches = await Promise.all([watching(client), watching(client)]);

@@ -12,6 +12,8 @@ const SESSION_MEMORY = 4096;
 /** A client's streams have odd numbers below 2³¹. */
 const MOST_STREAMS = 2 ** 30 - 1;
 
+const ignore = (): void => undefined;
+
 /** One HTTP/2 connection, which requests and watches share. */
 export class Http2Connection {
   /** Resolves when the server has said how many streams it allows. */
@@ -78,6 +80,7 @@ export class Http2Connection {
       this.#open++;
       this.#begun++;
       let answered = false;
+      let whole = false;
       const cancel = (): void => {
         stream.close(constants.NGHTTP2_CANCEL);
         stream.destroy();
@@ -86,15 +89,21 @@ export class Http2Connection {
         this.#hasAnswered = answered = true;
         // A server that refuses a request may answer without reading all of it, and the rest would wait for ever.
         if (!stream.writableFinished) stream.on('end', () => setImmediate(cancel));
-        const fault = (error?: Error): Error | undefined => this.#faultInBody(stream, error);
+        const fault = (error?: Error): Error | undefined => (whole ? undefined : inSocketTerms(error, 'aborted'));
         resolve({ status: head[':status'] ?? 0, headers: head, body: stream, fault, cancel });
       });
-      // A stream that the server ends without a reply closes only once it has been read.
-      stream.on('end', () => answered || stream.destroy());
-      stream.on('error', () => undefined);
+      stream.on('end', () => {
+        // Node also ends the body of a stream that was cancelled, or whose connection was closed.
+        whole = !stream.rstCode && !this.#session.destroyed;
+        if (!answered) stream.destroy();
+      });
+      stream.on('error', ignore);
       stream.on('close', () => {
         if (!answered) reject(this.#faultBeforeReply(stream, kept));
         if (--this.#open === 0) this.#onIdle();
+        // Node keeps every stream until a full collection, and its listeners would keep both bodies.
+        stream.removeAllListeners('response').removeAllListeners('data').removeAllListeners('end');
+        stream.removeAllListeners('close').removeAllListeners('error').on('error', ignore);
       });
       call.onEnd((reason) => {
         reject(reason);
@@ -134,12 +143,6 @@ export class Http2Connection {
     // A load balancer forgets a quiet connection without a word, and resets it at its next use.
     const forgotten = kept && this.#isLost && !this.#closedByUs && this.#lastTaken === Infinity && isReset(fault);
     return forgotten ? new NotTaken(fault.message) : fault;
-  }
-
-  // Node ends the body of a stream that was cancelled, or whose connection was closed, as if it were whole.
-  #faultInBody({ readableEnded, rstCode }: ClientHttp2Stream, error?: Error): Error | undefined {
-    const whole = !error && readableEnded && !rstCode && !this.#session.destroyed;
-    return whole ? undefined : inSocketTerms(error, 'aborted');
   }
 }
 

@@ -32,7 +32,7 @@ export interface ClientOptions {
   beforeWrite?(): void;
   /** Called for each reply; with status 0 when there was none. */
   onReply?(method: string, status: number): void;
-  /** Called for each write that succeeds, with the size of its reply: the whole object, however small the patch. */
+  /** Called for each write that succeeds, with the size of its reply or its body, whichever is larger. */
   onWritten?(bytes: number): void;
 }
 
@@ -99,9 +99,10 @@ export class Requester {
   ): Promise<T> {
     const call = new Call('request', this.#timeoutOf(request), request.signal);
     try {
-      const reply = await this.#open(request, call, etag);
+      const body = request.body === undefined ? undefined : Buffer.from(exactJson(request.body));
+      const reply = await this.#open(request, call, body, etag);
       const bytes = await bytesOf(reply);
-      if ((request.method ?? 'GET') !== 'GET') this.#options.onWritten?.(bytes.length);
+      if ((request.method ?? 'GET') !== 'GET') this.#options.onWritten?.(Math.max(bytes.length, body?.length ?? 0));
       return read(bytes, reply);
     } catch (error) {
       throw this.#typed(error, request, call);
@@ -110,9 +111,8 @@ export class Requester {
     }
   }
 
-  async #open(request: ApiRequest, call: Call, etag?: string): Promise<Reply> {
+  async #open(request: ApiRequest, call: Call, body?: Buffer, etag?: string): Promise<Reply> {
     const { method = 'GET', accept = 'application/json', contentType = 'application/json' } = request;
-    const body = request.body === undefined ? undefined : Buffer.from(exactJson(request.body));
     const headers = {
       accept,
       'user-agent': this.#options.fieldManager ?? 'beachhead',
