@@ -10,30 +10,33 @@ export class Rig {
   readonly fleet: LocalFleet;
   readonly hub: TestCluster;
   readonly registry: TestRegistry;
+  readonly #build: string;
   readonly #hubApps: HubApps;
   readonly #running: LocalApp[] = [];
 
-  private constructor(fleet: LocalFleet, hub: TestCluster, registry: TestRegistry) {
+  private constructor(fleet: LocalFleet, hub: TestCluster, registry: TestRegistry, build: string) {
     this.fleet = fleet;
     this.hub = hub;
     this.registry = registry;
+    this.#build = build;
     this.#hubApps = new HubApps(hub, { hasNodes: false });
   }
 
-  static async start(): Promise<Rig> {
+  /** `build` is the folder that the apps, their roles and the CRDs come from. */
+  static async start(build: string = ROOT): Promise<Rig> {
     const fleet = await LocalFleet.create();
-    const [hub, { host }] = await Promise.all([addHub(fleet, { audit: false }), fleet.addRegistry()]);
-    return new Rig(fleet, hub, new TestRegistry(host));
+    const [hub, { host }] = await Promise.all([addHub(fleet, build, { audit: false }), fleet.addRegistry()]);
+    return new Rig(fleet, hub, new TestRegistry(host), build);
   }
 
   /** The same fleet with a second hub. The first has no audit log, since that takes time from the server. */
   async withAuditedHub(): Promise<Rig> {
-    return new Rig(this.fleet, await addHub(this.fleet, { audit: true }), this.registry);
+    return new Rig(this.fleet, await addHub(this.fleet, this.#build, { audit: true }), this.registry, this.#build);
   }
 
   /** A new process, so that its peak memory is that of one part. */
   async startApp(name: AppName, args: string[] = []): Promise<LocalApp> {
-    const app = await this.#hubApps.add(this.fleet, name, { args });
+    const app = await this.#hubApps.add(this.fleet, name, { args, build: this.#build });
     this.#running.push(app);
     await app.start();
     return app;
@@ -51,7 +54,7 @@ export class Rig {
   }
 }
 
-async function addHub(fleet: LocalFleet, { audit }: { audit: boolean }): Promise<TestCluster> {
-  const hub = await fleet.addCluster('hub', { crds: await readManifests(`${ROOT}crds`), kubelet: false, audit });
+async function addHub(fleet: LocalFleet, build: string, { audit }: { audit: boolean }): Promise<TestCluster> {
+  const hub = await fleet.addCluster('hub', { crds: await readManifests(`${build}crds`), kubelet: false, audit });
   return new TestCluster(hub, (args, input) => fleet.helm(args, input));
 }

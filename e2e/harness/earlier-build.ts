@@ -38,7 +38,8 @@ async function build(commit: string, apps: readonly AppName[], folder: string): 
       await run(process.execPath, [join(source, 'scripts', 'bundle.js')], { cwd: join(source, 'apps', app) });
     }
     // package.json is what makes Node read the bundles as modules.
-    for (const part of ['dist', 'deploy', 'package.json']) await rename(join(source, part), join(result, part));
+    const parts = ['dist', 'deploy', 'crds', 'package.json'];
+    for (const part of parts) await rename(join(source, part), join(result, part));
     await rename(result, folder);
   } finally {
     await rm(scratch, { recursive: true, force: true });

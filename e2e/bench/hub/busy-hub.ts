@@ -24,13 +24,20 @@ export interface BusyHub {
   usage(this: void): Promise<Usage[]>;
 }
 
-/** The hub has an etcd of its own, and ends with `use`. `prepare` comes before any app starts. */
+export interface HubOptions {
+  /** The folder of an earlier build, whose apps, roles and CRDs are used [the checkout]. */
+  build?: string;
+  /** It comes before any app starts. */
+  prepare?(this: void, rig: Rig): Promise<void>;
+}
+
+/** The hub has an etcd of its own, and ends with `use`. */
 export async function onFreshHub<T>(
   declarations: Declarations,
   use: (hub: BusyHub) => Promise<T>,
-  prepare?: (rig: Rig) => Promise<void>,
+  { build, prepare }: HubOptions = {},
 ): Promise<T> {
-  const rig = await Rig.start();
+  const rig = await Rig.start(build);
   const life = new AbortController();
   setMaxListeners(0, life.signal);
   try {

@@ -1,8 +1,10 @@
 import { HUB_APPS } from '@beachhead/local-fleet';
+import { earlierBuild } from '../../harness/earlier-build.ts';
 import { secondsFor } from '../meters.ts';
-import type { Figure } from '../scenario.ts';
+import { alternate } from '../rounds.ts';
+import type { Figure, Round } from '../scenario.ts';
 import { cpuSecondsOf } from '../usage.ts';
-import { onFreshHub } from './busy-hub.ts';
+import { onFreshHub, type BusyHub } from './busy-hub.ts';
 import { namesFor, type Declarations } from './declarations.ts';
 import { checkEndState } from './end-state.ts';
 import { LARGEST_OBJECT, totalOf, type Usage } from './app-usage.ts';
@@ -11,6 +13,10 @@ const FEW = 100;
 const FACTOR = 10;
 const MOST_GROWTH = 12;
 const MOST_MEMORY = 400;
+/** The commit whose deployer is the measure of the present one, and the share of its CPU that is allowed. */
+const RELEASED = '9afbeb7';
+const MOST_OF_RELEASED = 0.5;
+const DEPLOYER = HUB_APPS.indexOf('profile-deployer');
 
 interface Run {
   clusters: number;
@@ -22,13 +28,18 @@ interface Run {
   serving: number;
 }
 
-/** Brings up a fleet, then one ten times its size, and compares what they cost. */
-export async function measureGrowth(declarations: Declarations, scale: number): Promise<Figure[]> {
-  const count = Math.ceil(FEW * scale);
-  const runs = [await bringUp(declarations, count), await bringUp(declarations, count * FACTOR)] as const;
-  const [few, many] = runs;
+/** Compares the cost of a fleet with that of one ten times its size, and that with the released build's. */
+export async function measureGrowth(declarations: Declarations, round: Round): Promise<Figure[]> {
+  const count = Math.ceil(FEW * round.scale);
+  const build = await earlierBuild(RELEASED, HUB_APPS);
+  const { few, many, released } = await alternate(round.number, {
+    few: () => bringUp(declarations, count),
+    many: () => bringUp(declarations, count * FACTOR),
+    released: () => bringUp(declarations, count * FACTOR, build),
+  });
+  const deployerCpuOf = (run: Run): number => spent(run, 'cpuSeconds', DEPLOYER);
   const compared = (name: string, unit: Figure['unit'], costOf: (run: Run) => number): Figure[] => [
-    ...runs.map((run) => ({ name: `${name}, ${run.clusters}`, value: costOf(run), unit })),
+    ...[few, many].map((run) => ({ name: `${name}, ${run.clusters}`, value: costOf(run), unit })),
     { name: `${name} ratio`, value: costOf(many) / costOf(few), unit: '×', atMost: MOST_GROWTH },
   ];
   return [
@@ -49,12 +60,22 @@ export async function measureGrowth(declarations: Declarations, scale: number): 
       { name: `${app} CPU`, value: spent(many, 'cpuSeconds', index), unit: 's' },
       { name: `${app} RSS`, value: many.after[index]?.peakMemory ?? NaN, unit: 'MB', atMost: MOST_MEMORY },
     ]),
+    { name: `time at ${RELEASED}`, value: released.seconds, unit: 's' },
+    { name: `control plane CPU at ${RELEASED}`, value: released.serving, unit: 's' },
+    { name: `profile-deployer requests at ${RELEASED}`, value: spent(released, 'requests', DEPLOYER), unit: '' },
+    { name: `profile-deployer CPU at ${RELEASED}`, value: deployerCpuOf(released), unit: 's' },
+    {
+      name: `profile-deployer CPU against ${RELEASED}`,
+      value: deployerCpuOf(many) / deployerCpuOf(released),
+      unit: '×',
+      atMost: MOST_OF_RELEASED,
+    },
   ];
 }
 
-function bringUp(declarations: Declarations, clusters: number): Promise<Run> {
-  console.error(`  ${clusters} clusters, with simulated agents`);
-  return onFreshHub(declarations, async (hub) => {
+function bringUp(declarations: Declarations, clusters: number, build?: string): Promise<Run> {
+  console.error(`  ${clusters} clusters, with simulated agents${build ? ` and the apps of ${RELEASED}` : ''}`);
+  async function measure(hub: BusyHub): Promise<Run> {
     const before = await hub.usage();
     const servers = hub.rig.fleet.daemons.filter(({ name }) => /^(etcd|kube-apiserver)/.test(name));
     const served = cpuSecondsOf(servers);
@@ -62,7 +83,8 @@ function bringUp(declarations: Declarations, clusters: number): Promise<Run> {
     const after = await hub.usage();
     const serving = cpuSecondsOf(servers) - served;
     return { clusters, seconds, serving, before, after, largest: await checkEndState(hub, declarations, clusters) };
-  });
+  }
+  return onFreshHub(declarations, measure, { build });
 }
 
 /** By the app at `index`, or by all. Starting up is left out, as a fixed cost would flatter the ratios. */

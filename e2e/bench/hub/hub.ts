@@ -4,7 +4,7 @@ import { measureGrowth } from './growth.ts';
 import { measureUnreferenced } from './unreferenced.ts';
 
 export const hub: Scenario = {
-  'managed-clusters': (_, { scale }) => measureGrowth(managedClusters(), scale),
-  'multi-cluster-service': (_, { scale }) => measureGrowth(multiClusterService(), scale),
+  'managed-clusters': (_, round) => measureGrowth(managedClusters(), round),
+  'multi-cluster-service': (_, round) => measureGrowth(multiClusterService(), round),
   unreferenced: (_, { scale }) => measureUnreferenced(scale),
 };

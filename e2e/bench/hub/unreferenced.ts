@@ -65,7 +65,7 @@ function usageAmong(count: number): Promise<Usage[]> {
       await checkEndState(hub, declarations, 2 * CLUSTERS);
       return usage;
     },
-    prepare,
+    { prepare },
   );
 }
 
