@@ -1,4 +1,5 @@
 // Bundles the app in the current directory into one self-contained file under dist/.
+import { parse } from 'acorn';
 import { build } from 'esbuild';
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
@@ -69,6 +70,20 @@ async function pageBuild() {
   return { PAGE_BUILD: JSON.stringify(Object.fromEntries(files)) };
 }
 
+// Node 20 gives each result of `{ ...a, b }` a hidden class of its own, which makes it ten times as slow, fills the old
+// space and defeats the inline caches of all code that reads it. `{ ...null, ...a, b }` means the same, and does not.
+function withSharedShapes(source) {
+  const cuts = [];
+  const pending = [parse(source, { ecmaVersion: 'latest', sourceType: 'module' })];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    const [first, second] = node.type === 'ObjectExpression' ? node.properties : [];
+    if (second && first.type === 'SpreadElement') cuts.push(first.start);
+    for (const child of Object.values(node)) if (child && typeof child === 'object') pending.push(child);
+  }
+  cuts.sort((a, b) => a - b);
+  return [0, ...cuts].map((start, at) => source.slice(start, cuts[at])).join('...null,');
+}
+
 const { outputFiles } = await build({
   ...common,
   entryPoints: ['src/main.ts'],
@@ -89,6 +104,6 @@ const { outputFiles } = await build({
 // Renamed into place, so that a process which starts meanwhile never reads half a file.
 const partial = `${outfile}.${process.pid}`;
 await mkdir(join(root, 'dist'), { recursive: true });
-await writeFile(partial, outputFiles[0].contents);
+await writeFile(partial, withSharedShapes(outputFiles[0].text));
 await chmod(partial, 0o755);
 await rename(partial, outfile);
