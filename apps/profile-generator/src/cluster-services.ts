@@ -1,5 +1,5 @@
-import { defineController, progressing } from '@beachhead/core';
-import type { ClusterProfile, ClusterSummary, Controller, Failure, Hub, ManagedCluster } from '@beachhead/core';
+import { ClusterSummary, defineController, progressing, stateOf } from '@beachhead/core';
+import type { ClusterProfile, Controller, Failure, Hub, KubeObject, ManagedCluster, Pass } from '@beachhead/core';
 import {
   applyProfile,
   controllerNameIn,
@@ -17,6 +17,8 @@ import {
   summaryFailureOf,
   warningsOf,
   yieldProfile,
+  type Generation,
+  type ServiceApi,
   type Standing,
 } from '@beachhead/profiles';
 import { inputsOf, SERVICES_FINALIZER } from './declaration-inputs.ts';
@@ -26,6 +28,7 @@ import { serviceStatuses } from './service-status.ts';
 
 /** Templates that are applied together turn valid one by one, and each would be a new profile for every cluster. */
 const GATHERING = { perTemplate: 250, longest: 2000 };
+const UNWATCHED = { wakeOn: (): boolean => false };
 
 /** Keeps the ManagedClusters or the ClusterDeployments. */
 export function clusterServices(group: ServiceGroup): Controller {
@@ -45,8 +48,7 @@ export function clusterServices(group: ServiceGroup): Controller {
     async reconcile(source, pass) {
       const generation = await applyProfile(source, group, pass);
       const { profile, services, cluster } = generation;
-      const awaited = services.filter(({ failure }) => failure?.progressing).length;
-      pass.gather(Math.min(awaited * GATHERING.perTemplate, GATHERING.longest));
+      gatherFor(source, generation, api, pass);
       const summary = summaryOf(profile, pass.hub);
       const reports = releaseReportsOf(profile, summary);
       const pause = pauseOf(source);
@@ -90,6 +92,24 @@ export function clusterServices(group: ServiceGroup): Controller {
       },
     },
   });
+}
+
+/** The wait ends with the last template that turns valid, or else with the last release that is deployed. */
+function gatherFor(source: KubeObject, { profile, services }: Generation, api: ServiceApi, pass: Pass): void {
+  const { hub } = pass;
+  const { namespace } = source.metadata;
+  const awaited = services.filter(({ failure }) => failure?.progressing).map(({ template }) => template);
+  const isValid = (name: string): boolean => {
+    const template = hub.get(api.template, { namespace, name }, UNWATCHED);
+    return template?.status?.valid === true && stateOf(api.template, template).fresh;
+  };
+  const isDeployed = (): boolean => {
+    const summary = summaryOf(profile, hub);
+    if (!summary || !releaseReportsOf(profile, summary).fresh) return false;
+    return stateOf(ClusterSummary, summary).ready?.status === 'True';
+  };
+  const isOver = awaited.length > 0 ? (): boolean => awaited.every(isValid) : isDeployed;
+  pass.gather(Math.min(awaited.length * GATHERING.perTemplate, GATHERING.longest), isOver() ? undefined : isOver);
 }
 
 /** `pause` is all that can be wrong with the cluster of an object that is Ready. */

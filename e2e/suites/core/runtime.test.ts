@@ -98,6 +98,26 @@ test.concurrent(
   },
 );
 
+test.concurrent('the change that a pass was gathering for ends the wait', async () => {
+  const seen = [];
+  const { namespace, put, shows } = await running({
+    reads: [ConfigMap],
+    reconcile({ metadata }, pass) {
+      const word = () => pass.hub.get(ConfigMap, { ...metadata, name: 'c' })?.data.word;
+      pass.gather(3_600_000, () => word() === 'last');
+      seen.push(`${word()}`);
+      return { ready: { message: seen.at(-1) } };
+    },
+  });
+  await put({});
+  await shows({ message: 'undefined' });
+  for (const word of ['first', 'second', 'last']) {
+    await hub.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'c' }, data: { word } }, namespace);
+  }
+  await shows({ message: 'last' });
+  expect(seen).toEqual(['undefined', 'last']);
+});
+
 test.concurrent('retries a failure, with one event for it and one for the recovery', async () => {
   let attempts = 0;
   const { namespace, put, shows } = await running({

@@ -143,7 +143,8 @@ export type { EventReport, Hub, ReadOptions } from './runtime/hub.ts';
 export { Manager } from './runtime/manager.ts';
 export { refusalOf } from './runtime/refusal.ts';
 export { settle } from './status/settle.ts';
-export { inputDigestOf, retainState, type State, STATE_ANNOTATION, stateOf } from './status/state.ts';
+export { oncePerInput, STATE_ANNOTATION } from './status/object-input.ts';
+export { inputDigestOf, type State, stateOf } from './status/state.ts';
 export { backoffDelay } from './queue/backoff.ts';
 export { pause, unlessAborted, whenAborted, withDeadline } from './queue/deadline.ts';
 export { WorkQueue } from './queue/work-queue.ts';
@@ -167,3 +168,5 @@ export type { CachedObjects, Sample, StateGauge } from './telemetry/state-gauges
 export { parseDuration } from './values/duration.ts';
 export { groupBy } from './values/group-by.ts';
 export { canonicalJson, exactJson, hashOf, isRecord, jsonPointerTo, parseExactJson, sameJson } from './values/json.ts';
+
+export { retainState } from './deprecated.ts';

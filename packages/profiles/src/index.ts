@@ -153,6 +153,7 @@ export {
   orderOfSteps,
   plannedHold,
   removeStepOf,
+  sameGoal,
   stepsIn,
 } from './order/release-step.ts';
 export type {

@@ -10,7 +10,7 @@ import { podNamespace } from '../kubeconfig/pod-kubeconfig.ts';
 import { whenAborted } from '../queue/deadline.ts';
 import type { Controller } from '../runtime/controller.ts';
 import { messageOf } from '../runtime/failure.ts';
-import { keepHeapSmall } from '../runtime/heap-policy.ts';
+import { growHeapWithFleet, keepHeapSmall } from '../runtime/heap-policy.ts';
 import { Manager } from '../runtime/manager.ts';
 import { createLogger, type Logger } from '../telemetry/logger.ts';
 import { Metrics } from '../telemetry/metrics.ts';
@@ -147,6 +147,7 @@ async function run<F extends Flags>(app: App<F>, flags: AppContext<F>['flags'], 
   const { controllers, onChange, address } = running;
   const scope = { namespace: flags.watchNamespace, selector: flags.watchLabelSelector, concurrency: flags.concurrent };
   const manager = new Manager({ ...scope, client, log, metrics, controllers, onChange });
+  growHeapWithFleet(() => manager.cachedObjects);
   let synced = false;
   const ready = (): boolean => synced && !asked.signal.aborted && (running.ready?.() ?? true);
   const servers = [...(running.servers ?? []), ...(await serveStatusPages(flags, metrics, log, ready))];

@@ -26,6 +26,10 @@ export class Caches {
     this.#scope = scope;
   }
 
+  get size(): number {
+    return [...this.#informers.values()].reduce((sum, { store }) => sum + store.size, 0);
+  }
+
   add(kind: Kind): Informer<KubeObject> {
     const { client } = this.#scope;
     const trim = (object: KubeObject): KubeObject => withFieldsOf(client.fieldManager, object);

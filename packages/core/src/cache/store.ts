@@ -16,6 +16,10 @@ export class Store<T extends KubeObject> {
   readonly #objects = new Map<string, T>();
   readonly #indexes = new Map<Index<T>, Map<string, Set<T>>>();
 
+  get size(): number {
+    return this.#objects.size;
+  }
+
   get(name: ObjectName): T | undefined {
     return this.#objects.get(keyOf(name));
   }

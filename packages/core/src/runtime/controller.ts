@@ -15,8 +15,11 @@ export interface Pass {
   readonly log: Logger;
   /** Asks for another pass of this key. It stays usable after the pass, for work that goes on in the background. */
   readonly wake: () => void;
-  /** Raises `debounce` until the next pass, for one that can tell that a burst of changes is coming. */
-  readonly gather: (milliseconds: number) => void;
+  /**
+   * Raises `debounce` until the next pass, for one that can tell that a burst of changes is coming. `isOver` is asked
+   * at each change, and ends the wait with the one that the pass was waiting for.
+   */
+  readonly gather: (milliseconds: number, isOver?: () => boolean) => void;
 }
 
 export type StatusOf<T> = T extends { status?: infer Status } ? Partial<NonNullable<Status>> : never;

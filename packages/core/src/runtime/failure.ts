@@ -15,7 +15,11 @@ export class Failure extends Error {
   readonly reason: string;
 
   constructor(remedy: Remedy, reason: string, message: string, options?: ErrorOptions) {
+    // A wait is an ordinary answer, made many times in each pass. Its stack would cost more than the rest of it.
+    const { stackTraceLimit } = Error;
+    if (remedy === 'wait') Error.stackTraceLimit = 0;
     super(message, options);
+    Error.stackTraceLimit = stackTraceLimit;
     this.name = 'Failure';
     this.remedy = remedy;
     this.reason = reason;

@@ -78,6 +78,11 @@ export class Manager {
     });
   }
 
+  /** How many objects the caches hold. */
+  get cachedObjects(): number {
+    return this.#caches.size;
+  }
+
   /** Fills the caches. A replica that does not lead does this too, so that it can take over at once. */
   sync(): Promise<void> {
     return this.#caches.start();

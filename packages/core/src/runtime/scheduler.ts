@@ -2,11 +2,10 @@ import { type Kind, resourceNameOf } from '../api/kind.ts';
 import { type KubeObject, keyOf } from '../api/object.ts';
 import { type Deadline, deadline } from '../queue/deadline.ts';
 import { WorkQueue } from '../queue/work-queue.ts';
-import { STATE_ANNOTATION } from '../status/state.ts';
+import { sameInput } from '../status/object-input.ts';
 import type { Logger } from '../telemetry/logger.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
-import { sameJson } from '../values/json.ts';
-import type { KeyController } from './controller.ts';
+import type { KeyController, Pass } from './controller.ts';
 import { Dependencies, type Read } from './dependencies.ts';
 import { asFailure } from './failure.ts';
 import { Interruption, Unfinished } from './object-lifecycle.ts';
@@ -36,6 +35,8 @@ export class Scheduler {
   readonly #running = new Map<string, RunningPass>();
   /** The keys whose last pass asked to wait longer than the controller's `debounce`, or read so much that they do. */
   readonly #debounces = new Map<string, number>();
+  /** The keys whose last pass gave a way to tell that no more changes are to come. */
+  readonly #burstEnds = new Map<string, () => boolean>();
   readonly #onUnread: (read: Read) => void;
   #started = false;
 
@@ -86,7 +87,7 @@ export class Scheduler {
   #changed(resource: string, before: KubeObject | undefined, after: KubeObject | undefined, interrupts: boolean): void {
     if (!this.#started) return;
     const revision = after && revisionOf(after);
-    if (!before || !after || !sameInput(before, after)) {
+    if (!before || !after || !sameInput(before.metadata, after.metadata)) {
       const triggers = this.#controller.triggers.filter(({ kind }) => resourceNameOf(kind) === resource);
       const keys = triggers.flatMap((trigger) => [before, after].flatMap((one) => (one ? trigger.keysOf(one) : [])));
       const respecified = before?.metadata.generation !== after?.metadata.generation;
@@ -98,7 +99,7 @@ export class Scheduler {
     }
     const { debounce = 0 } = this.#controller;
     for (const key of this.#dependencies.concernedBy(resource, before, after)) {
-      this.#wake(key, this.#debounces.get(key) ?? debounce, revision);
+      this.#wake(key, this.#burstEnds.get(key)?.() ? 0 : (this.#debounces.get(key) ?? debounce), revision);
     }
   }
 
@@ -126,7 +127,11 @@ export class Scheduler {
       wrote: (object) => pass.wrote.add(revisionOf(object)),
     });
     let gathering = 0;
-    const gather = (milliseconds: number): void => void (gathering = milliseconds);
+    this.#burstEnds.delete(key);
+    const gather: Pass['gather'] = (milliseconds, isOver) => {
+      gathering = milliseconds;
+      if (isOver) this.#burstEnds.set(key, isOver);
+    };
     this.#running.set(key, pass);
     try {
       const again = await this.#controller.reconcile(key, { hub, log, signal: pass.limit.signal, wake, gather });
@@ -168,13 +173,4 @@ export class Scheduler {
 
 function revisionOf({ metadata }: KubeObject): string {
   return `${keyOf(metadata)} ${metadata.uid} ${metadata.resourceVersion}`;
-}
-
-function sameInput(before: KubeObject, after: KubeObject): boolean {
-  const inputOf = ({ metadata }: KubeObject): unknown => {
-    const { uid, generation, deletionTimestamp, labels, annotations, finalizers, ownerReferences } = metadata;
-    const steering = { ...annotations, [STATE_ANNOTATION]: undefined };
-    return [uid, generation, deletionTimestamp, labels, steering, finalizers, ownerReferences];
-  };
-  return sameJson(inputOf(before), inputOf(after));
 }

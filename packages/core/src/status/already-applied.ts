@@ -28,7 +28,7 @@ export function withListsOf<T>(defaulted: unknown, desired: T): T {
 }
 
 function contains(live: unknown, desired: unknown): boolean {
-  if (!isRecord(desired) || !isRecord(live)) return sameJson(live, desired);
+  if (live === desired || !isRecord(desired) || !isRecord(live)) return sameJson(live, desired);
   return Object.entries(desired).every(([key, value]) => value === undefined || contains(live[key], value));
 }
 

@@ -71,11 +71,13 @@ export class ObjectWriter {
     const patchFor = (current: T): object | undefined => {
       const changes = changesTo(current);
       if (Object.keys(changes).length === 0) return undefined;
-      const pruned = this.#sent.get(current.metadata.uid ?? '')?.pruned === hashOf(changes);
-      return pruned ? undefined : { status: changes };
+      const { pruned } = this.#sent.get(current.metadata.uid ?? '') ?? {};
+      return pruned && pruned === hashOf(changes) ? undefined : { status: changes };
     };
     const written = await this.update(kind, object, patchFor, 'status');
-    if (this.isReply(written)) this.#remember(kind, written, { pruned: hashOf(changesTo(written)) });
+    if (!this.isReply(written)) return written;
+    const left = changesTo(written);
+    this.#remember(kind, written, { pruned: Object.keys(left).length > 0 ? hashOf(left) : undefined });
     return written;
   }
 

@@ -1,8 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { kindAt } from '../api/kind.ts';
 import { progressing, retry, stall } from '../runtime/failure.ts';
+import { STATE_ANNOTATION } from './object-input.ts';
 import { settle } from './settle.ts';
-import { STATE_ANNOTATION, stateOf } from './state.ts';
+import { stateOf } from './state.ts';
 
 const kindIn = (group) => kindAt({ apiVersion: `${group}/v1`, kind: 'Thing', plural: 'things', namespaced: true });
 const Thing = kindIn('example.com');

@@ -2,9 +2,9 @@ import { type Condition, findCondition } from '../api/condition.ts';
 import type { Kind } from '../api/kind.ts';
 import type { KubeObject } from '../api/object.ts';
 import { hashOf, isRecord } from '../values/json.ts';
+import { oncePerInput, STATE_ANNOTATION } from './object-input.ts';
 
 /** Holds the state of a kind whose upstream CRD has no fields for it. */
-export const STATE_ANNOTATION = 'beachhead.dev/status';
 
 export interface StateAnnotation {
   /** The `inputDigestOf` the object when its controller last acted. */
@@ -27,39 +27,41 @@ export type WithStatus = KubeObject & {
   status?: Record<string, unknown> & { conditions?: Condition[]; observedGeneration?: number };
 };
 
-// A roll-up asks for a profile's digest once for each of its clusters, and an object never changes in place.
-const inputDigests = new WeakMap<KubeObject, string>();
-const retained = new WeakMap<KubeObject, StateAnnotation | null>();
+// Every pass and roll-up reads the same annotations, and an object never changes in place.
+const annotatedStates = new WeakMap<KubeObject, State>();
 
 /** What an object's controller last said of it, from wherever its kind keeps that. */
 export function stateOf<T extends KubeObject>(kind: Kind<T>, object: T): State {
-  const recorded = kind.state === 'annotation' ? (retained.get(object) ?? stateAnnotationOf(object)) : undefined;
-  const { status, metadata } = object as WithStatus;
-  const conditions = recorded?.conditions ?? status?.conditions ?? [];
+  if (kind.state !== 'annotation') return stateInStatus(object);
+  const state = annotatedStates.get(object) ?? stateInAnnotation(object) ?? stateInStatus(object);
+  annotatedStates.set(object, state);
+  return state;
+}
+
+function stateInStatus({ status, metadata }: WithStatus): State {
+  const conditions = status?.conditions ?? [];
   const ready = findCondition(conditions, 'Ready');
   const observed = ready?.observedGeneration ?? status?.observedGeneration;
+  return { fresh: observed === metadata.generation, conditions, ready, details: undefined };
+}
+
+function stateInAnnotation(object: KubeObject): State | undefined {
+  const recorded = stateAnnotationOf(object);
+  if (!recorded) return undefined;
+  const { digest, conditions, details } = recorded;
   return {
+    conditions,
+    ready: findCondition(conditions, 'Ready'),
+    details,
     // Most callers want the details alone, and a digest costs more than the rest.
     get fresh() {
-      return recorded ? recorded.digest === inputDigestOf(object) : observed === metadata.generation;
+      return digest === inputDigestOf(object);
     },
-    conditions,
-    ready,
-    details: recorded?.details,
   };
 }
 
-/** Keeps an object's state annotation parsed for as long as the object lives. It is for whoever reads many, often. */
-export function retainState(object: KubeObject): void {
-  if (!retained.has(object)) retained.set(object, stateAnnotationOf(object) ?? null);
-}
-
 /** A digest of the spec and of the annotations that steer a controller, since those do not raise `generation`. */
-export function inputDigestOf(object: KubeObject): string {
-  const digest = inputDigests.get(object) ?? digestInput(object);
-  inputDigests.set(object, digest);
-  return digest;
-}
+export const inputDigestOf: (object: KubeObject) => string = oncePerInput(digestInput);
 
 function digestInput(object: KubeObject): string {
   const annotations = Object.entries(object.metadata.annotations ?? {}).filter(

@@ -1,4 +1,4 @@
-import { keyOf, resourceNameOf, retainState, type Kind, type KubeObject, type ObjectName } from '@beachhead/core';
+import { keyOf, resourceNameOf, type Kind, type KubeObject, type ObjectName } from '@beachhead/core';
 
 /** What came of reading one kind. */
 export interface Listing {
@@ -19,10 +19,7 @@ export class Snapshot {
     this.listings = listings;
     for (const { kind, objects } of listings) {
       const resource = resourceNameOf(kind);
-      for (const object of objects) {
-        retainState(object);
-        this.#byName.set(`${resource} ${keyOf(object.metadata)}`, object);
-      }
+      for (const object of objects) this.#byName.set(`${resource} ${keyOf(object.metadata)}`, object);
     }
   }
 

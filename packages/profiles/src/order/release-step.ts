@@ -1,4 +1,4 @@
-import { Failure, hashOf, type ReleasePhase, type ReportedRelease } from '@beachhead/core';
+import { Failure, hashOf, sameJson, type ReleasePhase, type ReportedRelease } from '@beachhead/core';
 import { releaseKeyOf } from '../profile-annotations.ts';
 import type { OrderedRelease, ReleaseOrder, Removal } from './release-order.ts';
 
@@ -163,15 +163,24 @@ export function holdOn(
 
 /** Steps with the same goal are the same work, whatever they wait for: what is known of one holds for the other. */
 export function goalOfStep(step: ReleaseStep): string {
-  if (step.action === 'Remove') return hashOf([step.options, step.dryRun, step.owners]);
+  return hashOf(goalPartsOf(step));
+}
+
+/** Compares goals at a fraction of the cost of their digests. */
+export function sameGoal(a: ReleaseStep, b: ReleaseStep): boolean {
+  return sameJson(goalPartsOf(a), goalPartsOf(b));
+}
+
+function goalPartsOf(step: ReleaseStep): unknown[] {
+  if (step.action === 'Remove') return [step.options, step.dryRun, step.owners];
   const revision = step.action === 'Rollback' ? step.revision : undefined;
-  return hashOf([
+  return [
     step.options,
     step.dryRun,
     [step.digest, step.owner, step.once, step.maxFailures, step.drift, revision],
     ...(step.checks ? [step.checks] : []),
     ...(step.objects ? [{ ...step.objects, unread: undefined }] : []),
-  ]);
+  ];
 }
 
 /** The steps of an order in its stored form. */

@@ -1,4 +1,4 @@
-import { Failure, hashOf, keyOf } from '@beachhead/core';
+import { Failure, hashOf, keyOf, oncePerInput } from '@beachhead/core';
 import type { ChartEntry, EntrySettings, KustomizationRef, ObjectTerms } from '@beachhead/core';
 import { attempt } from '../../attempt.ts';
 import { settingsOf, type ProfileSettings } from '../../entry-settings.ts';
@@ -37,16 +37,11 @@ export function featureOf(entry: Pick<ProfileEntry, 'objects'> | undefined): Fea
   return entry?.objects?.feature ?? 'Helm';
 }
 
-const entries = new WeakMap<AnyProfile, ProfileEntry[]>();
-
 /** Charts, then plain manifests, then kustomizations. */
-export function entriesOf(profile: AnyProfile): ProfileEntry[] {
-  if (!entries.has(profile)) {
-    const settings = attempt(() => settingsOf(profile));
-    entries.set(profile, readEntries(profile, settings instanceof Failure ? new Map() : settings));
-  }
-  return entries.get(profile) ?? [];
-}
+export const entriesOf: (profile: AnyProfile) => ProfileEntry[] = oncePerInput((profile) => {
+  const settings = attempt(() => settingsOf(profile));
+  return readEntries(profile, settings instanceof Failure ? new Map() : settings);
+});
 
 function readEntries(profile: AnyProfile, all: ProfileSettings): ProfileEntry[] {
   const spec = specOf(profile);

@@ -1,5 +1,5 @@
 import { ValuesReader } from '@beachhead/charts';
-import { Failure, hashOf, keyOf, progressing, stall, titleOf, wait } from '@beachhead/core';
+import { Failure, hashOf, keyOf, oncePerInput, progressing, stall, titleOf, wait } from '@beachhead/core';
 import type { ChartEntry, DeployChecks, ProfileSpec } from '@beachhead/core';
 import { attempt } from '../../attempt.ts';
 import { variantFailureOf } from '../../cluster-variants.ts';
@@ -55,15 +55,10 @@ export interface ChartIntent extends Omit<ProfileEntry, 'field'>, ReleaseRequire
 
 const UNRENDERED = progressing('waiting for the templates in its fields');
 
-// One profile is planned once for every cluster, and parsing its values is most of that work.
-const intents = new WeakMap<AnyProfile, ProfileIntent>();
 const renderedIntents = new WeakMap<ChartIntent, Map<string, ChartIntent>>();
 
-export function intentOf(profile: AnyProfile): ProfileIntent {
-  const intent = intents.get(profile) ?? readIntent(profile);
-  intents.set(profile, intent);
-  return intent;
-}
+// One profile is planned again and again for every cluster, and parsing its values is most of that work.
+export const intentOf: (profile: AnyProfile) => ProfileIntent = oncePerInput(readIntent);
 
 /** A templated entry, given its fields as they were rendered for a cluster. */
 export function withRenderedEntry(chart: ChartIntent, entry: ChartEntry): ChartIntent {
