@@ -43,8 +43,9 @@ export interface GateContext {
 export type Gate = (context: GateContext) => ClusterPlan | Promise<ClusterPlan>;
 
 /** A dry run's steps come held. Once the cluster has been asked, this makes each hold say what would be done. */
-export const dryRunGate: Gate = ({ plan, driver }) =>
-  amendPlan(plan, ({ profile }, step) => {
+export const dryRunGate: Gate = ({ plan, driver }) => {
+  if (!plan.steps.some(({ dryRun }) => dryRun)) return plan;
+  return amendPlan(plan, ({ profile }, step) => {
     const { seen } = driver.statusOf(releaseKeyOf(step));
     const change = seen && changeOf(profile, step, seen);
     if (step.hold?.holdReason !== 'DryRun' || !change) return step;
@@ -55,6 +56,7 @@ export const dryRunGate: Gate = ({ plan, driver }) =>
     const hold = wait(step.hold.reason, `it would be ${fate}, but this is a dry run. End the dry run to go ahead.`);
     return { ...step, hold: plannedHold('DryRun', hold) };
   });
+};
 
 export const twinGate: Gate = ({ hub, cluster, clusterUid, driver, plan }) => {
   if (!clusterUid) return plan;

@@ -35,10 +35,10 @@ export function storedReleasesOf(releases: readonly LastKnown[]): LastKnown[] {
 // Looking two entries back catches a release that fails and recovers by turns.
 function withEntry(entries: HistoryEntry[], { message, ...rest }: HistoryEntry): HistoryEntry[] {
   const entry = { ...rest, message: message && clip(message, LONGEST_MESSAGE).toWellFormed() };
-  const recent = entries.filter(({ release }) => release === entry.release).slice(-2);
+  const own = entries.filter(({ release }) => release === entry.release);
   // A write whose answer was lost is sent again.
-  if (entries.some((other) => other.time === entry.time && essenceOf(other) === essenceOf(entry))) return entries;
-  const same = recent.find((other) => essenceOf(other) === essenceOf(entry));
+  if (own.some((other) => other.time === entry.time && essenceOf(other) === essenceOf(entry))) return entries;
+  const same = own.slice(-2).find((other) => essenceOf(other) === essenceOf(entry));
   if (!same) return [...entries, entry];
   const count = (same.count ?? 1) + (entry.count ?? 1);
   return [...entries.filter((other) => other !== same), { ...entry, count, firstTime: same.firstTime ?? same.time }];

@@ -11,6 +11,8 @@ interface Held {
   cluster: Cluster;
   /** Undefined until the stored history has been read. */
   releases?: Map<string, LastKnown>;
+  /** That read found none, and nothing has been written since. */
+  absent?: boolean;
   unwritten: HistoryEntry[];
   /** When those are written even if more are to come. */
   due?: number;
@@ -91,20 +93,27 @@ export class HistoryRecorder {
 
   async #load(held: Held): Promise<void> {
     const stored = await this.#client.get(ReleaseHistory, nameOf(held.cluster));
+    held.absent = !stored;
     held.releases = new Map(stored?.spec.releases.map((known) => [known.release, known]));
   }
 
   async #write(held: Held): Promise<void> {
-    const { cluster, unwritten } = held;
+    const { cluster, unwritten, absent } = held;
+    held.absent = false;
     const releases = storedReleasesOf([...(held.releases?.values() ?? [])]);
-    const stored = await this.#client.get(ReleaseHistory, nameOf(cluster));
+    const stored = absent ? undefined : await this.#client.get(ReleaseHistory, nameOf(cluster));
     const history = {
       apiVersion: ReleaseHistory.apiVersion,
       kind: ReleaseHistory.kind,
       metadata: { ...stored?.metadata, ...nameOf(cluster), ownerReferences: [ownerReferenceTo(cluster)] },
       spec: { cluster: cluster.metadata.name, entries: withEntries(stored?.spec.entries ?? [], unwritten), releases },
     };
-    await (stored ? this.#client.replace(ReleaseHistory, history) : this.#client.create(ReleaseHistory, history));
+    try {
+      await (stored ? this.#client.replace(ReleaseHistory, history) : this.#client.create(ReleaseHistory, history));
+    } catch (error) {
+      if (absent && isApiError(error, 409)) return this.#write(held);
+      throw error;
+    }
     held.unwritten = held.unwritten.filter((entry) => !unwritten.includes(entry));
     if (held.unwritten.length === 0) held.due = undefined;
   }

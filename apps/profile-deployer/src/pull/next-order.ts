@@ -1,6 +1,6 @@
 import { publishedStepsIn, type PublishedOrder, type PublishedRelease } from '@beachhead/agents';
 import type { OrderContext } from '@beachhead/core';
-import { deployStepOf, goalOfStep, holdOn, orderOfSteps, releaseKeyOf, removeStepOf } from '@beachhead/profiles';
+import { deployStepOf, holdOn, orderOfSteps, releaseKeyOf, removeStepOf, sameGoal } from '@beachhead/profiles';
 import type { OrderedRelease, ReleaseStep, StepFacts } from '@beachhead/profiles';
 import { randomBytes } from 'node:crypto';
 import type { Failing } from '../clusters/driver.ts';
@@ -47,7 +47,7 @@ export function nextOrder({ steps, packed, failing, previous, context }: OrderFa
   // An id is never used twice, or a report on an earlier step with the same goal could pass for news.
   const idOf = (step: ReleaseStep): string => {
     const was = before.get(releaseKeyOf(step));
-    return was && goalOfStep(was) === goalOfStep(step) ? was.id : randomBytes(8).toString('hex');
+    return was && sameGoal(was, step) ? was.id : randomBytes(8).toString('hex');
   };
   const identified = (release: Omit<PublishedRelease, 'id'>): PublishedRelease => ({
     ...release,

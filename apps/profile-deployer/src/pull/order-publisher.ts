@@ -1,7 +1,7 @@
 import { ORDER_NAME, orderIn, orderSpecOf, parcelsOf, publishedStepsIn } from '@beachhead/agents';
 import type { PublishedOrder, PublishedStep } from '@beachhead/agents';
 import { Failure, isApiError, ReleaseOrder, sameJson, type KubeClient, type OrderContext } from '@beachhead/core';
-import { attempt, ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseName, type ReleaseStep } from '@beachhead/profiles';
+import { attempt, ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseStep } from '@beachhead/profiles';
 import type { Failing, Sources } from '../clusters/driver.ts';
 import type { AgentWatch } from './agent-watch.ts';
 import { nextOrder, type ParcelReferences } from './next-order.ts';
@@ -31,9 +31,17 @@ interface RequestFailure {
   failure: Failure;
 }
 
+/** By release key. */
+interface Packing {
+  packed: Map<string, ParcelReferences>;
+  failures: Map<string, RequestFailure>;
+}
+
 const NOTHING: PublishedOrder = { releases: [], removals: [] };
 /** Charts that arrive within this many milliseconds of being asked for go out in one order. */
 const GATHERING = 500;
+/** Their requests share the connection's reads and writes. Each holds its archive in memory. */
+const PACKED_AT_ONCE = 5;
 
 /** Keeps one hub namespace as it is wanted: parcels first, the order next, and then away with what nobody names. */
 export class OrderPublisher {
@@ -43,12 +51,19 @@ export class OrderPublisher {
   readonly #store: ParcelStore;
   readonly #packer: ReleasePacker;
   #failures = new Map<string, RequestFailure>();
-  #read?: { spec: unknown; order: PublishedOrder };
+  #read?: { spec: unknown; order: PublishedOrder; steps?: Map<string, PublishedStep> };
+  /** The work that was last published in full, and the stored spec that came of it. */
+  #complete?: { work: Work; spec: unknown };
+  /** Counts the charts and values that have come, or have failed to. Each asks for another call. */
+  #arrivals = 0;
 
   constructor(parts: PublisherParts) {
     this.#parts = parts;
     this.#store = new ParcelStore(parts.client, parts.watch.parcels, parts.namespace);
-    this.#packer = new ReleasePacker(this.#store, () => parts.schedule());
+    this.#packer = new ReleasePacker(this.#store, () => {
+      this.#arrivals++;
+      parts.schedule();
+    });
   }
 
   /** It outlives the object, so that an order which someone deletes comes back as it was. */
@@ -62,9 +77,10 @@ export class OrderPublisher {
   }
 
   publishedStep(key: string): PublishedStep | undefined {
-    const { releases, removals } = this.published;
-    const named = (step: ReleaseName): boolean => releaseKeyOf(step) === key;
-    return publishedStepsIn({ releases: releases.filter(named), removals: removals.filter(named) })[0];
+    const order = this.published;
+    if (!this.#read) return undefined;
+    this.#read.steps ??= new Map(publishedStepsIn(order).map((step) => [releaseKeyOf(step), step]));
+    return this.#read.steps.get(key);
   }
 
   /** Why this very request is not published. */
@@ -83,10 +99,18 @@ export class OrderPublisher {
 
   /** Throws if it is worth another try. Calls must not overlap. */
   async publish(work: Work): Promise<void> {
-    const previous = this.published;
-    const packed = await this.#pack(work, previous);
+    if (this.#isComplete(work)) {
+      // So that the earlier work can be freed.
+      this.#complete = { work, spec: this.#stored?.spec };
+      return this.#keepParcelsOf(this.published);
+    }
+    this.#complete = undefined;
+    const [previous, arrivals] = [this.published, this.#arrivals];
+    const { packed, failures } = await this.#pack(work, previous);
+    if (this.#arrivals !== arrivals) return;
     const patience = this.#packer.latestUnanswered + GATHERING - performance.now();
     if (patience > 0) return this.#parts.schedule(patience);
+    this.#failures = failures;
 
     // A step whose parcels are lost for good could keep an agent that lacks them from taking the whole order.
     const taken = this.#stored?.status?.parcels ?? [];
@@ -97,11 +121,12 @@ export class OrderPublisher {
         parcelsOf({ releases: [release] }).every((one) => this.#store.holds(one) || taken.includes(one.digest)),
     );
     const next = nextOrder({ ...work, packed, previous: { ...previous, releases } });
-    await this.#write(next);
-    await this.#store.keepOnly([
-      ...parcelsOf(next).map(({ digest }) => digest),
-      ...(this.#stored?.status?.parcels ?? []),
-    ]);
+    const spec = await this.#write(next);
+    if (failures.size === 0) {
+      this.#packer.keepOnly(new Set());
+      if (sameJson(this.#stored?.spec, spec)) this.#complete = { work, spec: this.#stored?.spec };
+    }
+    await this.#keepParcelsOf(next);
     for (const { failure } of this.#failures.values()) if (failure.reason === ORDER_NOT_PUBLISHED) throw failure;
   }
 
@@ -116,28 +141,47 @@ export class OrderPublisher {
   stop(): void {
     this.#packer.keepOnly(new Set());
     this.#failures = new Map();
+    this.#complete = undefined;
   }
 
   get #stored(): ReleaseOrder | undefined {
     return this.#parts.watch.orderIn(this.#parts.namespace);
   }
 
-  async #pack({ steps, sources }: Work, previous: PublishedOrder): Promise<Map<string, ParcelReferences>> {
+  // Most calls follow a pass or a report that has changed nothing. Sources do not count: the parcels serve in their place.
+  #isComplete({ steps, failing, context }: Work): boolean {
+    if (!this.#complete || this.#complete.spec !== this.#stored?.spec) return false;
+    const done = this.#complete.work;
+    return (
+      sameJson([steps, [...failing], context], [done.steps, [...done.failing], done.context]) &&
+      parcelsOf(this.published).every((parcel) => this.#store.holds(parcel))
+    );
+  }
+
+  #keepParcelsOf(order: PublishedOrder): Promise<void> {
+    const taken = this.#stored?.status?.parcels ?? [];
+    return this.#store.keepOnly([...parcelsOf(order).map(({ digest }) => digest), ...taken]);
+  }
+
+  async #pack({ steps, sources }: Work, previous: PublishedOrder): Promise<Packing> {
     const [packed, failures] = [new Map<string, ParcelReferences>(), new Map<string, RequestFailure>()];
     const published = new Map(previous.releases.map((release) => [releaseKeyOf(release), release]));
     const releases = steps.filter((step) => step.action !== 'Remove');
     this.#packer.keepOnly(new Set(releases.map(releaseKeyOf)));
-    for (const step of releases) {
-      const key = releaseKeyOf(step);
-      const parcels = await this.#packer.pack(step, published.get(key), sources.get(key));
-      if (parcels instanceof Failure) failures.set(key, { digest: step.digest, failure: parcels });
-      else packed.set(key, parcels);
+    for (let first = 0; first < releases.length; first += PACKED_AT_ONCE) {
+      const packing = releases.slice(first, first + PACKED_AT_ONCE).map(async (step) => {
+        const key = releaseKeyOf(step);
+        return [key, step.digest, await this.#packer.pack(step, published.get(key), sources.get(key))] as const;
+      });
+      for (const [key, digest, parcels] of await Promise.all(packing)) {
+        if (parcels instanceof Failure) failures.set(key, { digest, failure: parcels });
+        else packed.set(key, parcels);
+      }
     }
-    this.#failures = failures;
-    return packed;
+    return { packed, failures };
   }
 
-  async #write(order: PublishedOrder): Promise<void> {
+  async #write(order: PublishedOrder): Promise<ReleaseOrder['spec']> {
     const { client, watch, namespace, cluster } = this.#parts;
     const [{ apiVersion, kind }, metadata] = [ReleaseOrder, { namespace, name: ORDER_NAME }];
     try {
@@ -148,6 +192,7 @@ export class OrderPublisher {
         watch.orders.absorb(await client.patch(ReleaseOrder, metadata, patch, { type: 'json' }));
       }
       this.failure = undefined;
+      return spec;
     } catch (error) {
       // A conflict only means that the cache is behind.
       if (!isApiError(error, 409)) this.failure = publishingFailureOf("the cluster's ReleaseOrder", error);

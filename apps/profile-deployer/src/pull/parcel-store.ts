@@ -25,7 +25,7 @@ export class ParcelStore {
     for (const chunk of chunksOf(bytes, this.#namespace)) {
       if (this.#cache.store.get(chunk.metadata)) continue;
       try {
-        this.#cache.absorb(await this.#client.create(Secret, chunk));
+        this.#cache.absorb(await this.#client.create(Secret, chunk, { metadataOnly: true }));
       } catch (error) {
         if (!isApiError(error, 409)) throw error;
       }

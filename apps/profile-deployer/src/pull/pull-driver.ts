@@ -46,6 +46,7 @@ export class PullDriver implements Driver {
   /** By question, the Lease as it was when that was first asked. */
   readonly #questions = new Map<string, Heard<Lease> | undefined>();
   #awaitsRenewal = false;
+  #creating = false;
 
   constructor(cluster: ClusterIdentity, parts: PullParts, listeners: Listeners) {
     const { client, watch, queue } = parts;
@@ -145,6 +146,12 @@ export class PullDriver implements Driver {
     return this.#stored?.status;
   }
 
+  /** Whether the order is the one that is just being created. No status depends on it before the agent has answered. */
+  get #isFirstOrder(): boolean {
+    const { metadata, status } = this.#stored ?? {};
+    return this.#creating && metadata?.generation === 1 && status?.observedGeneration === undefined;
+  }
+
   get #hubFault(): Failure | undefined {
     const { forbidden, orders } = this.#parts.watch;
     const [cause, fix] =
@@ -163,7 +170,7 @@ export class PullDriver implements Driver {
       return;
     }
     this.#parts.queue.schedule(this.#namespace);
-    if (topic === 'parcels') return;
+    if (topic === 'parcels' || this.#isFirstOrder) return;
     for (const { release, type, reason, message } of this.#events.newsIn(this.#report)) {
       this.#listeners.onEvent?.(release, { type, reason, message });
     }
@@ -175,10 +182,12 @@ export class PullDriver implements Driver {
     if (!work || this.#hubFault) return;
     if (work !== 'withdrawal' && this.#lease.state === 'Missing') return;
     const before = publisher.failureFingerprint;
+    this.#creating = !this.#stored;
     try {
       await (work === 'withdrawal' ? publisher.withdraw() : (this.#publishing = publisher.publish(work)));
     } finally {
       this.#publishing = undefined;
+      this.#creating = false;
       const overtaken = work !== 'withdrawal' && this.#work === 'withdrawal';
       if (overtaken || publisher.failureFingerprint !== before) this.#listeners.onChange();
     }

@@ -2,7 +2,7 @@ import { packExtras, packValues, type PublishedRelease } from '@beachhead/agents
 import { asFailure, backoffDelay, Failure, messageOf, progressing, retry } from '@beachhead/core';
 import { ORDER_NOT_PUBLISHED, releaseKeyOf, type DeployStep, type RollbackStep } from '@beachhead/profiles';
 import type { ChartArchive, ReleaseSource, ReleaseValues } from '@beachhead/releases';
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import type { ParcelReferences } from './next-order.ts';
 import type { ParcelStore } from './parcel-store.ts';
 
@@ -70,13 +70,20 @@ export class ReleasePacker {
       const extras = oldValues ? oldValues.extras : more && (await store.put(packExtras(more)));
       if ('archive' in chart)
         return { values, extras, secretPaths, archive: chart.archive, archiveVersion: chart.archiveVersion };
-      const content = await readFile(chart.path).catch((error: unknown) => {
-        this.#charts.forget(key);
-        throw error;
-      });
-      return { values, extras, secretPaths, archive: await store.put(content), archiveVersion: chart.version };
+      const archive = await store.put(this.#read(key, chart));
+      return { values, extras, secretPaths, archive, archiveVersion: chart.version };
     } catch (error) {
       return publishingFailureOf('its chart and values', error);
+    }
+  }
+
+  // The file is our own and in the page cache, so this takes less time than the hashing that follows.
+  #read(key: string, { path }: ChartArchive): Buffer {
+    try {
+      return readFileSync(path);
+    } catch (error) {
+      this.#charts.forget(key);
+      throw error;
     }
   }
 }
@@ -135,8 +142,10 @@ class Fetches<T> {
   }
 
   forget(key: string): void {
-    clearTimeout(this.#fetches.get(key)?.retry);
-    this.#fetches.get(key)?.end.abort();
+    const fetch = this.#fetches.get(key);
+    clearTimeout(fetch?.retry);
+    // One that has succeeded has nothing left to end, and an abort is costly.
+    if (!fetch?.outcome || fetch.outcome instanceof Failure) fetch?.end.abort();
     this.#fetches.delete(key);
   }
 

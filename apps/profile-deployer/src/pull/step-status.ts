@@ -1,6 +1,6 @@
 import { OBSERVATION_ID, releaseStatusIn, type PublishedStep } from '@beachhead/agents';
 import { Failure, type OrderReport, type ReportedRelease } from '@beachhead/core';
-import { goalOfStep, ORDER_NOT_TAKEN, releaseKeyOf, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
+import { ORDER_NOT_TAKEN, releaseKeyOf, sameGoal, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 
 export interface StepFacts {
   /** As it is now ordered. */
@@ -16,7 +16,7 @@ export interface StepFacts {
 /** What the agent says of a release counts only if it answers the step as it is now ordered. */
 export function stepStatusOf({ step, published, generation, report, unpublished }: StepFacts): ReleaseStatus {
   const answer = report?.releases?.find(({ release }) => release === releaseKeyOf(step));
-  const answered = published && answer?.id === published.id && goalOfStep(published) === goalOfStep(step);
+  const answered = published && answer?.id === published.id && sameGoal(published, step);
   const status: ReleaseStatus = answered ? statusIn(answer, report) : { phase: 'Unchecked', seen: answer?.seen };
   if (status.phase === 'Done' || status.rolledBack) return status;
 
