@@ -1,5 +1,6 @@
 // Reading and writing manifests
-export { documentsIn, itemsOf, parseManifest } from './manifest/parse-manifest.ts';
+export { itemsOf, parseManifest } from './manifest/parse-manifest.ts';
+export { documentsIn } from './manifest/yaml-documents.ts';
 export { manifestOf } from './manifest/write-manifest.ts';
 export { mapImages } from './manifest/images.ts';
 export { groupOf, identityOf, isCrd, isCustom, isNamespace, isSameKind, isSecret } from './manifest/kinds.ts';

@@ -69,3 +69,16 @@ test('gives each caller objects of its own', async () => {
 test('refuses a document that would take too much memory to parse', async () => {
   await expect(parseManifest(`${HEAD}---\n${HEAD}list: [${'1,'.repeat(500_000)}]`)).rejects.toThrow(/line 4 .* limit/);
 });
+
+test('names the same line when the documents before the error have been parsed already', async () => {
+  const known = `${HEAD}data: {known: "1"}\n---\n${HEAD}data: {known: "2"}\n`;
+  await parseManifest(known);
+  await expect(parseManifest(`${known}---\nkind: Nameless\n`)).rejects.toThrow(`line ${known.split('\n').length + 1} `);
+});
+
+test('keeps the order of new and known documents', async () => {
+  const manifestOf = (...names) => names.map((name) => `---\n${HEAD}data: {name: ${name}}\n`).join('');
+  await parseManifest(manifestOf('b', 'd'));
+  const objects = await parseManifest(manifestOf('a', 'b', 'c', 'd', 'b'));
+  expect(objects.map(({ data }) => data.name)).toEqual(['a', 'b', 'c', 'd', 'b']);
+});

@@ -1,109 +1,68 @@
-import { withIndentedContinuation } from '@beachhead/charts';
 import { type AnyObject, isRecord, offThread } from '@beachhead/core';
 import { LRUCache } from 'lru-cache';
 import { createHash } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
-import { type Document, Lexer, parseDocument, type ScalarTag, type Tags } from 'yaml';
+import { BETWEEN_DOCUMENTS, documentsOfEach, type Excerpt } from './yaml-documents.ts';
 
 /** Characters. The parser takes about a second for each million. */
 const LARGE = 50_000;
-/** Each bracket or quote that runs on unindented costs another parse of its document. */
-const REPARSING_BUDGET = 8_000_000;
+/** A manifest with more is remembered as a whole. */
+const MOST_DOCUMENTS = 2000;
 
-/** Tokens, and not bytes, decide what parsing costs. The largest real CRDs have an eighth of the first. */
-const MOST_TOKENS = { document: 500_000, all: 3_000_000 };
+// The texts are arguments of their own, since a task's deadline goes by their length.
+const parseElsewhere = offThread('parse-manifest', (lines: number[], ...texts: string[]) =>
+  objectsOfEach(texts.map((text, at) => ({ text, linesBefore: lines[at] ?? 0 }))),
+);
 
-const NUMBER = /^(?=[-+.\d])[-+]?(0x[\da-f_]+|0o[0-7_]+|0b[01_]+|(\.\d+|\d[\d_]*(\.[\d_]*)?)(e[-+]?\d+)?)$/i;
-
-// Kubernetes reads 0755 as octal, like YAML 1.1, but leaves dates, "1:30", "." and "e1" as text.
-const numberTag: ScalarTag = {
-  tag: 'tag:yaml.org,2002:float',
-  default: true,
-  test: NUMBER,
-  resolve(text) {
-    const digits = text.replace(/^[-+]|_/g, '').replace(/^0(?=[0-7]+$)/, '0o');
-    const number = (text.startsWith('-') ? -1 : 1) * Number(digits);
-    if (Number.isSafeInteger(number) || !/^(0[xob].+|\d+)$/i.test(digits) || Number.isNaN(number)) return number;
-    const integer = (number < 0 ? -1n : 1n) * BigInt(digits);
-    return BigInt.asIntN(64, integer) === integer ? integer : number;
-  },
-};
-
-const binaryTag: ScalarTag = {
-  tag: 'tag:yaml.org,2002:binary',
-  resolve: (text) => Buffer.from(text, 'base64').toString(),
-};
-
-const parseElsewhere = offThread('parse-manifest', objectsIn);
-
-// One manifest is read several times while it is applied, and often for many clusters.
-const parsed = new LRUCache<string, Buffer>({
+/**
+ * The objects of each document, by the digest of its text. A manifest is read several times while it is applied, and
+ * most of it is the same on other clusters and in the next revision.
+ */
+const parsed = new LRUCache<string, Uint8Array>({
   maxSize: 16 * 2 ** 20,
-  sizeCalculation: ({ length }) => length,
+  sizeCalculation: ({ length }) => length + 500,
   ttl: 60_000,
   ttlAutopurge: true,
 });
+const parsing = new Map<string, Promise<Uint8Array[]>>();
 
 /** The objects of a manifest, as kubectl reads them, with Lists unpacked. One with only a `generateName` is named "". */
-export async function parseManifest(text: string): Promise<AnyObject[]> {
-  const key = createHash('sha256').update(text).digest('base64');
-  const known = parsed.get(key);
-  if (known) return deserialize(known) as AnyObject[];
-  const objects = text.length > LARGE ? await parseElsewhere(text) : objectsIn(text);
-  parsed.set(key, serialize(objects));
-  return objects;
-}
-
-function objectsIn(text: string): AnyObject[] {
-  return documentsIn(text).flatMap(({ value, line }) => itemsOf(value).map((item) => checked(item, line)));
-}
-
-/** Each YAML document as Kubernetes reads it, whatever it holds. Call it off the main thread. */
-export function documentsIn(text: string): { value: unknown; line: number }[] {
-  const documents: { value: unknown; line: number }[] = [];
-  let [linesBefore, tokens] = [0, 0];
-  // Kubernetes too cuts at these lines before it parses anything.
-  for (const piece of text.split(/(?<=\n)(?=---(?:\s|$))/)) {
-    const count = text.length > MOST_TOKENS.document / 2 ? countTokens(piece, MOST_TOKENS.document) : 0;
-    if (count > MOST_TOKENS.document || (tokens += count) > MOST_TOKENS.all) {
-      const limits = `${MOST_TOKENS.document} YAML tokens in one document, or ${MOST_TOKENS.all} in all`;
-      throw new Error(`the document at line ${linesBefore + 1} passes the limit of ${limits}`);
-    }
-    const { source, document } = readDocument(piece);
-    const lineAt = (offset: number): number => linesBefore + source.slice(0, offset).split('\n').length;
-    const [error] = document.errors;
-    // The parser's own message quotes the text, which may be a Secret's.
-    if (error) throw new Error(`line ${lineAt(error.pos[0])} is not valid YAML (${error.code})`);
-    const { contents } = document;
-    if (contents) documents.push({ value: document.toJS({ maxAliasCount: 10_000 }), line: lineAt(contents.range[0]) });
-    linesBefore = lineAt(source.length) - 1;
+export async function parseManifest(manifest: string): Promise<AnyObject[]> {
+  const texts = manifest.split(BETWEEN_DOCUMENTS, MOST_DOCUMENTS + 1);
+  const documents = (texts.length > MOST_DOCUMENTS ? [manifest] : texts).map((text) => {
+    const digest = createHash('sha256').update(text).digest('base64');
+    return { text, digest, linesBefore: 0, objects: parsed.get(digest) };
+  });
+  const unknown = documents.filter(({ objects }) => !objects);
+  if (unknown.length > 0) {
+    documents.reduce((lines, document) => (document.linesBefore = lines) + lineBreaksIn(document.text), 0);
+    const results = await parse(unknown);
+    for (const [at, document] of unknown.entries()) parsed.set(document.digest, (document.objects = results[at]));
   }
-  return documents;
+  return documents.flatMap(({ objects }) => deserialize(objects as Uint8Array) as AnyObject[]);
 }
 
-// Kubernetes and Helm share a YAML parser, which lets a bracket or a quote run on over lines that are not indented.
-function readDocument(text: string): { source: string; document: Document.Parsed } {
-  const options = { version: '1.1', customTags, uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
-  for (let source = text, spent = 0; ; spent += source.length) {
-    const document = parseDocument(source, options);
-    const mendable = document.errors.length > 0 && spent < REPARSING_BUDGET;
-    const mended = mendable ? withIndentedContinuation(source, document) : undefined;
-    if (mended === undefined) return { source, document };
-    source = mended;
-  }
+/** Clusters that share a render all come at once, and wait for the same thread. */
+async function parse(excerpts: (Excerpt & { digest: string })[]): Promise<Uint8Array[]> {
+  const [texts, lines] = [excerpts.map(({ text }) => text), excerpts.map(({ linesBefore }) => linesBefore)];
+  if (texts.reduce((sum, { length }) => sum + length, 0) <= LARGE) return objectsOfEach(excerpts);
+  const key = [...lines, ...excerpts.map(({ digest }) => digest)].join();
+  const running = parsing.get(key) ?? parseElsewhere(lines, ...texts).finally(() => parsing.delete(key));
+  parsing.set(key, running);
+  return running;
 }
 
-/** It stops once there are more than `enough`. */
-function countTokens(text: string, enough: number): number {
-  const tokens = new Lexer().lex(text);
+/** Serialized, so that each caller gets objects of its own. */
+function objectsOfEach(excerpts: readonly Excerpt[]): Uint8Array[] {
+  return documentsOfEach(excerpts).map((documents) =>
+    serialize(documents.flatMap(({ value, line }) => itemsOf(value).map((item) => checked(item, line)))),
+  );
+}
+
+function lineBreaksIn(text: string): number {
   let count = 0;
-  while (count <= enough && !tokens.next().done) count++;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
   return count;
-}
-
-function customTags(tags: Tags): Tags {
-  const kept = tags.filter((tag) => typeof tag === 'string' || !/:(int|float|timestamp|binary)$/.test(tag.tag));
-  return [...kept, numberTag, binaryTag];
 }
 
 /** Nothing for an empty document, the items of a List, else the document itself. */
