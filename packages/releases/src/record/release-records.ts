@@ -1,12 +1,23 @@
-import { isApiError, retry, Secret, type AnyObject, type ObjectMeta } from '@beachhead/core';
+import { isApiError, retry, Secret, type AnyObject, type KubeClient, type ObjectMeta } from '@beachhead/core';
 import { placed, type Access } from '@beachhead/objects';
 import type { ReleaseName } from '@beachhead/profiles';
+import { LRUCache } from 'lru-cache';
+import { randomUUID } from 'node:crypto';
 import type { History } from './release-history.ts';
 import { markLabels, recordOf, type Labels, type Mark, type ReleaseRecord } from './release-labels.ts';
 import { decodePayload, objectsIn, Revision, type Payload } from './revision.ts';
 
 /** Under this name helm's next command meets no conflict with what Beachhead wrote. */
 export const FIELD_MANAGER = 'helm';
+
+/** A change asks for a record's manifest several times, and a record can be a megabyte. Helm never edits a stored one. */
+const manifests = new LRUCache<string, string>({
+  maxSize: 8 * 2 ** 20,
+  sizeCalculation: ({ length }) => length + 100,
+  ttl: 30_000,
+  ttlAutopurge: true,
+});
+const clientIds = new WeakMap<KubeClient, string>();
 
 /**
  * The Helm records of one release. `history` follows each write that is made through it. A write fails with
@@ -58,7 +69,7 @@ export class ReleaseRecords {
   async objectsOf(...records: (ReleaseRecord | undefined)[]): Promise<AnyObject[]> {
     const lists: AnyObject[][] = [];
     for (const record of new Set(records)) {
-      if (record) lists.push(await objectsIn((await this.payloadOf(record)).manifest));
+      if (record) lists.push(await objectsIn(await readManifest(this.#access, record)));
     }
     return placed(this.#access, lists.flat(), this.#name.releaseNamespace);
   }
@@ -85,7 +96,8 @@ export class ReleaseRecords {
       labels: Object.fromEntries(Object.entries(all).filter(([, value]) => value !== null)),
     };
     const secret = { apiVersion: 'v1', kind: 'Secret', type: 'helm.sh/release.v1', metadata, data };
-    await this.#absorb(this.#access.client.create(Secret, secret, this.#writing));
+    const record = await this.#absorb(this.#access.client.create(Secret, secret, this.#writing));
+    manifests.set(keyOf(this.#access, record), await revision.manifest());
   }
 
   /** Stores a revision's `info` and `hooks` as they are now. */
@@ -144,12 +156,26 @@ export class ReleaseRecords {
   }
 }
 
-export async function readPayload({ client, signal }: Access, { secret }: ReleaseRecord): Promise<Payload> {
+/** The manifest of a stored revision. */
+export async function readManifest(access: Access, record: ReleaseRecord): Promise<string> {
+  return manifests.get(keyOf(access, record)) ?? (await readPayload(access, record)).manifest ?? '';
+}
+
+export async function readPayload(access: Access, record: ReleaseRecord): Promise<Payload> {
+  const [{ client, signal }, { secret }] = [access, record];
   const found = await client.get(Secret, secret, { signal });
   if (!found) throw retry('ReleaseBusy', `someone else has just deleted its record ${secret.name}.`);
-  return decodePayload(found.data?.release ?? '').catch(() => {
+  const payload = await decodePayload(found.data?.release ?? '').catch(() => {
     throw retry('DamagedRecord', `Secret ${secret.namespace}/${secret.name} holds no Helm release. Delete it.`);
   });
+  manifests.set(keyOf(access, record), payload.manifest ?? '');
+  return payload;
+}
+
+// A server can claim any UID, so it counts only together with the client that heard it.
+function keyOf({ client }: Access, { secret }: ReleaseRecord): string {
+  if (!clientIds.has(client)) clientIds.set(client, randomUUID());
+  return `${clientIds.get(client)} ${secret.uid}`;
 }
 
 function contentOf(revision: Revision): { labels: { status: string; modifiedAt: string }; data: { release: string } } {

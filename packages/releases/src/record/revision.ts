@@ -1,6 +1,8 @@
 import type { Values } from '@beachhead/charts';
 import type { AnyObject } from '@beachhead/core';
 import { parseManifest } from '@beachhead/objects';
+import { LRUCache } from 'lru-cache';
+import { createHash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { constants, crc32, deflateRaw, deflateRawSync, gunzip, inflateRaw } from 'node:zlib';
 
@@ -41,6 +43,7 @@ export interface Hook {
 
 const LARGEST_PAYLOAD = 64 * 1024 * 1024;
 const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff]);
+const FLUSHED = { finishFlush: constants.Z_FULL_FLUSH };
 
 /** Helm encodes its gzipped JSON in base64, and the Secret does so once more. */
 export async function decodePayload(data: string, parse: (text: string) => unknown = JSON.parse): Promise<Payload> {
@@ -53,10 +56,30 @@ export async function objectsIn(manifest = ''): Promise<AnyObject[]> {
   return (await parseManifest(manifest)).filter(({ metadata }) => metadata.name !== '');
 }
 
-interface Body {
+/** A stretch of a deflate stream that ends in a full flush, so that one which was compressed apart can follow. */
+interface Part {
+  text: Buffer;
   deflated: Buffer;
+}
+
+interface Body {
+  /** The payload's opening and its chart, and then all else that never changes. */
+  deflated: [chart: Buffer, rest: Buffer];
   checksum: number;
   size: number;
+}
+
+/** By the digest of the text, and sized by its length. A chart is the same on every cluster, and a manifest often is. */
+const compressed = new LRUCache<string, Promise<Buffer>>({ maxSize: 32 * 2 ** 20, ttl: 60_000, ttlAutopurge: true });
+
+async function partOf(json: string): Promise<Part> {
+  const text = Buffer.from(json);
+  const digest = createHash('sha256').update(text).digest('base64');
+  // A result is a slice of a far larger buffer, and so is copied.
+  const deflating =
+    compressed.get(digest) ?? promisify(deflateRaw)(text, { level: 9, ...FLUSHED }).then((slice) => Buffer.from(slice));
+  compressed.set(digest, deflating, { size: text.length + 1000 });
+  return { text, deflated: await deflating };
 }
 
 /**
@@ -70,31 +93,37 @@ export class Revision {
   readonly hooks: Hook[];
   info: Info;
   readonly #body: Body;
-  readonly #manifest: Buffer;
 
-  private constructor({ version, config, chart, hooks, info }: Payload, body: Body, manifest: Buffer) {
+  private constructor({ version, config, chart, hooks, info }: Payload, body: Body) {
     this.number = version;
     this.config = config ?? {};
     this.chartVersion = chart?.metadata?.version;
-    this.hooks = hooks ?? [];
+    // Other clusters may have the same payload, and each notes how its own hooks ran.
+    this.hooks = (hooks ?? []).map((hook) => ({ ...hook }));
     this.info = info;
     this.#body = body;
-    this.#manifest = manifest;
   }
 
   static async of(payload: Payload): Promise<Revision> {
-    const { info: _info, hooks: _hooks, ...fixed } = payload;
-    const text = Buffer.from(JSON.stringify(fixed).slice(0, -1));
-    // After a full flush, a stream that was compressed apart can follow.
-    const [deflated, manifest] = await Promise.all([
-      promisify(deflateRaw)(text, { level: 9, finishFlush: constants.Z_FULL_FLUSH }),
-      promisify(deflateRaw)(payload.manifest ?? '', { level: 1 }),
+    const { info: _info, hooks: _hooks, chart, ...fixed } = payload;
+    const [first, rest] = await Promise.all([
+      partOf(chart === undefined ? '{' : `{"chart":${JSON.stringify(chart)},`),
+      partOf(JSON.stringify(fixed).slice(1, -1)),
     ]);
-    return new Revision(payload, { deflated, checksum: crc32(text), size: text.length }, manifest);
+    return new Revision(payload, {
+      deflated: [first.deflated, rest.deflated],
+      checksum: crc32(rest.text, crc32(first.text)),
+      size: first.text.length + rest.text.length,
+    });
+  }
+
+  async manifest(): Promise<string> {
+    const text = await promisify(inflateRaw)(this.#body.deflated[1], FLUSHED);
+    return (JSON.parse(`{${text.toString()}}`) as Payload).manifest ?? '';
   }
 
   async objects(): Promise<AnyObject[]> {
-    return parseManifest((await promisify(inflateRaw)(this.#manifest)).toString());
+    return parseManifest(await this.manifest());
   }
 
   /** What the record's Secret holds under the key `release`. */
@@ -105,7 +134,7 @@ export class Revision {
     trailer.writeUInt32LE(crc32(rest, this.#body.checksum));
     trailer.writeUInt32LE(this.#body.size + rest.length, 4);
     return Buffer.from(
-      Buffer.concat([GZIP_HEADER, this.#body.deflated, deflateRawSync(rest), trailer]).toString('base64'),
+      Buffer.concat([GZIP_HEADER, ...this.#body.deflated, deflateRawSync(rest), trailer]).toString('base64'),
     );
   }
 }
