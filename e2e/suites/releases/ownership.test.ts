@@ -1,6 +1,6 @@
 import { ConfigMap, CustomResourceDefinition, Deployment, Namespace } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { useFleet } from '../../harness/index.ts';
+import { AuditLog, eventually, isWrite, useFleet } from '../../harness/index.ts';
 import { configMap, deployment, hook, KEEP } from './objects.ts';
 import { REPAIRING, ScriptedTenant } from './scripted-tenant.ts';
 
@@ -219,4 +219,39 @@ test.concurrent('stops an install at a refused object, before it overwrites one 
   });
   await tenant.settled('a', 'InstallFailed', /ConfigMap.*config/);
   expect((await tenant.live(Deployment, 'web')).metadata.annotations).toEqual(theirs.metadata.annotations);
+});
+
+test.concurrent('writes no object that an upgrade leaves as it is, unless someone has changed that', async () => {
+  const tenant = await ScriptedTenant.on(fleet);
+  const objects = [deployment('web'), ...['same', 'edited', 'cut', 'gone'].map((name) => configMap(name, { a: '1' }))];
+  await tenant.deploy('a', { objects });
+  await workload.client.patch(ConfigMap, tenant.named('edited'), { data: { a: '2' } });
+  await workload.client.patch(ConfigMap, tenant.named('cut'), { data: { a: null } });
+  await workload.client.delete(ConfigMap, tenant.named('gone'));
+
+  const [log, written] = [new AuditLog(workload.auditLogPath), []];
+  await tenant.deploy('a', { objects, message: 'upgraded' });
+  await eventually(async () => {
+    const events = (await log.take(`/namespaces/${tenant.namespace}/`)).filter(isWrite);
+    written.push(
+      ...events
+        .filter(({ requestURI }) => requestURI.includes('fieldManager=helm'))
+        .map(({ objectRef }) => objectRef.name),
+    );
+    expect(written).toContain('sh.helm.release.v1.a.v1');
+  });
+  expect(written.filter((name) => !name.startsWith('sh.helm')).sort()).toEqual(['a', 'cut', 'edited', 'gone']);
+  for (const name of ['cut', 'edited', 'gone']) expect((await tenant.live(ConfigMap, name)).data).toEqual({ a: '1' });
+});
+
+test.concurrent('removes what a failed revision added to an object that is otherwise unchanged', async () => {
+  const tenant = await ScriptedTenant.on(fleet);
+  const options = { upgradeOptions: { maxHistory: 1 } };
+  await tenant.deploy('a', { objects: [configMap('same', { a: '1' })], options });
+  const refused = deployment('web', 'ready', {}, { replicas: -1 });
+  await tenant.order('a', { objects: [configMap('same', { a: '1', b: '2' }), refused], options });
+  await tenant.settled('a', 'UpgradeFailed');
+  expect((await tenant.live(ConfigMap, 'same')).data).toEqual({ a: '1', b: '2' });
+  await tenant.deploy('a', { objects: [configMap('same', { a: '1' })], options });
+  expect((await tenant.live(ConfigMap, 'same')).data).toEqual({ a: '1' });
 });

@@ -24,7 +24,7 @@ export { podTroubleOf } from './health/pod-rules.ts';
 // Drift
 export { amountOf } from './drift/comparison.ts';
 export { DriftGuard, type DriftOptions, type Keeper } from './drift/drift-guard.ts';
-export { fieldsUndoneBy } from './drift/reapplication.ts';
+export { fieldsUndoneBy, isAsApplied } from './drift/reapplication.ts';
 export { type Marks, wantedObject } from './drift/wanted-object.ts';
 
 // Checks of the user's own

@@ -17,6 +17,8 @@ export interface ApplyOptions {
   leaving?: readonly AnyObject[];
   /** It was missing a moment ago, so it need not be read first. */
   absent?: boolean;
+  /** It was like this a moment ago. If it has changed since, the write fails and it is read again. */
+  seen?: AnyObject;
   /** Creates and replaces it, instead of applying it. */
   replace?: boolean;
 }
@@ -34,9 +36,11 @@ export async function applyObject(access: Access, wanted: AnyObject, options: Ap
   for (let attempt = 1; ; attempt++) {
     access.signal.throwIfAborted();
     try {
-      return await write(access, wanted, { ...options, absent: options.absent && attempt === 1 });
+      return await write(access, wanted, attempt === 1 ? options : { ...options, absent: false, seen: undefined });
     } catch (error) {
-      if (attempt === ATTEMPTS || !(error instanceof ObjectError) || !isWorthRepeating(error.cause)) throw error;
+      if (attempt === ATTEMPTS || !(error instanceof ObjectError)) throw error;
+      const hasGone = attempt === 1 && options.seen !== undefined && isApiError(error.cause, 404);
+      if (!hasGone && !isWorthRepeating(error.cause)) throw error;
       await pause(RETRY_DELAY * (2 ** (attempt - 1) - 1), access.signal);
     }
   }
@@ -69,8 +73,9 @@ async function write(access: Access, wanted: AnyObject, options: ApplyOptions): 
   }
   const how = { fieldManager: options.fieldManager, signal };
   const named = wanted.metadata.name !== '';
-  const reading = named && !options.absent && client.get(kind, wanted.metadata, { signal, exact: true });
-  const live = reading ? await concerning('read', wanted, reading) : undefined;
+  const reading =
+    named && !options.absent && !options.seen && client.get(kind, wanted.metadata, { signal, exact: true });
+  const live = reading ? await concerning('read', wanted, reading) : options.seen;
   if (!live) {
     const creating =
       options.replace || !named ? client.create(kind, wanted, how) : applyAnew(client, kind, wanted, how);
@@ -97,7 +102,7 @@ async function update(access: Access, found: Found, manifest: AnyObject, options
   const live = replace ? found.live : await inheritFields(access, found, options);
   const wanted = await withControlledFields(access, { wanted: manifest, earlier, live }, leaving);
   // A value that was taken from the live object must not overwrite a newer one.
-  const resourceVersion = replace || wanted !== manifest ? live.metadata.resourceVersion : undefined;
+  const resourceVersion = replace || options.seen || wanted !== manifest ? live.metadata.resourceVersion : undefined;
   return leniently({ wanted, earlier, live }, (form) => {
     const object = { ...form, metadata: { ...form.metadata, uid: live.metadata.uid, resourceVersion } };
     const how = { fieldManager, signal, fieldValidation: 'Strict' } as const;

@@ -1,4 +1,5 @@
-import { exactJson, parseExactJson, type AnyObject } from '@beachhead/core';
+import { exactJson, isRecord, parseExactJson, type AnyObject } from '@beachhead/core';
+import type { ApplyOptions } from '../apply/apply-object.ts';
 import { withControlledFields } from '../apply/controlled-fields.ts';
 import type { Access } from '../live/find-live.ts';
 import { Comparison } from './comparison.ts';
@@ -11,7 +12,31 @@ export async function fieldsUndoneBy(
   fieldManager: string,
 ): Promise<string[]> {
   const applied = await withControlledFields(access, { wanted: object, earlier: object, live }, []);
-  // A key that is undefined would count as a field that is missing.
-  const wanted = parseExactJson(exactJson(wantedObject(applied))) as AnyObject;
-  return new Comparison(wanted, live, () => false, fieldManager).drifted;
+  return new Comparison(comparable(applied), live, () => false, fieldManager).drifted;
+}
+
+/** Whether an object that has been applied before is still just so, and applying it again is sure to change nothing. */
+export function isAsApplied(
+  object: AnyObject,
+  live: AnyObject,
+  { fieldManager, inherits }: Pick<ApplyOptions, 'fieldManager' | 'inherits'>,
+): boolean {
+  const entries = (live.metadata.managedFields ?? []).filter(({ subresource }) => !subresource);
+  const own = entries.find(({ manager, operation }) => manager === fieldManager && operation === 'Apply');
+  if (!own || entries.some((entry) => entry !== own && inherits?.(entry, live))) return false;
+  const wanted = comparable(object);
+  return !contradicts(live, wanted) && new Comparison(wanted, live, () => false, fieldManager).drifted.length === 0;
+}
+
+// A key that is undefined would count as a field that is missing.
+function comparable(object: AnyObject): AnyObject {
+  return parseExactJson(exactJson(wantedObject(object))) as AnyObject;
+}
+
+/** A Comparison passes over a value that the keeper itself has written, as a repair does with an exempt one. */
+function contradicts(live: unknown, wanted: unknown): boolean {
+  if (live === undefined || wanted === null) return false;
+  if (isRecord(live) && isRecord(wanted)) return Object.keys(wanted).some((key) => contradicts(live[key], wanted[key]));
+  if (!Array.isArray(live) || !Array.isArray(wanted)) return live !== wanted;
+  return live.length !== wanted.length || wanted.some((item, at) => contradicts(live[at], item));
 }

@@ -1,9 +1,10 @@
-import type { AnyObject } from '@beachhead/core';
+import { sameJson, type AnyObject } from '@beachhead/core';
 import {
   applyObject,
   atServedVersion,
   concerning,
   identityOf,
+  isAsApplied,
   isCrd,
   ObjectError,
   placed,
@@ -30,6 +31,8 @@ export interface Operation {
   takeOwnership?: boolean;
   /** The identities of the objects that were just seen not to exist. */
   absent?: ReadonlySet<string>;
+  /** The others, as they were just seen. It is emptied before any long wait. */
+  seen?: Map<string, AnyObject>;
 }
 
 const WRITES = 8;
@@ -60,13 +63,22 @@ export async function applyObjects(
     if (operation.name === 'rollback') return false;
     throw claims.refusalOf(live);
   };
+  const inherits = plainClaims ? isFormerDeployer : isHelmClient;
+  // After a revision that failed, an object may have fields that neither manifest knows.
+  const maySkip = !release.options.force && deployedIn(earlier)?.revision === revision.number - 1;
+  const isUnchanged = (identity: string, object: AnyObject, live: AnyObject): boolean =>
+    maySkip &&
+    sameJson(before.get(identity), object) &&
+    isAsApplied(marked(object, release), live, { fieldManager: FIELD_MANAGER, inherits });
   const applied = new Set<string | undefined>();
   const errors: unknown[] = [];
   const newCrds: Found[] = [];
   const apply = async ([identity, object]: [string, AnyObject]): Promise<void> => {
-    const inherits = plainClaims ? isFormerDeployer : isHelmClient;
-    const how = { fieldManager: FIELD_MANAGER, claim, inherits, replace: release.options.force };
-    const known = { earlier: before.get(identity), leaving: dropped, absent: operation.absent?.has(identity) };
+    const needsWrite = async (live: AnyObject): Promise<boolean> =>
+      (await claim(live)) && !isUnchanged(identity, object, live);
+    const how = { fieldManager: FIELD_MANAGER, claim: needsWrite, inherits, replace: release.options.force };
+    const [absent, seen] = [operation.absent?.has(identity), operation.seen?.get(identity)];
+    const known = { earlier: before.get(identity), leaving: dropped, absent, seen };
     try {
       const mayBeOutdated = operation.name === 'rollback' && object.metadata.name !== '';
       const current = mayBeOutdated ? await concerning('read', object, atServedVersion(context, object)) : object;
@@ -88,7 +100,7 @@ export async function applyObjects(
   const fresh = operation.name === 'install' && !all.some(exists);
   const endsAll = (error: unknown): boolean =>
     !(error instanceof ObjectError) || error.passing || (!fresh && error.verb === 'create');
-  for (const batch of batchesOf([...wanted], fresh)) {
+  for (const batch of batchesOf([...wanted], (object) => fresh || exists(object))) {
     if (!batch.every(([, object]) => isCrd(object))) await awaitEstablished(newCrds.splice(0), context);
     await new PQueue({ concurrency: WRITES }).addAll(batch.map((entry) => () => apply(entry)));
     if (errors.some(endsAll)) break;
@@ -98,11 +110,15 @@ export async function applyObjects(
   await pruneDropped(release, dropped, applied, context);
 }
 
-/** With `together`, each run of one kind is a batch; otherwise each object is. */
-function batchesOf(entries: [string, AnyObject][], together: boolean): [string, AnyObject][][] {
+/** Each run of one kind is a batch. But an object whose refusal would end the rest, and so is not `independent`, goes alone. */
+function batchesOf(
+  entries: [string, AnyObject][],
+  independent: (object: AnyObject) => boolean,
+): [string, AnyObject][][] {
   const batches: [string, AnyObject][][] = [];
   for (const [index, entry] of entries.entries()) {
-    if (together && entries[index - 1]?.[1].kind === entry[1].kind) batches.at(-1)?.push(entry);
+    const [[, object], before] = [entry, entries[index - 1]?.[1]];
+    if (before?.kind === object.kind && independent(before) && independent(object)) batches.at(-1)?.push(entry);
     else batches.push([entry]);
   }
   return batches;

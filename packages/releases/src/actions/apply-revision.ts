@@ -46,8 +46,10 @@ export async function applyRevision(
   const hasLastHooks = operation.hooks && hooksFor(revision, post).length > 0;
 
   if (stage !== 'health' && stage !== post) {
+    // A hook may take long, and change what has been read.
+    if (operation.hooks && hooksFor(revision, pre).length > 0) operation.seen?.clear();
     if (operation.hooks) await runHooks(release, revision, pre, context);
-    await applyObjects(release, revision, operation, context);
+    await applyObjects(release, revision, operation, context).finally(() => operation.seen?.clear());
   }
   if (!hasLastHooks) return;
   if (release.options.wait && stage !== post) {

@@ -119,8 +119,8 @@ async function begin(
   });
   const objects = await placed(context, parsed, step.releaseNamespace);
   const earlier = await records.objectsOf(...appliedIn(records.history));
-  const absent = isPlain(step)
-    ? await checkObjects(step, { objects, earlier }, context)
+  const { absent, seen } = isPlain(step)
+    ? { absent: await checkObjects(step, { objects, earlier }, context), seen: undefined }
     : await checkClaims(step, change, { objects, earlier }, context);
 
   context.checkHold();
@@ -153,19 +153,18 @@ async function begin(
       "its chart's schema has a $ref that leads out of the chart. That part of the values is not checked.";
     context.announce({ type: 'Warning', reason: 'SchemaNotFollowed', message });
   }
-  return { revision, change: { ...change, absent }, secrets };
+  return { revision, change: { ...change, absent, seen }, secrets };
 }
 
-/** Returns the identities of the objects that do not exist. */
 async function checkClaims(
   step: DeployStep,
   { takeOwnership }: Change,
   { objects, earlier }: Record<'objects' | 'earlier', readonly AnyObject[]>,
   context: ReleaseContext,
-): Promise<Set<string>> {
+): Promise<Required<Pick<Operation, 'absent' | 'seen'>>> {
   const claims = new Claims(context, step, takeOwnership);
   const absent = await claims.check(objects, earlier, (rival) => context.isLeaving(rival));
-  if (claims.awaited.size === 0) return absent;
+  if (claims.awaited.size === 0) return { absent, seen: claims.seen };
   await requireNamespace(step, context);
   return context.awaitRemovals([...claims.awaited].sort());
 }

@@ -70,6 +70,8 @@ export function isHelmClient({ manager = '', fieldsV1 }: ManagedFieldsEntry): bo
 export class Claims {
   /** The keys of the releases that `check` found in the way, and that are leaving. */
   readonly awaited: Set<string> = new Set();
+  /** By identity, the objects as `check` has read them. */
+  readonly seen: Map<string, AnyObject> = new Map();
   readonly #access: Access;
   readonly #release: ReleaseName;
   readonly #takeOwnership: boolean;
@@ -94,13 +96,14 @@ export class Claims {
     const [known, absent] = [new Set(earlier.map(identityOf)), new Set<string>()];
     const refusals: Refusal[] = [];
     const examine = async (object: AnyObject): Promise<void> => {
-      const found = await concerning('read', object, findLive(this.#access, object));
-      if (!found) return void absent.add(identityOf(object));
-      const unclaimed = !releaseOf(found.live) && !known.has(identityOf(object)) && !this.#takeOwnership;
-      if (!unclaimed && (await this.mayWrite(found.live))) return;
-      const rival = rivalOf(found.live, this.#release);
+      const live = await concerning('read', object, this.#read(object));
+      if (!live) return void absent.add(identityOf(object));
+      if (live.apiVersion === object.apiVersion) this.seen.set(identityOf(object), live);
+      const unclaimed = !releaseOf(live) && !known.has(identityOf(object)) && !this.#takeOwnership;
+      if (!unclaimed && (await this.mayWrite(live))) return;
+      const rival = rivalOf(live, this.#release);
       if (rival && isLeaving?.(rival)) this.awaited.add(releaseKeyOf(rival));
-      else refusals[objects.indexOf(object)] = this.refusalOf(found.live);
+      else refusals[objects.indexOf(object)] = this.refusalOf(live);
     };
     const named = objects.filter(({ metadata }) => metadata.name !== '');
     await new PQueue({ concurrency: READS }).addAll(named.map((object) => () => examine(object)));
@@ -126,6 +129,15 @@ export class Claims {
       ? `release ${keyOf({ namespace: rival.releaseNamespace, name: rival.releaseName })}`
       : 'no release';
     return new Refusal(`${titleOf(live)} exists and belongs to ${holder}, and only takeOwnership would adopt it`);
+  }
+
+  /** Helm has just found the object's version served, so if it is missing there, it is missing. */
+  async #read(object: AnyObject): Promise<AnyObject | undefined> {
+    const { client, signal } = this.#access;
+    const kind = await client.discover(object.apiVersion, object.kind, { signal });
+    return kind
+      ? client.get(kind, object.metadata, { signal, exact: true })
+      : (await findLive(this.#access, object))?.live;
   }
 
   async #objectsOf(release: ReleaseName): Promise<Set<string> | 'unknown'> {
