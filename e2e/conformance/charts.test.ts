@@ -19,16 +19,19 @@ const carryOut = useEngine();
 const charts = await chartsUnderTest(local);
 const names = charts.map(({ name }) => name);
 const PATIENCE = { timeout: 240_000 };
-let ours, twin, namespace, deployer;
+// Of `ours` and `sibling`, the one that comes second is given the other's render where the chart allows.
+let ours, sibling, twin, namespace, deployer;
 
 beforeAll(async () => {
-  [ours, twin, namespace] = await Promise.all([
+  [ours, sibling, twin, namespace] = await Promise.all([
     fleet.addCluster('ours'),
+    fleet.addCluster('sibling', { audit: false }),
     fleet.addCluster('twin', { audit: false }),
     hub.freshNamespace(),
   ]);
-  [deployer] = await Promise.all([ours, twin].map((cluster) => cluster.addAdministrator('deployer')));
+  [deployer] = await Promise.all([ours, sibling, twin].map((cluster) => cluster.addAdministrator('deployer')));
   await hub.register(deployer, { name: 'dev', namespace, labels: { env: 'dev' } });
+  await hub.register(sibling, { name: 'sibling', namespace, labels: { env: 'dev' } });
   await forEachChart(({ path }) => local.helm(['push', '--plain-http', path, registry.url(namespace)]));
 });
 
@@ -59,8 +62,10 @@ test('makes no write and starts no helm process on a restart', async () => {
   expect(await helmRuns()).toEqual([]);
 });
 
-test('upgrades to the same objects as plain helm', async () => {
+test('upgrades to the same objects as plain helm, with shared renders too', async () => {
   expect(upgradedIn(await deployOnBoth(upgradeValues))).toEqual(names);
+  const [, shared] = /^beachhead_shared_renders_total (\d+)/m.exec(await metrics());
+  expect(Number(shared)).toBeGreaterThanOrEqual(charts.length / 2);
   await expectRevision(2);
 });
 
@@ -161,12 +166,13 @@ async function deployOnBoth(valuesOf) {
   const isReady = (profile) =>
     expect(stateOf(Profile, profile)).toMatchObject({ fresh: true, ready: { status: 'True' } });
   await forEachChart(({ name }) => hub.waitFor(Profile, { namespace, name }, isReady, PATIENCE));
+  await expectTwins(sibling);
   return expectTwins();
 }
 
 /** Returns our cluster's objects, once they and Helm's records among them are known to equal the twin's. */
-async function expectTwins() {
-  const [live, expected] = await Promise.all([liveObjects(ours.client), liveObjects(twin.client)]);
+async function expectTwins(cluster = ours) {
+  const [live, expected] = await Promise.all([liveObjects(cluster.client), liveObjects(twin.client)]);
   expect(differences(live, expected)).toEqual([]);
   return live;
 }
@@ -216,9 +222,12 @@ async function expectRevision(revision) {
   );
 }
 
+async function metrics() {
+  return (await fetch(fleet.app('profile-deployer').metricsUrl)).text();
+}
+
 async function helmRuns() {
-  const metrics = await (await fetch(fleet.app('profile-deployer').metricsUrl)).text();
-  return metrics.match(/^beachhead_helm_runs_total.*/gm) ?? [];
+  return (await metrics()).match(/^beachhead_helm_runs_total.*/gm) ?? [];
 }
 
 function upgradedIn(live) {

@@ -14,7 +14,7 @@ export interface TestChart {
   /** More files under `templates/`, by name. */
   templates?: Record<string, string>;
   /** Any other files by path, such as `values.schema.json`. They replace generated ones. */
-  files?: Record<string, string>;
+  files?: Record<string, string | Buffer>;
 }
 
 export interface PackedChart {
@@ -38,7 +38,7 @@ data:
 export async function packChart(chart: TestChart): Promise<PackedChart> {
   const { name, version = '1.0.0', values = { message: 'hello' }, templates = {} } = chart;
   const metadata = { apiVersion: 'v2', name, version, description: `The ${name} test chart`, ...chart.metadata };
-  const files: Record<string, string> = {
+  const files: Record<string, string | Buffer> = {
     'Chart.yaml': JSON.stringify(metadata),
     'values.yaml': JSON.stringify(values),
     'templates/configmap.yaml': CONFIG_MAP,

@@ -21,6 +21,7 @@ export { type Chart, readChart, readDefaults, readMetadata } from './archive/cha
 export { type ChartOutline, needsOutline, outlineOf } from './archive/outline.ts';
 export { digestOf } from './archive/digest.ts';
 export { fetchArchive } from './archive/fetch-archive.ts';
+export { mapTemplates } from './archive/map-templates.ts';
 export { packChart } from './archive/pack.ts';
 export { type Files, unpackTree } from './archive/unpack.ts';
 export type { ChartMetadata } from './archive/metadata.ts';

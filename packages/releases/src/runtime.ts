@@ -61,6 +61,7 @@ export async function openHelmPool(
   process.on('exit', () => rmSync(directory, { recursive: true, force: true }));
 
   const helmRuns = metrics.counter('beachhead_helm_runs_total', 'Helm processes started', ['command']);
+  const shared = metrics.counter('beachhead_shared_renders_total', "Times that a cluster was given another's render");
   const pool = new HelmPool({
     program: flags.helm,
     kustomize: flags.kustomize,
@@ -68,6 +69,7 @@ export async function openHelmPool(
     busy: flags.helmConcurrency || defaultConcurrency(),
     perCluster: flags.helmPerCluster,
     onStart: (command) => helmRuns.inc({ command }),
+    onShared: () => shared.inc(),
   });
   await pool.checkVersion();
   return { pool, directory };

@@ -15,7 +15,7 @@ export interface ChartOutline {
 }
 
 const SCHEMA = /(^|\/)values\.schema\.json$/;
-const PACKED_SUBCHART = /^(charts\/[^/]+\/)*charts\/[^/._][^/]*\.tgz$/;
+export const PACKED_SUBCHART: RegExp = /^(charts\/[^/]+\/)*charts\/[^/._][^/]*\.tgz$/;
 const CRD_FILE = /^(charts\/[^/]+\/)*crds\/.+\.(ya?ml|json)$/i;
 const DECIDING_FILE = /^(charts\/[^/]+\/)*(Chart|values|requirements)\.yaml$/;
 /** Validators have these built in. */

@@ -17,6 +17,7 @@ export interface HelmPoolOptions {
   /** How many processes may run for one cluster at once. */
   perCluster: number;
   onStart?(command: string): void;
+  onShared?(): void;
 }
 
 interface PooledCall extends HelmCall {
@@ -63,6 +64,11 @@ export class HelmPool {
   /** Whether a process waits for its turn. */
   get hasBacklog(): boolean {
     return this.#cpu.size > 0;
+  }
+
+  /** Counts a render that took no process, since a cluster was given another's. */
+  noteShared(): void {
+    this.#options.onShared?.();
   }
 
   /** Resolves once no process runs or waits. */

@@ -1,73 +1,70 @@
-import { isApiError, type Kind } from '@beachhead/core';
+import { hashOf, isApiError, type Kind } from '@beachhead/core';
 import type { Access } from '@beachhead/objects';
 import type { DiscoveryPath } from './api-path.ts';
+import {
+  currentDiscoveryOf,
+  READ_TIMEOUT,
+  textOf,
+  type DiscoveryDocuments,
+  type GroupList,
+} from './discovery-cache.ts';
 
 export interface Answer {
-  body: unknown;
+  /** JSON. */
+  text: string;
   contentType?: string;
 }
 
-/** A server before Kubernetes 1.27 answers with `groups`, and lists the resources of each apart. */
-interface GroupList {
-  kind?: string;
-  apiVersion?: string;
-  items?: {
-    metadata: { name?: string };
-    versions: { version: string; resources?: { resource: string; [field: string]: unknown }[]; freshness?: string }[];
-  }[];
-  groups?: { name: string; versions: { groupVersion: string; version: string }[] }[];
-}
-
-const aggregated = (version: string): string =>
-  `application/json;g=apidiscovery.k8s.io;v=${version};as=APIGroupDiscoveryList`;
-const ACCEPT = [aggregated('v2'), aggregated('v2beta1'), 'application/json'].join();
 const VERBS = ['get', 'list'];
-/** Helm's process holds its place in the pool while it waits. */
-export const READ_TIMEOUT = 10_000;
 
-/** One cluster's discovery, read once for each render. */
+/** One cluster's discovery for one render, as it will be once the promised kinds are served. */
 export class Discovery {
+  /** The same for clusters that give a chart the same Capabilities. Missing where the lists do not name the kinds. */
+  readonly digest: string | undefined;
   readonly #access: Access;
-  readonly #documents = new Map<string, Promise<unknown>>();
+  readonly #documents: DiscoveryDocuments;
+  readonly #promised: readonly Kind[];
+  readonly #resources = new Map<string, Promise<{ resources: { kind: string }[] }>>();
 
-  constructor(access: Access) {
+  private constructor(access: Access, documents: DiscoveryDocuments, promised: readonly Kind[]) {
     this.#access = access;
+    this.#documents = documents;
+    this.#promised = promised;
+    const { version, api, apis } = documents;
+    const shown = [version.gitVersion, version.major, version.minor, api.text, apis.text];
+    this.digest = api.contentType && apis.contentType && hashOf(shown);
   }
 
   /** Reads what helm always asks for, so that a cluster which does not answer holds up no process. */
-  async prefetch(): Promise<void> {
-    await Promise.all([this.#read('/version'), this.#read('/api', ACCEPT), this.#read('/apis', ACCEPT)]);
+  static async of(access: Access, promised: readonly Kind[] = []): Promise<Discovery> {
+    const served = await currentDiscoveryOf(access);
+    if (promised.length === 0) return new Discovery(access, served, promised);
+    const apis = textOf(withKinds(JSON.parse(served.apis.text) as GroupList, promised));
+    return new Discovery(access, { ...served, apis }, promised);
   }
 
-  /** The answer as it will be once the `promised` kinds are served. */
-  async answer(asked: DiscoveryPath, promised: readonly Kind[]): Promise<Answer> {
-    if (asked.type === 'version') return { body: await this.#read('/version') };
-    if (asked.type === 'groups') {
-      const list = await this.#read<GroupList>(`/${asked.root}`, ACCEPT);
-      const body = asked.root === 'apis' && promised.length > 0 ? withKinds(structuredClone(list), promised) : list;
-      const version = list.kind === 'APIGroupDiscoveryList' && list.apiVersion?.split('/')[1];
-      return { body, contentType: version ? aggregated(version) : undefined };
-    }
+  async answer(asked: DiscoveryPath): Promise<Answer> {
+    if (asked.type === 'version') return { text: JSON.stringify(this.#documents.version) };
+    if (asked.type === 'groups') return this.#documents[asked.root];
     const { apiVersion } = asked;
-    const added = promised.filter((kind) => kind.apiVersion === apiVersion);
-    const path = `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion}`;
-    const { resources } = await this.#read<{ resources: { kind: string }[] }>(path).catch((error: unknown) => {
+    const added = this.#promised.filter((kind) => kind.apiVersion === apiVersion);
+    const { resources: served } = await this.#resourcesOf(apiVersion).catch((error: unknown) => {
       if (added.length > 0 && isApiError(error, 404)) return { resources: [] };
       throw error;
     });
     const more = added
-      .filter(({ kind }) => !resources.some((served) => served.kind === kind))
+      .filter(({ kind }) => !served.some((one) => one.kind === kind))
       .map(({ plural, kind, namespaced }) => ({ name: plural, kind, namespaced, verbs: VERBS }));
-    return {
-      body: { kind: 'APIResourceList', apiVersion: 'v1', groupVersion: apiVersion, resources: [...resources, ...more] },
-    };
+    const resources = [...served, ...more];
+    return { text: JSON.stringify({ kind: 'APIResourceList', apiVersion: 'v1', groupVersion: apiVersion, resources }) };
   }
 
-  #read<T>(path: string, accept?: string): Promise<T> {
+  #resourcesOf(apiVersion: string): Promise<{ resources: { kind: string }[] }> {
     const { client, signal } = this.#access;
-    const document = this.#documents.get(path) ?? client.request({ path, accept, signal, timeout: READ_TIMEOUT });
-    this.#documents.set(path, document);
-    return document as Promise<T>;
+    const path = `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion}`;
+    const reading = this.#resources.get(path) ?? client.request({ path, signal, timeout: READ_TIMEOUT });
+    this.#resources.set(path, reading);
+    return reading;
   }
 }
 
@@ -83,10 +80,8 @@ function withKinds(list: GroupList, kinds: readonly Kind[]): GroupList {
     const served = entryOf(versions, (each) => each.version === version, { version, freshness: 'Current' });
     entryOf((served.resources ??= []), ({ resource }) => resource === plural, {
       resource: plural,
-      singularResource: kind.toLowerCase(),
-      responseKind: { group, version, kind },
+      responseKind: { kind },
       scope: namespaced ? 'Namespaced' : 'Cluster',
-      verbs: VERBS,
     });
   }
   return list;

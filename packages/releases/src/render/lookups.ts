@@ -1,7 +1,7 @@
 import { type AnyObject, ApiError, exactJson, isApiError, secretData, stall } from '@beachhead/core';
 import { type Access, isSecret } from '@beachhead/objects';
 import type { Lookup } from './api-path.ts';
-import { READ_TIMEOUT } from './discovery.ts';
+import { READ_TIMEOUT } from './discovery-cache.ts';
 
 /** Narrows what `lookup` sees. */
 export interface LookupPolicy {

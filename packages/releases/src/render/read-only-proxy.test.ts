@@ -10,7 +10,7 @@ beforeEach(async () => {
   read = [];
   proxy = await openReadOnlyProxy({
     records: [{ metadata: { name: 'stand-in' } }],
-    discover: async () => ({ body: {} }),
+    discover: async () => ({ text: '{}' }),
     async read({ name }) {
       read.push(name);
       if (name === 'closed') throw stall('LookupForbidden', 'the reason');

@@ -43,7 +43,7 @@ export async function openReadOnlyProxy(sources: ProxySources): Promise<ReadOnly
     // belongs to some release, which is for the applier to judge.
     const isLookup = lookingUp;
     lookingUp = false;
-    if (path.type === 'records') return { body: { apiVersion: 'v1', kind: 'SecretList', items: sources.records } };
+    if (path.type === 'records') return answerOf({ apiVersion: 'v1', kind: 'SecretList', items: sources.records });
     const began = performance.now();
     try {
       if (path.type !== 'objects') {
@@ -51,7 +51,7 @@ export async function openReadOnlyProxy(sources: ProxySources): Promise<ReadOnly
         lookingUp = path.type === 'resources';
         return found;
       }
-      if (isLookup) return { body: await sources.read(path.lookup) };
+      if (isLookup) return answerOf(await sources.read(path.lookup));
     } catch (error) {
       if (!isApiError(error, 404)) {
         firstError ??= error as Error;
@@ -64,12 +64,12 @@ export async function openReadOnlyProxy(sources: ProxySources): Promise<ReadOnly
   }
 
   const server = createServer((request, response) => {
-    const send = (code: number, { body, contentType = 'application/json' }: Answer): void =>
-      void response.writeHead(code, { 'content-type': contentType }).end(exactJson(body));
+    const send = (code: number, { text, contentType = 'application/json' }: Answer): void =>
+      void response.writeHead(code, { 'content-type': contentType }).end(text);
     answer(request).then(
       (found) => send(200, found),
       ({ status: code, reason, message }: ApiError) =>
-        send(code, { body: { kind: 'Status', apiVersion: 'v1', status: 'Failure', code, reason, message } }),
+        send(code, answerOf({ kind: 'Status', apiVersion: 'v1', status: 'Failure', code, reason, message })),
     );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -82,6 +82,10 @@ export async function openReadOnlyProxy(sources: ProxySources): Promise<ReadOnly
     waited: () => waited,
     close: () => server.close().closeAllConnections(),
   };
+}
+
+function answerOf(body: unknown): Answer {
+  return { text: exactJson(body) };
 }
 
 function refusal(status: number, reason: string): ApiError {

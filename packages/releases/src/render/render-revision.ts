@@ -4,23 +4,20 @@ import { findLive, isCrd, kindsDefinedBy, type Access } from '@beachhead/objects
 import type { ReleaseExtras, ReleaseRequest } from '@beachhead/profiles';
 import { readFile } from 'node:fs/promises';
 import type { ChartArchive, ReleaseValues } from '../charts/release-source.ts';
-import type { Helm, HelmPool } from '../helm/helm-pool.ts';
-import { postRender } from '../postrender/post-render.ts';
+import type { Helm } from '../helm/helm-pool.ts';
 import { deployedIn, nextOriginOf } from '../record/release-history.ts';
 import type { ReleaseRecords } from '../record/release-records.ts';
 import { objectsIn, type Payload } from '../record/revision.ts';
 import { checkSchema, crdsOf, unreadable } from './chart-contents.ts';
-import { maskOf, secretsIn } from './masking.ts';
-import { payloadOfObjects, plainObjectsOf } from './render-objects.ts';
-import { renderRelease } from './render.ts';
+import { secretsIn } from './masking.ts';
+import { payloadOfObjects, plainObjectsOf, postRenderShared } from './render-objects.ts';
+import { renderShared } from './shared-render.ts';
+import { sharedWork, type Sharer } from './shared-work.ts';
 
 /** What it takes to render for one release of one cluster. */
-export interface RenderContext extends Access {
+export interface RenderContext extends Access, Sharer {
   records: ReleaseRecords;
-  pool: HelmPool;
   helm: Helm;
-  /** The hub's namespace whose clusters may share a render with this one. */
-  sharedIn?: string;
   kubeVersion?: string;
 }
 
@@ -98,15 +95,18 @@ async function ofChart(
 
   const bytes = { digest: chart.digest, read: () => readFile(chart.path) };
   const effective = mergeValues(reused?.config ?? {}, values);
-  const schemas = options.skipSchemaValidation ? undefined : await checkSchema(bytes, effective);
-  const crds = options.skipCrds
-    ? []
-    : await objectsIn(await crdsOf(bytes, effective, context)).catch((error: unknown) => {
-        throw unreadable("the chart's crds/", error);
-      });
+  const { skipSchemaValidation, skipCrds } = options;
+  const asked = ['contents', chart.digest, effective, skipSchemaValidation, skipCrds, context.kubeVersion];
+  const { schemas, crdText } = await sharedWork(context, asked, async () => ({
+    schemas: skipSchemaValidation ? undefined : await checkSchema(bytes, effective),
+    crdText: skipCrds ? '' : await crdsOf(bytes, effective, context),
+  }));
+  const crds = await objectsIn(crdText).catch((error: unknown) => {
+    throw unreadable("the chart's crds/", error);
+  });
   const settled = await settleCrds(crds.filter(isCrd));
 
-  const { payload, lookups } = await renderRelease(context.helm, context, {
+  const { payload, lookups } = await renderShared(context, {
     ...{ releaseName, releaseNamespace, chart, values, secrets },
     previous: latest && { version: latest.revision, ...reused },
     previousValues: options.previousValues,
@@ -116,7 +116,7 @@ async function ofChart(
   });
   const hidden = [...secrets, ...lookups.secrets, ...(extras?.secrets ?? [])];
   const { unmatched = [], ...patched } = extras
-    ? await postRender({ ...payload, hooks: payload.hooks ?? [] }, extras, { ...context, mask: maskOf(hidden) })
+    ? await postRenderShared({ manifest: payload.manifest, hooks: payload.hooks ?? [] }, extras, hidden, context)
     : {};
   return {
     payload: { ...payload, ...patched },

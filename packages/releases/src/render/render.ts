@@ -59,12 +59,21 @@ const overruns = new LRUCache<string, Failure>({ max: 100, ttl: 600_000 });
  * to change anything. Throws a RenderError if helm refuses, and the cluster's own error if that cannot be read.
  */
 export async function renderRelease(helm: Helm, access: Access, request: RenderRequest): Promise<Rendered> {
-  const { releaseName, releaseNamespace, chart, values, previous, promised = [] } = request;
+  return renderWith(helm, access, request, await Discovery.of(access, request.promised));
+}
+
+/** The same, with the cluster's discovery at hand. */
+export async function renderWith(
+  helm: Helm,
+  access: Access,
+  request: RenderRequest,
+  discovery: Discovery,
+): Promise<Rendered> {
+  const { releaseName, releaseNamespace, chart, values, previous } = request;
   const input = hashOf([chart.digest, values, releaseName, releaseNamespace, previous]);
-  const [discovery, lookups] = [new Discovery(access), new Lookups(access, request.policy)];
-  await discovery.prefetch();
+  const lookups = new Lookups(access, request.policy);
   const proxy = await openReadOnlyProxy({
-    discover: (path) => discovery.answer(path, promised),
+    discover: (path) => discovery.answer(path),
     read: (lookup) => lookups.read(lookup),
     records: previous ? [await standInFor(request, previous)] : [],
   });
