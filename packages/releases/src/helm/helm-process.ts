@@ -93,10 +93,7 @@ export async function runHelmProcess(
 
 // Without HELM_* or a service account's variables, helm can reach nothing but what the kubeconfig names.
 function environmentIn(home: string): NodeJS.ProcessEnv {
-  const KUBECONFIG = join(home, 'kubeconfig');
-  // No folder can be made below a file. Helm then does without its cache of discovery, 75 files that no later run reads.
-  const KUBECACHEDIR = join(KUBECONFIG, 'cache');
-  return { ...GO_RUNTIME, PATH: process.env.PATH, HOME: home, TMPDIR: home, KUBECONFIG, KUBECACHEDIR };
+  return { ...GO_RUNTIME, PATH: process.env.PATH, HOME: home, TMPDIR: home, KUBECONFIG: join(home, 'kubeconfig') };
 }
 
 function exitOf(child: ChildProcess, { limited, tool = 'helm' }: HelmCall, signal: AbortSignal): Promise<HelmExit> {

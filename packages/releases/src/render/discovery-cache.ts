@@ -34,10 +34,14 @@ export interface DiscoveryDocuments {
   version: { gitVersion?: string; major?: string; minor?: string };
   api: ListText;
   apis: ListText;
+  readAt: number;
 }
 
 /** Helm's process holds its place in the pool while it waits. */
 export const READ_TIMEOUT = 10_000;
+
+/** The version and the core group change only with the server itself. While the other groups stay the same, they are trusted this long. */
+const SERVER_LIFETIME = 10_000;
 
 const aggregated = (version: string): string =>
   `application/json;g=apidiscovery.k8s.io;v=${version};as=APIGroupDiscoveryList`;
@@ -69,9 +73,14 @@ async function read(client: KubeClient, known: DiscoveryDocuments | undefined): 
     const changed = await client.revalidate<GroupList>(request, known?.[root].etag);
     return changed ? { ...textOf(changed.body), etag: changed.etag } : (known as DiscoveryDocuments)[root];
   };
+  if (known && performance.now() - known.readAt < SERVER_LIFETIME) {
+    const apis = await list('apis');
+    if (apis === known.apis) return known;
+  }
+  const readAt = performance.now();
   const reading = client.request<DiscoveryDocuments['version']>({ path: '/version', timeout: READ_TIMEOUT });
   const [version, api, apis] = await Promise.all([reading, list('api'), list('apis')]);
-  return { version, api, apis };
+  return { version, api, apis, readAt };
 }
 
 /**

@@ -13,6 +13,8 @@ export interface Answer {
   /** JSON. */
   text: string;
   contentType?: string;
+  /** Helm asks for it once for each object, unless it may keep it. Its cache ends with the run. */
+  cacheable?: true;
 }
 
 const VERBS = ['get', 'list'];
@@ -45,7 +47,7 @@ export class Discovery {
 
   async answer(asked: DiscoveryPath): Promise<Answer> {
     if (asked.type === 'version') return { text: JSON.stringify(this.#documents.version) };
-    if (asked.type === 'groups') return this.#documents[asked.root];
+    if (asked.type === 'groups') return { ...this.#documents[asked.root], cacheable: true };
     const { apiVersion } = asked;
     const added = this.#promised.filter((kind) => kind.apiVersion === apiVersion);
     const { resources: served } = await this.#resourcesOf(apiVersion).catch((error: unknown) => {

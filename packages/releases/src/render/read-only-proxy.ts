@@ -64,8 +64,10 @@ export async function openReadOnlyProxy(sources: ProxySources): Promise<ReadOnly
   }
 
   const server = createServer((request, response) => {
-    const send = (code: number, { text, contentType = 'application/json' }: Answer): void =>
-      void response.writeHead(code, { 'content-type': contentType }).end(text);
+    const send = (code: number, { text, contentType = 'application/json', cacheable }: Answer): void =>
+      void response
+        .writeHead(code, { 'content-type': contentType, 'cache-control': cacheable ? 'max-age=600' : 'no-store' })
+        .end(text);
     answer(request).then(
       (found) => send(200, found),
       ({ status: code, reason, message }: ApiError) =>

@@ -51,6 +51,12 @@ export class RenderError extends Error {
 /** The largest real charts render a third of this. */
 const MOST_MIB = 16;
 
+/**
+ * A file in the place of a folder. Helm would write some 70 files there and read a third of them for each object, where
+ * its HTTP cache has the same in two.
+ */
+const NO_DISCOVERY_CACHE = { '.kube/cache/discovery': '' };
+
 /** A chart that passes a limit on one cluster would hold the pool that long for each of the others. */
 const overruns = new LRUCache<string, Failure>({ max: 100, ttl: 600_000 });
 
@@ -135,7 +141,7 @@ function commandFor(request: RenderRequest): Pick<Parameters<Helm>[0], 'args' | 
   return {
     args: ['upgrade', ...flags, '--', releaseName, 'path' in chart ? chart.path : './chart.tgz'],
     stdin: valuesInput(values),
-    files: 'archive' in chart ? { 'chart.tgz': chart.archive } : undefined,
+    files: { ...NO_DISCOVERY_CACHE, ...('archive' in chart && { 'chart.tgz': chart.archive }) },
   };
 }
 
