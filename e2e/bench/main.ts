@@ -42,9 +42,9 @@ interface Plan {
 
 /** Returns the exit code: 1 for a missed target or a failed round, 2 for a mistake in the arguments. */
 export async function main([command = '', ...rest]: string[]): Promise<number> {
-  if (command === 'round') return serveRound(JSON.parse(rest.join()) as Assignment).then(() => 0);
   let plan: Plan;
   try {
+    if (command === 'round' && process.connected) return await serveRound(JSON.parse(rest.join()) as Assignment);
     if (command === 'plot') return await plot(rest);
     if (command === 'fold') return await fold(rest);
     plan = await planOf([command, ...rest].filter(Boolean));

@@ -1,3 +1,4 @@
+import { messageOf } from '@beachhead/core';
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { statfsSync } from 'node:fs';
@@ -37,7 +38,10 @@ export async function runRound(assignment: Assignment, memoryCap: number): Promi
     serialization: 'advanced',
   });
   let measured: Measured | undefined;
-  child.on('message', (message: Measured) => (measured = message));
+  child.on('message', (message: Measured | string) => {
+    if (typeof message === 'string') fault ??= `The round failed: ${message}`;
+    else measured = message;
+  });
   await once(child, 'spawn');
   const tree = new ProcessTree(child.pid ?? NaN);
   let peak = 0;
@@ -57,21 +61,25 @@ export async function runRound(assignment: Assignment, memoryCap: number): Promi
   return { ...measured, figures: [...measured.figures, ...whole] };
 }
 
-/** What the process of `runRound` does. It does not outlive its parent. */
-export async function serveRound({ scenario, part, round }: Assignment): Promise<void> {
-  const measure = scenarios[scenario]?.[part];
-  if (!measure || !process.connected) throw new Error('"round" is run by the benchmark itself.');
+/** What the process of `runRound` does. It sends its figures or why it failed, and does not outlive its parent. */
+export async function serveRound(assignment: Assignment): Promise<number> {
   process.once('disconnect', () => process.exit());
+  const outcome = await measureRound(assignment).catch(messageOf);
+  process.send?.(outcome, () => process.disconnect());
+  return 0;
+}
+
+async function measureRound({ scenario, part, round }: Assignment): Promise<Measured> {
+  const measure = scenarios[scenario]?.[part];
+  if (!measure) throw new Error(`${scenario} has no part "${part}"`);
   const rig = await Rig.start();
-  let measured: Measured;
   try {
     const machine = await describeMachine(rig);
     // A part may fold repetitions of its own, which are not rounds.
-    measured = { machine, figures: (await measure(rig, round)).map((figure) => ({ ...figure, rounds: undefined })) };
+    return { machine, figures: (await measure(rig, round)).map((figure) => ({ ...figure, rounds: undefined })) };
   } finally {
     await rig.close();
   }
-  process.send?.(measured, () => process.disconnect());
 }
 
 function memoryFault(held: number, cap: number): string {
