@@ -22,7 +22,8 @@ export class ParcelStore {
 
   /** Writes those of its Secrets that are missing. */
   async put(bytes: Buffer): Promise<Parcel> {
-    for (const chunk of chunksOf(bytes, this.#namespace)) {
+    const parcel = parcelOf(bytes);
+    for (const chunk of chunksOf(bytes, this.#namespace, parcel)) {
       if (this.#cache.store.get(chunk.metadata)) continue;
       try {
         this.#cache.absorb(await this.#client.create(Secret, chunk, { metadataOnly: true }));
@@ -30,7 +31,7 @@ export class ParcelStore {
         if (!isApiError(error, 409)) throw error;
       }
     }
-    return parcelOf(bytes);
+    return parcel;
   }
 
   async keepOnly(digests: readonly string[]): Promise<void> {

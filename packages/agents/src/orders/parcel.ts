@@ -33,8 +33,7 @@ export function chunkNamesOf({ digest, size }: Parcel): string[] {
 }
 
 /** The Secrets that hold `bytes`. Each is encoded only when it is asked for. */
-export function* chunksOf(bytes: Buffer, namespace: string): Generator<Secret> {
-  const parcel = parcelOf(bytes);
+export function* chunksOf(bytes: Buffer, namespace: string, parcel: Parcel = parcelOf(bytes)): Generator<Secret> {
   if (!isParcel(parcel)) {
     throw stall('ParcelTooLarge', `${bytes.length} bytes cannot be sent to an agent. Keep a chart under 128 MiB.`);
   }
