@@ -1,4 +1,4 @@
-import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } from 'node:http2';
+import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants, type Settings } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
 import { codeOf } from '../runtime/failure.ts';
 import { answerTimer, timedOut } from './call.ts';
@@ -44,7 +44,7 @@ export class Http2Connection {
     socket.setKeepAlive(true, 15_000).unref();
     session.on('goaway', (_, lastTaken: number) => (this.#lastTaken = lastTaken));
     this.ready = new Promise((resolve, reject) => {
-      session.on('remoteSettings', ({ maxConcurrentStreams = Infinity }) => {
+      session.on('remoteSettings', ({ maxConcurrentStreams = Infinity }: Settings) => {
         this.#allowed = Math.max(maxConcurrentStreams, 1);
         resolve();
       });
