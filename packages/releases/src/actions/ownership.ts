@@ -1,4 +1,12 @@
-import { type AnyObject, isApiError, keyOf, type KubeObject, type ManagedFieldsEntry, titleOf } from '@beachhead/core';
+import {
+  type AnyObject,
+  isApiError,
+  keyOf,
+  type KubeObject,
+  type ManagedFieldsEntry,
+  Namespace,
+  titleOf,
+} from '@beachhead/core';
 import { type Access, concerning, findLive, holdsObjects, identityOf, isCrd, isNamespace } from '@beachhead/objects';
 import type { Marks } from '@beachhead/objects';
 import { releaseKeyOf, type ReleaseName } from '@beachhead/profiles';
@@ -95,8 +103,11 @@ export class Claims {
   ): Promise<Set<string>> {
     const [known, absent] = [new Set(earlier.map(identityOf)), new Set<string>()];
     const refusals: Refusal[] = [];
+    // A first install mostly goes to a new namespace, and then one read tells of all that would be in it.
+    const vacant = earlier.length === 0 && (await this.#lacksNamespace());
     const examine = async (object: AnyObject): Promise<void> => {
-      const live = await concerning('read', object, this.#read(object));
+      const isAbsent = vacant && object.metadata.namespace === this.#release.releaseNamespace;
+      const live = isAbsent ? undefined : await concerning('read', object, this.#read(object));
       if (!live) return void absent.add(identityOf(object));
       if (live.apiVersion === object.apiVersion) this.seen.set(identityOf(object), live);
       const unclaimed = !releaseOf(live) && !known.has(identityOf(object)) && !this.#takeOwnership;
@@ -129,6 +140,15 @@ export class Claims {
       ? `release ${keyOf({ namespace: rival.releaseNamespace, name: rival.releaseName })}`
       : 'no release';
     return new Refusal(`${titleOf(live)} exists and belongs to ${holder}, and only takeOwnership would adopt it`);
+  }
+
+  /** An error says nothing, and the reads of the objects then meet it with their names at hand. */
+  #lacksNamespace(): Promise<boolean> {
+    const { client, signal } = this.#access;
+    return client.get(Namespace, { name: this.#release.releaseNamespace }, { signal }).then(
+      (found) => !found,
+      () => false,
+    );
   }
 
   /** Helm has just found the object's version served, so if it is missing there, it is missing. */

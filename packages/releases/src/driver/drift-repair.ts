@@ -6,7 +6,7 @@ import type { ReleaseStatus } from '@beachhead/profiles';
 import type { ReleaseEvent } from '../actions/context.ts';
 import { HELM_SELECTOR, marksFor, rivalOf } from '../actions/ownership.ts';
 import type { ReleaseRecord } from '../record/release-labels.ts';
-import { FIELD_MANAGER, readPayload, ReleaseRecords } from '../record/release-records.ts';
+import { FIELD_MANAGER, readManifest, ReleaseRecords } from '../record/release-records.ts';
 import { objectsIn } from '../record/revision.ts';
 
 type Guarded = ReleaseName & Pick<DeployStep, 'drift'>;
@@ -80,7 +80,7 @@ export class DriftRepair {
   }
 
   async #start(access: Access, release: Guarded, record: ReleaseRecord): Promise<DriftGuard> {
-    const objects = await objectsIn((await readPayload(access, record)).manifest);
+    const objects = await objectsIn(await readManifest(access, record));
     access.signal.throwIfAborted();
     return new DriftGuard(objects, {
       client: access.client,

@@ -4,7 +4,7 @@ import { checksIdOf } from '../actions/checks.ts';
 import { DEFAULT_TIMEOUT } from '../actions/context.ts';
 import { HELM_SELECTOR } from '../actions/ownership.ts';
 import type { ReleaseRecord } from '../record/release-labels.ts';
-import { readPayload } from '../record/release-records.ts';
+import { readManifest } from '../record/release-records.ts';
 import { objectsIn } from '../record/revision.ts';
 import { HealthDamper, isGrave, type Health } from './health-damper.ts';
 
@@ -151,8 +151,8 @@ async function watchWorkloads(
   for (let failures = 1; !access.signal.aborted; failures++) {
     try {
       // Chained, so that the manifest is let go of as soon as the watch has begun.
-      await readPayload(access, record)
-        .then(({ manifest }) => objectsIn(manifest))
+      await readManifest(access, record)
+        .then(objectsIn)
         .then((objects) => awaitHealth(objects.filter(canFallSick), { ...scope, onHealthy: say, onUnhealthy: say }));
     } catch (error) {
       say({ message: `revision ${record.revision} cannot be read: ${messageOf(error)}`, failed: false, unknown: true });

@@ -161,7 +161,7 @@ export async function readManifest(access: Access, record: ReleaseRecord): Promi
   return manifests.get(keyOf(access, record)) ?? (await readPayload(access, record)).manifest ?? '';
 }
 
-export async function readPayload(access: Access, record: ReleaseRecord): Promise<Payload> {
+async function readPayload(access: Access, record: ReleaseRecord): Promise<Payload> {
   const [{ client, signal }, { secret }] = [access, record];
   const found = await client.get(Secret, secret, { signal });
   if (!found) throw retry('ReleaseBusy', `someone else has just deleted its record ${secret.name}.`);
