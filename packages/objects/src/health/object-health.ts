@@ -38,10 +38,8 @@ const RULES: Record<string, Rule> = {
 
 const INERT = /^(v1 (ConfigMap|Secret|ServiceAccount)|rbac\.authorization\.k8s\.io\/v1 \w+)$/;
 
-/** Whether the object has no status to wait for, and so is all that it will be as soon as it has been applied. */
-export function isInert(object: AnyObject): boolean {
-  const { apiVersion, kind } = object;
-  if (apiVersion === 'v1' && kind === 'Service') return (object as Fields).spec?.type !== 'LoadBalancer';
+/** Whether the object has no status, and so is all that it will be as soon as it has been applied. */
+export function isInert({ apiVersion, kind }: AnyObject): boolean {
   return INERT.test(`${apiVersion} ${kind}`);
 }
 
