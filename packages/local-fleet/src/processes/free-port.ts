@@ -8,22 +8,13 @@ const handedOut = new Set<number>();
  * connection while its server is starting or restarting.
  */
 export async function freePort(): Promise<number> {
-  const [first, end] = portRange();
   for (let attempt = 0; attempt < 1000; attempt++) {
-    const port = randomInt(first, end);
+    const port = randomInt(12_000, 32_000);
     if (handedOut.has(port)) continue;
     handedOut.add(port);
     if (await canListen(port)) return port;
   }
   throw new Error('cannot listen on any port of 127.0.0.1. Check that the loopback interface is up.');
-}
-
-/** A port is free until its server starts, so runs that go on side by side each need a range of their own. */
-function portRange(): [first: number, end: number] {
-  const range = process.env.BEACHHEAD_PORTS || '12000-32000';
-  const [first = NaN, end = NaN] = /^\d+-\d+$/.test(range) ? range.split('-').map(Number) : [];
-  if (first > 0 && first < end && end <= 65_536) return [first, end];
-  throw new Error(`BEACHHEAD_PORTS is "${range}", which is not a range of ports. Write it as 12000-22000.`);
 }
 
 function canListen(port: number): Promise<boolean> {
