@@ -82,3 +82,9 @@ test('keeps the order of new and known documents', async () => {
   const objects = await parseManifest(manifestOf('a', 'b', 'c', 'd', 'b'));
   expect(objects.map(({ data }) => data.name)).toEqual(['a', 'b', 'c', 'd', 'b']);
 });
+
+test('counts documents that have been parsed already towards the limit on all tokens', async () => {
+  const document = `---\n${HEAD}${'#\n'.repeat(220_000)}`;
+  await parseManifest(document);
+  await expect(parseManifest(document.repeat(7))).rejects.toThrow(/3000000 in all/);
+}, 60_000);

@@ -2,11 +2,10 @@ import { type AnyObject, isRecord, offThread } from '@beachhead/core';
 import { LRUCache } from 'lru-cache';
 import { createHash } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
-import { BETWEEN_DOCUMENTS, documentsOfEach, type Excerpt } from './yaml-documents.ts';
+import { BETWEEN_DOCUMENTS, documentsOfEach, WITHIN_TOKEN_LIMIT, type Excerpt } from './yaml-documents.ts';
 
 /** Characters. The parser takes about a second for each million. */
 const LARGE = 50_000;
-/** A manifest with more is remembered as a whole. */
 const MOST_DOCUMENTS = 2000;
 
 // The texts are arguments of their own, since a task's deadline goes by their length.
@@ -28,8 +27,7 @@ const parsing = new Map<string, Promise<Uint8Array[]>>();
 
 /** The objects of a manifest, as kubectl reads them, with Lists unpacked. One with only a `generateName` is named "". */
 export async function parseManifest(manifest: string): Promise<AnyObject[]> {
-  const texts = manifest.split(BETWEEN_DOCUMENTS, MOST_DOCUMENTS + 1);
-  const documents = (texts.length > MOST_DOCUMENTS ? [manifest] : texts).map((text) => {
+  const documents = piecesOf(manifest).map((text) => {
     const digest = createHash('sha256').update(text).digest('base64');
     return { text, digest, linesBefore: 0, objects: parsed.get(digest) };
   });
@@ -40,6 +38,13 @@ export async function parseManifest(manifest: string): Promise<AnyObject[]> {
     for (const [at, document] of unknown.entries()) parsed.set(document.digest, (document.objects = results[at]));
   }
   return documents.flatMap(({ objects }) => deserialize(objects as Uint8Array) as AnyObject[]);
+}
+
+/** Its documents, or else the whole: if they are very many, or if the known ones too must count towards the limit. */
+function piecesOf(manifest: string): string[] {
+  if (manifest.length > WITHIN_TOKEN_LIMIT) return [manifest];
+  const documents = manifest.split(BETWEEN_DOCUMENTS, MOST_DOCUMENTS + 1);
+  return documents.length > MOST_DOCUMENTS ? [manifest] : documents;
 }
 
 /** Clusters that share a render all come at once, and wait for the same thread. */

@@ -21,6 +21,9 @@ const REPARSING_BUDGET = 8_000_000;
 /** Tokens, and not bytes, decide what parsing costs. The largest real CRDs have an eighth of the first. */
 const MOST_TOKENS = { document: 500_000, all: 3_000_000 };
 
+/** Characters. One makes two tokens at most, so a text that is no longer cannot pass the limit on all its tokens. */
+export const WITHIN_TOKEN_LIMIT: number = MOST_TOKENS.all / 2;
+
 const NUMBER = /^(?=[-+.\d])[-+]?(0x[\da-f_]+|0o[0-7_]+|0b[01_]+|(\.\d+|\d[\d_]*(\.[\d_]*)?)(e[-+]?\d+)?)$/i;
 
 // Kubernetes reads 0755 as octal, like YAML 1.1, but leaves dates, "1:30", "." and "e1" as text.
