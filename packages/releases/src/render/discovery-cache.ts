@@ -73,13 +73,11 @@ async function read(client: KubeClient, known: DiscoveryDocuments | undefined): 
     const changed = await client.revalidate<GroupList>(request, known?.[root].etag);
     return changed ? { ...textOf(changed.body), etag: changed.etag } : (known as DiscoveryDocuments)[root];
   };
-  if (known && performance.now() - known.readAt < SERVER_LIFETIME) {
-    const apis = await list('apis');
-    if (apis === known.apis) return known;
-  }
+  const groups = list('apis');
+  if (known && performance.now() - known.readAt < SERVER_LIFETIME && (await groups) === known.apis) return known;
   const readAt = performance.now();
   const reading = client.request<DiscoveryDocuments['version']>({ path: '/version', timeout: READ_TIMEOUT });
-  const [version, api, apis] = await Promise.all([reading, list('api'), list('apis')]);
+  const [version, api, apis] = await Promise.all([reading, list('api'), groups]);
   return { version, api, apis, readAt };
 }
 
