@@ -1,5 +1,5 @@
-import { ChartError } from '../chart-error.ts';
 import { defaultLimits } from '../limits.ts';
+import { checkDepth } from './nesting.ts';
 import { PACKED_SUBCHART } from './outline.ts';
 import { packChart } from './pack.ts';
 import { budgetOf, unpack } from './unpack.ts';
@@ -17,7 +17,7 @@ export function mapTemplates(
 ): Promise<Buffer> {
   const spend = budgetOf(limit);
   const copyOf = async (packed: Uint8Array, depth: number): Promise<Buffer> => {
-    if (depth > defaultLimits.nesting) throw new ChartError('too-large', 'its subcharts are nested too deeply');
+    checkDepth(depth, defaultLimits);
     const files = await unpack(packed, spend);
     for (const [path, bytes] of files) {
       if (PACKED_SUBCHART.test(path)) files.set(path, await copyOf(bytes, depth + 1));

@@ -1,6 +1,7 @@
 import type { KubeObject } from '../api/object.ts';
 import { sameJson } from '../values/json.ts';
 
+/** Holds the state of a kind whose upstream CRD has no fields for it. */
 export const STATE_ANNOTATION = 'beachhead.dev/status';
 
 type Metadata = KubeObject['metadata'];

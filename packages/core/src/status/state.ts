@@ -4,8 +4,6 @@ import type { KubeObject } from '../api/object.ts';
 import { hashOf, isRecord } from '../values/json.ts';
 import { oncePerInput, STATE_ANNOTATION } from './object-input.ts';
 
-/** Holds the state of a kind whose upstream CRD has no fields for it. */
-
 export interface StateAnnotation {
   /** The `inputDigestOf` the object when its controller last acted. */
   digest: string;

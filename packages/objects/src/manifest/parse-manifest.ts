@@ -1,6 +1,6 @@
+import { digestOf } from '@beachhead/charts';
 import { type AnyObject, isRecord, offThread } from '@beachhead/core';
 import { LRUCache } from 'lru-cache';
-import { createHash } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
 import { BETWEEN_DOCUMENTS, documentsOfEach, WITHIN_TOKEN_LIMIT, type Excerpt } from './yaml-documents.ts';
 
@@ -28,12 +28,16 @@ const parsing = new Map<string, Promise<Uint8Array[]>>();
 /** The objects of a manifest, as kubectl reads them, with Lists unpacked. One with only a `generateName` is named "". */
 export async function parseManifest(manifest: string): Promise<AnyObject[]> {
   const documents = piecesOf(manifest).map((text) => {
-    const digest = createHash('sha256').update(text).digest('base64');
+    const digest = digestOf(text);
     return { text, digest, linesBefore: 0, objects: parsed.get(digest) };
   });
   const unknown = documents.filter(({ objects }) => !objects);
   if (unknown.length > 0) {
-    documents.reduce((lines, document) => (document.linesBefore = lines) + lineBreaksIn(document.text), 0);
+    let lines = 0;
+    for (const document of documents) {
+      document.linesBefore = lines;
+      lines += lineBreaksIn(document.text);
+    }
     const results = await parse(unknown);
     for (const [at, document] of unknown.entries()) parsed.set(document.digest, (document.objects = results[at]));
   }

@@ -1,8 +1,7 @@
-import type { Values } from '@beachhead/charts';
+import { digestOf, type Values } from '@beachhead/charts';
 import type { AnyObject } from '@beachhead/core';
 import { parseManifest } from '@beachhead/objects';
 import { LRUCache } from 'lru-cache';
-import { createHash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { constants, crc32, deflateRaw, deflateRawSync, gunzip, inflateRaw } from 'node:zlib';
 
@@ -74,7 +73,7 @@ const compressed = new LRUCache<string, Promise<Buffer>>({ maxSize: 32 * 2 ** 20
 
 async function partOf(json: string): Promise<Part> {
   const text = Buffer.from(json);
-  const digest = createHash('sha256').update(text).digest('base64');
+  const digest = digestOf(text);
   // A result is a slice of a far larger buffer, and so is copied.
   const deflating =
     compressed.get(digest) ?? promisify(deflateRaw)(text, { level: 9, ...FLUSHED }).then((slice) => Buffer.from(slice));
