@@ -1,6 +1,6 @@
 import { pause } from '@beachhead/core';
 import { readdirSync } from 'node:fs';
-import { readProcess, residentMemoryOf } from './usage.ts';
+import { fieldsAfterName, readProcess, residentMemoryOf } from './usage.ts';
 
 interface Running {
   pid: number;
@@ -48,9 +48,7 @@ export class ProcessTree {
 
 /** Nothing once it has ended. */
 function describe(pid: number): Running[] {
-  const afterName = readProcess(pid, 'stat')
-    .replace(/^.*\) /s, '')
-    .split(' ');
+  const afterName = fieldsAfterName(readProcess(pid, 'stat'));
   const [state, parent, startTime] = [afterName[0], afterName[1], afterName[19]];
   return startTime && state !== 'Z' ? [{ pid, parent: Number(parent), startTime }] : [];
 }

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { get } from 'node:https';
 import { text } from 'node:stream/consumers';
-import { parse } from 'yaml';
+import { accessOf } from '../harness/tls-access.ts';
 
 /** The kernel reports times in these units on every architecture that Node supports. */
 const TICKS_PER_SECOND = 100;
@@ -25,10 +25,13 @@ export function cpuSecondsOfChildren(processes: readonly Process[] = [process]):
 
 /** User and system time, then the same of its children. */
 function timesOf(pid: number): number[] {
-  const afterName = readFileSync(`/proc/${pid}/stat`, 'utf8')
-    .replace(/^.*\) /s, '')
-    .split(' ');
-  return afterName.slice(11, 15).map((ticks) => Number(ticks) / TICKS_PER_SECOND);
+  const fields = fieldsAfterName(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  return fields.slice(11, 15).map((ticks) => Number(ticks) / TICKS_PER_SECOND);
+}
+
+/** Of a process's `stat` file. The name may hold spaces and brackets. */
+export function fieldsAfterName(stat: string): string[] {
+  return stat.replace(/^.*\) /s, '').split(' ');
 }
 
 /** Samples the memory that the apps, their helm processes and ours hold together. The result gives the peak, in MB. */
@@ -97,19 +100,12 @@ export async function requestsOf(clusters: readonly { kubeconfig: string }[]): P
 }
 
 async function metricsOf(kubeconfig: string): Promise<string> {
-  const { clusters, users } = parse(kubeconfig) as {
-    clusters: [{ cluster: Record<string, string> }];
-    users: [{ user: Record<string, string> }];
-  };
-  const fields = { ...clusters[0].cluster, ...users[0].user };
-  const [ca, cert, key] = ['certificate-authority', 'client-certificate', 'client-key'].map((name) =>
-    Buffer.from(fields[`${name}-data`] ?? '', 'base64'),
-  );
+  const { server, tls } = accessOf(kubeconfig);
   const reply = await new Promise<IncomingMessage>((resolve, reject) => {
-    const options = { ca, cert, key, agent: false, signal: AbortSignal.timeout(30_000) };
-    get(`${fields.server}/metrics`, options, resolve).on('error', reject);
+    const options = { ...tls, agent: false, signal: AbortSignal.timeout(30_000) };
+    get(`${server}/metrics`, options, resolve).on('error', reject);
   });
-  if (reply.statusCode !== 200) throw new Error(`${fields.server}/metrics answered with HTTP ${reply.statusCode}`);
+  if (reply.statusCode !== 200) throw new Error(`${server}/metrics answered with HTTP ${reply.statusCode}`);
   return text(reply);
 }
 

@@ -1,9 +1,7 @@
-import { ConfigMap, kindAt, Secret, type Kind, type KubeObject } from '@beachhead/core';
+import { ConfigMap, Deployment, Secret, type Kind, type KubeObject } from '@beachhead/core';
 import { deepStrictEqual } from 'node:assert';
 import { messageFor } from './push-fleet.ts';
 import type { SimulatedCluster } from './simulated-cluster.ts';
-
-const Deployment = kindAt({ apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments', namespaced: true });
 
 /** Asks the real API servers. Each cluster must have its own releases, at revision 1 and with its own values. */
 export async function checkEndState(clusters: readonly SimulatedCluster[], services: readonly string[]): Promise<void> {

@@ -6,6 +6,7 @@ import { usageOf } from '../hub/app-usage.ts';
 import { forEach, headOf } from '../hub/declarations.ts';
 import type { Rig } from '../rig.ts';
 import { type AddOns, VERSIONS } from '../rollout/add-ons.ts';
+import { sum } from '../usage.ts';
 import { SITE, type SimulatedCluster } from './simulated-cluster.ts';
 
 const PATIENCE = 900_000;
@@ -67,7 +68,7 @@ export class PushFleet {
 
   /** Events, roll-ups and late reads are part of the cost. A probe of some cluster is always due, so few is enough. */
   async untilQuiet(): Promise<void> {
-    const requests = (): number => this.#clusters.reduce((total, { counts }) => total + counts.requests, 0);
+    const requests = (): number => sum(this.#clusters.map(({ counts }) => counts.requests));
     await eventually(async () => {
       const [before, { writes }] = [requests(), await usageOf(this.deployer)];
       await pause(QUIET);

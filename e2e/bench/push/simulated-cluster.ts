@@ -8,7 +8,7 @@ import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import type { AddressInfo, Socket } from 'node:net';
 import { join } from 'node:path';
 import { createSecureContext, type SecureContext } from 'node:tls';
-import { parse } from 'yaml';
+import { accessOf } from '../../harness/tls-access.ts';
 
 /** In every simulated cluster this is the releases' namespace, and a part of each release's name. */
 export const SITE = 'site-xxxx';
@@ -30,8 +30,6 @@ export async function hostOn(cluster: LocalCluster): Promise<Host> {
   const { client, directory, kubeconfig } = cluster;
   const file = (name: string): Buffer => readFileSync(join(directory, name));
   const serving = { ca: file('ca.crt'), cert: file('server.crt'), key: file('server.key') };
-  const [{ user }] = (parse(kubeconfig) as { users: [{ user: Record<string, string> }] }).users;
-  const [cert, key] = ['certificate', 'key'].map((part) => Buffer.from(user[`client-${part}-data`] ?? '', 'base64'));
   const wideLists = new Map<string, { group: string; plural: string }>();
   for (const group of GROUP_PATHS) {
     const { resources } = await client.request<{ resources: { name: string; namespaced: boolean }[] }>({ path: group });
@@ -40,7 +38,7 @@ export async function hostOn(cluster: LocalCluster): Promise<Host> {
   }
   const identity = (await client.get(Namespace, { name: 'kube-system' }))?.metadata.uid;
   if (!identity) throw new Error(`${cluster.name} has no namespace kube-system`);
-  return { cluster, serving, login: createSecureContext({ ca: serving.ca, cert, key }), identity, wideLists };
+  return { cluster, serving, login: createSecureContext(accessOf(kubeconfig).tls), identity, wideLists };
 }
 
 /**

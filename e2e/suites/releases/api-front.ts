@@ -5,6 +5,7 @@ import { buffer, text } from 'node:stream/consumers';
 import { parse, stringify } from 'yaml';
 import type { TestCluster } from '../../harness/index.ts';
 import { startServer } from '../../harness/servers/loopback-server.ts';
+import { accessOf } from '../../harness/tls-access.ts';
 
 /** An HTTP status, or a connection that breaks before the server has the request or after it has acted on it. */
 export type Trouble = number | 'a lost request' | 'a lost reply';
@@ -36,7 +37,7 @@ const STATUSES: Record<number, { reason: string; message: string }> = {
 
 /** Stands before a real API server as a load balancer would, and spoils chosen requests. */
 export async function startApiFront(cluster: TestCluster): Promise<ApiFront> {
-  const agent = new https.Agent({ ...credentialsOf(cluster), keepAlive: true });
+  const agent = new https.Agent({ ...accessOf(cluster.kubeconfig).tls, keepAlive: true });
   const faults: (Fault & { requests: RegExp; trouble: Trouble; times: number })[] = [];
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -87,7 +88,7 @@ export async function startApiFront(cluster: TestCluster): Promise<ApiFront> {
 
 /** The server's own JSON, whose large integers a parser would round. */
 export async function rawJsonAt(cluster: TestCluster, path: string): Promise<string> {
-  const request = https.get(cluster.client.server + path, { ...credentialsOf(cluster), agent: false });
+  const request = https.get(cluster.client.server + path, { ...accessOf(cluster.kubeconfig).tls, agent: false });
   const [reply] = (await once(request, 'response')) as [IncomingMessage];
   return text(reply);
 }
@@ -97,11 +98,4 @@ function refuse(response: ServerResponse, code: number): void {
   if (!status) return void response.writeHead(code, { 'content-type': 'text/plain' }).end('the proxy says no');
   const body = { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, ...status };
   response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify(body));
-}
-
-function credentialsOf({ kubeconfig }: TestCluster): https.AgentOptions {
-  const { clusters, users } = parse(kubeconfig) as Kubeconfig;
-  const fields = { ...clusters[0].cluster, ...users[0].user };
-  const pem = (name: string): string => atob(fields[`${name}-data`] ?? '');
-  return { ca: pem('certificate-authority'), cert: pem('client-certificate'), key: pem('client-key') };
 }
