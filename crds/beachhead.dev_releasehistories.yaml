@@ -168,6 +168,9 @@ spec:
                       revision:
                         type: integer
                         description: Helm's revision.
+                      record:
+                        type: string
+                        description: The start of the UID of that revision's record, which tells it from a reinstall.
                       request:
                         type: string
                         description: The digest of what was last asked for.

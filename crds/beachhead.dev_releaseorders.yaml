@@ -447,6 +447,23 @@ spec:
                             type: string
                             description: The digest that the revision answers.
                             maxLength: 128
+                          record:
+                            type: string
+                            description: The start of the UID of that revision's record, which tells it from a reinstall.
+                            maxLength: 128
+                          former:
+                            type: object
+                            required:
+                              - revision
+                            properties:
+                              revision:
+                                type: integer
+                                description: Its number.
+                              chartVersion:
+                                type: string
+                                description: Its chart's version.
+                                maxLength: 128
+                            description: The revision that the latest one replaces, if that has another owner or none.
                           registration:
                             type: string
                             description: The registration of the cluster that made the latest revision.

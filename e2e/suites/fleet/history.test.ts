@@ -20,61 +20,65 @@ const cli = ({ namespace }, ...args) => beachhead(['history', `${namespace}/dev`
 const stored = (tenant) => hub.client.get(ReleaseHistory, tenant.named('sveltoscluster-dev'));
 const lines = (tenant, service) => historyOf(hub, tenant.namespace, service);
 const pushing = () => Tenant.create(fleet, workload, workload);
+const MODES = [
+  ['push', pushing],
+  ['pull', () => RemoteTenant.join(fleet, { workload })],
+];
 
 describe('history', () => {
-  test.concurrent.each([
-    ['push', pushing],
-    ['pull', () => RemoteTenant.join(fleet, { workload })],
-  ])('tells the life of a release in %s mode, also once its profile is gone', async (_, create) => {
-    const tenant = await create();
-    const { namespace } = tenant;
-    await registry.push(namespace, { name: 'tiny', version: '2.0.0' });
-    await registry.push(namespace, { name: 'tiny', version: '3.0.0', templates: BROKEN });
-    const metadata = { ...tenant.named('keys'), labels: { 'beachhead.dev/values': 'true' } };
-    await hub.apply({ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { a: `message: ${PASSWORD}` } });
-    const fields = {};
-    const declare = async (changes, { reason, spec, annotations, name = 'web' } = {}) => {
-      const helmCharts = [tenant.entry('web', Object.assign(fields, changes))];
-      await tenant.profile(name, { helmCharts, syncMode: 'ContinuousWithDriftDetection', ...spec }, annotations);
-      await tenant.settled(name, reason);
-    };
-    const spec = { patches: [PATCH] };
+  test.concurrent.each(MODES)(
+    'tells the life of a release in %s mode, also once its profile is gone',
+    async (_, create) => {
+      const tenant = await create();
+      const { namespace } = tenant;
+      await registry.push(namespace, { name: 'tiny', version: '2.0.0' });
+      await registry.push(namespace, { name: 'tiny', version: '3.0.0', templates: BROKEN });
+      const metadata = { ...tenant.named('keys'), labels: { 'beachhead.dev/values': 'true' } };
+      await hub.apply({ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { a: `message: ${PASSWORD}` } });
+      const fields = {};
+      const declare = async (changes, { reason, spec, annotations, name = 'web' } = {}) => {
+        const helmCharts = [tenant.entry('web', Object.assign(fields, changes))];
+        await tenant.profile(name, { helmCharts, syncMode: 'ContinuousWithDriftDetection', ...spec }, annotations);
+        await tenant.settled(name, reason);
+      };
+      const spec = { patches: [PATCH] };
 
-    await declare({});
-    await declare({ chartVersion: '2.0.0' });
-    await declare({ valuesFrom: [{ kind: 'Secret', name: 'keys' }] });
-    await declare({}, { spec });
-    await workload.client.patch(ConfigMap, tenant.named('web'), { data: { message: 'drifted' } });
-    await eventually(async () => expect(await lines(tenant)).toHaveLength(5));
-    await declare({ chartVersion: '3.0.0' }, { spec, reason: 'UpgradeFailed' });
-    await declare({}, { spec, reason: 'UpgradeFailed', annotations: { 'beachhead.dev/retry': 'again' } });
-    await eventually(async () => expect(await lines(tenant)).toHaveLength(7));
-    await declare({ chartVersion: '1.0.0' }, { spec });
-    await declare({}, { spec: { ...spec, tier: 1 }, name: 'better' });
-    await tenant.deleteProfile('web');
-    await tenant.deleteProfile('better');
-    expect(await hub.client.list(ClusterSummary, { namespace })).toEqual([]);
+      await declare({});
+      await declare({ chartVersion: '2.0.0' });
+      await declare({ valuesFrom: [{ kind: 'Secret', name: 'keys' }] });
+      await declare({}, { spec });
+      await workload.client.patch(ConfigMap, tenant.named('web'), { data: { message: 'drifted' } });
+      await eventually(async () => expect(await lines(tenant)).toHaveLength(5));
+      await declare({ chartVersion: '3.0.0' }, { spec, reason: 'UpgradeFailed' });
+      await declare({}, { spec, reason: 'UpgradeFailed', annotations: { 'beachhead.dev/retry': 'again' } });
+      await eventually(async () => expect(await lines(tenant)).toHaveLength(7));
+      await declare({ chartVersion: '1.0.0' }, { spec });
+      await declare({}, { spec: { ...spec, tier: 1 }, name: 'better' });
+      await tenant.deleteProfile('web');
+      await tenant.deleteProfile('better');
+      expect(await hub.client.list(ClusterSummary, { namespace })).toEqual([]);
 
-    expect(await lines(tenant, 'web')).toEqual([
-      'web: - > 1.0.0#1, first install, Deployed',
-      'web: 1.0.0#1 > 2.0.0#2, chart version changed, Deployed',
-      'web: 2.0.0#2 > 2.0.0#3, values changed, Deployed',
-      'web: 2.0.0#3 > 2.0.0#4, patches changed, Deployed',
-      'web: 2.0.0#4 > 2.0.0#4, changed on the cluster, Repaired',
-      'web: 2.0.0#4 > 2.0.0#4, chart version changed, Failed',
-      'web: 2.0.0#4 > -, retry asked for, Retrying',
-      'web: 2.0.0#4 > 1.0.0#5, chart version changed, Deployed',
-      `web: 1.0.0#5 > 1.0.0#5, taken over from Profile ${namespace}/web, Deployed`,
-      'web: 1.0.0#5 > -, no longer asked for, Removed',
-    ]);
-    expect(JSON.stringify(await stored(tenant))).not.toMatch(new RegExp(`${PASSWORD}|drifted`));
-    const { code, stdout } = await cli(tenant);
-    expect(code).toBe(0);
-    expect(stdout).toMatch(
-      /^TIME +SERVICE +FROM +TO +RESULT +DECLARED BY +WHY\n\S+Z +\S+\/web +1.0.0 \(5\) +- +Removed +Profile \S+\/better /,
-    );
-    expect(stdout).toMatch(/2.0.0 \(4\) +3.0.0 +Failed .*\n +cannot upgrade .* will not do/);
-  });
+      expect(await lines(tenant, 'web')).toEqual([
+        'web: - > 1.0.0#1, first install, Deployed',
+        'web: 1.0.0#1 > 2.0.0#2, chart version changed, Deployed',
+        'web: 2.0.0#2 > 2.0.0#3, values changed, Deployed',
+        'web: 2.0.0#3 > 2.0.0#4, patches changed, Deployed',
+        'web: 2.0.0#4 > 2.0.0#4, changed on the cluster, Repaired',
+        'web: 2.0.0#4 > 2.0.0#4, chart version changed, Failed',
+        'web: 2.0.0#4 > -, retry asked for, Retrying',
+        'web: 2.0.0#4 > 1.0.0#5, chart version changed, Deployed',
+        `web: 1.0.0#5 > 1.0.0#5, taken over from Profile ${namespace}/web, Deployed`,
+        'web: 1.0.0#5 > -, no longer asked for, Removed',
+      ]);
+      expect(JSON.stringify(await stored(tenant))).not.toMatch(new RegExp(`${PASSWORD}|drifted`));
+      const { code, stdout } = await cli(tenant);
+      expect(code).toBe(0);
+      expect(stdout).toMatch(
+        /^TIME +SERVICE +FROM +TO +RESULT +DECLARED BY +WHY\n\S+Z +\S+\/web +1.0.0 \(5\) +- +Removed +Profile \S+\/better /,
+      );
+      expect(stdout).toMatch(/2.0.0 \(4\) +3.0.0 +Failed .*\n +cannot upgrade .* will not do/);
+    },
+  );
 
   test.concurrent.each([
     ['atomic', { options: { atomic: true, timeout: '1s' } }, undefined, 'chart version changed'],
@@ -99,8 +103,8 @@ describe('history', () => {
     expect((await stored(tenant)).spec.entries.at(-1).attempted).toBe('3.0.0');
   });
 
-  test.concurrent('tells of a release that was installed by hand, and is left behind', async () => {
-    const tenant = await pushing();
+  test.concurrent.each(MODES)('tells of what was installed or uninstalled by hand, in %s mode', async (_, create) => {
+    const tenant = await create();
     const { namespace } = tenant;
     await workload.helm([
       'install',
@@ -113,10 +117,17 @@ describe('history', () => {
     ]);
     await tenant.profile('web', { helmCharts: [tenant.entry('web')], stopMatchingBehavior: 'LeavePolicies' });
     await tenant.settled('web');
+    for (const revision of [2, 1]) {
+      await workload.helm(['uninstall', 'web', '-n', namespace]);
+      await eventually(async () => expect((await lines(tenant)).at(-1)).toMatch(`#${revision} > 1.0.0#1`));
+      await tenant.settled('web');
+    }
     await tenant.deleteProfile('web');
     expect(await lines(tenant)).toEqual([
       'web: 1.0.0#1 > 1.0.0#2, taken over from a release that no declaration held, Deployed',
-      'web: 1.0.0#2 > 1.0.0#2, no longer asked for, Left',
+      'web: 1.0.0#2 > 1.0.0#1, it was missing from the cluster, Deployed',
+      'web: 1.0.0#1 > 1.0.0#1, it was missing from the cluster, Deployed',
+      'web: 1.0.0#1 > 1.0.0#1, no longer asked for, Left',
     ]);
   });
 

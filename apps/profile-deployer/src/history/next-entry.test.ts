@@ -134,6 +134,11 @@ test.each([
   ],
   ['a helm uninstall by hand', [working({}), done(1)], ['1.0.0#1 1.0.0#1 Reinstall Deployed']],
   [
+    'the same, if no pass saw it missing',
+    ['a', 'b'].map((record) => observed({ status: { phase: 'Done', seen: { ...seen(1), record } } })),
+    ['1.0.0#1 1.0.0#1 Reinstall Deployed'],
+  ],
+  [
     'a take-over that makes no revision',
     [done(1, asking(), { declaredBy: 'Profile team/better' })],
     [`1.0.0#1 1.0.0#1 TakeOver Deployed ${OURS}`],
@@ -175,6 +180,16 @@ test.each([
   ['its removal', [removing('Done', {}, { before: BEFORE })], ['1.0.0#4 - Removal Removed']],
   ['nothing of the removal of what was never there', [removing('Done', {})], []],
   ['the adoption of a release', [working(FOREIGN), done(4)], ['0.9.0#3 1.0.0#4 TakeOver+ChartVersion Deployed']],
+  [
+    'the same, if no pass saw what was there',
+    [observed({ status: { phase: 'Done', seen: { ...seen(4), former: FOREIGN } } })],
+    ['0.9.0#3 1.0.0#4 TakeOver+ChartVersion Deployed'],
+  ],
+  [
+    'the same, if the first pass saw it half taken',
+    [working({ ...FOREIGN, owner: 'ours', former: FOREIGN }), done(4)],
+    ['0.9.0#3 1.0.0#4 TakeOver+ChartVersion Deployed'],
+  ],
   ['an install that waits for its workloads', [working(seen(1)), done(1)], [INSTALL]],
   [
     'an install that fails, and is mended',

@@ -58,7 +58,16 @@ function withStartingPoint(known: LastKnown | undefined, now: Observation): Last
   if (!seen) return known;
   if (!seen.revision) return known?.revision ? { ...known, missing: true } : (known ?? { release });
   const isOwn = seen.owner === owner;
-  if (known?.revision || (isOwn && (known || seen.request === now.request?.digest))) return known;
+  // A reinstall or a take-over can begin and end between two passes.
+  if (known?.revision) {
+    const isAnother = known.record !== undefined && seen.record !== undefined && known.record !== seen.record;
+    return isAnother && seen.revision <= known.revision ? { ...known, missing: true } : known;
+  }
+  if (isOwn && seen.former) {
+    const { chartVersion: version, revision } = seen.former;
+    return { ...known, release, declaredBy: undefined, version, revision };
+  }
+  if (isOwn && (known || seen.request === now.request?.digest)) return known;
   const { chartVersion: version, revision, request } = seen;
   return { ...known, release, declaredBy: isOwn ? declaredBy : undefined, version, revision, request };
 }
@@ -129,7 +138,7 @@ function ended(known: LastKnown, now: Observation, result: 'Removed' | 'Left'): 
 function standingOf(known: LastKnown, { request, retry, status: { seen }, owner, declaredBy }: Observation): LastKnown {
   return {
     ...known,
-    ...(seen && { version: seen.chartVersion, revision: seen.revision, missing: undefined }),
+    ...(seen && { version: seen.chartVersion, revision: seen.revision, record: seen.record, missing: undefined }),
     ...(seen?.owner === owner && { declaredBy }),
     ...(request && { request: request.digest, inputs: request.inputs }),
     retry,

@@ -52,19 +52,25 @@ function releaseOf(answer: Answer, limit: number): ReportedRelease {
     state,
     failure: state === 'Failed' ? failureOf(fieldsOf(failure), limit) : undefined,
     obstacle: state === 'Failed' ? undefined : textOf(obstacle, limit),
-    seen: isRecord(seen)
-      ? {
-          owner: wordOf(seen.owner),
-          revision: countOf(seen.revision),
-          chartVersion: wordOf(seen.chartVersion),
-          request: wordOf(seen.request),
-          registration: wordOf(seen.registration),
-          unmatched: wordOf(seen.unmatched),
-        }
-      : undefined,
+    seen: isRecord(seen) ? seenOf(seen) : undefined,
     returned: returned === true || undefined,
     health: isRecord(health) ? healthOf(health, limit) : undefined,
     ...(isRecord(drift) && { drift: driftOf(drift, limit) }),
+  };
+}
+
+function seenOf(seen: Fields): ReportedRelease['seen'] {
+  const former = fieldsOf(seen.former);
+  const replaced = countOf(former.revision);
+  return {
+    owner: wordOf(seen.owner),
+    revision: countOf(seen.revision),
+    chartVersion: wordOf(seen.chartVersion),
+    request: wordOf(seen.request),
+    record: wordOf(seen.record),
+    former: replaced === undefined ? undefined : { revision: replaced, chartVersion: wordOf(former.chartVersion) },
+    registration: wordOf(seen.registration),
+    unmatched: wordOf(seen.unmatched),
   };
 }
 

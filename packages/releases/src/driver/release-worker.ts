@@ -193,7 +193,7 @@ export class ReleaseWorker {
     let outcome: Held | Failure | undefined;
     try {
       const earlierHistory = this.#view?.records.history ?? [];
-      const view = (this.#view = await readView(link, step, signal));
+      const view = (this.#view = await readView(link, step, signal, this.#view));
       this.guard();
       const scene = { run, view, cluster: this.#cluster, source: this.#source };
       await reconcileRelease(step, { ...contextOf(scene, this.#keeperOf(run, isCurrent)), earlierHistory });

@@ -7,6 +7,7 @@ import {
   resumableIn,
   settledIn,
   surplusOf,
+  takenOverIn,
 } from './release-history.ts';
 
 /** Oldest first. Each record is its status, then its origin if it is Beachhead's, then its marks. */
@@ -17,7 +18,14 @@ const historyOf = (text) =>
     .map((record, index) => {
       const [status, ...words] = record.split(' ');
       const origin = words.find((word) => ['install', 'adoption', 'upgrade'].includes(word));
-      return { revision: index + 1, status, origin, stamp: origin && {}, marks: new Set(words) };
+      return {
+        revision: index + 1,
+        status,
+        origin,
+        stamp: origin && {},
+        owner: origin && 'ours',
+        marks: new Set(words),
+      };
     })
     .reverse();
 
@@ -101,4 +109,16 @@ test('counts what a rollback to the first install leaves', () => {
   const history = historyOf('superseded install, deployed upgrade');
   const rollback = { ...history[1], revision: 3, status: 'pending-rollback', stamp: undefined };
   expect(appliedIn([rollback, ...history]).map(({ revision }) => revision)).toEqual([3, 2]);
+});
+
+test.each([
+  ['superseded, deployed upgrade', 1],
+  ['superseded, failed upgrade, deployed upgrade', 1],
+  ['superseded, superseded upgrade, deployed upgrade', undefined],
+  ['superseded, deployed install', undefined],
+  ['superseded install, deployed', undefined],
+  ['deployed, pending-upgrade upgrade', 1],
+  ['deployed', undefined],
+])('in [%s], the revision that was taken over is %s', (text, revision) => {
+  expect(takenOverIn(historyOf(text))?.revision).toBe(revision);
 });

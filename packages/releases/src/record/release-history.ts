@@ -14,6 +14,14 @@ export function deployedIn(history: History): ReleaseRecord | undefined {
   return history.find(({ status }) => status === 'deployed');
 }
 
+/** The revision that Beachhead is replacing or has last replaced, if that has another owner or none. */
+export function takenOverIn(history: History): ReleaseRecord | undefined {
+  const [latest] = history;
+  if (!latest?.stamp || latest.origin !== 'upgrade') return undefined;
+  const former = history.slice(1).find(({ status }) => status === 'deployed' || status === 'superseded');
+  return former?.owner === latest.owner ? undefined : former;
+}
+
 /** What a rollback returns to. */
 export function fallbackIn(history: History): ReleaseRecord | undefined {
   return history.find(({ marks }) => marks.has('accepted'));

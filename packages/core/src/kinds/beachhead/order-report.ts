@@ -30,6 +30,8 @@ export interface ReportedRelease {
     revision?: number;
     chartVersion?: string;
     request?: string;
+    record?: string;
+    former?: { revision: number; chartVersion?: string };
     registration?: string;
     unmatched?: string;
   };
@@ -91,6 +93,13 @@ const release = object('How one release stands.', {
       revision: optional(integer('The deployed revision.')),
       chartVersion: optional(word("That revision's chart version.")),
       request: optional(word('The digest that the revision answers.')),
+      record: optional(word("The start of the UID of that revision's record, which tells it from a reinstall.")),
+      former: optional(
+        object('The revision that the latest one replaces, if that has another owner or none.', {
+          revision: integer('Its number.'),
+          chartVersion: optional(word("Its chart's version.")),
+        }),
+      ),
       registration: optional(word('The registration of the cluster that made the latest revision.')),
       unmatched: optional(word('Which patches of the deployed revision matched nothing, as bits in hex.')),
     }),

@@ -50,6 +50,7 @@ const lastKnown = object('How a release stood at its last entry.', {
   release,
   declaredBy: optional(string('The object that held it. None, if it was installed by hand or left behind.')),
   ...deployed,
+  record: optional(string("The start of the UID of that revision's record, which tells it from a reinstall.")),
   request: optional(string('The digest of what was last asked for.')),
   inputs: optional(stringMap('A short digest of each part of that, to tell which part changes.')),
   retry: optional(string('A digest of the last request for a retry.')),
