@@ -13,6 +13,7 @@ import type { Neighbours } from '../actions/neighbours.ts';
 import type { ReleaseSource } from '../charts/release-source.ts';
 import type { HelmPool } from '../helm/helm-pool.ts';
 import { RecordWatch } from '../record/record-watch.ts';
+import { ChangeNotices } from './change-notices.ts';
 import { ClusterLink, type Reachability } from './cluster-link.ts';
 import { Pacing } from './pacing.ts';
 import type { ClusterContext } from './reconcile-context.ts';
@@ -30,19 +31,18 @@ export interface ReleaseDriverOptions {
   doubtOrder?(this: void, signal: AbortSignal): Promise<string | undefined>;
   /** Called before each write to the cluster is sent. It throws if this process may no longer act. */
   beforeWrite?(this: void): void;
-  /** Called whenever `reachability` or a release's status may have changed; up to 5 s later while releases change. */
+  /** Called whenever `reachability` or a release's status may have changed; while releases change, up to 15 s later, or 5 s for a failure. */
   onChange(this: void): void;
   onEvent?(this: void, releaseKey: string, event: ReleaseEvent): void;
 }
 
 const RESYNC_PERIOD = 600_000;
-/** For how long changes are gathered: so much for each release that is at work, up to a limit. */
-const GATHERING = { each: 1000, longest: 5000 };
 
 /** Carries out steps on one cluster, in the background. No method but `finish` and `stop` waits for anything. */
 export class ReleaseDriver {
   readonly #options: ReleaseDriverOptions;
   readonly #context: ClusterContext;
+  readonly #notices = new ChangeNotices(() => this.#options.onChange());
   readonly #workers = new Map<string, ReleaseWorker>();
   readonly #observers = new Map<string, ReleaseObserver>();
   /** Each is called after every change, until it returns true. */
@@ -52,7 +52,6 @@ export class ReleaseDriver {
   #link?: ClusterLink;
   #records?: RecordWatch;
   #siteHold?: Hold;
-  #gathering?: NodeJS.Timeout;
   #stopped = false;
 
   constructor(options: ReleaseDriverOptions) {
@@ -91,7 +90,7 @@ export class ReleaseDriver {
     if (kubeconfig === undefined) return;
     const onProbe = (): void => {
       this.#requeueAll();
-      this.#tell();
+      this.#notices.now();
     };
     this.#link = new ClusterLink(kubeconfig, Pacing.of(this.#options.pool), onProbe, this.#options.beforeWrite);
     this.#records = new RecordWatch(this.#link.client, (key, change) => {
@@ -243,18 +242,13 @@ export class ReleaseDriver {
     return observer;
   }
 
-  // Each notice costs a write to the hub, and a pass of every controller above. So while more changes are sure to
-  // follow they go out together, and the more work is outstanding, the longer they are gathered.
   #tellSoon(): void {
-    const busy = [...this.#workers.values()].filter(({ hasNewsSoon }) => hasNewsSoon).length;
-    if (busy === 0) this.#tell();
-    else this.#gathering ??= setTimeout(() => this.#tell(), Math.min(busy * GATHERING.each, GATHERING.longest));
-  }
-
-  #tell(): void {
-    clearTimeout(this.#gathering);
-    this.#gathering = undefined;
-    this.#options.onChange();
+    const workers = [...this.#workers.values()];
+    this.#notices.soon({
+      busy: workers.filter(({ hasNewsSoon }) => hasNewsSoon).length,
+      waiting: workers.some(({ isIdle }) => !isIdle),
+      troubled: workers.some(({ isTroubled }) => isTroubled),
+    });
   }
 }
 

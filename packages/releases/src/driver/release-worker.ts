@@ -75,6 +75,10 @@ export class ReleaseWorker {
     return this.#running !== undefined && phase === 'Working' && !detail;
   }
 
+  get isTroubled(): boolean {
+    return this.#state.phase === 'Failed' || (this.#view && this.#guards.healthIn(this.#view).health) === 'Degraded';
+  }
+
   /** Whether it has stopped at a hold that the driver can see the end of. */
   get isHeld(): boolean {
     return !this.#running && this.#state.hold !== undefined && this.#state.hold.reason !== 'Unconfirmed';
