@@ -1,4 +1,4 @@
-import { ClusterSummary, LocalChart, MultiClusterService, SveltosCluster } from '@beachhead/core';
+import { ClusterSummary, LocalChart, MultiClusterService, SveltosCluster, Secret } from '@beachhead/core';
 import { locateProgram } from '@beachhead/local-fleet';
 import { beforeAll, expect, test } from '@jest/globals';
 import { execFile } from 'node:child_process';
@@ -97,6 +97,9 @@ test.concurrent('follows a rollout through its soak and its approval, and shows 
   await page.getByRole('tab', { name: 'History' }).click();
   await tab.shows(/1.0.0 \(revision 1\) → 2.0.0 \(revision 2\).*Deployed/, tab.drawer);
   await tab.inspect('history');
+  await hub.client.delete(Secret, { namespace: name, name });
+  await page.getByRole('tab', { name: 'Values' }).click();
+  await tab.shows(new RegExp(`Missing layer, [^:]*Secret ${name}/${name}: `), tab.drawer);
 
   const received = await tab.received();
   expect(received).toContain('"masked":true');

@@ -16,12 +16,13 @@ export function Values({ edition, ...query }: { cluster: string; service: string
 function Layers({ release, layers, values, warnings }: EffectiveValues): JSX.Element {
   const [search, setSearch] = useState('');
   const defaults = layers.filter(({ kind }) => kind === 'Chart').map(({ name }) => name);
+  const gaps = layers.flatMap(({ name, missing }) => (missing ? `Missing layer, ${name}: ${missing}` : []));
   const found = values
     .filter(({ path }) => path.toLowerCase().includes(search.trim().toLowerCase()))
     .toSorted((a, b) => Number(defaults.includes(a.layer)) - Number(defaults.includes(b.layer)));
   return (
     <Stack gap="sm">
-      {warnings.map((warning) => (
+      {[...gaps, ...warnings].map((warning) => (
         <Warning key={warning}>{warning}</Warning>
       ))}
       <Text size="sm" c="dimmed">
