@@ -31,7 +31,7 @@ export interface ReleaseDriverOptions {
   doubtOrder?(this: void, signal: AbortSignal): Promise<string | undefined>;
   /** Called before each write to the cluster is sent. It throws if this process may no longer act. */
   beforeWrite?(this: void): void;
-  /** Called whenever `reachability` or a release's status may have changed; while releases change, up to 15 s later, or 5 s for a failure. */
+  /** Called whenever `reachability` or a release's status may have changed; up to 15 s later while releases change. */
   onChange(this: void): void;
   onEvent?(this: void, releaseKey: string, event: ReleaseEvent): void;
 }
