@@ -1,4 +1,4 @@
-import { ClusterSummary, LocalChart, MultiClusterService, SveltosCluster, Secret } from '@beachhead/core';
+import { ClusterSummary, LocalChart, MultiClusterService, Secret, SveltosCluster } from '@beachhead/core';
 import { locateProgram } from '@beachhead/local-fleet';
 import { beforeAll, expect, test } from '@jest/globals';
 import { execFile } from 'node:child_process';
@@ -99,7 +99,8 @@ test.concurrent('follows a rollout through its soak and its approval, and shows 
   await tab.inspect('history');
   await hub.client.delete(Secret, { namespace: name, name });
   await page.getByRole('tab', { name: 'Values' }).click();
-  await tab.shows(new RegExp(`Missing layer, [^:]*Secret ${name}/${name}: `), tab.drawer);
+  const cause = `valuesFrom[0] names Secret ${name}/${name}, which does not exist`;
+  await tab.shows(`Missing layer, Secret ${name}: ${cause}`, tab.drawer);
 
   const received = await tab.received();
   expect(received).toContain('"masked":true');
