@@ -22,6 +22,8 @@ export async function resetHub(client: KubeClient): Promise<void> {
     client.apply(Namespace, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: SYSTEM_NAMESPACE } }),
     ...(await customObjects(client)).map(({ kind, object }) => remove(client, kind, object)),
     ...[Secret, ConfigMap, Lease].map((kind) => removeAll(client, kind, { namespace: SYSTEM_NAMESPACE })),
+    // The commands go by the settings that an app has published, in whichever namespace it ran.
+    removeAll(client, Lease, { labelSelector: 'beachhead.dev/settings' }),
   ]);
 }
 

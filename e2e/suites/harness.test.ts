@@ -1,8 +1,8 @@
-import { ConfigMap, KubeClient, Namespace, ownerReferenceTo } from '@beachhead/core';
+import { ConfigMap, KubeClient, Lease, Namespace, ownerReferenceTo, publishedSettingsOn } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { eventually, useFleet } from '../harness/index.ts';
+import { eventually, resetHub, useFleet } from '../harness/index.ts';
 
 const fleet = useFleet({ apps: [] });
 const { hub, registry } = fleet;
@@ -75,4 +75,17 @@ test.concurrent.each(['mine', 'yours'])('a time-out shows the objects of its own
   const error = await eventually(() => expect('red').toBe('green'), { timeout: 200 }).catch((error) => error);
   expect(error.message).toContain('green');
   expect(error.message.match(/name: (mine|yours)/g)).toEqual([`name: ${name}`]);
+});
+
+test('a reset removes the settings of an app that ran in a namespace of its own', async () => {
+  const { client } = hub;
+  const metadata = { labels: { 'beachhead.dev/settings': 'app' }, annotations: { 'beachhead.dev/settings': '{}' } };
+  await client.create(Lease, {
+    apiVersion: Lease.apiVersion,
+    kind: Lease.kind,
+    metadata: { ...metadata, namespace: 'default', name: 'settings.app' },
+  });
+  expect(await publishedSettingsOn(client, [])).toHaveLength(1);
+  await resetHub(client);
+  expect(await publishedSettingsOn(client, [])).toEqual([]);
 });
