@@ -9,8 +9,11 @@ import { expectFlat, readApps } from './leaks/readings.ts';
 import { expectNoLitter } from './leaks/litter.ts';
 import { planRound, type Step } from './plan.ts';
 
-/** A watch backs off, and an idle worker thread lives, for five seconds at most. Either would skew the baseline. */
-const TIME_TO_SETTLE = 7000;
+/**
+ * A watch backs off for five seconds at most, and twice after a compaction: before it gets its 410, and after. One that
+ * is not open again would skew the baseline, and so would an idle worker thread, which lives for five seconds.
+ */
+const TIME_TO_SETTLE = 12_000;
 
 /** One run: rounds with kills, then rounds without, in which the apps live long enough to show a leak. */
 export class Soak {
