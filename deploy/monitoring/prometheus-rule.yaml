@@ -12,7 +12,7 @@ spec:
   groups:
     - name: beachhead-rollouts
       rules:
-        - alert: BeachheadRolloutHalted
+        - alert: BeachheadRolloutHalted # For each rollout that is halted, rolling back or rolled back
           expr: |
             topk by (namespace, group, kind, object_namespace, name) (1,
               max by (namespace, group, kind, object_namespace, name, phase, reason, example_cluster) (
@@ -26,7 +26,7 @@ spec:
             reason: '{{ $labels.reason }}'
             command: '{{ with $labels.example_cluster }}beachhead why {{ . }}{{ else }}beachhead status -A{{ end }}'
 
-        - alert: BeachheadRolloutBlocked
+        - alert: BeachheadRolloutBlocked # For each rollout with a stage in which no cluster can take the change
           expr: |
             topk by (namespace, group, kind, object_namespace, name) (1,
               max by (namespace, group, kind, object_namespace, name, stage, reason, example_cluster) (
@@ -40,7 +40,7 @@ spec:
             reason: '{{ $labels.reason }}'
             command: '{{ with $labels.example_cluster }}beachhead why {{ . }}{{ else }}beachhead status -A{{ end }}'
 
-        - alert: BeachheadRolloutAwaitingApproval
+        - alert: BeachheadRolloutAwaitingApproval # For each stage that waits for `beachhead promote`
           expr: |
             topk by (namespace, group, kind, object_namespace, name, stage) (1,
               max by (namespace, group, kind, object_namespace, name, stage, example_cluster) (
@@ -58,7 +58,7 @@ spec:
 
     - name: beachhead-fleet
       rules:
-        - alert: BeachheadAddOnDegraded
+        - alert: BeachheadAddOnDegraded # For each add-on that is degraded on any cluster
           expr: |
             topk by (namespace, addon) (1,
               max by (namespace, addon, reason, example_cluster) (beachhead_addon_degraded_clusters))
@@ -71,7 +71,7 @@ spec:
             reason: '{{ $labels.reason }}'
             command: beachhead why {{ $labels.example_cluster }} {{ $labels.addon }}
 
-        - alert: BeachheadDeclarationFailed
+        - alert: BeachheadDeclarationFailed # For each declaration that has failed or stalled
           expr: |
             topk by (namespace, group, kind, object_namespace, name) (1,
               max by (namespace, group, kind, object_namespace, name, state, reason, example_cluster) (
@@ -91,7 +91,7 @@ spec:
               {{- else }}kubectl describe {{ $labels.kind | toLower }}.{{ $labels.group }}/{{ $labels.name }}
               {{- with $labels.object_namespace }} -n {{ . }}{{ end }}{{ end }}
 
-        - alert: BeachheadClusterUnreachable
+        - alert: BeachheadClusterUnreachable # For each cluster that its deployer or the hub cannot use
           expr: |
             topk by (namespace, kind, object_namespace, name) (1,
               max by (namespace, kind, object_namespace, name, reason) (beachhead_cluster_info{state="Unreachable"}))
@@ -104,7 +104,7 @@ spec:
             reason: '{{ $labels.reason }}'
             command: beachhead why {{ $labels.object_namespace }}/{{ $labels.name }}
 
-        - alert: BeachheadRemovalsHeld
+        - alert: BeachheadRemovalsHeld # For each chart whose removal waits for a person
           expr: |
             topk by (namespace, chart) (1, max by (namespace, chart, example_cluster) (beachhead_held_removals))
           for: 2m
@@ -118,7 +118,7 @@ spec:
             reason: RemovalHeld
             command: beachhead why {{ $labels.example_cluster }}
 
-        - alert: BeachheadDriftNotRepaired
+        - alert: BeachheadDriftNotRepaired # For each add-on whose repair is refused, or undone again and again
           expr: |
             topk by (namespace, addon) (1,
               max by (namespace, addon, reason, example_cluster) (beachhead_addon_drifted_clusters))
@@ -131,7 +131,7 @@ spec:
             reason: '{{ $labels.reason }}'
             command: beachhead why {{ $labels.example_cluster }} {{ $labels.addon }}
 
-        - alert: BeachheadSourceFailed
+        - alert: BeachheadSourceFailed # For each template, chain or source that has failed or stalled
           expr: |
             topk by (namespace, group, kind, object_namespace, name) (1,
               max by (namespace, group, kind, object_namespace, name, reason) (beachhead_failed_source_info))
@@ -149,7 +149,7 @@ spec:
     - name: beachhead-chart-operator
       rules:
         # The operator cannot tell a workload that is still starting from one that never will, so this waits longer.
-        - alert: BeachheadChartDegraded
+        - alert: BeachheadChartDegraded # For each HelmChart of chart-operator that stays short of Pods
           expr: |
             max by (namespace, object_namespace, name) (
               beachhead_declaration_info{group="app.siji.io", state="Progressing", health="Degraded"})
@@ -162,7 +162,7 @@ spec:
             reason: ShortOfPods
             command: beachhead why --chart {{ $labels.object_namespace }}/{{ $labels.name }}
 
-        - alert: BeachheadChartDriftNotRepaired
+        - alert: BeachheadChartDriftNotRepaired # For each of those whose repair is refused or undone
           expr: |
             topk by (namespace, object_namespace, name) (1,
               max by (namespace, object_namespace, name, reason) (beachhead_drifted_chart_info))
@@ -178,7 +178,7 @@ spec:
     - name: beachhead-controllers
       rules:
         # A hub may run any of the apps, so those that count are the ones that have been scraped within a day.
-        - alert: BeachheadControllerDown
+        - alert: BeachheadControllerDown # For each app that was scraped within a day, and has no replica at work
           expr: |
             group by (namespace, job) (last_over_time(up{job=~"beachhead-.+"}[1d]))
               unless on (namespace, job) (beachhead_controllers_running == 1)
@@ -194,7 +194,7 @@ spec:
               kubectl describe pods -l app.kubernetes.io/name={{ $labels.job }}
               -n {{ or $labels.namespace "beachhead-system" }}
 
-        - alert: BeachheadAbsent
+        - alert: BeachheadAbsent # When no app is scraped at all
           expr: absent(up{job=~"beachhead-.+"})
           for: 10m
           labels: { severity: critical }

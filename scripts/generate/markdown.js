@@ -20,5 +20,5 @@ export function sentence(text) {
 }
 
 export function link(heading) {
-  return `[${heading}](#${heading.toLowerCase().replaceAll('.', '').replaceAll(' ', '-')})`;
+  return `[${heading}](#${heading.toLowerCase().replace(/[.,]/g, '').replaceAll(' ', '-')})`;
 }

@@ -1,6 +1,6 @@
 import { build } from 'esbuild';
 import { existsSync } from 'node:fs';
-import { mkdtemp, readdir, rm } from 'node:fs/promises';
+import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -35,6 +35,22 @@ export async function loadSources(root) {
   } finally {
     await rm(scratch, { recursive: true });
   }
+}
+
+/** The text of every file that the controllers and the CLI are built from, by its path from the root, in order. */
+export async function readSourceFiles(root) {
+  const files = new Map();
+  for (const folder of ['apps', 'packages']) {
+    for (const project of (await readdir(join(root, folder))).sort()) {
+      if (['dashboard', 'local-fleet'].includes(project)) continue;
+      const source = join(folder, project, 'src');
+      for (const name of (await readdir(join(root, source), { recursive: true })).sort()) {
+        if (!name.endsWith('.ts') || /\.test\.ts$|fixtures|deprecated/.test(name)) continue;
+        files.set(join(source, name), await readFile(join(root, source, name), 'utf8'));
+      }
+    }
+  }
+  return files;
 }
 
 // It would take most of the time, and nothing here reaches a cluster.
