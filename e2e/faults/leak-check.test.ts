@@ -1,7 +1,7 @@
 import { LocalFleet, type Daemon } from '@beachhead/local-fleet';
 import { afterAll, expect, test } from '@jest/globals';
 import { eventually } from '../harness/index.ts';
-import { expectFlat, GAUGED, readApps } from '../soak/leaks/readings.ts';
+import { expectFlat, GAUGED, readApps } from '../soak/fleet/readings.ts';
 
 const local = await LocalFleet.create();
 afterAll(() => local.close());

@@ -4,8 +4,8 @@ import { eventually } from '../harness/eventually.ts';
 import { DECLARATIONS, Declarations, type Edit } from './declarations.ts';
 import { PATIENCE, type Bite } from './faults/fault.ts';
 import { kill } from './faults/kill.ts';
+import { expectFlat, readApps } from './fleet/readings.ts';
 import { APPS, type SoakFleet } from './fleet/soak-fleet.ts';
-import { expectFlat, readApps } from './leaks/readings.ts';
 import { expectNoLitter } from './leaks/litter.ts';
 import { planRound, type Step } from './plan.ts';
 

@@ -10,9 +10,9 @@ import { TestCluster } from '../../harness/cluster.ts';
 import { evidence } from '../../harness/evidence.ts';
 import { TestRegistry } from '../../harness/registry.ts';
 import { ROOT } from '../../harness/root.ts';
-import { GAUGED } from '../leaks/readings.ts';
 import { openArtifactDisk, type ArtifactDisk } from './artifact-disk.ts';
 import { HubFront } from './hub-front.ts';
+import { GAUGED } from './readings.ts';
 import { startRegistryGate, type RegistryGate } from './registry-gate.ts';
 
 export const TEAM = 'team';

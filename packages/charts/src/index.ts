@@ -5,11 +5,12 @@ export { defaultLimits, type Limits } from './limits.ts';
 // Finding and pulling a chart
 export { namesOneVersion, parseChartPath, pullChartPath } from './repository/chart-path.ts';
 export type { ChartPath, PathAccess } from './repository/chart-path.ts';
-export { closestDockerKey, type Credentials, isDockerHub, loginFor } from './repository/credentials.ts';
+export { closestDockerKey, type Credentials, isDockerHub, loginFor } from './transport/credentials.ts';
 export { openIndexRepository } from './repository/index-repository.ts';
 export { openRepository } from './repository/open-repository.ts';
-export type { ChartVersion, Repository, RepositoryOptions } from './repository/repository.ts';
-export { tlsSettingsIn } from './repository/tls-settings.ts';
+export type { ChartVersion, Repository } from './repository/repository.ts';
+export type { RepositoryOptions } from './transport/repository-options.ts';
+export { tlsSettingsIn } from './transport/repository-options.ts';
 export { chooseVersion } from './versions/choose-version.ts';
 export { compareVersions, isFullVersion, parseVersion } from './versions/version.ts';
 export { contentsOf, entriesOf, parseIndex, parseSection } from './index-file/contents.ts';
@@ -19,7 +20,7 @@ export type { IndexEntry } from './index-file/entries.ts';
 // Reading and building an archive
 export { type Chart, readChart, readDefaults, readMetadata } from './archive/chart.ts';
 export { type ChartOutline, needsOutline, outlineOf } from './archive/outline.ts';
-export { digestOf } from './archive/digest.ts';
+export { digestOf } from './digest.ts';
 export { fetchArchive } from './archive/fetch-archive.ts';
 export { mapTemplates } from './archive/map-templates.ts';
 export { packChart } from './archive/pack.ts';
@@ -30,8 +31,8 @@ export type { BuildError } from './build/build-error.ts';
 export type { Dependency } from './build/requirements.ts';
 
 // Values
-export { type ChartTree, chartTreeOf, coalesce, enabledTreeOf } from './values/chart-tree.ts';
-export { checkValues } from './values/check-values.ts';
+export { type ChartTree, chartTreeOf, coalesce, enabledTreeOf } from './schema/chart-tree.ts';
+export { checkValues } from './schema/check-values.ts';
 export { withIndentedContinuation } from './values/continuation-lines.ts';
 export { withHelmScalars } from './values/helm-scalars.ts';
 export { parseValues } from './values/parse-values.ts';

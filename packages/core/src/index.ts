@@ -119,7 +119,7 @@ export { pathOf, type Steps, type Violation } from './schema/violation.ts';
 // Talking to an API server
 export { ApiError, ConnectionError, isApiError } from './client/api-error.ts';
 export { KubeClient, type ListOptions } from './client/client.ts';
-export { type Connection, KubeconfigError } from './client/connection.ts';
+export { type Connection, KubeconfigError } from './kubeconfig/connection.ts';
 export { restrictKubeconfig } from './kubeconfig/restrict.ts';
 export { exportKubeconfig, loadKubeconfig } from './kubeconfig/load.ts';
 export { podKubeconfig } from './kubeconfig/pod-kubeconfig.ts';
@@ -128,18 +128,12 @@ export { defineIndex, type Index, Store } from './cache/store.ts';
 
 // Writing a controller
 export { defineController, defineKeyController, trigger } from './runtime/controller.ts';
-export type {
-  Controller,
-  KeyController,
-  ObjectController,
-  Outcome,
-  Pass,
-  StatusOf,
-  Trigger,
-} from './runtime/controller.ts';
-export { asFailure, codeOf, Failure, messageOf, progressing, retry, stall, wait } from './runtime/failure.ts';
-export { isOrdinaryWait, type Remedy } from './runtime/failure.ts';
-export type { EventReport, Hub, ReadOptions } from './runtime/hub.ts';
+export type { Controller, KeyController, ObjectController, Pass, Trigger } from './runtime/controller.ts';
+export type { Outcome, StatusOf } from './api/outcome.ts';
+export { asFailure, codeOf, Failure, messageOf, progressing, retry, stall, wait } from './api/failure.ts';
+export { isOrdinaryWait, type Remedy } from './api/failure.ts';
+export type { Hub, ReadOptions } from './runtime/hub.ts';
+export type { EventReport } from './api/outcome.ts';
 export { Manager } from './runtime/manager.ts';
 export { refusalOf } from './runtime/refusal.ts';
 export { settle } from './status/settle.ts';
@@ -159,7 +153,7 @@ export { type App, type AppContext, type Election, runApp, type Running } from '
 export { type PublishedSettings, publishedSettingsOn, settingsLeaseOf } from './app/published-settings.ts';
 export { scratchPrefix, sweepScratch } from './app/scratch.ts';
 export { EventRecorder } from './telemetry/events.ts';
-export { createLogger, type Logger } from './telemetry/logger.ts';
+export { createLogger, type Logger } from './logging/logger.ts';
 export type { Metrics } from './telemetry/metrics.ts';
 export { declarationSample, objectLabelsOf, readinessOf, sourceSamples } from './telemetry/object-samples.ts';
 export type { CachedObjects, Sample, StateGauge } from './telemetry/state-gauges.ts';

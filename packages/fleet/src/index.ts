@@ -49,7 +49,7 @@ export { ChartArchives } from './plan/overlay/chart-archives.ts';
 export { generateProfiles } from './plan/overlay/generated-profiles.ts';
 export { HubOverlay } from './plan/overlay/hub-overlay.ts';
 export { layOver, type Proposal } from './plan/overlay/proposal.ts';
-export { accessIn, repositoryOptionsOf } from './plan/overlay/repository-access.ts';
+export { accessIn, repositoryOptionsOf } from './hub/chart-repository.ts';
 export { resolveTemplates, templatesIn, type HubSettings } from './plan/overlay/resolved-templates.ts';
 export { exitCodeOf, type ChangeGroup, type Outcome } from './plan/planned-change.ts';
 export type { PlannedRollout, PlannedStage } from './plan/schedule.ts';

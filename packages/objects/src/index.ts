@@ -23,7 +23,9 @@ export { podTroubleOf } from './health/pod-rules.ts';
 
 // Drift
 export { amountOf } from './drift/comparison.ts';
-export { DriftGuard, type DriftOptions, type Keeper } from './drift/drift-guard.ts';
+export { DriftGuard } from './drift/drift-guard.ts';
+export type { Keeper } from './drift/object-guard.ts';
+export type { DriftOptions } from './drift/object-guard.ts';
 export { fieldsUndoneBy, isAsApplied } from './drift/reapplication.ts';
 export { type Marks, wantedObject } from './drift/wanted-object.ts';
 

@@ -1,7 +1,7 @@
 import { declarationSample, keyOf, readinessOf } from '@beachhead/core';
 import type { Kind, KubeObject, ObjectName, Sample } from '@beachhead/core';
-import { isClusterReason } from './generate/target-cluster.ts';
-import type { AnyProfile } from './release-report.ts';
+import { isClusterReason } from './clusters/target-cluster.ts';
+import type { AnyProfile } from './profile/profile-spec.ts';
 import { REMOVAL_HELD } from './removals/pending-removals.ts';
 
 const HOLDS = ['RolloutHalted', 'RolloutBlocked', 'RollingBack', 'RolledBack', REMOVAL_HELD];

@@ -1,8 +1,8 @@
 import { RELEASE_PHASES } from '@beachhead/core';
-import type { ProfilePlan } from './order/plan-cluster.ts';
-import type { OrderedRelease, Removal } from './order/release-order.ts';
-import { deployStepOf, goalOfStep, removeStepOf, type ReleaseStatus } from './order/release-step.ts';
+import type { ProfilePlan } from './plan/profile-steps.ts';
 import { BEGINNING, gateRollout, type RolloutFacts } from './rollout/rollout-gate.ts';
+import type { OrderedRelease, Removal } from './steps/release-order.ts';
+import { deployStepOf, goalOfStep, removeStepOf, type ReleaseStatus } from './steps/release-step.ts';
 
 /** `goalOfStep`, for a step in its stored form. */
 export function goalOf(step: Omit<OrderedRelease, 'values'> | Removal): string {

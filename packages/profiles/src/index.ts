@@ -7,24 +7,19 @@ export {
   releaseKeyOf,
   requirementsOf,
   SHARED_CHART_LABEL,
-} from './profile-annotations.ts';
-export type { ChartPin, ReleaseName } from './profile-annotations.ts';
-export { DISABLED, isDisabledOn, overridesOn } from './entry-settings.ts';
-export { profileOn } from './cluster-variants.ts';
-export { outageIn, releaseReportsOf, summaryDetails, warningsOf } from './release-report.ts';
-export type { AnyProfile, Outage, ReleaseReport, SummaryDetails, SummaryReports } from './release-report.ts';
-export { clusterUidIn, detailsIn, profileOwning, recordedIn, recordOf } from './release-report.ts';
-export { controlPlaneWaitOf, deniesControlPlane, moveOf, pauseOf } from './cluster-api.ts';
-export { type Cluster, holdOfCluster, isGone, isSveltosCluster, refusalOfCluster } from './cluster-state.ts';
-export {
-  AGENT_NOT_JOINED,
-  HELD_BY_SITE,
-  isInterim,
-  NO_AGENT_MANAGER,
-  ORDER_NOT_PUBLISHED,
-  ORDER_NOT_TAKEN,
-} from './pull-reasons.ts';
-export { type Health, healthIn, type HealthState, healthyFactOf, worstHealthOf } from './health.ts';
+} from './profile/profile-annotations.ts';
+export type { ChartPin, ReleaseName } from './profile/profile-annotations.ts';
+export { DISABLED, isDisabledOn, overridesOn } from './profile/entry-settings.ts';
+export { profileOn } from './profile/cluster-variants.ts';
+export { outageIn, releaseReportsOf, summaryDetails, warningsOf } from './summary/release-report.ts';
+export type { Outage, ReleaseReport, SummaryDetails, SummaryReports } from './summary/release-report.ts';
+export type { AnyProfile } from './profile/profile-spec.ts';
+export { clusterUidIn, detailsIn, profileOwning, recordedIn, recordOf } from './summary/release-report.ts';
+export { controlPlaneWaitOf, deniesControlPlane, moveOf, pauseOf } from './clusters/cluster-api.ts';
+export { type Cluster, holdOfCluster, isGone, isSveltosCluster, refusalOfCluster } from './clusters/cluster-state.ts';
+export { AGENT_NOT_JOINED, HELD_BY_SITE, isInterim, NO_AGENT_MANAGER, ORDER_NOT_PUBLISHED, ORDER_NOT_TAKEN } from './clusters/target-cluster.ts';
+export { healthIn, healthyFactOf, worstHealthOf, type Health } from './summary/health.ts';
+export type { HealthState } from './summary/release-report.ts';
 export {
   argumentFor,
   commandFor,
@@ -33,14 +28,14 @@ export {
   namedOf,
   PAUSE_ANNOTATIONS,
   retryTokenOf,
-} from './controls.ts';
+} from './profile/controls.ts';
 export { attempt } from './attempt.ts';
 
 // From a declaration to its profile, and back to its status
 export type { Declaration } from './generate/hmc-declaration.ts';
 export { clustersSelectedBy, HUB_CLUSTER } from './generate/k0rdent/fleet-placement.ts';
 export { type K0rdentDeclaration, leavesOnlyOnMismatch } from './generate/k0rdent/k0rdent-declaration.ts';
-export { kcmClaimOn, kcmPresence, MANAGED_BY_K0RDENT } from './generate/k0rdent/kcm-presence.ts';
+export { kcmClaimOn, kcmPresence, MANAGED_BY_K0RDENT } from './reconcile/kcm-presence.ts';
 export { isGeneratedFrom, profileNameFor, sourceTitleOf } from './generate/cluster-profile-for.ts';
 export {
   apiOf,
@@ -51,7 +46,7 @@ export {
   K0RDENT_MANAGED_LABEL,
   K0RDENT_SYSTEM_NAMESPACE,
   SERVICE_APIS,
-} from './generate/service-apis.ts';
+} from './templates/service-apis.ts';
 export type {
   AnyChain,
   AnyDeclaration,
@@ -59,11 +54,11 @@ export type {
   ClusterDeclaration,
   FleetDeclaration,
   ServiceApi,
-} from './generate/service-apis.ts';
+} from './templates/service-apis.ts';
 export { declaredBy, generateProfile, servicesListedBy, type Generation } from './generate/generate-profile.ts';
-export type { Lookup } from './generate/services/chart-source.ts';
+export type { Lookup } from './profile/profile-spec.ts';
 export type { Service } from './generate/services/service.ts';
-export { variablesIn } from './generate/services/object-release.ts';
+export { variablesIn } from './generate/services/releases.ts';
 export { servicesOf } from './generate/services/service.ts';
 export {
   clusterCountsOf,
@@ -83,7 +78,7 @@ export {
   targetClusterOf,
   UNREACHABLE,
   WRONG_CLUSTER,
-} from './generate/target-cluster.ts';
+} from './clusters/target-cluster.ts';
 export {
   chartOfTemplate,
   defaultChartSpec,
@@ -96,8 +91,8 @@ export {
   spareNameOf,
   sharedChart,
   sharedChartNameOf,
-} from './generate/templates/template-chart.ts';
-export type { Defaults } from './generate/templates/template-chart.ts';
+} from './templates/template-chart.ts';
+export type { Defaults } from './templates/template-chart.ts';
 export {
   filesOfTemplate,
   isChartTemplate,
@@ -106,37 +101,40 @@ export {
   statusOfSource,
   templateFailureOf,
   type TemplateSource,
-} from './generate/templates/template-source.ts';
-export { templatesUsedBy, templateUsesOf } from './generate/templates/template-use.ts';
-export { chainFailureOf } from './generate/templates/upgrade-paths.ts';
-export { isPausedByDeclaration, pausePatchFor } from './proxies/proxy-pause.ts';
+} from './templates/template-source.ts';
+export { templatesUsedBy, templateUsesOf } from './templates/template-use.ts';
+export { chainFailureOf } from './templates/upgrade-paths.ts';
+export { isPausedByDeclaration, pausePatchFor } from './profile/controls.ts';
 export { hasProxyTemplates, proxyProfileFor } from './proxies/proxy-profile-for.ts';
 export { proxyMetadataFor, proxySourcesFor } from './proxies/proxy-sources.ts';
 
 // From profiles to what one cluster should run
-export { type ClusterName, hasTerms, namedClustersOf, selectorOf, targetsCluster } from './order/cluster-targets.ts';
-export { type ClusterValues, isTemplate, needsClusterValues } from './order/intent/cluster-values.ts';
-export { chartsOn, fieldTemplatesOf, withClusterValues, withFields } from './order/intent/cluster-values.ts';
+export { type ClusterName, hasTerms, namedClustersOf, selectorOf, targetsCluster } from './profile/cluster-targets.ts';
+export { needsClusterValues, type ClusterValues } from './intent/cluster-values.ts';
+export { isTemplate } from './intent/release-request.ts';
+export { chartsOn, fieldTemplatesOf, withClusterValues, withFields } from './intent/cluster-values.ts';
 export {
   entriesOf,
   type Feature,
   featureOf,
   type ObjectSource,
   type ProfileEntry,
-} from './order/intent/profile-entries.ts';
-export { type ChartIntent, intentOf, withRenderedEntry } from './order/intent/profile-intent.ts';
-export { constraintFaultOf } from './order/requirements/entry-requirements.ts';
-export { templateResourcesFailureOf } from './order/intent/refusals.ts';
-export { type ChartInSource, chartInSourceOf } from './order/intent/flux-source-url.ts';
-export { asksForVerification } from './order/intent/verification.ts';
-export { requestDigestOf } from './order/intent/release-request.ts';
-export { fitsPattern, isTarget, targetFaultOf } from './order/intent/object-target.ts';
-export { stepsOfTargetPath, withValueAt } from './order/intent/target-path.ts';
-export { MOST_PATCHES, patchWarningsOf, unmatchedBitsOf } from './order/unmatched-patches.ts';
-export { type Candidate, enabledChartsOf, isUnnamed, wantsCluster } from './order/ownership.ts';
-export { amendPlan, type ClusterFacts, type ClusterPlan, planCluster, type ProfilePlan } from './order/plan-cluster.ts';
-export { observedIn } from './order/driver-steps.ts';
-export { isOverriddenByDesign, OVERRIDDEN, type Step } from './order/profile-steps.ts';
+} from './profile/profile-entries.ts';
+export { intentOf, withRenderedEntry } from './intent/profile-intent.ts';
+export type { ChartIntent } from './intent/release-request.ts';
+export { constraintFaultOf } from './intent/entry-requirements.ts';
+export { templateResourcesFailureOf } from './intent/refusals.ts';
+export { type ChartInSource, chartInSourceOf } from './intent/flux-source-url.ts';
+export { asksForVerification } from './intent/verification.ts';
+export { requestDigestOf } from './intent/release-request.ts';
+export { fitsPattern, isTarget, targetFaultOf } from './intent/object-target.ts';
+export { stepsOfTargetPath, withValueAt } from './intent/target-path.ts';
+export { MOST_PATCHES, patchWarningsOf, unmatchedBitsOf } from './plan/unmatched-patches.ts';
+export { type Candidate, enabledChartsOf, isUnnamed, wantsCluster } from './plan/ownership.ts';
+export { amendPlan, planCluster, type ClusterFacts } from './plan/plan-cluster.ts';
+export type { ClusterPlan, ProfilePlan } from './plan/profile-steps.ts';
+export { observedIn } from './plan/driver-steps.ts';
+export { isOverriddenByDesign, OVERRIDDEN, type Step } from './plan/profile-steps.ts';
 export type {
   DriftExclusion,
   OrderedChart,
@@ -145,7 +143,7 @@ export type {
   ReleaseOrder,
   ReleaseRequest,
   Removal,
-} from './order/release-order.ts';
+} from './steps/release-order.ts';
 export {
   deployStepOf,
   goalOfStep,
@@ -155,7 +153,7 @@ export {
   removeStepOf,
   sameGoal,
   stepsIn,
-} from './order/release-step.ts';
+} from './steps/release-step.ts';
 export type {
   DeployStep,
   Hold,
@@ -166,9 +164,9 @@ export type {
   RemoveStep,
   RollbackStep,
   StepFacts,
-} from './order/release-step.ts';
-export { dependenciesFirst } from './order/requirements/graph.ts';
-export { profilesReaching } from './order/requirements/prerequisites.ts';
+} from './steps/release-step.ts';
+export { dependenciesFirst } from './intent/graph.ts';
+export { profilesReaching } from './plan/prerequisites.ts';
 export {
   changeOf,
   describeChange,
@@ -176,10 +174,10 @@ export {
   isDowngrade,
   type LiveRelease,
   type ReleaseChange,
-} from './preview/release-change.ts';
+} from './plan/release-change.ts';
 
 // Holds that a plan passes through
-export { type WindowState, windowFaultOf, windowStateOf } from './holds/maintenance-window.ts';
+export { type WindowState, windowFaultOf, windowStateOf } from './clusters/maintenance-window.ts';
 export { gateRestore } from './holds/restore-gate.ts';
 export { gateTwins, registrationIdOf, type TwinClaim } from './holds/twin-gate.ts';
 export { gateWindow, OUTSIDE_WINDOW } from './holds/window-gate.ts';
@@ -193,7 +191,7 @@ export { nextWave } from './rollout/next-wave.ts';
 export { stagesOf } from './rollout/stages.ts';
 export type { Member } from './rollout/wave.ts';
 export { admissionsIn, AWAITING_ROLLOUT, gateRollout } from './rollout/rollout-gate.ts';
-export { rolloutFaultOf, rolloutPolicyOf } from './rollout/rollout-policy.ts';
+export { rolloutFaultOf, rolloutPolicyOf } from './profile/rollout-policy.ts';
 export { firstRecordOf, rolloutRecordOf, rolloutStateOf, turnOf } from './rollout/rollout-record.ts';
 export { decideRollout, type RolloutTarget } from './rollout/decide-rollout.ts';
 export { explainedByRollout, rolloutReasonOf } from './rollout/rollout-record.ts';
@@ -248,7 +246,7 @@ export {
   SUMMARIES_BY_CLUSTER,
   SUMMARIES_BY_PROFILE,
   summaryNameOf,
-} from './reconcile/clusters/object-keys.ts';
+} from './clusters/object-keys.ts';
 export { twinClaimsOn } from './reconcile/clusters/twin-claims.ts';
 export {
   applyProfile,

@@ -6,15 +6,14 @@ import type { ClusterPlan, DriftExclusion, OrderedRelease, ReleaseOrder, Release
 import type { ReleaseStatus as StepStatus, Removal } from '@beachhead/profiles';
 import { DEFAULT_TIMEOUT } from './actions/context.ts';
 import { HELM_SELECTOR } from './actions/ownership.ts';
-import type { ArchiveStore } from './charts/archive-store.ts';
-import { archiveSource, releaseSourcesOf, type ChartOrigin } from './charts/chart-sources.ts';
-import type { ChartArchive, ReleaseSource } from './charts/release-source.ts';
+import type { ArchiveStore, ChartOrigin } from './charts/archive-store.ts';
 import type { Reachability } from './driver/cluster-link.ts';
 import { excludedPaths } from './driver/drift-repair.ts';
 import { ReleaseDriver, type ReleaseDriverOptions } from './driver/release-driver.ts';
 import { errorLineOf, flagsOf, valuesInput } from './helm/helm-process.ts';
-import { maskOf, secretsIn } from './render/masking.ts';
-import type { HubReader } from './values/hub-reader.ts';
+import { maskOf, secretsIn } from './helm/masking.ts';
+import type { ChartArchive, HubReader, ReleaseSource } from './release-source.ts';
+import { archiveSource, releaseSourcesOf } from './values/release-sources.ts';
 import { ClusterValuesResolver, type ResolvedValues } from './values/values-resolver.ts';
 
 export {

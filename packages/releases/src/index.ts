@@ -16,11 +16,11 @@ export { ClusterPreview, type PreviewScene, type ReleasePreview } from './previe
 
 // Gathering charts and values
 export { ArchiveStore } from './charts/archive-store.ts';
-export { archiveSource, EMPTY_CHART, type PlanSources, releaseSourcesOf } from './charts/chart-sources.ts';
+export { archiveSource, EMPTY_CHART, type PlanSources, releaseSourcesOf } from './values/release-sources.ts';
 export { pullChart } from './charts/pull-chart.ts';
-export type { ChartArchive, ReleaseSource, ReleaseValues } from './charts/release-source.ts';
+export type { ChartArchive, ReleaseSource, ReleaseValues } from './release-source.ts';
 export { repositoryChart } from './charts/repository-chart.ts';
-export type { HubReader } from './values/hub-reader.ts';
+export type { HubReader } from './release-source.ts';
 export type { TracedLayer } from './values/traced-layers.ts';
 export { ClusterValuesResolver, type ResolvedValues } from './values/values-resolver.ts';
 export { accessCheckFor } from './inputs/template-resources.ts';
@@ -32,7 +32,7 @@ export { errorLineOf } from './helm/helm-process.ts';
 export { describeLookup, type Lookup } from './render/api-path.ts';
 export { crdsOf } from './render/chart-contents.ts';
 export type { LookupPolicy } from './render/lookups.ts';
-export { maskOf, secretsIn } from './render/masking.ts';
+export { maskOf, secretsIn } from './helm/masking.ts';
 export { type Rendered, RenderError, renderRelease } from './render/render.ts';
 
 // Kustomizations, patches and image mirrors

@@ -8,7 +8,7 @@ import {
   type ClusterSummary,
 } from '@beachhead/core';
 import { controlPlaneWaitOf, isSveltosCluster, type Cluster } from '@beachhead/profiles';
-import type { HubReader } from './values/hub-reader.ts';
+import type { HubReader } from './release-source.ts';
 
 /** By the cached Secret, and then by how it was read. Every pass over a cluster asks again. */
 const restricted = new WeakMap<Secret, Map<string, string>>();

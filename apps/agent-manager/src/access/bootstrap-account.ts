@@ -6,8 +6,8 @@ import {
   requestStateOf,
 } from '@beachhead/agents';
 import { type Hub, Lease, ServiceAccount } from '@beachhead/core';
-import { bootstrapUserOf, requestsByUser } from '../requests/requesters.ts';
 import { markedObject } from './hub-objects.ts';
+import { bootstrapUserOf, requestsByUser } from './requesters.ts';
 
 /** On an account whose token has had a request approved. The value is the Lease's last renewal before that. */
 const SERVED_ANNOTATION = 'beachhead.dev/served-after-renewal';

@@ -16,9 +16,8 @@ import {
   titleOf,
   wait,
 } from '@beachhead/core';
-import { isFlooding } from '../requests/backlog.ts';
-import { requestsOf } from '../requests/requesters.ts';
 import type { HubTrust } from '../trust/hub-trust.ts';
+import { isFlooding } from './backlog.ts';
 import { keepBootstrapAccount } from './bootstrap-account.ts';
 import {
   agentBindingFor,
@@ -28,6 +27,7 @@ import {
   publisherBindingFor,
   requesterBindingFor,
 } from './hub-objects.ts';
+import { requestsOf } from './requesters.ts';
 
 export interface GrantOptions {
   /** The ServiceAccount that publishes orders. */

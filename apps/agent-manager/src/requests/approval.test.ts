@@ -1,8 +1,8 @@
 import { AGENT_SIGNER, AGENT_USAGES } from '@beachhead/agents';
 import type { RequestContent } from '@beachhead/certificates';
 import { expect, test } from '@jest/globals';
+import { bootstrapUserOf } from '../access/requesters.ts';
 import { type Application, denialOf } from './approval.ts';
-import { bootstrapUserOf } from './requesters.ts';
 
 const cluster = { namespace: 'team', name: 'edge', uid: 'u1' };
 const earlierLife = { ...cluster, uid: 'u0' };

@@ -7,7 +7,7 @@ import {
 } from '@beachhead/agents';
 import type { RequestContent } from '@beachhead/certificates';
 import { sameJson } from '@beachhead/core';
-import { bootstrapUserOf } from './requesters.ts';
+import { bootstrapUserOf } from '../access/requesters.ts';
 
 export interface Application {
   spec: CertificateSigningRequest['spec'];

@@ -19,11 +19,11 @@ import {
   timestamp,
   trigger,
 } from '@beachhead/core';
+import { expiredOf } from '../access/backlog.ts';
 import { markServed } from '../access/bootstrap-account.ts';
 import { isMarkedFor } from '../access/hub-objects.ts';
+import { bootstrapUserOf, clusterOf, requestsByUser } from '../access/requesters.ts';
 import { type Denial, denialOf } from './approval.ts';
-import { expiredOf } from './backlog.ts';
-import { bootstrapUserOf, clusterOf, requestsByUser } from './requesters.ts';
 
 /** Both in milliseconds. */
 export interface RequestOptions {

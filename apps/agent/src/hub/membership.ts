@@ -3,10 +3,10 @@ import { asFailure, backoffDelay, pause, stall, type AppContext, type Failure } 
 import type { HubSession } from '../duty.ts';
 import { CredentialStore } from './credentials/credential-store.ts';
 import { validityOf, type Credentials } from './credentials/credentials.ts';
-import { csrAttemptsFor, type CsrAttempt } from './credentials/csr-attempts.ts';
-import { requestCertificate } from './credentials/csr.ts';
 import { findBootstrap, JOIN_ADVICE, watchOwnSecrets } from './credentials/own-secrets.ts';
 import { renewalTime } from './credentials/renewal-time.ts';
+import { requestCertificate } from './csr/csr.ts';
+import { csrAttemptsFor, type CsrAttempt } from './csr/csr-attempts.ts';
 import { dialer, type Dial } from './dialer.ts';
 import type { HubFlags } from './flags.ts';
 import { Reporter } from './reporter.ts';

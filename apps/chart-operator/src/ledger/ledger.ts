@@ -1,6 +1,6 @@
 import type { KubeObject } from '@beachhead/core';
 import { identityOf } from '@beachhead/objects';
-import { retentionMarksOf } from '../objects/retention.ts';
+import { retentionMarksOf } from './retention.ts';
 
 /** What one HelmChart has made, or is about to make. Each entry is an object's name, its UID once known, and no more. */
 export interface Ledger {

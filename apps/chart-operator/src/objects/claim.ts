@@ -2,8 +2,8 @@ import { type AnyObject, type Failure, type HelmDog, isOwnedBy, keyOf, type Kube
 import { sameJson, titleOf, wait } from '@beachhead/core';
 import { isCrd, isNamespace } from '@beachhead/objects';
 import { isListedIn } from '../dogs/resources.ts';
+import { outlivesChart } from '../ledger/retention.ts';
 import { CHART_ANNOTATION, CHART_LABEL, isMadeBy, type Owner } from './marks.ts';
-import { outlivesChart } from './retention.ts';
 
 /** The field manager of chenzhiwei/helm-operator. */
 export const UPSTREAM = 'helmchart-controller';

@@ -1,7 +1,7 @@
 import { type AnyObject, keyOf, type KubeObject, type LocalChart, ownerReferenceTo } from '@beachhead/core';
 import { identityOf, wantedObject } from '@beachhead/objects';
+import { outlivesChart } from '../ledger/retention.ts';
 import type { Signer } from '../render/index.ts';
-import { outlivesChart } from './retention.ts';
 
 /** For watches and people. Anyone may write these two, so they prove nothing. */
 export const CHART_LABEL = 'beachhead.dev/chart-uid';

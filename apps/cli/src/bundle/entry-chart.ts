@@ -4,7 +4,7 @@ import { shownUrl } from '@beachhead/fleet';
 import { chartInSourceOf, confinementOf, type ChartInSource, type OrderedChart } from '@beachhead/profiles';
 import { repositoryChart } from '@beachhead/releases';
 import { originOfEntry } from './chart-origin.ts';
-import type { DeclaredRelease } from './needed-charts.ts';
+import type { DeclaredRelease } from './release-variants.ts';
 import { pulledChart, type SourceChart } from './source-charts.ts';
 import type { NeededSources } from './sources/needed-sources.ts';
 import type { SourceAccess } from './sources/source-downloads.ts';

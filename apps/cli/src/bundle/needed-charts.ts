@@ -20,24 +20,16 @@ import {
   type HubOverlay,
   type HubSettings,
 } from '@beachhead/fleet';
-import { intentOf, isClusterReason, releaseKeyOf, sourceTitleOf } from '@beachhead/profiles';
-import { chartOfTemplate, filesOfTemplate, isChartTemplate, usesHelmChart } from '@beachhead/profiles';
-import type { AnyProfile, AnyTemplate, ChartInSource, ChartIntent } from '@beachhead/profiles';
+import { chartOfTemplate, filesOfTemplate, intentOf, isChartTemplate, isClusterReason, releaseKeyOf, sourceTitleOf, usesHelmChart } from '@beachhead/profiles';
+import type { AnyTemplate, ChartInSource, ChartIntent } from '@beachhead/profiles';
 import { MIRROR_FOR } from '@beachhead/sources';
 import type { Download } from './chart-downloads.ts';
 import { originOfLocalChart } from './chart-origin.ts';
 import { chartInSource, entryChart } from './entry-chart.ts';
-import type { ReleaseVariants, ValueSets } from './release-variants.ts';
+import type { DeclaredRelease, ReleaseVariants, ValueSets } from './release-variants.ts';
 import { NOT_BUNDLED, pulledChart, SourceCharts, type SourceChart } from './source-charts.ts';
 import type { NeededSources } from './sources/needed-sources.ts';
 import type { SourceAccess } from './sources/source-downloads.ts';
-
-export interface DeclaredRelease {
-  /** Names the release and the object that declares it. */
-  title: string;
-  profile: AnyProfile;
-  intent: ChartIntent;
-}
 
 /** One use of a chart. There is no release for one that only a template or a HelmChart names. */
 export interface NeededChart {

@@ -3,8 +3,14 @@ import { type HubOverlay } from '@beachhead/fleet';
 import { confinementOf, isDisabledOn, isTemplate, needsClusterValues, targetsCluster } from '@beachhead/profiles';
 import type { AnyProfile, ChartIntent } from '@beachhead/profiles';
 import { ClusterValuesResolver, type ReleaseValues, type TemplateRenderer } from '@beachhead/releases';
-import type { DeclaredRelease } from './needed-charts.ts';
 import type { NeededSources } from './sources/needed-sources.ts';
+
+export interface DeclaredRelease {
+  /** Names the release and the object that declares it. */
+  title: string;
+  profile: AnyProfile;
+  intent: ChartIntent;
+}
 
 /** Why a list of images may be incomplete. */
 export interface Caveat {

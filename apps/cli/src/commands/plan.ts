@@ -6,11 +6,11 @@ import { KIND_NAME_HELP, selectorOption } from '../choice-options.ts';
 import { connectToHub, withHubOptions, type HubOptions } from '../hub-options.ts';
 import { interruptible } from '../interruption.ts';
 import { withFileOptions, type FileOptions } from '../manifests/file-options.ts';
-import { readProposal } from '../manifests/read-proposal.ts';
 import { print, type OutputOptions } from '../output.ts';
 import type { Detail } from '../plan/object-lines.ts';
 import { planLines } from '../plan/plan-lines.ts';
 import { planMarkdown } from '../plan/plan-markdown.ts';
+import { readProposal } from '../plan/read-proposal.ts';
 import { warn } from '../status/layout.ts';
 import { colors, INERT_ERRORS } from '../terminal.ts';
 

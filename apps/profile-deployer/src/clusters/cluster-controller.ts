@@ -20,6 +20,7 @@ import {
   windowStateOf,
   type Cluster,
 } from '@beachhead/profiles';
+import { withFixedStatuses } from '../driver.ts';
 import type { HistoryRecorder } from '../history/history-recorder.ts';
 import { observationsOf } from '../history/observations.ts';
 import { clusterSamples } from '../metrics/cluster-samples.ts';
@@ -28,7 +29,6 @@ import { CACHE_LAG, type ShardAssignment } from '../shards/shard-assignment.ts';
 import { cleanUpCluster, settleOrphans } from '../summaries/summary-cleanup.ts';
 import { announcerFor, recordPlans, reportPlans, undoLateStarts } from '../summaries/summary-keeper.ts';
 import { reportOnly, type ClusterDrivers, type DrivenCluster } from './cluster-drivers.ts';
-import { withFixedStatuses } from './driver.ts';
 import { identify } from './cluster-identity.ts';
 import type { ClusterPlanner } from './cluster-planner.ts';
 import { reportCluster } from './cluster-status.ts';

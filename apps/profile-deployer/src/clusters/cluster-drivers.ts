@@ -1,5 +1,5 @@
 import { hubNamespaceOf, identityOf } from '@beachhead/agents';
-import { asFailure, type ClusterSummary, type EventReport, type Failure, type Hub, type Logger } from '@beachhead/core';
+import { asFailure, type ClusterSummary, type Failure, type Hub, type Logger } from '@beachhead/core';
 import {
   controlPlaneWaitOf,
   deniesControlPlane,
@@ -8,11 +8,8 @@ import {
   type Cluster,
 } from '@beachhead/profiles';
 import { kubeconfigOf, ReleaseDriver, type ReleaseDriverOptions, type ReleaseRuntime } from '@beachhead/releases';
+import type { Announcer, Driver } from '../driver.ts';
 import { PullDriver, type PullParts } from '../pull/pull-driver.ts';
-import type { Driver } from './driver.ts';
-
-/** Takes what a driver did to a release, by the release's key. */
-export type Announcer = (release: string, event: EventReport) => void;
 
 type ModeAndDriver =
   | { mode: 'Push'; driver: ReleaseDriver }

@@ -12,17 +12,11 @@ import {
   WRONG_CLUSTER,
   type Cluster,
 } from '@beachhead/profiles';
+import type { Identity } from '../driver.ts';
 import { isOfCluster } from '../summaries/summary-object.ts';
 
 /** A person sets it on a cluster's object, to the UID of the `kube-system` that it is meant to lead to. */
 const CONFIRMATION = 'beachhead.dev/kube-system-uid';
-
-/** Which cluster a registration stands for, by the UID of its `kube-system`. */
-export interface Identity {
-  clusterUid?: string;
-  /** The one before it was rebuilt. */
-  formerUid?: string;
-}
 
 type Witness = ClusterSummary | SveltosCluster;
 

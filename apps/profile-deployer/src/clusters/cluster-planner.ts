@@ -20,7 +20,7 @@ import {
   type PlanSources,
   type Verifiers,
 } from '@beachhead/releases';
-import type { Driver, Failing } from './driver.ts';
+import type { Driver, Failing } from '../driver.ts';
 import type { Gate, GateContext } from './gates.ts';
 
 export interface PlannerParts {

@@ -10,18 +10,10 @@ import {
   type WindowState,
 } from '@beachhead/profiles';
 import type { Reachability } from '@beachhead/releases';
+import type { Connection, Identity } from '../driver.ts';
 import { withAgentStatus } from '../pull/agent-status.ts';
 import { isOfCluster } from '../summaries/summary-object.ts';
 import type { DrivenCluster } from './cluster-drivers.ts';
-import type { Identity } from './cluster-identity.ts';
-
-/** Why a cluster cannot be used, if it cannot, for its summaries to repeat. */
-export interface Connection {
-  failure?: Failure;
-  outage?: Outage;
-  awaitsControlPlane?: true;
-  identity: Identity;
-}
 
 interface Findings {
   /** What keeps it from being probed at all. */

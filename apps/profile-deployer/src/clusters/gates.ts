@@ -20,9 +20,9 @@ import {
   twinClaimsOn,
 } from '@beachhead/profiles';
 import type { Cluster, ClusterPlan, ProfilePlan, TwinClaim, WindowState } from '@beachhead/profiles';
+import type { Driver } from '../driver.ts';
 import { describeSiteHold } from '../pull/agent-status.ts';
 import { isOfCluster } from '../summaries/summary-object.ts';
-import type { Driver } from './driver.ts';
 
 /** One pass over one cluster, before anything of it is recorded or handed to the driver. */
 export interface GateContext {

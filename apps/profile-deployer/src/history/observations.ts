@@ -1,7 +1,7 @@
 import { hashOf, titleOf, type Failure } from '@beachhead/core';
 import { declarationOf, intentOf, releaseKeyOf, requestDigestOf, retryTokenOf } from '@beachhead/profiles';
 import type { ChartIntent, ReleaseReport, ReleaseStatus, Step } from '@beachhead/profiles';
-import type { Driver } from '../clusters/driver.ts';
+import type { Driver } from '../driver.ts';
 import type { RecordedPlan } from '../summaries/summary-keeper.ts';
 
 /** What one pass knows of one release. */

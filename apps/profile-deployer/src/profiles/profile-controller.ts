@@ -26,11 +26,11 @@ import {
 import type { AnyProfile } from '@beachhead/profiles';
 import { profileSamples } from '../metrics/profile-samples.ts';
 import { profileFinalizerOf } from '../object-keys.ts';
-import { recordWave, withRollout } from '../rollouts/rollout-outcome.ts';
 import { hasOpenSummary } from '../shards/shard-assignment.ts';
 import type { ShardWatch } from '../shards/shard-watch.ts';
 import { SUMMARY_FINALIZER } from '../summaries/summary-object.ts';
 import { removalFailureOf, rollUp } from './roll-up.ts';
+import { recordWave, withRollout } from './rollout-outcome.ts';
 
 /** For the cache to catch up with whoever wrote first. */
 const CONFLICT_DELAY = 100;

@@ -2,9 +2,9 @@ import { retry, wait } from '@beachhead/core';
 import type { Failure, Lease, ObjectName, OrderReport, Outcome, SveltosCluster } from '@beachhead/core';
 import { AGENT_NOT_JOINED, HELD_BY_SITE, isInterim, NO_AGENT_MANAGER, UNREACHABLE } from '@beachhead/profiles';
 import type { Reachability } from '@beachhead/releases';
+import type { Driver } from '../driver.ts';
 import { LeaseTimer, type LeaseState } from '../lease-timer.ts';
 import type { Heard } from './agent-watch.ts';
-import type { PullDriver } from './pull-driver.ts';
 
 export type AgentLease = LeaseTimer<Heard<Lease>>;
 
@@ -88,7 +88,7 @@ const PRECISION = 300_000;
 export function withAgentStatus(
   outcome: Outcome<SveltosCluster>,
   { status: stored }: SveltosCluster,
-  { reachability, siteHold, reportedAt }: Pick<PullDriver, 'reachability' | 'siteHold' | 'reportedAt'>,
+  { reachability, siteHold, reportedAt }: Pick<Driver, 'reachability' | 'siteHold'> & { reportedAt: string | undefined },
 ): Outcome<SveltosCluster> {
   const known = stored?.agentLastReportTime;
   const steady = reachability?.reachable && stored?.ready && known;

@@ -3,7 +3,7 @@ import type { OrderContext } from '@beachhead/core';
 import { deployStepOf, holdOn, orderOfSteps, releaseKeyOf, removeStepOf, sameGoal } from '@beachhead/profiles';
 import type { OrderedRelease, ReleaseStep, StepFacts } from '@beachhead/profiles';
 import { randomBytes } from 'node:crypto';
-import type { Failing } from '../clusters/driver.ts';
+import type { Failing } from '../driver.ts';
 
 /** The parcels of one release, and what is known of their contents. */
 export type ParcelReferences = Pick<

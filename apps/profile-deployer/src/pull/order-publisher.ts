@@ -2,7 +2,7 @@ import { ORDER_NAME, orderIn, orderSpecOf, parcelsOf, publishedStepsIn } from '@
 import type { PublishedOrder, PublishedStep } from '@beachhead/agents';
 import { Failure, isApiError, ReleaseOrder, sameJson, type KubeClient, type OrderContext } from '@beachhead/core';
 import { attempt, ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseStep } from '@beachhead/profiles';
-import type { Failing, Sources } from '../clusters/driver.ts';
+import type { Failing, Sources } from '../driver.ts';
 import type { AgentWatch } from './agent-watch.ts';
 import { nextOrder, type ParcelReferences } from './next-order.ts';
 import { ParcelStore } from './parcel-store.ts';

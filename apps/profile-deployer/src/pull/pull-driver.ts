@@ -10,7 +10,7 @@ import {
 } from '@beachhead/core';
 import { ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 import type { Reachability, ReleaseDriverOptions } from '@beachhead/releases';
-import type { Driver, Failing, Sources } from '../clusters/driver.ts';
+import type { Driver, Failing, Sources } from '../driver.ts';
 import { agentReachabilityOf, timeAgentLease, type AgentLease } from './agent-status.ts';
 import { trimLease, type AgentWatch, type Heard, type Topic } from './agent-watch.ts';
 import { EventRelay } from './event-relay.ts';

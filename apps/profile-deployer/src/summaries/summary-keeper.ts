@@ -13,9 +13,7 @@ import {
   targetsCluster,
 } from '@beachhead/profiles';
 import type { AnyProfile, Cluster, ProfilePlan, Step, SummaryReports } from '@beachhead/profiles';
-import type { Announcer } from '../clusters/cluster-drivers.ts';
-import type { Connection } from '../clusters/cluster-status.ts';
-import type { Statuses } from '../clusters/driver.ts';
+import type { Announcer, Connection, Statuses } from '../driver.ts';
 import { kindOfDeclaration, profileFinalizerOf } from '../object-keys.ts';
 import { isOfCluster, SUMMARY_FINALIZER, summaryFor } from './summary-object.ts';
 import {

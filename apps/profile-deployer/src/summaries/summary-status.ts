@@ -22,7 +22,7 @@ import type {
   SummaryDetails,
   SummaryReports,
 } from '@beachhead/profiles';
-import type { Driver } from '../clusters/driver.ts';
+import type { Driver } from '../driver.ts';
 import { withDrift } from './report-drift.ts';
 import { withHealth } from './report-health.ts';
 

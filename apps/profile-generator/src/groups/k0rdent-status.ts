@@ -4,7 +4,12 @@ import type { Fact, Failure, Hub, K0rdentServiceState, ManagedCluster } from '@b
 import type { MultiClusterService, Outcome, StatusOf } from '@beachhead/core';
 import { entriesOf, featureOf, HUB_CLUSTER, releaseKeyOf } from '@beachhead/profiles';
 import type { AnyDeclaration, ClusterStanding, Generation, K0rdentDeclaration, Standing } from '@beachhead/profiles';
-import type { Findings } from './service-group.ts';
+
+/** What a pass has found, beside its outcome. */
+export interface Findings<S> {
+  generation: Generation;
+  standings: readonly S[];
+}
 
 const LONGEST_MESSAGE = 1000;
 const ALL_MESSAGES = 40_000;

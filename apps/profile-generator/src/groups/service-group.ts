@@ -1,15 +1,8 @@
 import { ClusterProfile, K0rdentMultiClusterService, keyOf, progressing, stateOf } from '@beachhead/core';
 import type { Failure, Hub, ManagedCluster, MultiClusterService, Outcome } from '@beachhead/core';
 import { HMC, HUB_CLUSTER, K0RDENT, kcmPresence, namedClustersOf, profileNameFor } from '@beachhead/profiles';
-import type { AnyDeclaration, ClusterDeclaration, ClusterStanding, FleetDeclaration } from '@beachhead/profiles';
-import type { DeclarationGroup, Generation, Standing } from '@beachhead/profiles';
-import { k0rdentClusterOutcome, k0rdentFailureOutcome, k0rdentFleetOutcome } from './k0rdent-status.ts';
-
-/** What a pass has found, beside its outcome. */
-export interface Findings<S> {
-  generation: Generation;
-  standings: readonly S[];
-}
+import type { AnyDeclaration, ClusterDeclaration, ClusterStanding, DeclarationGroup, FleetDeclaration, Standing } from '@beachhead/profiles';
+import { k0rdentClusterOutcome, k0rdentFailureOutcome, k0rdentFleetOutcome, type Findings } from './k0rdent-status.ts';
 
 /** What the controllers need to know of an API group. They report in HMC's form, which each group puts in its own. */
 export interface ServiceGroup extends DeclarationGroup {

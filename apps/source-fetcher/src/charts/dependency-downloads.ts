@@ -3,7 +3,7 @@ import { defineIndex, Failure, HelmRepository, retry, type HelmChart, type Pass 
 import { checkSupported, mirrorFor } from '@beachhead/sources';
 import { rm } from 'node:fs/promises';
 import { entriesInIndexFile } from '../repositories/index-file.ts';
-import { repositoryFailure } from '../repositories/repository-failure.ts';
+import { repositoryFailure } from '../sources/repository-failure.ts';
 import type { Download } from './chart-build.ts';
 import type { ChartWorks } from './pulled-charts.ts';
 

@@ -1,6 +1,6 @@
 import { isFullVersion, readMetadata, versionWith, type BuiltChart, type Limits } from '@beachhead/charts';
 import { messageOf, type Artifact, type HelmChart, type HelmRepository, type Pass } from '@beachhead/core';
-import { repositoryFailure } from '../repositories/repository-failure.ts';
+import { repositoryFailure } from '../sources/repository-failure.ts';
 import type { Verification } from '../sources/verification.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { build, changesOf } from './chart-build.ts';

@@ -1,7 +1,7 @@
 import { ECRClient, GetAuthorizationTokenCommand } from '@aws-sdk/client-ecr';
-import { AwsV4Signer } from 'aws4fetch';
 import type { EcrEndpoint } from '@beachhead/sources';
-import type { Grant } from './vendor.ts';
+import { AwsV4Signer } from 'aws4fetch';
+import type { Grant } from './grant-cache.ts';
 
 /** ECR Public gives out tokens in this region alone, wherever the caller is. */
 const PUBLIC_REGION = 'us-east-1';

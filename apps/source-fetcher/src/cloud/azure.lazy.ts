@@ -1,5 +1,5 @@
 import { DefaultAzureCredential } from '@azure/identity';
-import type { Grant } from './vendor.ts';
+import type { Grant } from './grant-cache.ts';
 
 /** This audience is good for registries alone, where Resource Manager's would open the whole subscription. */
 const SCOPE = 'https://containerregistry.azure.net/.default';

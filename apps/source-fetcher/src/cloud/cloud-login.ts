@@ -1,7 +1,7 @@
 import { messageOf, retry, stall, titleOf, type Flag, type HelmRepository, type OCIRepository } from '@beachhead/core';
 import { providerFaultsOf, registryHostOf, stallOnFaults } from '@beachhead/sources';
-import { GrantCache } from './grant-cache.ts';
-import { vendors, type Grant, type Provider } from './vendor.ts';
+import { GrantCache, type Grant } from './grant-cache.ts';
+import { vendors, type Provider } from './vendor.ts';
 
 type Registry = HelmRepository | OCIRepository;
 

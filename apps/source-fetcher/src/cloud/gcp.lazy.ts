@@ -1,5 +1,5 @@
 import { GoogleAuth } from 'google-auth-library';
-import type { Grant } from './vendor.ts';
+import type { Grant } from './grant-cache.ts';
 
 export async function logIn(): Promise<Grant> {
   const client = await new GoogleAuth({ scopes: 'https://www.googleapis.com/auth/cloud-platform' }).getClient();

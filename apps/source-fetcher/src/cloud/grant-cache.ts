@@ -1,4 +1,10 @@
-import type { Grant } from './vendor.ts';
+/** A registry login that the controller's own identity earned. */
+export interface Grant {
+  username: string;
+  password: string;
+  /** In milliseconds since the epoch. */
+  expires: number;
+}
 
 /** A grant is renewed this long before it expires, so that no pull starts with one that is about to. */
 const MARGIN = 5 * 60_000;

@@ -1,14 +1,7 @@
 import { ecrEndpointOf } from '@beachhead/sources';
+import type { Grant } from './grant-cache.ts';
 
 export type Provider = 'aws' | 'azure' | 'gcp';
-
-/** A registry login that the controller's own identity earned. */
-export interface Grant {
-  username: string;
-  password: string;
-  /** In milliseconds since the epoch. */
-  expires: number;
-}
 
 interface Vendor {
   /** Hosts with the same scope share a grant. */

@@ -1,8 +1,7 @@
 import { Failure, type Artifact } from '@beachhead/core';
 import type { RemoteFiles } from '@beachhead/sources';
 import { OutdatedFailure } from '../sources/source-controller.ts';
-import type { Source } from '../sources/source.ts';
-import type { ArtifactStore } from '../store/artifact-store.ts';
+import type { ArtifactStore, Source } from '../store/artifact-store.ts';
 
 /** Downloads and stores the files. */
 export async function storeFiles(

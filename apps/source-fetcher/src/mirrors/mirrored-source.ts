@@ -2,8 +2,8 @@ import { ChartError, findFilesArtifact, openArtifactRepository, type ArtifactRep
 import { Failure, retry, titleOf } from '@beachhead/core';
 import type { Bucket, FluxSource, GitRepository, HelmRepository, Pass } from '@beachhead/core';
 import { addressOfSource, mirrorFor, nameInMirror, tagInMirror, type RemoteFiles } from '@beachhead/sources';
-import { repositoryFailure } from '../repositories/repository-failure.ts';
 import { repositoryOptions } from '../repositories/repository-options.ts';
+import { repositoryFailure } from '../sources/repository-failure.ts';
 
 /** A mirror's copy of a source. */
 export interface MirrorCopy {

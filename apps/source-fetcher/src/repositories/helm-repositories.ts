@@ -1,10 +1,10 @@
 import { digestOf, openIndexRepository, type Limits } from '@beachhead/charts';
 import { HelmChart, HelmRepository, titleOf, type Artifact, type Controller } from '@beachhead/core';
 import { mirrorFor } from '@beachhead/sources';
+import { repositoryFailure } from '../sources/repository-failure.ts';
 import { sourceController } from '../sources/source-controller.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { checkIndexFile } from './index-file.ts';
-import { repositoryFailure } from './repository-failure.ts';
 import { repositoryOptions } from './repository-options.ts';
 import { nextLookForCharts } from './unserved-charts.ts';
 

@@ -1,10 +1,9 @@
 import type { AppContext, Controller, Flag, KubeObject, Pass, Running } from '@beachhead/core';
 import type { ArchiveServer } from '../store/archive-server.ts';
-import type { ArtifactStore } from '../store/artifact-store.ts';
+import type { ArtifactStore, Source } from '../store/artifact-store.ts';
 import { Peers } from '../store/peers.ts';
 import { Replica } from '../store/replica.ts';
 import { sourceMetrics } from './source-metrics.ts';
-import type { Source } from './source.ts';
 
 type Context = AppContext<{ storagePeerAddr: Flag<string | undefined>; storageCheckInterval: Flag<number> }>;
 

@@ -1,7 +1,7 @@
 import { codeOf, Failure, findCondition, messageOf, retry, type Artifact, type Fact } from '@beachhead/core';
 import { VERIFICATION_ERROR } from '@beachhead/sources';
-import { repositoryFactsOf } from '../repositories/repository-failure.ts';
-import type { Source } from './source.ts';
+import type { Source } from '../store/artifact-store.ts';
+import { repositoryFactsOf } from './repository-failure.ts';
 import { SOURCE_VERIFIED, standingVerdictOf } from './verification.ts';
 
 /** A failure to get content that is known to be newer than the artifact. */

@@ -1,9 +1,9 @@
 import { defineController, findCondition, progressing, sourceSamples } from '@beachhead/core';
 import type { Artifact, Controller, Kind, Outcome, Pass, StatusOf } from '@beachhead/core';
-import type { ArtifactStore } from '../store/artifact-store.ts';
+import type { ArtifactStore, Source } from '../store/artifact-store.ts';
+import { handledRequest, nextInterval } from './source.ts';
 import { factsOf, failureOf } from './source-conditions.ts';
 import { lossEvent, successEvents } from './source-events.ts';
-import { handledRequest, nextInterval, type Source } from './source.ts';
 import { verifiedFactsOf } from './verification.ts';
 
 export { OutdatedFailure } from './source-conditions.ts';

@@ -1,5 +1,5 @@
 import { findCondition, type Artifact, type EventReport } from '@beachhead/core';
-import type { Source } from './source.ts';
+import type { Source } from '../store/artifact-store.ts';
 
 /** One event for a new digest or for a recovery, and none for a pass that found nothing new. */
 export function successEvents(

@@ -1,5 +1,5 @@
 import type { KubeObject, Metrics, Outcome } from '@beachhead/core';
-import type { Source } from './source.ts';
+import type { Source } from '../store/artifact-store.ts';
 
 interface SourceMetrics {
   record(source: Source, outcome: Outcome<Source>, seconds: number): void;

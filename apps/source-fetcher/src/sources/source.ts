@@ -1,10 +1,5 @@
-import { parseDuration, type Artifact, type Condition, type KubeObject } from '@beachhead/core';
-
-/** What all of Flux's source kinds have in common. */
-export interface Source extends KubeObject {
-  spec: { interval?: string; suspend?: boolean };
-  status?: { conditions?: Condition[]; artifact?: Artifact; url?: string; lastHandledReconcileAt?: string };
-}
+import { parseDuration } from '@beachhead/core';
+import type { Source } from '../store/artifact-store.ts';
 
 const DEFAULT_INTERVAL = 60_000;
 const SHORTEST_INTERVAL = 100;

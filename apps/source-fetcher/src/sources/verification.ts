@@ -3,7 +3,7 @@ import { codeOf, findCondition, hashOf, retry, titleOf } from '@beachhead/core';
 import type { Artifact, Fact, Failure, HelmChart, OCIRepository, Pass } from '@beachhead/core';
 import { namedSecret, VERIFICATION_ERROR, type NamedSecret } from '@beachhead/sources';
 import { readFile } from 'node:fs/promises';
-import type { Source } from './source.ts';
+import type { Source } from '../store/artifact-store.ts';
 
 export const SOURCE_VERIFIED = 'SourceVerified';
 

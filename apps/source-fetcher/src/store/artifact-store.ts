@@ -1,4 +1,4 @@
-import { timestamp, type Artifact, type KubeObject } from '@beachhead/core';
+import { timestamp, type Artifact, type Condition, type KubeObject } from '@beachhead/core';
 import { createHash, randomUUID } from 'node:crypto';
 import { lstat, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
@@ -19,6 +19,12 @@ interface Draft {
 }
 
 type Content = AsyncIterable<Buffer> | Iterable<Buffer>;
+
+/** What all of Flux's source kinds have in common. */
+export interface Source extends KubeObject {
+  spec: { interval?: string; suspend?: boolean };
+  status?: { conditions?: Condition[]; artifact?: Artifact; url?: string; lastHandledReconcileAt?: string };
+}
 
 /** One folder for each source. A name that starts with a dot is work in progress, and is never served. */
 export class ArtifactStore {

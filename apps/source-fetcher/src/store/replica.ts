@@ -1,8 +1,7 @@
 import { messageOf, pause, type Artifact, type KubeObject, type Logger } from '@beachhead/core';
 import { posix } from 'node:path';
 import PQueue from 'p-queue';
-import type { Source } from '../sources/source.ts';
-import { folderOf, nameOf, pathOf, type ArtifactStore } from './artifact-store.ts';
+import { folderOf, nameOf, pathOf, type ArtifactStore, type Source } from './artifact-store.ts';
 import type { OpenFile } from './ledger.ts';
 import type { Peers } from './peers.ts';
 

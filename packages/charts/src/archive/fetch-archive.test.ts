@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from '@jest/globals';
+import { digestOf } from '../digest.ts';
 import { closeServers, serve } from '../fixtures/loopback-server.ts';
-import { digestOf } from './digest.ts';
 import { fetchArchive } from './fetch-archive.ts';
 
 afterAll(closeServers);

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { packedFiles } from '../fixtures/packed-files.ts';
-import { checkValues } from '../values/check-values.ts';
+import { checkValues } from '../schema/check-values.ts';
 import { readChart } from './chart.ts';
 import { needsOutline, outlineOf } from './outline.ts';
 

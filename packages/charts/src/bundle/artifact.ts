@@ -1,4 +1,4 @@
-import { digestOf } from '../archive/digest.ts';
+import { digestOf } from '../digest.ts';
 import { INDEX_TYPE, MANIFEST_TYPE } from '../oci/media-types.ts';
 import { isMap } from '../values/values.ts';
 import { descriptorIn, descriptorOf, objectIn, type Descriptor } from './layout.ts';

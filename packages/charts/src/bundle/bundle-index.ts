@@ -1,6 +1,6 @@
-import { digestOf } from '../archive/digest.ts';
-import { tagOf, versionOfTag } from '../oci/tag-list.ts';
+import { digestOf } from '../digest.ts';
 import { INDEX_TYPE } from '../oci/media-types.ts';
+import { tagOf, versionOfTag } from '../oci/tag-list.ts';
 import { isTag } from '../oci/tag-list.ts';
 import { isMap } from '../values/values.ts';
 import { descriptorIn, isRepositoryName, objectIn } from './layout.ts';

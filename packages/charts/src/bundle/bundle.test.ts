@@ -5,7 +5,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { digestOf } from '../archive/digest.ts';
+import { digestOf } from '../digest.ts';
 import { packedFiles } from '../fixtures/packed-files.ts';
 import { BundleError } from './bundle-error.ts';
 import { openBundle } from './open-bundle.ts';

@@ -1,4 +1,4 @@
-import { digestOf } from '../archive/digest.ts';
+import { digestOf } from '../digest.ts';
 import { isMap } from '../values/values.ts';
 
 export const LAYOUT_FILE = 'oci-layout';

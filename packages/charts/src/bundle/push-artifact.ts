@@ -1,8 +1,8 @@
-import { checkDigest } from '../archive/digest.ts';
+import { checkDigest } from '../digest.ts';
 import { artifactsAt, referrersTagOf } from '../oci/artifact-repository.ts';
+import { INDEX_TYPE } from '../oci/media-types.ts';
 import type { RegistryConnection } from '../oci/registry-connection.ts';
 import { uploaderFor } from '../oci/upload.ts';
-import { INDEX_TYPE } from '../oci/media-types.ts';
 import { indexWith, withEntriesOf } from './artifact.ts';
 import type { BundleBlob, BundledArtifact, BundledChart, BundledSignature, BundledSource } from './check-layout.ts';
 import type { Bundle } from './open-bundle.ts';

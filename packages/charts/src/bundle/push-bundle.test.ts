@@ -2,7 +2,7 @@ import { afterAll, expect, test } from '@jest/globals';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { digestOf } from '../archive/digest.ts';
+import { digestOf } from '../digest.ts';
 import { closeServers, serve, type LoopbackServer } from '../fixtures/loopback-server.ts';
 import { packedFiles } from '../fixtures/packed-files.ts';
 import { openBundle } from './open-bundle.ts';

@@ -1,8 +1,8 @@
 import { artifactsAt } from '../oci/artifact-repository.ts';
 import type { Manifest } from '../oci/manifest.ts';
-import { connectToRegistry, type RegistryConnection } from '../oci/registry-connection.ts';
 import { PROVENANCE_TYPE } from '../oci/media-types.ts';
-import type { RepositoryOptions } from '../repository/repository.ts';
+import { connectToRegistry, type RegistryConnection } from '../oci/registry-connection.ts';
+import type { RepositoryOptions } from '../transport/repository-options.ts';
 import { BundleError } from './bundle-error.ts';
 import type { BundledChart, BundledSource } from './check-layout.ts';
 import { isRepositoryName } from './layout.ts';

@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { digestOf } from '../archive/digest.ts';
+import { digestOf } from '../digest.ts';
 import { packedFiles } from '../fixtures/packed-files.ts';
 import { signatureTagOf } from '../oci/artifact-repository.ts';
 import { CHART_TYPE, CONFIG_TYPE, MANIFEST_TYPE } from '../oci/media-types.ts';

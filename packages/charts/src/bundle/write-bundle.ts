@@ -3,7 +3,7 @@ import { createWriteStream } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { pack } from 'tar-stream';
-import { digestOf } from '../archive/digest.ts';
+import { digestOf } from '../digest.ts';
 import { signatureTagOf } from '../oci/artifact-repository.ts';
 import { MANIFEST_TYPE } from '../oci/media-types.ts';
 import { isTag, tagOf } from '../oci/tag-list.ts';

@@ -1,5 +1,5 @@
-import { digestOf } from '../archive/digest.ts';
 import { ChartError } from '../chart-error.ts';
+import { digestOf } from '../digest.ts';
 import { isMap } from '../values/values.ts';
 import { blockOutlineOf } from './block-outline.ts';
 import { usableEntries, type IndexEntry } from './entries.ts';

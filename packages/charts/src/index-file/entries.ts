@@ -1,4 +1,4 @@
-import { isDigest } from '../archive/digest.ts';
+import { isDigest } from '../digest.ts';
 import { isMap, type Values } from '../values/values.ts';
 import { parseVersion } from '../versions/version.ts';
 

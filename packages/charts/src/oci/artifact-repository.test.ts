@@ -1,5 +1,5 @@
 import { afterEach, expect, test } from '@jest/globals';
-import { digestOf } from '../archive/digest.ts';
+import { digestOf } from '../digest.ts';
 import { closeServers, serve } from '../fixtures/loopback-server.ts';
 import { openArtifactRepository, referrersTagOf } from './artifact-repository.ts';
 

@@ -1,9 +1,9 @@
-import { checkDigest, isDigest } from '../archive/digest.ts';
 import { ChartError } from '../chart-error.ts';
-import { checkChartName } from '../repository/chart-name.ts';
-import type { RepositoryOptions } from '../repository/repository.ts';
+import { checkDigest, isDigest } from '../digest.ts';
 import { parseUrl } from '../transport/address.ts';
 import { refusal } from '../transport/reply.ts';
+import type { RepositoryOptions } from '../transport/repository-options.ts';
+import { checkChartName } from './chart-name.ts';
 import { largestDocument, parseDocument } from './document.ts';
 import { descriptorsIn, manifestTypes, type OciDescriptor, type OciManifest } from './manifest.ts';
 import { INDEX_TYPE } from './media-types.ts';

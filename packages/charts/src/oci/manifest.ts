@@ -1,4 +1,4 @@
-import { checkDigest, digestOf, isDigest } from '../archive/digest.ts';
+import { checkDigest, digestOf, isDigest } from '../digest.ts';
 import { shown } from '../transport/address.ts';
 import type { Reply } from '../transport/reply.ts';
 import { isMap } from '../values/values.ts';

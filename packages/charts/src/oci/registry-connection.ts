@@ -1,10 +1,9 @@
-import { checkChartName } from '../repository/chart-name.ts';
-import { isDockerHub, loginsAt } from '../repository/credentials.ts';
-import { transportFor } from '../repository/repository-transport.ts';
-import type { RepositoryOptions } from '../repository/repository.ts';
 import { parseUrl } from '../transport/address.ts';
+import { isDockerHub, loginsAt } from '../transport/credentials.ts';
 import { refusal, type Reply } from '../transport/reply.ts';
+import { transportFor, type RepositoryOptions } from '../transport/repository-options.ts';
 import type { Request } from '../transport/transport.ts';
+import { checkChartName } from './chart-name.ts';
 import { manifestTypes, readManifest, type Manifest } from './manifest.ts';
 import { RegistrySession } from './registry-session.ts';
 

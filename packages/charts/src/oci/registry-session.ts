@@ -1,6 +1,6 @@
 import { ChartError } from '../chart-error.ts';
-import { basicAuthorization, isToken, type Login } from '../repository/credentials.ts';
 import { nextHop, shown } from '../transport/address.ts';
+import { basicAuthorization, isToken, type Login } from '../transport/credentials.ts';
 import { refusal, type Reply } from '../transport/reply.ts';
 import type { Request, Transport } from '../transport/transport.ts';
 import { parseChallenges, type Challenge } from './challenge.ts';

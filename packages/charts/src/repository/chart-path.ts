@@ -1,14 +1,13 @@
-import { isDigest } from '../archive/digest.ts';
 import { ChartError } from '../chart-error.ts';
+import { isDigest } from '../digest.ts';
 import { defaultLimits } from '../limits.ts';
-import { openRegistry } from '../oci/registry.ts';
+import { checkChartName } from '../oci/chart-name.ts';
 import { versionOfTag } from '../oci/tag-list.ts';
 import { parseUrl, shown } from '../transport/address.ts';
+import { basicAuthorization, loginsAt } from '../transport/credentials.ts';
 import { refusal } from '../transport/reply.ts';
-import { checkChartName } from './chart-name.ts';
-import { basicAuthorization, loginsAt } from './credentials.ts';
-import { transportFor } from './repository-transport.ts';
-import type { RepositoryOptions } from './repository.ts';
+import { transportFor, type RepositoryOptions } from '../transport/repository-options.ts';
+import { openRegistry } from './registry.ts';
 
 /** One chart, named as `helm install` takes it. Only `shown` is fit for a message. */
 export type ChartPath = { shown: string } & (

@@ -1,8 +1,8 @@
 import { afterAll, expect, test } from '@jest/globals';
-import { digestOf } from '../archive/digest.ts';
+import { digestOf } from '../digest.ts';
 import { closeServers, serve } from '../fixtures/loopback-server.ts';
 import { gather } from '../limits.ts';
-import { basicAuthorization } from './credentials.ts';
+import { basicAuthorization } from '../transport/credentials.ts';
 import { openIndexRepository } from './index-repository.ts';
 import { openRepository } from './open-repository.ts';
 

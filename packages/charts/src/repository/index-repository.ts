@@ -1,19 +1,19 @@
 import type { OutgoingHttpHeaders } from 'node:http';
-import { checkDigest } from '../archive/digest.ts';
 import { ChartError } from '../chart-error.ts';
+import { checkDigest } from '../digest.ts';
 import { entriesOf } from '../index-file/contents.ts';
 import { defaultLimits, gather } from '../limits.ts';
+import { checkChartName } from '../oci/chart-name.ts';
 import { largestDocument } from '../oci/document.ts';
-import { openRegistry } from '../oci/registry.ts';
 import { versionOfTag } from '../oci/tag-list.ts';
 import { parseUrl, shown } from '../transport/address.ts';
+import { basicAuthorization, loginsAt } from '../transport/credentials.ts';
 import { refusal, type Reply } from '../transport/reply.ts';
+import { identityOf, transportFor, type RepositoryOptions } from '../transport/repository-options.ts';
 import { chooseVersion } from '../versions/choose-version.ts';
-import { checkChartName } from './chart-name.ts';
-import { basicAuthorization, loginsAt } from './credentials.ts';
 import { conditionsFor, notingValidators } from './index-validators.ts';
-import { identityOf, transportFor } from './repository-transport.ts';
-import type { ChartVersion, IndexRepository, Repository, RepositoryOptions } from './repository.ts';
+import { openRegistry } from './registry.ts';
+import type { ChartVersion, IndexRepository, Repository } from './repository.ts';
 
 /** A repository that lists its charts in an index.yaml. */
 export function openIndexRepository(options: RepositoryOptions): IndexRepository {

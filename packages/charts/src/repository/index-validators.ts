@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
-import { RecentlyUsed } from '../transport/recently-used.ts';
+import { RecentlyUsed } from '../recently-used.ts';
 
 interface Validators {
   headers: OutgoingHttpHeaders;

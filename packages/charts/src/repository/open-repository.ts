@@ -1,7 +1,8 @@
-import { openRegistry } from '../oci/registry.ts';
 import { parseUrl } from '../transport/address.ts';
+import type { RepositoryOptions } from '../transport/repository-options.ts';
 import { openIndexRepository } from './index-repository.ts';
-import type { Repository, RepositoryOptions } from './repository.ts';
+import { openRegistry } from './registry.ts';
+import type { Repository } from './repository.ts';
 
 /** Checks the URL and the credentials' form. Nothing is sent until a chart is asked for. */
 export function openRepository(options: RepositoryOptions): Repository {

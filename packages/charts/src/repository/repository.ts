@@ -1,24 +1,5 @@
-import type { ProxyChoice } from '@beachhead/network';
 import type { IndexEntry } from '../index-file/entries.ts';
-import type { Limits } from '../limits.ts';
 import type { ArtifactRepository } from '../oci/artifact-repository.ts';
-import type { TransportOptions } from '../transport/transport.ts';
-import type { Credentials } from './credentials.ts';
-
-export interface RepositoryOptions extends TransportOptions {
-  /** `oci://` for a registry; `http://` or `https://` for a repository with an index.yaml. */
-  url: string;
-  /** If given, the URL's scheme must agree. */
-  type?: 'default' | 'oci';
-  /** Speak plain HTTP to a registry. An index repository goes by its URL, but may then point to plain HTTP. */
-  plainHttp?: boolean;
-  /** [`environmentProxy`] */
-  proxy?: ProxyChoice;
-  credentials?: Credentials;
-  /** Also send the credentials to other hosts that the index names for a chart. */
-  passCredentials?: boolean;
-  limits?: Limits;
-}
 
 /** One version of a chart, as `resolve` found it. */
 export interface ChartVersion {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { generateKeyPairSync, sign } from 'node:crypto';
-import { digestOf } from '../archive/digest.ts';
+import { digestOf } from '../digest.ts';
 import { SIMPLE_SIGNING_TYPE } from './signature-artifacts.ts';
 import { verifySignature } from './verify-signature.ts';
 

@@ -1,8 +1,8 @@
-import { isDigest } from '../archive/digest.ts';
 import { ChartError } from '../chart-error.ts';
+import { isDigest } from '../digest.ts';
 import type { ArtifactRepository } from '../oci/artifact-repository.ts';
-import { signatureArtifactsOf } from './signature-artifacts.ts';
 import { digestsClaimedBy, signatureReaders, type Signature } from './signature.ts';
+import { signatureArtifactsOf } from './signature-artifacts.ts';
 import type { Signed } from './sigstore.lazy.ts';
 import { identityMatcher, parsePublicKeys, type TrustPolicy } from './trust-policy.ts';
 import { trustMaterialOf } from './trusted-root.ts';

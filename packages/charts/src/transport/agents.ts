@@ -2,9 +2,9 @@ import { createAgent, trustIn, usualRoots } from '@beachhead/network';
 import { X509Certificate } from 'node:crypto';
 import type http from 'node:http';
 import { createSecureContext, type SecureContext } from 'node:tls';
-import { digestOf } from '../archive/digest.ts';
 import { ChartError } from '../chart-error.ts';
-import { RecentlyUsed } from './recently-used.ts';
+import { digestOf } from '../digest.ts';
+import { RecentlyUsed } from '../recently-used.ts';
 
 interface TlsSettings {
   /** PEM certificates to trust, besides the usual roots. */

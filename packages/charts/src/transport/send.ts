@@ -2,8 +2,8 @@ import { hostnameOf, portOf, ProxyError } from '@beachhead/network';
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
-import { basicAuthorization, loginIn } from '../repository/credentials.ts';
 import { agentFor, type PoolSettings } from './agents.ts';
+import { basicAuthorization, loginIn } from './credentials.ts';
 import { codeOf, refuseIfHttps } from './network-fault.ts';
 
 /** One request to one address. */

@@ -1,9 +1,9 @@
-import { digestOf } from '../archive/digest.ts';
 import { ChartError } from '../chart-error.ts';
-import { RecentlyUsed } from '../transport/recently-used.ts';
+import { digestOf } from '../digest.ts';
+import { RecentlyUsed } from '../recently-used.ts';
 import { readValues } from './parse-values.ts';
-import { MOST_TOKENS } from './values-size.ts';
 import type { Values } from './values.ts';
+import { MOST_TOKENS } from './values-size.ts';
 
 interface Reading {
   tokens: number;

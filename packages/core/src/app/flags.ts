@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { messageOf } from '../runtime/failure.ts';
+import { messageOf } from '../api/failure.ts';
 import { parseDuration } from '../values/duration.ts';
 
 /** A command-line flag. Its name is its key in `flags`, in kebab case: `storagePath` is `--storage-path`. */

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Lease } from '../api/builtin-kinds.ts';
+import { messageOf } from '../api/failure.ts';
 import type { ObjectName } from '../api/object.ts';
 import { isApiError } from '../client/api-error.ts';
 import type { KubeClient } from '../client/client.ts';
+import type { Logger } from '../logging/logger.ts';
 import { pause, unlessAborted, withDeadline } from '../queue/deadline.ts';
-import { messageOf } from '../runtime/failure.ts';
-import type { Logger } from '../telemetry/logger.ts';
 
 export interface ElectionOptions {
   client: KubeClient;

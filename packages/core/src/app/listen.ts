@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { codeOf } from '../runtime/failure.ts';
+import { codeOf } from '../api/failure.ts';
 import type { ListenAddress } from './flags.ts';
 
 type Page = () => [status: number, text: string] | Promise<[status: number, text: string]>;

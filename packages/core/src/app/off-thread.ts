@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { codeOf } from '../runtime/failure.ts';
+import { codeOf } from '../api/failure.ts';
 import { answerCalls, type Task, TaskThread } from './task-thread.ts';
 
 export interface ThreadLimits {

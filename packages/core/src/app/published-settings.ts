@@ -1,11 +1,11 @@
 import { Lease } from '../api/builtin-kinds.ts';
+import { messageOf } from '../api/failure.ts';
 import type { ObjectName } from '../api/object.ts';
 import { isApiError } from '../client/api-error.ts';
 import type { KubeClient } from '../client/client.ts';
+import type { Logger } from '../logging/logger.ts';
 import { backoffDelay } from '../queue/backoff.ts';
 import { pause } from '../queue/deadline.ts';
-import { messageOf } from '../runtime/failure.ts';
-import type { Logger } from '../telemetry/logger.ts';
 import { canonicalJson, isRecord } from '../values/json.ts';
 
 // An app leaves the flags that decide its results on the hub, for the CLI to go by. They are on a Lease that nobody

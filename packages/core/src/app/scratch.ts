@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { codeOf } from '../runtime/failure.ts';
+import { codeOf } from '../api/failure.ts';
 import { hashOf } from '../values/json.ts';
 
 /** How the path of a temporary file or folder starts. It names this process, so that `sweepScratch` can tell. */

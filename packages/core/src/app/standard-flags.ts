@@ -1,5 +1,5 @@
 import { type LabelSelector, parseSelector } from '../api/selector.ts';
-import type { LogOptions } from '../telemetry/logger.ts';
+import type { LogOptions } from '../logging/logger.ts';
 import {
   addressFlag,
   choiceFlag,

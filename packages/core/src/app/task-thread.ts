@@ -1,6 +1,6 @@
 import { getHeapStatistics } from 'node:v8';
 import { parentPort, Worker } from 'node:worker_threads';
-import { codeOf, messageOf } from '../runtime/failure.ts';
+import { codeOf, messageOf } from '../api/failure.ts';
 
 export type Task = (...args: unknown[]) => unknown;
 type Answer = { result: unknown } | { error: { name: string; message: string; code?: unknown } };

@@ -1,8 +1,8 @@
+import { messageOf } from '../api/failure.ts';
 import { type Kind, resourceNameOf } from '../api/kind.ts';
 import type { KubeObject } from '../api/object.ts';
 import type { KubeClient } from '../client/client.ts';
-import { messageOf } from '../runtime/failure.ts';
-import type { Logger } from '../telemetry/logger.ts';
+import type { Logger } from '../logging/logger.ts';
 import { Informer } from './informer.ts';
 import { ReferencedObjects } from './referenced-objects.ts';
 import type { ReflectorOptions } from './reflector.ts';

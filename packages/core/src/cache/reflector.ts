@@ -1,10 +1,10 @@
+import { codeOf } from '../api/failure.ts';
 import type { Kind } from '../api/kind.ts';
 import type { KubeObject } from '../api/object.ts';
 import { isApiError } from '../client/api-error.ts';
 import type { KubeClient, ListOptions, WatchEvent } from '../client/client.ts';
 import { type Backoff, backoffDelay } from '../queue/backoff.ts';
 import { pause } from '../queue/deadline.ts';
-import { codeOf } from '../runtime/failure.ts';
 
 export interface ReflectorOptions extends Omit<ListOptions, 'signal' | 'timeout'> {
   /** Milliseconds of silence after which a watch is given up and opened again [90 s]. */

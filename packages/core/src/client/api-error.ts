@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../runtime/failure.ts';
+import { codeOf, messageOf } from '../api/failure.ts';
 
 export interface StatusBody {
   code?: number;

@@ -1,9 +1,9 @@
 import type { Kind } from '../api/kind.ts';
 import type { AnyObject, KubeObject, ObjectName } from '../api/object.ts';
+import type { Connection } from '../kubeconfig/connection.ts';
 import { connectionOf } from '../kubeconfig/context-connection.ts';
 import { currentContextOf } from '../kubeconfig/restrict.ts';
 import { ApiError, isApiError, type StatusBody } from './api-error.ts';
-import type { Connection } from './connection.ts';
 import { Discovery } from './discovery.ts';
 import { collectionPath, objectPath } from './paths.ts';
 import { type ApiRequest, type CallOptions, type ClientOptions, Requester, type Tagged } from './requester.ts';

@@ -1,6 +1,6 @@
 import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants, type Settings } from 'node:http2';
 import type { TLSSocket } from 'node:tls';
-import { codeOf } from '../runtime/failure.ts';
+import { codeOf } from '../api/failure.ts';
 import { answerTimer, timedOut } from './call.ts';
 import { isReset, NotTaken, type Reply, Reset, type WireRequest } from './wire.ts';
 

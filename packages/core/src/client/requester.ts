@@ -1,8 +1,8 @@
+import type { Connection } from '../kubeconfig/connection.ts';
 import { backoffDelay } from '../queue/backoff.ts';
 import { exactJson, parseExactJson } from '../values/json.ts';
 import { ApiError, apiErrorFrom, ConnectionError, isApiError } from './api-error.ts';
 import { Call } from './call.ts';
-import type { Connection } from './connection.ts';
 import { Transport } from './transport.ts';
 import { bytesOf, isReset, NotTaken, type Reply, textChunksOf } from './wire.ts';
 

@@ -2,7 +2,7 @@ import { environmentProxy, hostnameOf, parseProxy, trustIn } from '@beachhead/ne
 import { type OutgoingHttpHeaders, validateHeaderName, validateHeaderValue } from 'node:http';
 import { isIP } from 'node:net';
 import { checkServerIdentity, type ConnectionOptions, createSecureContext } from 'node:tls';
-import type { Connection, Endpoint } from './connection.ts';
+import type { Connection, Endpoint } from '../kubeconfig/connection.ts';
 import { Http1Pool } from './http1-pool.ts';
 import { Http2Pool } from './http2-pool.ts';
 import type { Reply, WireRequest } from './wire.ts';

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
-import { codeOf } from '../runtime/failure.ts';
+import { codeOf } from '../api/failure.ts';
 import type { Call } from './call.ts';
 
 /** A request as either version of HTTP sends it. */

@@ -4,7 +4,7 @@ import { AzureAuth } from '@kubernetes/client-node/dist/azure_auth.js';
 import { FileAuth } from '@kubernetes/client-node/dist/file_auth.js';
 import { GoogleCloudPlatformAuth } from '@kubernetes/client-node/dist/gcp_auth.js';
 import { OpenIDConnectAuth } from '@kubernetes/client-node/dist/oidc_auth.js';
-import { KubeconfigError } from '../client/connection.ts';
+import { KubeconfigError } from './connection.ts';
 import { nameOf, type Section } from './document.ts';
 
 /** The `auth-provider` entries that came before login plugins. A refreshed token is kept in `provider`. */

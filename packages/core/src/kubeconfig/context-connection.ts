@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { type Connection, type Endpoint, KubeconfigError } from '../client/connection.ts';
-import { codeOf } from '../runtime/failure.ts';
+import { codeOf } from '../api/failure.ts';
+import { type Connection, type Endpoint, KubeconfigError } from './connection.ts';
 import { type Context, nameOf, type Section, sectionOf, textOf, textsOf } from './document.ts';
 import { LoginPlugin } from './login-plugin.ts';
 

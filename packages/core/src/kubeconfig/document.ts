@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { KubeconfigError } from '../client/connection.ts';
+import { KubeconfigError } from './connection.ts';
 
 export type Section = Record<string, unknown>;
 

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve, sep } from 'node:path';
-import { type Connection, KubeconfigError } from '../client/connection.ts';
-import { codeOf, messageOf } from '../runtime/failure.ts';
+import { codeOf, messageOf } from '../api/failure.ts';
+import { type Connection, KubeconfigError } from './connection.ts';
 import { connectionOf } from './context-connection.ts';
 import {
   type Context,

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
-import { type Endpoint, KubeconfigError } from '../client/connection.ts';
-import { codeOf } from '../runtime/failure.ts';
-import type { Logger } from '../telemetry/logger.ts';
+import { codeOf } from '../api/failure.ts';
+import type { Logger } from '../logging/logger.ts';
+import { type Endpoint, KubeconfigError } from './connection.ts';
 import { nameOf, parseSection, type Section, sectionOf, sectionsOf, textOf, textsOf } from './document.ts';
 
 type Route = Omit<Endpoint, 'headers'>;

@@ -1,4 +1,4 @@
-import { KubeconfigError } from '../client/connection.ts';
+import { KubeconfigError } from './connection.ts';
 import { type Context, contextOf, kubeconfigOf, parseKubeconfig, type Section } from './document.ts';
 
 const INLINE_FIELDS = {

@@ -1,8 +1,8 @@
-import type { KubeClient } from '../client/client.ts';
 import type { Kind } from '../api/kind.ts';
 import type { KubeObject, ObjectName } from '../api/object.ts';
+import type { EventReport, Outcome } from '../api/outcome.ts';
 import type { Index } from '../cache/store.ts';
-import type { Outcome } from './controller.ts';
+import type { KubeClient } from '../client/client.ts';
 
 /**
  * The cluster that an app runs against, as one pass sees it.
@@ -49,11 +49,4 @@ export interface Hub {
 export interface ReadOptions<T> {
   /** Narrows the changes that wake the reader. An object that appears or goes always does. */
   wakeOn?(this: void, before: T, after: T): boolean;
-}
-
-export interface EventReport {
-  type: 'Normal' | 'Warning';
-  reason: string;
-  message: string;
-  annotations?: Record<string, string>;
 }

@@ -1,7 +1,8 @@
+import { asFailure, type Failure } from '../api/failure.ts';
 import { type KubeObject, keyOf, nameOfKey } from '../api/object.ts';
+import type { Outcome } from '../api/outcome.ts';
 import { isApiError } from '../client/api-error.ts';
-import { type KeyController, type ObjectController, type Outcome, type Pass, trigger } from './controller.ts';
-import { asFailure, type Failure } from './failure.ts';
+import { trigger, type KeyController, type ObjectController, type Pass } from './controller.ts';
 import { refusalOf } from './refusal.ts';
 
 type AnyController = ObjectController<KubeObject>;

@@ -1,5 +1,6 @@
 import { type Kind, resourceNameOf } from '../api/kind.ts';
 import { type KubeObject, keyOf, type ObjectName } from '../api/object.ts';
+import type { EventReport, Outcome } from '../api/outcome.ts';
 import { type LabelSelector, matchesSelector } from '../api/selector.ts';
 import type { Caches } from '../cache/caches.ts';
 import type { Informer } from '../cache/informer.ts';
@@ -12,9 +13,8 @@ import type { ObjectWriter } from '../status/object-writer.ts';
 import { settle } from '../status/settle.ts';
 import { stateOf } from '../status/state.ts';
 import type { EventRecorder } from '../telemetry/events.ts';
-import type { Outcome } from './controller.ts';
 import type { Read, WakeFilter } from './dependencies.ts';
-import type { EventReport, Hub, ReadOptions } from './hub.ts';
+import type { Hub, ReadOptions } from './hub.ts';
 
 /** What the passes of one app share. */
 export interface HubParts {

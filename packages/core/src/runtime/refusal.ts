@@ -1,4 +1,4 @@
-import { stall, type Failure } from './failure.ts';
+import { stall, type Failure } from '../api/failure.ts';
 
 const RESTART =
   "Put a checksum of the configuration in the Pod's annotations, or deploy a controller such as Reloader.";

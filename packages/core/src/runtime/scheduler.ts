@@ -1,13 +1,13 @@
+import { asFailure } from '../api/failure.ts';
 import { type Kind, resourceNameOf } from '../api/kind.ts';
 import { type KubeObject, keyOf } from '../api/object.ts';
+import type { Logger } from '../logging/logger.ts';
 import { type Deadline, deadline } from '../queue/deadline.ts';
 import { WorkQueue } from '../queue/work-queue.ts';
 import { sameInput } from '../status/object-input.ts';
-import type { Logger } from '../telemetry/logger.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
 import type { KeyController, Pass } from './controller.ts';
 import { Dependencies, type Read } from './dependencies.ts';
-import { asFailure } from './failure.ts';
 import { Interruption, Unfinished } from './object-lifecycle.ts';
 import { type HubParts, PassHub } from './pass-hub.ts';
 

@@ -1,9 +1,9 @@
+import { wait } from '../api/failure.ts';
 import { type Kind, resourceNameOf } from '../api/kind.ts';
 import { type KubeObject, titleOf } from '../api/object.ts';
 import type { Caches } from '../cache/caches.ts';
 import { ApiError, isApiError } from '../client/api-error.ts';
 import type { KubeClient } from '../client/client.ts';
-import { wait } from '../runtime/failure.ts';
 import { withDefaults } from '../schema/defaults.ts';
 import type { DefinedKind } from '../schema/define-kind.ts';
 import { hashOf } from '../values/json.ts';

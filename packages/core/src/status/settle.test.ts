@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
+import { progressing, retry, stall } from '../api/failure.ts';
 import { kindAt } from '../api/kind.ts';
-import { progressing, retry, stall } from '../runtime/failure.ts';
 import { STATE_ANNOTATION } from './object-input.ts';
 import { settle } from './settle.ts';
 import { stateOf } from './state.ts';

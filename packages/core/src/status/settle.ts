@@ -1,9 +1,8 @@
 import { type Condition, type Fact, findCondition, stampConditions } from '../api/condition.ts';
+import { isOrdinaryWait } from '../api/failure.ts';
 import type { Kind } from '../api/kind.ts';
 import type { KubeObject } from '../api/object.ts';
-import type { Outcome } from '../runtime/controller.ts';
-import { isOrdinaryWait } from '../runtime/failure.ts';
-import type { EventReport } from '../runtime/hub.ts';
+import type { EventReport, Outcome } from '../api/outcome.ts';
 import { inputDigestOf, type StateAnnotation, stateOf, type WithStatus } from './state.ts';
 
 /** Everything that an outcome comes to on its object. */

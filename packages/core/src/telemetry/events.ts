@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import PQueue from 'p-queue';
 import { KubeEvent } from '../api/builtin-kinds.ts';
 import { clip, timestamp } from '../api/condition.ts';
+import { messageOf } from '../api/failure.ts';
 import type { KubeObject } from '../api/object.ts';
+import type { EventReport } from '../api/outcome.ts';
 import type { KubeClient } from '../client/client.ts';
-import { messageOf } from '../runtime/failure.ts';
-import type { EventReport } from '../runtime/hub.ts';
-import type { Logger } from './logger.ts';
+import type { Logger } from '../logging/logger.ts';
 
 const REMEMBERED = 1000;
 const BACKLOG = 1000;

@@ -1,7 +1,7 @@
 import { findCondition } from '../api/condition.ts';
+import { isOrdinaryWait } from '../api/failure.ts';
 import type { Kind } from '../api/kind.ts';
 import type { KubeObject } from '../api/object.ts';
-import { isOrdinaryWait } from '../runtime/failure.ts';
 import { stateOf, type WithStatus } from '../status/state.ts';
 import type { Sample, StateGauge } from './state-gauges.ts';
 

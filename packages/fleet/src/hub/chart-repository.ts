@@ -1,14 +1,15 @@
-import { entriesOf, openIndexRepository, openRepository } from '@beachhead/charts';
+import { entriesOf, openIndexRepository, openRepository, tlsSettingsIn } from '@beachhead/charts';
 import type { ChartVersion, RepositoryOptions } from '@beachhead/charts';
-import { isApiError, keyOf, Secret, titleOf, withDeadline } from '@beachhead/core';
-import type { HelmRepository, KubeClient, Kind, KubeObject, ObjectName } from '@beachhead/core';
+import { dockerConfigKeyOf, isApiError, keyOf, Secret, secretData, titleOf, withDeadline } from '@beachhead/core';
+import type { HelmRepository, Kind, KubeClient, KubeObject, ObjectName } from '@beachhead/core';
 import type { HubReader } from '@beachhead/releases';
 import { buffer } from 'node:stream/consumers';
-import { repositoryOptionsOf } from '../plan/overlay/repository-access.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const LOOK_TIMEOUT = 20_000;
 const PULL_TIMEOUT = 120_000;
+
+type SecretAccess = Pick<RepositoryOptions, 'credentials' | 'ca' | 'clientCertificate'>;
 
 /** A repository as this machine reaches it. Its login is read, and its index downloaded, once and only if needed. */
 export class ChartRepository {
@@ -74,4 +75,20 @@ export function hubReaderOf(snapshot: Snapshot, client: KubeClient, signal: Abor
       throw new Error(`you may not read ${titleOf({ kind: kind.kind, metadata: name })}`, { cause: error });
     });
   return { client, load, get: (kind, name) => snapshot.get(kind, name) };
+}
+
+/** A HelmRepository as source-fetcher reads it, given the Secrets of its `secretRef` and `certSecretRef`. */
+export function repositoryOptionsOf(repository: HelmRepository, login?: Secret, tls?: Secret): RepositoryOptions {
+  const { url, type = 'default', insecure, passCredentials, certSecretRef } = repository.spec;
+  const access = accessIn(login, certSecretRef ? tls : login, dockerConfigKeyOf(repository));
+  return { url, type, plainHttp: insecure, passCredentials, ...access };
+}
+
+/** `key` is where `login` may hold a Docker config. */
+export function accessIn(login?: Secret, tls?: Secret, key = '.dockerconfigjson'): SecretAccess {
+  const { username, password = '', 'config.json': plain, [key]: dockerConfig = plain } = login ? secretData(login) : {};
+  return {
+    credentials: dockerConfig ? { dockerConfig } : username ? { username, password } : undefined,
+    ...tlsSettingsIn(tls ? secretData(tls) : {}).tls,
+  };
 }

@@ -6,7 +6,7 @@ import { accessOfEntry, type HubReader } from '@beachhead/releases';
 import { ChartRepository } from '../hub/chart-repository.ts';
 import type { Snapshot } from '../hub/snapshot.ts';
 import { shownUrl } from '../text/shown-url.ts';
-import { chartTrailOf } from '../why/chart-trail.ts';
+import { chartTrailOf } from './chart-trail.ts';
 import type { Placement } from './placement.ts';
 import { listedIn } from './profile-releases.ts';
 

@@ -1,43 +1,12 @@
-import { ClusterDeployment, ClusterProfile, findCondition, HelmChartProxy, keyOf } from '@beachhead/core';
-import { matchesSelector, Profile, stateOf, titleOf } from '@beachhead/core';
-import type { EntrySettings, K0rdentMultiClusterService, KubeObject, State } from '@beachhead/core';
-import { apiOf, clustersSelectedBy, HMC, isDisabledOn, profileNameFor, proxyMetadataFor } from '@beachhead/profiles';
-import {
-  hasTerms,
-  isHeldByCaaph,
-  releaseKeyOf,
-  type FleetDeclaration as MultiClusterService,
-  type ReleaseName,
-} from '@beachhead/profiles';
+import { ClusterDeployment, ClusterProfile, findCondition, HelmChartProxy, keyOf, matchesSelector, Profile, stateOf, titleOf } from '@beachhead/core';
+import type { K0rdentMultiClusterService, KubeObject, State } from '@beachhead/core';
+import { apiOf, clustersSelectedBy, hasTerms, HMC, isDisabledOn, isHeldByCaaph, profileNameFor, proxyMetadataFor, releaseKeyOf } from '@beachhead/profiles';
+import type { FleetDeclaration as MultiClusterService } from '@beachhead/profiles';
+import type { Snapshot } from '../hub/snapshot.ts';
 import { declarationStateOf, declarationTitleOf, multiClusterServicesIn } from './declarations.ts';
 import { statusOf, wantedServicesOf } from './declarations.ts';
-import { isSettled, notActedOn, troubleFrom, type Placement, type Trouble } from './placement.ts';
-import type { Snapshot } from '../hub/snapshot.ts';
-
-/** A MultiClusterService or a HelmChartProxy: one object that asks for services on many clusters. */
-export interface FleetDeclaration {
-  object: KubeObject;
-  title: string;
-  /** Of the profile that is generated from it, whether or not that exists yet. */
-  profileTitle: string;
-  /** Whether it has a failure that only an edit can end. */
-  stalled: boolean;
-  services: FleetService[];
-  /** What keeps the object as a whole from reaching its profile. */
-  trouble?: Trouble;
-  selects(cluster: KubeObject): boolean;
-  /** What it says of one cluster, by `namespace/name`, where clusters have templates and steps of their own. */
-  troubleOn?(cluster: string): Trouble | undefined;
-}
-
-export interface FleetService extends ReleaseName {
-  /** Where the object lists it. */
-  field: string;
-  template?: string;
-  settings?: EntrySettings;
-  /** What is wrong with its entry, template or chart. */
-  trouble?: Trouble;
-}
+import { isSettled, notActedOn, troubleFrom } from './placement.ts';
+import type { FleetDeclaration, Placement, Trouble } from './placement.ts';
 
 export function fleetDeclarationsOf(snapshot: Snapshot): FleetDeclaration[] {
   const proxies = snapshot.list(HelmChartProxy).filter((one) => !isHeldByCaaph(one));

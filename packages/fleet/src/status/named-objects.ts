@@ -5,8 +5,8 @@ import type { AnyProfile, RolloutState } from '@beachhead/profiles';
 import { placeOf, type Snapshot } from '../hub/snapshot.ts';
 import type { FleetCluster } from './clusters.ts';
 import { declarationTitleOf } from './declarations.ts';
-import { fleetDeclarationsOf, type FleetDeclaration } from './fleet-declarations.ts';
-import { notActedOn, troubleFrom, type Trouble } from './placement.ts';
+import { fleetDeclarationsOf } from './fleet-declarations.ts';
+import { notActedOn, troubleFrom, type FleetDeclaration, type Trouble } from './placement.ts';
 
 /** A declaration, a profile or a cluster that was named as `KIND/NAME`. */
 export interface NamedObject {

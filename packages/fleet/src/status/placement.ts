@@ -1,4 +1,4 @@
-import { keyOf, type ClusterSummary, type ServiceStatus } from '@beachhead/core';
+import { keyOf, type ClusterSummary, type EntrySettings, type KubeObject, type ServiceStatus } from '@beachhead/core';
 import {
   OUTSIDE_WINDOW,
   REMOVAL_HELD,
@@ -9,7 +9,32 @@ import {
   type ReleaseReport,
   type SummaryReports,
 } from '@beachhead/profiles';
-import type { FleetDeclaration } from './fleet-declarations.ts';
+import type { ReleaseName } from '@beachhead/profiles';
+
+export interface FleetService extends ReleaseName {
+  /** Where the object lists it. */
+  field: string;
+  template?: string;
+  settings?: EntrySettings;
+  /** What is wrong with its entry, template or chart. */
+  trouble?: Trouble;
+}
+
+/** A MultiClusterService or a HelmChartProxy: one object that asks for services on many clusters. */
+export interface FleetDeclaration {
+  object: KubeObject;
+  title: string;
+  /** Of the profile that is generated from it, whether or not that exists yet. */
+  profileTitle: string;
+  /** Whether it has a failure that only an edit can end. */
+  stalled: boolean;
+  services: FleetService[];
+  /** What keeps the object as a whole from reaching its profile. */
+  trouble?: Trouble;
+  selects(cluster: KubeObject): boolean;
+  /** What it says of one cluster, by `namespace/name`, where clusters have templates and steps of their own. */
+  troubleOn?(cluster: string): Trouble | undefined;
+}
 
 export type ServiceState = NonNullable<ServiceStatus['state']> | 'DryRun';
 

@@ -1,9 +1,9 @@
 import { findCondition, LocalChart, stateOf, titleOf } from '@beachhead/core';
+import { chartReportOf, NOT_OBSERVED, type ChartReport } from '../status/chart-report.ts';
+import type { ChartStage, Fault } from '../status/fault.ts';
 import { inert } from '../text/inert.ts';
 import { counted, nameSome } from '../text/phrases.ts';
 import type { Link, ServiceDiagnosis } from './diagnosis.ts';
-import type { ChartStage, Fault } from './fault.ts';
-import { chartReportOf, NOT_OBSERVED, type ChartReport } from '../status/chart-report.ts';
 
 type ChartLink = 'declaration' | ChartStage;
 

@@ -1,12 +1,12 @@
 import { keyOf } from '@beachhead/core';
 import { apiOf } from '@beachhead/profiles';
-import type { FleetCluster } from '../status/clusters.ts';
-import { clusterReportOf, gapsOf } from '../status/fleet-report.ts';
-import { inert } from '../text/inert.ts';
-import { answersTo, type Placement, type Trouble } from '../status/placement.ts';
 import type { Snapshot } from '../hub/snapshot.ts';
-import { chartTrailOf } from './chart-trail.ts';
-import type { Fault, LinkName, Stop } from './fault.ts';
+import { chartTrailOf } from '../status/chart-trail.ts';
+import type { FleetCluster } from '../status/clusters.ts';
+import type { Fault, LinkName, Stop } from '../status/fault.ts';
+import { clusterReportOf, gapsOf } from '../status/fleet-report.ts';
+import { answersTo, type Placement, type Trouble } from '../status/placement.ts';
+import { inert } from '../text/inert.ts';
 import { firstFaultOf } from './first-fault.ts';
 import { placeInPullMode } from './pull-links.ts';
 import { stopsOf } from './stops.ts';

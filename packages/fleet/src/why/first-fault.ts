@@ -1,12 +1,12 @@
 import { ClusterProfile, ClusterSummary, keyOf, titleOf } from '@beachhead/core';
 import { isClusterReason, releaseKeyOf, servicesListedBy, usesHelmChart, type ReleaseName } from '@beachhead/profiles';
+import type { Snapshot } from '../hub/snapshot.ts';
+import { chartFaultOf, originOf, type ChartTrail } from '../status/chart-trail.ts';
 import type { FleetCluster } from '../status/clusters.ts';
 import { declarationStateOf, statusOf } from '../status/declarations.ts';
+import { faultAt, unattended, type Fault } from '../status/fault.ts';
 import { isSettled, type Placement } from '../status/placement.ts';
 import { stallOf } from '../status/profile-releases.ts';
-import type { Snapshot } from '../hub/snapshot.ts';
-import { chartFaultOf, originOf, type ChartTrail } from './chart-trail.ts';
-import { faultAt, unattended, type Fault } from './fault.ts';
 
 /** Everything that bears on one service of one cluster. */
 export interface Evidence extends Placement {

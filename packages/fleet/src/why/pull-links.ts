@@ -3,7 +3,7 @@ import { keyOf, Lease, ReleaseOrder, type SveltosCluster } from '@beachhead/core
 import { AGENT_NOT_JOINED, HELD_BY_SITE, NO_AGENT_MANAGER, UNREACHABLE } from '@beachhead/profiles';
 import { ORDER_NOT_PUBLISHED, ORDER_NOT_TAKEN } from '@beachhead/profiles';
 import type { Snapshot } from '../hub/snapshot.ts';
-import type { Fault, LinkName, Stop } from './fault.ts';
+import type { Fault, LinkName, Stop } from '../status/fault.ts';
 
 const LINKS_BY_REASON = new Map<string, LinkName>([
   [NO_AGENT_MANAGER, 'order'],

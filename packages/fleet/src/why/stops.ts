@@ -7,8 +7,8 @@ import {
   type ObjectName,
 } from '@beachhead/core';
 import { servicesListedBy, usesHelmChart, type ProfileEntry } from '@beachhead/profiles';
+import type { Stop } from '../status/fault.ts';
 import { listedIn } from '../status/profile-releases.ts';
-import type { Stop } from './fault.ts';
 import { entryFor, type Evidence } from './first-fault.ts';
 import { pullStops } from './pull-links.ts';
 

@@ -1,5 +1,5 @@
-import { type AnyObject, backoffDelay, ConnectionError, hashOf, isApiError, pause } from '@beachhead/core';
-import { exactJson, parseExactJson } from '@beachhead/core';
+import { backoffDelay, ConnectionError, exactJson, hashOf, isApiError, parseExactJson, pause } from '@beachhead/core';
+import type { AnyObject, EventReport, KubeClient } from '@beachhead/core';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { recreate } from '../apply/apply-object.ts';
 import { isAutoscaled, replicasOf } from '../apply/controlled-fields.ts';
@@ -8,10 +8,43 @@ import { LiveObject } from '../live/live-object.ts';
 import { isExpiringJob } from '../manifest/kinds.ts';
 import { Comparison } from './comparison.ts';
 import { Contest } from './contest.ts';
-import type { DriftOptions, UnrepairedDrift } from './drift-guard.ts';
 import { exemptionFor, isIgnored } from './exemptions.ts';
 import { restore } from './repair.ts';
-import { wantedObject } from './wanted-object.ts';
+import { wantedObject, type Marks } from './wanted-object.ts';
+
+/** Whoever applied the objects that a guard keeps. Repairs are made in its name. */
+export interface Keeper {
+  fieldManager: string;
+  /** Selects all that it applies. An object that loses the label leaves the watch, which is a change like any other. */
+  labelSelector: string;
+  /** For objects that name none. */
+  namespace: string;
+  /** They are put back whatever is excluded. */
+  marks?: Marks;
+  /** How a user has an object or a field left alone, in the imperative: `add it to driftExclusions`. */
+  wayOut: string;
+  /** Asked before each repair. While the answer is no, it is asked again every few seconds. */
+  isInForce(signal: AbortSignal): Promise<boolean>;
+  /** Asked after each read. An object that is not its own is left alone [all are]. */
+  owns?(live: AnyObject): boolean;
+}
+
+/** An object that stays unlike its manifest. The message names the object and its fields, and no value. */
+export interface UnrepairedDrift {
+  reason: 'DriftNotRepaired' | 'DriftContested';
+  message: string;
+}
+
+export interface DriftOptions {
+  client: KubeClient;
+  keeper: Keeper;
+  /** JSON pointers to the fields of an object that are left alone. The empty one stands for all of it [none]. */
+  excludedPaths?(this: void, object: AnyObject): string[];
+  /** The reasons are DriftRepaired, DriftNotRepaired, DriftContested and ForeignFields. */
+  onEvent(this: void, event: Required<Pick<EventReport, 'type' | 'reason' | 'message'>>): void;
+  /** Called when `unrepaired` may have changed. */
+  onChange?(this: void): void;
+}
 
 const REPORT_FOREIGN = 'beachhead.dev/report-foreign-fields';
 const RETRY = { first: 500, longest: 300_000 };

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { confinementOf } from '../profile-annotations.ts';
+import { confinementOf } from '../profile/profile-annotations.ts';
 import { clusterProfileFor, isGeneratedFrom, profileNameFor } from './cluster-profile-for.ts';
 import { declaredInHmc } from './hmc-declaration.ts';
 

@@ -1,14 +1,14 @@
 import { ClusterProfile, hashOf, keyOf, titleOf, type EntrySettings, type KubeObject } from '@beachhead/core';
-import { variantAnnotations, type Variant } from '../cluster-variants.ts';
-import { controlAnnotationsOf, namedOf, SOURCE_ANNOTATION } from '../controls.ts';
-import { settingsAnnotations } from '../entry-settings.ts';
-import { mergeChecks } from '../order/intent/checks.ts';
-import { profileAnnotations, releaseKeyOf, type Pending } from '../profile-annotations.ts';
-import { rolloutAnnotations } from '../rollout/rollout-policy.ts';
+import { mergeChecks } from '../intent/checks.ts';
+import { variantAnnotations, type Variant } from '../profile/cluster-variants.ts';
+import { controlAnnotationsOf, namedOf, SOURCE_ANNOTATION } from '../profile/controls.ts';
+import { settingsAnnotations } from '../profile/entry-settings.ts';
+import { profileAnnotations, releaseKeyOf, type Pending } from '../profile/profile-annotations.ts';
+import { rolloutAnnotations } from '../profile/rollout-policy.ts';
+import { apiOf } from '../templates/service-apis.ts';
+import { templateUseAnnotations, type SiteUses } from '../templates/template-use.ts';
 import type { Declared, Placement } from './declared.ts';
-import { apiOf } from './service-apis.ts';
 import { KEPT, type Release } from './services/releases.ts';
-import { templateUseAnnotations, type SiteUses } from './templates/template-use.ts';
 
 /** At most 63 characters, so that it fits a label. The hash tells `a-b/c` from `a/b-c`, and long names apart. */
 export function profileNameFor(source: KubeObject): string {

@@ -1,13 +1,13 @@
-import type { ClusterDeployment, ClusterProfile, ClusterSummary, Failure, ObjectName } from '@beachhead/core';
-import type { ProfileSpec } from '@beachhead/core';
-import type { ReleaseName } from '../profile-annotations.ts';
-import type { RolloutPolicy } from '../rollout/rollout-policy.ts';
-import type { AnyChain, AnyDeclaration } from './service-apis.ts';
-import type { Lookup, Reach } from './services/chart-source.ts';
+import type { ClusterDeployment, ClusterProfile, ClusterSummary, Failure, KubeObject, ObjectName, ProfileSpec } from '@beachhead/core';
+import { targetClusterOf, type TargetCluster } from '../clusters/target-cluster.ts';
+import type { ReleaseName } from '../profile/profile-annotations.ts';
+import type { Lookup } from '../profile/profile-spec.ts';
+import type { RolloutPolicy } from '../profile/rollout-policy.ts';
+import type { AnyChain, AnyDeclaration } from '../templates/service-apis.ts';
+import type { TemplateUse } from '../templates/template-use.ts';
+import type { Reach } from './services/chart-source.ts';
 import type { ResolvedService } from './services/releases.ts';
 import type { Service } from './services/service.ts';
-import type { TargetCluster } from './target-cluster.ts';
-import type { TemplateUse } from './templates/template-use.ts';
 
 /** What an object of either API group asks for. Each group has an adapter that makes one. */
 export interface Declared {
@@ -68,4 +68,15 @@ export interface Site {
 export interface WaitingCluster {
   cluster: ObjectName;
   failure: Failure;
+}
+
+/** For a declaration of one cluster. */
+export function placeOnCluster(
+  { kind, metadata }: KubeObject,
+  { lookup, summaries = [] }: Surroundings,
+  previous: ClusterProfile | undefined,
+): Placement {
+  const cluster = targetClusterOf(metadata, previous, lookup, summaries, kind);
+  const sites = [{ namespace: metadata.namespace ?? '', summaries }];
+  return { targets: { clusterRefs: cluster.reference ? [cluster.reference] : [] }, sites, cluster };
 }

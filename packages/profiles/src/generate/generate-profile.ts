@@ -1,8 +1,11 @@
 import { ClusterProfile, Failure, keyOf, progressing, titleOf, wait } from '@beachhead/core';
 import { attempt } from '../attempt.ts';
-import { CONTROLS } from '../controls.ts';
-import { targetFailureOf } from '../order/cluster-targets.ts';
-import { releaseKeyOf, type Pending } from '../profile-annotations.ts';
+import type { TargetCluster } from '../clusters/target-cluster.ts';
+import { targetFailureOf } from '../profile/cluster-targets.ts';
+import { CONTROLS } from '../profile/controls.ts';
+import { releaseKeyOf, type Pending } from '../profile/profile-annotations.ts';
+import type { Lookup } from '../profile/profile-spec.ts';
+import { apiOf, K0RDENT, type AnyDeclaration } from '../templates/service-apis.ts';
 import { clusterProfileFor, isGeneratedFrom, profileNameFor } from './cluster-profile-for.ts';
 import type { Declared, Surroundings, WaitingCluster } from './declared.ts';
 import { declaredInHmc, type Declaration } from './hmc-declaration.ts';
@@ -10,11 +13,8 @@ import { declaredInK0rdent, type K0rdentDeclaration } from './k0rdent/k0rdent-de
 import { k0rdentServicesOf } from './k0rdent/service-list.ts';
 import { mergeSites } from './merge-sites.ts';
 import { resolveSites } from './resolve-sites.ts';
-import { apiOf, K0RDENT, type AnyDeclaration } from './service-apis.ts';
-import type { Lookup } from './services/chart-source.ts';
 import type { ResolvedService } from './services/releases.ts';
 import { servicesOf, type Service } from './services/service.ts';
-import type { TargetCluster } from './target-cluster.ts';
 
 export interface Generation {
   profile: ClusterProfile;

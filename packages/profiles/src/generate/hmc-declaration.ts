@@ -1,11 +1,10 @@
 import { stall, type ManagedCluster, type MultiClusterService } from '@beachhead/core';
-import { LAST_TIER } from '../order/intent/profile-spec.ts';
-import { templateResourcesFailureOf } from '../order/intent/refusals.ts';
-import { rolloutFaultOf } from '../rollout/rollout-policy.ts';
-import type { Declared } from './declared.ts';
+import { templateResourcesFailureOf } from '../intent/refusals.ts';
+import { LAST_TIER } from '../profile/profile-spec.ts';
+import { rolloutFaultOf } from '../profile/rollout-policy.ts';
+import { moveFailureOf, upgradesFrom } from '../templates/upgrade-paths.ts';
+import { placeOnCluster, type Declared } from './declared.ts';
 import { servicesOf } from './services/service.ts';
-import { placeOnCluster } from './target-cluster.ts';
-import { moveFailureOf, upgradesFrom } from './templates/upgrade-paths.ts';
 
 /** An object of HMC's group that lists services. */
 export type Declaration = ManagedCluster | MultiClusterService;

@@ -1,12 +1,12 @@
 import { canonicalJson, keyOf, mergePatch, stall, type ClusterProfile } from '@beachhead/core';
-import type { ReleaseParts, Variant } from '../cluster-variants.ts';
-import { featureOf } from '../order/intent/profile-entries.ts';
-import { releaseKeyOf } from '../profile-annotations.ts';
+import type { ReleaseParts, Variant } from '../profile/cluster-variants.ts';
+import { releaseKeyOf } from '../profile/profile-annotations.ts';
+import { featureOf } from '../profile/profile-entries.ts';
+import { storedUsesOf, type SiteUses } from '../templates/template-use.ts';
 import type { ProfileContent } from './cluster-profile-for.ts';
 import type { Declared } from './declared.ts';
 import type { SiteGroup } from './resolve-sites.ts';
 import { asKept, releasesIn, type Release } from './services/releases.ts';
-import { storedUsesOf, type SiteUses } from './templates/template-use.ts';
 
 type Merged = Pick<ProfileContent, 'releases' | 'variants' | 'sites'> & { groups: SiteGroup[] };
 

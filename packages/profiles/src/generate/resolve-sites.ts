@@ -1,12 +1,12 @@
 import { keyOf, type ClusterProfile, type ObjectName } from '@beachhead/core';
-import { profileOn } from '../cluster-variants.ts';
-import { namedClustersOf } from '../order/cluster-targets.ts';
-import { releaseKeyOf } from '../profile-annotations.ts';
+import { namedClustersOf } from '../profile/cluster-targets.ts';
+import { profileOn } from '../profile/cluster-variants.ts';
+import { releaseKeyOf } from '../profile/profile-annotations.ts';
 import { rolloutStateOf } from '../rollout/rollout-record.ts';
+import { apiOf } from '../templates/service-apis.ts';
+import { currentUsesOf, type TemplateUse } from '../templates/template-use.ts';
 import type { Declared, Site, Surroundings } from './declared.ts';
-import { apiOf } from './service-apis.ts';
 import { releasesFor, resolveService, type Release, type ResolvedService } from './services/releases.ts';
-import { currentUsesOf, type TemplateUse } from './templates/template-use.ts';
 
 /** Clusters that have the same templates and have come equally far, and what the services come to there. */
 export interface SiteGroup {

@@ -1,11 +1,12 @@
 import { isRecord, titleOf, progressing, wait } from '@beachhead/core';
-import { commandFor, declarationOf, retryTokenOf } from '../controls.ts';
-import { intentOf, type ChartIntent } from '../order/intent/profile-intent.ts';
-import type { ProfilePlan } from '../order/plan-cluster.ts';
-import type { Step } from '../order/profile-steps.ts';
-import { plannedHold, type ReleaseStatus } from '../order/release-step.ts';
-import { releaseKeyOf } from '../profile-annotations.ts';
-import { detailsIn, noteIn, type AnyProfile } from '../release-report.ts';
+import { intentOf } from '../intent/profile-intent.ts';
+import type { ChartIntent } from '../intent/release-request.ts';
+import type { ProfilePlan, Step } from '../plan/profile-steps.ts';
+import { commandFor, declarationOf, retryTokenOf } from '../profile/controls.ts';
+import { releaseKeyOf } from '../profile/profile-annotations.ts';
+import type { AnyProfile } from '../profile/profile-spec.ts';
+import { plannedHold, type ReleaseStatus } from '../steps/release-step.ts';
+import { detailsIn, noteIn } from '../summary/release-report.ts';
 
 const LOOKING = plannedHold('Restore', progressing('looking whether it runs already'));
 

@@ -1,11 +1,10 @@
 import { hashOf, titleOf, wait, type Failure, type KubeObject } from '@beachhead/core';
-import { intentOf } from '../order/intent/profile-intent.ts';
-import { tierOf } from '../order/ownership.ts';
-import type { ProfilePlan } from '../order/plan-cluster.ts';
-import { conflictWith, type Step } from '../order/profile-steps.ts';
-import { plannedHold, type ReleaseStatus } from '../order/release-step.ts';
-import { releaseKeyOf } from '../profile-annotations.ts';
-import type { AnyProfile } from '../release-report.ts';
+import { intentOf } from '../intent/profile-intent.ts';
+import { tierOf } from '../plan/ownership.ts';
+import { conflictWith, type ProfilePlan, type Step } from '../plan/profile-steps.ts';
+import { releaseKeyOf } from '../profile/profile-annotations.ts';
+import type { AnyProfile } from '../profile/profile-spec.ts';
+import { plannedHold, type ReleaseStatus } from '../steps/release-step.ts';
 
 /** The reason of a release that is changed through another registration of its cluster. */
 export const SAME_CLUSTER = 'SameCluster';

@@ -1,11 +1,10 @@
 import { hashOf, isRecord, timestamp, titleOf, wait, type KubeObject } from '@beachhead/core';
-import { commandFor, CONTROLS } from '../controls.ts';
-import type { ProfilePlan } from '../order/plan-cluster.ts';
-import type { Step } from '../order/profile-steps.ts';
-import { plannedHold } from '../order/release-step.ts';
-import { releaseKeyOf } from '../profile-annotations.ts';
-import { noteIn } from '../release-report.ts';
-import type { WindowState } from './maintenance-window.ts';
+import type { WindowState } from '../clusters/maintenance-window.ts';
+import type { ProfilePlan, Step } from '../plan/profile-steps.ts';
+import { commandFor, CONTROLS } from '../profile/controls.ts';
+import { releaseKeyOf } from '../profile/profile-annotations.ts';
+import { plannedHold } from '../steps/release-step.ts';
+import { noteIn } from '../summary/release-report.ts';
 
 /** The reason of a release that waits for its cluster's maintenance window. */
 export const OUTSIDE_WINDOW = 'OutsideWindow';

@@ -1,6 +1,6 @@
 import { Failure, stall, type HelmChartProxy, type HelmOptions } from '@beachhead/core';
 import { attempt } from '../attempt.ts';
-import { deployOptionsOf } from '../order/intent/helm-options.ts';
+import { deployOptionsOf } from '../intent/helm-options.ts';
 
 /** A proxy's options as a profile spells them, with the defaults in which the two differ. Stalls on a bad one. */
 export function proxyOptionsOf({ options = {} }: HelmChartProxy['spec']): HelmOptions {

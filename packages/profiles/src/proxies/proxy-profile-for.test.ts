@@ -1,7 +1,7 @@
 import { HelmChart, HelmChartProxy } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { targetsCluster } from '../order/cluster-targets.ts';
-import { intentOf } from '../order/intent/profile-intent.ts';
+import { intentOf } from '../intent/profile-intent.ts';
+import { targetsCluster } from '../profile/cluster-targets.ts';
 import { hasProxyTemplates, proxyProfileFor } from './proxy-profile-for.ts';
 import { proxySourcesFor } from './proxy-sources.ts';
 

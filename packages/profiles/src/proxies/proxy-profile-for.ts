@@ -10,12 +10,12 @@ import {
   type ProfileSpec,
 } from '@beachhead/core';
 import { attempt } from '../attempt.ts';
-import { controlAnnotationsOf } from '../controls.ts';
 import { chartEntryFor } from '../generate/services/chart-entry-for.ts';
-import type { Lookup } from '../generate/services/chart-source.ts';
-import { targetFailureOf } from '../order/cluster-targets.ts';
-import { isReleaseName } from '../order/intent/release-request.ts';
-import { profileAnnotations, releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
+import { isReleaseName } from '../intent/release-request.ts';
+import { targetFailureOf } from '../profile/cluster-targets.ts';
+import { controlAnnotationsOf } from '../profile/controls.ts';
+import { profileAnnotations, releaseKeyOf, type ReleaseName } from '../profile/profile-annotations.ts';
+import type { Lookup } from '../profile/profile-spec.ts';
 import { proxyOptionsOf } from './proxy-options.ts';
 import { PLAIN_HTTP_ANNOTATION, proxyMetadataFor, proxySourcesFor } from './proxy-sources.ts';
 

@@ -1,11 +1,9 @@
 import { isRecord, keyOf, wait, type ClusterSummary, type Failure } from '@beachhead/core';
-import { jsonIn } from '../annotation-json.ts';
-import { specOf } from '../order/intent/profile-spec.ts';
-import { isUnnamed } from '../order/ownership.ts';
-import type { ProfilePlan } from '../order/plan-cluster.ts';
-import type { Step } from '../order/profile-steps.ts';
-import { releaseKeyOf, type ReleaseName } from '../profile-annotations.ts';
-import { releaseReportsOf } from '../release-report.ts';
+import { isUnnamed } from '../plan/ownership.ts';
+import type { ProfilePlan, Step } from '../plan/profile-steps.ts';
+import { jsonIn, releaseKeyOf, type ReleaseName } from '../profile/profile-annotations.ts';
+import { specOf } from '../profile/profile-spec.ts';
+import { releaseReportsOf } from '../summary/release-report.ts';
 
 /** The deployer writes it, on a ClusterSummary. */
 export const REMOVALS_ANNOTATION = 'beachhead.dev/removals';

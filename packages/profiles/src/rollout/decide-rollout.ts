@@ -1,9 +1,9 @@
 import { keyOf, type ClusterSummary, type KubeObject } from '@beachhead/core';
-import { commandFor, CONTROLS } from '../controls.ts';
-import { windowStateOf } from '../holds/maintenance-window.ts';
-import type { AnyProfile } from '../release-report.ts';
+import { windowStateOf } from '../clusters/maintenance-window.ts';
+import { commandFor, CONTROLS } from '../profile/controls.ts';
+import type { AnyProfile } from '../profile/profile-spec.ts';
+import type { RolloutPolicy } from '../profile/rollout-policy.ts';
 import { nextWave } from './next-wave.ts';
-import type { RolloutPolicy } from './rollout-policy.ts';
 import { recordToResume, type RolloutRecord } from './rollout-record.ts';
 import { rolloutStatusOf } from './rollout-status.ts';
 import type { Member } from './wave.ts';

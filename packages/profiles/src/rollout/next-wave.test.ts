@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import type { RolloutPolicy } from '../profile/rollout-policy.ts';
 import { nextWave } from './next-wave.ts';
-import type { Member } from './wave.ts';
-import type { RolloutPolicy } from './rollout-policy.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import type { RolloutStatus } from './rollout-status.ts';
-import fc from 'fast-check';
+import type { Member } from './wave.ts';
 
 const START: RolloutRecord = { input: 'in', id: 'id', phase: 'Progressing', message: '', updating: [], finished: {} };
 const STAGED = { stages: [{ name: 'canary', clusterSelector: { matchLabels: { ring: 'canary' } }, soak: '10s' }] };

@@ -1,7 +1,7 @@
 import { nonEmpty } from '../non-empty.ts';
+import type { RolloutPolicy } from '../profile/rollout-policy.ts';
 import { advance } from './advance.ts';
 import { causeOf, halt, undoing } from './halt.ts';
-import type { RolloutPolicy } from './rollout-policy.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import { releasesInPlay, withSickness } from './stage-proof.ts';
 import { stagesOf } from './stages.ts';

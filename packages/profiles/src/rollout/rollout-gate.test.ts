@@ -1,8 +1,8 @@
 import { ClusterProfile } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { planCluster } from '../order/plan-cluster.ts';
+import { planCluster } from '../plan/plan-cluster.ts';
+import { rolloutAnnotations } from '../profile/rollout-policy.ts';
 import { gateRollout, type Admission } from './rollout-gate.ts';
-import { rolloutAnnotations } from './rollout-policy.ts';
 import type { Turn } from './rollout-record.ts';
 
 const ENTRY = {

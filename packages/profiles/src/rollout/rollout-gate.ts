@@ -1,13 +1,12 @@
 import { Failure, isRecord, progressing, stall, titleOf, wait, type ClusterSummary } from '@beachhead/core';
-import { commandFor, declarationOf } from '../controls.ts';
-import { isDryRun } from '../order/intent/profile-spec.ts';
-import type { ProfilePlan } from '../order/plan-cluster.ts';
-import type { Step } from '../order/profile-steps.ts';
-import { plannedHold, type PlannedHold, type ReleaseStatus } from '../order/release-step.ts';
-import { releaseKeyOf } from '../profile-annotations.ts';
-import { noteIn, type AnyProfile } from '../release-report.ts';
+import type { ProfilePlan, Step } from '../plan/profile-steps.ts';
+import { commandFor, declarationOf } from '../profile/controls.ts';
+import { releaseKeyOf } from '../profile/profile-annotations.ts';
+import { isDryRun, type AnyProfile } from '../profile/profile-spec.ts';
+import { hasRolloutAnnotation, rolloutPolicyOf } from '../profile/rollout-policy.ts';
+import { plannedHold, type PlannedHold, type ReleaseStatus } from '../steps/release-step.ts';
+import { noteIn } from '../summary/release-report.ts';
 import { inputNoteIn, nextInputNote } from './rollout-inputs.ts';
-import { hasRolloutAnnotation, rolloutPolicyOf } from './rollout-policy.ts';
 import type { Turn } from './rollout-record.ts';
 
 /** Leave for one release of one cluster to change. It is on the cluster's summary before the change begins. */

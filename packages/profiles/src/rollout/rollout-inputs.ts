@@ -1,11 +1,12 @@
 import { isRecord, type ClusterSummary } from '@beachhead/core';
-import { hasVariants } from '../cluster-variants.ts';
-import { needsClusterValues } from '../order/intent/cluster-values.ts';
-import { intentOf } from '../order/intent/profile-intent.ts';
-import type { ProfilePlan } from '../order/plan-cluster.ts';
-import type { ReleaseStatus } from '../order/release-step.ts';
-import { releaseKeyOf } from '../profile-annotations.ts';
-import { noteIn, type AnyProfile } from '../release-report.ts';
+import { needsClusterValues } from '../intent/cluster-values.ts';
+import { intentOf } from '../intent/profile-intent.ts';
+import type { ProfilePlan } from '../plan/profile-steps.ts';
+import { hasVariants } from '../profile/cluster-variants.ts';
+import { releaseKeyOf } from '../profile/profile-annotations.ts';
+import type { AnyProfile } from '../profile/profile-spec.ts';
+import type { ReleaseStatus } from '../steps/release-step.ts';
+import { noteIn } from '../summary/release-report.ts';
 
 /**
  * A ConfigMap, a Secret or a cluster's label can change what a profile asks while the profile stays as it is. So each

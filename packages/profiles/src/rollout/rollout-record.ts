@@ -1,7 +1,8 @@
 import { ClusterProfile, hashOf, isRecord, stateOf, titleOf } from '@beachhead/core';
-import { declarationOf, retryTokenOf } from '../controls.ts';
-import { intentOf, sharedInputsOf } from '../order/intent/profile-intent.ts';
-import type { AnyProfile, ReleaseReport } from '../release-report.ts';
+import { intentOf, sharedInputsOf } from '../intent/profile-intent.ts';
+import { declarationOf, retryTokenOf } from '../profile/controls.ts';
+import type { AnyProfile } from '../profile/profile-spec.ts';
+import type { ReleaseReport } from '../summary/release-report.ts';
 
 /**
  * - `Blocked`: a stage has no proof to give, so later ones keep the releases that they have.

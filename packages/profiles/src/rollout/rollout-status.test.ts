@@ -1,6 +1,6 @@
 import { ClusterSummary, settle, STATE_ANNOTATION } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { summaryDetails } from '../release-report.ts';
+import { summaryDetails } from '../summary/release-report.ts';
 import { rolloutStatusOf } from './rollout-status.ts';
 
 const profile = { kind: 'ClusterProfile', metadata: { name: 'p' }, spec: {} };

@@ -1,12 +1,12 @@
 import { ClusterSummary, stateOf } from '@beachhead/core';
-import { DISABLED } from '../entry-settings.ts';
-import { WRONG_CLUSTER } from '../generate/target-cluster.ts';
+import { HELD_BY_SITE, WRONG_CLUSTER } from '../clusters/target-cluster.ts';
 import { SAME_CLUSTER } from '../holds/twin-gate.ts';
 import { OUTSIDE_WINDOW } from '../holds/window-gate.ts';
-import { OVERRIDDEN } from '../order/profile-steps.ts';
-import { releaseKeyOf } from '../profile-annotations.ts';
-import { HELD_BY_SITE } from '../pull-reasons.ts';
-import { detailsIn, outageIn, releaseReportsOf, type AnyProfile, type ReleaseReport } from '../release-report.ts';
+import { OVERRIDDEN } from '../plan/profile-steps.ts';
+import { DISABLED } from '../profile/entry-settings.ts';
+import { releaseKeyOf } from '../profile/profile-annotations.ts';
+import type { AnyProfile } from '../profile/profile-spec.ts';
+import { detailsIn, outageIn, releaseReportsOf, type ReleaseReport } from '../summary/release-report.ts';
 import { admissionsIn, AWAITING_ROLLOUT, type Admissions } from './rollout-gate.ts';
 import { hasClusterInputs, inputNoteIn } from './rollout-inputs.ts';
 

@@ -1,5 +1,5 @@
 import { matchesSelector, parseDuration } from '@beachhead/core';
-import { LAST_STAGE, type RolloutPolicy, type RolloutStage } from './rollout-policy.ts';
+import { LAST_STAGE, type RolloutPolicy, type RolloutStage } from '../profile/rollout-policy.ts';
 
 /** Every slot and every failure is written down on the profile, so this bounds its size. */
 const MOST_SLOTS = 100;

@@ -8,6 +8,20 @@ import { DEFAULT_TIMEOUT, Refusal, type ReleaseContext } from './context.ts';
 import { hooksFor, runHooks } from './hooks.ts';
 import { awaitWorkloads, timeLeft } from './waiting.ts';
 
+/** How an install and an upgrade differ. */
+export interface Change extends Operation {
+  name: 'install' | 'upgrade';
+  reason: 'InstallFailed' | 'UpgradeFailed';
+  /** Completes "cannot … CHART VERSION". */
+  verb: string;
+  /** What `helm history` shows. */
+  descriptions: Record<'pending' | 'deployed' | 'failed', string>;
+  /** Called once the revision is known to be sound. */
+  beforeRecord(objects: readonly AnyObject[], context: ReleaseContext, chartVersion: string): Promise<void>;
+  afterRecord?(context: ReleaseContext): Promise<void>;
+  afterFailure?(context: ReleaseContext, absent: Operation['absent']): Promise<void>;
+}
+
 /** Its objects were applied, and are not healthy in time, so that the hooks that follow them have not run. */
 export class Unhealthy extends Refusal {}
 

@@ -1,9 +1,9 @@
 import { clip, retry, type Failure, type OrderContext } from '@beachhead/core';
 import { ObjectError } from '@beachhead/objects';
 import type { Hold, ReleaseName, ReleaseStatus } from '@beachhead/profiles';
-import type { ChartArchive, ReleaseValues } from '../charts/release-source.ts';
+import { maskOf } from '../helm/masking.ts';
 import type { History } from '../record/release-history.ts';
-import { maskOf } from '../render/masking.ts';
+import type { ChartArchive, ReleaseValues } from '../release-source.ts';
 import type { RenderContext } from '../render/render-revision.ts';
 import type { Neighbours } from './neighbours.ts';
 

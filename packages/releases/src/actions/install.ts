@@ -3,8 +3,8 @@ import { applyObject, findLive, isNamespace, ObjectError } from '@beachhead/obje
 import type { DeployStep } from '@beachhead/profiles';
 import { nextOriginOf } from '../record/release-history.ts';
 import { FIELD_MANAGER } from '../record/release-records.ts';
+import type { Change } from './apply-revision.ts';
 import { Refusal, type ReleaseContext } from './context.ts';
-import type { Change } from './new-revision.ts';
 import { isOwnedBy, marked } from './ownership.ts';
 import { uninstall } from './uninstall.ts';
 

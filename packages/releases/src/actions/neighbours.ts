@@ -1,10 +1,10 @@
 import { asFailure, pause, retry, titleOf, type AnyObject } from '@beachhead/core';
 import { identityOf, type Access } from '@beachhead/objects';
 import { releaseKeyOf, type ReleaseName, type ReleaseStep } from '@beachhead/profiles';
-import type { ReleaseSource } from '../charts/release-source.ts';
 import type { HelmPool } from '../helm/helm-pool.ts';
 import { appliedIn, deployedIn } from '../record/release-history.ts';
 import { ReleaseRecords } from '../record/release-records.ts';
+import type { ReleaseSource } from '../release-source.ts';
 import { plainObjectsOf } from '../render/render-objects.ts';
 
 /** Another release of the same order. */

@@ -1,7 +1,7 @@
 import { retry, stall, type AnyObject } from '@beachhead/core';
 import { isCrd, placed } from '@beachhead/objects';
 import { unmatchedBitsOf, type DeployStep } from '@beachhead/profiles';
-import type { ChartArchive, ReleaseValues } from '../charts/release-source.ts';
+import { secretsIn } from '../helm/masking.ts';
 import { appliedIn, nextOriginOf } from '../record/release-history.ts';
 import {
   customLabelsOf,
@@ -13,13 +13,14 @@ import {
 } from '../record/release-labels.ts';
 import type { ReleaseRecord, Stamp } from '../record/release-labels.ts';
 import { Revision } from '../record/revision.ts';
+import type { ChartArchive, ReleaseValues } from '../release-source.ts';
 import { unreadable } from '../render/chart-contents.ts';
-import { secretsIn } from '../render/masking.ts';
-import { renderRevision } from '../render/render-revision.ts';
 import { RenderError } from '../render/render.ts';
+import { renderRevision } from '../render/render-revision.ts';
 import { storedSecretsOf } from '../render/stored-secrets.ts';
 import type { Operation } from './apply-objects.ts';
 import { abandonUnfinished, applyRevision, createRecord, markDeployed, Unhealthy } from './apply-revision.ts';
+import type { Change } from './apply-revision.ts';
 import { checksIdOf } from './checks.ts';
 import { verdictOf, type ReleaseContext } from './context.ts';
 import { applyCrds } from './crds.ts';
@@ -31,20 +32,6 @@ import { labelsOfClaim } from './rivals.ts';
 import { rejectRevision } from './rollback.ts';
 import { upgrade } from './upgrade.ts';
 import { awaitWorkloads, timeLeft } from './waiting.ts';
-
-/** How an install and an upgrade differ. */
-export interface Change extends Operation {
-  name: 'install' | 'upgrade';
-  reason: 'InstallFailed' | 'UpgradeFailed';
-  /** Completes "cannot … CHART VERSION". */
-  verb: string;
-  /** What `helm history` shows. */
-  descriptions: Record<'pending' | 'deployed' | 'failed', string>;
-  /** Called once the revision is known to be sound. */
-  beforeRecord(objects: readonly AnyObject[], context: ReleaseContext, chartVersion: string): Promise<void>;
-  afterRecord?(context: ReleaseContext): Promise<void>;
-  afterFailure?(context: ReleaseContext, absent: Operation['absent']): Promise<void>;
-}
 
 interface Pending {
   revision: Revision;

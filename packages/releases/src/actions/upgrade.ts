@@ -2,8 +2,8 @@ import type { AnyObject } from '@beachhead/core';
 import { identityOf } from '@beachhead/objects';
 import { isDowngrade, type DeployStep } from '@beachhead/profiles';
 import { deployedIn, fallbackIn, ownerOf } from '../record/release-history.ts';
+import type { Change } from './apply-revision.ts';
 import type { ReleaseContext } from './context.ts';
-import type { Change } from './new-revision.ts';
 import { deleteLeftovers } from './prune.ts';
 
 /** Any later revision that is rendered anew. */

@@ -3,7 +3,7 @@ import { whenAborted, withDeadline } from '@beachhead/core';
 import { randomUUID } from 'node:crypto';
 import { readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { ChartArchive } from './release-source.ts';
+import type { ChartArchive } from '../release-source.ts';
 
 /** A way to get an archive. */
 export interface Download {
@@ -26,6 +26,12 @@ interface Entry {
 const DOWNLOAD_DEADLINE = 120_000;
 /** A helm process may be queueing with the path of a file that was since replaced. */
 const FILE_GRACE = 600_000;
+
+/** Where a release's archive can be had, by the hub's present state. */
+export interface ChartOrigin extends Download {
+  /** Changes whenever a download that failed might now work. */
+  fingerprint: string;
+}
 
 /** Chart archives on disk, by digest. One download serves every cluster, for as long as any of them names it. */
 export class ArchiveStore {

@@ -1,6 +1,6 @@
 import type { TrustPolicy } from '@beachhead/charts';
 import { hashOf, stall, type ChartEntry } from '@beachhead/core';
-import type { HubReader } from '../values/hub-reader.ts';
+import type { HubReader } from '../release-source.ts';
 import { loadSecret, type SecretScope } from './entry-secrets.ts';
 
 /** What an entry's chart must be signed by. Each `secret` is the title of the Secret that it was read from. */

@@ -1,5 +1,5 @@
 import { keyOf, Secret, secretData, wait, type Failure, type SecretReference } from '@beachhead/core';
-import type { HubReader } from '../values/hub-reader.ts';
+import type { HubReader } from '../release-source.ts';
 
 /** Where a profile's Secret references lead. */
 export interface SecretScope {

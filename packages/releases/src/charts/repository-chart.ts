@@ -7,8 +7,8 @@ import {
 } from '@beachhead/charts';
 import { Failure, hashOf, messageOf, progressing, retry, wait, type ChartEntry } from '@beachhead/core';
 import { chartInSourceOf, type OrderedChart } from '@beachhead/profiles';
-import type { HubReader } from '../values/hub-reader.ts';
-import type { ChartOrigin } from './chart-sources.ts';
+import type { HubReader } from '../release-source.ts';
+import type { ChartOrigin } from './archive-store.ts';
 import { trustOf } from './chart-trust.ts';
 import { loadSecret, type LoadedSecret, type SecretScope } from './entry-secrets.ts';
 import { findChart } from './pull-chart.ts';

@@ -4,9 +4,9 @@ import { codeOf, fluxSourceKindOf, hashOf, isOverLimit, keyOf, messageOf } from 
 import { OCIRepository, offThread, progressing, retry, stall, titleOf } from '@beachhead/core';
 import type { Artifact, FluxSource, Kind } from '@beachhead/core';
 import { mayUseChart, type ChartInSource, type OrderedChart } from '@beachhead/profiles';
-import { artifactOf, downloadSource } from '../inputs/flux-source.ts';
-import type { HubReader } from '../values/hub-reader.ts';
-import type { ChartOrigin } from './chart-sources.ts';
+import type { HubReader } from '../release-source.ts';
+import type { ChartOrigin } from './archive-store.ts';
+import { artifactOf, downloadSource } from './flux-source.ts';
 import { pullChart } from './pull-chart.ts';
 
 type Downloads = NonNullable<BuildRequest['downloads']>;

@@ -10,9 +10,9 @@ import {
 } from '@beachhead/profiles';
 import type { ReleaseEvent } from '../actions/context.ts';
 import type { Neighbours } from '../actions/neighbours.ts';
-import type { ReleaseSource } from '../charts/release-source.ts';
 import type { HelmPool } from '../helm/helm-pool.ts';
 import { RecordWatch } from '../record/record-watch.ts';
+import type { ReleaseSource } from '../release-source.ts';
 import { ChangeNotices } from './change-notices.ts';
 import { ClusterLink, type Reachability } from './cluster-link.ts';
 import { Pacing } from './pacing.ts';

@@ -2,7 +2,7 @@ import { ConfigMap, fluxSourceKindOf, keyOf, messageOf, retry, Secret } from '@b
 import { secretData, stall, titleOf } from '@beachhead/core';
 import type { Kind, KubeObject, ObjectName, TextSource } from '@beachhead/core';
 import { mayUseChart } from '@beachhead/profiles';
-import type { TemplateScope } from './template-scope.ts';
+import type { HubReader } from '../release-source.ts';
 
 const SECRET_TYPE = 'addons.projectsveltos.io/cluster-profile';
 const SECRET_LABEL = 'beachhead.dev/values';
@@ -16,11 +16,23 @@ const REASONS = {
   other: { invalid: 'InvalidSource', unavailable: 'SourceUnavailable', missing: 'SourceNotFound' },
 };
 
+/** Where an entry's references are looked up, for one cluster. */
+export interface SourceScope {
+  readonly hub: HubReader;
+  readonly clusterNamespace: string;
+  /** The only namespace that the profile may read, if it is confined. */
+  readonly confinement: string | undefined;
+  /** The first optional object that was looked for and does not exist. */
+  lacking?: string;
+  /** The text of a short field, rendered if it is a template. */
+  field(origin: string, text: string, options?: { resources: boolean }): Promise<string>;
+}
+
 type Reference = Partial<Omit<TextSource, 'kind'>> & { kind?: string };
 
 /** The object that a reference names for one cluster. Only an optional one may be missing. */
 export async function loadSource(
-  scope: TemplateScope,
+  scope: SourceScope,
   reference: Reference,
   field: string,
 ): Promise<{ title: string; source?: KubeObject }> {
@@ -53,7 +65,7 @@ export async function loadSource(
 
 /** Those of a list's ConfigMaps and Secrets that exist. */
 export async function loadSources<R extends TextSource>(
-  scope: TemplateScope,
+  scope: SourceScope,
   references: readonly R[] = [],
   list: string,
 ): Promise<{ reference: R; field: string; source: KubeObject }[]> {
@@ -67,7 +79,7 @@ export async function loadSources<R extends TextSource>(
 }
 
 export function checkReach(
-  { confinement }: Pick<TemplateScope, 'confinement'>,
+  { confinement }: Pick<SourceScope, 'confinement'>,
   { namespace }: ObjectName,
   subject: string,
   reason: string,

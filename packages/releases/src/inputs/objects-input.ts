@@ -5,9 +5,10 @@ import { LRUCache } from 'lru-cache';
 import { buildKustomization } from '../kustomize/build-kustomization.ts';
 import { textsInObject, textsMadeBy } from '../postrender/read-patch.ts';
 import { RESOURCES } from '../templates/resource-functions.ts';
+import type { Template } from '../templates/template-reads.ts';
 import { holdsTemplates, loadSource, type SourceText } from './hub-sources.ts';
 import { contentOf, MOST_MANIFEST, pathInSource, type SourceContent } from './source-content.ts';
-import { templateOf, type Template, type TemplateScope } from './template-scope.ts';
+import { templateOf, type TemplateScope } from './template-scope.ts';
 import { variablesInputOf } from './variables-input.ts';
 
 /** The plain objects of one entry on one cluster. */

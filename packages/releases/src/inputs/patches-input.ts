@@ -12,8 +12,9 @@ import { documentsIn } from '@beachhead/objects';
 import { isTemplate, MOST_PATCHES, overridesOn, releaseKeyOf, targetFaultOf } from '@beachhead/profiles';
 import type { ChartIntent, ReleaseExtras } from '@beachhead/profiles';
 import { checkPatchSize, readPatch, textsInPatch, textsMadeBy } from '../postrender/read-patch.ts';
+import type { Template } from '../templates/template-reads.ts';
 import { holdsTemplates, loadSources, templatesFirst, textsOf } from './hub-sources.ts';
-import { templateOf, type Template, type TemplateScope } from './template-scope.ts';
+import { templateOf, type TemplateScope } from './template-scope.ts';
 
 /** One entry's patches on one cluster. */
 export interface PatchesInput {

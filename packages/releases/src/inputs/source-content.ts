@@ -2,8 +2,8 @@ import { ChartError, unpackTree } from '@beachhead/charts';
 import { hashOf, refusalOf, stall, titleOf } from '@beachhead/core';
 import type { ConfigMap, Failure, FluxSource, KubeObject } from '@beachhead/core';
 import { posix } from 'node:path';
+import { artifactOf, downloadSource, tooLargeSource } from '../charts/flux-source.ts';
 import { MOST_UNPACKED } from '../kustomize/build-kustomization.ts';
-import { artifactOf, downloadSource, tooLargeSource } from './flux-source.ts';
 import { textsOf, type SourceText } from './hub-sources.ts';
 
 /** What a source of objects holds now. Nothing is downloaded until it is asked for. */

@@ -12,13 +12,19 @@ import {
 } from '@beachhead/core';
 import type { Kind, KubeClient, KubeObject, TemplateResourceRef } from '@beachhead/core';
 import { isSecret } from '@beachhead/objects';
+import type { AnyProfile } from '@beachhead/profiles';
 import { RESOURCES } from '../templates/resource-functions.ts';
-import { withoutBookkeeping } from '../values/template-data.ts';
-import { checkMarked, checkReach } from './hub-sources.ts';
-import type { Template, TemplateScope } from './template-scope.ts';
+import { withoutBookkeeping } from '../templates/template-data.ts';
+import type { Template } from '../templates/template-reads.ts';
+import { checkMarked, checkReach, type SourceScope } from './hub-sources.ts';
 
 /** The verbs that this process lacks in order to follow a kind. */
 export type AccessCheck = (kind: Kind) => Promise<string[]>;
+
+interface ResourceScope extends SourceScope {
+  readonly profile: AnyProfile;
+  readonly checkAccess: AccessCheck | undefined;
+}
 
 const REASON = 'TemplateObjectUnavailable';
 const [FORBIDDEN, NOT_SERVED] = ['TemplateObjectForbidden', 'TemplateKindNotServed'];
@@ -55,7 +61,7 @@ export function accessCheckFor(client: KubeClient, namespace: string | undefined
 
 /** By identifier, those of a profile's `templateResourceRefs` that the templates may read. Undefined if they read none. */
 export async function templateResourcesFor(
-  scope: TemplateScope,
+  scope: ResourceScope,
   templates: readonly Template[],
 ): Promise<{ objects: Record<string, object>; secrets?: string[] } | undefined> {
   const reads = templates.flatMap(({ text, reads }) =>
@@ -80,7 +86,7 @@ export async function templateResourcesFor(
 }
 
 async function load(
-  scope: TemplateScope,
+  scope: ResourceScope,
   reference: TemplateResourceRef,
   field: string,
 ): Promise<KubeObject | undefined> {

@@ -1,24 +1,14 @@
 import { asFailure, Failure, hashOf, stall, type KubeObject } from '@beachhead/core';
 import { confinementOf, hasProxyTemplates, isTemplate, type AnyProfile } from '@beachhead/profiles';
 import { LRUCache } from 'lru-cache';
+import type { HubReader } from '../release-source.ts';
 import { RESOURCES } from '../templates/resource-functions.ts';
+import { clusterPartsFor, templateDataFor } from '../templates/template-data.ts';
 import { TemplateError } from '../templates/template-fault.ts';
-import { readingsOf, readsOf, type Read } from '../templates/template-reads.ts';
+import { readingsOf, readsOf, type Template } from '../templates/template-reads.ts';
 import type { TemplateRenderer } from '../templates/template-renderer.ts';
 import { tokensOf } from '../templates/template-tokens.ts';
-import type { HubReader } from '../values/hub-reader.ts';
-import { clusterPartsFor, templateDataFor } from '../values/template-data.ts';
 import { templateResourcesFor, type AccessCheck } from './template-resources.ts';
-
-/** A Go template of the user's. */
-export interface Template {
-  /** Where the text is written, for messages. */
-  origin: string;
-  text: string;
-  /** It is written in a Secret. */
-  secret?: boolean;
-  reads: Read[];
-}
 
 /** Some templates, and all that they can see on one cluster. */
 export interface Binding {

@@ -1,7 +1,7 @@
 import { retry, stall } from '@beachhead/core';
 import type { HelmPool } from '../helm/helm-pool.ts';
 import { errorLineOf, RENDER_LIMITS } from '../helm/helm-process.ts';
-import type { Mask } from '../render/masking.ts';
+import type { Mask } from '../helm/masking.ts';
 
 export interface Kustomizer {
   pool: HelmPool;

@@ -1,8 +1,8 @@
 import { exactJson, Failure, stall, type AnyObject, type Patch } from '@beachhead/core';
 import { groupOf, identityOf, manifestOf, parseManifest } from '@beachhead/objects';
 import { isTarget } from '@beachhead/profiles';
+import type { Mask } from '../helm/masking.ts';
 import { runKustomize, type Kustomizer } from '../kustomize/run-kustomize.ts';
-import type { Mask } from '../render/masking.ts';
 import type { Merge, Operation, ReadPatch } from './read-patch.ts';
 
 export interface Patching extends Kustomizer {

@@ -3,10 +3,10 @@ import { isRecord, jsonPointerTo, parseExactJson, sameJson, Secret, titleOf, typ
 import { fieldsUndoneBy, findLive, identityOf, parseManifest, placed, type Access } from '@beachhead/objects';
 import { releaseKeyOf, type ReleaseName } from '@beachhead/profiles';
 import { marked } from '../actions/ownership.ts';
-import type { ChartArchive } from '../charts/release-source.ts';
 import { ownerOf } from '../record/release-history.ts';
 import { FIELD_MANAGER, ReleaseRecords } from '../record/release-records.ts';
 import { decodePayload, type Payload } from '../record/revision.ts';
+import type { ChartArchive } from '../release-source.ts';
 import { renderRevision, type RenderContext, type RevisionRequest } from '../render/render-revision.ts';
 
 /** A Helm release, whoever made it. */

@@ -12,16 +12,16 @@ import { Refusal } from '../actions/context.ts';
 import { ObjectClaims } from '../actions/object-claims.ts';
 import { Claims } from '../actions/ownership.ts';
 import { isPlain } from '../actions/plain-objects.ts';
-import type { ChartArchive, ReleaseSource } from '../charts/release-source.ts';
 import type { HelmPool } from '../helm/helm-pool.ts';
+import type { Mask } from '../helm/masking.ts';
 import { appliedIn, deployedIn, nextOriginOf, ownerOf, rejectedIn, type History } from '../record/release-history.ts';
 import { bearsMark } from '../record/release-labels.ts';
 import { ReleaseRecords } from '../record/release-records.ts';
 import { objectsIn } from '../record/revision.ts';
-import { stampFor } from '../record/stamp.ts';
-import type { Mask } from '../render/masking.ts';
-import { renderRevision, type RenderContext, type RevisionRequest } from '../render/render-revision.ts';
+import type { ChartArchive, ReleaseSource } from '../release-source.ts';
 import { RenderError } from '../render/render.ts';
+import { renderRevision, type RenderContext, type RevisionRequest } from '../render/render-revision.ts';
+import { stampFor } from '../render/stamp.ts';
 
 /** One release, as its cluster's records have it. */
 export interface ReleasePreview {

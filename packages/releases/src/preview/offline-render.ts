@@ -1,13 +1,13 @@
 import type { AnyObject } from '@beachhead/core';
 import { messageOf, retry } from '@beachhead/core';
 import { readFile } from 'node:fs/promises';
-import type { ChartArchive } from '../charts/release-source.ts';
 import type { HelmPool } from '../helm/helm-pool.ts';
 import { errorLineOf, flagsOf, RENDER_LIMITS, valuesInput } from '../helm/helm-process.ts';
+import type { Mask } from '../helm/masking.ts';
 import { postRender } from '../postrender/post-render.ts';
 import { objectsIn } from '../record/revision.ts';
+import type { ChartArchive } from '../release-source.ts';
 import { checkSchema } from '../render/chart-contents.ts';
-import type { Mask } from '../render/masking.ts';
 import type { RevisionRequest } from '../render/render-revision.ts';
 
 interface OfflineContext {

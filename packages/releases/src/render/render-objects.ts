@@ -1,10 +1,10 @@
 import type { AnyObject } from '@beachhead/core';
 import { isCrd, isNamespace, manifestOf, parseManifest, placed, type Access } from '@beachhead/objects';
 import type { ReleaseExtras, ReleaseRequest } from '@beachhead/profiles';
+import { maskOf } from '../helm/masking.ts';
 import { postRender } from '../postrender/post-render.ts';
 import { textsInObject } from '../postrender/read-patch.ts';
 import type { Payload } from '../record/revision.ts';
-import { maskOf } from './masking.ts';
 import { sharedWork, type Sharer } from './shared-work.ts';
 
 interface PlainObjects {

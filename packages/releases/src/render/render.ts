@@ -5,10 +5,10 @@ import type { ReleaseName } from '@beachhead/profiles';
 import { LRUCache } from 'lru-cache';
 import type { Helm } from '../helm/helm-pool.ts';
 import { errorLineOf, flagsOf, type HelmExit, RENDER_LIMITS, valuesInput } from '../helm/helm-process.ts';
+import { maskOf } from '../helm/masking.ts';
 import { type Payload, Revision } from '../record/revision.ts';
 import { Discovery } from './discovery.ts';
 import { type LookupPolicy, Lookups } from './lookups.ts';
-import { maskOf } from './masking.ts';
 import { openReadOnlyProxy } from './read-only-proxy.ts';
 
 export interface RenderRequest extends ReleaseName {

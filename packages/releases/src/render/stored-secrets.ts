@@ -1,8 +1,8 @@
 import { parseManifest } from '@beachhead/objects';
+import { secretsIn } from '../helm/masking.ts';
 import { textsInObject } from '../postrender/read-patch.ts';
 import { bearsMark, type ReleaseRecord } from '../record/release-labels.ts';
 import type { Revision } from '../record/revision.ts';
-import { secretsIn } from './masking.ts';
 
 /** What no message about a stored revision may repeat. `known` are the pointers to its secret values, if those are known. */
 export async function storedSecretsOf(

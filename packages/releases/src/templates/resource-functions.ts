@@ -1,5 +1,4 @@
-import type { Read } from './template-reads.ts';
-import { tokensOf, type Token } from './template-tokens.ts';
+import { tokensOf, type Read, type Token } from './template-tokens.ts';
 
 // Helm cannot be given functions, so each of Sveltos's is a named template. One can only print, so it leaves its
 // result in a map that comes first among its arguments, and prints the key.

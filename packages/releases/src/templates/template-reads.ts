@@ -1,19 +1,21 @@
 import { isRecord } from '@beachhead/core';
 import { resourceReadsOf } from './resource-functions.ts';
-import { partsOf, tokensOf, type Token } from './template-tokens.ts';
-
-type Path = readonly string[];
-
-/** A part of its data that a template may depend on: all of it, whether it is empty, or whether it is there. */
-export interface Read {
-  path: Path;
-  extent: 'whole' | 'truth' | 'presence';
-}
+import { partsOf, tokensOf, type Path, type Read, type Token } from './template-tokens.ts';
 
 /** What `.` and the variables stand for. One that is absent holds something that has been read whole already. */
 type Scope = Map<string, Path | undefined>;
 
 const BLOCKS = ['if', 'with', 'range', 'define', 'block'];
+
+/** A Go template of the user's. */
+export interface Template {
+  /** Where the text is written, for messages. */
+  origin: string;
+  text: string;
+  /** It is written in a Secret. */
+  secret?: boolean;
+  reads: Read[];
+}
 
 /** Errs on the side of more: whatever is handed to a function counts whole, unless literal keys pick from it. */
 export function readsOf(template: string): Read[] {

@@ -20,6 +20,14 @@ const IN_TEXT: typeof IN_ACTION = [
   ['text', /[^]+?(?=\{\{|$)/y],
 ];
 
+export type Path = readonly string[];
+
+/** A part of its data that a template may depend on: all of it, whether it is empty, or whether it is there. */
+export interface Read {
+  path: Path;
+  extent: 'whole' | 'truth' | 'presence';
+}
+
 /** Takes any text. Whether it is a sound template is for helm to say. */
 export function tokensOf(template: string): Token[] {
   const tokens: Token[] = [];

@@ -1,7 +1,7 @@
 import { mergeValues, type Values } from '@beachhead/charts';
 import { hasProxyTemplates, withValueAt, type ChartIntent } from '@beachhead/profiles';
-import type { ReleaseValues } from '../charts/release-source.ts';
 import type { Binding, TemplateScope } from '../inputs/template-scope.ts';
+import type { ReleaseValues } from '../release-source.ts';
 import { secretPathsOf } from './secret-paths.ts';
 import { checkLayers, digestOfLayers, valuesIn, type Layer } from './values-layer.ts';
 import { layersOf } from './values-sources.ts';

@@ -2,8 +2,7 @@ import { isWithinValuesLimits, parseValues, type Values } from '@beachhead/chart
 import { codeOf, hashOf, isOverLimit, messageOf, offThread, stall, type Failure } from '@beachhead/core';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import type { Template } from '../inputs/template-scope.ts';
-import { readingsOf } from '../templates/template-reads.ts';
+import { readingsOf, type Template } from '../templates/template-reads.ts';
 
 /** One of the texts that are merged into a release's values. */
 export type Layer = (PlainLayer | Template) & {

@@ -1,8 +1,8 @@
 import { planCluster } from '@beachhead/profiles';
 import { expect, jest, test } from '@jest/globals';
-import { releaseSourcesOf } from '../charts/chart-sources.ts';
 import { chartSourcesOf, storedSource, ValuesResolver } from '../deprecated.ts';
 import { TemplateError } from '../templates/template-fault.ts';
+import { releaseSourcesOf } from './release-sources.ts';
 import { ClusterValuesResolver } from './values-resolver.ts';
 
 const { signal } = new AbortController();

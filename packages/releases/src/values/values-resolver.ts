@@ -15,14 +15,13 @@ import type {
   ReleaseName,
   ReleaseRequest,
 } from '@beachhead/profiles';
-import type { ReleaseSource, ReleaseValues } from '../charts/release-source.ts';
 import { withHubInputs } from '../charts/repository-chart.ts';
-import { releaseInputOf, renderedEntryOf, type ReleaseInput } from '../inputs/release-input.ts';
 import { needsAnotherLook, type AccessCheck } from '../inputs/template-resources.ts';
 import { TemplateScope } from '../inputs/template-scope.ts';
 import { hasMirrors } from '../postrender/image-mirrors.ts';
+import type { HubReader, ReleaseSource, ReleaseValues } from '../release-source.ts';
 import type { TemplateRenderer } from '../templates/template-renderer.ts';
-import type { HubReader } from './hub-reader.ts';
+import { releaseInputOf, renderedEntryOf, type ReleaseInput } from './release-input.ts';
 import { tracedLayersOf, type TracedLayer } from './traced-layers.ts';
 
 /** The values of one cluster, as one pass found them. */

@@ -1,4 +1,4 @@
-import type { Remedy } from '../../runtime/failure.ts';
+import type { Remedy } from '../../api/failure.ts';
 import { boolean, choice, integer, list, object, optional, string, type Field } from '../../schema/field.ts';
 
 /** A site writes the report, so the API server bounds every part of it. */

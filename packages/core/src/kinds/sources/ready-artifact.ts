@@ -1,6 +1,6 @@
 import { findCondition } from '../../api/condition.ts';
+import { progressing, wait } from '../../api/failure.ts';
 import { titleOf } from '../../api/object.ts';
-import { progressing, wait } from '../../runtime/failure.ts';
 import type { FluxSource } from './flux-source-kinds.ts';
 import type { HelmChart } from './helm-chart.ts';
 import type { Artifact } from './source.ts';

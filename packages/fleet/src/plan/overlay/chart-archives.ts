@@ -19,8 +19,8 @@ import {
   type HelmPool,
 } from '@beachhead/releases';
 import { checkSupported, mirrorFor } from '@beachhead/sources';
+import { repositoryOptionsOf } from '../../hub/chart-repository.ts';
 import type { HubOverlay } from './hub-overlay.ts';
-import { repositoryOptionsOf } from './repository-access.ts';
 
 /** The address of an archive in a HelmChart's status is mostly one that only the hub's Pods can reach. */
 const FETCHER_TIMEOUT = 5000;

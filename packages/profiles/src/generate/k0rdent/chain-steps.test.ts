@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
+import { helmOptionsFor } from '../../templates/k0rdent-options.ts';
 import { nextTemplate } from './chain-steps.ts';
-import { helmOptionsFor } from './service-list.ts';
 
 /** From `{1: [2, 3]}`: template v1 leads to v2 and v3. */
 function chainOf(links, versioned = true) {

@@ -1,13 +1,13 @@
 import { compareVersions, isFullVersion, parseVersion } from '@beachhead/charts';
 import { K0rdentServiceTemplateChain, keyOf, stall, titleOf, wait } from '@beachhead/core';
 import type { K0rdentServiceTemplate } from '@beachhead/core';
+import { helmOptionsFor } from '../../templates/k0rdent-options.ts';
+import { usesHelmChart } from '../../templates/template-source.ts';
+import type { TemplateUse } from '../../templates/template-use.ts';
+import { chainFailureOf } from '../../templates/upgrade-paths.ts';
 import { resolvedIn, templateNamed, type Reach } from '../services/chart-source.ts';
 import type { ResolvedService } from '../services/releases.ts';
 import type { Service } from '../services/service.ts';
-import { usesHelmChart } from '../templates/template-source.ts';
-import type { TemplateUse } from '../templates/template-use.ts';
-import { chainFailureOf } from '../templates/upgrade-paths.ts';
-import { helmOptionsFor } from './service-list.ts';
 
 type Chain = K0rdentServiceTemplateChain;
 

@@ -1,12 +1,12 @@
 import { ClusterProfile, K0rdentMultiClusterService, keyOf, matchesSelector, progressing } from '@beachhead/core';
 import { groupBy, stall, stateOf, SveltosCluster, wait } from '@beachhead/core';
 import type { ClusterDeployment, ClusterSummary, Failure, ObjectName, ObjectReference } from '@beachhead/core';
-import { hasTerms, namedClustersOf, usableSelector } from '../../order/cluster-targets.ts';
-import { cycleThrough } from '../../order/requirements/graph.ts';
+import { targetClusterOf } from '../../clusters/target-cluster.ts';
+import { cycleThrough } from '../../intent/graph.ts';
+import { hasTerms, namedClustersOf, usableSelector } from '../../profile/cluster-targets.ts';
+import type { Lookup } from '../../profile/profile-spec.ts';
 import { profileNameFor } from '../cluster-profile-for.ts';
 import type { Placement, Site, Surroundings, WaitingCluster } from '../declared.ts';
-import type { Lookup } from '../services/chart-source.ts';
-import { targetClusterOf } from '../target-cluster.ts';
 
 type Fleet = K0rdentMultiClusterService;
 

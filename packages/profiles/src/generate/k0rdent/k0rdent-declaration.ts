@@ -1,10 +1,9 @@
 import { Failure, stall, type ClusterDeployment, type K0rdentMultiClusterService } from '@beachhead/core';
 import { attempt } from '../../attempt.ts';
-import { selectorFaultOf } from '../../order/cluster-targets.ts';
-import { POLICY_ANNOTATION, rolloutFaultOf, type RolloutPolicy } from '../../rollout/rollout-policy.ts';
-import type { Declared } from '../declared.ts';
-import type { AnyDeclaration } from '../service-apis.ts';
-import { placeOnCluster } from '../target-cluster.ts';
+import { selectorFaultOf } from '../../profile/cluster-targets.ts';
+import { POLICY_ANNOTATION, rolloutFaultOf, type RolloutPolicy } from '../../profile/rollout-policy.ts';
+import type { AnyDeclaration } from '../../templates/service-apis.ts';
+import { placeOnCluster, type Declared } from '../declared.ts';
 import { stepOf } from './chain-steps.ts';
 import { placeOnFleet } from './fleet-placement.ts';
 import { profileSettingsOf } from './profile-settings.ts';

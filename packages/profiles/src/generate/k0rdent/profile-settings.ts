@@ -1,10 +1,9 @@
 import { isRecord, pathOf, providerConfig, refusalOf, sameJson, stall, validateValue } from '@beachhead/core';
 import type { ObjectTarget, Patch, ProfileSpec, ProviderConfig, ServiceSpec } from '@beachhead/core';
-import { exclusionFailureOf } from '../../order/intent/drift-settings.ts';
-import { targetFaultOf } from '../../order/intent/object-target.ts';
-import { LAST_TIER } from '../../order/intent/profile-spec.ts';
-import { patchesFailureOf, refusedValuesIn, sourceFailureOf } from '../../order/intent/refusals.ts';
-import { templateResourcesFailureOf } from '../../order/intent/refusals.ts';
+import { exclusionFailureOf } from '../../intent/drift-settings.ts';
+import { targetFaultOf } from '../../intent/object-target.ts';
+import { patchesFailureOf, refusedValuesIn, sourceFailureOf, templateResourcesFailureOf } from '../../intent/refusals.ts';
+import { LAST_TIER } from '../../profile/profile-spec.ts';
 
 const FIELD = 'spec.serviceSpec';
 const PROVIDER = 'ksm-projectsveltos';

@@ -1,11 +1,9 @@
 import { ChartError, parseValues } from '@beachhead/charts';
 import { Failure, pathOf, serviceAdditions, stall, validateValue } from '@beachhead/core';
-import type { HelmOptions, K0rdentHelmOptions, KubeObject, ServiceAdditions } from '@beachhead/core';
-import type { ServiceEntry, ServiceSpec } from '@beachhead/core';
-import { attempt } from '../../attempt.ts';
-import { deployOptionsOf } from '../../order/intent/helm-options.ts';
-import { dependenciesFirst } from '../../order/requirements/graph.ts';
-import { releaseKeyOf, type ReleaseName } from '../../profile-annotations.ts';
+import type { KubeObject, ServiceAdditions, ServiceEntry, ServiceSpec } from '@beachhead/core';
+import { dependenciesFirst } from '../../intent/graph.ts';
+import { releaseKeyOf, type ReleaseName } from '../../profile/profile-annotations.ts';
+import { helmOptionsFailureOf } from '../../templates/k0rdent-options.ts';
 import type { Declared } from '../declared.ts';
 import { servicesIn, type Service } from '../services/service.ts';
 
@@ -36,26 +34,6 @@ export function k0rdentServicesOf(source: Source): Pick<Declared, 'services' | '
   // Unless `continueOnError` is set, each service waits for the one before it, which must not be waiting for it.
   const neededBy = ({ dependsOn = [] }: Service): Service[] => dependsOn.flatMap((key) => enabled.get(key) ?? []);
   return { services: dependenciesFirst(services, neededBy), kept };
-}
-
-/** A service's options laid over its template's. Unlike HMC's, they are atomic unless told not to be. */
-export function helmOptionsFor(own: K0rdentHelmOptions = {}, inherited: K0rdentHelmOptions = {}): HelmOptions {
-  const { createNamespace, replace, ...options } = { wait: false, atomic: true, ...inherited, ...own };
-  const install = {
-    ...(createNamespace !== undefined && { createNamespace }),
-    ...(replace !== undefined && { replace }),
-  };
-  return {
-    ...options,
-    ...(options.labels && { labels: { ...inherited.labels, ...own.labels } }),
-    ...(Object.keys(install).length > 0 && { installOptions: { ...options.installOptions, ...install } }),
-  };
-}
-
-export function helmOptionsFailureOf(options: K0rdentHelmOptions | undefined, parent: string): Failure | undefined {
-  const checked = attempt(() => deployOptionsOf(options));
-  if (!(checked instanceof Failure)) return undefined;
-  return stall(checked.reason, `${parent}.${checked.message.replace(/^options/, 'helmOptions')}`);
 }
 
 /** An annotation that a person writes, as YAML or JSON. */

@@ -1,8 +1,8 @@
 import type { ChartEntry, HelmChart, HelmOptions, HelmRepository } from '@beachhead/core';
-import type { SourceOfFiles } from '../templates/template-source.ts';
+import type { SourceOfFiles } from '../../templates/template-source.ts';
 import type { ChartSource } from './chart-source.ts';
-import { picksKeys } from './service-layers.ts';
 import type { Service } from './service.ts';
+import { picksKeys } from './service-layers.ts';
 
 /** The profile entry for a service of `namespace`, in the form that Sveltos accepts too. */
 export function chartEntryFor(

@@ -1,22 +1,9 @@
-import {
-  HelmChart,
-  HelmRepository,
-  keyOf,
-  progressing,
-  readyArtifactOf,
-  stateOf,
-  titleOf,
-  wait,
-  type Artifact,
-  type Kind,
-  type KubeObject,
-  type ObjectName,
-} from '@beachhead/core';
-import { mayUseChart } from '../../profile-annotations.ts';
-import { apiOf, HMC, type AnyTemplate, type ServiceApi } from '../service-apis.ts';
-import { mayHoldChartsFor } from '../templates/template-chart.ts';
-
-export type Lookup = <T extends KubeObject>(kind: Kind<T>, name: ObjectName) => T | undefined;
+import { HelmChart, HelmRepository, keyOf, progressing, readyArtifactOf, stateOf, titleOf, wait } from '@beachhead/core';
+import type { Artifact } from '@beachhead/core';
+import { mayUseChart } from '../../profile/profile-annotations.ts';
+import type { Lookup } from '../../profile/profile-spec.ts';
+import { apiOf, HMC, type AnyTemplate, type ServiceApi } from '../../templates/service-apis.ts';
+import { mayHoldChartsFor } from '../../templates/template-chart.ts';
 
 /** What services may reach: their own namespace, and the shared charts of the system namespace. */
 export interface Reach {

@@ -1,8 +1,8 @@
 import type { ValuesReader } from '@beachhead/charts';
 import { stall, type EntrySettings, type ServiceEntry, type ValuesSource } from '@beachhead/core';
-import { overrideFaultOf } from '../../entry-settings.ts';
-import { patchesFailureOf } from '../../order/intent/refusals.ts';
-import { stepsOfTargetPath } from '../../order/intent/target-path.ts';
+import { patchesFailureOf } from '../../intent/refusals.ts';
+import { stepsOfTargetPath } from '../../intent/target-path.ts';
+import { overrideFaultOf } from '../../profile/entry-settings.ts';
 import { valuesText } from './values-text.ts';
 
 /** A service's values and patches, and how they differ from cluster to cluster. All values are text. */

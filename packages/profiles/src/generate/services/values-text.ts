@@ -1,6 +1,6 @@
 import { ChartError, isWithinValuesLimits, ValuesReader } from '@beachhead/charts';
 import { canonicalJson, isRecord, stall } from '@beachhead/core';
-import { isTemplate } from '../../order/intent/cluster-values.ts';
+import { isTemplate } from '../../intent/release-request.ts';
 
 /** A brace that would open a Go template, and the characters that JSON leaves bare but YAML drops or refuses. */
 const UNSAFE = /\{(?=\{)|[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;

@@ -1,11 +1,11 @@
 import { stall, STATE_ANNOTATION } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { summaryDetails } from '../../release-report.ts';
 import { firstRecordOf } from '../../rollout/rollout-record.ts';
+import { summaryDetails } from '../../summary/release-report.ts';
+import { currentUsesOf } from '../../templates/template-use.ts';
 import { clusterProfileFor } from '../cluster-profile-for.ts';
 import { declaredInHmc } from '../hmc-declaration.ts';
 import { clusterStandingsOf, fleetFailureOf, tallyOf } from './fleet-roll-up.ts';
-import { currentUsesOf } from '../templates/template-use.ts';
 
 const dns = { releaseName: 'dns', releaseNamespace: 'apps' };
 const source = {

@@ -1,21 +1,21 @@
 import { clip, keyOf, progressing, wait } from '@beachhead/core';
 import type { ClusterProfile, ClusterSummary, Failure, KubeObject } from '@beachhead/core';
-import { pauseOf } from '../../cluster-api.ts';
-import { profileOn } from '../../cluster-variants.ts';
-import { isDisabledOn } from '../../entry-settings.ts';
-import type { Health } from '../../health.ts';
-import { targetsCluster, type ClusterName } from '../../order/cluster-targets.ts';
-import { entriesOf } from '../../order/intent/profile-entries.ts';
-import { releaseKeyOf } from '../../profile-annotations.ts';
-import { detailsIn, releaseReportsOf } from '../../release-report.ts';
+import { pauseOf } from '../../clusters/cluster-api.ts';
+import { abandonmentOf, clusterFailureOf, UNREACHABLE } from '../../clusters/target-cluster.ts';
+import { targetsCluster, type ClusterName } from '../../profile/cluster-targets.ts';
+import { profileOn } from '../../profile/cluster-variants.ts';
+import { isDisabledOn } from '../../profile/entry-settings.ts';
+import { releaseKeyOf } from '../../profile/profile-annotations.ts';
+import { entriesOf } from '../../profile/profile-entries.ts';
 import { heldRemovalsIn } from '../../removals/pending-removals.ts';
 import { AWAITING_ROLLOUT } from '../../rollout/rollout-gate.ts';
 import { rolloutReasonOf, rolloutStateOf } from '../../rollout/rollout-record.ts';
-import { profileFailureOf, summaryFailureOf } from './profile-failure.ts';
-import { failureOf, healthOfServices, isHeld, standingsOf, type Standing } from './roll-up.ts';
+import type { Health } from '../../summary/health.ts';
+import { detailsIn, releaseReportsOf } from '../../summary/release-report.ts';
 import type { WaitingCluster } from '../declared.ts';
 import type { ResolvedService } from '../services/releases.ts';
-import { abandonmentOf, clusterFailureOf, UNREACHABLE } from '../target-cluster.ts';
+import { profileFailureOf, summaryFailureOf } from './profile-failure.ts';
+import { failureOf, healthOfServices, isHeld, standingsOf, type Standing } from './roll-up.ts';
 
 /** How the services of a MultiClusterService stand on one cluster. */
 export interface ClusterStanding {

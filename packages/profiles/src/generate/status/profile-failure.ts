@@ -1,5 +1,5 @@
 import { ClusterProfile, ClusterSummary, findCondition, stateOf, wait, type Failure } from '@beachhead/core';
-import type { SummaryReports } from '../../release-report.ts';
+import type { SummaryReports } from '../../summary/release-report.ts';
 import { isHeld } from './roll-up.ts';
 
 /** A failure that the deployer reports for a profile as a whole, rather than for one of its releases. */

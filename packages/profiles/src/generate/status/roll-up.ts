@@ -8,18 +8,18 @@ import {
   type ObjectName,
   type ServiceStatus,
 } from '@beachhead/core';
-import { profileOn } from '../../cluster-variants.ts';
-import { DISABLED, isDisabledOn } from '../../entry-settings.ts';
-import { healthIn, worstHealthOf, type Health } from '../../health.ts';
-import { entriesOf, type ProfileEntry } from '../../order/intent/profile-entries.ts';
-import { keptReleasesOf } from '../../order/ownership.ts';
-import { isOverriddenByDesign } from '../../order/profile-steps.ts';
-import { releaseKeyOf, type ReleaseName } from '../../profile-annotations.ts';
-import type { ReleaseReport, SummaryReports } from '../../release-report.ts';
+import { isClusterReason, UNREACHABLE } from '../../clusters/target-cluster.ts';
+import { keptReleasesOf } from '../../plan/ownership.ts';
+import { isOverriddenByDesign } from '../../plan/profile-steps.ts';
+import { profileOn } from '../../profile/cluster-variants.ts';
+import { DISABLED, isDisabledOn } from '../../profile/entry-settings.ts';
+import { releaseKeyOf, type ReleaseName } from '../../profile/profile-annotations.ts';
+import { entriesOf, type ProfileEntry } from '../../profile/profile-entries.ts';
 import { explainedByRollout } from '../../rollout/rollout-record.ts';
+import { healthIn, worstHealthOf, type Health } from '../../summary/health.ts';
+import type { ReleaseReport, SummaryReports } from '../../summary/release-report.ts';
+import { UPGRADE_UNDER_WAY } from '../../templates/upgrade-paths.ts';
 import type { ResolvedService } from '../services/releases.ts';
-import { isClusterReason, UNREACHABLE } from '../target-cluster.ts';
-import { UPGRADE_UNDER_WAY } from '../templates/upgrade-paths.ts';
 
 /** How one service, or one release that no service lists any more, stands. */
 export interface Standing extends ReleaseName {

@@ -1,13 +1,14 @@
 import { ClusterProfile, defineIndex, inputDigestOf, Profile } from '@beachhead/core';
 import type { ClusterSummary, ReadOptions } from '@beachhead/core';
-import type { Cluster } from '../../cluster-state.ts';
-import { namedClustersOf, selectorOf } from '../../order/cluster-targets.ts';
-import type { Candidate } from '../../order/ownership.ts';
-import { profilesReaching } from '../../order/requirements/prerequisites.ts';
-import { confinementOf } from '../../profile-annotations.ts';
-import { profileOwning, recordedIn, type AnyProfile } from '../../release-report.ts';
+import type { Cluster } from '../../clusters/cluster-state.ts';
+import { clusterKeyOf, clusterNameOf, isNamedFor, kindOfProfile, profileKeyOf } from '../../clusters/object-keys.ts';
+import type { Candidate } from '../../plan/ownership.ts';
+import { profilesReaching } from '../../plan/prerequisites.ts';
+import { namedClustersOf, selectorOf } from '../../profile/cluster-targets.ts';
+import { confinementOf } from '../../profile/profile-annotations.ts';
+import type { AnyProfile } from '../../profile/profile-spec.ts';
+import { profileOwning, recordedIn } from '../../summary/release-report.ts';
 import type { ReadingHub } from '../writing-pass.ts';
-import { clusterKeyOf, clusterNameOf, isNamedFor, kindOfProfile, profileKeyOf } from './object-keys.ts';
 
 const ANY_NAMESPACE = '*';
 

@@ -1,13 +1,5 @@
 import { CapiCluster, ClusterSummary, defineIndex, matchesSelector, sameJson, SveltosCluster } from '@beachhead/core';
-import { isGone, type Cluster } from '../../cluster-state.ts';
-import { selectorOf, targetsCluster } from '../../order/cluster-targets.ts';
-import { enabledChartsOf } from '../../order/ownership.ts';
-import { planCluster } from '../../order/plan-cluster.ts';
-import { releaseKeyOf } from '../../profile-annotations.ts';
-import { profileOwning, recordOf, type AnyProfile } from '../../release-report.ts';
-import { chartOnRecord, chartsLeaving } from '../../removals/pending-removals.ts';
-import type { ReadingHub } from '../writing-pass.ts';
-import { candidatesFor, findProfile } from './candidates.ts';
+import { isGone, type Cluster } from '../../clusters/cluster-state.ts';
 import {
   clusterKeyOf,
   clusterNameOf,
@@ -16,7 +8,16 @@ import {
   profileKeyOf,
   SUMMARIES_BY_CLUSTER,
   SUMMARIES_BY_PROFILE,
-} from './object-keys.ts';
+} from '../../clusters/object-keys.ts';
+import { enabledChartsOf } from '../../plan/ownership.ts';
+import { planCluster } from '../../plan/plan-cluster.ts';
+import { selectorOf, targetsCluster } from '../../profile/cluster-targets.ts';
+import { releaseKeyOf } from '../../profile/profile-annotations.ts';
+import type { AnyProfile } from '../../profile/profile-spec.ts';
+import { chartOnRecord, chartsLeaving } from '../../removals/pending-removals.ts';
+import { profileOwning, recordOf } from '../../summary/release-report.ts';
+import type { ReadingHub } from '../writing-pass.ts';
+import { candidatesFor, findProfile } from './candidates.ts';
 
 /** Whether an edit of a profile's selector has dropped all its clusters, of which there were several. */
 export function hasLostItsFleet(hub: ReadingHub, profile: AnyProfile, { spec }: ClusterSummary): boolean {

@@ -1,13 +1,13 @@
 import { ClusterSummary, defineIndex } from '@beachhead/core';
-import { isGone, type Cluster } from '../../cluster-state.ts';
+import { isGone, type Cluster } from '../../clusters/cluster-state.ts';
+import { clusterKeyOf, clusterNameOf, clusterOfSummary, kindOfCluster } from '../../clusters/object-keys.ts';
 import type { TwinClaim } from '../../holds/twin-gate.ts';
-import { targetsCluster } from '../../order/cluster-targets.ts';
-import { enabledChartsOf, isUnnamed } from '../../order/ownership.ts';
-import { releaseKeyOf } from '../../profile-annotations.ts';
-import { clusterUidIn, detailsIn, profileOwning, recordOf } from '../../release-report.ts';
+import { enabledChartsOf, isUnnamed } from '../../plan/ownership.ts';
+import { targetsCluster } from '../../profile/cluster-targets.ts';
+import { releaseKeyOf } from '../../profile/profile-annotations.ts';
+import { clusterUidIn, detailsIn, profileOwning, recordOf } from '../../summary/release-report.ts';
 import type { ReadingHub } from '../writing-pass.ts';
 import { findProfile } from './candidates.ts';
-import { clusterKeyOf, clusterNameOf, clusterOfSummary, kindOfCluster } from './object-keys.ts';
 
 const SUMMARIES_BY_RELEASE = defineIndex(ClusterSummary, (summary) => {
   const uid = clusterUidIn(summary);

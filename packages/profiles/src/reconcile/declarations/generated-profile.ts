@@ -2,14 +2,14 @@ import { ClusterProfile, ClusterSummary, defineIndex, isOwnedBy } from '@beachhe
 import { ClusterDeployment, progressing, sameJson, ServiceTemplateChain, STATE_ANNOTATION } from '@beachhead/core';
 import { titleOf, wait } from '@beachhead/core';
 import type { Failure, Kind, KubeObject, ReadOptions } from '@beachhead/core';
-import { pauseOf } from '../../cluster-api.ts';
+import { pauseOf } from '../../clusters/cluster-api.ts';
 import { isGeneratedFrom, profileNameFor } from '../../generate/cluster-profile-for.ts';
 import type { Surroundings } from '../../generate/declared.ts';
 import { generateProfile, type Generation } from '../../generate/generate-profile.ts';
 import { leavesOnlyOnMismatch } from '../../generate/k0rdent/k0rdent-declaration.ts';
-import { HMC, type AnyDeclaration, type AnyTemplate, type ServiceApi } from '../../generate/service-apis.ts';
-import type { Lookup } from '../../generate/services/chart-source.ts';
-import { pausePatchFor } from '../../proxies/proxy-pause.ts';
+import { pausePatchFor } from '../../profile/controls.ts';
+import type { Lookup } from '../../profile/profile-spec.ts';
+import { HMC, type AnyDeclaration, type AnyTemplate, type ServiceApi } from '../../templates/service-apis.ts';
 import type { WritingHub, WritingPass } from '../writing-pass.ts';
 import { endPause, passOnPause } from './pause.ts';
 

@@ -1,7 +1,7 @@
 import type { ClusterProfile, Kind, KubeObject } from '@beachhead/core';
-import { pauseOf } from '../../cluster-api.ts';
+import { pauseOf } from '../../clusters/cluster-api.ts';
 import { isGeneratedFrom } from '../../generate/cluster-profile-for.ts';
-import { pausePatchFor } from '../../proxies/proxy-pause.ts';
+import { pausePatchFor } from '../../profile/controls.ts';
 import type { WritingHub } from '../writing-pass.ts';
 
 /**

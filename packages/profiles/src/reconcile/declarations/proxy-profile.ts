@@ -1,6 +1,6 @@
 import { defineIndex, HelmChart, HelmRepository, Profile, progressing, stateOf, titleOf, wait } from '@beachhead/core';
 import type { HelmChartProxy, KubeObject } from '@beachhead/core';
-import { moveOf, pauseOf } from '../../cluster-api.ts';
+import { moveOf, pauseOf } from '../../clusters/cluster-api.ts';
 import { isGeneratedFrom } from '../../generate/cluster-profile-for.ts';
 import { proxyProfileFor } from '../../proxies/proxy-profile-for.ts';
 import { proxyMetadataFor, proxySourcesFor } from '../../proxies/proxy-sources.ts';

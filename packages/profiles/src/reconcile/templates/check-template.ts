@@ -1,8 +1,8 @@
 import { readyArtifactOf } from '@beachhead/core';
 import type { Artifact, Failure, FluxSource, HelmChart, Outcome, ServiceTemplate, StatusOf } from '@beachhead/core';
-import type { AnyTemplate } from '../../generate/service-apis.ts';
-import type { Defaults } from '../../generate/templates/template-chart.ts';
-import { templateFailureOf, usesHelmChart } from '../../generate/templates/template-source.ts';
+import type { AnyTemplate } from '../../templates/service-apis.ts';
+import type { Defaults } from '../../templates/template-chart.ts';
+import { templateFailureOf, usesHelmChart } from '../../templates/template-source.ts';
 import type { WritingPass } from '../writing-pass.ts';
 import { describeTemplate, type ChartFacts } from './describe-template.ts';
 import { dropFormerSources } from './own-sources.ts';

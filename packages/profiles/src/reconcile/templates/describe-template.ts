@@ -1,6 +1,6 @@
 import type { Chart } from '@beachhead/charts';
 import { clip, stall, titleOf, type ServiceTemplate } from '@beachhead/core';
-import { apiOf, HMC, type AnyTemplate } from '../../generate/service-apis.ts';
+import { apiOf, HMC, type AnyTemplate } from '../../templates/service-apis.ts';
 
 /** What a template's status needs of a chart. */
 export type ChartFacts = Pick<Chart, 'metadata'> & Partial<Pick<Chart, 'values'>>;

@@ -1,7 +1,7 @@
 import { fluxSourceKinds, HelmChart, keyOf, progressing, titleOf, wait } from '@beachhead/core';
 import type { Kind, KubeObject } from '@beachhead/core';
-import type { AnyTemplate } from '../../generate/service-apis.ts';
-import { isOwnChart, ownSourceNameOf, spareNameOf } from '../../generate/templates/template-chart.ts';
+import type { AnyTemplate } from '../../templates/service-apis.ts';
+import { isOwnChart, ownSourceNameOf, spareNameOf } from '../../templates/template-chart.ts';
 import type { WritingHub, WritingPass } from '../writing-pass.ts';
 
 /** Makes or updates a source for a template, unless someone else's has its name. */

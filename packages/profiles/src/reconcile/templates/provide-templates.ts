@@ -1,8 +1,8 @@
 import { defineIndex, HelmChart, keyOf } from '@beachhead/core';
 import { progressing, titleOf, wait } from '@beachhead/core';
 import type { Index, Failure, ServiceTemplate } from '@beachhead/core';
-import { apiOf, HMC, K0RDENT_MANAGED_LABEL, SERVICE_APIS, type AnyChain, type AnyTemplate, type ServiceApi } from '../../generate/service-apis.ts';
-import { mayUseChart } from '../../profile-annotations.ts';
+import { mayUseChart } from '../../profile/profile-annotations.ts';
+import { apiOf, HMC, K0RDENT_MANAGED_LABEL, SERVICE_APIS, type AnyChain, type AnyTemplate, type ServiceApi } from '../../templates/service-apis.ts';
 import type { WritingHub, WritingPass } from '../writing-pass.ts';
 import { hasOwnRepository } from './resolve-chart.ts';
 import { copierOf, k0rdentTemplateCopy, templateCopy } from './template-copy.ts';

@@ -1,8 +1,8 @@
 import { HelmChart, HelmRepository, keyOf, stall, titleOf, wait } from '@beachhead/core';
 import type { KubeObject, ObjectName } from '@beachhead/core';
-import { apiOf, HMC, type AnyTemplate } from '../../generate/service-apis.ts';
-import { chartOfTemplate, defaultChartSpec, isSharedChart, mayHoldChartsFor, ownChart, ownChartSpecOf, sharedChart, type Defaults } from '../../generate/templates/template-chart.ts';
-import { mayUseChart, SHARED_CHART_LABEL } from '../../profile-annotations.ts';
+import { mayUseChart, SHARED_CHART_LABEL } from '../../profile/profile-annotations.ts';
+import { apiOf, HMC, type AnyTemplate } from '../../templates/service-apis.ts';
+import { chartOfTemplate, defaultChartSpec, isSharedChart, mayHoldChartsFor, ownChart, ownChartSpecOf, sharedChart, type Defaults } from '../../templates/template-chart.ts';
 import type { ReadingHub, WritingPass } from '../writing-pass.ts';
 import { claim, claimOwn } from './own-sources.ts';
 

@@ -1,9 +1,9 @@
 import { ConfigMap, fluxSourceKindOf, titleOf, wait } from '@beachhead/core';
 import type { Artifact, FluxSource, Outcome } from '@beachhead/core';
-import type { AnyTemplate } from '../../generate/service-apis.ts';
-import type { Defaults } from '../../generate/templates/template-chart.ts';
-import { filesOfTemplate, statusOfSource } from '../../generate/templates/template-source.ts';
-import { mayUseChart, SHARED_CHART_LABEL } from '../../profile-annotations.ts';
+import { mayUseChart, SHARED_CHART_LABEL } from '../../profile/profile-annotations.ts';
+import type { AnyTemplate } from '../../templates/service-apis.ts';
+import type { Defaults } from '../../templates/template-chart.ts';
+import { filesOfTemplate, statusOfSource } from '../../templates/template-source.ts';
 import type { WritingPass } from '../writing-pass.ts';
 import { claimOwn, dropFormerSources } from './own-sources.ts';
 

@@ -1,7 +1,7 @@
 import { K0rdentServiceTemplate, ownerReferenceTo, ServiceTemplate, type KubeObject } from '@beachhead/core';
-import { K0RDENT_MANAGED_LABEL, type AnyChain } from '../../generate/service-apis.ts';
-import { sharedChartNameOf, type Defaults } from '../../generate/templates/template-chart.ts';
-import { filesOfTemplate, isChartTemplate } from '../../generate/templates/template-source.ts';
+import { K0RDENT_MANAGED_LABEL, type AnyChain } from '../../templates/service-apis.ts';
+import { sharedChartNameOf, type Defaults } from '../../templates/template-chart.ts';
+import { filesOfTemplate, isChartTemplate } from '../../templates/template-source.ts';
 
 type Helm = ServiceTemplate['spec']['helm'];
 

@@ -1,7 +1,7 @@
 import type { Failure, KubeObject } from '@beachhead/core';
-import { kcmPresence } from '../../generate/k0rdent/kcm-presence.ts';
-import { HMC, K0RDENT, K0RDENT_REPOSITORY, type ServiceApi } from '../../generate/service-apis.ts';
-import type { Defaults } from '../../generate/templates/template-chart.ts';
+import { HMC, K0RDENT, K0RDENT_REPOSITORY, type ServiceApi } from '../../templates/service-apis.ts';
+import type { Defaults } from '../../templates/template-chart.ts';
+import { kcmPresence } from '../kcm-presence.ts';
 import type { WritingPass } from '../writing-pass.ts';
 
 /** The templates of one API group, and where they find what they do not name. */

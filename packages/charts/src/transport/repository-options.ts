@@ -1,0 +1,42 @@
+import type { ProxyChoice } from '@beachhead/network';
+import { digestOf } from '../digest.ts';
+import type { Limits } from '../limits.ts';
+import type { Credentials } from './credentials.ts';
+import { environmentProxy } from './proxy-choice.ts';
+import { createTransport, type Transport, type TransportOptions } from './transport.ts';
+
+export interface RepositoryOptions extends TransportOptions {
+  /** `oci://` for a registry; `http://` or `https://` for a repository with an index.yaml. */
+  url: string;
+  /** If given, the URL's scheme must agree. */
+  type?: 'default' | 'oci';
+  /** Speak plain HTTP to a registry. An index repository goes by its URL, but may then point to plain HTTP. */
+  plainHttp?: boolean;
+  /** [`environmentProxy`] */
+  proxy?: ProxyChoice;
+  credentials?: Credentials;
+  /** Also send the credentials to other hosts that the index names for a chart. */
+  passCredentials?: boolean;
+  limits?: Limits;
+}
+
+type TlsKeys = Pick<TransportOptions, 'ca' | 'clientCertificate'>;
+
+/** Stands for one owner with one set of credentials. Whatever is remembered between requests is filed under it. */
+export function identityOf({ owner, url, credentials, clientCertificate }: RepositoryOptions): string {
+  const { username, password } = new URL(url);
+  return digestOf(JSON.stringify([owner, username, password, credentials, clientCertificate]));
+}
+
+export function transportFor(options: RepositoryOptions): Transport {
+  return createTransport({ ...options, owner: identityOf(options), proxy: options.proxy ?? environmentProxy });
+}
+
+/** What a Secret's keys say of TLS, under today's names or Flux's older ones. `halfPair` is a certificate or a key alone. */
+export function tlsSettingsIn(data: Partial<Record<string, string>>): { tls: TlsKeys; halfPair: boolean } {
+  const ca = data['ca.crt'] || data.caFile || undefined;
+  const cert = data['tls.crt'] || data.certFile;
+  const key = data['tls.key'] || data.keyFile;
+  if (cert && key) return { tls: { ca, clientCertificate: { cert, key } }, halfPair: false };
+  return { tls: { ca }, halfPair: Boolean(cert || key) };
+}
