@@ -1,10 +1,9 @@
 import { runApp } from '@beachhead/core';
 import { helmFlags, kustomizeFlags } from '@beachhead/releases';
 import type { Duty } from './duty.ts';
-import { hubFlags } from './hub/flags.ts';
-import { Membership } from './hub/membership.ts';
+import { hubFlags, Membership } from './hub/membership.ts';
 import { orderDuty } from './orders/order-duty.ts';
-import { syncDuty, syncFlags } from './sync/sync-duty.ts';
+import { syncDuty, syncFlags } from './sync/reporter.ts';
 
 runApp({
   name: 'agent',

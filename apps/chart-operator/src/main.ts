@@ -2,7 +2,7 @@ import { runApp } from '@beachhead/core';
 import { helmFlags, openHelmPool } from '@beachhead/releases';
 import { ChartOperator } from './charts/chart-operator.ts';
 import { RenderSupply } from './charts/render-supply.ts';
-import { releaseDogs } from './dogs/release-dogs.ts';
+import { releaseDogs } from './helm-dogs.ts';
 import { Ledgers } from './ledger/ledgers.ts';
 import { Renderer, RenderStore } from './render/index.ts';
 import { webhookFlags } from './webhook/flags.ts';

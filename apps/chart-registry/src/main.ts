@@ -1,7 +1,6 @@
 import { listen, messageOf, pause, runApp } from '@beachhead/core';
 import { tmpdir } from 'node:os';
-import { registryHandler } from './api/handler.ts';
-import { registryServer } from './api/server.ts';
+import { registryHandler, registryServer } from './api/handler.ts';
 import { Library } from './bundles/library.ts';
 import { Snapshot } from './bundles/snapshot.ts';
 import { registryFlags } from './flags.ts';

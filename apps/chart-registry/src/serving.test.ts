@@ -10,9 +10,8 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
-import { registryHandler } from './api/handler.ts';
+import { registryHandler, registryServer } from './api/handler.ts';
 import { answerFor, routeOf } from './api/routes.ts';
-import { registryServer } from './api/server.ts';
 import { Library } from './bundles/library.ts';
 import { registryFlags } from './flags.ts';
 

@@ -1,7 +1,8 @@
-import { messageOf } from '@beachhead/core';
-import { NAMEABLE_KINDS, parseClusterSelector, spansNamespaces, wordsFor, type Choice } from '@beachhead/fleet';
+import { keyOf, messageOf, type KubeClient } from '@beachhead/core';
+import { chooseSubjects, NAMEABLE_KINDS, parseClusterSelector, readHub, spansNamespaces, wordsFor } from '@beachhead/fleet';
+import type { Choice, FleetCluster, Snapshot } from '@beachhead/fleet';
 import { InvalidArgumentError, Option } from 'commander';
-import type { HubAccess, HubOptions } from './hub-options.ts';
+import { connectToHub, type HubAccess, type HubOptions } from './hub-options.ts';
 
 export type ChoiceOptions = HubOptions & Pick<Choice, 'selector' | 'chart'>;
 
@@ -27,4 +28,18 @@ export function choiceOf<T extends HubAccess>(
 ): { hub: T; choice: Choice } {
   const scope = namespace === undefined && !chart && spansNamespaces(names) ? undefined : hub.scope;
   return { hub: { ...hub, scope }, choice: { names, selector, chart, namespace: hub.scope } };
+}
+
+/** Reads the hub, and finds the one cluster that `NAME` or `NAMESPACE/NAME` stands for. */
+export async function readNamedCluster(
+  name: string,
+  options: HubOptions,
+): Promise<{ client: KubeClient; snapshot: Snapshot; cluster: FleetCluster }> {
+  const { client, scope: given } = await connectToHub(options);
+  const scope = name.includes('/') ? name.slice(0, name.indexOf('/')) : given;
+  const snapshot = await readHub({ client, scope });
+  const { clusters } = chooseSubjects(snapshot, scope, { names: [name] });
+  const [cluster] = clusters;
+  if (cluster && clusters.length === 1) return { client, snapshot, cluster };
+  throw new Error(`several clusters are named "${name}". Choose one of ${clusters.map(keyOf).join(', ')}.`);
 }

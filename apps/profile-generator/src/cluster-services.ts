@@ -21,9 +21,8 @@ import {
   type ServiceApi,
   type Standing,
 } from '@beachhead/profiles';
-import { inputsOf, SERVICES_FINALIZER } from './declaration-inputs.ts';
+import { announceHealth, HEALTH_UNKNOWN, inputsOf, SERVICES_FINALIZER } from './declaration-inputs.ts';
 import type { ServiceGroup } from './groups/service-group.ts';
-import { announceHealth, HEALTH_UNKNOWN } from './health-condition.ts';
 import { serviceStatuses } from './service-status.ts';
 
 /** Templates that are applied together turn valid one by one, and each would be a new profile for every cluster. */

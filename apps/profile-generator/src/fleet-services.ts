@@ -12,10 +12,9 @@ import {
 } from '@beachhead/profiles';
 import { exampleClusterOf, fleetDeclarationSample, profileNameFor } from '@beachhead/profiles';
 import { removalObstacleOf, tallyOf, warningsOf } from '@beachhead/profiles';
+import { announceHealth, HEALTH_UNKNOWN, inputsOf, SERVICES_FINALIZER } from './declaration-inputs.ts';
 import { fleetStatus, healthOfFleet } from './fleet-status.ts';
-import { inputsOf, SERVICES_FINALIZER } from './declaration-inputs.ts';
 import type { ServiceGroup } from './groups/service-group.ts';
-import { announceHealth, HEALTH_UNKNOWN } from './health-condition.ts';
 
 const NO_STATUS = {
   clusters: undefined,

@@ -26,6 +26,10 @@ export const AGENT_LABEL = 'beachhead.dev/agent';
 /** In a cluster's hub namespace. Its tokens can ask for that cluster's certificate, and for nothing else. */
 export const BOOTSTRAP_ACCOUNT = 'bootstrap';
 
+/** The ConfigMap, in a cluster's hub namespace, with every CA that the hub's API server has or is about to have. */
+export const HUB_TRUST = 'hub-trust';
+export const HUB_TRUST_KEY = 'ca.crt';
+
 export function identityOf({ metadata: { namespace = '', name, uid = '' } }: KubeObject): ClusterIdentity {
   return { namespace, name, uid };
 }

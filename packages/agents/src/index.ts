@@ -19,7 +19,7 @@ export {
   requestStateOf,
 } from './access/certificate-request.ts';
 export type { RequestState } from './access/certificate-request.ts';
-export { HUB_TRUST, HUB_TRUST_KEY } from './access/hub-trust.ts';
+export { HUB_TRUST, HUB_TRUST_KEY } from './identity.ts';
 
 // Joining a hub
 export { BOOTSTRAP_SECRET, HUB_SECRET, isHubUrl, readBootstrap } from './bootstrap/bootstrap-secret.ts';
@@ -47,14 +47,14 @@ export {
 } from './orders/published-order.ts';
 export type { PublishedOrder, PublishedRelease, PublishedRemoval, PublishedStep } from './orders/published-order.ts';
 export { type AgentState, OBSERVATION_ID, orderReportOf, releaseStatusIn } from './orders/report.ts';
-export { agentValuesFor, VALUES_ANNOTATION } from './cluster-values.ts';
+export { agentValuesFor, VALUES_ANNOTATION } from './manifest/agent-values.ts';
 
 // Status sync
 export { type CompiledQuery, compileQuery, refuseSecrets } from './sync/compile-query.ts';
 export { type ExtractedFields, extractFields } from './sync/extract-fields.ts';
-export { fitObjects, REPORT_BYTES } from './sync/fit-objects.ts';
-export { plainText } from './sync/plain-text.ts';
-export { selectorText } from './sync/selector-text.ts';
+export { fitObjects, REPORT_BYTES } from './sync/extract-fields.ts';
+export { plainText } from './sync/extract-fields.ts';
+export { selectorText } from './sync/compile-query.ts';
 
 // Earlier names and shapes
 export { type AgentFindings, reportOf, statusIn, type StepStatus } from './deprecated.ts';

@@ -4,5 +4,5 @@ export { createSigningRequest, readSigningRequest, type RequestContent } from '.
 
 // Keeping a serving certificate
 export { keepCaCopy } from './serving/ca-copy.ts';
-export { hostNames, serviceHostNames } from './serving/host-names.ts';
+export { hostNames, serviceHostNames } from './serving/certificate-fields.ts';
 export { ServingCertificate } from './serving/serving-certificate.ts';

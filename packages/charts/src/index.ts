@@ -7,7 +7,7 @@ export { namesOneVersion, parseChartPath, pullChartPath } from './repository/cha
 export type { ChartPath, PathAccess } from './repository/chart-path.ts';
 export { closestDockerKey, type Credentials, isDockerHub, loginFor } from './transport/credentials.ts';
 export { openIndexRepository } from './repository/index-repository.ts';
-export { openRepository } from './repository/open-repository.ts';
+export { openRepository } from './repository/index-repository.ts';
 export type { ChartVersion, Repository } from './repository/repository.ts';
 export type { RepositoryOptions } from './transport/repository-options.ts';
 export { tlsSettingsIn } from './transport/repository-options.ts';
@@ -22,7 +22,7 @@ export { type Chart, readChart, readDefaults, readMetadata } from './archive/cha
 export { type ChartOutline, needsOutline, outlineOf } from './archive/outline.ts';
 export { digestOf } from './digest.ts';
 export { fetchArchive } from './archive/fetch-archive.ts';
-export { mapTemplates } from './archive/map-templates.ts';
+export { mapTemplates } from './archive/pack.ts';
 export { packChart } from './archive/pack.ts';
 export { type Files, unpackTree } from './archive/unpack.ts';
 export type { ChartMetadata } from './archive/metadata.ts';
@@ -34,14 +34,14 @@ export type { Dependency } from './build/requirements.ts';
 export { type ChartTree, chartTreeOf, coalesce, enabledTreeOf } from './schema/chart-tree.ts';
 export { checkValues } from './schema/check-values.ts';
 export { withIndentedContinuation } from './values/continuation-lines.ts';
-export { withHelmScalars } from './values/helm-scalars.ts';
+export { withHelmScalars } from './values/yaml-documents.ts';
 export { parseValues } from './values/parse-values.ts';
 export { ValuesReader } from './values/values-reader.ts';
 export { isWithinValuesLimits } from './values/values-size.ts';
 export { mergeValues, type Values } from './values/values.ts';
 
 // Bundles, for sites without a network
-export { BundleError } from './bundle/bundle-error.ts';
+export { BundleError } from './bundle/layout.ts';
 export { BUNDLE_FORMAT } from './bundle/bundle-index.ts';
 export type { BundleBlob, BundledChart } from './bundle/check-layout.ts';
 export { isRepositoryName } from './bundle/layout.ts';
@@ -51,17 +51,17 @@ export { type ChartToBundle, writeBundle } from './bundle/write-bundle.ts';
 
 // HTTP
 export type { ProxyChoice } from '@beachhead/network';
-export { environmentProxy, parseProxy } from './transport/proxy-choice.ts';
-export { refusal, type Reply } from './transport/reply.ts';
+export { environmentProxy, parseProxy } from './transport/repository-options.ts';
+export { refusal, type Reply } from './transport/address.ts';
 export { createTransport, type Transport, type TransportOptions } from './transport/transport.ts';
-export { isRepositoryRequest } from './transport/user-agent.ts';
+export { isRepositoryRequest } from './transport/transport.ts';
 
 export * from './deprecated.ts';
 
 // Any OCI artifact, and its cosign signatures
 export { type ArtifactRepository, openArtifactRepository, referrersTagOf } from './oci/artifact-repository.ts';
 export type { OciDescriptor, OciManifest } from './oci/manifest.ts';
-export { CHART_LAYER_TYPES, CHART_TYPE } from './oci/media-types.ts';
+export { CHART_LAYER_TYPES, CHART_TYPE } from './oci/manifest.ts';
 export { tagChooser } from './oci/tag-choice.ts';
 export { isTag } from './oci/tag-list.ts';
 export { type SignatureArtifact, signatureArtifactsOf } from './signatures/signature-artifacts.ts';
@@ -72,5 +72,5 @@ export { verifySignature } from './signatures/verify-signature.ts';
 export type { OciArtifact, SignedArtifact } from './bundle/artifact.ts';
 export type { BundledSource } from './bundle/check-layout.ts';
 export { copyArtifact, copySignatures } from './bundle/origin-artifact.ts';
-export { filesArtifactOf, findFilesArtifact } from './bundle/source-artifact.ts';
+export { filesArtifactOf, findFilesArtifact } from './bundle/artifact.ts';
 export { provenanceIn, type SourceToBundle } from './bundle/write-bundle.ts';

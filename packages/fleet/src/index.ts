@@ -28,12 +28,12 @@ export {
   spansNamespaces,
   type Choice,
 } from './status/subjects.ts';
-export { verdictOn } from './status/verdict.ts';
+export { verdictOn } from './status/fleet-report.ts';
 
 // Why
 export { diagnoseChart } from './why/chart-diagnosis.ts';
 export { diagnose, type Diagnosis, type Link, type ServiceDiagnosis } from './why/diagnosis.ts';
-export { withAgent } from './why/read-agent.ts';
+export { withAgent } from './why/pull-links.ts';
 
 // History
 export { readHistory, type ClusterHistory, type HistoryItem } from './history/read-history.ts';
@@ -68,5 +68,5 @@ export { pause, promote, resume, retry } from './steering/verbs.ts';
 export { inert } from './text/inert.ts';
 export { NAMEABLE_KINDS, parseKindName, wordsFor } from './text/kind-words.ts';
 export { counted, nameSome, shorten } from './text/phrases.ts';
-export { shellWord } from './text/shell-word.ts';
-export { shownUrl } from './text/shown-url.ts';
+export { shellWord } from './text/inert.ts';
+export { shownUrl } from './text/inert.ts';

@@ -1,8 +1,8 @@
 import { Deployment, type KubeClient, Lease } from '@beachhead/core';
-import { writeFiles } from './processes/arguments.ts';
-import type { Workspace } from './processes/workspace.ts';
 import { type AppOptions, createApp, type LocalApp } from './app.ts';
 import { accountKubeconfig, podSettingsOf } from './pod.ts';
+import { writeFiles } from './processes/run.ts';
+import type { Workspace } from './processes/workspace.ts';
 
 export interface AgentOptions extends Pick<AppOptions, 'bundles' | 'args' | 'env'> {
   /** The workload cluster, as its administrator. */

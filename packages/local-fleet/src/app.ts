@@ -1,9 +1,7 @@
 import { delimiter, dirname, join } from 'node:path';
 import { helmEnvironment } from './helm.ts';
-import { flags } from './processes/arguments.ts';
-import type { Daemon, DaemonSpec } from './processes/daemon.ts';
-import { freePort } from './processes/free-port.ts';
-import { answersOk } from './processes/probe.ts';
+import { answersOk, freePort, type Daemon, type DaemonSpec } from './processes/daemon.ts';
+import { flags } from './processes/run.ts';
 import type { Workspace } from './processes/workspace.ts';
 import { locateProgram } from './programs/locate.ts';
 

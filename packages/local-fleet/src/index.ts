@@ -1,7 +1,7 @@
 // A fleet and its members
 export { LocalFleet } from './fleet.ts';
 export type { ClusterOptions, LocalCluster } from './cluster/local-cluster.ts';
-export { registrationOf } from './cluster/registration.ts';
+export { registrationOf } from './cluster/local-cluster.ts';
 export type { LocalRegistry } from './registry.ts';
 export { APP_NAMES, type AppName, HUB_APPS, type LocalApp, MAIN_APPS } from './app.ts';
 export { CertificateAuthority, type KeyPair } from '@beachhead/certificates';
@@ -15,5 +15,5 @@ export { PROGRAM_NAMES } from './programs/catalog.ts';
 export { locateProgram } from './programs/locate.ts';
 export { executablesOn } from './programs/search-path.ts';
 export type { Daemon } from './processes/daemon.ts';
-export { freePort } from './processes/free-port.ts';
+export { freePort } from './processes/daemon.ts';
 export { helmEnvironment } from './helm.ts';

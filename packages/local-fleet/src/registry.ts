@@ -1,9 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runHelm } from './helm.ts';
-import type { Daemon } from './processes/daemon.ts';
-import { freePort } from './processes/free-port.ts';
-import { answersOk } from './processes/probe.ts';
+import { answersOk, freePort, type Daemon } from './processes/daemon.ts';
 import type { Workspace } from './processes/workspace.ts';
 import { locateProgram } from './programs/locate.ts';
 

@@ -3,9 +3,8 @@ import http from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
 import { connect, type ConnectionOptions, type SecureContext, type TLSSocket } from 'node:tls';
-import { hostnameOf, portOf } from './address.ts';
-import { PATIENT_DIALLING } from './dialling.ts';
-import { Tunnels } from './tunnel.ts';
+import { hostnameOf, portOf } from './proxy-choice.ts';
+import { PATIENT_DIALLING, Tunnels } from './tunnel.ts';
 
 /** How a pool of connections reaches its servers. */
 export interface Route {

@@ -1,15 +1,20 @@
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { EventEmitter } from 'node:events';
 import type { ClientRequest } from 'node:http';
-import { isIPv6, type Socket } from 'node:net';
+import { isIPv6, setDefaultAutoSelectFamilyAttemptTimeout, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 import { createSecureContext, type SecureContext } from 'node:tls';
 import { SocksProxyAgent } from 'socks-proxy-agent';
-import { PATIENT_DIALLING } from './dialling.ts';
-import { ProxyError } from './proxy-error.ts';
+import { ProxyError } from './proxy-choice.ts';
 import { trustIn } from './trust.ts';
 
 const LONGEST_CONNECT = 30_000;
+
+/**
+ * Node tries a name's addresses in turn, and by itself gives up each but the last after 250 ms, which is less than
+ * one round trip of a satellite link. This outlasts two lost SYNs, which are sent again after 1 s and 3 s.
+ */
+export const PATIENT_DIALLING: { autoSelectFamilyAttemptTimeout: number } = { autoSelectFamilyAttemptTimeout: 4000 };
 
 /** Reaches servers by CONNECT or SOCKS, so the proxy of an HTTPS server sees neither paths nor credentials. */
 export class Tunnels {
@@ -41,4 +46,9 @@ export class Tunnels {
     // The time limit was for the proxy's answer. A watch may be silent for longer.
     return socket.setTimeout(0);
   }
+}
+
+/** For the connections that libraries make without our agents, such as a cloud's login. */
+export function dialPatiently(): void {
+  setDefaultAutoSelectFamilyAttemptTimeout(PATIENT_DIALLING.autoSelectFamilyAttemptTimeout);
 }

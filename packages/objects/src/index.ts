@@ -31,4 +31,4 @@ export { type Marks, wantedObject } from './drift/wanted-object.ts';
 
 // Checks of the user's own
 export { judgeByScripts, type Scripts } from './checks/judge-by-scripts.ts';
-export { generateByScript } from './checks/generate-by-script.ts';
+export { generateByScript } from './checks/judge-by-scripts.ts';

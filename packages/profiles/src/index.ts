@@ -16,7 +16,7 @@ export type { Outage, ReleaseReport, SummaryDetails, SummaryReports } from './su
 export type { AnyProfile } from './profile/profile-spec.ts';
 export { clusterUidIn, detailsIn, profileOwning, recordedIn, recordOf } from './summary/release-report.ts';
 export { controlPlaneWaitOf, deniesControlPlane, moveOf, pauseOf } from './clusters/cluster-api.ts';
-export { type Cluster, holdOfCluster, isGone, isSveltosCluster, refusalOfCluster } from './clusters/cluster-state.ts';
+export { holdOfCluster, isGone, isSveltosCluster, refusalOfCluster, type Cluster } from './clusters/target-cluster.ts';
 export { AGENT_NOT_JOINED, HELD_BY_SITE, isInterim, NO_AGENT_MANAGER, ORDER_NOT_PUBLISHED, ORDER_NOT_TAKEN } from './clusters/target-cluster.ts';
 export { healthIn, healthyFactOf, worstHealthOf, type Health } from './summary/health.ts';
 export type { HealthState } from './summary/release-report.ts';
@@ -68,7 +68,7 @@ export {
   tallyOf,
 } from './generate/status/fleet-roll-up.ts';
 export type { ClusterStanding } from './generate/status/fleet-roll-up.ts';
-export { profileFailureOf, summaryFailureOf } from './generate/status/profile-failure.ts';
+export { profileFailureOf, summaryFailureOf } from './generate/status/fleet-roll-up.ts';
 export { failureOf, healthOfServices, type Standing, standingsOf } from './generate/status/roll-up.ts';
 export {
   ABANDON_ANNOTATION,
@@ -262,9 +262,9 @@ export {
   removeProxyProfile,
 } from './reconcile/declarations/proxy-profile.ts';
 export { chartStatusOf, checkTemplate, invalidBecause } from './reconcile/templates/check-template.ts';
-export { type ChartFacts, chartFactsOf } from './reconcile/templates/describe-template.ts';
+export { chartFactsOf, type ChartFacts } from './reconcile/templates/check-template.ts';
 export { provideTemplates } from './reconcile/templates/provide-templates.ts';
 export { hasOwnRepository, resolveChart } from './reconcile/templates/resolve-chart.ts';
-export { type TemplateGroup, templateGroupsOf } from './reconcile/templates/template-group.ts';
+export { templateGroupsOf, type TemplateGroup } from './reconcile/templates/provide-templates.ts';
 export { type WritingPass } from './reconcile/writing-pass.ts';
 export { REMOVAL_LEDGER, type RemovalBudget } from './removals/removal-budget.ts';

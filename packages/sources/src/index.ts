@@ -20,7 +20,7 @@ export { chartVerifyFaultsOf, VERIFICATION_ERROR } from './verify/verify-spec.ts
 
 // Where a mirror has its copy of a source
 export { mirrorFor } from './mirrors/mirror-choice.ts';
-export { addressOf, addressOfSource, MIRROR_FOR, nameInMirror, tagInMirror } from './mirrors/mirror-place.ts';
+export { addressOf, addressOfSource, MIRROR_FOR, nameInMirror, tagInMirror } from './mirrors/mirror-choice.ts';
 
 // The Secrets that a source names
 export { namedSecret, type NamedSecret, secretIn, tlsIn } from './secrets/named-secret.ts';

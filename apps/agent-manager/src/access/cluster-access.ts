@@ -1,34 +1,9 @@
-import {
-  CertificateSigningRequest,
-  type ClusterIdentity,
-  formatIdentity,
-  hubNamespaceOf,
-  identityOf,
-  parseIdentity,
-} from '@beachhead/agents';
-import {
-  ClusterRoleBinding,
-  type Controller,
-  defineIndex,
-  defineKeyController,
-  Failure,
-  type Hub,
-  isApiError,
-  type Kind,
-  type KubeObject,
-  Lease,
-  Namespace,
-  ReleaseOrder,
-  RoleBinding,
-  ServiceAccount,
-  SveltosCluster,
-  trigger,
-  wait,
-} from '@beachhead/core';
-import { keepsAccess, wantsAgent } from './entitlement.ts';
+import { CertificateSigningRequest, formatIdentity, hubNamespaceOf, identityOf, INSTALL_ANNOTATION, MOVE_ANNOTATION, parseIdentity } from '@beachhead/agents';
+import type { ClusterIdentity } from '@beachhead/agents';
+import { ClusterRoleBinding, defineIndex, defineKeyController, Failure, isApiError, Lease, Namespace, ReleaseOrder, RoleBinding, ServiceAccount, SveltosCluster, trigger, wait } from '@beachhead/core';
+import type { Controller, Hub, Kind, KubeObject, ObjectName, Pass } from '@beachhead/core';
 import { grant, type GrantOptions } from './grant.ts';
-import { clusterBehind } from './hub-objects.ts';
-import { holdingsOf, revoke } from './revoke.ts';
+import { agentBindingFor, clusterBehind, isMarkedFor, requesterBindingFor } from './hub-objects.ts';
 
 const ordersByNamespace = defineIndex(ReleaseOrder, ({ metadata }) => [metadata.namespace ?? '']);
 
@@ -107,4 +82,41 @@ async function readOrders(hub: Hub, cluster: ClusterIdentity): Promise<ReleaseOr
     if (isApiError(error, 404)) return [];
     throw error;
   }
+}
+
+/** A cluster in pull mode, or one in push mode that is being given an agent. */
+export function wantsAgent({ metadata: { annotations = {}, deletionTimestamp }, spec }: SveltosCluster): boolean {
+  if (deletionTimestamp) return false;
+  return spec?.pullMode === true || INSTALL_ANNOTATION in annotations || MOVE_ANNOTATION in annotations;
+}
+
+/**
+ * Back in push mode, an agent keeps its access until it has answered the withdrawal of its order. Cut off before that,
+ * it would go on repairing releases to its last order, against the deployer.
+ */
+export function keepsAccess(cluster: SveltosCluster, orders: readonly ReleaseOrder[]): boolean {
+  return wantsAgent(cluster) || (!cluster.metadata.deletionTimestamp && !orders.every(isWithdrawn));
+}
+
+function isWithdrawn({ metadata, spec, status }: ReleaseOrder): boolean {
+  return spec.withdrawn === true && status?.stopped === true && status.observedGeneration === metadata.generation;
+}
+
+/** What gives a cluster access, in the order in which to delete it: a namespace can take long to go, or never go. */
+export function holdingsOf(hub: Hub, cluster: ClusterIdentity): [Kind, KubeObject][] {
+  const places: [Kind, ObjectName][] = [
+    [RoleBinding, agentBindingFor(cluster).metadata],
+    [ClusterRoleBinding, requesterBindingFor(cluster).metadata],
+    [Namespace, { name: hubNamespaceOf(cluster) }],
+  ];
+  return places.flatMap(([kind, name]): [Kind, KubeObject][] => {
+    const live = hub.get(kind, name);
+    if (!live || live.metadata.deletionTimestamp) return [];
+    return kind !== Namespace || isMarkedFor(cluster, live) ? [[kind, live]] : [];
+  });
+}
+
+export async function revoke({ hub, log }: Pass, holdings: [Kind, KubeObject][]): Promise<void> {
+  for (const [kind, object] of holdings) await hub.delete(kind, object);
+  log.info('Access revoked');
 }

@@ -17,7 +17,6 @@ import {
   wait,
 } from '@beachhead/core';
 import type { HubTrust } from '../trust/hub-trust.ts';
-import { isFlooding } from './backlog.ts';
 import { keepBootstrapAccount } from './bootstrap-account.ts';
 import {
   agentBindingFor,
@@ -27,7 +26,7 @@ import {
   publisherBindingFor,
   requesterBindingFor,
 } from './hub-objects.ts';
-import { requestsOf } from './requesters.ts';
+import { isFlooding, requestsOf } from './requesters.ts';
 
 export interface GrantOptions {
   /** The ServiceAccount that publishes orders. */

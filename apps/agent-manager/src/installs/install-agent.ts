@@ -1,10 +1,9 @@
-import { AGENT_NAME, agentManifest, BOOTSTRAP_SECRET, HUB_SECRET, mintBootstrap } from '@beachhead/agents';
-import { VALUES_ANNOTATION, type AgentValues, type ClusterIdentity } from '@beachhead/agents';
+import { AGENT_NAME, agentManifest, BOOTSTRAP_SECRET, HUB_SECRET, mintBootstrap, subjectOf, VALUES_ANNOTATION } from '@beachhead/agents';
+import type { AgentValues, Bootstrap, ClusterIdentity, HubAddress } from '@beachhead/agents';
 import { ConnectionError, Failure, isApiError, keyOf, KubeClient, retry, SveltosCluster } from '@beachhead/core';
 import { UNREACHABLE } from '@beachhead/profiles';
 import { applyAll, changedAmong } from './apply-objects.ts';
 import { residentsOf, type Resident } from './resident-agent.ts';
-import { needsToken, serves, type Destination } from './token-need.ts';
 
 const REQUEST_TIMEOUT = 10_000;
 
@@ -13,6 +12,17 @@ export interface Install extends Destination {
   /** Already restricted. */
   kubeconfig: string;
   values: AgentValues;
+}
+
+/** Longer than the default time between two looks at a cluster. */
+const TOKEN_MARGIN = 15 * 60_000;
+
+/** What an agent is to join. */
+export interface Destination {
+  cluster: ClusterIdentity;
+  hub: HubAddress;
+  /** The UID of the cluster's bootstrap account, which is made anew to revoke its tokens. */
+  account: string;
 }
 
 /** Makes a cluster's agent as it should be. It writes only what differs, and deletes nothing. */
@@ -88,4 +98,29 @@ function failureOf(server: string, error: unknown): Failure {
     ? `${server} answered with HTTP ${error.status}`
     : `cannot reach the API server at ${server}${untrusted ? ` (${error.code})` : ''}`;
   return retry(UNREACHABLE, `${cause}. Check that the cluster is up and that its kubeconfig is right.`);
+}
+
+/** Whether these are the credentials of that life of the cluster. The bootstrap Secret says whom an agent serves. */
+export function serves({ bootstrap, certificate }: Resident, cluster: ClusterIdentity): boolean {
+  return bootstrap ? bootstrap.cluster.uid === cluster.uid : certificate?.commonName === subjectOf(cluster).commonName;
+}
+
+/** An agent needs a token to follow the hub to another address, or if it has no certificate and no way to get one. */
+export function needsToken(resident: Resident, { cluster, hub, account }: Destination, now: number): boolean {
+  if (!serves(resident, cluster)) return true;
+  const { bootstrap, certificate } = resident;
+  if (bootstrap && (bootstrap.hub.server !== hub.server || bootstrap.hub.serverName !== hub.serverName)) return true;
+  if (certificate?.commonName === subjectOf(cluster).commonName && certificate.expires > now) return false;
+  if (!bootstrap || bootstrap.hub.ca !== hub.ca || accountOf(bootstrap) !== account) return true;
+  return !(Date.parse(bootstrap.expires ?? '') > now + TOKEN_MARGIN);
+}
+
+function accountOf({ token }: Bootstrap): unknown {
+  try {
+    const payload = Buffer.from(token.split('.')[1] ?? '', 'base64url').toString();
+    return (JSON.parse(payload) as Record<string, { serviceaccount?: { uid?: unknown } }>)['kubernetes.io']
+      ?.serviceaccount?.uid;
+  } catch {
+    return undefined;
+  }
 }

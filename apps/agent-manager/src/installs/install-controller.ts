@@ -1,16 +1,17 @@
-import { AGENT_LEASE, BOOTSTRAP_ACCOUNT, HUB_TRUST, HUB_TRUST_KEY, hubNamespaceOf } from '@beachhead/agents';
-import { agentValuesFor, identityOf, installRecordOf, type InstallRecord } from '@beachhead/agents';
-import { ConfigMap, defineKeyController, Failure, hashOf, isApiError, keyOf, Lease } from '@beachhead/core';
-import { matchesSelector, nameOfKey, Secret, ServiceAccount, SveltosCluster, trigger, wait } from '@beachhead/core';
+import { AGENT_LEASE, agentValuesFor, BOOTSTRAP_ACCOUNT, HUB_TRUST, HUB_TRUST_KEY, hubNamespaceOf, identityOf, INSTALL_ANNOTATION, installRecordOf } from '@beachhead/agents';
+import type { InstallRecord } from '@beachhead/agents';
+import { clip, ConfigMap, defineKeyController, Failure, hashOf, isApiError, keyOf, Lease, matchesSelector, nameOfKey, sameJson, Secret, ServiceAccount, SveltosCluster, trigger, wait } from '@beachhead/core';
 import type { Controller, Hub, KubeClient } from '@beachhead/core';
 import { holdOfCluster, isGone } from '@beachhead/profiles';
 import { kubeconfigOf } from '@beachhead/releases';
 import { Attempts } from './attempts.ts';
 import { installAgent, type Install } from './install-agent.ts';
 import { installSettingsOf, type InstallContext, type InstallSettings } from './install-flags.ts';
-import { recordInstall } from './record-install.ts';
 
 const onlyPresence = { wakeOn: (): boolean => false };
+
+const LONGEST_MESSAGE = 1000;
+const CALM = ['Installing', 'Installed', 'NotSelected', 'LeftAlone'];
 
 /** Installs and upgrades agents through the clusters' kubeconfigs. There is no controller unless the flags ask. */
 export async function installControllers({ flags, client, signal }: InstallContext): Promise<Controller[]> {
@@ -96,4 +97,16 @@ function newsOfObstacle(cluster: SveltosCluster, { reason, message }: Failure): 
     return marked ? { reason: 'LeftAlone', message: `the hub has no kubeconfig for the cluster. ${fix}` } : undefined;
   }
   return marked || !['NotSelected', 'LeftAlone'].includes(reason) ? { reason, message } : undefined;
+}
+
+/** Writes how a cluster's install stands, with an event, if that is news. The status is the deployer's. */
+export async function recordInstall(hub: Hub, cluster: SveltosCluster, news: InstallRecord): Promise<void> {
+  const before = installRecordOf(cluster);
+  const { reason, image = before?.image, namespace = before?.namespace } = news;
+  const record = { reason, message: clip(news.message, LONGEST_MESSAGE), image, namespace };
+  if (sameJson(before, record)) return;
+  const annotations = { [INSTALL_ANNOTATION]: JSON.stringify(record) };
+  await hub.patch(SveltosCluster, cluster, { metadata: { annotations } });
+  const type = CALM.includes(reason) ? 'Normal' : 'Warning';
+  hub.event(cluster, { type, reason: `Agent${reason.replace('Agent', '')}`, message: record.message });
 }

@@ -1,7 +1,7 @@
 import { agentValuesFor, DEFAULT_AGENT_VALUES, subjectOf, VALUES_ANNOTATION } from '@beachhead/agents';
 import { expect, test } from '@jest/globals';
+import { needsToken } from './install-agent.ts';
 import { installSettingsOf } from './install-flags.ts';
-import { needsToken } from './token-need.ts';
 
 const annotated = (text) => ({ metadata: { name: 'dev', annotations: { [VALUES_ANNOTATION]: text } } });
 

@@ -19,10 +19,9 @@ import {
   timestamp,
   trigger,
 } from '@beachhead/core';
-import { expiredOf } from '../access/backlog.ts';
 import { markServed } from '../access/bootstrap-account.ts';
 import { isMarkedFor } from '../access/hub-objects.ts';
-import { bootstrapUserOf, clusterOf, requestsByUser } from '../access/requesters.ts';
+import { bootstrapUserOf, clusterOf, expiredOf, requestsByUser } from '../access/requesters.ts';
 import { type Denial, denialOf } from './approval.ts';
 
 /** Both in milliseconds. */

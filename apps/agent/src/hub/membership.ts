@@ -1,14 +1,12 @@
 import { HUB_SECRET } from '@beachhead/agents';
-import { asFailure, backoffDelay, pause, stall, type AppContext, type Failure } from '@beachhead/core';
+import { asFailure, backoffDelay, durationFlag, optionalFlag, pause, stall } from '@beachhead/core';
+import type { AppContext, Failure, Flag } from '@beachhead/core';
 import type { HubSession } from '../duty.ts';
-import { CredentialStore } from './credentials/credential-store.ts';
-import { validityOf, type Credentials } from './credentials/credentials.ts';
-import { findBootstrap, JOIN_ADVICE, watchOwnSecrets } from './credentials/own-secrets.ts';
-import { renewalTime } from './credentials/renewal-time.ts';
+import { CredentialStore, findBootstrap, JOIN_ADVICE, watchOwnSecrets } from './credentials/credential-store.ts';
+import { renewalTime, validityOf, type Credentials } from './credentials/credentials.ts';
 import { requestCertificate } from './csr/csr.ts';
 import { csrAttemptsFor, type CsrAttempt } from './csr/csr-attempts.ts';
 import { dialer, type Dial } from './dialer.ts';
-import type { HubFlags } from './flags.ts';
 import { Reporter } from './reporter.ts';
 import { Session } from './session.ts';
 import { revisedTrust, vouchingOn } from './trust.ts';
@@ -18,6 +16,22 @@ const BACKOFF = { first: 500, longest: 60_000 };
 // Timers stand still while a machine sleeps, and know nothing of a clock that is set.
 const LONGEST_SLEEP = 300_000;
 const PATIENCE = 30_000;
+
+export type HubFlags = {
+  heartbeatInterval: Flag<number>;
+  certificateLifetime: Flag<number>;
+  renewCertificateAfter: Flag<number>;
+  hubProxy: Flag<string | undefined>;
+  hubProxySecret: Flag<string | undefined>;
+};
+
+export const hubFlags: HubFlags = {
+  heartbeatInterval: durationFlag("how often the hub's Lease is renewed; it lasts four times that", '30s', '100ms'),
+  certificateLifetime: durationFlag('how long a certificate is asked for; the hub may grant less', '2160h', '10m'),
+  renewCertificateAfter: durationFlag('renew a certificate at this age; 0 for when a fifth to a quarter is left', '0'),
+  hubProxy: { help: 'an HTTP proxy on the way to the hub', placeholder: 'url', parse: proxyUrl },
+  hubProxySecret: optionalFlag("a Secret in the agent's namespace with that proxy's username and password", 'name'),
+};
 
 /** Keeps the agent a member of its hub: joins, renews, follows the hub's CAs, and hands out a session for each change. */
 export class Membership {
@@ -173,4 +187,10 @@ class RotationTimer {
     await pause(milliseconds, this.#interruption.signal);
     this.#interruption = new AbortController();
   }
+}
+
+function proxyUrl(text: string | undefined): string | undefined {
+  if (!text) return undefined;
+  if (/^https?:\/\/[^@]+$/.test(text) && URL.canParse(text)) return text;
+  throw new Error('Use a URL such as http://proxy:3128, and --hub-proxy-secret for a password.');
 }

@@ -1,11 +1,11 @@
-import { HUB_TRUST, HUB_TRUST_KEY, hubNamespaceOf } from '@beachhead/agents';
-import { ConfigMap, Informer, type KubeClient } from '@beachhead/core';
+import { AGENT_LEASE, HUB_TRUST, HUB_TRUST_KEY, hubNamespaceOf } from '@beachhead/agents';
+import { backoffDelay, ConfigMap, Informer, isApiError, Lease, pause, type KubeClient } from '@beachhead/core';
 import { setMaxListeners } from 'node:events';
+import { hostname } from 'node:os';
 import type { HubSession } from '../duty.ts';
 import type { Credentials } from './credentials/credentials.ts';
 import type { Dial } from './dialer.ts';
 import { hubFault, isUnauthorized } from './faults.ts';
-import { keepHeartbeat } from './heartbeat.ts';
 import type { Reporter } from './reporter.ts';
 
 interface SessionOptions {
@@ -19,6 +19,16 @@ interface SessionOptions {
 const TOPIC = 'heartbeat';
 // Time for a duty's last write, which may not heed the signal.
 const GRACE = 30_000;
+
+export interface Heartbeat {
+  /** In milliseconds. */
+  interval: number;
+  onBeat(): void;
+  onError(error: unknown): void;
+}
+
+const BEATS_TO_A_LEASE = 4;
+const LONGEST_DOUBT = 30_000;
 
 /** The life of one set of credentials: the Lease that it renews, and what it hears from the hub. */
 export class Session {
@@ -74,5 +84,33 @@ export class Session {
       onChange();
     });
     trust.start(signal).catch(() => undefined);
+  }
+}
+
+/** Renews the cluster's Lease on the hub until the session ends. */
+export async function keepHeartbeat({ client, namespace, signal }: HubSession, heartbeat: Heartbeat): Promise<void> {
+  const { interval } = heartbeat;
+  const terms = { holderIdentity: hostname(), leaseDurationSeconds: Math.ceil((interval * BEATS_TO_A_LEASE) / 1000) };
+  // One request that hangs must leave time for another before the Lease is stale.
+  const call = { signal, timeout: Math.max(interval / 2, 5000) };
+  let failures = 0;
+  let refusedSince: number | undefined;
+  while (!signal.aborted) {
+    try {
+      // A Lease's times must have exactly six decimals.
+      const renewTime = new Date().toISOString().replace('Z', '000Z');
+      await client.patch(Lease, { namespace, name: AGENT_LEASE }, { spec: { ...terms, renewTime } }, call);
+      [failures, refusedSince] = [0, undefined];
+      heartbeat.onBeat();
+    } catch (error) {
+      if (signal.aborted) return;
+      failures++;
+      // An API server that has just started refuses everyone until it has read its roles.
+      refusedSince = isApiError(error, 403, 404) ? (refusedSince ?? performance.now()) : undefined;
+      const doubt = Math.min(interval * BEATS_TO_A_LEASE, LONGEST_DOUBT);
+      if (refusedSince === undefined || performance.now() - refusedSince > doubt) heartbeat.onError(error);
+    }
+    const jittered = interval * (0.875 + Math.random() / 4);
+    await pause(failures > 0 ? backoffDelay({ first: 250, longest: interval }, failures) : jittered, signal);
   }
 }

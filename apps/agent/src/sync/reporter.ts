@@ -1,5 +1,5 @@
-import { Informer, isApiError, type KubeClient, type Logger, messageOf, sameJson } from '@beachhead/core';
-import { StatusReport, WorkQueue } from '@beachhead/core';
+import { countFlag, durationFlag, Informer, isApiError, messageOf, sameJson, StatusReport, WorkQueue } from '@beachhead/core';
+import type { AppContext, Flag, KubeClient, Logger } from '@beachhead/core';
 import type { Duty, HubSession } from '../duty.ts';
 import { Collector } from './collector.ts';
 import { type Findings, newestFirst, problem } from './report-status.ts';
@@ -21,6 +21,11 @@ interface Assignment {
 }
 
 const BACKOFF = { first: 250, longest: 15_000 };
+
+export const syncFlags: { statusSyncInterval: Flag<number>; maxStatusSyncs: Flag<number> } = {
+  statusSyncInterval: durationFlag('the shortest time between two reports for one StatusSync', '5s'),
+  maxStatusSyncs: countFlag('how many StatusSyncs to serve, oldest first; 0 refuses them all', 32, 0),
+};
 
 /** Keeps the status of each StatusReport in the cluster's hub namespace equal to what its query finds. */
 export class Reporter implements Duty {
@@ -124,4 +129,8 @@ export class Reporter implements Duty {
     const fix = "Delete another, or raise the agent's --max-status-syncs.";
     return problem('Refused', `the agent serves at most ${this.#options.most} StatusSyncs. ${fix}`);
   }
+}
+
+export function syncDuty({ client, log, flags }: AppContext<typeof syncFlags>): Duty {
+  return new Reporter({ client, log, interval: flags.statusSyncInterval, most: flags.maxStatusSyncs });
 }

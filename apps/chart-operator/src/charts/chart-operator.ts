@@ -1,7 +1,7 @@
 import { asFailure, backoffDelay, type Controller, defineController, type Failure, HelmDog } from '@beachhead/core';
 import { type KubeObject, LocalChart, messageOf, type Outcome, type Pass } from '@beachhead/core';
 import { type CachedObjects, declarationSample, objectLabelsOf, type Sample, type StateGauge } from '@beachhead/core';
-import { FINALIZER, removeDog } from '../dogs/publish-dog.ts';
+import { FINALIZER, removeDog } from '../helm-dogs.ts';
 import { OBJECT_OWNED } from '../objects/claim.ts';
 import { inputOf } from '../render/index.ts';
 import { describeChart } from './describe-chart.ts';

@@ -1,7 +1,7 @@
 import { type AnyObject, type Failure, hashOf, type LocalChartDetails, type Pass, sameJson } from '@beachhead/core';
 import { whenAborted, withDeadline } from '@beachhead/core';
 import { identityOf } from '@beachhead/objects';
-import { publishDog } from '../dogs/publish-dog.ts';
+import { publishDog } from '../helm-dogs.ts';
 import { EMPTY_LEDGER, everyEntryOf, intending, type Ledger, withUids } from '../ledger/ledger.ts';
 import type { Ledgers } from '../ledger/ledgers.ts';
 import { applyObjects } from '../objects/apply-objects.ts';

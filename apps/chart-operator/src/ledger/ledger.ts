@@ -1,6 +1,5 @@
 import type { KubeObject } from '@beachhead/core';
-import { identityOf } from '@beachhead/objects';
-import { retentionMarksOf } from './retention.ts';
+import { identityOf, isCrd } from '@beachhead/objects';
 
 /** What one HelmChart has made, or is about to make. Each entry is an object's name, its UID once known, and no more. */
 export interface Ledger {
@@ -15,6 +14,10 @@ export interface Ledger {
 }
 
 export const EMPTY_LEDGER: Ledger = { entries: [], leftovers: [], spared: [] };
+
+const KEEP = 'app.siji.io/keep';
+const HELM_POLICY = 'helm.sh/resource-policy';
+const FORCE_CRD_DELETE = 'app.siji.io/force-crd-delete';
 
 export function entryFor(object: KubeObject, uid: string | undefined): KubeObject {
   const { apiVersion, kind, metadata } = object;
@@ -37,4 +40,20 @@ export function intending(ledger: Ledger, entries: KubeObject[]): Ledger {
 export function withUids(ledger: Ledger, uids: ReadonlyMap<string, string | undefined>): Ledger {
   const entries = ledger.entries.map((entry) => entryFor(entry, uids.get(identityOf(entry)) ?? entry.metadata.uid));
   return { ...ledger, entries };
+}
+
+/** Whether an object stays when it leaves its chart, or when the HelmChart is deleted. */
+export function outlivesChart(object: KubeObject): boolean {
+  const annotations = retentionMarksOf(object) ?? {};
+  if (KEEP in annotations || annotations[HELM_POLICY]?.trim().toLowerCase() === 'keep') return true;
+  return isCrd(object) && (annotations[FORCE_CRD_DELETE] ?? 'false') === 'false';
+}
+
+/** The annotations that `outlivesChart` goes by. */
+export function retentionMarksOf({ metadata }: KubeObject): Record<string, string> | undefined {
+  const marks = Object.entries(metadata.annotations ?? {})
+    .filter(([name]) => [KEEP, HELM_POLICY, FORCE_CRD_DELETE].includes(name))
+    // A template may leave an annotation without a value, or give it one that is not text.
+    .map(([name, value]: [string, unknown]) => [name, typeof value === 'string' ? value : ''] as const);
+  return marks.length > 0 ? Object.fromEntries(marks) : undefined;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { outlivesChart } from './retention.ts';
+import { outlivesChart } from './ledger.ts';
 
 const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 const MAP = { apiVersion: 'v1', kind: 'ConfigMap' };

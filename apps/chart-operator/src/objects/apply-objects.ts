@@ -1,9 +1,9 @@
-import { type AnyObject, type KubeObject, type ManagedFieldsEntry, progressing } from '@beachhead/core';
-import { retry, titleOf, withDeadline } from '@beachhead/core';
-import { type Access, applyObject, awaitHealth, type Found, identityOf, isCrd } from '@beachhead/objects';
+import { Failure, isApiError, messageOf, progressing, retry, titleOf, withDeadline } from '@beachhead/core';
+import type { AnyObject, KubeObject, ManagedFieldsEntry } from '@beachhead/core';
+import { applyObject, awaitHealth, causeOf, identityOf, isCrd, ObjectError } from '@beachhead/objects';
+import type { Access, Found } from '@beachhead/objects';
 import { refusalOfTaken, UPSTREAM } from './claim.ts';
 import { CHART_LABEL, isMadeBy, type Owner } from './marks.ts';
-import { writeFailure } from './write-failure.ts';
 
 const ESTABLISHING = 10_000;
 
@@ -56,4 +56,22 @@ async function awaitEstablished({ client, signal }: Access, definitions: AnyObje
     signal.throwIfAborted();
     throw retry('ApplyFailed', `the chart's other objects wait for its CRDs: ${why}.`, { cause: error });
   }
+}
+
+/** Says which object a request was for and why it failed, without the values that the API server quotes. */
+export function writeFailure(reason: string, verb: string, object: KubeObject, thrown: unknown): Failure {
+  const error = thrown instanceof ObjectError ? thrown.cause : thrown;
+  if (error instanceof Failure) return error;
+  const discreet = isApiError(error, 422) || (object.kind === 'Secret' && !isApiError(error, 403, 404));
+  const cause = discreet
+    ? causeOf(error)
+    : messageOf(error)
+        .replace(/, got .*/s, '')
+        .slice(0, 600);
+  const fix = cause.includes('immutable')
+    ? ' Change it back, or delete the object to have it made anew.'
+    : isApiError(error, 400, 422, 500)
+      ? " Correct the HelmChart's values, or the chart."
+      : '';
+  return retry(reason, `cannot ${verb} ${titleOf(object)}: ${cause.replace(/\.$/, '')}.${fix}`, { cause: error });
 }

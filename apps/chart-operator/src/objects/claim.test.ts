@@ -1,6 +1,6 @@
 import type { AnyObject, HelmDog, LocalChart, ObjectMeta } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { resourcesOutside } from '../dogs/resources.ts';
+import { resourcesOutside } from '../helm-dogs.ts';
 import { signerFor } from '../render/store/signing-key.ts';
 import { canShare, type Claimant, mayClaim, UPSTREAM } from './claim.ts';
 import { marked } from './marks.ts';

@@ -1,8 +1,8 @@
 import { type AnyObject, type Failure, type HelmDog, isOwnedBy, keyOf, type KubeObject } from '@beachhead/core';
 import { sameJson, titleOf, wait } from '@beachhead/core';
 import { isCrd, isNamespace } from '@beachhead/objects';
-import { isListedIn } from '../dogs/resources.ts';
-import { outlivesChart } from '../ledger/retention.ts';
+import { isListedIn } from '../helm-dogs.ts';
+import { outlivesChart } from '../ledger/ledger.ts';
 import { CHART_ANNOTATION, CHART_LABEL, isMadeBy, type Owner } from './marks.ts';
 
 /** The field manager of chenzhiwei/helm-operator. */

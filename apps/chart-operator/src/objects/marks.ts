@@ -1,6 +1,6 @@
 import { type AnyObject, keyOf, type KubeObject, type LocalChart, ownerReferenceTo } from '@beachhead/core';
 import { identityOf, wantedObject } from '@beachhead/objects';
-import { outlivesChart } from '../ledger/retention.ts';
+import { outlivesChart } from '../ledger/ledger.ts';
 import type { Signer } from '../render/index.ts';
 
 /** For watches and people. Anyone may write these two, so they prove nothing. */

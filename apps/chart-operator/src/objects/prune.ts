@@ -1,9 +1,8 @@
 import { type AnyObject, type Failure, type Kind, type KubeObject, progressing, titleOf } from '@beachhead/core';
 import { type Access, concerning, type Found, isCustom, isNamespace, pruneObjects } from '@beachhead/objects';
-import { type Ledger } from '../ledger/ledger.ts';
-import { outlivesChart } from '../ledger/retention.ts';
+import { outlivesChart, type Ledger } from '../ledger/ledger.ts';
+import { writeFailure } from './apply-objects.ts';
 import { CHART_LABEL, isMadeBy, type Owner } from './marks.ts';
-import { writeFailure } from './write-failure.ts';
 
 interface Pruning {
   /** Without the leftovers that have been dealt with. */

@@ -2,9 +2,9 @@ import { type AnyObject, type KubeObject, LocalChart, nameOfKey, type Pass } fro
 import { findLive, identityOf } from '@beachhead/objects';
 import PQueue from 'p-queue';
 import { entryFor, everyEntryOf, type Ledger } from '../ledger/ledger.ts';
+import { writeFailure } from './apply-objects.ts';
 import { canShare, type Claimant, mayClaim, refusalOfTaken } from './claim.ts';
 import { CHART_ANNOTATION } from './marks.ts';
-import { writeFailure } from './write-failure.ts';
 
 const READS = 8;
 

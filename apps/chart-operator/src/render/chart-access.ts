@@ -1,7 +1,7 @@
 import type { Credentials, PathAccess } from '@beachhead/charts';
-import { chartLocationOf, keyOf, type KubeClient, type LocalChart } from '@beachhead/core';
-import { loginFaultOf, retry, Secret, secretData, stall } from '@beachhead/core';
-import type { Viewer } from './render.ts';
+import { chartLocationOf, keyOf, loginFaultOf, retry, Secret, secretData, stall } from '@beachhead/core';
+import type { KubeClient, LocalChart } from '@beachhead/core';
+import type { Access, Requester, Viewer } from './render.ts';
 
 export interface Reader {
   client: KubeClient;
@@ -66,4 +66,20 @@ function tlsIn({ title, data }: NamedSecret): Pick<PathAccess, 'ca' | 'clientCer
   if (cert && key) return { ca, clientCertificate: { cert, key } };
   if (ca && !cert && !key) return { ca };
   throw retry('InvalidSecret', `${title} is incomplete. Give it ca.crt, or both tls.crt and tls.key.`);
+}
+
+/** Asks the API server whether it would let the requester do this. */
+export async function mayDo(
+  client: KubeClient,
+  { username: user, uid, groups, extra }: Requester,
+  resourceAttributes: Access,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { status } = await client.request<{ status?: { allowed?: boolean } }>({
+    method: 'POST',
+    path: '/apis/authorization.k8s.io/v1/subjectaccessreviews',
+    body: { spec: { user, uid, groups, extra, resourceAttributes } },
+    signal,
+  });
+  return status?.allowed === true;
 }

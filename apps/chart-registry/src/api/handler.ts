@@ -1,4 +1,7 @@
+import type { ServingCertificate } from '@beachhead/certificates';
+import * as http from 'node:http';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import * as https from 'node:https';
 import { pipeline } from 'node:stream/promises';
 import type { Catalog } from '../bundles/catalog.ts';
 import type { Answer } from './answer.ts';
@@ -12,6 +15,8 @@ export interface Exchange {
   /** Why the answer was not sent to its end. */
   error?: unknown;
 }
+
+const LONGEST_SILENCE = 120_000;
 
 export function registryHandler(
   library: { readonly catalog: Catalog },
@@ -46,4 +51,15 @@ async function send(
   } finally {
     await body.snapshot.release();
   }
+}
+
+/** Without a certificate it speaks plain HTTP. A new certificate serves new connections, and breaks no open one. */
+export function registryServer(
+  handler: http.RequestListener,
+  certificate: ServingCertificate | undefined,
+): http.Server {
+  if (!certificate) return http.createServer(handler).setTimeout(LONGEST_SILENCE);
+  const server = https.createServer(handler).setTimeout(LONGEST_SILENCE);
+  certificate.onChange(({ cert, key }) => server.setSecureContext({ cert, key }));
+  return server;
 }

@@ -1,10 +1,10 @@
 import { isRepositoryName } from '@beachhead/charts';
 import type { IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders } from 'node:http';
 import { unescape } from 'node:querystring';
-import { type Catalog, manifestOf, type Repository } from '../bundles/catalog.ts';
-import { type Answer, json, refusal } from './answer.ts';
-import { download } from './download.ts';
-import { listing } from './listing.ts';
+import parseRange from 'range-parser';
+import { manifestOf, type Catalog, type Content, type Repository } from '../bundles/catalog.ts';
+import { json, refusal, type Answer } from './answer.ts';
 
 interface Route {
   endpoint: 'base' | 'catalog' | 'tags' | 'manifests' | 'blobs' | 'referrers' | 'other';
@@ -74,4 +74,51 @@ function referrers(repository: Repository, digest: string, type: string | null):
 // A digest of another algorithm is merely unknown.
 function isWellFormed(digest: string): boolean {
   return /^(sha256:[0-9a-f]{64}|(?!sha256:)[a-z0-9]+([+._-][a-z0-9]+)*:[\w=-]+)$/.test(digest);
+}
+
+/** A manifest or a blob, or the one range of it that is asked for. HTTP lets a server ignore any other sort of range. */
+export function download(content: Content, type: string, asked: IncomingHttpHeaders): Answer {
+  const { digest, size, offset, snapshot } = content;
+  const etag = `"${digest}"`;
+  const identity = { etag, 'docker-content-digest': digest };
+  if (asked['if-none-match']?.includes(etag)) return { status: 304, headers: identity };
+
+  const headers = { ...identity, 'content-type': type, 'accept-ranges': 'bytes' };
+  const part = (asked['if-range'] ?? etag) === etag ? partOf(size, asked.range) : undefined;
+  if (!part) return { status: 200, headers: { ...headers, 'content-length': size }, body: content };
+  if (part === 'outside') {
+    const message = `${digest} has ${size} bytes, and the range holds none of them.`;
+    return refusal(416, 'SIZE_INVALID', message, { 'content-range': `bytes */${size}` });
+  }
+  const length = part.end - part.start + 1;
+  return {
+    status: 206,
+    headers: { ...headers, 'content-length': length, 'content-range': `bytes ${part.start}-${part.end}/${size}` },
+    body: { snapshot, offset: offset + part.start, size: length },
+  };
+}
+
+function partOf(size: number, range = ''): { start: number; end: number } | 'outside' | undefined {
+  if (!/^bytes=(\d+-\d*|-\d+)$/.test(range)) return undefined;
+  // A suffix longer than the content means all of it, which range-parser calls unsatisfiable.
+  if (-Number(range.slice('bytes='.length)) > size) return undefined;
+  const parts = parseRange(size, range);
+  return typeof parts === 'number' ? 'outside' : parts[0];
+}
+
+/** One page of names in lexical order: at most `n`, after `last`, with a Link to the next if there is one. */
+export function listing(
+  names: Iterable<string>,
+  path: string,
+  query: URLSearchParams,
+  document: (page: string[]) => object,
+): Answer {
+  const [n, last] = [query.get('n'), query.get('last') ?? ''];
+  if (n !== null && !/^\d+$/.test(n)) return refusal(400, 'UNSUPPORTED', 'n must be a whole number, 0 or more.');
+  const rest = [...names].filter((name) => name > last).sort();
+  const page = n === null ? rest : rest.slice(0, Number(n));
+  const end = page.at(-1);
+  if (end === undefined || page.length === rest.length) return json(document(page));
+  const next = new URLSearchParams({ n: String(page.length), last: end });
+  return json(document(page), { link: `<${path}?${next.toString()}>; rel="next"` });
 }

@@ -1,6 +1,7 @@
 import { BundleError } from '@beachhead/charts';
-import { type Logger, messageOf } from '@beachhead/core';
-import { type BundleSource, filesOf, type FoundFile } from './bundle-source.ts';
+import { codeOf, messageOf, type Logger } from '@beachhead/core';
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { type Catalog, catalogOf } from './catalog.ts';
 import { Snapshot } from './snapshot.ts';
 
@@ -14,6 +15,18 @@ export interface Holding {
   problem?: string;
   /** Of the contents that were last judged. */
   stamp?: string;
+}
+
+/** A bundle or a folder of them, and the path below which its charts are served. */
+export interface BundleSource {
+  location: string;
+  prefix: string;
+}
+
+export interface FoundFile {
+  path: string;
+  /** Changes whenever the contents may have. */
+  stamp: string;
 }
 
 /** The bundles that are being served. */
@@ -98,4 +111,22 @@ export class Library {
     }
     return { ...holding, problem, stamp };
   }
+}
+
+/** The files of a source, by name. It throws if the source cannot be read, which says nothing of what it holds. */
+export async function filesOf({ location }: BundleSource): Promise<FoundFile[]> {
+  try {
+    if (!(await stat(location)).isDirectory()) return [{ path: location, stamp: await stampOf(location) }];
+    const names = (await readdir(location)).filter((name) => /^[^.].*\.tar$/.test(name)).sort();
+    const paths = names.map((name) => join(location, name));
+    // One broken link must not hide the other files. Opening it gives the cause.
+    return await Promise.all(paths.map(async (path) => ({ path, stamp: await stampOf(path).catch(messageOf) })));
+  } catch (cause) {
+    throw new Error(`cannot read ${location} (${codeOf(cause)}). Mount it, or correct --bundles.`, { cause });
+  }
+}
+
+async function stampOf(path: string): Promise<string> {
+  const { ino, size, mtimeNs, ctimeNs } = await stat(path, { bigint: true });
+  return [ino, size, mtimeNs, ctimeNs].join();
 }

@@ -7,7 +7,7 @@ import { buffer } from 'node:stream/consumers';
 import { withFix, type ChartOrigin } from './chart-origin.ts';
 import { proofsOf, type Proofs } from './chart-proofs.ts';
 import { sizeText, tell } from './progress.ts';
-import type { UserLogins } from './logins/user-logins.ts';
+import type { UserLogins } from './user-logins.ts';
 
 export interface Download extends Proofs {
   name: string;

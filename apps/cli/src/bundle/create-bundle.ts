@@ -8,18 +8,17 @@ import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
 import PQueue from 'p-queue';
 import { interruptible } from '../interruption.ts';
-import type { FileOptions } from '../manifests/file-options.ts';
+import type { FileOptions } from '../manifests/manifest-files.ts';
 import { readProposal } from '../plan/read-proposal.ts';
 import { warn } from '../status/layout.ts';
 import { ChartDownloads } from './chart-downloads.ts';
-import { objectImages, renderedImages, type Capabilities } from './images/rendered-images.ts';
-import { readCaFile } from './logins/ca-file.ts';
-import { UserLogins } from './logins/user-logins.ts';
 import { neededCharts, userOf, type NeededChart } from './needed-charts.ts';
 import { offlineHub } from './offline-hub.ts';
 import { countText, tell } from './progress.ts';
 import { ReleaseVariants } from './release-variants.ts';
+import { objectImages, renderedImages, type Capabilities } from './rendered-images.ts';
 import { NeededSources } from './sources/needed-sources.ts';
+import { readCaFile, UserLogins } from './user-logins.ts';
 
 export interface CreateOptions extends FileOptions, HubSettings, Capabilities {
   output: string;

@@ -2,10 +2,9 @@ import { ChartError, pushBundle, type Bundle, type Credentials } from '@beachhea
 import { shownUrl } from '@beachhead/fleet';
 import { text } from 'node:stream/consumers';
 import { warn } from '../status/layout.ts';
-import { readCaFile } from './logins/ca-file.ts';
 import { withFix } from './chart-origin.ts';
 import { contentsText, sizeText, tell } from './progress.ts';
-import { UserLogins } from './logins/user-logins.ts';
+import { readCaFile, UserLogins } from './user-logins.ts';
 
 export interface PushOptions {
   plainHttp?: boolean;

@@ -3,7 +3,7 @@ import { caveatsOf, listingLines, listingOf, summaryOf } from '../bundle/bundle-
 import { createBundle, type CreateOptions } from '../bundle/create-bundle.ts';
 import { withBundle } from '../bundle/progress.ts';
 import { pushCharts, type PushOptions } from '../bundle/push-charts.ts';
-import { withFileOptions } from '../manifests/file-options.ts';
+import { withFileOptions } from '../manifests/manifest-files.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
 import { warn } from '../status/layout.ts';
 

@@ -1,9 +1,8 @@
 import { Argument, Command, Option } from 'commander';
 import { text } from 'node:stream/consumers';
-import { candidatesFor } from '../completion/candidates.ts';
+import { candidatesFor, typedWords } from '../completion/candidates.ts';
 import { namesOnHub } from '../completion/hub-names.ts';
 import { SCRIPTS, type Shell } from '../completion/scripts.ts';
-import { typedWords } from '../completion/typed-words.ts';
 
 const HELP = `
 It completes commands, flags and their choices, and from the hub the names of clusters,

@@ -1,7 +1,7 @@
 import { readHistory, type ClusterHistory, type HistoryItem } from '@beachhead/fleet';
 import { Command } from 'commander';
+import { readNamedCluster } from '../choice-options.ts';
 import { withHubOptions, type HubOptions } from '../hub-options.ts';
-import { readNamedCluster } from '../named-cluster.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
 import { paint, terminalWidth, warn, wrap } from '../status/layout.ts';
 import { table } from '../terminal.ts';

@@ -3,19 +3,10 @@ import type { AppName } from '@beachhead/local-fleet';
 import { Command, Option } from 'commander';
 import { applyObject, printChange, warn } from '../changes.ts';
 import { connectToHub, type HubOptions, withHubOptions } from '../hub-options.ts';
-import {
-  APPS_HELP,
-  chosenApps,
-  containerOf,
-  crdsFor,
-  DEFAULT_NAMESPACE,
-  imageFor,
-  manifestsOf,
-} from '../install/app-manifests.ts';
+import { APPS_HELP, chosenApps, containerOf, crdsFor, DEFAULT_NAMESPACE, imageFor, isOpenShift, manifestsOf, withoutFixedIds } from '../install/app-manifests.ts';
 import { type AppManifest, applyManifest, planManifest } from '../install/apply-manifest.ts';
 import { carryOut, planCrds } from '../install/crd-plan.ts';
 import { homeOf, rivalsOf, runningImageOf, strandedKeysOf } from '../install/installed-apps.ts';
-import { isOpenShift, withoutFixedIds } from '../install/openshift.ts';
 import { hasWebhook, removeWebhook, rivalWebhooksOf, UNGUARDED } from '../install/operator-webhook.ts';
 import { exportedDeployment } from '../install/settings/deployment-plan.ts';
 import { proxySecretWarnings, pruneProxySecret, writeProxySecret } from '../install/settings/proxy-secret.ts';

@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { KIND_NAME_HELP, selectorOption } from '../choice-options.ts';
 import { connectToHub, withHubOptions, type HubOptions } from '../hub-options.ts';
 import { interruptible } from '../interruption.ts';
-import { withFileOptions, type FileOptions } from '../manifests/file-options.ts';
+import { withFileOptions, type FileOptions } from '../manifests/manifest-files.ts';
 import { print, type OutputOptions } from '../output.ts';
 import type { Detail } from '../plan/object-lines.ts';
 import { planLines } from '../plan/plan-lines.ts';

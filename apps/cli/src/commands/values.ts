@@ -1,8 +1,8 @@
 import { inert, readValues, shorten, type EffectiveValue, type EffectiveValues } from '@beachhead/fleet';
 import { Command } from 'commander';
+import { readNamedCluster } from '../choice-options.ts';
 import { withHubOptions, type HubOptions } from '../hub-options.ts';
 import { interruptible } from '../interruption.ts';
-import { readNamedCluster } from '../named-cluster.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
 import { warn } from '../status/layout.ts';
 import { table } from '../terminal.ts';

@@ -5,8 +5,7 @@ import { completionCommand } from '../commands/completion.ts';
 import { statusCommand } from '../commands/status.ts';
 import { steeringCommands } from '../commands/steering.ts';
 import { whyCommand } from '../commands/why.ts';
-import { candidatesFor } from './candidates.ts';
-import { typedWords } from './typed-words.ts';
+import { candidatesFor, typedWords } from './candidates.ts';
 
 const program = new Command('beachhead');
 const added = new Command('added').argument('<cluster>').option('-f, --filename <file...>').option('--quick');

@@ -1,5 +1,6 @@
 import { kindWordsFor, NAMEABLE_KINDS, parseKindName, wordsFor, type Verb } from '@beachhead/fleet';
 import type { Argument, Command, Option } from 'commander';
+import { homedir } from 'node:os';
 import type { HubOptions } from '../hub-options.ts';
 import { INSTALLABLE } from '../install/app-manifests.ts';
 
@@ -41,6 +42,8 @@ const NAMES: Record<string, 'cluster' | 'subject'> = {
   remove: 'cluster',
 };
 const FLAGS: Record<string, string> = { '--namespace': 'namespace', '--selector': 'selector', '--cluster': 'cluster' };
+
+const PART = /'([^']*)'?|"([^"]*)"?|\\(.)|([^'"\\]+)/gs;
 
 /**
  * What may stand in place of the last word, going by the command tree alone. A new command is completed by the names of
@@ -153,4 +156,26 @@ async function valuesFor(
 function meaningOf(input: Option | Argument, command: Command): string {
   if ('flags' in input) return FLAGS[input.long ?? ''] ?? /[<[](\w+)/.exec(input.flags)?.[1] ?? '';
   return input.name() === 'name' ? (NAMES[command.name()] ?? '') : input.name();
+}
+
+/** The words that a script sends, each ended by a zero byte, without their quotes. It runs nothing. */
+export function typedWords(input: string, env: NodeJS.ProcessEnv = process.env): string[] {
+  // The path in --kubeconfig often begins with one of these.
+  const expanded = (text: string): string =>
+    text.replace(
+      /\$(?:(\w+)|\{(\w+)\})/g,
+      (whole, bare?: string, braced?: string) => env[bare ?? braced ?? ''] ?? whole,
+    );
+  return input
+    .split('\0')
+    .slice(0, -1)
+    .map((word) =>
+      word
+        .replace(
+          PART,
+          (_, single?: string, double?: string, escaped?: string, bare?: string) =>
+            single ?? escaped ?? expanded(double ?? bare ?? ''),
+        )
+        .replace(/^~(?=\/)/, () => homedir()),
+    );
 }

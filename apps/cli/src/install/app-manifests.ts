@@ -1,15 +1,12 @@
-import {
-  type AnyObject,
-  type Binding,
-  type CustomResourceDefinition,
-  type KubeObject,
-  resourceNameOf,
-} from '@beachhead/core';
-import { APP_NAMES, HUB_APPS, type AppName, readManifests } from '@beachhead/local-fleet';
+import { resourceNameOf } from '@beachhead/core';
+import type { AnyObject, Binding, CustomResourceDefinition, KubeClient, KubeObject } from '@beachhead/core';
+import { APP_NAMES, HUB_APPS, readManifests, type AppName } from '@beachhead/local-fleet';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import { CRDS, DEPLOY } from '../installation.ts';
-import { withComponent } from './component.ts';
-import { type AppDeployment, type Container, containerIn } from './settings/app-pod.ts';
+import { valueAt } from '../validate/finding.ts';
+import { containerIn, type AppDeployment, type Container, type DeploymentSpec } from './settings/app-pod.ts';
 
 export const DEFAULT_NAMESPACE = 'beachhead-system';
 
@@ -30,6 +27,12 @@ export const INSTALLABLE: readonly AppName[] = APP_NAMES.filter((app) => app !==
 
 /** Describes the argument that `chosenApps` reads. */
 export const APPS_HELP: string = `any of ${INSTALLABLE.join(', ')}; else all but the last two`;
+
+interface Component {
+  patches: { target: { kind: string; name: string }; patch: string }[];
+}
+
+const FIXED_IDS = ['runAsUser', 'runAsGroup', 'fsGroup'];
 
 /** The apps that were named, or those that a hub usually runs. */
 export function chosenApps(names: string[]): AppName[] {
@@ -90,4 +93,35 @@ export async function crdsFor(manifests: AnyObject[]): Promise<CustomResourceDef
     .map(resourceNameOf);
   const crds: KubeObject[] = await readManifests(CRDS);
   return crds.filter(({ metadata }) => named.includes(metadata.name)) as CustomResourceDefinition[];
+}
+
+/** Does what kustomize does with the component in `folder`, whose patches may only append to lists. */
+export async function withComponent(objects: AnyObject[], folder: string): Promise<AnyObject[]> {
+  const { patches } = parse(await readFile(join(folder, 'kustomization.yaml'), 'utf8')) as Component;
+  for (const { target, patch } of patches) {
+    const object = objects.find(({ kind, metadata }) => kind === target.kind && metadata.name === target.name);
+    for (const { op, path, value } of parse(patch) as { op: string; path: string; value: unknown }[]) {
+      const list = valueAt(object, path.split('/').slice(1, -1));
+      if (op !== 'add' || !path.endsWith('/-') || !Array.isArray(list)) {
+        throw new Error(`${folder} has a patch of ${path} that only kustomize can apply. Use "kubectl apply -k".`);
+      }
+      list.push(value);
+    }
+  }
+  return [...objects, ...(await readManifests(folder))];
+}
+
+export async function isOpenShift(client: KubeClient): Promise<boolean> {
+  const { groups } = await client.request<{ groups: { name: string }[] }>({ path: '/apis' });
+  return groups.some(({ name }) => name === 'security.openshift.io');
+}
+
+/** OpenShift gives each namespace a range of IDs, and refuses a Pod that asks for others. */
+export function withoutFixedIds(manifest: AnyObject): AnyObject {
+  if (manifest.kind !== 'Deployment') return manifest;
+  const spec = structuredClone(manifest.spec) as DeploymentSpec;
+  for (const { securityContext = {} } of [spec.template.spec, ...spec.template.spec.containers]) {
+    for (const id of FIXED_IDS) delete securityContext[id];
+  }
+  return { ...manifest, spec };
 }

@@ -11,7 +11,6 @@ import {
 } from '@beachhead/core';
 import { installCrds } from '@beachhead/local-fleet';
 import { type Change, changeBetween } from '../changes.ts';
-import { type FieldSchema, rejectedFields } from './rejected-fields.ts';
 
 interface CrdStep {
   crd: CustomResourceDefinition;
@@ -20,6 +19,13 @@ interface CrdStep {
 }
 
 const NOTHING_CHANGED = 'Nothing was changed.';
+
+export interface FieldSchema {
+  properties?: Record<string, FieldSchema>;
+  items?: FieldSchema;
+  required?: string[];
+  'x-kubernetes-preserve-unknown-fields'?: boolean;
+}
 
 /** Decides about every CRD before any is written, and throws if the installation could not work or would lose data. */
 export async function planCrds(
@@ -90,4 +96,18 @@ async function misfitsOf(client: KubeClient, crd: CustomResourceDefinition): Pro
     const manifest = { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { name, namespace }, spec: object.spec };
     return validate(kind, manifest).map(({ steps, message }) => `  ${titleOf(object)}: ${pathOf(steps)} ${message}`);
   });
+}
+
+/** How `theirs` would turn away, or prune, an object that fits `ours`. */
+export function rejectedFields(ours: FieldSchema, theirs: FieldSchema, path = ''): string[] {
+  if (ours.items && theirs.items) return rejectedFields(ours.items, theirs.items, `${path.slice(0, -1)}[].`);
+  const demanded = (theirs.required ?? []).filter((name) => !ours.required?.includes(name));
+  return [
+    ...demanded.map((name) => `demands ${path}${name}`),
+    ...Object.entries(ours.properties ?? {}).flatMap(([name, field]) => {
+      const counterpart = theirs.properties?.[name];
+      if (counterpart) return rejectedFields(field, counterpart, `${path}${name}.`);
+      return theirs['x-kubernetes-preserve-unknown-fields'] ? [] : [`lacks ${path}${name}`];
+    }),
+  ];
 }

@@ -1,4 +1,6 @@
 import { codeOf, messageOf } from '@beachhead/core';
+import { DEFAULT_SETTINGS } from '@beachhead/fleet';
+import type { Command } from 'commander';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -11,6 +13,13 @@ interface FileReading extends Reading {
 }
 
 const CAUSES: Record<string, string> = { ENOENT: 'there is no such file or folder', EACCES: 'permission is denied' };
+
+export interface FileOptions {
+  filename: string[];
+  recursive?: boolean;
+  helm: string;
+  kustomize: string;
+}
 
 /** Reads files, folders and `-`, as `kubectl apply -f` does. */
 export async function readManifestFiles(paths: readonly string[], recursive = false): Promise<FileReading> {
@@ -42,4 +51,23 @@ async function filesAt(path: string, recursive: boolean): Promise<string[]> {
     .map(({ parentPath, name }) => join(parentPath, name));
   if (files.length > 0) return files.sort();
   throw new Error(`it holds no .yaml, .yml or .json file${recursive ? '' : '. Add -R to look in its folders too'}`);
+}
+
+/** For a command that takes the controllers' steps itself, from manifests on this machine. `hub` says that it has one. */
+export function withFileOptions(command: Command, { hub = false } = {}): Command {
+  command
+    .requiredOption('-f, --filename <file...>', 'YAML or JSON files, folders of them, or - for standard input')
+    .option('-R, --recursive', 'also read the folders within a folder')
+    .option('--helm <path>', 'the Helm 4 program', 'helm')
+    .option('--kustomize <path>', 'the Kustomize 5 program, for kustomizations and patches', 'kustomize');
+  const settings = [
+    ['--system-namespace', "the controllers' system namespace", DEFAULT_SETTINGS.systemNamespace],
+    ['--k0rdent-namespace', "the system namespace of k0rdent's kinds", DEFAULT_SETTINGS.k0rdentNamespace],
+    ['--default-repository', "template-resolver's default HelmRepository", DEFAULT_SETTINGS.defaultRepository],
+  ] as const;
+  for (const [flag, help, preset] of settings) {
+    if (hub) command.option(`${flag} <name>`, `${help}; else the one that the hub has on record`);
+    else command.option(`${flag} <name>`, help, preset);
+  }
+  return command;
 }

@@ -1,22 +1,12 @@
-import {
-  agentLeaseOf,
-  agentManifest,
-  awaitManager,
-  type Bootstrap,
-  DEFAULT_AGENT_VALUES,
-  enrolCluster,
-  type Enrolment,
-  type HubAddress,
-  identityOf,
-  mintBootstrap,
-  MOVE_ANNOTATION,
-} from '@beachhead/agents';
-import { CapiCluster, isApiError, keyOf, type KubeClient, type ObjectName, SveltosCluster } from '@beachhead/core';
-import { stringify } from 'yaml';
+import { agentLeaseOf, agentManifest, agentValues, awaitManager, DEFAULT_AGENT_VALUES, enrolCluster, identityOf, mintBootstrap, MOVE_ANNOTATION, readAgentValues } from '@beachhead/agents';
+import type { AgentValues, Bootstrap, Enrolment, HubAddress } from '@beachhead/agents';
+import { CapiCluster, codeOf, isApiError, keyOf, SveltosCluster } from '@beachhead/core';
+import type { KubeClient, ObjectName } from '@beachhead/core';
+import { readFile } from 'node:fs/promises';
+import { parseDocument, stringify } from 'yaml';
 import { warn } from '../changes.ts';
 import { connectToHub, type HubOptions } from '../hub-options.ts';
 import { type AddressOptions, hubAddressOf } from './hub-address.ts';
-import { joinValuesOf, type ValueOptions } from './join-values.ts';
 import { listServed } from './list-clusters.ts';
 
 interface JoinOptions extends HubOptions, AddressOptions, ValueOptions {
@@ -24,6 +14,13 @@ interface JoinOptions extends HubOptions, AddressOptions, ValueOptions {
   /** Both in milliseconds. */
   tokenTtl: number;
   timeout: number;
+}
+
+export interface ValueOptions {
+  values?: string;
+  image?: string;
+  agentNamespace?: string;
+  hostNetwork?: boolean;
 }
 
 /** Standard output gets the manifest and nothing else, so that it can be piped. */
@@ -106,4 +103,24 @@ async function outcomeOf(hub: KubeClient, { cluster, before }: Enrolment): Promi
   return lease?.spec.holderIdentity
     ? `${title} has joined before. On any other cluster, this manifest would make a second agent for the same orders.`
     : `${title} is registered already, and has not joined yet.`;
+}
+
+/** The defaults, then the file in `--values`, then the other flags. */
+export async function joinValuesOf({ values, image, agentNamespace, hostNetwork }: ValueOptions): Promise<AgentValues> {
+  return agentValues(
+    values === undefined ? {} : readAgentValues(await readYaml(values), `--values ${values}`),
+    readAgentValues({ image }, '--image'),
+    readAgentValues({ namespace: agentNamespace }, '--agent-namespace'),
+    { hostNetwork },
+  );
+}
+
+async function readYaml(file: string): Promise<unknown> {
+  const text = await readFile(file, 'utf8').catch((cause: unknown) => {
+    throw new Error(`cannot read --values ${file}: ${codeOf(cause)}. Check the path.`, { cause });
+  });
+  const document = parseDocument(text);
+  const [fault] = document.errors;
+  if (fault) throw new Error(`--values ${file} is not valid YAML. Look at line ${fault.linePos?.[0].line ?? 1}.`);
+  return document.toJS() ?? {};
 }

@@ -1,6 +1,5 @@
 import { definedKinds, validate, type DefinedKind } from '@beachhead/core';
-import type { Finding } from './finding.ts';
-import { closest, didYouMean } from './spelling.ts';
+import { closest, didYouMean, type Finding } from './finding.ts';
 
 /** With neither a kind nor a finding, the object is of someone else's kind. */
 export function identifyKind(object: Record<string, unknown>): { kind?: DefinedKind; findings: Finding[] } {

@@ -1,7 +1,6 @@
 import { isRecord, pathOf, validate, type DefinedKind, type Steps, type Violation } from '@beachhead/core';
 import type { Manifest } from '../manifests/manifest.ts';
-import { valueAt, type Finding } from './finding.ts';
-import { closest, didYouMean } from './spelling.ts';
+import { closest, didYouMean, valueAt, type Finding } from './finding.ts';
 
 /** What the API server would refuse, one finding for each field. */
 export function schemaFindings(kind: DefinedKind, manifest: Manifest): Finding[] {

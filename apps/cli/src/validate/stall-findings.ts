@@ -1,13 +1,18 @@
 import { agentValuesFor, compileQuery, selectorText, VALUES_ANNOTATION } from '@beachhead/agents';
-import { CHECK_LISTS, ClusterProfile, HelmChartProxy, LocalChart, Profile, refusalOf } from '@beachhead/core';
-import { StatusSync, SveltosCluster, withDefaults, type DefinedKind, type KubeObject } from '@beachhead/core';
+import { ChartError, namesOneVersion, parseChartPath } from '@beachhead/charts';
+import { chartLocationOf, CHECK_LISTS, ClusterProfile, HelmChartProxy, LocalChart, loginFaultOf, LONGEST_RELEASE_NAME, Profile, refusalOf, StatusSync, SveltosCluster, withDefaults } from '@beachhead/core';
+import type { DefinedKind, KubeObject } from '@beachhead/core';
 import { apiOf, intentOf, proxyProfileFor, windowFaultOf } from '@beachhead/profiles';
 import type { AnyChain, AnyDeclaration, AnyTemplate } from '@beachhead/profiles';
 import { MIRRORS_ANNOTATION, mirrorsOf, offlineStallsOf } from '@beachhead/releases';
 import { valueAt, type Finding } from './finding.ts';
-import { localChartFindings } from './local-chart-findings.ts';
 import { chainFindings, declarationFindings, refusedInTemplate, templateFindings } from './service-findings.ts';
 import { findingOf, isStall, patchFindings, stallOf, stepsIn, templateTextFindings } from './stalls.ts';
+
+const LOGIN_FAULTS = {
+  secretRef: 'is set, and so is a username or a password. Remove one of them.',
+  password: 'is set without spec.chart.username. Set both.',
+};
 
 /** What the API server would accept and a controller would then stall on. The manifest must fit its schema. */
 export function stallFindings(kind: DefinedKind, manifest: Record<string, unknown>): Finding[] {
@@ -85,4 +90,31 @@ function profileFindings(profile: Profile): Finding[] {
   const placed = { ...metadata, namespace: metadata.namespace && profile.metadata.namespace };
   findings.push(...offlineStallsOf({ ...profile, metadata: placed }).map(findingOf));
   return [...findings, ...patchFindings(profile.spec.patches, 'spec')];
+}
+
+/** What chart-operator would stall on before it fetches anything. */
+export function localChartFindings(chart: LocalChart): Finding[] {
+  const { path, version } = chartLocationOf(chart);
+  const findings = pathFindings(path, version);
+  const fault = loginFaultOf(chart);
+  if (fault) findings.push(at(fault, LOGIN_FAULTS[fault]));
+  if (chart.metadata.name?.length > LONGEST_RELEASE_NAME) {
+    const message = `metadata.name names the release, so it may have ${LONGEST_RELEASE_NAME} characters. Shorten it.`;
+    findings.push({ steps: ['metadata', 'name'], message });
+  }
+  return findings;
+}
+
+function pathFindings(text: string, version: string | undefined): Finding[] {
+  try {
+    const exact = namesOneVersion(parseChartPath(text));
+    return version && exact ? [at('version', 'is set, but spec.chart.path already names one version. Remove it.')] : [];
+  } catch (error) {
+    if (!(error instanceof ChartError)) throw error;
+    return [at('path', `cannot be used: ${error.message}. Give the URL of a chart archive, or an oci:// reference.`)];
+  }
+}
+
+function at(field: string, fault: string): Finding {
+  return { steps: ['spec', 'chart', field], message: `spec.chart.${field} ${fault}` };
 }

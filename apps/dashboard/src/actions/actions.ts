@@ -1,19 +1,8 @@
-import { ClusterSummary, hashOf, type KubeClient } from '@beachhead/core';
-import {
-  approveRemovals,
-  counted,
-  mayPatch,
-  pause,
-  promote,
-  resume,
-  retry,
-  shellWord,
-  targetOf,
-} from '@beachhead/fleet';
-import type { Target, Verb } from '@beachhead/fleet';
+import { ClusterSummary, hashOf, keyOf, type KubeClient } from '@beachhead/core';
+import { approveRemovals, counted, mayPatch, pause, promote, resume, retry, shellWord, targetOf } from '@beachhead/fleet';
+import type { FleetCluster, RolloutReport, ServiceReport, Steerable, Target, Verb } from '@beachhead/fleet';
 import { NotThere, type FleetView } from '../board/fleet-view.ts';
 import type { ActionRequest, Preview } from '../protocol.ts';
-import { touchesOf } from './touches.ts';
 
 /** A preview, and the very thing that it describes. */
 export interface Action {
@@ -34,6 +23,8 @@ const EFFECTS: Record<Verb, string> = {
   resume: 'What was edited during the pause goes ahead, and changes made by hand may be repaired.',
   retry: 'What has failed is tried again at once. A change that was rolled back starts again from the first stage.',
 };
+
+type Known = Pick<FleetView, 'clusters' | 'rollouts'>;
 
 export function actionFor(request: ActionRequest, scene: Scene): Promise<Action> {
   return request.verb === 'approve' ? approval(request.chart, scene) : steering(request.verb, request.title, scene);
@@ -91,4 +82,30 @@ function beyond(scope: string): string {
 
 function mayNot(what: string): string {
   return `Your kubeconfig may not patch ${what}. Ask for that right, or pass the command to someone who has it.`;
+}
+
+/** The clusters and services on which a verb would have an effect. */
+export function touchesOf(verb: Verb, { title, isCluster }: Steerable, view: Known): Preview['touches'] {
+  const rollout = view.rollouts.find(({ declaration }) => declaration === title);
+  const stages = verb === 'promote' ? promotedIn(rollout) : undefined;
+  const startsOver = rollout?.phase === 'RolledBack' || rollout?.phase === 'RollingBack';
+  const isTouched = (cluster: FleetCluster, service: ServiceReport): boolean => {
+    if (isCluster) return cluster.title === title;
+    if (service.declaredBy !== title || service.overridden) return false;
+    if (verb === 'retry') return service.state === 'Failed' || (startsOver && service.state !== 'Deployed');
+    return !stages || (stages.has(keyOf(cluster)) && service.state !== 'Deployed');
+  };
+  return [...view.clusters].flatMap(([key, cluster]) => {
+    const services = cluster.placements.flatMap(({ service }) => (isTouched(cluster, service) ? service : []));
+    const names = services.map(({ name, version }) => (version ? `${name} (runs ${version})` : name)).join(', ');
+    return names ? { cluster: key, what: stages ? `${names}, in stage "${stages.get(key)}"` : names } : [];
+  });
+}
+
+/** The stage of each cluster that an approval lets go. Later stages follow unasked, up to the next that asks. */
+function promotedIn(rollout: RolloutReport | undefined): Map<string, string> {
+  const onwards = rollout?.stages.filter(({ state }) => state !== 'Passed') ?? [];
+  const next = onwards.findIndex(({ approval }, index) => approval && index > 0);
+  const freed = next < 0 ? onwards : onwards.slice(0, next);
+  return new Map(freed.flatMap(({ name, clusters }) => clusters.map(({ cluster }) => [cluster, name])));
 }

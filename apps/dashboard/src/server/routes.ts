@@ -2,6 +2,7 @@ import { isApiError, isRecord, messageOf, type KubeClient } from '@beachhead/cor
 import { inert, readHistory, readValues } from '@beachhead/fleet';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono, type Context } from 'hono';
+import type { MiddlewareHandler } from 'hono';
 import { bearerAuth } from 'hono/bearer-auth';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
@@ -11,8 +12,6 @@ import type { Board } from '../board/board.ts';
 import { clusterDetails, rolloutDetails } from '../board/details.ts';
 import { clusterIn, NotThere } from '../board/fleet-view.ts';
 import type { ActionRequest } from '../protocol.ts';
-import { ownOriginOnly } from './guard.ts';
-import { PAGE_FILES } from './page-files.ts';
 
 interface Parts {
   client: KubeClient;
@@ -36,6 +35,33 @@ const POLICY = {
   formAction: ["'none'"],
   frameAncestors: ["'none'"],
 };
+
+/** The build of src/page, which scripts/bundle.js puts here. */
+declare const PAGE_BUILD: Record<'js' | 'css', string>;
+
+const HTML = `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8" />
+    <meta name="viewport" content="width=device-width, initial-scale=1" />
+    <meta name="color-scheme" content="light dark" />
+    <title>Beachhead</title>
+    <link rel="icon" href="data:," />
+    <link rel="stylesheet" href="/page.css" />
+    <script type="module" src="/page.js"></script>
+  </head>
+  <body>
+    <div id="page"></div>
+    <noscript>The dashboard needs JavaScript. "beachhead status" shows the same in a terminal.</noscript>
+  </body>
+</html>
+`;
+
+export const PAGE_FILES: ReadonlyMap<string, { type: string; text: string }> = new Map([
+  ['/', { type: 'text/html', text: HTML }],
+  ['/page.js', { type: 'text/javascript', text: PAGE_BUILD.js }],
+  ['/page.css', { type: 'text/css', text: PAGE_BUILD.css }],
+]);
 
 export function routesOf(parts: Parts): Routes {
   const app: Routes = new Hono();
@@ -110,4 +136,24 @@ function statusOf(error: Error): HTTPException['status'] {
   if (error instanceof HTTPException) return error.status;
   if (error instanceof NotThere) return 404;
   return isApiError(error, 403) ? 403 : 502;
+}
+
+/**
+ * Any page in the user's browser can send requests to loopback, and through a name of its own that resolves there it
+ * could read the answers. So a request must name this server, and come from no other origin.
+ */
+export function ownOriginOnly(): MiddlewareHandler<{ Bindings: HttpBindings }> {
+  return async (context, next) => {
+    const { headers, socket } = context.env.incoming;
+    const hosts = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${socket.localPort}`).host);
+    if (!hosts.includes(headers.host ?? '')) {
+      return context.json({ error: `This server answers only as ${hosts.join(' or ')}.` }, 403);
+    }
+    // A link from elsewhere may open the page, which holds no data.
+    const isOwn = context.req.path === '/' || ['same-origin', 'none'].includes(headers['sec-fetch-site'] ?? 'none');
+    if (!isOwn || (headers.origin ?? `http://${headers.host}`) !== `http://${headers.host}`) {
+      return context.json({ error: 'This server answers no other origin.' }, 403);
+    }
+    return next();
+  };
 }

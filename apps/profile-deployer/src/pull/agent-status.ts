@@ -1,5 +1,5 @@
 import { retry, wait } from '@beachhead/core';
-import type { Failure, Lease, ObjectName, OrderReport, Outcome, SveltosCluster } from '@beachhead/core';
+import type { Failure, Lease, ObjectName, OrderReport, Outcome, ReportedEvent, SveltosCluster } from '@beachhead/core';
 import { AGENT_NOT_JOINED, HELD_BY_SITE, isInterim, NO_AGENT_MANAGER, UNREACHABLE } from '@beachhead/profiles';
 import type { Reachability } from '@beachhead/releases';
 import type { Driver } from '../driver.ts';
@@ -20,6 +20,9 @@ const USUAL_SECONDS = 120;
 const MOST_SECONDS = 3600;
 /** The hub dates a write in whole seconds. */
 const ROUNDING = 1000;
+
+const WINDOW = 60_000;
+const MOST_PER_WINDOW = 100;
 
 /** Times an agent's Lease. The first renewal counts from when the hub noted it, and never from the time that it claims. */
 export function timeAgentLease(
@@ -107,4 +110,28 @@ export function withAgentStatus(
 
 export function describeSiteHold(reason: string): string {
   return `the site holds updates (${reason}). Its operator ends that by deleting ConfigMap beachhead-hold there.`;
+}
+
+/** Picks the events of an agent's reports that are news, and only so many that no site can flood the hub. */
+export class EventRelay {
+  #known: Set<string>;
+  #window = { start: -Infinity, count: 0 };
+
+  /** Those of the first report are taken to have been recorded by an earlier process. */
+  constructor(first: OrderReport | undefined) {
+    this.#known = idsIn(first);
+  }
+
+  newsIn(report: OrderReport | undefined, now: number = performance.now()): ReportedEvent[] {
+    if (!report?.events?.length) return [];
+    if (now - this.#window.start > WINDOW) this.#window = { start: now, count: 0 };
+    const news = report.events.filter(({ id }) => !this.#known.has(id)).slice(0, MOST_PER_WINDOW - this.#window.count);
+    this.#known = idsIn(report);
+    this.#window.count += news.length;
+    return news;
+  }
+}
+
+function idsIn(report: OrderReport | undefined): Set<string> {
+  return new Set(report?.events?.map(({ id }) => id));
 }

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { EventRelay } from './event-relay.ts';
+import { EventRelay } from './agent-status.ts';
 
 const report = (from, to) => ({ events: Array.from({ length: to - from }, (_, index) => ({ id: `${from + index}` })) });
 

@@ -11,9 +11,8 @@ import {
 import { ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 import type { Reachability, ReleaseDriverOptions } from '@beachhead/releases';
 import type { Driver, Failing, Sources } from '../driver.ts';
-import { agentReachabilityOf, timeAgentLease, type AgentLease } from './agent-status.ts';
+import { agentReachabilityOf, EventRelay, timeAgentLease, type AgentLease } from './agent-status.ts';
 import { trimLease, type AgentWatch, type Heard, type Topic } from './agent-watch.ts';
-import { EventRelay } from './event-relay.ts';
 import { OrderPublisher, type Work } from './order-publisher.ts';
 import type { PublishingQueue } from './publishing-queue.ts';
 import { observationIn, stepStatusOf } from './step-status.ts';

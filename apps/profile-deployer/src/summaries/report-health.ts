@@ -41,3 +41,13 @@ export function withHealth(report: ReleaseReport, { step, status, before, cutOff
   const healthySince = sound ? ((relapsed ? undefined : since) ?? now) : undefined;
   return { ...report, health, sickness: sickness?.message, gravely: sickness?.failed, relapses, healthySince };
 }
+
+/** Gives a report the drift that is not repaired, as its warning. What was last said stands until someone has looked. */
+export function withDrift(report: ReleaseReport, { step, status, before, cutOff }: HealthFacts): ReleaseReport {
+  const earlier = before?.drift && { reason: before.drift, message: before.warning };
+  const isKept = !cutOff && report.state !== 'Conflict' && step.action !== 'Remove';
+  const drift = isKept && (status.phase === 'Unchecked' ? earlier : status.drift);
+  if (drift) return { ...report, drift: drift.reason, warning: drift.message };
+  if (!earlier) return report;
+  return { ...report, drift: undefined, warning: report.warning === earlier.message ? undefined : report.warning };
+}

@@ -23,8 +23,7 @@ import type {
   SummaryReports,
 } from '@beachhead/profiles';
 import type { Driver } from '../driver.ts';
-import { withDrift } from './report-drift.ts';
-import { withHealth } from './report-health.ts';
+import { withDrift, withHealth } from './report-health.ts';
 
 /** What is known of a cluster's releases, beside the plan for them. */
 export interface Findings {

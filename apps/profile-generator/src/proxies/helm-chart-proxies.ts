@@ -10,7 +10,7 @@ import {
   moveOf,
   proxyMetadataFor,
 } from '@beachhead/profiles';
-import { announceHealth } from '../health-condition.ts';
+import { announceHealth } from '../declaration-inputs.ts';
 import { healthOfProfile, proxyOutcomeOf, unresolvedOutcomeOf } from './proxy-status.ts';
 
 export const helmChartProxies: Controller = defineController({

@@ -1,6 +1,6 @@
 import { findCondition, Profile, progressing, stall, stateOf, titleOf, wait } from '@beachhead/core';
 import type { Fact, Failure, HelmChartProxy, Outcome } from '@beachhead/core';
-import { HEALTH_UNKNOWN } from '../health-condition.ts';
+import { HEALTH_UNKNOWN } from '../declaration-inputs.ts';
 
 // CAAPH's names, which its users' scripts wait for.
 const UP_TO_DATE = 'HelmReleaseProxySpecsUpToDate';

@@ -1,4 +1,5 @@
-import { codeOf, Failure, findCondition, messageOf, retry, type Artifact, type Fact } from '@beachhead/core';
+import { codeOf, Failure, findCondition, messageOf, retry } from '@beachhead/core';
+import type { Artifact, EventReport, Fact } from '@beachhead/core';
 import { VERIFICATION_ERROR } from '@beachhead/sources';
 import type { Source } from '../store/artifact-store.ts';
 import { repositoryFactsOf } from './repository-failure.ts';
@@ -63,4 +64,30 @@ export function failureOf(error: unknown, { kind }: Source, signal: AbortSignal)
       'Make the folder at --storage-path writable, with room to spare.',
     { cause: error },
   );
+}
+
+/** One event for a new digest or for a recovery, and none for a pass that found nothing new. */
+export function successEvents(
+  { status }: Source,
+  artifact: Artifact,
+  { reason, message }: { reason: string; message: string },
+): EventReport[] {
+  const isNew = status?.artifact?.digest !== artifact.digest;
+  if (!isNew && findCondition(status?.conditions, 'Ready')?.status !== 'False') return [];
+  // A chart's own reason serves for both.
+  const named = isNew && reason === 'Succeeded' ? 'NewArtifact' : reason;
+  return [{ type: 'Normal', reason: named, message, annotations: annotationsOf(artifact) }];
+}
+
+export function lossEvent(artifact: Artifact): EventReport {
+  return {
+    type: 'Warning',
+    reason: 'ArtifactVerificationFailed',
+    message: `the stored file of revision '${artifact.revision}' is gone or altered, and is being fetched again`,
+    annotations: annotationsOf(artifact),
+  };
+}
+
+function annotationsOf({ revision, digest }: Artifact): Record<string, string> {
+  return { 'source.toolkit.fluxcd.io/revision': revision, 'source.toolkit.fluxcd.io/digest': digest };
 }

@@ -2,8 +2,7 @@ import { defineController, findCondition, progressing, sourceSamples } from '@be
 import type { Artifact, Controller, Kind, Outcome, Pass, StatusOf } from '@beachhead/core';
 import type { ArtifactStore, Source } from '../store/artifact-store.ts';
 import { handledRequest, nextInterval } from './source.ts';
-import { factsOf, failureOf } from './source-conditions.ts';
-import { lossEvent, successEvents } from './source-events.ts';
+import { factsOf, failureOf, lossEvent, successEvents } from './source-conditions.ts';
 import { verifiedFactsOf } from './verification.ts';
 
 export { OutdatedFailure } from './source-conditions.ts';

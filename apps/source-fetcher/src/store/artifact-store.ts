@@ -3,7 +3,6 @@ import { createHash, randomUUID } from 'node:crypto';
 import { lstat, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { Ledger } from './ledger.ts';
-import { expiredFiles, type Retention } from './retention.ts';
 
 interface StoreOptions {
   root: string;
@@ -24,6 +23,14 @@ type Content = AsyncIterable<Buffer> | Iterable<Buffer>;
 export interface Source extends KubeObject {
   spec: { interval?: string; suspend?: boolean };
   status?: { conditions?: Condition[]; artifact?: Artifact; url?: string; lastHandledReconcileAt?: string };
+}
+
+/** How long a replaced file stays, for a consumer that has not seen the new status yet. */
+export interface Retention {
+  /** Milliseconds since the file was written. */
+  ttl: number;
+  /** The most files for one source, the current one included. */
+  records: number;
 }
 
 /** One folder for each source. A name that starts with a dot is work in progress, and is never served. */
@@ -121,4 +128,12 @@ export function pathOf(source: KubeObject, artifact: Artifact): string {
 
 export function nameOf(artifact: Artifact): string {
   return posix.basename(artifact.path);
+}
+
+/** Which of a source's earlier files go. */
+export function expiredFiles(earlier: readonly { name: string; age: number }[], { ttl, records }: Retention): string[] {
+  return earlier
+    .toSorted((a, b) => a.age - b.age)
+    .filter(({ age }, rank) => age > ttl || rank >= records - 1)
+    .map(({ name }) => name);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { expiredFiles } from './retention.ts';
+import { expiredFiles } from './artifact-store.ts';
 
 const earlier = [30, 90, 10].map((age) => ({ name: `aged-${age}`, age }));
 

@@ -1,4 +1,4 @@
-import { field, type Failure, pathOf, stall, validateValue, type Violation } from '@beachhead/core';
+import { field, pathOf, stall, validateValue, type Failure, type KubeObject, type Violation } from '@beachhead/core';
 
 /** What may differ between one cluster's agent and another's. */
 export interface AgentValues {
@@ -92,6 +92,9 @@ const overrides = object('Values for an agent.', {
   ),
 });
 
+/** On a SveltosCluster: values for the agent that the manager installs there, as JSON. */
+export const VALUES_ANNOTATION = 'beachhead.dev/agent-values';
+
 /** Checks what a user wrote. `source` says where, for the stall that names each wrong field. */
 export function readAgentValues(written: unknown, source: string): Partial<AgentValues> {
   const violations = validateValue(overrides, written);
@@ -121,4 +124,20 @@ function invalid(source: string, violations: Violation[]): Failure {
     return `${pathOf(steps) || 'the whole'} ${message}${choices}.`;
   });
   return stall('InvalidAgentValues', `${source}: ${faults.join(' ')}`);
+}
+
+/** The defaults, then the fleet's image, then the cluster's annotation. */
+export function agentValuesFor({ metadata }: KubeObject, image?: string): AgentValues {
+  const text = metadata.annotations?.[VALUES_ANNOTATION];
+  const source = `the annotation ${VALUES_ANNOTATION}`;
+  return agentValues({ image }, text === undefined ? {} : readAgentValues(parse(text, source), source));
+}
+
+function parse(text: string, source: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's message quotes the text, which may hold a proxy's password.
+    throw stall('InvalidAgentValues', `${source} is not JSON. Write an object such as {"replicas": 2}.`);
+  }
 }

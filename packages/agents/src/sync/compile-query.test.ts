@@ -1,8 +1,7 @@
 import { matchesSelector, parseSelector, StatusSync, validate } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { compileQuery } from './compile-query.ts';
-import { selectorText } from './selector-text.ts';
+import { compileQuery, selectorText } from './compile-query.ts';
 
 const query = (resource, jsonPath = '.status.phase') => ({
   resource: { apiVersion: 'v1', kind: 'Pod', ...resource },

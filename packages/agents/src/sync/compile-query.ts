@@ -1,8 +1,8 @@
-import { SECRET_SPELLINGS, stall, SYNC_LIMITS, type SyncQuery } from '@beachhead/core';
+import { metadataViolations, SECRET_SPELLINGS, stall, SYNC_LIMITS } from '@beachhead/core';
+import type { LabelSelector, SyncQuery } from '@beachhead/core';
 import type { CompiledField } from './extract-fields.ts';
 import { JsonPathError } from './json-path/cursor.ts';
 import { parseJsonPath } from './json-path/parse.ts';
-import { selectorText } from './selector-text.ts';
 
 export interface CompiledQuery {
   apiVersion: string;
@@ -46,5 +46,32 @@ function compileField({ name, jsonPath }: SyncQuery['fields'][number], index: nu
   } catch (error) {
     if (!(error instanceof JsonPathError)) throw error;
     throw stall('InvalidPath', `spec.fields[${index}].jsonPath, of "${name}", ${error.message}`);
+  }
+}
+
+/** A selector as a list request takes it. One that an API server would refuse stalls, naming `field`. */
+export function selectorText({ matchLabels = {}, matchExpressions = [] }: LabelSelector, field: string): string {
+  const labels = Object.entries(matchLabels).map(([key, value]) => {
+    checkLabel(key, [value], `${field}.matchLabels`);
+    return `${key}=${value}`;
+  });
+  const expressions = matchExpressions.map(({ key, operator, values = [] }, index) => {
+    const place = `${field}.matchExpressions[${index}]`;
+    const compares = operator === 'In' || operator === 'NotIn';
+    if (compares !== values.length > 0) {
+      const fix = compares ? 'Give it one or more' : 'Remove them';
+      throw stall('InvalidSelector', `${place} has the wrong number of values for ${operator}. ${fix}.`);
+    }
+    checkLabel(key, compares ? values : [''], place);
+    if (compares) return `${key} ${operator.toLowerCase()} (${values.join(',')})`;
+    return operator === 'Exists' ? key : `!${key}`;
+  });
+  return [...labels, ...expressions].join(',');
+}
+
+function checkLabel(key: string, values: readonly string[], place: string): void {
+  for (const value of values) {
+    const [fault] = metadataViolations({ name: 'any', labels: { [key]: value } }, false);
+    if (fault) throw stall('InvalidSelector', `${place}: the label ${JSON.stringify(key)} ${fault.message}.`);
   }
 }

@@ -2,11 +2,8 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { X509Certificate } from 'node:crypto';
 import { CertificateAuthority } from '../certificate-authority.ts';
-import { hostNames, hostNamesOf } from './host-names.ts';
-import { expiryOf, validityFrom } from './lifetime.ts';
-import { certificatesIn } from './pem.ts';
+import { certificatesIn, expiryOf, hostNames, hostNamesOf, servingPairIn, validityFrom } from './certificate-fields.ts';
 import { type Renewal, renew } from './renewal.ts';
-import { servingPairIn } from './serving-pair.ts';
 
 type Data = Record<string, string>;
 

@@ -1,8 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { CertificateAuthority, type KeyPair } from '../certificate-authority.ts';
-import { hostNames, hostNamesOf } from './host-names.ts';
-import { expiryOf, issueOf, renewalOf, validityFrom } from './lifetime.ts';
-import { certificatesIn, isKeyOf, pemBlocks } from './pem.ts';
+import { certificatesIn, expiryOf, hostNames, hostNamesOf, isKeyOf, issueOf, pemBlocks, renewalOf, validityFrom } from './certificate-fields.ts';
 
 export interface IssuePolicy {
   /** The start of the CA's common name. */

@@ -1,8 +1,7 @@
 import { isApiError, keyOf, type ObjectName, sameJson, Secret, secretData } from '@beachhead/core';
-import { hostNames } from './host-names.ts';
+import { hostNames, servingPairIn, type ServingPair } from './certificate-fields.ts';
 import { type IssuePolicy, renew } from './renewal.ts';
 import { encoded, loopOverSecret, MADE_LABEL, type Surroundings } from './secret-loop.ts';
-import { type ServingPair, servingPairIn } from './serving-pair.ts';
 
 interface ServingCertificateOptions {
   secret: Required<ObjectName>;

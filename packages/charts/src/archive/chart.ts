@@ -1,11 +1,10 @@
 import { ChartError } from '../chart-error.ts';
 import { defaultLimits, type Limits } from '../limits.ts';
 import { readValues } from '../values/parse-values.ts';
-import { LARGEST_TEXT, MOST_TOKENS } from '../values/values-size.ts';
 import { isMap, type Values } from '../values/values.ts';
+import { LARGEST_TEXT, MOST_TOKENS } from '../values/values-size.ts';
 import { metadataOf, type ChartMetadata } from './metadata.ts';
-import { unpackChecked } from './nesting.ts';
-import { budgetOf, unpack } from './unpack.ts';
+import { budgetOf, unpack, unpackChecked } from './unpack.ts';
 
 export interface Chart {
   metadata: ChartMetadata;

@@ -1,9 +1,7 @@
 import { checkDigest } from '../digest.ts';
 import { defaultLimits, type Limits } from '../limits.ts';
-import { parseUrl, shown } from '../transport/address.ts';
-import { refusal } from '../transport/reply.ts';
-import { createTransport } from '../transport/transport.ts';
-import { ARTIFACT_AGENT } from '../transport/user-agent.ts';
+import { parseUrl, refusal, shown } from '../transport/address.ts';
+import { ARTIFACT_AGENT, createTransport } from '../transport/transport.ts';
 
 /** Downloads an archive that an object's status names, and checks it against its digest. */
 export async function fetchArchive(

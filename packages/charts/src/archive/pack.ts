@@ -1,10 +1,14 @@
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
-import type { Files } from './unpack.ts';
+import { defaultLimits } from '../limits.ts';
+import { PACKED_SUBCHART } from './outline.ts';
+import { budgetOf, checkDepth, unpack, type Files } from './unpack.ts';
 
 const GZIP_SYSTEM_BYTE = 9;
 const UNKNOWN_SYSTEM = 255;
+
+const TEMPLATE = /^(charts\/[^/]+\/)*templates\//;
 
 /** A chart archive whose bytes depend on the names and contents of its files alone. */
 export async function packChart(name: string, files: Files): Promise<Buffer> {
@@ -16,4 +20,26 @@ export async function packChart(name: string, files: Files): Promise<Buffer> {
   const archive = gzipSync(await buffer(tar as AsyncIterable<Buffer>));
   archive[GZIP_SYSTEM_BYTE] = UNKNOWN_SYSTEM;
   return archive;
+}
+
+/**
+ * A copy of a chart archive in which every template, at any depth of subcharts, has passed through `rewrite`. That is
+ * given a character for each byte, so what it leaves alone stays as it was. `limit` is in unpacked bytes.
+ */
+export function mapTemplates(
+  archive: Uint8Array,
+  rewrite: (template: string) => string,
+  limit: number = defaultLimits.unpacked,
+): Promise<Buffer> {
+  const spend = budgetOf(limit);
+  const copyOf = async (packed: Uint8Array, depth: number): Promise<Buffer> => {
+    checkDepth(depth, defaultLimits);
+    const files = await unpack(packed, spend);
+    for (const [path, bytes] of files) {
+      if (PACKED_SUBCHART.test(path)) files.set(path, await copyOf(bytes, depth + 1));
+      else if (TEMPLATE.test(path)) files.set(path, Buffer.from(rewrite(bytes.toString('latin1')), 'latin1'));
+    }
+    return packChart('chart', files);
+  };
+  return copyOf(archive, 0);
 }

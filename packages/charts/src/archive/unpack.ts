@@ -4,13 +4,17 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
 import { ChartError } from '../chart-error.ts';
-import { gather, tooLarge } from '../limits.ts';
+import { gather, tooLarge, type Limits } from '../limits.ts';
 
 /** Contents by path, with slashes. */
 export type Files = Map<string, Buffer>;
 
 /** Counts unpacked bytes against one limit, which a chart shares with the archives inside it. */
 export type Budget = (bytes: number) => void;
+
+/** Helm skips whatever in charts/ starts with a dot or an underscore. */
+const SUBCHART_FOLDER = /^charts\/[^._/][^/]*\//;
+export const SUBCHART_ARCHIVE: RegExp = /^charts\/[^._/][^/]*\.tgz$/;
 
 export function budgetOf(limit: number, what = 'the unpacked chart'): Budget {
   let spent = 0;
@@ -87,4 +91,31 @@ function pathInChart(name: string): string | undefined {
     throw new ChartError('bad-archive', `the archive holds ${JSON.stringify(name)}, which lies outside the chart`);
   }
   return path === '.' ? undefined : path;
+}
+
+export function checkDepth(depth: number, { nesting }: Limits): void {
+  if (depth <= nesting) return;
+  throw new ChartError('too-large', `the chart's subcharts are nested deeper than the limit of ${nesting}`);
+}
+
+/** Like `unpack`, but the limits also cover the subcharts, as Helm will unpack those too. */
+export function unpackChecked(archive: Uint8Array, limits: Limits, wanted: (path: string) => boolean): Promise<Files> {
+  const spend = budgetOf(limits.unpacked);
+  const visit = async (bytes: Uint8Array, above: number, keep: typeof wanted): Promise<Files> => {
+    const packed = new Map<string, number>();
+    const files = await unpack(bytes, spend, (path) => {
+      let [rest, depth] = [path, above];
+      for (; SUBCHART_FOLDER.test(rest); rest = rest.replace(SUBCHART_FOLDER, '')) checkDepth(++depth, limits);
+      if (SUBCHART_ARCHIVE.test(rest)) packed.set(path, depth + 1);
+      return packed.has(path) || keep(path);
+    });
+    for (const [path, content] of files) {
+      const depth = packed.get(path);
+      if (depth === undefined) continue;
+      checkDepth(depth, limits);
+      await visit(content, depth, () => false);
+    }
+    return files;
+  };
+  return visit(archive, 0, wanted);
 }

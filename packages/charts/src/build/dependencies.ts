@@ -1,7 +1,6 @@
 import { metadataIn } from '../archive/chart.ts';
 import { textOf } from '../archive/metadata.ts';
-import { checkDepth, SUBCHART_ARCHIVE } from '../archive/nesting.ts';
-import { unpack, type Budget, type Files } from '../archive/unpack.ts';
+import { checkDepth, SUBCHART_ARCHIVE, unpack, type Budget, type Files } from '../archive/unpack.ts';
 import type { Limits } from '../limits.ts';
 import { BuildError, during } from './build-error.ts';
 import { dependencyOf, isInRange, locked, requirementsOf, type Dependency } from './requirements.ts';

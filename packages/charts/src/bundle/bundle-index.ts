@@ -1,5 +1,5 @@
 import { digestOf } from '../digest.ts';
-import { INDEX_TYPE } from '../oci/media-types.ts';
+import { INDEX_TYPE } from '../oci/manifest.ts';
 import { tagOf, versionOfTag } from '../oci/tag-list.ts';
 import { isTag } from '../oci/tag-list.ts';
 import { isMap } from '../values/values.ts';

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { digestOf } from '../digest.ts';
 import { packedFiles } from '../fixtures/packed-files.ts';
-import { BundleError } from './bundle-error.ts';
+import { BundleError } from './layout.ts';
 import { openBundle } from './open-bundle.ts';
 import { writeBundle, type ChartToBundle } from './write-bundle.ts';
 

@@ -1,8 +1,8 @@
 import { metadataIn, yamlIn } from '../archive/chart.ts';
 import { textOf } from '../archive/metadata.ts';
-import { unpackChecked } from '../archive/nesting.ts';
+import { unpackChecked } from '../archive/unpack.ts';
 import { defaultLimits } from '../limits.ts';
-import { CHART_LAYER_TYPES, CHART_TYPE, CONFIG_TYPE, PROVENANCE_TYPE } from '../oci/media-types.ts';
+import { CHART_LAYER_TYPES, CHART_TYPE, CONFIG_TYPE, PROVENANCE_TYPE } from '../oci/manifest.ts';
 import { isMap, type Values } from '../values/values.ts';
 import { artifactWith, type Links, type OciArtifact } from './artifact.ts';
 import type { Descriptor } from './layout.ts';

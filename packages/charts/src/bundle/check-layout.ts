@@ -1,10 +1,10 @@
 import { tagOf } from '../oci/tag-list.ts';
 import { linksOf, referrerOf, type Links, type Referrer } from './artifact.ts';
-import { BundleError } from './bundle-error.ts';
 import { BUNDLE_FORMAT, readIndex } from './bundle-index.ts';
 import type { IndexedChart, IndexedSignature, IndexedSource, ObjectImages } from './bundle-index.ts';
 import { partsOf } from './chart-artifact.ts';
-import { blobPathOf, INDEX_FILE, LAYOUT_FILE, LAYOUT_VERSION, objectIn, type Descriptor } from './layout.ts';
+import { blobPathOf, BundleError, INDEX_FILE, LAYOUT_FILE, LAYOUT_VERSION, objectIn } from './layout.ts';
+import type { Descriptor } from './layout.ts';
 import type { Extent, TarFile, TarScan } from './scan-tar.ts';
 
 export interface BundleBlob extends Descriptor, Extent {}

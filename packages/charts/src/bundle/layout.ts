@@ -11,6 +11,8 @@ export interface Descriptor {
   readonly size: number;
 }
 
+const mostShown = 10;
+
 export function descriptorOf(mediaType: string, bytes: Uint8Array): Descriptor {
   return { mediaType, digest: digestOf(bytes), size: bytes.length };
 }
@@ -40,5 +42,18 @@ export function objectIn(bytes: Buffer | string): Record<string, unknown> | unde
     return isMap(parsed) ? parsed : undefined;
   } catch {
     return undefined;
+  }
+}
+
+/** A bundle that cannot be read, written or pushed. Each problem names the blob, chart or tag that it is about. */
+export class BundleError extends Error {
+  readonly problems: readonly string[];
+
+  constructor(summary: string, problems: readonly string[] = []) {
+    const shown = problems.slice(0, mostShown);
+    if (problems.length > mostShown) shown.push(`and ${problems.length - mostShown} more`);
+    super([summary, ...shown].join('\n  '));
+    this.name = 'BundleError';
+    this.problems = problems;
   }
 }

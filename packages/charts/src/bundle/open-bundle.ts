@@ -2,8 +2,8 @@ import { open, type FileHandle } from 'node:fs/promises';
 import { gather } from '../limits.ts';
 import { codeOf } from '../transport/network-fault.ts';
 import type { Referrer } from './artifact.ts';
-import { BundleError } from './bundle-error.ts';
 import { checkLayout, type BundleBlob, type BundleContents } from './check-layout.ts';
+import { BundleError } from './layout.ts';
 import { scanTar, type Extent } from './scan-tar.ts';
 
 /** One chart name or one source, as a registry would hold it. */

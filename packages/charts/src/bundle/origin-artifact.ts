@@ -1,8 +1,7 @@
 import { ChartError } from '../chart-error.ts';
 import type { ArtifactRepository } from '../oci/artifact-repository.ts';
-import type { OciManifest } from '../oci/manifest.ts';
+import { INDEX_TYPE, MANIFEST_TYPE, type OciManifest } from '../oci/manifest.ts';
 import { signatureArtifactsOf } from '../signatures/signature-artifacts.ts';
-import { INDEX_TYPE, MANIFEST_TYPE } from '../oci/media-types.ts';
 import { linksOf, type OciArtifact } from './artifact.ts';
 import { descriptorOf, type Descriptor } from './layout.ts';
 

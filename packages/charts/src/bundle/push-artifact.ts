@@ -1,6 +1,6 @@
 import { checkDigest } from '../digest.ts';
 import { artifactsAt, referrersTagOf } from '../oci/artifact-repository.ts';
-import { INDEX_TYPE } from '../oci/media-types.ts';
+import { INDEX_TYPE } from '../oci/manifest.ts';
 import type { RegistryConnection } from '../oci/registry-connection.ts';
 import { uploaderFor } from '../oci/upload.ts';
 import { indexWith, withEntriesOf } from './artifact.ts';

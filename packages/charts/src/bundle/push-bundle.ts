@@ -1,11 +1,9 @@
 import { artifactsAt } from '../oci/artifact-repository.ts';
-import type { Manifest } from '../oci/manifest.ts';
-import { PROVENANCE_TYPE } from '../oci/media-types.ts';
+import { PROVENANCE_TYPE, type Manifest } from '../oci/manifest.ts';
 import { connectToRegistry, type RegistryConnection } from '../oci/registry-connection.ts';
 import type { RepositoryOptions } from '../transport/repository-options.ts';
-import { BundleError } from './bundle-error.ts';
 import type { BundledChart, BundledSource } from './check-layout.ts';
-import { isRepositoryName } from './layout.ts';
+import { BundleError, isRepositoryName } from './layout.ts';
 import type { Bundle } from './open-bundle.ts';
 import { copySignatures } from './origin-artifact.ts';
 import { ArtifactPush } from './push-artifact.ts';

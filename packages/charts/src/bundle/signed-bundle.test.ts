@@ -7,11 +7,10 @@ import { gunzipSync } from 'node:zlib';
 import { digestOf } from '../digest.ts';
 import { packedFiles } from '../fixtures/packed-files.ts';
 import { signatureTagOf } from '../oci/artifact-repository.ts';
-import { CHART_TYPE, CONFIG_TYPE, MANIFEST_TYPE } from '../oci/media-types.ts';
-import { artifactWith, type OciArtifact } from './artifact.ts';
+import { CHART_TYPE, CONFIG_TYPE, MANIFEST_TYPE } from '../oci/manifest.ts';
+import { artifactWith, filesArtifactOf, type OciArtifact } from './artifact.ts';
 import { descriptorOf } from './layout.ts';
 import { openBundle, type Bundle } from './open-bundle.ts';
-import { filesArtifactOf } from './source-artifact.ts';
 import { writeBundle, type ChartToBundle, type SourceToBundle } from './write-bundle.ts';
 
 const directory = mkdtempSync(join(tmpdir(), 'bundle-'));

@@ -5,15 +5,14 @@ import { pipeline } from 'node:stream/promises';
 import { pack } from 'tar-stream';
 import { digestOf } from '../digest.ts';
 import { signatureTagOf } from '../oci/artifact-repository.ts';
-import { MANIFEST_TYPE } from '../oci/media-types.ts';
+import { MANIFEST_TYPE } from '../oci/manifest.ts';
 import { isTag, tagOf } from '../oci/tag-list.ts';
 import { linksIn, linksOf, mergedSignatures } from './artifact.ts';
 import type { OciArtifact, SignedArtifact } from './artifact.ts';
-import { BundleError } from './bundle-error.ts';
 import { indexOf, type BundleIndex, type ChartFacts, type IndexedSignature } from './bundle-index.ts';
 import type { ObjectImages, SourceFacts } from './bundle-index.ts';
 import { artifactOf, isPlainChart, partsOf } from './chart-artifact.ts';
-import { blobPathOf, INDEX_FILE, isRepositoryName, LAYOUT_FILE, LAYOUT_VERSION } from './layout.ts';
+import { blobPathOf, BundleError, INDEX_FILE, isRepositoryName, LAYOUT_FILE, LAYOUT_VERSION } from './layout.ts';
 
 const ONE_ORIGIN = 'Take it from one repository, or make a bundle for each and serve them under different paths.';
 

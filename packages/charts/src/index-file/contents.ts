@@ -1,3 +1,4 @@
+import * as yaml from 'js-yaml';
 import { ChartError } from '../chart-error.ts';
 import { digestOf } from '../digest.ts';
 import { isMap } from '../values/values.ts';
@@ -5,7 +6,6 @@ import { blockOutlineOf } from './block-outline.ts';
 import { usableEntries, type IndexEntry } from './entries.ts';
 import { jsonOutlineOf } from './json-outline.ts';
 import type { Span } from './outline.ts';
-import { parseAs, type Syntax } from './syntax.ts';
 
 /** The bytes of an index that list one chart. */
 export interface IndexSection extends Span {
@@ -25,6 +25,14 @@ const outliners = [
   ['json', jsonOutlineOf],
   ['yaml', blockOutlineOf],
 ] as const;
+
+export type Syntax = 'json' | 'yaml';
+
+/** Every scalar stays text, so that version 1.10 does not become 1.1. Tags are ignored. */
+const schema = yaml.FAILSAFE_SCHEMA.extend({
+  implicit: [types.null, types.merge],
+  explicit: (['scalar', 'sequence', 'mapping'] as const).map((kind) => new yaml.Type('', { kind, multi: true })),
+});
 
 /**
  * Throws unless the bytes are a repository index. Parsing one takes ten times its size in memory, and only a few of
@@ -91,4 +99,16 @@ export function entriesOf(index: Uint8Array, chart: string): IndexEntry[] {
   const found = contentsOf(index).get(chart) ?? [];
   if (Array.isArray(found)) return found;
   return parseSection(index.subarray(found.start, found.end), found) ?? parseIndex(index).get(chart) ?? [];
+}
+
+const { types } = yaml as unknown as { types: Record<'null' | 'merge', yaml.Type> };
+
+/** Undefined if the text is malformed. js-yaml takes a sixth of the time of `yaml`, and under half of the memory. */
+export function parseAs(syntax: Syntax, text: string): unknown {
+  try {
+    // With `json`, the last of two equal keys wins.
+    return syntax === 'json' ? JSON.parse(text) : yaml.loadAll(text, null, { schema, json: true })[0];
+  } catch {
+    return undefined;
+  }
 }

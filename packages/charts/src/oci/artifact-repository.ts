@@ -1,12 +1,10 @@
 import { ChartError } from '../chart-error.ts';
 import { checkDigest, isDigest } from '../digest.ts';
-import { parseUrl } from '../transport/address.ts';
-import { refusal } from '../transport/reply.ts';
+import { parseUrl, refusal } from '../transport/address.ts';
 import type { RepositoryOptions } from '../transport/repository-options.ts';
 import { checkChartName } from './chart-name.ts';
-import { largestDocument, parseDocument } from './document.ts';
-import { descriptorsIn, manifestTypes, type OciDescriptor, type OciManifest } from './manifest.ts';
-import { INDEX_TYPE } from './media-types.ts';
+import { descriptorsIn, INDEX_TYPE, largestDocument, manifestTypes, parseDocument } from './manifest.ts';
+import type { OciDescriptor, OciManifest } from './manifest.ts';
 import { connectToRegistry, type RegistryConnection } from './registry-connection.ts';
 import { isTag, listTags, nextPageOf } from './tag-list.ts';
 

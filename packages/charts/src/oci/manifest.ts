@@ -1,9 +1,7 @@
+import { ChartError } from '../chart-error.ts';
 import { checkDigest, digestOf, isDigest } from '../digest.ts';
-import { shown } from '../transport/address.ts';
-import type { Reply } from '../transport/reply.ts';
-import { isMap } from '../values/values.ts';
-import { largestDocument, parseDocument } from './document.ts';
-import { CHART_LAYER_TYPES, INDEX_TYPE, MANIFEST_TYPE } from './media-types.ts';
+import { shown, type Reply } from '../transport/address.ts';
+import { isMap, type Values } from '../values/values.ts';
 
 /** Images are accepted too, so that one is reported as what it is, not as missing. */
 export const manifestTypes: string = [
@@ -43,6 +41,18 @@ export interface Manifest extends OciManifest {
   chartLayer: string | undefined;
   listed: string[];
 }
+
+/** The most that a manifest, a token or one page of tags may take. */
+export const largestDocument: number = 4 * 1024 * 1024;
+
+export const INDEX_TYPE = 'application/vnd.oci.image.index.v1+json';
+export const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
+export const CONFIG_TYPE = 'application/vnd.cncf.helm.config.v1+json';
+export const CHART_TYPE = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
+export const PROVENANCE_TYPE = 'application/vnd.cncf.helm.chart.provenance.v1.prov';
+
+/** The second is what Helm wrote before 3.7. */
+export const CHART_LAYER_TYPES: readonly string[] = [CHART_TYPE, 'application/tar+gzip'];
 
 /** `reference` is the tag or digest that was asked for. */
 export async function readManifest(reply: Reply, reference: string): Promise<Manifest> {
@@ -87,4 +97,15 @@ function annotationsIn(map: unknown): Record<string, string> {
 
 function textIn(value: unknown): string | undefined {
   return typeof value === 'string' ? value : undefined;
+}
+
+export function parseDocument(bytes: Buffer, url: URL): Values {
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(bytes.toString());
+  } catch {
+    // The parser's message would quote the text, which may be a token.
+  }
+  if (isMap(parsed)) return parsed;
+  throw new ChartError('bad-response', `${shown(url)} did not answer with JSON, as an OCI registry does`);
 }

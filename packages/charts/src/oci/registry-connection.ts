@@ -1,6 +1,5 @@
-import { parseUrl } from '../transport/address.ts';
+import { parseUrl, refusal, type Reply } from '../transport/address.ts';
 import { isDockerHub, loginsAt } from '../transport/credentials.ts';
-import { refusal, type Reply } from '../transport/reply.ts';
 import { transportFor, type RepositoryOptions } from '../transport/repository-options.ts';
 import type { Request } from '../transport/transport.ts';
 import { checkChartName } from './chart-name.ts';

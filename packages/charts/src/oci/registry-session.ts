@@ -1,10 +1,8 @@
 import { ChartError } from '../chart-error.ts';
-import { nextHop, shown } from '../transport/address.ts';
+import { nextHop, refusal, shown, type Reply } from '../transport/address.ts';
 import { basicAuthorization, isToken, type Login } from '../transport/credentials.ts';
-import { refusal, type Reply } from '../transport/reply.ts';
 import type { Request, Transport } from '../transport/transport.ts';
-import { parseChallenges, type Challenge } from './challenge.ts';
-import { largestDocument, parseDocument } from './document.ts';
+import { largestDocument, parseDocument } from './manifest.ts';
 
 interface User {
   login: Login | undefined;
@@ -12,6 +10,12 @@ interface User {
   unlisted: boolean;
   /** What a token must allow [pull]. */
   actions?: string;
+}
+
+export interface Challenge {
+  /** In lower case, such as `basic` or `bearer`. */
+  readonly scheme: string;
+  readonly parameters: Map<string, string>;
 }
 
 /** Requests to one registry as one user, logging in whenever the registry asks. */
@@ -118,4 +122,15 @@ function isRefused({ status }: Reply): boolean {
 
 function onlyAt(origin: string, header: string | undefined): (url: URL) => string | undefined {
   return (url) => (url.origin === origin ? header : undefined);
+}
+
+/** Reads a WWW-Authenticate header, which may offer several schemes. */
+export function parseChallenges(header: string): Challenge[] {
+  const challenges: Challenge[] = [];
+  for (const [, word = '', quoted, bare] of header.matchAll(/([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?/g)) {
+    const value = quoted?.replace(/\\(.)/g, '$1') ?? bare;
+    if (value === undefined) challenges.push({ scheme: word.toLowerCase(), parameters: new Map() });
+    else challenges.at(-1)?.parameters.set(word.toLowerCase(), value);
+  }
+  return challenges;
 }

@@ -1,7 +1,6 @@
 import { ChartError } from '../chart-error.ts';
-import { nextHop, shown } from '../transport/address.ts';
-import { refusal, type Reply } from '../transport/reply.ts';
-import { largestDocument, parseDocument } from './document.ts';
+import { nextHop, refusal, shown, type Reply } from '../transport/address.ts';
+import { largestDocument, parseDocument } from './manifest.ts';
 
 const mostPages = 1000;
 const mostTags = 200_000;

@@ -1,8 +1,7 @@
 import { ChartError } from '../chart-error.ts';
-import { nextHop } from '../transport/address.ts';
-import { refusal, type Reply } from '../transport/reply.ts';
+import { nextHop, refusal, type Reply } from '../transport/address.ts';
 import type { Request } from '../transport/transport.ts';
-import { largestDocument } from './document.ts';
+import { largestDocument } from './manifest.ts';
 import type { RegistryConnection } from './registry-connection.ts';
 
 /** Writes to one chart's repository. */

@@ -3,9 +3,8 @@ import { isDigest } from '../digest.ts';
 import { defaultLimits } from '../limits.ts';
 import { checkChartName } from '../oci/chart-name.ts';
 import { versionOfTag } from '../oci/tag-list.ts';
-import { parseUrl, shown } from '../transport/address.ts';
+import { parseUrl, refusal, shown } from '../transport/address.ts';
 import { basicAuthorization, loginsAt } from '../transport/credentials.ts';
-import { refusal } from '../transport/reply.ts';
 import { transportFor, type RepositoryOptions } from '../transport/repository-options.ts';
 import { openRegistry } from './registry.ts';
 

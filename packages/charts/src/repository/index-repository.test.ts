@@ -3,8 +3,7 @@ import { digestOf } from '../digest.ts';
 import { closeServers, serve } from '../fixtures/loopback-server.ts';
 import { gather } from '../limits.ts';
 import { basicAuthorization } from '../transport/credentials.ts';
-import { openIndexRepository } from './index-repository.ts';
-import { openRepository } from './open-repository.ts';
+import { openIndexRepository, openRepository } from './index-repository.ts';
 
 afterAll(closeServers);
 

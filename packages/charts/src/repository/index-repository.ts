@@ -4,11 +4,10 @@ import { checkDigest } from '../digest.ts';
 import { entriesOf } from '../index-file/contents.ts';
 import { defaultLimits, gather } from '../limits.ts';
 import { checkChartName } from '../oci/chart-name.ts';
-import { largestDocument } from '../oci/document.ts';
+import { largestDocument } from '../oci/manifest.ts';
 import { versionOfTag } from '../oci/tag-list.ts';
-import { parseUrl, shown } from '../transport/address.ts';
+import { parseUrl, refusal, shown, type Reply } from '../transport/address.ts';
 import { basicAuthorization, loginsAt } from '../transport/credentials.ts';
-import { refusal, type Reply } from '../transport/reply.ts';
 import { identityOf, transportFor, type RepositoryOptions } from '../transport/repository-options.ts';
 import { chooseVersion } from '../versions/choose-version.ts';
 import { conditionsFor, notingValidators } from './index-validators.ts';
@@ -132,4 +131,12 @@ async function findInRegistry(
     ? registry.resolveDigest(path, chart.version, digest, signal)
     : registry.resolve(path, versionOfTag(tag), signal));
   return { registry, found };
+}
+
+/** Checks the URL and the credentials' form. Nothing is sent until a chart is asked for. */
+export function openRepository(options: RepositoryOptions): Repository {
+  const isRegistry = options.type
+    ? options.type === 'oci'
+    : parseUrl(options.url, ['oci:', 'https:', 'http:']).protocol === 'oci:';
+  return isRegistry ? openRegistry(options) : openIndexRepository(options);
 }

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from '@jest/globals';
 import { digestOf } from '../digest.ts';
 import { closeServers, serve } from '../fixtures/loopback-server.ts';
 import { basicAuthorization } from '../transport/credentials.ts';
-import { openRepository } from './open-repository.ts';
+import { openRepository } from './index-repository.ts';
 
 // These servers play the habits of hosted registries that the real one in the end-to-end suite does not have.
 

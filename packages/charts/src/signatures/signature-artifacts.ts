@@ -1,6 +1,5 @@
 import { signatureTagOf, type ArtifactRepository } from '../oci/artifact-repository.ts';
-import { largestDocument } from '../oci/document.ts';
-import type { OciDescriptor, OciManifest } from '../oci/manifest.ts';
+import { largestDocument, type OciDescriptor, type OciManifest } from '../oci/manifest.ts';
 
 /** A manifest that holds cosign signatures, byte for byte as the registry has it. */
 export interface SignatureArtifact {

@@ -1,8 +1,9 @@
+import * as network from '@beachhead/network';
 import type { ProxyChoice } from '@beachhead/network';
 import { digestOf } from '../digest.ts';
 import type { Limits } from '../limits.ts';
 import type { Credentials } from './credentials.ts';
-import { environmentProxy } from './proxy-choice.ts';
+import { proxyFault } from './network-fault.ts';
 import { createTransport, type Transport, type TransportOptions } from './transport.ts';
 
 export interface RepositoryOptions extends TransportOptions {
@@ -39,4 +40,22 @@ export function tlsSettingsIn(data: Partial<Record<string, string>>): { tls: Tls
   const key = data['tls.key'] || data.keyFile;
   if (cert && key) return { tls: { ca, clientCertificate: { cert, key } }, halfPair: false };
   return { tls: { ca }, halfPair: Boolean(cert || key) };
+}
+
+/** Reads HTTPS_PROXY, HTTP_PROXY and NO_PROXY as helm does. A bad address is a `ChartError`. */
+export function environmentProxy(url: URL, environment?: NodeJS.ProcessEnv): URL | undefined {
+  return withChartError(() => network.environmentProxy(url, environment));
+}
+
+/** `setting` says where the address was given. A bad one is a `ChartError`, which does not repeat it. */
+export function parseProxy(address: string, setting: string): URL {
+  return withChartError(() => network.parseProxy(address, setting));
+}
+
+function withChartError<T>(read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof network.ProxyError ? proxyFault(error) : error;
+  }
 }

@@ -1,18 +1,17 @@
 import type { ProxyChoice } from '@beachhead/network';
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders } from 'node:http';
 import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createGunzip } from 'node:zlib';
 import { ChartError } from '../chart-error.ts';
 import { gather, limited } from '../limits.ts';
-import { nextHop, shown } from './address.ts';
+import { nextHop, shown, type Reply } from './address.ts';
 import type { PoolSettings } from './agents.ts';
 import { basicAuthorization, loginIn } from './credentials.ts';
 import { codeOf, networkFault, refuseIfHttps } from './network-fault.ts';
 import { pause, pauseLeft, rateLimited, retryAfter } from './rate-limit.ts';
-import type { Reply } from './reply.ts';
 import { send, type Hop } from './send.ts';
-import { REPOSITORY_AGENT } from './user-agent.ts';
 
 export interface TransportOptions extends PoolSettings {
   /** Milliseconds for one download, with its redirects and its body [1 minute]. */
@@ -47,6 +46,11 @@ const redirects = new Set([301, 302, 303, 307, 308]);
 const mostRedirects = 10;
 /** A rate limit is sat out only this long and this often, as the caller's worker is held meanwhile. */
 const patience = { milliseconds: 2000, attempts: 2 };
+
+/** On requests to an address that a user chose, such as a repository's, and to wherever that leads. */
+export const REPOSITORY_AGENT = 'beachhead-repositories';
+/** On downloads from an address that source-fetcher wrote in a status. */
+export const ARTIFACT_AGENT = 'beachhead';
 
 export function createTransport({ timeout = 60_000, proxy, plainHttp, ...pool }: TransportOptions): Transport {
   const { owner = '' } = pool;
@@ -154,4 +158,9 @@ async function drain(response: IncomingMessage): Promise<string> {
     response.destroy();
     return '';
   });
+}
+
+/** Whether one of the apps sent a request for a user, who cannot change this header. */
+export function isRepositoryRequest(headers: IncomingHttpHeaders): boolean {
+  return headers['user-agent'] === REPOSITORY_AGENT;
 }

@@ -4,8 +4,7 @@ import type { Connection } from '../kubeconfig/connection.ts';
 import { connectionOf } from '../kubeconfig/context-connection.ts';
 import { currentContextOf } from '../kubeconfig/restrict.ts';
 import { ApiError, isApiError, type StatusBody } from './api-error.ts';
-import { Discovery } from './discovery.ts';
-import { collectionPath, objectPath } from './paths.ts';
+import { Discovery, groupPath } from './discovery.ts';
 import { type ApiRequest, type CallOptions, type ClientOptions, Requester, type Tagged } from './requester.ts';
 
 export interface ListOptions extends CallOptions {
@@ -242,4 +241,21 @@ function listRequest(kind: Kind, options: ListOptions, partial: string, query: A
 
 function acceptOnly(partial: string): string {
   return `application/json;as=${partial};g=meta.k8s.io;v=v1`;
+}
+
+export function collectionPath(kind: Kind, namespace: string | undefined): string {
+  const scope = kind.namespaced && namespace ? `/namespaces/${segment(namespace)}` : '';
+  return `${groupPath(kind.apiVersion)}${scope}/${kind.plural}`;
+}
+
+export function objectPath(kind: Kind, { namespace, name }: ObjectName): string {
+  return `${collectionPath(kind, namespace)}/${segment(name)}`;
+}
+
+// Names come from users' references, and one such as "../other/secrets/x" must not reach another object.
+function segment(name: string): string {
+  if (['', '.', '..'].includes(name) || /[/%]/.test(name)) {
+    throw new ApiError(400, { reason: 'BadRequest', message: `"${name}" is not a valid Kubernetes name` });
+  }
+  return encodeURIComponent(name);
 }

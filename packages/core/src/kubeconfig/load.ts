@@ -1,21 +1,12 @@
 import { readFile } from 'node:fs/promises';
+import { isIPv6 } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve, sep } from 'node:path';
 import { codeOf, messageOf } from '../api/failure.ts';
 import { type Connection, KubeconfigError } from './connection.ts';
 import { connectionOf } from './context-connection.ts';
-import {
-  type Context,
-  contextOf,
-  type KubeconfigDocument,
-  kubeconfigOf,
-  mergeKubeconfigs,
-  parseKubeconfig,
-  type Section,
-  sectionOf,
-  textOf,
-} from './document.ts';
-import { podContext, podNamespace } from './pod-kubeconfig.ts';
+import { contextOf, kubeconfigOf, mergeKubeconfigs, parseKubeconfig, sectionOf, textOf } from './document.ts';
+import type { Context, KubeconfigDocument, Section } from './document.ts';
 
 export interface KubeconfigChoice {
   /** A file. Without one, as for kubectl: `KUBECONFIG`, then `~/.kube/config`, then the Pod's ServiceAccount. */
@@ -24,6 +15,8 @@ export interface KubeconfigChoice {
 }
 
 const FIX = 'Check --kubeconfig or KUBECONFIG.';
+
+const MOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 /** The operator's own kubeconfig, which may run login plugins and read files. */
 export async function loadKubeconfig(choice: KubeconfigChoice = {}): Promise<Connection> {
@@ -84,4 +77,25 @@ async function readKubeconfig(file: string): Promise<KubeconfigDocument | undefi
     if (textOf(plugin.command)?.includes(sep)) anchor(plugin, 'command');
   }
   return document;
+}
+
+/** A Pod's ServiceAccount. It names the files, since the kubelet replaces the token in them. */
+export function podContext(host: string, port: string = '443', folder: string = MOUNT): Context {
+  const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+  return {
+    cluster: { server, 'certificate-authority': join(folder, 'ca.crt') },
+    user: { tokenFile: join(folder, 'token') },
+  };
+}
+
+/** A kubeconfig for a Pod's ServiceAccount. */
+export function podKubeconfig(host: string, port?: string, folder?: string): string {
+  return kubeconfigOf(podContext(host, port, folder), 'pod');
+}
+
+/** A Pod has this file whichever kubeconfig it uses. POD_NAMESPACE serves one that mounts no token. */
+export async function podNamespace(): Promise<string | undefined> {
+  const { POD_NAMESPACE, KUBERNETES_SERVICE_HOST } = process.env;
+  if (POD_NAMESPACE || !KUBERNETES_SERVICE_HOST) return POD_NAMESPACE || undefined;
+  return (await readFile(join(MOUNT, 'namespace'), 'utf8').catch(() => '')).trim() || undefined;
 }

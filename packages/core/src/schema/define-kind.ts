@@ -1,7 +1,6 @@
 import { kindAt, type Kind, type KindAddress } from '../api/kind.ts';
 import type { KubeObject } from '../api/object.ts';
 import { schemaOf, type Field, type Schema } from './field.ts';
-import { refusedFields } from './refused-fields.ts';
 
 /** An object of a kind with this spec and status. */
 export interface Resource<Spec, Status> extends KubeObject {
@@ -54,4 +53,22 @@ function zeroValueOf({ type, enum: choices, properties = {}, required = [] }: Sc
   if (choices) return choices[0];
   if (type !== 'object') return type && { array: [], string: '', integer: 0, boolean: false }[type];
   return Object.fromEntries(required.map((name) => [name, zeroValueOf(properties[name] ?? {})]));
+}
+
+/** The paths of the unsupported fields that `value` uses, such as `spec.helmCharts[0].signatureVerification`. */
+export function refusedFields(schema: Schema, value: unknown, path: string): string[] {
+  const { items, properties = {}, 'x-beachhead-support': support } = schema;
+  if (support === 'delegated' || isEmpty(value)) return [];
+  if (support === 'unsupported') return value === schema.default ? [] : [path];
+  if (items && Array.isArray(value)) {
+    return value.flatMap((item, index) => refusedFields(items, item, `${path}[${index}]`));
+  }
+  return Object.entries(properties).flatMap(([name, property]) =>
+    refusedFields(property, (value as Record<string, unknown>)[name], `${path}.${name}`),
+  );
+}
+
+function isEmpty(value: unknown): boolean {
+  if (typeof value === 'object' && value !== null) return Object.keys(value).length === 0;
+  return value === undefined || value === null || value === false || value === '';
 }

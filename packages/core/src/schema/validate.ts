@@ -1,12 +1,13 @@
+import { evaluate } from '@marcbachmann/cel-js';
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import formats from 'ajv-formats';
 import type { KubeObject } from '../api/object.ts';
+import { isRecord } from '../values/json.ts';
 import { mapSchema } from './crd.ts';
 import { manifestSchemaOf, withDefaults } from './defaults.ts';
 import type { DefinedKind } from './define-kind.ts';
-import { type Field, type Schema, schemaOf } from './field.ts';
+import { schemaOf, type Field, type Schema } from './field.ts';
 import { metadataViolations } from './metadata.ts';
-import { brokenRules } from './rules.ts';
 import type { Steps, Violation } from './violation.ts';
 
 const TYPE_NAMES: Record<string, string> = {
@@ -101,4 +102,22 @@ function stepsOf(pointer: string, object: unknown): Steps {
       value = (value as Record<string, unknown>)[name];
       return step;
     });
+}
+
+/** The CEL rules that `value` breaks. It must have the schema's types and required fields. */
+export function brokenRules(schema: Schema, value: unknown, steps: Steps = []): Violation[] {
+  if (value === undefined) return [];
+  const { items, properties = {}, 'x-kubernetes-validations': rules = [] } = schema;
+  const own = rules
+    // A rule that compares with the stored object does not apply to a new one.
+    .filter(({ rule }) => !rule.includes('oldSelf') && evaluate(rule, { self: value }) !== true)
+    .map(({ message }): Violation => ({ steps, message: `is not valid: ${message}`, cause: 'rule' }));
+  if (items && Array.isArray(value)) {
+    return [...own, ...value.flatMap((item, index) => brokenRules(items, item, [...steps, index]))];
+  }
+  if (!isRecord(value)) return own;
+  const inner = Object.entries(properties).flatMap(([name, field]) =>
+    brokenRules(field, value[name], [...steps, name]),
+  );
+  return [...own, ...inner];
 }

@@ -7,8 +7,7 @@ import type { KubeClient } from '../client/client.ts';
 import { withDefaults } from '../schema/defaults.ts';
 import type { DefinedKind } from '../schema/define-kind.ts';
 import { hashOf } from '../values/json.ts';
-import { isAlreadyApplied, receiptFor, withListsOf } from './already-applied.ts';
-import { mergePatch } from './merge-patch.ts';
+import { isAlreadyApplied, mergePatch, receiptFor, withListsOf } from './merge-patch.ts';
 import type { WithStatus } from './state.ts';
 
 const CONFLICT_ATTEMPTS = 5;

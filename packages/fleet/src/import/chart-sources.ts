@@ -4,7 +4,7 @@ import { defaultChartSpec, type Defaults } from '@beachhead/profiles';
 import type { HubReader } from '@beachhead/releases';
 import { ChartRepository } from '../hub/chart-repository.ts';
 import type { Snapshot } from '../hub/snapshot.ts';
-import { shownUrl } from '../text/shown-url.ts';
+import { shownUrl } from '../text/inert.ts';
 
 /** A repository that the templates of one namespace can use. */
 export interface ChartSource {

@@ -1,8 +1,8 @@
 import { groupBy, hashOf, type Failure } from '@beachhead/core';
 import type { ReleaseChange } from '@beachhead/profiles';
-import { byName } from '../text/name-order.ts';
-import { UNDETERMINED } from './overlay/resolved-templates.ts';
+import { byName } from '../text/phrases.ts';
 import type { ObjectDiff } from './diff/object-diff.ts';
+import { UNDETERMINED } from './overlay/resolved-templates.ts';
 
 /** What would happen to one release. */
 export interface Outcome {

@@ -17,7 +17,7 @@ import {
 } from '@beachhead/profiles';
 import { rolloutPolicyOf, stagesOf, targetsCluster, type Cluster, type RemovalBudget } from '@beachhead/profiles';
 import type { ControllerSettings } from '../hub/controller-settings.ts';
-import { byName } from '../text/name-order.ts';
+import { byName } from '../text/phrases.ts';
 import type { ClusterChange } from './cluster-changes.ts';
 import type { HubOverlay } from './overlay/hub-overlay.ts';
 

@@ -5,7 +5,7 @@ import { releaseKeyOf } from '@beachhead/profiles';
 import { accessOfEntry, type HubReader } from '@beachhead/releases';
 import { ChartRepository } from '../hub/chart-repository.ts';
 import type { Snapshot } from '../hub/snapshot.ts';
-import { shownUrl } from '../text/shown-url.ts';
+import { shownUrl } from '../text/inert.ts';
 import { chartTrailOf } from './chart-trail.ts';
 import type { Placement } from './placement.ts';
 import { listedIn } from './profile-releases.ts';

@@ -1,8 +1,8 @@
 import { findCondition, isRecord, keyOf, LocalChart, stateOf, titleOf } from '@beachhead/core';
 import type { LocalChartDetails } from '@beachhead/core';
-import { shownUrl } from '../text/shown-url.ts';
-import { notActedOn } from './placement.ts';
 import type { Snapshot } from '../hub/snapshot.ts';
+import { shownUrl } from '../text/inert.ts';
+import { notActedOn } from './placement.ts';
 
 /** How one of chart-operator's HelmCharts stands. */
 export interface ChartReport {

@@ -1,36 +1,14 @@
-import {
-  CapiCluster,
-  ClusterProfile,
-  ClusterSummary,
-  groupBy,
-  keyOf,
-  Profile,
-  SveltosCluster,
-  titleOf,
-  type KubeObject,
-  type ObjectName,
-} from '@beachhead/core';
-import {
-  abandonmentOf,
-  clusterOfSummary,
-  isGeneratedFrom,
-  namedClustersOf,
-  outageIn,
-  profileNameFor,
-  SERVICE_APIS,
-  targetsCluster,
-  type AnyProfile,
-  type ClusterDeclaration,
-} from '@beachhead/profiles';
-import { Memo } from '../hub/memo.ts';
-import { byName } from '../text/name-order.ts';
+import { CapiCluster, ClusterProfile, ClusterSummary, groupBy, keyOf, Profile, SveltosCluster, titleOf } from '@beachhead/core';
+import type { KubeObject, ObjectName } from '@beachhead/core';
+import { abandonmentOf, clusterOfSummary, isGeneratedFrom, namedClustersOf, outageIn, pauseOf, profileNameFor, SERVICE_APIS, targetClusterOf, targetsCluster } from '@beachhead/profiles';
+import type { AnyProfile, ClusterDeclaration } from '@beachhead/profiles';
+import { Memo, type Snapshot } from '../hub/snapshot.ts';
+import { byName } from '../text/phrases.ts';
 import { clusterDeclarationsIn } from './declarations.ts';
 import { declaredServices } from './declared-services.ts';
 import { declaredBy, fleetDeclarationsOf } from './fleet-declarations.ts';
-import { type Placement } from './placement.ts';
+import { troubleFrom, type Placement, type Trouble } from './placement.ts';
 import { profileReleases, profileTitleOf } from './profile-releases.ts';
-import { type Registration, registrationOf } from './registration.ts';
-import { type Snapshot } from '../hub/snapshot.ts';
 
 /** A cluster that is registered, or that something asks for. */
 export interface FleetCluster extends Registration {
@@ -45,6 +23,17 @@ export interface FleetCluster extends Registration {
 
 /** By the summary or the declaration that they were drawn from. */
 const placed = new Memo<Placement[]>();
+
+export interface Registration {
+  /** Such as `SveltosCluster default/dev`. Undefined if it is not registered, or may not be read. */
+  title?: string;
+  kubernetesVersion?: string;
+  /** Its SveltosCluster, if that is in pull mode. */
+  pulling?: SveltosCluster;
+  outage?: Trouble;
+  /** Why it is paused. */
+  pause?: string;
+}
 
 /** The clusters of one namespace, or of all, in the order of their names. */
 export function clustersOf(snapshot: Snapshot, scope: string | undefined): FleetCluster[] {
@@ -131,4 +120,30 @@ function asksFor(profile: AnyProfile, name: ObjectName, registered: readonly Kub
     registered.some((cluster) => targetsCluster(profile, cluster)) ||
     namedClustersOf(profile).some((named) => keyOf(named) === keyOf(name))
   );
+}
+
+export function registrationOf(
+  name: ObjectName,
+  snapshot: Snapshot,
+  summaries: readonly ClusterSummary[],
+): Registration {
+  const { reference, version, failure } = targetClusterOf(
+    name,
+    undefined,
+    (kind, wanted) => snapshot.get(kind, wanted),
+    summaries,
+  );
+  if (reference) {
+    const sveltos = snapshot.get(SveltosCluster, name);
+    const pulling = sveltos?.spec?.pullMode ? sveltos : undefined;
+    // An agent's absence has reasons of its own, where the generator says only that the cluster is unavailable.
+    const absence = failure?.reason === 'ClusterUnavailable' && pulling ? outageIn(pulling)?.reason : undefined;
+    const outage = failure && troubleFrom({ reason: absence ?? failure.reason, message: failure.message });
+    const object = sveltos ?? snapshot.get(CapiCluster, name);
+    const pause = object && pauseOf(object)?.message;
+    return { title: `${reference.kind} ${keyOf(name)}`, kubernetesVersion: version, pulling, outage, pause };
+  }
+  if (!snapshot.sees(SveltosCluster, name.namespace) || !snapshot.sees(CapiCluster, name.namespace)) return {};
+  const message = `there is no SveltosCluster or Cluster API Cluster ${keyOf(name)}. Register it with "beachhead cluster add" or "beachhead cluster join".`;
+  return { outage: { state: 'Failed', reason: 'ClusterNotFound', message } };
 }

@@ -1,11 +1,10 @@
 import { ClusterProfile, HelmChartProxy, MultiClusterService, SveltosCluster } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { verdictOn } from './verdict.ts';
+import { soundHub, statusOf } from '../hub/fixtures/sound-hub.ts';
+import { Snapshot } from '../hub/snapshot.ts';
 import { diagnose } from '../why/diagnosis.ts';
 import { clustersOf } from './clusters.ts';
-import { soundHub, statusOf } from '../hub/fixtures/sound-hub.ts';
-import { fleetReportOf } from './fleet-report.ts';
-import { Snapshot } from '../hub/snapshot.ts';
+import { fleetReportOf, verdictOn } from './fleet-report.ts';
 
 const labels = { env: 'dev' };
 const clusterSelector = { matchLabels: labels };

@@ -15,17 +15,17 @@ import {
   type Kind,
 } from '@beachhead/core';
 import { declarationOf, isClusterReason, K0RDENT, REMOVAL_HELD } from '@beachhead/profiles';
+import { hasFleet } from '../hub/read-hub.ts';
+import type { Snapshot } from '../hub/snapshot.ts';
+import { inert } from '../text/inert.ts';
 import { chartReportOf, type ChartReport } from './chart-report.ts';
 import type { FleetCluster } from './clusters.ts';
 import { declarationStateOf, kcmWarningsOf } from './declarations.ts';
 import { declarationTroubleOf } from './declared-services.ts';
 import { fleetDeclarationsOf } from './fleet-declarations.ts';
-import { inert } from '../text/inert.ts';
 import { declarationReportOf, type DeclarationReport } from './named-objects.ts';
 import { isSettled, troubleFrom, type ServiceReport, type ServiceState, type Trouble } from './placement.ts';
 import { stallOf } from './profile-releases.ts';
-import { hasFleet } from '../hub/read-hub.ts';
-import type { Snapshot } from '../hub/snapshot.ts';
 import { chooseSubjects, type Choice } from './subjects.ts';
 
 export interface ClusterReport {
@@ -180,4 +180,15 @@ function isStalled({ declarations, placements }: FleetCluster): boolean {
     failed.some(({ profile, origin }) => origin?.stalled || (profile && stallOf(profile))) ||
     states.some(({ fresh, conditions }) => fresh && findCondition(conditions, 'Stalled')?.status === 'True')
   );
+}
+
+/** Whether waiting is over. With `failFast`, a failure that might still heal ends it too. */
+export function verdictOn(
+  { clusters, charts, declarations = [] }: FleetReport,
+  { failFast }: { failFast?: boolean },
+): 'deployed' | 'hopeless' | 'open' {
+  const all = [...clusters, ...charts, ...declarations];
+  if (all.every(({ state }) => ['Ready', 'Paused', 'DryRun'].includes(state))) return 'deployed';
+  const broken = all.some(({ state }) => ['Failed', 'Unreachable', 'Degraded'].includes(state));
+  return all.some(({ stalled }) => stalled) || (failFast && broken) ? 'hopeless' : 'open';
 }

@@ -8,9 +8,8 @@ import {
   stagesOf,
 } from '@beachhead/profiles';
 import type { AnyProfile, Member, RolloutRecord, RolloutState, RolloutTarget } from '@beachhead/profiles';
-import { Memo } from '../hub/memo.ts';
-import type { Snapshot } from '../hub/snapshot.ts';
-import { byName } from '../text/name-order.ts';
+import { Memo, type Snapshot } from '../hub/snapshot.ts';
+import { byName } from '../text/phrases.ts';
 import type { FleetCluster } from './clusters.ts';
 
 export interface RolloutReport extends RolloutState {

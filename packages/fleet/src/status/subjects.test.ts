@@ -9,9 +9,8 @@ import {
 import { describe, expect, test } from '@jest/globals';
 import { soundHub, statusOf } from '../hub/fixtures/sound-hub.ts';
 import { Snapshot } from '../hub/snapshot.ts';
-import { fleetReportOf } from './fleet-report.ts';
+import { fleetReportOf, verdictOn } from './fleet-report.ts';
 import { NothingChosen, spansNamespaces } from './subjects.ts';
-import { verdictOn } from './verdict.ts';
 
 const make = ({ apiVersion, kind }, metadata, members = {}) => ({
   ...{ apiVersion, kind, metadata: { generation: 1, ...metadata } },

@@ -9,8 +9,7 @@ import {
 } from '@beachhead/profiles';
 import type { HubScope } from '../hub/read-hub.ts';
 import { placeOf } from '../hub/snapshot.ts';
-import { byName } from '../text/name-order.ts';
-import { counted } from '../text/phrases.ts';
+import { byName, counted } from '../text/phrases.ts';
 
 const ATTEMPTS = 10;
 

@@ -8,3 +8,13 @@ export function inert<T>(value: T): T {
   );
   return JSON.parse(json) as T;
 }
+
+/** A word that a shell reads back unchanged, for commands that the user is to copy. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** Without a password before the host or a token in the query. */
+export function shownUrl(url: string): string {
+  return url.replace(/^(\w+:\/\/)[^/]*@/, '$1').replace(/\/*([?#].*)?$/s, '');
+}

@@ -1,3 +1,5 @@
+const COLLATOR = new Intl.Collator('en', { numeric: true });
+
 export function shorten(text: string, width: number): string {
   return text.length > width ? `${text.slice(0, Math.max(width - 1, 0))}…` : text;
 }
@@ -13,4 +15,9 @@ export function nameSome(names: readonly string[], width: number): string {
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** As people sort names: `site-2` before `site-10`. */
+export function byName(a: string, b: string): number {
+  return COLLATOR.compare(a, b);
 }

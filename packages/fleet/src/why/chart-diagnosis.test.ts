@@ -1,9 +1,8 @@
 import { ClusterSummary, inputDigestOf, LocalChart, ManagedCluster, STATE_ANNOTATION } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { soundHub } from '../hub/fixtures/sound-hub.ts';
-import { fleetReportOf } from '../status/fleet-report.ts';
 import { Snapshot } from '../hub/snapshot.ts';
-import { verdictOn } from '../status/verdict.ts';
+import { fleetReportOf, verdictOn } from '../status/fleet-report.ts';
 import { diagnoseChart } from './chart-diagnosis.ts';
 
 const INSTALLED = {

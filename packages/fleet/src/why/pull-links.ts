@@ -1,8 +1,9 @@
 import { AGENT_LEASE, boundReport, hubNamespaceOf, identityOf, installRecordOf, ORDER_NAME } from '@beachhead/agents';
-import { keyOf, Lease, ReleaseOrder, type SveltosCluster } from '@beachhead/core';
+import { keyOf, Lease, ReleaseOrder, type Kind, type KubeClient, type SveltosCluster } from '@beachhead/core';
 import { AGENT_NOT_JOINED, HELD_BY_SITE, NO_AGENT_MANAGER, UNREACHABLE } from '@beachhead/profiles';
 import { ORDER_NOT_PUBLISHED, ORDER_NOT_TAKEN } from '@beachhead/profiles';
-import type { Snapshot } from '../hub/snapshot.ts';
+import { readListing } from '../hub/read-hub.ts';
+import { Snapshot } from '../hub/snapshot.ts';
 import type { Fault, LinkName, Stop } from '../status/fault.ts';
 
 const LINKS_BY_REASON = new Map<string, LinkName>([
@@ -13,6 +14,8 @@ const LINKS_BY_REASON = new Map<string, LinkName>([
   [UNREACHABLE, 'agent'],
   [HELD_BY_SITE, 'agent'],
 ]);
+
+const KINDS: Kind[] = [ReleaseOrder, Lease];
 
 /** The two links between a pull-mode cluster's summary and its release. */
 export function pullStops(cluster: SveltosCluster, snapshot: Snapshot): Stop[] {
@@ -62,4 +65,16 @@ function orderOf(cluster: SveltosCluster, snapshot: Snapshot): ReleaseOrder | un
 
 function isAnswered({ metadata, status }: ReleaseOrder): boolean {
   return status?.observedGeneration === metadata.generation;
+}
+
+/** The snapshot, with the order and the Lease from a pull-mode cluster's hub namespace. */
+export async function withAgent(
+  client: KubeClient,
+  snapshot: Snapshot,
+  cluster: SveltosCluster,
+  signal?: AbortSignal,
+): Promise<Snapshot> {
+  const namespace = hubNamespaceOf(identityOf(cluster));
+  const listings = await Promise.all(KINDS.map((kind) => readListing(client, kind, namespace, signal)));
+  return new Snapshot([...snapshot.listings, ...listings]);
 }

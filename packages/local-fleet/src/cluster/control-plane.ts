@@ -1,13 +1,12 @@
+import { CertificateAuthority } from '@beachhead/certificates';
+import type { KeyPair } from '@beachhead/certificates';
 import { generateKeyPairSync } from 'node:crypto';
 import { basename, join } from 'node:path';
-import { CertificateAuthority } from '@beachhead/certificates';
-import { flags, writeFiles } from '../processes/arguments.ts';
-import type { Daemon } from '../processes/daemon.ts';
-import { freePort } from '../processes/free-port.ts';
-import { answersOk } from '../processes/probe.ts';
+import { stringify } from 'yaml';
+import { answersOk, freePort, type Daemon } from '../processes/daemon.ts';
+import { flags, writeFiles } from '../processes/run.ts';
 import type { Workspace } from '../processes/workspace.ts';
 import { locateProgram } from '../programs/locate.ts';
-import { kubeconfigFor } from './kubeconfig.ts';
 
 export interface ControlPlaneOptions {
   /** Runs kube-controller-manager, to collect garbage, empty deleted namespaces, fill token Secrets and sign requests. */
@@ -157,4 +156,18 @@ export async function startControllerManager(workspace: Workspace, plane: Contro
   });
   await daemon.start();
   return daemon;
+}
+
+/** A self-contained kubeconfig with one context. */
+export function kubeconfigFor(name: string, server: string, caCert: string, user: KeyPair): string {
+  const inline = (pem: string): string => Buffer.from(pem).toString('base64');
+  const config = {
+    apiVersion: 'v1',
+    kind: 'Config',
+    'current-context': name,
+    contexts: [{ name, context: { cluster: name, user: name } }],
+    clusters: [{ name, cluster: { server, 'certificate-authority-data': inline(caCert) } }],
+    users: [{ name, user: { 'client-certificate-data': inline(user.cert), 'client-key-data': inline(user.key) } }],
+  };
+  return stringify(config, { lineWidth: 0, compat: 'yaml-1.1' });
 }

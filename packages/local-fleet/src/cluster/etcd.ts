@@ -1,10 +1,9 @@
-import { join } from 'node:path';
 import { CertificateAuthority } from '@beachhead/certificates';
-import { freePort } from '../processes/free-port.ts';
-import { answersOk } from '../processes/probe.ts';
+import { join } from 'node:path';
+import { answersOk, freePort } from '../processes/daemon.ts';
+import { flags, writeFiles } from '../processes/run.ts';
 import type { Workspace } from '../processes/workspace.ts';
 import { locateProgram } from '../programs/locate.ts';
-import { flags, writeFiles } from '../processes/arguments.ts';
 import { EtcdClient } from './etcd-client.ts';
 
 export interface Etcd {

@@ -1,4 +1,5 @@
 import { KubeClient, messageOf, type KubeObject } from '@beachhead/core';
+import type { AnyObject } from '@beachhead/core';
 import { setMaxListeners } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
@@ -27,6 +28,13 @@ export interface LocalCluster extends ControlPlane {
   client: KubeClient;
   /** Ends it before the fleet ends, for good. Its files and its keys go, and with them the history of the fleet's etcd. */
   remove(): Promise<void>;
+}
+
+export interface Registration {
+  name: string;
+  namespace: string;
+  kubeconfig: string;
+  labels?: Record<string, string>;
 }
 
 export async function startCluster(
@@ -63,4 +71,22 @@ export async function startCluster(
     await rm(plane.directory, { recursive: true, force: true });
   }
   return { ...plane, client, remove };
+}
+
+/** The objects that make a cluster known to a hub: its kubeconfig Secret, then its SveltosCluster. */
+export function registrationOf({ name, namespace, kubeconfig, labels }: Registration): AnyObject[] {
+  return [
+    {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: `${name}-sveltos-kubeconfig`, namespace },
+      data: { kubeconfig: Buffer.from(kubeconfig).toString('base64') },
+    },
+    {
+      apiVersion: 'lib.projectsveltos.io/v1beta1',
+      kind: 'SveltosCluster',
+      metadata: { name, namespace, labels },
+      spec: {},
+    },
+  ];
 }

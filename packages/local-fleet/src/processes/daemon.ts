@@ -1,7 +1,11 @@
 import type { ChildProcess } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
+import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { guardedSpawn } from './guarded-spawn.ts';
+import { guardedSpawn } from './guard.ts';
 
 export interface DaemonSpec {
   name: string;
@@ -25,6 +29,8 @@ export interface Exit {
 
 const START_LIMIT_MS = 120_000;
 const STOP_LIMIT_MS = 30_000;
+
+const handedOut = new Set<number>();
 
 /** A long-running program that can be stopped and started again with the same arguments, and so the same ports. */
 export class Daemon {
@@ -119,4 +125,37 @@ export class Daemon {
   #failure(what: string): Error {
     return new Error(`${this.name} ${what}. The end of its log:\n${this.log(20)}`);
   }
+}
+
+/** Whether a GET of `url` gives 200. */
+export function answersOk(url: string, tls: Pick<https.RequestOptions, 'ca' | 'cert' | 'key'> = {}): Promise<boolean> {
+  return new Promise((resolve) => {
+    const options = { ...tls, allowPartialTrustChain: true, agent: false, timeout: 5000 };
+    const request = (url.startsWith('https:') ? https : http).get(url, options, (response) => {
+      response.resume();
+      resolve(response.statusCode === 200);
+    });
+    request.on('timeout', () => request.destroy()).on('error', () => resolve(false));
+  });
+}
+
+/**
+ * A free loopback port from below the kernel's ephemeral range. One from inside it could go to an outgoing
+ * connection while its server is starting or restarting.
+ */
+export async function freePort(): Promise<number> {
+  for (let attempt = 0; attempt < 1000; attempt++) {
+    const port = randomInt(12_000, 32_000);
+    if (handedOut.has(port)) continue;
+    handedOut.add(port);
+    if (await canListen(port)) return port;
+  }
+  throw new Error('cannot listen on any port of 127.0.0.1. Check that the loopback interface is up.');
+}
+
+function canListen(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const server = createServer().once('error', () => resolve(false));
+    server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
+  });
 }

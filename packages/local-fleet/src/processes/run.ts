@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { basename } from 'node:path';
+import { writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { guardedSpawn } from './guarded-spawn.ts';
+import { guardedSpawn } from './guard.ts';
 
 export interface RunOptions {
   env?: NodeJS.ProcessEnv;
@@ -22,4 +23,19 @@ export async function run(program: string, args: string[], options: RunOptions =
   } finally {
     clearTimeout(timer);
   }
+}
+
+/** `{a: 1}` as `--a=1`. */
+export function flags(values: Record<string, string | number | boolean>): string[] {
+  return Object.entries(values).map(([name, value]) => `--${name}=${value}`);
+}
+
+/** Writes the private files that a program's flags will name, and returns their paths. */
+export async function writeFiles<Name extends string>(
+  directory: string,
+  contents: Record<Name, string>,
+): Promise<Record<Name, string>> {
+  const files = Object.entries<string>(contents);
+  await Promise.all(files.map(([name, text]) => writeFile(join(directory, name), text, { mode: 0o600 })));
+  return Object.fromEntries(files.map(([name]) => [name, join(directory, name)])) as Record<Name, string>;
 }

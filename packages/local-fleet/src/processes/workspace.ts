@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { Daemon, type DaemonSpec } from './daemon.ts';
-import { ScratchDirectory } from './scratch-directory.ts';
+import { ScratchDirectory } from './guard.ts';
 
 /** Owns the files and the processes of one fleet, so that they can be ended together. */
 export class Workspace {

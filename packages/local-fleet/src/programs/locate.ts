@@ -1,11 +1,10 @@
 import { chmod, copyFile, mkdir, rename } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { ScratchDirectory } from '../processes/guard.ts';
 import { run } from '../processes/run.ts';
-import { ScratchDirectory } from '../processes/scratch-directory.ts';
 import { catalog, versionFits, type Program, type ProgramName } from './catalog.ts';
-import { findConda, installWithConda } from './conda.ts';
-import { downloadVerified } from './download.ts';
+import { downloadVerified, findConda, installWithConda } from './install.ts';
 import { executablesOn, isExecutable } from './search-path.ts';
 
 export interface Places {

@@ -1,8 +1,7 @@
 import type { AnyObject } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { Comparison } from './comparison.ts';
-import { Contest } from './contest.ts';
-import { exemptionFor } from './exemptions.ts';
+import { Contest, exemptionFor } from './repair.ts';
 
 type Fields = Record<string, unknown>;
 const thing = { apiVersion: 'apps/v1', kind: 'Thing', metadata: { name: 'web', labels: { tier: 'front' } } };

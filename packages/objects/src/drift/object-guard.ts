@@ -7,9 +7,7 @@ import { causeOf } from '../apply/object-error.ts';
 import { LiveObject } from '../live/live-object.ts';
 import { isExpiringJob } from '../manifest/kinds.ts';
 import { Comparison } from './comparison.ts';
-import { Contest } from './contest.ts';
-import { exemptionFor, isIgnored } from './exemptions.ts';
-import { restore } from './repair.ts';
+import { Contest, exemptionFor, isIgnored, restore } from './repair.ts';
 import { wantedObject, type Marks } from './wanted-object.ts';
 
 /** Whoever applied the objects that a guard keeps. Repairs are made in its name. */

@@ -1,11 +1,23 @@
-import { type AnyObject, isApiError, type Kind, type KubeClient } from '@beachhead/core';
+import { isApiError, type AnyObject, type Kind, type KubeClient } from '@beachhead/core';
+import { controlledFieldsOf, type Exemption } from '../apply/controlled-fields.ts';
 import { leniently } from '../apply/lenient-forms.ts';
+import { isSecret } from '../manifest/kinds.ts';
 import type { Comparison } from './comparison.ts';
+import type { Marks } from './wanted-object.ts';
 
 /** A write is never aborted: it could still land after the keeper has gone on. */
 const WRITE = { timeout: 10_000, exact: true };
 /** Holds fields for a moment only, until the keeper has them again. */
 const INTERIM = 'beachhead-repair';
+
+const IGNORE = 'projectsveltos.io/driftDetectionIgnore';
+
+/** So many repairs of one field are made at once. */
+const PROMPT = 3;
+const FIRST_DELAY = 2000;
+const LONGEST_DELAY = 300_000;
+/** A field that has stayed put for this long starts afresh. */
+const PEACE = 2 * LONGEST_DELAY;
 
 /** Applies the manifest to the very version that was compared, so that no exempt field goes back to an older value. */
 export async function restore(
@@ -33,4 +45,47 @@ export async function restore(
   const applied = await applyTo(await edit(live, steps));
   const interim = applied.metadata.managedFields?.findIndex(({ manager }) => manager === INTERIM) ?? -1;
   return interim < 0 ? applied : edit(applied, [{ op: 'remove', path: `/metadata/managedFields/${interim}` }]);
+}
+
+export function isIgnored({ metadata }: AnyObject): boolean {
+  return metadata.annotations?.[IGNORE] !== undefined;
+}
+
+/** The excluded fields of an object, and those that are another controller's. Marks are never among them. */
+export function exemptionFor(
+  wanted: AnyObject,
+  live: AnyObject,
+  paths: readonly string[],
+  { marks }: { marks?: Marks },
+): Exemption {
+  const excluded = isSecret(wanted) ? paths.map((path) => path.replace(/^\/stringData(?=\/|$)/, '/data')) : paths;
+  const marked = (['labels', 'annotations'] as const).flatMap((part) =>
+    Object.keys(marks?.[part] ?? {}).map((key) => `/metadata/${part}/${key.replaceAll('/', '~1')}`),
+  );
+  const isWithin = (pointer: string, path: string): boolean => pointer === path || pointer.startsWith(`${path}/`);
+  const isControlled = controlledFieldsOf(wanted, live);
+  return (pointer, ...values) => {
+    if (marked.some((mark) => isWithin(mark, pointer))) return false;
+    return excluded.some((path) => isWithin(pointer, path)) || isControlled(pointer, ...values);
+  };
+}
+
+/** Slows the repairs of fields that something else keeps changing back. */
+export class Contest {
+  readonly #repairs = new Map<string, { count: number; at: number }>();
+
+  /** Milliseconds until these fields may be repaired. One that is not contested takes the others along. */
+  delayOf(fields: string[], now: number): number {
+    const delays = fields.map((field) => {
+      const { count = 0, at = 0 } = this.#repairs.get(field) ?? {};
+      return count < PROMPT ? 0 : at + Math.min(FIRST_DELAY * 2 ** (count - PROMPT), LONGEST_DELAY) - now;
+    });
+    return Math.max(0, Math.min(...delays));
+  }
+
+  record(fields: string[], now: number): void {
+    for (const [field, { at }] of this.#repairs) if (now - at > PEACE) this.#repairs.delete(field);
+    for (const field of fields)
+      this.#repairs.set(field, { count: (this.#repairs.get(field)?.count ?? 0) + 1, at: now });
+  }
 }

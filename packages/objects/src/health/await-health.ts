@@ -1,8 +1,8 @@
-import { type AnyObject, backoffDelay, type KubeClient, messageOf, sameJson, whenAborted } from '@beachhead/core';
+import { backoffDelay, isApiError, kindAt, messageOf, sameJson, whenAborted } from '@beachhead/core';
+import type { AnyObject, KubeClient, KubeObject } from '@beachhead/core';
 import { setMaxListeners } from 'node:events';
 import { LiveObject, type LiveScope } from '../live/live-object.ts';
 import { isExpiringJob } from '../manifest/kinds.ts';
-import { awaitsConsumer } from './claim-binding.ts';
 import { judgeObject } from './object-health.ts';
 import { podTroubleOf } from './pod-rules.ts';
 import { type Verdict, waiting } from './verdict.ts';
@@ -41,6 +41,20 @@ const NAMED = 3;
 const LONGEST_REASON = 400;
 /** A Pod's trouble does not show on its workload, so an unhealthy one is looked at again. */
 const SECOND_LOOK = { first: 500, longest: 10_000 };
+
+const StorageClass = kindAt<KubeObject & { volumeBindingMode?: string }>({
+  apiVersion: 'storage.k8s.io/v1',
+  kind: 'StorageClass',
+  plural: 'storageclasses',
+  namespaced: false,
+});
+
+const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
+
+interface Claim extends AnyObject {
+  spec?: { storageClassName?: string; volumeName?: string };
+  status?: { phase?: string } | null;
+}
 
 /** Resolves when all the objects are healthy at once. It outlasts errors, and rejects only with the signal's reason. */
 export function awaitHealth(objects: AnyObject[], options: HealthOptions): Promise<void> {
@@ -125,4 +139,18 @@ function summarise(subjects: Subject[]): Unhealthy | undefined {
     ...(unhealthy.some(({ down }) => down) && { down: true }),
     ...(unhealthy.every(({ unknown }) => unknown) && { unknown: true }),
   };
+}
+
+/** Whether an object is a volume claim that nothing will bind until a Pod uses it. Such a Pod has a health of its own. */
+export async function awaitsConsumer(client: KubeClient, object: AnyObject, signal: AbortSignal): Promise<boolean> {
+  if (object.apiVersion !== 'v1' || object.kind !== 'PersistentVolumeClaim') return false;
+  const { metadata, spec: { storageClassName: name, volumeName } = {}, status } = object as Claim;
+  const unclaimed = (status?.phase ?? 'Pending') === 'Pending' && !volumeName && !metadata.annotations?.[SELECTED_NODE];
+  if (!name || !unclaimed || metadata.deletionTimestamp) return false;
+  try {
+    return (await client.get(StorageClass, { name }, { signal }))?.volumeBindingMode === 'WaitForFirstConsumer';
+  } catch (error) {
+    if (isApiError(error, 403)) return false;
+    throw error;
+  }
 }

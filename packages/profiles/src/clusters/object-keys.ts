@@ -12,7 +12,7 @@ import type { Index, Kind, KubeObject } from '@beachhead/core';
 import type { ClusterName } from '../profile/cluster-targets.ts';
 import type { AnyProfile } from '../profile/profile-spec.ts';
 import { profileOwning } from '../summary/release-report.ts';
-import type { Cluster } from './cluster-state.ts';
+import type { Cluster } from './target-cluster.ts';
 
 export function clusterNameOf({ kind, metadata: { namespace = '', name } }: KubeObject): ClusterName {
   return { kind: kind === SveltosCluster.kind ? 'SveltosCluster' : 'Cluster', namespace, name };

@@ -1,8 +1,9 @@
-import { CapiCluster, keyOf, progressing, SveltosCluster, titleOf, wait } from '@beachhead/core';
+import { CapiCluster, keyOf, progressing, refusalOf, SveltosCluster, titleOf, wait } from '@beachhead/core';
 import type { ClusterProfile, ClusterSummary, Failure, KubeObject, ObjectName, ObjectReference } from '@beachhead/core';
 import type { Lookup } from '../profile/profile-spec.ts';
 import { outageIn } from '../summary/release-report.ts';
 import { controlPlaneWaitOf, pauseOf } from './cluster-api.ts';
+import { windowFaultOf } from './maintenance-window.ts';
 
 /** The cluster that a ManagedCluster or ClusterDeployment is about. */
 export interface TargetCluster {
@@ -48,6 +49,8 @@ export const HELD_BY_SITE = 'HeldBySite';
 export const ORDER_NOT_PUBLISHED = 'OrderNotPublished';
 /** Of a release in an order that the agent refused or could not read. */
 export const ORDER_NOT_TAKEN = 'OrderNotTaken';
+
+export type Cluster = SveltosCluster | CapiCluster;
 
 /** Whether a failure is the cluster's own, though each of its releases reports it. */
 export function isClusterReason(reason: string | undefined): boolean {
@@ -120,4 +123,23 @@ function paused(cluster: KubeObject): Failure | undefined {
 /** Whether a failure is one that any new cluster passes through on its way to Ready. */
 export function isInterim(failure: Failure | undefined): boolean {
   return ['Progressing', NO_AGENT_MANAGER, AGENT_NOT_JOINED].includes(failure?.reason ?? '');
+}
+
+export function isSveltosCluster(cluster: Cluster): cluster is SveltosCluster {
+  return cluster.kind === SveltosCluster.kind;
+}
+
+/** A cluster that is being deleted, or is abandoned, counts as gone: its API server may never answer again. */
+export function isGone(cluster: KubeObject): boolean {
+  return Boolean(cluster.metadata.deletionTimestamp ?? abandonmentOf(cluster));
+}
+
+export function refusalOfCluster(cluster: Cluster): Failure | undefined {
+  const fields = isSveltosCluster(cluster) ? (SveltosCluster.refusedFields?.(cluster) ?? []) : [];
+  return fields.length > 0 ? refusalOf(fields.map((field) => `${field} of ${titleOf(cluster)}`)) : undefined;
+}
+
+/** Why nothing on the cluster may change, if that is so. */
+export function holdOfCluster(cluster: Cluster): Failure | undefined {
+  return refusalOfCluster(cluster) ?? windowFaultOf(cluster) ?? pauseOf(cluster);
 }

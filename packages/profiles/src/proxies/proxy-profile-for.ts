@@ -1,22 +1,13 @@
-import { HelmChart, HelmRepository, Profile, progressing, readyArtifactOf, refusalOf } from '@beachhead/core';
-import {
-  Failure,
-  HelmChartProxy,
-  stall,
-  titleOf,
-  wait,
-  type Artifact,
-  type KubeObject,
-  type ProfileSpec,
-} from '@beachhead/core';
+import { Failure, HelmChart, HelmChartProxy, HelmRepository, Profile, progressing, readyArtifactOf, refusalOf, stall, titleOf, wait } from '@beachhead/core';
+import type { Artifact, HelmOptions, KubeObject, ProfileSpec } from '@beachhead/core';
 import { attempt } from '../attempt.ts';
 import { chartEntryFor } from '../generate/services/chart-entry-for.ts';
+import { deployOptionsOf } from '../intent/helm-options.ts';
 import { isReleaseName } from '../intent/release-request.ts';
 import { targetFailureOf } from '../profile/cluster-targets.ts';
 import { controlAnnotationsOf } from '../profile/controls.ts';
 import { profileAnnotations, releaseKeyOf, type ReleaseName } from '../profile/profile-annotations.ts';
 import type { Lookup } from '../profile/profile-spec.ts';
-import { proxyOptionsOf } from './proxy-options.ts';
 import { PLAIN_HTTP_ANNOTATION, proxyMetadataFor, proxySourcesFor } from './proxy-sources.ts';
 
 const DIALECT_ANNOTATION = 'beachhead.dev/template-dialect';
@@ -103,4 +94,24 @@ function artifactOf(chart: HelmChart): Artifact {
     `${artifact.message}\nThe HelmRepository is generated, so make changes on the HelmChartProxy: repoURL for url, ` +
       `credentials for secretRef, tlsConfig.caSecret for certSecretRef, annotation ${PLAIN_HTTP_ANNOTATION} for insecure.`,
   );
+}
+
+/** A proxy's options as a profile spells them, with the defaults in which the two differ. Stalls on a bad one. */
+export function proxyOptionsOf({ options = {} }: HelmChartProxy['spec']): HelmOptions {
+  const { wait = false, waitForJobs, atomic, timeout, skipCRDs, disableHooks, takeOwnership } = options;
+  const { maxHistory = 10, force, resetValues, reuseValues, resetThenReuseValues } = options.upgrade ?? {};
+  const translated: HelmOptions = {
+    ...{ wait, waitForJobs, atomic, skipCRDs, disableHooks },
+    timeout: timeout || '10m',
+    installOptions: { createNamespace: options.install?.createNamespace ?? true, takeOwnership },
+    upgradeOptions: {
+      ...{ maxHistory, force, resetValues, reuseValues, resetThenReuseValues, takeOwnership },
+      cleanupOnFail: options.upgrade?.cleanupOnFail,
+      subNotes: options.options,
+    },
+    uninstallOptions: { keepHistory: options.uninstall?.keepHistory ?? false },
+  };
+  const checked = attempt(() => deployOptionsOf(translated));
+  if (checked instanceof Failure) throw stall(checked.reason, `spec.${checked.message}`);
+  return translated;
 }

@@ -2,7 +2,7 @@ import type { DeployStep, ReleaseStep } from '@beachhead/profiles';
 import { awaitsUndo, deployedIn, rejectedIn, resumableIn } from '../record/release-history.ts';
 import { acceptanceOf, claimLabels, HEIR_LABEL, labelsFor, markLabels, OWNER_LABEL } from '../record/release-labels.ts';
 import type { ReleaseRecord, Stamp } from '../record/release-labels.ts';
-import { stampFor } from '../render/stamp.ts';
+import { stampFor } from '../render/render-revision.ts';
 import { passChecks } from './checks.ts';
 import type { ReleaseContext } from './context.ts';
 import { makeRevision, resumeRevision } from './new-revision.ts';

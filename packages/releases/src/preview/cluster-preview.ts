@@ -20,8 +20,7 @@ import { ReleaseRecords } from '../record/release-records.ts';
 import { objectsIn } from '../record/revision.ts';
 import type { ChartArchive, ReleaseSource } from '../release-source.ts';
 import { RenderError } from '../render/render.ts';
-import { renderRevision, type RenderContext, type RevisionRequest } from '../render/render-revision.ts';
-import { stampFor } from '../render/stamp.ts';
+import { renderRevision, stampFor, type RenderContext, type RevisionRequest } from '../render/render-revision.ts';
 
 /** One release, as its cluster's records have it. */
 export interface ReleasePreview {

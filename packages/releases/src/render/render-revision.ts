@@ -1,16 +1,17 @@
 import { mergeValues } from '@beachhead/charts';
 import type { AnyObject } from '@beachhead/core';
 import { findLive, isCrd, kindsDefinedBy, type Access } from '@beachhead/objects';
-import type { ReleaseExtras, ReleaseRequest } from '@beachhead/profiles';
+import { requestDigestOf, type ReleaseExtras, type ReleaseRequest } from '@beachhead/profiles';
 import { readFile } from 'node:fs/promises';
 import type { Helm } from '../helm/helm-pool.ts';
 import { secretsIn } from '../helm/masking.ts';
 import { deployedIn, nextOriginOf } from '../record/release-history.ts';
+import type { Stamp } from '../record/release-labels.ts';
 import type { ReleaseRecords } from '../record/release-records.ts';
 import { objectsIn, type Payload } from '../record/revision.ts';
 import type { ChartArchive, ReleaseValues } from '../release-source.ts';
 import { checkSchema, crdsOf, unreadable } from './chart-contents.ts';
-import { payloadOfObjects, plainObjectsOf, postRenderShared } from './render-objects.ts';
+import { payloadOfObjects, plainObjectsOf, postRenderShared, versionOfObjects } from './render-objects.ts';
 import { renderShared } from './shared-render.ts';
 import { sharedWork, type Sharer } from './shared-work.ts';
 
@@ -125,5 +126,16 @@ async function ofChart(
     secrets: hidden,
     plain: secretPaths.length === 0 && reusedIsPlain,
     externalSchema: schemas === 'external',
+  };
+}
+
+/** The stamp of a revision that answers a request. Two with the same `input` would be the same revision. */
+export function stampFor(request: RevisionRequest, archive: ChartArchive): Stamp {
+  const { extras } = request;
+  const chart = { ...request.chart, digest: extras?.manifest ? 'objects' : archive.digest };
+  return {
+    request: request.digest,
+    input: requestDigestOf({ ...request, chart, valuesDigest: extras?.digest ?? request.valuesDigest }),
+    chartVersion: extras?.manifest ? versionOfObjects(extras) : archive.version,
   };
 }

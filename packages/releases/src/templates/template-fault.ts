@@ -1,6 +1,6 @@
 import { clip } from '@beachhead/core';
+import { MISSING_KEY } from './missing-keys.ts';
 import { RESOURCES_VARIABLE } from './resource-functions.ts';
-import { MISSING_KEY } from './strict-keys.ts';
 import { tokensOf } from './template-tokens.ts';
 
 /** The template is at fault. The message gives the cause, with no full stop. */

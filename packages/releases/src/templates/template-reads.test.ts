@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { withStrictKeys } from './strict-keys.ts';
+import { withStrictKeys } from './missing-keys.ts';
 import { readingsOf, readsOf } from './template-reads.ts';
 import { tokensOf } from './template-tokens.ts';
 

@@ -3,9 +3,8 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { HelmPool } from '../helm/helm-pool.ts';
 import { errorLineOf, type HelmExit } from '../helm/helm-process.ts';
-import { withLenientKeys } from './lenient-keys.ts';
+import { withLenientKeys, withStrictKeys } from './missing-keys.ts';
 import { withResourceFunctions } from './resource-functions.ts';
-import { withStrictKeys } from './strict-keys.ts';
 import { refusedFunctionIn, TemplateError, templateFaultOf } from './template-fault.ts';
 import { batchOutputs, batchValues, TPL_CHART } from './tpl-chart.ts';
 

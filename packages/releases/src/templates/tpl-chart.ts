@@ -1,5 +1,5 @@
+import { KEY_CHECK } from './missing-keys.ts';
 import { RESOURCE_FUNCTIONS } from './resource-functions.ts';
-import { KEY_CHECK } from './strict-keys.ts';
 
 // Helm reads every number as a float, which prints as 1e+06 and cannot be compared with 6443.
 const WHOLE_NUMBERS = `

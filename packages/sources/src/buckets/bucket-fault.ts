@@ -1,6 +1,6 @@
 import { ChartError, type ChartErrorCode } from '@beachhead/charts';
 import { retry, titleOf, type Bucket } from '@beachhead/core';
-import { connectionFixFor, secretPlaceOf } from '../secrets/connection-fix.ts';
+import { connectionFixFor, secretPlaceOf } from '../secrets/connection.ts';
 
 type BucketFaultCode =
   | 'no-bucket'

@@ -6,7 +6,7 @@ import { gitEnvironment } from './access.ts';
 import { repositoryAddress } from './address.ts';
 import { Clone } from './clone.ts';
 import { commitFiles } from './commit-files.ts';
-import { gitFailure } from './git-failure.ts';
+import { gitFailure } from './git-error.ts';
 import { resolveRef, revisionOf } from './reference.ts';
 import { Workspace } from './workspace.ts';
 

@@ -1,6 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { closestMirror } from './mirror-choice.ts';
-import { MIRROR_FOR } from './mirror-place.ts';
+import { closestMirror, MIRROR_FOR } from './mirror-choice.ts';
 
 const mirrors = Object.entries({
   rest: '*',

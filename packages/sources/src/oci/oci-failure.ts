@@ -1,6 +1,6 @@
 import { ChartError, type ChartErrorCode } from '@beachhead/charts';
 import { codeOf, messageOf, retry, titleOf, type OCIRepository } from '@beachhead/core';
-import { connectionFixFor, secretPlaceOf } from '../secrets/connection-fix.ts';
+import { connectionFixFor, secretPlaceOf } from '../secrets/connection.ts';
 
 const PULL_FAILED = 'OCIArtifactPullFailed';
 const OF_THE_LOGIN: readonly ChartErrorCode[] = ['unauthorized', 'bad-credentials', 'bad-tls-settings'];

@@ -1,5 +1,6 @@
-import { AGENT_OBJECT_LABELS, HUB_SECRET } from '@beachhead/agents';
-import { isRecord, type KubeClient, type ObjectName, Secret, secretData } from '@beachhead/core';
+import { AGENT_OBJECT_LABELS, BOOTSTRAP_SECRET, HUB_SECRET, readBootstrap, type Bootstrap } from '@beachhead/agents';
+import { asFailure, Informer, isRecord, Secret, secretData, stall } from '@beachhead/core';
+import type { Failure, KubeClient, ObjectName } from '@beachhead/core';
 import { type Credentials, encoded, formatCredentials, parseCredentials } from './credentials.ts';
 
 /** A request for a certificate. It is stored before it is filed, so that a restart files no other. */
@@ -15,6 +16,15 @@ interface Stored {
   credentials?: Credentials;
   pending: PendingRequest[];
 }
+
+/** The agent's own cluster and namespace. */
+interface Home {
+  client: KubeClient;
+  namespace: string;
+  signal: AbortSignal;
+}
+
+export const JOIN_ADVICE = 'Run "beachhead cluster join NAME" on the hub, and apply what it prints to this cluster.';
 
 /** The agent's own Secret. Each write is of the whole, so a certificate is never apart from its key. */
 export class CredentialStore {
@@ -54,5 +64,34 @@ function parsePending(text = '[]'): PendingRequest[] {
     return (JSON.parse(text) as unknown[]).filter(isWhole);
   } catch {
     return [];
+  }
+}
+
+/** A fault is returned, not thrown, as it must keep no certificate from being renewed. */
+export async function findBootstrap(
+  { client, namespace }: Home,
+  { needed }: { needed: boolean },
+): Promise<{ bootstrap?: Bootstrap; fault?: Failure }> {
+  const secret = await client.get(Secret, { namespace, name: BOOTSTRAP_SECRET });
+  if (!secret) {
+    const message = `There is no Secret ${namespace}/${BOOTSTRAP_SECRET}. ${JOIN_ADVICE}`;
+    return needed ? { fault: stall('BootstrapMissing', message) } : {};
+  }
+  try {
+    return { bootstrap: readBootstrap(secret) };
+  } catch (error) {
+    return { fault: asFailure(error) };
+  }
+}
+
+/** Tells of any change of the bootstrap, and of the loss of the credentials. The agent's own writes are no news. */
+export function watchOwnSecrets({ client, namespace, signal }: Home, onChange: () => void): void {
+  for (const name of [BOOTSTRAP_SECRET, HUB_SECRET]) {
+    const scope = { namespace, fieldSelector: `metadata.name=${name}`, metadataOnly: true };
+    const secrets = new Informer(client, Secret, scope);
+    secrets.onChange((_, after) => {
+      if (name === BOOTSTRAP_SECRET || !after) onChange();
+    });
+    secrets.start(signal).catch(() => undefined);
   }
 }

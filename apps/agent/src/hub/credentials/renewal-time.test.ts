@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { renewalTime } from './renewal-time.ts';
+import { renewalTime } from './credentials.ts';
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
 const SIGNED = Date.UTC(2030, 0, 1);

@@ -1,9 +1,8 @@
 import { isApiError, keyOf, type KubeClient, LocalChart, type Logger, messageOf } from '@beachhead/core';
 import { groupBy, pause, retry, Secret } from '@beachhead/core';
 import { inputOf, type Render } from '../render.ts';
-import { garbageIn } from './garbage.ts';
-import { APPLIED_LABEL, type Entry, entryOf, headNameOf, OWNER_LABEL, sealedIn } from './render-secrets.ts';
-import { secretsOf, subjectOf, tailNamesOf } from './render-secrets.ts';
+import { APPLIED_LABEL, entryOf, headNameOf, OWNER_LABEL, sealedIn, secretsOf, subjectOf, tailNamesOf } from './render-secrets.ts';
+import type { Entry } from './render-secrets.ts';
 import { seal, type Subject, unseal } from './seal.ts';
 import { type Signer, SigningKey } from './signing-key.ts';
 
@@ -16,6 +15,9 @@ interface StoreOptions {
 
 const MOST_ATTEMPTS = 5;
 const COLLECTION_INTERVAL = 5 * 60_000;
+
+/** Far longer than the API server takes from a webhook's answer to storing the object. */
+export const GRACE: number = 10 * 60_000;
 
 /** Keeps renders, sealed, in Secrets of the operator's namespace. Any number of replicas may share it. */
 export class RenderStore {
@@ -157,4 +159,19 @@ export class RenderStore {
 
 function ownedBy(chart: LocalChart): string {
   return `${OWNER_LABEL}=${subjectOf(chart, '').uid}`;
+}
+
+/**
+ * Which of one HelmChart's Secrets can go, heads first. `current` is its input, or undefined if it does not exist:
+ * the render may be that of a request that was never stored.
+ */
+export function garbageIn(entries: readonly Entry[], current: string | undefined, now: number): Entry[] {
+  const isYoung = ({ savedAt }: Entry): boolean => now - savedAt < GRACE;
+  const isWanted = ({ applied, subject }: Entry): boolean =>
+    current !== undefined && (applied || subject.input === current);
+  const kept = new Set(
+    entries.filter((each) => each.isHead && (isYoung(each) || isWanted(each))).map(({ batch }) => batch),
+  );
+  const garbage = entries.filter((each) => !isYoung(each) && !kept.has(each.batch));
+  return [...garbage.filter(({ isHead }) => isHead), ...garbage.filter(({ isHead }) => !isHead)];
 }

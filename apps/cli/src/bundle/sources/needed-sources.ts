@@ -1,10 +1,10 @@
 import { digestOf } from '@beachhead/charts';
-import { Bucket, fluxSourceKindOf, fluxSourceKinds, GitRepository, keyOf, messageOf } from '@beachhead/core';
-import { OCIRepository, timestamp, titleOf } from '@beachhead/core';
+import { Bucket, fluxSourceKindOf, fluxSourceKinds, GitRepository, keyOf, listen, messageOf, OCIRepository, timestamp, titleOf } from '@beachhead/core';
 import type { FluxSource, Kind, KubeObject, ObjectName } from '@beachhead/core';
 import type { HubReader } from '@beachhead/releases';
+import { randomUUID } from 'node:crypto';
+import { createServer } from 'node:http';
 import { sizeText, tell } from '../progress.ts';
-import { ArchiveServer } from './archive-server.ts';
 import { downloadSource, type SourceAccess, type SourceDownload } from './source-downloads.ts';
 
 /** Stands in for source-fetcher, and downloads each Git repository, bucket and OCI artifact when it is first read. */
@@ -89,5 +89,23 @@ export class NeededSources {
       this.problems.push(message.startsWith(title) ? message : `${title}: ${message}`);
       return undefined;
     }
+  }
+}
+
+/** Serves archives to this process, since the deployer's code reads a source at the URL in its status. */
+export class ArchiveServer {
+  readonly #archives = new Map<string, Buffer>();
+  readonly #server = createServer(({ url = '' }, response) => {
+    const archive = this.#archives.get(url);
+    response.writeHead(archive ? 200 : 404, { connection: 'close' }).end(archive);
+  }).unref();
+  #port: Promise<number> | undefined;
+
+  /** No other user of this machine can guess it. */
+  async urlOf(archive: Buffer): Promise<string> {
+    const path = `/${randomUUID()}.tar.gz`;
+    this.#archives.set(path, archive);
+    this.#port ??= listen(this.#server, { host: '127.0.0.1', port: 0 }, 'a port for reading sources');
+    return `http://127.0.0.1:${await this.#port}${path}`;
   }
 }

@@ -11,11 +11,11 @@ import { type HubOverlay } from '@beachhead/fleet';
 import { addressOfSource, DEFAULT_GIT_SIZE, defaultBucketLimits, nameInMirror, tagInMirror } from '@beachhead/sources';
 import { DEFAULT_OCI_SIZE, ociFailure, openOciRepository, pullOciArchive, resolveOciRef } from '@beachhead/sources';
 import { readBucket, readGitRepository, type RemoteFiles } from '@beachhead/sources';
-import { buffer } from 'node:stream/consumers';
 import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import type { ChartDownloads } from '../chart-downloads.ts';
 import { requireProofs, type Proofs } from '../chart-proofs.ts';
-import type { UserLogins } from '../logins/user-logins.ts';
+import type { UserLogins } from '../user-logins.ts';
 
 export interface SourceDownload {
   /** What source-fetcher would store. */

@@ -1,9 +1,10 @@
 import { type AnyObject, canonicalJson, type ManagedFieldsEntry } from '@beachhead/core';
+import { amountOf } from '@beachhead/objects';
 import { flagsIn, mergeArgs } from './app-args.ts';
-import { type AppDeployment, type Container, containerIn, containerPath, type DeploymentSpec } from './app-pod.ts';
+import { containerIn, containerPath } from './app-pod.ts';
+import type { Amounts, AppDeployment, Container, DeploymentSpec } from './app-pod.ts';
 import { installersOf, ownersAt, yieldToEdits } from './hand-edits.ts';
 import { bypassVariables, OPAQUE_BYPASS, PROXY_VARIABLES } from './proxy-variables.ts';
-import { fitResources } from './resources.ts';
 import { fieldsDecidedBy, type Request, type Settings, settingsAfter, withSettings } from './settings.ts';
 import { takeOver, withoutFields } from './takeover.ts';
 
@@ -26,6 +27,8 @@ interface InstallRecord {
 const RECORD = 'beachhead.dev/install';
 // It follows the webhook's other objects, which an edit of the Deployment does not add or remove.
 const WEBHOOK = '--webhook';
+
+type Resources = NonNullable<Container['resources']>;
 
 /** The manifest with a request's settings, for somebody else to apply. */
 export function exportedDeployment(app: string, manifest: AnyObject, request: Request): AnyObject {
@@ -127,4 +130,23 @@ function recordOf(live: AppDeployment | undefined): InstallRecord {
       { cause },
     );
   }
+}
+
+/** Moves a default that would put a request over its limit, which the API server refuses, to what was `chosen`. */
+export function fitResources(app: string, applied: Resources, chosen: Resources): Resources {
+  const fitted = structuredClone(applied);
+  const limits: Amounts = { ...applied.limits, ...chosen.limits };
+  for (const [name, request] of Object.entries({ ...applied.requests, ...chosen.requests })) {
+    const limit = limits[name];
+    if (limit === undefined || amountOf(request) <= amountOf(limit)) continue;
+    if (!chosen.requests?.[name]) fitted.requests = { ...fitted.requests, [name]: limit };
+    else if (!chosen.limits?.[name]) fitted.limits = { ...fitted.limits, [name]: request };
+    else {
+      throw new Error(
+        `${app} would request ${request} of ${name}, which is over its limit of ${limit}. ` +
+          'Give --requests and --limits that fit each other.',
+      );
+    }
+  }
+  return fitted;
 }

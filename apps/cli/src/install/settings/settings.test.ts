@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { mergeArgs } from './app-args.ts';
+import { fitResources } from './deployment-plan.ts';
 import { yieldToEdits } from './hand-edits.ts';
 import { bypassVariables } from './proxy-variables.ts';
-import { fitResources } from './resources.ts';
 import { settingsAfter } from './settings.ts';
 import { takeOver } from './takeover.ts';
 

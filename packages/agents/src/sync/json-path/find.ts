@@ -1,5 +1,5 @@
 import { isRecord } from '@beachhead/core';
-import type { Filter, JsonPath, Selector } from './steps.ts';
+import type { Filter, JsonPath, Selector } from './parse.ts';
 
 // Each `..` and each union multiplies the work, so a short path could otherwise hold up the agent for hours.
 const MOST_VISITS = 50_000;

@@ -1,9 +1,35 @@
 import { Cursor } from './cursor.ts';
-import type { Filter, JsonPath, Literal, Operator, Selector, Step } from './steps.ts';
 
 const NAME = /^(?:[\p{L}\p{N}_/:-]|\\.)+/u;
 const QUOTED = /^(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")/;
 const ONE_PATH = 'Write one path, such as .status.phase, with no text, range or function around it.';
+
+export type Literal = string | number | boolean;
+
+export type Operator = '==' | '!=' | '<' | '<=' | '>' | '>=';
+
+/** Takes some of a value's children. */
+export type Selector =
+  | { type: 'name'; name: string }
+  | { type: 'index'; index: number }
+  | { type: 'slice'; start?: number; end?: number; stride: number }
+  | { type: 'all' }
+  | Filter;
+
+/** Takes the items of a list in which `path` finds something, or something that passes `test`. */
+export interface Filter {
+  type: 'filter';
+  path: JsonPath;
+  test?: { operator: Operator; literal: Literal };
+}
+
+export interface Step {
+  selectors: Selector[];
+  /** Written `..`: the selectors apply at every depth. */
+  deep: boolean;
+}
+
+export type JsonPath = Step[];
 
 /**
  * Reads one path of kubectl's dialect, with or without its braces, or throws a JsonPathError.

@@ -6,7 +6,7 @@ import { policyRef } from '../sveltos/object-sources.ts';
 import { objectTarget, patch } from '../sveltos/patch.ts';
 import { driftExclusions, SYNC_MODES } from '../sveltos/profile-spec.ts';
 import { templateResourceRefs } from '../sveltos/template-resource.ts';
-import { k0rdentHelmOptions } from './helm-options.ts';
+import { k0rdentHelmOptions } from './api.ts';
 
 /** The fields of a service that k0rdent's own CRDs lack. */
 const additions = {

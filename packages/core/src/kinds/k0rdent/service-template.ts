@@ -3,8 +3,7 @@ import { choice, delegated, derived, described, object, optional, string, type V
 import { templateColumns, templateFindings } from '../hmc/service-template.ts';
 import { exactlyOneOf, templateSource } from '../hmc/template-source.ts';
 import { helmChartSpec, type HelmChartSpec } from '../sources/helm-chart.ts';
-import { immutable, K0RDENT_API } from './api.ts';
-import { k0rdentHelmOptions } from './helm-options.ts';
+import { immutable, K0RDENT_API, k0rdentHelmOptions } from './api.ts';
 
 type ChartSpec = Partial<HelmChartSpec> & Pick<HelmChartSpec, 'chart'>;
 

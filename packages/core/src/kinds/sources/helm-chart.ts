@@ -11,8 +11,7 @@ import {
   type ValueOf,
 } from '../../schema/field.ts';
 import { readyColumns } from '../conditions.ts';
-import { accessFrom, interval, lastHandledReconcileAt, SOURCE_API, sourceStatus } from './source.ts';
-import { verifyFields } from './verify.ts';
+import { accessFrom, interval, lastHandledReconcileAt, SOURCE_API, sourceStatus, verifyFields } from './source.ts';
 
 const spec = object('Which chart to fetch, and from where.', {
   chart: string('The name of the chart in a HelmRepository, or the path of its folder or archive in any other source.'),

@@ -1,3 +1,4 @@
+import type { KubeObject } from '../../api/object.ts';
 import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
 import { boolean, choice, object, optional, string, unsupported, type ValueOf } from '../../schema/field.ts';
 import { readyColumns } from '../conditions.ts';
@@ -56,3 +57,10 @@ export const HelmRepository: DefinedKind<HelmRepository> = defineKind({
   spec,
   status,
 });
+
+/** On a HelmRepository, the key of its `secretRef` that holds a Docker config, where that is not the usual one. */
+export const DOCKER_CONFIG_KEY_ANNOTATION = 'beachhead.dev/docker-config-key';
+
+export function dockerConfigKeyOf({ metadata }: Pick<KubeObject, 'metadata'>): string {
+  return metadata.annotations?.[DOCKER_CONFIG_KEY_ANNOTATION] || '.dockerconfigjson';
+}

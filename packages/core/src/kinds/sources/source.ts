@@ -1,15 +1,6 @@
 import type { TProperties } from 'typebox';
-import {
-  anyObjects,
-  integer,
-  object,
-  optional,
-  string,
-  stringMap,
-  time,
-  type Field,
-  type ValueOf,
-} from '../../schema/field.ts';
+import { anyObjects, choice, integer, list, object, optional, string, stringMap, time } from '../../schema/field.ts';
+import type { Field, ValueOf } from '../../schema/field.ts';
 import { conditions, observedGeneration } from '../conditions.ts';
 import { localReference } from '../references.ts';
 
@@ -19,6 +10,27 @@ export const SOURCE_API: { apiVersion: string; olderVersions: string[]; namespac
   olderVersions: ['v1beta2'],
   namespaced: true,
 };
+
+const fields = {
+  provider: choice(
+    'The tool that made the signature. Beachhead does not implement `notation`: using it stalls the object.',
+    ['cosign', 'notation'],
+    'cosign',
+  ),
+  secretRef: optional(localReference('A Secret with the public keys to trust, under keys that end in .pub.')),
+  matchOIDCIdentity: optional(
+    list(
+      'The keyless signers to trust. Without `secretRef`, there must be at least one.',
+      object('One signer.', {
+        issuer: string("A regular expression for the issuer of the signer's identity."),
+        subject: string("A regular expression for the signer's name."),
+      }),
+    ),
+  ),
+};
+
+/** What `verify` has on both a HelmChart and an OCIRepository. */
+export const verifyFields: typeof fields = fields;
 
 export function interval(description: string): Field<string> {
   return string(`${description} A duration in ms, s, m or h, such as 1h30m.`, {

@@ -1,8 +1,7 @@
 import { defineKind, type DefinedKind, type Resource } from '../../schema/define-kind.ts';
 import { choice, integer, object, optional, string, type ValueOf } from '../../schema/field.ts';
 import { observedGeneration } from '../conditions.ts';
-import { queryFields, SYNC_LIMITS } from './sync-query.ts';
-import { syncedObjects } from './synced-object.ts';
+import { queryFields, SYNC_LIMITS, syncedObjects } from './sync-query.ts';
 
 const spec = object('What the StatusSync of this name asks of one cluster. agent-manager writes it.', {
   cluster: string('The name of the cluster, for people.'),

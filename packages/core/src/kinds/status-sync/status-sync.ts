@@ -2,8 +2,7 @@ import { defineKind, type DefinedKind, type Resource } from '../../schema/define
 import { choice, described, integer, list, object, optional, string, type ValueOf } from '../../schema/field.ts';
 import { conditions, observedGeneration, readyColumns } from '../conditions.ts';
 import { labelSelector } from '../references.ts';
-import { queryFields } from './sync-query.ts';
-import { syncedObjects } from './synced-object.ts';
+import { queryFields, syncedObjects } from './sync-query.ts';
 
 const spec = object('Which fields to bring to the hub, from which clusters.', {
   clusterSelector: optional(described('Which clusters of this namespace to ask; by default all.', labelSelector)),

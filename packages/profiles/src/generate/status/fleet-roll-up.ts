@@ -1,5 +1,5 @@
-import { clip, keyOf, progressing, wait } from '@beachhead/core';
-import type { ClusterProfile, ClusterSummary, Failure, KubeObject } from '@beachhead/core';
+import { clip, ClusterProfile, ClusterSummary, findCondition, keyOf, progressing, stateOf, wait } from '@beachhead/core';
+import type { Failure, KubeObject } from '@beachhead/core';
 import { pauseOf } from '../../clusters/cluster-api.ts';
 import { abandonmentOf, clusterFailureOf, UNREACHABLE } from '../../clusters/target-cluster.ts';
 import { targetsCluster, type ClusterName } from '../../profile/cluster-targets.ts';
@@ -11,10 +11,9 @@ import { heldRemovalsIn } from '../../removals/pending-removals.ts';
 import { AWAITING_ROLLOUT } from '../../rollout/rollout-gate.ts';
 import { rolloutReasonOf, rolloutStateOf } from '../../rollout/rollout-record.ts';
 import type { Health } from '../../summary/health.ts';
-import { detailsIn, releaseReportsOf } from '../../summary/release-report.ts';
+import { detailsIn, releaseReportsOf, type SummaryReports } from '../../summary/release-report.ts';
 import type { WaitingCluster } from '../declared.ts';
 import type { ResolvedService } from '../services/releases.ts';
-import { profileFailureOf, summaryFailureOf } from './profile-failure.ts';
 import { failureOf, healthOfServices, isHeld, standingsOf, type Standing } from './roll-up.ts';
 
 /** How the services of a MultiClusterService stand on one cluster. */
@@ -210,4 +209,30 @@ function summarisedCluster({ metadata: { namespace = '' }, spec }: ClusterSummar
 
 function idOf(cluster: ClusterName): string {
   return `${keyOf(cluster)} ${cluster.kind}`;
+}
+
+/** A failure that the deployer reports for a profile as a whole, rather than for one of its releases. */
+export function profileFailureOf(
+  profile: ClusterProfile,
+  summary: ClusterSummary | undefined,
+  reports: SummaryReports,
+): Failure | undefined {
+  if (summary && reports.fresh) {
+    // The summary then repeats what one release says, which is not about the others.
+    if (reports.releases.some((report) => ['Failed', 'Conflict'].includes(report.state) || isHeld(report)))
+      return undefined;
+    return summaryFailureOf(summary);
+  }
+  const { fresh, conditions } = stateOf(ClusterProfile, profile);
+  const stalled = findCondition(conditions, 'Stalled');
+  return fresh && stalled?.status === 'True' ? wait(stalled.reason, stalled.message) : undefined;
+}
+
+/** What a summary says is wrong, whether our deployer wrote it or Sveltos did. */
+export function summaryFailureOf(summary: ClusterSummary): Failure | undefined {
+  const { ready } = stateOf(ClusterSummary, summary);
+  if (ready) return ready.status === 'False' ? wait(ready.reason, ready.message) : undefined;
+  const { failureMessage, featureSummaries } = summary.status ?? {};
+  const message = failureMessage ?? featureSummaries?.find((feature) => feature.failureMessage)?.failureMessage;
+  return message ? wait('Failed', message) : undefined;
 }

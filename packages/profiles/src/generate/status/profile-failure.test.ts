@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { profileFailureOf } from './profile-failure.ts';
+import { profileFailureOf } from './fleet-roll-up.ts';
 
 const stating = (type, status, observedGeneration = 1) => ({
   metadata: { generation: 1 },

@@ -1,7 +1,7 @@
 import { ClusterProfile, defineIndex, inputDigestOf, Profile } from '@beachhead/core';
 import type { ClusterSummary, ReadOptions } from '@beachhead/core';
-import type { Cluster } from '../../clusters/cluster-state.ts';
 import { clusterKeyOf, clusterNameOf, isNamedFor, kindOfProfile, profileKeyOf } from '../../clusters/object-keys.ts';
+import type { Cluster } from '../../clusters/target-cluster.ts';
 import type { Candidate } from '../../plan/ownership.ts';
 import { profilesReaching } from '../../plan/prerequisites.ts';
 import { namedClustersOf, selectorOf } from '../../profile/cluster-targets.ts';

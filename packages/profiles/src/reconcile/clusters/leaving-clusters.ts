@@ -1,5 +1,4 @@
 import { CapiCluster, ClusterSummary, defineIndex, matchesSelector, sameJson, SveltosCluster } from '@beachhead/core';
-import { isGone, type Cluster } from '../../clusters/cluster-state.ts';
 import {
   clusterKeyOf,
   clusterNameOf,
@@ -9,6 +8,7 @@ import {
   SUMMARIES_BY_CLUSTER,
   SUMMARIES_BY_PROFILE,
 } from '../../clusters/object-keys.ts';
+import { isGone, type Cluster } from '../../clusters/target-cluster.ts';
 import { enabledChartsOf } from '../../plan/ownership.ts';
 import { planCluster } from '../../plan/plan-cluster.ts';
 import { selectorOf, targetsCluster } from '../../profile/cluster-targets.ts';

@@ -1,6 +1,6 @@
 import { ClusterSummary, defineIndex } from '@beachhead/core';
-import { isGone, type Cluster } from '../../clusters/cluster-state.ts';
 import { clusterKeyOf, clusterNameOf, clusterOfSummary, kindOfCluster } from '../../clusters/object-keys.ts';
+import { isGone, type Cluster } from '../../clusters/target-cluster.ts';
 import type { TwinClaim } from '../../holds/twin-gate.ts';
 import { enabledChartsOf, isUnnamed } from '../../plan/ownership.ts';
 import { targetsCluster } from '../../profile/cluster-targets.ts';

@@ -1,6 +1,4 @@
-import { ClusterProfile, ClusterSummary, defineIndex, isOwnedBy } from '@beachhead/core';
-import { ClusterDeployment, progressing, sameJson, ServiceTemplateChain, STATE_ANNOTATION } from '@beachhead/core';
-import { titleOf, wait } from '@beachhead/core';
+import { ClusterDeployment, ClusterProfile, ClusterSummary, defineIndex, isOwnedBy, progressing, sameJson, ServiceTemplateChain, STATE_ANNOTATION, titleOf, wait } from '@beachhead/core';
 import type { Failure, Kind, KubeObject, ReadOptions } from '@beachhead/core';
 import { pauseOf } from '../../clusters/cluster-api.ts';
 import { isGeneratedFrom, profileNameFor } from '../../generate/cluster-profile-for.ts';
@@ -11,7 +9,6 @@ import { pausePatchFor } from '../../profile/controls.ts';
 import type { Lookup } from '../../profile/profile-spec.ts';
 import { HMC, type AnyDeclaration, type AnyTemplate, type ServiceApi } from '../../templates/service-apis.ts';
 import type { WritingHub, WritingPass } from '../writing-pass.ts';
-import { endPause, passOnPause } from './pause.ts';
 
 /** The declarations of one API group. */
 export interface DeclarationGroup {
@@ -132,4 +129,28 @@ async function storedProfileOf(
 ): Promise<ClusterProfile | undefined> {
   const name = { name: profileNameFor(source) };
   return hub.get(ClusterProfile, name) ?? (await hub.client.get(ClusterProfile, name, { signal }));
+}
+
+/**
+ * Pauses a declaration's profile if the declaration is paused, since it would go on following clusters and their labels
+ * by itself. It gives the profile as it is stored afterwards.
+ */
+export async function passOnPause<T extends ClusterProfile | undefined>(
+  hub: WritingHub,
+  kind: Kind<ClusterProfile>,
+  source: KubeObject,
+  profile: T,
+): Promise<T | ClusterProfile> {
+  const patch = profile && isGeneratedFrom(profile, source) && pauseOf(source) && pausePatchFor(profile, true);
+  return profile && patch ? hub.patch(kind, profile, patch) : profile;
+}
+
+/** Call it only once the profile is up to date, or the deployer would act on what it said before the pause. */
+export async function endPause(
+  hub: WritingHub,
+  kind: Kind<ClusterProfile>,
+  profile: ClusterProfile,
+): Promise<ClusterProfile> {
+  const patch = pausePatchFor(profile, false);
+  return patch ? hub.patch(kind, profile, patch) : profile;
 }

@@ -5,7 +5,7 @@ import { isGeneratedFrom } from '../../generate/cluster-profile-for.ts';
 import { proxyProfileFor } from '../../proxies/proxy-profile-for.ts';
 import { proxyMetadataFor, proxySourcesFor } from '../../proxies/proxy-sources.ts';
 import type { WritingHub, WritingPass } from '../writing-pass.ts';
-import { endPause, passOnPause } from './pause.ts';
+import { endPause, passOnPause } from './generated-profile.ts';
 
 const CAAPH_FINALIZER = 'helmchartproxy.addons.cluster.x-k8s.io';
 

@@ -1,10 +1,10 @@
-import { readyArtifactOf } from '@beachhead/core';
+import type { Chart } from '@beachhead/charts';
+import { clip, readyArtifactOf, stall, titleOf } from '@beachhead/core';
 import type { Artifact, Failure, FluxSource, HelmChart, Outcome, ServiceTemplate, StatusOf } from '@beachhead/core';
-import type { AnyTemplate } from '../../templates/service-apis.ts';
+import { apiOf, HMC, type AnyTemplate } from '../../templates/service-apis.ts';
 import type { Defaults } from '../../templates/template-chart.ts';
 import { templateFailureOf, usesHelmChart } from '../../templates/template-source.ts';
 import type { WritingPass } from '../writing-pass.ts';
-import { describeTemplate, type ChartFacts } from './describe-template.ts';
 import { dropFormerSources } from './own-sources.ts';
 import { resolveChart } from './resolve-chart.ts';
 import { checkSource } from './resolve-source.ts';
@@ -15,6 +15,17 @@ interface Stored {
   /** Throws if the source is not fit for use. */
   artifactOf(this: void, source: FluxSource): Artifact | undefined;
 }
+
+/** What a template's status needs of a chart. */
+export type ChartFacts = Pick<Chart, 'metadata'> & Partial<Pick<Chart, 'values'>>;
+
+type Description = Pick<
+  NonNullable<ServiceTemplate['status']>,
+  'description' | 'config' | 'k8sConstraint' | 'providers'
+>;
+
+/** Bytes of JSON. An object may have 1.5 MiB in all, and every watcher of templates holds a copy. */
+const LARGEST_CONFIG = 256 * 1024;
 
 /** Gives a template its HelmChart or source, and returns its status. Throws unless it is valid. */
 export async function checkTemplate(template: AnyTemplate, defaults: Defaults, pass: WritingPass, { factsOf, artifactOf }: Stored): Promise<Outcome<ServiceTemplate>> {
@@ -51,5 +62,27 @@ export function invalidBecause(failure: Failure): Outcome<ServiceTemplate> {
       providers: undefined,
     },
     failure,
+  };
+}
+
+export function chartFactsOf({ metadata, values }: Pick<Chart, 'metadata' | 'values'>): ChartFacts {
+  return Buffer.byteLength(JSON.stringify(values)) > LARGEST_CONFIG ? { metadata } : { metadata, values };
+}
+
+export function describeTemplate(template: AnyTemplate, { metadata, values }: ChartFacts): Description {
+  if (metadata.type === 'library') {
+    throw stall(
+      'LibraryChart',
+      `chart "${metadata.name}" is a library, which Helm cannot install. Name an application chart in ${titleOf(template)}.`,
+    );
+  }
+  const { k8sConstraint, providers } = template.spec as Partial<ServiceTemplate['spec']>;
+  const api = apiOf(template);
+  const annotated = metadata.annotations['cluster.x-k8s.io/provider']?.match(/[^,\s]+/g) ?? undefined;
+  return {
+    description: metadata.description && clip(metadata.description, 1024),
+    config: values,
+    k8sConstraint: k8sConstraint || metadata.annotations[`${api.group}/k8s-version-constraint`],
+    ...(api === HMC && { providers: providers?.length ? providers : annotated }),
   };
 }

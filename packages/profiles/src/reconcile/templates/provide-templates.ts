@@ -1,14 +1,22 @@
-import { defineIndex, HelmChart, keyOf } from '@beachhead/core';
-import { progressing, titleOf, wait } from '@beachhead/core';
-import type { Index, Failure, ServiceTemplate } from '@beachhead/core';
+import { defineIndex, HelmChart, keyOf, progressing, titleOf, wait } from '@beachhead/core';
+import type { Failure, Index, KubeObject, ServiceTemplate } from '@beachhead/core';
 import { mayUseChart } from '../../profile/profile-annotations.ts';
-import { apiOf, HMC, K0RDENT_MANAGED_LABEL, SERVICE_APIS, type AnyChain, type AnyTemplate, type ServiceApi } from '../../templates/service-apis.ts';
+import { apiOf, HMC, K0RDENT, K0RDENT_MANAGED_LABEL, K0RDENT_REPOSITORY, SERVICE_APIS } from '../../templates/service-apis.ts';
+import type { AnyChain, AnyTemplate, ServiceApi } from '../../templates/service-apis.ts';
+import type { Defaults } from '../../templates/template-chart.ts';
+import { kcmPresence } from '../kcm-presence.ts';
 import type { WritingHub, WritingPass } from '../writing-pass.ts';
 import { hasOwnRepository } from './resolve-chart.ts';
 import { copierOf, k0rdentTemplateCopy, templateCopy } from './template-copy.ts';
-import type { TemplateGroup } from './template-group.ts';
 
 const COPIES_BY_CHAIN = new Map(SERVICE_APIS.map((api) => [api, copiesByChain(api)]));
+
+/** The templates of one API group, and where they find what they do not name. */
+export interface TemplateGroup extends Defaults {
+  /** By default HMC's. */
+  api?: ServiceApi;
+  managedElsewhere?: (object: KubeObject, pass: WritingPass) => Promise<Failure | undefined>;
+}
 
 function copiesByChain(api: ServiceApi): Index<AnyTemplate> {
   return defineIndex(api.template, (template) => {
@@ -70,4 +78,13 @@ function copyOf(original: AnyTemplate, chain: AnyChain, group: TemplateGroup, hu
   };
   const shadowed = hasOwnRepository(chain, group, hub);
   return templateCopy(original as ServiceTemplate, chain, { ...group, isShared, shadowed });
+}
+
+/** HMC's and k0rdent's, from template-resolver's flags. */
+export function templateGroupsOf(flags: Record<'systemNamespace' | 'k0rdentNamespace' | 'defaultRepository', string>): [TemplateGroup, TemplateGroup] {
+  const { systemNamespace, k0rdentNamespace, defaultRepository } = flags;
+  return [
+    { api: HMC, repository: defaultRepository, systemNamespace },
+    { api: K0RDENT, repository: K0RDENT_REPOSITORY, systemNamespace: k0rdentNamespace, managedElsewhere: kcmPresence(k0rdentNamespace) },
+  ];
 }
