@@ -3,10 +3,10 @@ import { LocalFleet } from '@beachhead/local-fleet';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { SeededRandom } from '../fixtures/seeded-random.ts';
 import { eventually, useFleet } from '../harness/index.ts';
 import { ADD_ON } from './add-on-chart.ts';
-import { Dice } from './dice.ts';
-import { Witness } from './witness.ts';
+import { InvariantChecker } from './invariant-checker.ts';
 
 const fleet = useFleet({ apps: [] });
 const { hub, registry } = fleet;
@@ -14,14 +14,14 @@ const [, workload] = fleet.workloads;
 const local = await LocalFleet.create();
 afterAll(() => local.close());
 
-const dice = new Dice();
-process.stderr.write(`To repeat these choices, set BEACHHEAD_FAULT_SEED=${dice.seed}\n`);
+const random = new SeededRandom();
+process.stderr.write(`To repeat these choices, set BEACHHEAD_FAULT_SEED=${random.seed}\n`);
 
 /** Only an operation that is under way, or was cut short, leaves a record in one of these states. */
 const PHASES = { 'pending-install': 'install', 'pending-upgrade': 'upgrade', uninstalling: 'uninstall' };
 /** How many writes each operation on the chart takes. They are counted, so that a fault can come at any of them. */
 const writesIn = {};
-let namespace, witness, deployer, toHub, toWorkload;
+let namespace, checker, deployer, toHub, toWorkload;
 let serial = 0;
 
 beforeAll(async () => {
@@ -34,7 +34,7 @@ beforeAll(async () => {
   const cluster = { kubeconfig: workload.kubeconfigVia(toWorkload.host, kubeconfig) };
   await hub.register(cluster, { name: 'dev', namespace, labels: { env: 'dev' } });
   await registry.push(namespace, ADD_ON);
-  witness = new Witness(workload, namespace, username);
+  checker = new InvariantChecker(workload, namespace, username);
 
   const hubKubeconfig = join(local.directory, 'hub.kubeconfig');
   await writeFile(hubKubeconfig, hub.kubeconfigVia(toHub.host));
@@ -45,31 +45,31 @@ beforeAll(async () => {
   await converge();
 
   for (const [phase, message] of [['install', 'v1'], ['upgrade', 'v2'], ['uninstall']]) {
-    const before = witness.writes;
+    const before = checker.writes;
     await want('own-rehearsal', message);
     await converge();
-    writesIn[phase] = witness.writes - before;
+    writesIn[phase] = checker.writes - before;
   }
   process.stderr.write(`writes: ${JSON.stringify(writesIn)}\n`);
 });
 
-test(`converges after kills in the midst of 10 or more installs, upgrades and uninstalls each (seed ${dice.seed})`, async () => {
+test(`converges after kills in the midst of 10 or more installs, upgrades and uninstalls each (seed ${random.seed})`, async () => {
   await torment('kills', 10, async (release, changeOfMind) => {
     await deployer.kill();
-    const phase = PHASES[(await witness.statuses()).get(release)];
+    const phase = PHASES[(await checker.statuses()).get(release)];
     await changeOfMind();
     await deployer.start();
     return phase;
   });
 });
 
-test(`converges after cut connections in the midst of 3 or more of each (seed ${dice.seed})`, async () => {
+test(`converges after cut connections in the midst of 3 or more of each (seed ${random.seed})`, async () => {
   await torment('cuts', 3, async (release) => {
-    const proxies = dice.oneIn(3) ? [toWorkload, toHub] : [toWorkload];
+    const proxies = random.oneIn(3) ? [toWorkload, toHub] : [toWorkload];
     for (const proxy of proxies) proxy.cut();
     // The length of the outage.
-    await pause(50 + dice.below(1000));
-    const phase = PHASES[(await witness.statuses()).get(release)];
+    await pause(50 + random.below(1000));
+    const phase = PHASES[(await checker.statuses()).get(release)];
     for (const proxy of proxies) proxy.resume();
     return phase;
   });
@@ -80,13 +80,13 @@ async function torment(faults, enough, strike) {
   const landed = { install: 0, upgrade: 0, uninstall: 0, missed: 0 };
   const step = async (phase, release, message, otherwise) => {
     // Thrown whether used or not, so that a miss does not shift the choices after it.
-    const [moment, delay, fickle] = [1 + dice.below(writesIn[phase]), dice.below(10), dice.oneIn(3)];
-    const before = witness.writes;
+    const [moment, delay, fickle] = [1 + random.below(writesIn[phase]), random.below(10), random.oneIn(3)];
+    const before = checker.writes;
     await want(release, message);
     if (landed[phase] < enough) {
       await reach(before + moment);
       await pause(delay);
-      const hit = await strike(release, () => (fickle ? want(release, otherwise) : witness.expectNothingLost()));
+      const hit = await strike(release, () => (fickle ? want(release, otherwise) : checker.expectNothingLost()));
       landed[hit === phase ? phase : 'missed']++;
     }
     await converge();
@@ -94,9 +94,9 @@ async function torment(faults, enough, strike) {
   try {
     for (let life = 0; Math.min(landed.install, landed.upgrade, landed.uninstall) < enough; life++) {
       if (life > 4 * enough) throw new Error(`Too few ${faults} land in the midst of an operation.`);
-      const release = `${dice.oneIn(2) ? 'shared' : 'own'}-${++serial}`;
+      const release = `${random.oneIn(2) ? 'shared' : 'own'}-${++serial}`;
       await step('install', release, 'v1', undefined);
-      if (!witness.wanted.has(release)) continue;
+      if (!checker.wanted.has(release)) continue;
       await step('upgrade', release, 'v2', 'v3');
       await step('uninstall', release, undefined, release.startsWith('shared') ? 'v4' : undefined);
       await want(release, undefined);
@@ -109,21 +109,21 @@ async function torment(faults, enough, strike) {
 
 /** Returns at that write, or once the operation has ended short of it. `eventually` looks too seldom to stop between two. */
 async function reach(write) {
-  const [before, deadline] = [witness.writes, Date.now() + 60_000];
-  for (let looks = 1; witness.writes < write; looks++) {
+  const [before, deadline] = [checker.writes, Date.now() + 60_000];
+  for (let looks = 1; checker.writes < write; looks++) {
     if (Date.now() > deadline) throw new Error(`The deployer does not act. Its log ends:\n${deployer.log(20)}`);
     await pause(3);
-    await witness.readAuditLog();
-    const begun = witness.writes > before;
-    if (begun && looks % 100 === 0 && ![...(await witness.statuses()).values()].some((word) => PHASES[word])) return;
+    await checker.readAuditLog();
+    const begun = checker.writes > before;
+    if (begun && looks % 100 === 0 && ![...(await checker.statuses()).values()].some((word) => PHASES[word])) return;
   }
 }
 
 /** A release leaves the shared profile by an edit, and one of its own by that profile's deletion. */
 async function want(release, message) {
-  await witness.want(release, message);
+  await checker.want(release, message);
   const name = profileOf(release);
-  const helmCharts = [...witness.wanted]
+  const helmCharts = [...checker.wanted]
     .filter(([other]) => profileOf(other) === name)
     .map(([releaseName, text]) => ({
       repositoryURL: registry.url(namespace),
@@ -154,14 +154,14 @@ async function converge() {
     async () => {
       const profiles = await hub.client.list(Profile, { namespace });
       expect(new Set(profiles.map(({ metadata }) => metadata.name))).toEqual(
-        new Set([...witness.wanted.keys()].map(profileOf)),
+        new Set([...checker.wanted.keys()].map(profileOf)),
       );
       for (const profile of profiles) {
         expect(stateOf(Profile, profile)).toMatchObject({ fresh: true, ready: { status: 'True' } });
       }
-      await witness.expectConverged();
+      await checker.expectConverged();
     },
     { timeout: 60_000 },
   );
-  await witness.expectNothingLost();
+  await checker.expectNothingLost();
 }

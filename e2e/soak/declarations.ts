@@ -1,7 +1,7 @@
 import { ManagedCluster, MultiClusterService, ServiceTemplate, stateOf } from '@beachhead/core';
 import type { AnyObject, Kind } from '@beachhead/core';
 import { ADD_ON } from '../faults/add-on-chart.ts';
-import type { Dice } from '../faults/dice.ts';
+import type { SeededRandom } from '../fixtures/seeded-random.ts';
 import { CLUSTERS, LABELS, RELEASE_NAMESPACE, TEAM, type SoakFleet } from './fleet/soak-fleet.ts';
 
 /** The MultiClusterService. Every other declaration is the ManagedCluster of its name. */
@@ -25,15 +25,15 @@ const SYSTEM = 'beachhead-system';
 /** Plays the platform team: edits what is declared on the hub, and tells the witnesses first. */
 export class Declarations {
   readonly #fleet: SoakFleet;
-  readonly #dice: Dice;
+  readonly #random: SeededRandom;
   #services: Service[] = [];
   #templates: { namespace: string; version: string }[] = [];
   /** No name, version or value comes twice, so the late effect of an earlier edit is never taken for a loss. */
   #serial = 0;
 
-  constructor(fleet: SoakFleet, dice: Dice) {
+  constructor(fleet: SoakFleet, random: SeededRandom) {
     this.#fleet = fleet;
-    this.#dice = dice;
+    this.#random = random;
   }
 
   get templateCount(): number {
@@ -61,15 +61,15 @@ export class Declarations {
             message: `v${serial}`,
             version: newest ?? (await this.#publish(namespace)),
           }
-        : this.#dice.pick(this.#of(declaration));
+        : this.#random.pick(this.#of(declaration));
     if (verb === 'add') this.#services.push(service);
     if (verb === 'remove') this.#services = this.#services.filter((other) => other !== service);
     if (verb === 'upgrade') service.version = await this.#publish(namespace);
     if (verb === 'values') service.message = `v${serial}`;
 
-    for (const [cluster, witness] of this.#fleet.witnesses) {
+    for (const [cluster, checker] of this.#fleet.checkers) {
       if (![cluster, EVERYWHERE].includes(declaration)) continue;
-      await witness.want(service.name, verb === 'remove' ? undefined : service.message, service.version);
+      await checker.want(service.name, verb === 'remove' ? undefined : service.message, service.version);
     }
     await this.#declare(declaration);
     return `${verb} ${service.name}`;

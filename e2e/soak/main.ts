@@ -3,7 +3,7 @@ import { LocalFleet } from '@beachhead/local-fleet';
 import { copyFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { Dice } from '../faults/dice.ts';
+import { SeededRandom } from '../fixtures/seeded-random.ts';
 import { evidence } from '../harness/evidence.ts';
 import { startSoakFleet } from './fleet/soak-fleet.ts';
 import { Soak } from './soak.ts';
@@ -13,7 +13,7 @@ const USAGE = 'Usage: npm run soak -- [--seed TEXT] [--rounds N] [--logs FOLDER]
 const MINUTES_PER_ROUND = 8;
 
 interface Options {
-  dice: Dice;
+  random: SeededRandom;
   rounds: number;
   logs?: string;
 }
@@ -27,8 +27,8 @@ export async function main(args: string[]): Promise<number> {
     console.error(`${messageOf(error)}\n${USAGE}`);
     return 2;
   }
-  const { dice, rounds, logs } = options;
-  const repeat = `To repeat these choices: npm run soak -- --seed ${dice.seed} --rounds ${rounds}`;
+  const { random, rounds, logs } = options;
+  const repeat = `To repeat these choices: npm run soak -- --seed ${random.seed} --rounds ${rounds}`;
   say(repeat);
   const local = await LocalFleet.create();
   try {
@@ -43,10 +43,10 @@ export async function main(args: string[]): Promise<number> {
   }
 }
 
-async function soak(local: LocalFleet, { dice, rounds }: Options): Promise<void> {
+async function soak(local: LocalFleet, { random, rounds }: Options): Promise<void> {
   const fleet = await startSoakFleet(local);
   say(`The fleet is up. Its full disk is ${fleet.disk.description}.`);
-  await new Soak(fleet, dice, say).run(rounds);
+  await new Soak(fleet, random, say).run(rounds);
 }
 
 async function giveUpAfter(minutes: number): Promise<never> {
@@ -71,7 +71,7 @@ function optionsOf(args: string[]): Options {
   if (!/^[1-9]\d*$/.test(values.rounds)) {
     throw new Error(`--rounds or BEACHHEAD_SOAK_ROUNDS is "${values.rounds}". Use a whole number from 1.`);
   }
-  return { dice: new Dice(values.seed), rounds: Number(values.rounds), logs: values.logs };
+  return { random: new SeededRandom(values.seed), rounds: Number(values.rounds), logs: values.logs };
 }
 
 function say(line: string): void {

@@ -1,5 +1,5 @@
 import type { AppName } from '@beachhead/local-fleet';
-import type { Dice } from '../faults/dice.ts';
+import type { SeededRandom } from '../fixtures/seeded-random.ts';
 import { DECLARATIONS, type Edit } from './declarations.ts';
 import type { Fault } from './faults/fault.ts';
 import { compaction, hubRestart, hubThrottling } from './faults/hub-faults.ts';
@@ -35,11 +35,11 @@ const VERBS = ['add', 'remove', 'upgrade', 'values'] as const;
  * Every fault once, and every edit once to every declaration, in a random order. So a round ends with as many releases
  * as it began with, and what the apps hold after one can be compared with what they hold after another.
  */
-export function planRound(dice: Dice, { kills }: { kills: boolean }): Step[] {
-  const victims = kills ? dice.shuffle(APPS) : [];
+export function planRound(random: SeededRandom, { kills }: { kills: boolean }): Step[] {
+  const victims = kills ? random.shuffle(APPS) : [];
   const faults = Object.entries(FAULTS).map(([name, fault], place) => ({ name, fault, victim: victims[place] }));
   const killings = kills ? KILLS_AT_WORK : [];
-  const steps = dice.shuffle([...faults, ...killings]);
-  const edits = dice.shuffle(DECLARATIONS.flatMap((declaration) => VERBS.map((verb) => ({ verb, declaration }))));
+  const steps = random.shuffle([...faults, ...killings]);
+  const edits = random.shuffle(DECLARATIONS.flatMap((declaration) => VERBS.map((verb) => ({ verb, declaration }))));
   return steps.map((step, place) => ({ ...step, edits: edits.filter((_, index) => index % steps.length === place) }));
 }

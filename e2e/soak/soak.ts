@@ -1,12 +1,12 @@
 import { pause } from '@beachhead/core';
-import { Dice } from '../faults/dice.ts';
+import { SeededRandom } from '../fixtures/seeded-random.ts';
 import { eventually } from '../harness/eventually.ts';
 import { DECLARATIONS, Declarations, type Edit } from './declarations.ts';
-import { PATIENCE, type Bite } from './faults/fault.ts';
+import { PATIENCE, type InjectedFault } from './faults/fault.ts';
 import { kill } from './faults/kill.ts';
 import { expectFlat, readApps } from './fleet/readings.ts';
 import { APPS, type SoakFleet } from './fleet/soak-fleet.ts';
-import { expectNoLitter } from './leaks/litter.ts';
+import { expectNoLeftovers } from './leaks/leftovers.ts';
 import { planRound, type Step } from './plan.ts';
 
 /**
@@ -18,16 +18,16 @@ const TIME_TO_SETTLE = 12_000;
 /** One run: rounds with kills, then rounds without, in which the apps live long enough to show a leak. */
 export class Soak {
   readonly #fleet: SoakFleet;
-  readonly #dice: Dice;
+  readonly #random: SeededRandom;
   readonly #say: (line: string) => void;
   readonly #declarations: Declarations;
   #steps = 0;
 
-  constructor(fleet: SoakFleet, dice: Dice, say: (line: string) => void) {
+  constructor(fleet: SoakFleet, random: SeededRandom, say: (line: string) => void) {
     this.#fleet = fleet;
-    this.#dice = dice;
+    this.#random = random;
     this.#say = say;
-    this.#declarations = new Declarations(fleet, dice);
+    this.#declarations = new Declarations(fleet, random);
   }
 
   async run(rounds: number): Promise<void> {
@@ -49,9 +49,9 @@ export class Soak {
 
   async #round(title: string, options: { kills: boolean }): Promise<void> {
     this.#say(title);
-    for (const step of planRound(this.#dice, options)) await this.#step(step);
+    for (const step of planRound(this.#random, options)) await this.#step(step);
     await this.#declarations.retireTemplates();
-    await eventually(() => expectNoLitter(this.#fleet, this.#declarations.templateCount), PATIENCE);
+    await eventually(() => expectNoLeftovers(this.#fleet, this.#declarations.templateCount), PATIENCE);
   }
 
   async #step({ name, fault, edits, victim }: Step): Promise<void> {
@@ -63,35 +63,35 @@ export class Soak {
       for (const each of [...edits, ...more]) done.push(await declarations.edit(each));
       this.#say(`    edits: ${done.join(', ')}`);
     };
-    const scene = { fleet, declarations, edit, dice: new Dice(`${this.#dice.seed}/${this.#steps}`) };
-    await this.#endure(fault(scene));
+    const context = { fleet, declarations, edit, random: new SeededRandom(`${this.#random.seed}/${this.#steps}`) };
+    await this.#endure(fault(context));
     // The work that the fault held up is under way now.
-    if (victim) await this.#endure(pause(scene.dice.below(1000)).then(() => kill(scene, victim)));
+    if (victim) await this.#endure(pause(context.random.below(1000)).then(() => kill(context, victim)));
     await this.#converge();
   }
 
-  async #endure(biting: Promise<Bite>): Promise<void> {
-    const bite = await biting;
-    this.#say(`    bit: ${bite.proof}`);
-    await bite.heal();
+  async #endure(injecting: Promise<InjectedFault>): Promise<void> {
+    const injected = await injecting;
+    this.#say(`    effect: ${injected.proof}`);
+    await injected.heal();
   }
 
   async #converge(): Promise<void> {
-    const { apps, front, witnesses } = this.#fleet;
+    const { apps, front, checkers } = this.#fleet;
     const crashed = await eventually(async () => {
       const ended = Object.values(apps).find(({ pid }) => !pid);
       if (ended) return ended;
-      // The next fault could not bite an app that is not back yet.
+      // The next fault could not take effect an app that is not back yet.
       const away = APPS.find((name) => !front.hasWatchOf(`beachhead-${name}`));
       if (away) throw new Error(`${away} does not watch the hub.`);
       for (const declaration of DECLARATIONS) {
         const { ready, message } = await this.#declarations.stateOf(declaration);
         if (!ready) throw new Error(`${declaration} is not Ready: ${message}`);
       }
-      for (const witness of witnesses.values()) await witness.expectConverged();
+      for (const checker of checkers.values()) await checker.expectConverged();
       return undefined;
     }, PATIENCE);
     if (crashed) throw new Error(`${crashed.name} ended by itself:\n${crashed.log(20)}`);
-    for (const witness of witnesses.values()) await witness.expectNothingLost();
+    for (const checker of checkers.values()) await checker.expectNothingLost();
   }
 }

@@ -234,7 +234,7 @@ test.concurrent('comes to rest under a CRD that prunes conditions', async () => 
   const resolver = await fleet.addApp('template-resolver', { hub: old });
   await resolver.start();
 
-  const [name, witness] = ['dns', 'witness'].map((name) => ({ namespace: 'default', name }));
+  const [name, checker] = ['dns', 'witness'].map((name) => ({ namespace: 'default', name }));
   await setTemplate(name, { chartSpec }, old);
   await report(name, { status: 'False', reason: 'ChartPullError', message: 'No such version.' }, undefined, old);
   await invalid(name, 'No such version.', old);
@@ -243,9 +243,9 @@ test.concurrent('comes to rest under a CRD that prunes conditions', async () => 
   expect(settled.status.conditions).toBeUndefined();
 
   // A loop would show in the passes that are counted while another template goes the whole way.
-  await setTemplate(witness, { chartSpec }, old);
-  await publish(witness, {}, old);
-  await valid(witness, old);
+  await setTemplate(checker, { chartSpec }, old);
+  await publish(checker, {}, old);
+  await valid(checker, old);
   const metrics = await (await fetch(resolver.metricsUrl)).text();
   const passes = [...metrics.matchAll(/^controller_runtime_reconcile_total\{.*"servicetemplate".*\} (\d+)$/gm)];
   const total = passes.reduce((sum, [, count]) => sum + Number(count), 0);

@@ -1,9 +1,9 @@
 import { runApp } from '@beachhead/core';
 import { helmFlags, kustomizeFlags } from '@beachhead/releases';
-import type { Duty } from './duty.ts';
-import { hubFlags, Membership } from './hub/membership.ts';
-import { orderDuty } from './orders/order-duty.ts';
-import { syncDuty, syncFlags } from './sync/reporter.ts';
+import type { Component } from './component.ts';
+import { hubFlags, HubConnection } from './hub/hub-connection.ts';
+import { orderRunner } from './orders/order-runner.ts';
+import { statusSyncer, syncFlags } from './sync/status-syncer.ts';
 
 runApp({
   name: 'agent',
@@ -15,19 +15,19 @@ runApp({
     ...syncFlags,
   },
   async start(context) {
-    const duties: Duty[] = [await orderDuty(context), syncDuty(context)];
-    const membership = new Membership(context, (session) => {
-      for (const duty of duties) duty.attach(session);
+    const components: Component[] = [await orderRunner(context), statusSyncer(context)];
+    const connection = new HubConnection(context, (session) => {
+      for (const component of components) component.attach(session);
     });
     return {
       controllers: [],
       lead() {
-        for (const duty of duties) duty.start?.();
-        void membership.keep();
+        for (const component of components) component.start?.();
+        void connection.keep();
       },
       async stop() {
         const drain = context.leading();
-        await Promise.all(duties.map(async (duty) => duty.stop?.({ drain })));
+        await Promise.all(components.map(async (component) => component.stop?.({ drain })));
       },
     };
   },

@@ -1,42 +1,42 @@
 import { defineKeyController, HelmDog, isOwnedBy, keyOf, nameOfKey, ownerReferenceTo, progressing, titleOf, trigger } from '@beachhead/core';
 import type { Controller, HelmDogResource, Hub, KubeObject, LocalChart } from '@beachhead/core';
 import { groupOf } from '@beachhead/objects';
-import { everyEntryOf, type Ledger } from './ledger/ledger.ts';
+import { everyEntryOf, type Inventory } from './inventory/inventory.ts';
 
 /** On HelmCharts. Upstream's operator puts it on HelmDogs too. */
 export const FINALIZER = 'app.siji.io/finalizer';
 
 /** Lets go of a deleted HelmDog that upstream's operator has left its finalizer on. What it lists stays. */
-export const releaseDogs: Controller = defineKeyController({
+export const releaseHelmDogs: Controller = defineKeyController({
   name: 'helmdog',
   triggers: [trigger(HelmDog, ({ metadata }) => (metadata.deletionTimestamp ? [keyOf(metadata)] : []))],
   async reconcile(key, { hub }) {
-    const dog = hub.get(HelmDog, nameOfKey(key));
-    if (dog?.metadata.deletionTimestamp) await hub.removeFinalizer(HelmDog, dog, FINALIZER);
+    const helmDog = hub.get(HelmDog, nameOfKey(key));
+    if (helmDog?.metadata.deletionTimestamp) await hub.removeFinalizer(HelmDog, helmDog, FINALIZER);
     return undefined;
   },
 });
 
-/** Makes a chart's HelmDog say what its ledger does. Nothing is ever deleted on a HelmDog's word. */
-export async function publishDog(hub: Hub, chart: LocalChart, ledger: Ledger): Promise<void> {
+/** Makes a chart's HelmDog say what its inventory does. Nothing is ever deleted on a HelmDog's word. */
+export async function publishHelmDog(hub: Hub, chart: LocalChart, inventory: Inventory): Promise<void> {
   const { name, namespace } = chart.metadata;
-  const resources = resourcesOutside(namespace, everyEntryOf(ledger));
+  const resources = resourcesOutside(namespace, everyEntryOf(inventory));
   const found = hub.get(HelmDog, chart.metadata);
-  if (resources.length === 0) return found && isOwnedBy(found, chart) ? removeDog(hub, chart) : undefined;
+  if (resources.length === 0) return found && isOwnedBy(found, chart) ? removeHelmDog(hub, chart) : undefined;
   if (found?.metadata.deletionTimestamp)
     throw progressing(`${titleOf(found)} is being deleted, and will be made anew.`);
 
   const { apiVersion, kind } = HelmDog;
   const metadata = { name, namespace, ownerReferences: [ownerReferenceTo(chart)] };
-  const dog = await hub.apply(HelmDog, { apiVersion, kind, metadata, spec: { resources } });
-  if (ledger.applied) await hub.setStatus(HelmDog, dog, { resources });
+  const helmDog = await hub.apply(HelmDog, { apiVersion, kind, metadata, spec: { resources } });
+  if (inventory.applied) await hub.setStatus(HelmDog, helmDog, { resources });
 }
 
-export async function removeDog(hub: Hub, chart: LocalChart): Promise<void> {
-  const dog = hub.get(HelmDog, chart.metadata);
-  if (!dog) return;
-  await hub.removeFinalizer(HelmDog, dog, FINALIZER);
-  await hub.delete(HelmDog, dog);
+export async function removeHelmDog(hub: Hub, chart: LocalChart): Promise<void> {
+  const helmDog = hub.get(HelmDog, chart.metadata);
+  if (!helmDog) return;
+  await hub.removeFinalizer(HelmDog, helmDog, FINALIZER);
+  await hub.delete(HelmDog, helmDog);
 }
 
 /** The objects that an owner reference from `home` cannot reach, as a HelmDog names them. */

@@ -1,9 +1,9 @@
 import { runApp } from '@beachhead/core';
 import { helmFlags, openHelmPool } from '@beachhead/releases';
 import { ChartOperator } from './charts/chart-operator.ts';
-import { RenderSupply } from './charts/render-supply.ts';
-import { releaseDogs } from './helm-dogs.ts';
-import { Ledgers } from './ledger/ledgers.ts';
+import { RenderQueue } from './charts/render-queue.ts';
+import { releaseHelmDogs } from './helm-dogs.ts';
+import { InventoryStore } from './inventory/inventory-store.ts';
 import { Renderer, RenderStore } from './render/index.ts';
 import { webhookFlags } from './webhook/flags.ts';
 import { startWebhook } from './webhook/start-webhook.ts';
@@ -20,17 +20,17 @@ runApp({
     const { pool } = await openHelmPool('chart-operator', context);
     const webhook = await startWebhook(context, pool);
     const store = new RenderStore({ client, namespace, log });
-    const ledgers = new Ledgers({ client, namespace, signer: (signal) => store.signer(signal) });
-    const supply = new RenderSupply({ store, renderer: webhook ? undefined : new Renderer({ client, pool }) });
-    const operator = new ChartOperator({ store, ledgers }, supply);
+    const inventories = new InventoryStore({ client, namespace, signer: (signal) => store.signer(signal) });
+    const renders = new RenderQueue({ store, renderer: webhook ? undefined : new Renderer({ client, pool }) });
+    const operator = new ChartOperator({ store, inventories }, renders);
     return {
-      controllers: [operator.controller, releaseDogs],
+      controllers: [operator.controller, releaseHelmDogs],
       onChange(before, after) {
         if (before && before.metadata.uid !== after?.metadata.uid) void operator.drop(before);
       },
       lead() {
         void store.keepCollecting(signal);
-        void ledgers.keepCollecting(log, signal);
+        void inventories.keepCollecting(log, signal);
         webhook?.lead();
       },
       ready: webhook?.ready,

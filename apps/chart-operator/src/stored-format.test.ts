@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { gunzipSync } from 'node:zlib';
-import { Ledgers } from './ledger/ledgers.ts';
-import { marked } from './objects/marks.ts';
+import { InventoryStore } from './inventory/inventory-store.ts';
+import { withOwnerMarks } from './objects/marks.ts';
 import { inputOf } from './render/render.ts';
-import { secretsOf, subjectOf } from './render/store/render-secrets.ts';
+import { renderSubjectOf, secretsOf } from './render/store/render-secrets.ts';
 import { signerFor, SigningKey } from './render/store/signing-key.ts';
 
 // Clusters hold these names and signatures already. If one changes, the operator disowns what it made.
@@ -19,7 +19,7 @@ const chart = {
 
 test('keeps the marks and the signature on an applied object', () => {
   const object = { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { namespace: 'shop', name: 'web' } };
-  const { labels, annotations } = marked(object, { chart, sign }).metadata;
+  const { labels, annotations } = withOwnerMarks(object, { chart, sign }).metadata;
   expect({ labels, annotations }).toEqual({
     labels: { 'beachhead.dev/chart-uid': 'uid-of-web' },
     annotations: {
@@ -33,7 +33,7 @@ test("keeps the name and the form of the Secret that lists a chart's objects", a
   let secret;
   const client = { apply: async (_kind, applied) => (secret = applied) };
   const content = { applied: 'digest', entries: [], leftovers: [], spared: ['shop'] };
-  await new Ledgers({ client, namespace: 'operator', signer: async () => sign }).write(chart, content, signal);
+  await new InventoryStore({ client, namespace: 'operator', signer: async () => sign }).write(chart, content, signal);
   expect(secret.metadata).toEqual({
     namespace: 'operator',
     name: 'chart-ledger-uid-of-web',
@@ -41,12 +41,12 @@ test("keeps the name and the form of the Secret that lists a chart's objects", a
     annotations: { 'beachhead.dev/ledger-chart': 'shop/web' },
   });
   // The bytes of gzip depend on the version of zlib.
-  expect(JSON.parse(gunzipSync(Buffer.from(secret.data.ledger, 'base64')).toString())).toEqual(content);
-  expect(atob(secret.data.signature)).toBe(sign('ledger', 'uid-of-web', 'shop/web', secret.data.ledger));
+  expect(JSON.parse(gunzipSync(Buffer.from(secret.data.inventory, 'base64')).toString())).toEqual(content);
+  expect(atob(secret.data.signature)).toBe(sign('ledger', 'uid-of-web', 'shop/web', secret.data.inventory));
 });
 
 test('keeps the name and the form of a stored render', () => {
-  const { head } = secretsOf('operator', subjectOf(chart, inputOf(chart)), { mac: 'mac', chunks: [Buffer.from('x')] });
+  const { head } = secretsOf('operator', renderSubjectOf(chart, inputOf(chart)), { mac: 'mac', chunks: [Buffer.from('x')] });
   const {
     'beachhead.dev/render-batch': batch,
     'beachhead.dev/render-saved-at': saved,

@@ -2,7 +2,7 @@ import { listen, messageOf, pause, runApp } from '@beachhead/core';
 import { tmpdir } from 'node:os';
 import { registryHandler, registryServer } from './api/handler.ts';
 import { Library } from './bundles/library.ts';
-import { Snapshot } from './bundles/snapshot.ts';
+import { BundleCopy } from './bundles/snapshot.ts';
 import { registryFlags } from './flags.ts';
 import { exchangeRecorder, holdingsRecorder } from './telemetry.ts';
 import { startTrust } from './trust.ts';
@@ -17,7 +17,7 @@ runApp({
     const trust = startTrust(context);
     const sources = flags.bundles.map(({ location, prefix = flags.pathPrefix }) => ({ location, prefix }));
     const storage = flags.storagePath ?? tmpdir();
-    Snapshot.sweep(storage);
+    BundleCopy.sweep(storage);
     const library = new Library(sources, storage, log);
     const server = registryServer(registryHandler(library, exchangeRecorder(metrics, log)), trust?.certificate);
     log.info('Serving charts', { port: await listen(server, flags.registryAddr, '--registry-addr') });

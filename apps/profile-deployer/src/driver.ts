@@ -36,7 +36,7 @@ export interface Identity {
 }
 
 /** Why a cluster cannot be used, if it cannot, for its summaries to repeat. */
-export interface Connection {
+export interface ClusterAvailability {
   failure?: Failure;
   outage?: Outage;
   awaitsControlPlane?: true;

@@ -1,26 +1,6 @@
 import { ClusterSummary, defineController, progressing, stateOf } from '@beachhead/core';
 import type { ClusterProfile, Controller, Failure, Hub, KubeObject, ManagedCluster, Pass } from '@beachhead/core';
-import {
-  applyProfile,
-  controllerNameIn,
-  failureOf,
-  fleetDeclarationSample,
-  healthOfServices,
-  healthyFactOf,
-  isInterim,
-  pauseOf,
-  profileFailureOf,
-  releaseReportsOf,
-  removeProfile,
-  standingsOf,
-  summariesOf,
-  summaryFailureOf,
-  warningsOf,
-  yieldProfile,
-  type Generation,
-  type ServiceApi,
-  type Standing,
-} from '@beachhead/profiles';
+import { applyProfile, controllerNameIn, fleetDeclarationSample, healthOfServices, healthyFactOf, isInterim, pauseOf, profileFailureOf, releaseReportsOf, removeProfile, rollUpServices, servicesFailureOf, summariesOf, summaryFailureOf, warningsOf, yieldProfile, type Generation, type ServiceApi, type ServiceRollUp } from '@beachhead/profiles';
 import { announceHealth, HEALTH_UNKNOWN, inputsOf, SERVICES_FINALIZER } from './declaration-inputs.ts';
 import type { ServiceGroup } from './groups/service-group.ts';
 import { serviceStatuses } from './service-status.ts';
@@ -53,24 +33,24 @@ export function clusterServices(group: ServiceGroup): Controller {
       const pause = pauseOf(source);
       const obstacle =
         cluster?.failure ?? (pause && progressing(pause.message)) ?? profileFailureOf(profile, summary, reports);
-      const standings = standingsOf({ services, profile, reports, obstacle });
-      const failure = pause ?? failureOf(standings, obstacle);
-      const healthy = healthyFactOf(healthOfServices(standings));
+      const statuses = rollUpServices({ services, profile, reports, obstacle });
+      const failure = pause ?? servicesFailureOf(statuses, obstacle);
+      const healthy = healthyFactOf(healthOfServices(statuses));
       announceHealth(pass.hub, source, healthy);
-      const deployed = standings.filter(({ state, template }) => template && state === 'Deployed');
+      const deployed = statuses.filter(({ state, template }) => template && state === 'Deployed');
       const outcome = {
         status: {
-          services: serviceStatuses(source as ManagedCluster, standings, services),
+          services: serviceStatuses(source as ManagedCluster, statuses, services),
           deployed: `${deployed.length}/${services.length}`,
           profile: profile.metadata.name,
           ...(cluster?.version && { k8sVersion: cluster.version }),
         },
         failure,
         conditions: [healthy],
-        interim: isInterim(failure) && standings.every(({ version }) => version === undefined),
-        ready: { message: readyMessageOf(standings, cluster?.failure) },
+        interim: isInterim(failure) && statuses.every(({ version }) => version === undefined),
+        ready: { message: readyMessageOf(statuses, cluster?.failure) },
       };
-      return group.ofCluster(outcome, source, { generation, standings });
+      return group.ofCluster(outcome, source, { generation, statuses });
     },
 
     // What the last pass said of each service was about a spec that may since have changed.
@@ -112,11 +92,11 @@ function gatherFor(source: KubeObject, { profile, services }: Generation, api: S
 }
 
 /** `pause` is all that can be wrong with the cluster of an object that is Ready. */
-function readyMessageOf(standings: readonly Standing[], pause: Failure | undefined): string {
-  const overridden = standings.filter((standing) => standing.overridden).length;
+function readyMessageOf(statuses: readonly ServiceRollUp[], pause: Failure | undefined): string {
+  const overridden = statuses.filter((standing) => standing.overridden).length;
   const but = overridden > 0 ? `, but for ${overridden} that a higher priority overrides` : '';
-  const services = standings.length > 0 ? `every service is deployed${but}` : 'no service is enabled';
-  return pause ? `${services}; ${pause.message}` : services + warningsOf(standings);
+  const services = statuses.length > 0 ? `every service is deployed${but}` : 'no service is enabled';
+  return pause ? `${services}; ${pause.message}` : services + warningsOf(statuses);
 }
 
 /** The summary of a generated profile on its one cluster. */

@@ -1,17 +1,5 @@
 import { CapiCluster, ClusterProfile, defineController, SveltosCluster, type Controller } from '@beachhead/core';
-import {
-  applyProfile,
-  clusterStandingsOf,
-  controllerNameIn,
-  fleetFailureOf,
-  healthyFactOf,
-  pauseOf,
-  removeProfile,
-  summariesOf,
-  yieldProfile,
-} from '@beachhead/profiles';
-import { exampleClusterOf, fleetDeclarationSample, profileNameFor } from '@beachhead/profiles';
-import { removalObstacleOf, tallyOf, warningsOf } from '@beachhead/profiles';
+import { applyProfile, controllerNameIn, exampleClusterOf, fleetDeclarationSample, fleetFailureOf, healthyFactOf, pauseOf, profileNameFor, removalObstacleOf, removeProfile, rollUpClusters, summariesOf, tallyOf, warningsOf, yieldProfile } from '@beachhead/profiles';
 import { announceHealth, HEALTH_UNKNOWN, inputsOf, SERVICES_FINALIZER } from './declaration-inputs.ts';
 import { fleetStatus, healthOfFleet } from './fleet-status.ts';
 import type { ServiceGroup } from './groups/service-group.ts';
@@ -47,20 +35,20 @@ export function fleetServices(group: ServiceGroup): Controller {
       const { hub } = pass;
       const generation = await applyProfile(source, group, pass);
       const clusters = [...hub.list(SveltosCluster), ...hub.list(CapiCluster)];
-      const standings = clusterStandingsOf({
+      const statuses = rollUpClusters({
         ...generation,
         clusters,
         summaries: summariesOf(generation.profile, hub),
       });
-      const healthy = healthyFactOf(healthOfFleet(standings, ({ health }) => health));
+      const healthy = healthyFactOf(healthOfFleet(statuses, ({ health }) => health));
       announceHealth(hub, source, healthy);
       const outcome = {
         conditions: [healthy],
-        status: fleetStatus(source, generation, standings),
-        failure: pauseOf(source) ?? fleetFailureOf(generation, standings),
-        ready: { message: tallyOf(standings) + warningsOf(standings.flatMap(({ services }) => services)) },
+        status: fleetStatus(source, generation, statuses),
+        failure: pauseOf(source) ?? fleetFailureOf(generation, statuses),
+        ready: { message: tallyOf(statuses) + warningsOf(statuses.flatMap(({ services }) => services)) },
       };
-      return group.ofFleet(outcome, source, { generation, standings }, hub);
+      return group.ofFleet(outcome, source, { generation, statuses }, hub);
     },
 
     onFailure: (failure, source) =>

@@ -1,6 +1,6 @@
 import { clip, keyOf, stampConditions, type MultiClusterService, type StatusOf } from '@beachhead/core';
 import { clusterCountsOf, releaseKeyOf, rolloutPolicyOf, rolloutStateOf, worstHealthOf } from '@beachhead/profiles';
-import type { ClusterStanding, FleetDeclaration, Generation, Health, ReleaseName } from '@beachhead/profiles';
+import type { ClusterRollUp, FleetDeclaration, Generation, Health, ReleaseName } from '@beachhead/profiles';
 
 const LISTED_CLUSTERS = 20;
 const LONGEST_MESSAGE = 1000;
@@ -9,16 +9,16 @@ const LONGEST_MESSAGE = 1000;
 export function fleetStatus(
   source: FleetDeclaration,
   { profile, services }: Generation,
-  standings: readonly ClusterStanding[],
+  statuses: readonly ClusterRollUp[],
 ): StatusOf<MultiClusterService> {
-  const clusters = clusterCountsOf(standings);
-  const deployed = standings.flatMap((standing) => standing.services.filter(({ state }) => state === 'Deployed'));
-  const degraded = standings.filter(({ health }) => health?.health === 'Degraded').length;
-  const paused = standings.filter((standing) => standing.paused).length;
+  const clusters = clusterCountsOf(statuses);
+  const deployed = statuses.flatMap((standing) => standing.services.filter(({ state }) => state === 'Deployed'));
+  const degraded = statuses.filter(({ health }) => health?.health === 'Degraded').length;
+  const paused = statuses.filter((standing) => standing.paused).length;
   return {
     clusters: { ...clusters, ...(degraded > 0 && { degraded }), ...(paused > 0 && { paused }) },
     deployed: `${clusters.deployed}/${clusters.selected}`,
-    services: standings.slice(0, LISTED_CLUSTERS).map(({ cluster, state, failure, health }) => {
+    services: statuses.slice(0, LISTED_CLUSTERS).map(({ cluster, state, failure, health }) => {
       const before = (source as MultiClusterService).status?.services?.find(
         ({ clusterName, clusterNamespace }) => clusterName === cluster.name && clusterNamespace === cluster.namespace,
       );
@@ -39,7 +39,7 @@ export function fleetStatus(
     }),
     releases: services.map((service) => {
       const isIt = (release: ReleaseName): boolean => releaseKeyOf(release) === releaseKeyOf(service);
-      const { health, healthMessage } = healthOfFleet(standings, (standing) => standing.services.find(isIt)?.health);
+      const { health, healthMessage } = healthOfFleet(statuses, (standing) => standing.services.find(isIt)?.health);
       return {
         health,
         healthMessage,
@@ -59,8 +59,8 @@ export function fleetStatus(
 
 /** The worst of one part of each cluster. */
 export function healthOfFleet(
-  standings: readonly ClusterStanding[],
-  partOf: (standing: ClusterStanding) => Health | undefined,
+  statuses: readonly ClusterRollUp[],
+  partOf: (standing: ClusterRollUp) => Health | undefined,
 ): Health {
-  return worstHealthOf(standings.map((standing) => [`cluster ${keyOf(standing.cluster)}`, partOf(standing)]));
+  return worstHealthOf(statuses.map((standing) => [`cluster ${keyOf(standing.cluster)}`, partOf(standing)]));
 }

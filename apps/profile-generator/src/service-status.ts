@@ -1,15 +1,15 @@
 import { clip, stampConditions, type ManagedCluster, type ServiceStatus } from '@beachhead/core';
-import type { Generation, Standing } from '@beachhead/profiles';
+import type { Generation, ServiceRollUp } from '@beachhead/profiles';
 
 const LONGEST_MESSAGE = 1500;
 
 export function serviceStatuses(
   source: ManagedCluster,
-  standings: readonly Standing[],
+  statuses: readonly ServiceRollUp[],
   services: Generation['services'],
 ): ServiceStatus[] {
   const before = source.status?.services?.flatMap(({ conditions = [] }) => conditions);
-  return standings.map(
+  return statuses.map(
     ({ releaseName, releaseNamespace, template, version, state, failure, health, warning }, index) => {
       const message = failure ? clip(failure.message, LONGEST_MESSAGE) : warning;
       // This is all that upstream's CRD keeps of a service, and that CRD refuses a type with a bad name in it.

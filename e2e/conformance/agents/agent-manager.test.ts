@@ -18,13 +18,13 @@ import { installCrds } from '@beachhead/local-fleet';
 import { afterAll, afterEach, expect, test } from '@jest/globals';
 import { randomUUID } from 'node:crypto';
 import { AuditLog, eventually, isWrite, SYSTEM_NAMESPACE, useFleet } from '../../harness/index.ts';
-import { forbidden, idle, PlayedAgent } from '../../suites/joining/played-agent.ts';
+import { forbidden, idle, FakeAgent } from '../../suites/joining/fake-agent.ts';
 
 const fleet = useFleet({ apps: [] });
 const MANAGER = `system:serviceaccount:${SYSTEM_NAMESPACE}:beachhead-agent-manager`;
 let manager;
 afterEach(() => manager.stop());
-afterAll(() => PlayedAgent.closeAll());
+afterAll(() => FakeAgent.closeAll());
 
 async function startManager(options) {
   manager = await fleet.addApp('agent-manager', options);
@@ -43,7 +43,7 @@ const requestsOf = ({ hub, namespace }) =>
 test('a restarted manager writes nothing, but revokes a cluster that went meanwhile, bindings first', async () => {
   const { hub } = fleet;
   await startManager();
-  const [kept, removed] = await Promise.all([PlayedAgent.register(hub), PlayedAgent.register(hub)]);
+  const [kept, removed] = await Promise.all([FakeAgent.register(hub), FakeAgent.register(hub)]);
   const [live, old] = await Promise.all([kept.join(), removed.join()]);
   const { uid } = (await hub.client.get(ServiceAccount, kept.account)).metadata;
   await kept.renewLease(live);
@@ -74,8 +74,8 @@ test('a cluster that is removed and joined twelve times gets a certificate each 
   await startManager();
   const name = { namespace: await hub.freshNamespace(), name: 'edge' };
   for (let round = 0; round < 12; round++) {
-    const edge = await PlayedAgent.register(hub, name);
-    expect((await edge.renewLease(await edge.join())).spec.holderIdentity).toBe('played');
+    const edge = await FakeAgent.register(hub, name);
+    expect((await edge.renewLease(await edge.join())).spec.holderIdentity).toBe('fake');
     await hub.client.delete(SveltosCluster, name);
   }
 });
@@ -83,7 +83,7 @@ test('a cluster that is removed and joined twelve times gets a certificate each 
 test('a manager leaves alone the clusters that its selector does not pick', async () => {
   const { hub } = fleet;
   await startManager();
-  const edge = await PlayedAgent.register(hub);
+  const edge = await FakeAgent.register(hub);
   const token = await edge.bootstrap();
   await manager.stop();
 
@@ -100,7 +100,7 @@ test('a manager leaves alone the clusters that its selector does not pick', asyn
 test('a cluster that floods the hub with requests loses the right to file, until they are cleaned up', async () => {
   const { hub } = fleet;
   await startManager();
-  const [noisy, quiet] = await Promise.all([PlayedAgent.register(hub), PlayedAgent.register(hub)]);
+  const [noisy, quiet] = await Promise.all([FakeAgent.register(hub), FakeAgent.register(hub)]);
   const client = await noisy.join();
   const spec = { usages: ['client auth', 'server auth'] };
   for (let count = 0; count < 20; count++) await noisy.file(client, { spec });
@@ -118,7 +118,7 @@ test('a cluster that floods the hub with requests loses the right to file, until
 test('revokes nothing while the CRD is missing, and says so when the hub signs nothing', async () => {
   const hub = await fleet.addCluster('unsigning-hub', { kubelet: false });
   const metadata = { namespace: 'default', name: 'gone', uid: randomUUID() };
-  const gone = new PlayedAgent(hub, { metadata });
+  const gone = new FakeAgent(hub, { metadata });
   const annotations = { [CLUSTER_ANNOTATION]: formatIdentity(metadata) };
   const namespace = (name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, annotations } });
   await hub.apply([namespace(gone.namespace), namespace('mislabelled')]);
@@ -131,7 +131,7 @@ test('revokes nothing while the CRD is missing, and says so when the hub signs n
   await gone.revoked();
   expect(await going('mislabelled')).toBe(false);
 
-  const edge = await PlayedAgent.register(hub);
+  const edge = await FakeAgent.register(hub);
   const publisher = await hub.client.get(RoleBinding, { namespace: edge.namespace, name: 'beachhead-order-publisher' });
   expect(publisher.subjects).toEqual([{ kind: 'ServiceAccount', namespace: 'elsewhere', name: 'publisher' }]);
   const token = await edge.bootstrap();
@@ -156,7 +156,7 @@ test('revokes nothing while the CRD is missing, and says so when the hub signs n
 test("whoever holds a namespace that is no longer the cluster's gets no certificate", async () => {
   const { hub } = fleet;
   await startManager();
-  const edge = await PlayedAgent.register(hub);
+  const edge = await FakeAgent.register(hub);
   const token = await edge.bootstrap();
   await manager.stop();
 
@@ -176,7 +176,7 @@ test("whoever holds a namespace that is no longer the cluster's gets no certific
 test("says so on the cluster when the hub's policy refuses one of its objects", async () => {
   const { hub } = fleet;
   await startManager();
-  const edge = await PlayedAgent.register(hub);
+  const edge = await FakeAgent.register(hub);
   const metadata = { namespace: edge.namespace, name: 'none' };
   const ResourceQuota = await hub.client.discover('v1', 'ResourceQuota');
   const hard = { configmaps: '0' };

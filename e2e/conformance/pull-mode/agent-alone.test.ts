@@ -4,16 +4,16 @@ import { expect, test } from '@jest/globals';
 import { gunzipSync } from 'node:zlib';
 import { AuditLog, eventually, isWrite, useFleet } from '../../harness/index.ts';
 import { RemoteTenant } from '../../suites/pull-mode/remote-tenant.ts';
-import { PlayedDeployer, playManager } from './played-hub.ts';
+import { FakeDeployer, fakeManager } from './fake-hub.ts';
 
 // No other app runs: the test plays agent-manager and profile-deployer.
 const fleet = useFleet({ apps: [] });
 const { hub } = fleet;
 
-async function join(via?: { host: string }): Promise<{ tenant: RemoteTenant; deployer: PlayedDeployer }> {
+async function join(via?: { host: string }): Promise<{ tenant: RemoteTenant; deployer: FakeDeployer }> {
   const namespace = await hub.freshNamespace();
-  const [tenant] = await Promise.all([RemoteTenant.join(fleet, { namespace, via }), playManager(hub, namespace)]);
-  return { tenant, deployer: new PlayedDeployer(hub, tenant) };
+  const [tenant] = await Promise.all([RemoteTenant.join(fleet, { namespace, via }), fakeManager(hub, namespace)]);
+  return { tenant, deployer: new FakeDeployer(hub, tenant) };
 }
 
 const states = (...all: string[]): Record<string, unknown> => ({ releases: all.map((state) => ({ state })) });
@@ -199,7 +199,7 @@ test.concurrent('drops the kept order when it joins as another cluster, and unin
 
   await hub.client.delete(SveltosCluster, tenant.named('dev'));
   const again = { name: 'dev', namespace, agentNamespace: agent.namespace };
-  await Promise.all([fleet.addAgent(workload, again), playManager(hub, namespace)]);
+  await Promise.all([fleet.addAgent(workload, again), fakeManager(hub, namespace)]);
   await workload.waitUntilGone(Secret, shelfOf(tenant));
   expect(await tenant.history('a')).toEqual(['1 deployed']);
 });

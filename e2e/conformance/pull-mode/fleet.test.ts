@@ -4,7 +4,7 @@ import { heldRemovalsIn, rolloutStateOf } from '@beachhead/profiles';
 import { expect, test } from '@jest/globals';
 import { beachhead, eventually, ROOT, useFleet } from '../../harness/index.ts';
 import { DEPLOYMENT } from '../../suites/fleet/add-on-deployment.ts';
-import { PlayedSite } from '../../suites/profile-deployer/played-site.ts';
+import { FakeSite } from '../../suites/profile-deployer/fake-site.ts';
 import { Tenant } from '../../suites/profile-deployer/tenant.ts';
 import { RemoteTenant } from '../../suites/pull-mode/remote-tenant.ts';
 
@@ -136,7 +136,7 @@ test('starts without the ReleaseOrder CRD, names it, and takes it up when it com
   await bare.register(workloads[0], { name: 'pushed', namespace: 'default' });
   await bare.waitFor(SveltosCluster, { name: 'pushed', namespace: 'default' }, ({ status }) => status?.ready === true);
 
-  const site = await PlayedSite.register(bare, 'default');
+  const site = await FakeSite.register(bare, 'default');
   await site.says('OrderNotPublished', /lacks the CRD releaseorders/);
   await bare.apply(crds.filter(isOrders));
   await site.join();

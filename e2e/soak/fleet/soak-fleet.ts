@@ -3,7 +3,7 @@ import { accountKubeconfig, HUB_APPS, readManifests } from '@beachhead/local-fle
 import type { AppName, Daemon, LocalApp, LocalCluster, LocalFleet } from '@beachhead/local-fleet';
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Witness } from '../../faults/witness.ts';
+import { InvariantChecker } from '../../faults/invariant-checker.ts';
 import { applyJoinManifest } from '../../harness/apps/agents.ts';
 import { HubApps, type ProcessOptions } from '../../harness/apps/hub-apps.ts';
 import { TestCluster } from '../../harness/cluster.ts';
@@ -39,7 +39,7 @@ export interface SoakFleet {
   disk: ArtifactDisk;
   apps: Record<string, SoakApp>;
   /** By cluster. */
-  witnesses: Map<string, Witness>;
+  checkers: Map<string, InvariantChecker>;
 }
 
 // A leader that loses its Lease exits by design. With one this long, any exit is a crash.
@@ -82,7 +82,7 @@ export async function startSoakFleet(local: LocalFleet): Promise<SoakFleet> {
   const hubApps = new HubApps(hub, { hasNodes: false });
   await Promise.all(HUB_APPS.map((name) => launch(name, (options) => hubApps.add(local, name, options))));
 
-  const witnesses: SoakFleet['witnesses'] = new Map();
+  const checkers: SoakFleet['witnesses'] = new Map();
   for (const cluster of workloads) {
     const identity = { name: cluster.name, namespace: TEAM, labels: LABELS };
     if (cluster.name === PULLED) {
@@ -90,10 +90,10 @@ export async function startSoakFleet(local: LocalFleet): Promise<SoakFleet> {
       await launch('agent', (options) => local.addAgent({ ...options, cluster, namespace, bundles: `${ROOT}dist` }));
     } else await hub.register(await cluster.addAdministrator('deployer'), identity);
     // The deployer and the agent are the only ServiceAccounts there.
-    witnesses.set(cluster.name, new Witness(cluster, RELEASE_NAMESPACE, '"username":"system:serviceaccount:'));
+    checkers.set(cluster.name, new InvariantChecker(cluster, RELEASE_NAMESPACE, '"username":"system:serviceaccount:'));
   }
   const registry = new TestRegistry(host);
-  return { local, hub, apiServer: plane.apiServer, front, registry, gate, disk, apps, witnesses };
+  return { local, hub, apiServer: plane.apiServer, front, registry, gate, disk, apps, checkers };
 }
 
 export function appOf({ apps }: SoakFleet, name: AppName): SoakApp {

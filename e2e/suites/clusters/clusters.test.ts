@@ -215,17 +215,17 @@ test.concurrent.each([
   const syncMode = 'ContinuousWithDriftDetection';
   const { tenant } = await running({ syncMode });
   // The witness is another cluster object, whose repair shows that one for "a" would have come by then.
-  const witness = await running({ syncMode });
+  const checker = await running({ syncMode });
   await tenant.profile('web', { syncMode, helmCharts: [tenant.entry('a', { values: 'message: second' })] });
   await tenant.settled('web', 'Deployed', EVERYWHERE);
   await hub.client.patch(kind, tenant.named(name), paused(true));
   await tenant.summary('web', ({ status }) => status.reconciliationSuspended === true);
 
   await workload.helm(['rollback', 'a', '1', '-n', tenant.namespace]);
-  for (const one of [tenant, witness.tenant]) {
+  for (const one of [tenant, checker.tenant]) {
     await workload.client.patch(ConfigMap, one.named('a'), { data: { version: 'edited' } });
   }
-  await workload.waitFor(ConfigMap, witness.tenant.named('a'), ({ data }) => data.version === '1.0.0');
+  await workload.waitFor(ConfigMap, checker.tenant.named('a'), ({ data }) => data.version === '1.0.0');
   expect((await tenant.installed('a')).data).toMatchObject({ message: 'hello', version: 'edited' });
   expect(await tenant.history('a')).toHaveLength(3);
 

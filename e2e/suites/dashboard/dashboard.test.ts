@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { eventually, ROOT, useFleet } from '../../harness/index.ts';
 import { APPS, Platform, publishTemplates } from '../health/platform.ts';
-import { useBrowser } from './visit.ts';
+import { useBrowser } from './dashboard-page.ts';
 
 const fleet = useFleet({ apps: APPS, args: { 'profile-deployer': ['--max-removals=1'] } });
 const { hub } = fleet;

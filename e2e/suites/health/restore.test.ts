@@ -3,7 +3,7 @@ import { ManagedCluster, MultiClusterService, pause, Profile, Secret, ServiceTem
 import { stateOf, SveltosCluster, titleOf } from '@beachhead/core';
 import { MAIN_APPS } from '@beachhead/local-fleet';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { Dice } from '../../faults/dice.ts';
+import { SeededRandom } from '../../fixtures/seeded-random.ts';
 import { AuditLog, eventually, isWrite, SYSTEM_NAMESPACE, useFleet } from '../../harness/index.ts';
 import { APPS, Platform, publishTemplates, staged } from './platform.ts';
 
@@ -150,7 +150,7 @@ describe('a hub with every kind of declaration', () => {
 
   test.each([...Array(RUNS).keys()])('is restored in random order %i, and no cluster sees a write', async (run) => {
     const backup = await backUp(team, { whole: run % 3 !== 2 });
-    const order = new Dice(`${SEED} ${run}`).shuffle(backup);
+    const order = new SeededRandom(`${SEED} ${run}`).shuffle(backup);
     // Each kind in turn is late, so that the controllers have time to draw conclusions from its absence.
     const late = order.filter(({ kind }) => kind === KINDS[run % KINDS.length]);
     await lose(backup);

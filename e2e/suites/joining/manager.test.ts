@@ -12,13 +12,13 @@ import { afterAll, expect, test } from '@jest/globals';
 import { X509Certificate } from 'node:crypto';
 import { eventually, SYSTEM_NAMESPACE, useFleet } from '../../harness/index.ts';
 import { objectOf } from '../neighbours.ts';
-import { forbidden, PlayedAgent } from './played-agent.ts';
+import { forbidden, FakeAgent } from './fake-agent.ts';
 
 const fleet = useFleet({ apps: ['agent-manager'] });
 const { hub } = fleet;
-afterAll(() => PlayedAgent.closeAll());
+afterAll(() => FakeAgent.closeAll());
 
-const register = (name) => PlayedAgent.register(hub, name);
+const register = (name) => FakeAgent.register(hub, name);
 const secretOf = ({ namespace }) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name: 'values' } });
 
 test.concurrent(
@@ -41,7 +41,7 @@ test.concurrent(
     const { client } = await edge.ask(first.client);
     expect(await client.get(ReleaseOrder, edge.order)).toBeDefined();
     expect(await client.get(Secret, secretOf(edge).metadata)).toBeDefined();
-    expect((await edge.renewLease(client)).spec.holderIdentity).toBe('played');
+    expect((await edge.renewLease(client)).spec.holderIdentity).toBe('fake');
     await forbidden(client.patch(ReleaseOrder, edge.order, { spec: { withdrawn: true } }));
     await edge.event('CertificateApproved');
   },
@@ -160,7 +160,7 @@ test.concurrent("puts back what is edited or deleted, and leaves the agent's hol
 
 test.concurrent('neither takes over nor deletes a namespace that is not its own', async () => {
   const name = { namespace: await hub.freshNamespace(), name: 'edge' };
-  const edge = new PlayedAgent(hub, (await hub.apply(objectOf(SveltosCluster, name, {})))[0]);
+  const edge = new FakeAgent(hub, (await hub.apply(objectOf(SveltosCluster, name, {})))[0]);
   const [{ metadata }] = await hub.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: edge.namespace } });
   await hub.apply(objectOf(SveltosCluster, name, { pullMode: true }));
   expect((await edge.event('NamespaceTaken')).message).toContain(edge.namespace);

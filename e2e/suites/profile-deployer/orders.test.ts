@@ -5,15 +5,15 @@ import { outageIn, rolloutStateOf } from '@beachhead/profiles';
 import { expect, test } from '@jest/globals';
 import { randomBytes } from 'node:crypto';
 import { AuditLog, eventually, isWrite, useFleet } from '../../harness/index.ts';
-import { PlayedSite } from './played-site.ts';
+import { FakeSite } from './fake-site.ts';
 import { Tenant } from './tenant.ts';
 
 const fleet = useFleet({ apps: ['profile-deployer'] });
 const { hub, registry } = fleet;
 
-async function joined(): Promise<{ tenant: Tenant; site: PlayedSite }> {
+async function joined(): Promise<{ tenant: Tenant; site: FakeSite }> {
   const tenant = await Tenant.create(fleet);
-  const site = await PlayedSite.register(hub, tenant.namespace);
+  const site = await FakeSite.register(hub, tenant.namespace);
   return { tenant, site: await site.join() };
 }
 
@@ -22,7 +22,7 @@ const chunksIn = (order: PublishedOrder) => [...new Set(parcelsOf(order).flatMap
 const waiting = () => ({ state: 'Waiting' }) as const;
 
 test.concurrent("a cluster's status follows its agent's Lease, whatever the site's clock says", async () => {
-  const site = await PlayedSite.register(hub, await hub.freshNamespace());
+  const site = await FakeSite.register(hub, await hub.freshNamespace());
   await site.says('NoAgentManager');
   await site.manage();
   await site.says('AgentNotJoined', /beachhead cluster join dev/);
@@ -127,7 +127,7 @@ test.concurrent('shows why an agent refuses an order, and records its events onc
 
 test.concurrent("a site's report speaks for no other cluster, and nonsense in it does no harm", async () => {
   const { tenant, site } = await joined();
-  const other = await (await PlayedSite.register(hub, tenant.namespace, 'other')).join();
+  const other = await (await FakeSite.register(hub, tenant.namespace, 'other')).join();
   await tenant.profile('web', { helmCharts: [tenant.entry('web')] });
   const [own, foreign] = await Promise.all([site.order(has(1)), other.order(has(1))]);
   const release = `${tenant.namespace}/web`;
@@ -148,7 +148,7 @@ test.concurrent("a site's report speaks for no other cluster, and nonsense in it
 
 test.concurrent('a wave goes past a site that holds updates, and comes back to it', async () => {
   const { tenant, site } = await joined();
-  const later = await (await PlayedSite.register(hub, tenant.namespace, 'later')).join();
+  const later = await (await FakeSite.register(hub, tenant.namespace, 'later')).join();
   await site.answer(await site.order(), waiting, { hold: 'stocktaking' });
   await site.says('HeldBySite', /stocktaking/);
   await tenant.profile('web', { maxUpdate: 1, helmCharts: [tenant.entry('web')] });

@@ -18,13 +18,13 @@ export { awaitGone, holdsObjects, pruneObjects } from './apply/prune.ts';
 export { awaitHealth, type HealthOptions, type Unhealthy } from './health/await-health.ts';
 export { awaitCompletion, runsToCompletion } from './health/completion.ts';
 export { type CheckOptions, followChecks } from './health/check-watch.ts';
-export { canFallSick, isInert } from './health/object-health.ts';
-export { podTroubleOf } from './health/pod-rules.ts';
+export { canDegrade, isInert } from './health/object-health.ts';
+export { podFailureOf } from './health/pod-rules.ts';
 
 // Drift
 export { amountOf } from './drift/comparison.ts';
 export { DriftGuard } from './drift/drift-guard.ts';
-export type { Keeper } from './drift/object-guard.ts';
+export type { DriftOwner } from './drift/object-guard.ts';
 export type { DriftOptions } from './drift/object-guard.ts';
 export { fieldsUndoneBy, isAsApplied } from './drift/reapplication.ts';
 export { type Marks, wantedObject } from './drift/wanted-object.ts';
@@ -32,3 +32,4 @@ export { type Marks, wantedObject } from './drift/wanted-object.ts';
 // Checks of the user's own
 export { judgeByScripts, type Scripts } from './checks/judge-by-scripts.ts';
 export { generateByScript } from './checks/judge-by-scripts.ts';
+export * from './deprecated.ts';

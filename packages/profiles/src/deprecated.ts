@@ -31,3 +31,12 @@ export {
 } from './removals/pending-removals.ts';
 export { removalBudgetIn as ledgerIn, removalBudgetText as ledgerText } from './removals/removal-budget.ts';
 export { rolloutStatusOf as standingOf } from './rollout/rollout-status.ts';
+export type { ServiceRollUp as Standing } from './generate/status/roll-up.ts';
+export { rollUpServices as standingsOf } from './generate/status/roll-up.ts';
+export { servicesFailureOf as failureOf } from './generate/status/roll-up.ts';
+export type { ClusterRollUp as ClusterStanding } from './generate/status/fleet-roll-up.ts';
+export { rollUpClusters as clusterStandingsOf } from './generate/status/fleet-roll-up.ts';
+export type { ClusterOrder as ReleaseOrder } from './steps/release-order.ts';
+export { recordedReleasesOf as recordOf } from './summary/release-report.ts';
+export { releasesInStatusOf as recordedIn } from './summary/release-report.ts';
+export type { RolloutCluster as Member } from './rollout/wave.ts';

@@ -14,7 +14,7 @@ export { profileOn } from './profile/cluster-variants.ts';
 export { outageIn, releaseReportsOf, summaryDetails, warningsOf } from './summary/release-report.ts';
 export type { Outage, ReleaseReport, SummaryDetails, SummaryReports } from './summary/release-report.ts';
 export type { AnyProfile } from './profile/profile-spec.ts';
-export { clusterUidIn, detailsIn, profileOwning, recordedIn, recordOf } from './summary/release-report.ts';
+export { clusterUidIn, detailsIn, profileOwning, recordedReleasesOf, releasesInStatusOf } from './summary/release-report.ts';
 export { controlPlaneWaitOf, deniesControlPlane, moveOf, pauseOf } from './clusters/cluster-api.ts';
 export { holdOfCluster, isGone, isSveltosCluster, refusalOfCluster, type Cluster } from './clusters/target-cluster.ts';
 export { AGENT_NOT_JOINED, HELD_BY_SITE, isInterim, NO_AGENT_MANAGER, ORDER_NOT_PUBLISHED, ORDER_NOT_TAKEN } from './clusters/target-cluster.ts';
@@ -60,16 +60,10 @@ export type { Lookup } from './profile/profile-spec.ts';
 export type { Service } from './generate/services/service.ts';
 export { variablesIn } from './generate/services/releases.ts';
 export { servicesOf } from './generate/services/service.ts';
-export {
-  clusterCountsOf,
-  clusterStandingsOf,
-  fleetFailureOf,
-  removalObstacleOf,
-  tallyOf,
-} from './generate/status/fleet-roll-up.ts';
-export type { ClusterStanding } from './generate/status/fleet-roll-up.ts';
+export { clusterCountsOf, fleetFailureOf, removalObstacleOf, rollUpClusters, tallyOf } from './generate/status/fleet-roll-up.ts';
+export type { ClusterRollUp } from './generate/status/fleet-roll-up.ts';
 export { profileFailureOf, summaryFailureOf } from './generate/status/fleet-roll-up.ts';
-export { failureOf, healthOfServices, type Standing, standingsOf } from './generate/status/roll-up.ts';
+export { healthOfServices, rollUpServices, servicesFailureOf, type ServiceRollUp } from './generate/status/roll-up.ts';
 export {
   ABANDON_ANNOTATION,
   abandonmentOf,
@@ -135,15 +129,7 @@ export { amendPlan, planCluster, type ClusterFacts } from './plan/plan-cluster.t
 export type { ClusterPlan, ProfilePlan } from './plan/profile-steps.ts';
 export { observedIn } from './plan/driver-steps.ts';
 export { isOverriddenByDesign, OVERRIDDEN, type Step } from './plan/profile-steps.ts';
-export type {
-  DriftExclusion,
-  OrderedChart,
-  OrderedRelease,
-  ReleaseExtras,
-  ReleaseOrder,
-  ReleaseRequest,
-  Removal,
-} from './steps/release-order.ts';
+export type { ClusterOrder, DriftExclusion, OrderedChart, OrderedRelease, ReleaseExtras, ReleaseRequest, Removal } from './steps/release-order.ts';
 export {
   deployStepOf,
   goalOfStep,
@@ -189,7 +175,7 @@ export { exampleClusterOf, fleetDeclarationSample } from './declaration-sample.t
 export { rolloutStatusOf } from './rollout/rollout-status.ts';
 export { nextWave } from './rollout/next-wave.ts';
 export { stagesOf } from './rollout/stages.ts';
-export type { Member } from './rollout/wave.ts';
+export type { RolloutCluster } from './rollout/wave.ts';
 export { admissionsIn, AWAITING_ROLLOUT, gateRollout } from './rollout/rollout-gate.ts';
 export { rolloutFaultOf, rolloutPolicyOf } from './profile/rollout-policy.ts';
 export { firstRecordOf, rolloutRecordOf, rolloutStateOf, turnOf } from './rollout/rollout-record.ts';

@@ -2,8 +2,7 @@
 import { progressing, type AnyObject, type Failure } from '@beachhead/core';
 import * as objects from '@beachhead/objects';
 import { deployStepOf, holdOn, releaseKeyOf, removeStepOf, stepsIn } from '@beachhead/profiles';
-import type { ClusterPlan, DriftExclusion, OrderedRelease, ReleaseOrder, ReleaseRequest } from '@beachhead/profiles';
-import type { ReleaseStatus as StepStatus, Removal } from '@beachhead/profiles';
+import type { ClusterOrder, ClusterPlan, DriftExclusion, OrderedRelease, ReleaseRequest, ReleaseStatus as StepStatus, Removal } from '@beachhead/profiles';
 import { DEFAULT_TIMEOUT } from './actions/context.ts';
 import { HELM_SELECTOR } from './actions/ownership.ts';
 import type { ArchiveStore, ChartOrigin } from './charts/archive-store.ts';
@@ -59,7 +58,7 @@ export class ClusterDriver {
     this.#driver.connect(kubeconfig);
   }
 
-  follow(order: ReleaseOrder, sources: Sources): void {
+  follow(order: ClusterOrder, sources: Sources): void {
     const opened = [...sources].map(([key, source]): [string, ReleaseSource] => [
       key,
       { fingerprint: source.fingerprint, chart: (signal) => source.open(signal) },
@@ -88,7 +87,7 @@ export class ClusterDriver {
 /** Use `holdOn` of `@beachhead/profiles`. */
 export function obstacleTo(
   step: OrderedRelease | Removal,
-  order: ReleaseOrder,
+  order: ClusterOrder,
   factsOf: (key: string) => { done: boolean; hasChart: boolean; holder?: string },
 ): string | undefined {
   const tagged = 'rivals' in step ? deployStepOf(step) : removeStepOf(step);

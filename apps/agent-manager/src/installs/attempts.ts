@@ -6,13 +6,13 @@ const DEADLINE = 60_000;
 const BACKOFF = { first: 1000, longest: 300_000 };
 
 /** How an attempt ended. */
-export interface Verdict {
+export interface AttemptResult {
   failure?: Failure;
   /** Milliseconds until the next one is due. */
   again: number;
 }
 
-export interface Work {
+export interface AttemptRequest {
   /** Of all that `run` depends on. */
   digest: string;
   run(signal: AbortSignal): Promise<void>;
@@ -46,7 +46,7 @@ export class Attempts {
   }
 
   /** The verdict on this very work, or undefined while an attempt is under way. It starts one if one is due. */
-  verdictOn(key: string, work: Work): Verdict | undefined {
+  verdictOn(key: string, work: AttemptRequest): AttemptResult | undefined {
     const earlier = this.#series.get(key);
     if (earlier?.digest === work.digest) {
       const { ended } = earlier;
@@ -75,7 +75,7 @@ export class Attempts {
     this.#series.delete(key);
   }
 
-  async #attempt(series: Series, work: Work, predecessor: Promise<void> | undefined): Promise<void> {
+  async #attempt(series: Series, work: AttemptRequest, predecessor: Promise<void> | undefined): Promise<void> {
     const { signal } = series.cancel;
     const cancel = (): void => series.cancel.abort();
     await predecessor;

@@ -3,7 +3,7 @@ import type { AgentValues, Bootstrap, ClusterIdentity, HubAddress } from '@beach
 import { ConnectionError, Failure, isApiError, keyOf, KubeClient, retry, SveltosCluster } from '@beachhead/core';
 import { UNREACHABLE } from '@beachhead/profiles';
 import { applyAll, changedAmong } from './apply-objects.ts';
-import { residentsOf, type Resident } from './resident-agent.ts';
+import { installedAgentsOf, type InstalledAgent } from './installed-agent.ts';
 
 const REQUEST_TIMEOUT = 10_000;
 
@@ -33,10 +33,10 @@ export async function installAgent(hubClient: KubeClient, install: Install, sign
     timeout: REQUEST_TIMEOUT,
   });
   const onCluster = <T>(work: Promise<T>): Promise<T> =>
-    work.catch((error: unknown) => Promise.reject(failureOf(client.server, error)));
+    work.catch((error: unknown) => Promise.reject(installFailureOf(client.server, error)));
   try {
     const { own, others } = await onCluster(
-      residentsOf(client, values.namespace, (one) => serves(one, cluster), signal),
+      installedAgentsOf(client, values.namespace, (one) => serves(one, cluster), signal),
     );
     refuseTwin(others, cluster);
     await refuseTakeOver(hubClient, own, install, signal);
@@ -54,7 +54,7 @@ export async function installAgent(hubClient: KubeClient, install: Install, sign
 }
 
 /** Two agents of one cluster would both carry out its order. */
-function refuseTwin(others: readonly Resident[], cluster: ClusterIdentity): void {
+function refuseTwin(others: readonly InstalledAgent[], cluster: ClusterIdentity): void {
   const twin = others.find((other) => serves(other, cluster));
   if (!twin) return;
   throw retry(
@@ -67,7 +67,7 @@ function refuseTwin(others: readonly Resident[], cluster: ClusterIdentity): void
 /** An agent is taken over only from a registration on this hub that no longer exists. */
 async function refuseTakeOver(
   hubClient: KubeClient,
-  own: Resident,
+  own: InstalledAgent,
   { cluster, hub }: Install,
   signal: AbortSignal,
 ): Promise<void> {
@@ -87,7 +87,7 @@ async function refuseTakeOver(
 
 // A dead server fails in several ways by turns, and each new wording would be a write to the hub. What a server says is
 // left out too: a kubeconfig can name any that this process can reach.
-function failureOf(server: string, error: unknown): Failure {
+function installFailureOf(server: string, error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (isApiError(error, 401, 403)) {
     const fix = "Put an administrator's credentials in the cluster's kubeconfig.";
@@ -101,14 +101,14 @@ function failureOf(server: string, error: unknown): Failure {
 }
 
 /** Whether these are the credentials of that life of the cluster. The bootstrap Secret says whom an agent serves. */
-export function serves({ bootstrap, certificate }: Resident, cluster: ClusterIdentity): boolean {
+export function serves({ bootstrap, certificate }: InstalledAgent, cluster: ClusterIdentity): boolean {
   return bootstrap ? bootstrap.cluster.uid === cluster.uid : certificate?.commonName === subjectOf(cluster).commonName;
 }
 
 /** An agent needs a token to follow the hub to another address, or if it has no certificate and no way to get one. */
-export function needsToken(resident: Resident, { cluster, hub, account }: Destination, now: number): boolean {
-  if (!serves(resident, cluster)) return true;
-  const { bootstrap, certificate } = resident;
+export function needsToken(installed: InstalledAgent, { cluster, hub, account }: Destination, now: number): boolean {
+  if (!serves(installed, cluster)) return true;
+  const { bootstrap, certificate } = installed;
   if (bootstrap && (bootstrap.hub.server !== hub.server || bootstrap.hub.serverName !== hub.serverName)) return true;
   if (certificate?.commonName === subjectOf(cluster).commonName && certificate.expires > now) return false;
   if (!bootstrap || bootstrap.hub.ca !== hub.ca || accountOf(bootstrap) !== account) return true;

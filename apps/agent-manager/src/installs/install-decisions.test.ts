@@ -63,6 +63,6 @@ test.each([
   ['an expired certificate and a spent token', { ...certificate(-1), ...token(-5) }, true],
   ["an earlier registration's credentials", { ...certificate(1, formerDev), ...token(50, formerDev) }, true],
   ["an earlier registration's certificate and a spent token", { ...certificate(1, formerDev), ...token(-5) }, true],
-])('decides on a token for an agent that has %s', (_, resident, needed) => {
-  expect(needsToken(resident, { cluster: dev, hub, account: 'account' }, 0)).toBe(needed);
+])('decides on a token for an agent that has %s', (_, installed, needed) => {
+  expect(needsToken(installed, { cluster: dev, hub, account: 'account' }, 0)).toBe(needed);
 });

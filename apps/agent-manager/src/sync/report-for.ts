@@ -8,12 +8,12 @@ export const SYNC_LABEL = 'beachhead.dev/status-sync';
 const SOURCE_ANNOTATION = 'beachhead.dev/status-sync-source';
 
 /** The key of the StatusSync that a report was made for, if it was made for one. */
-export function sourceOf({ metadata }: StatusReport): string[] {
+export function syncKeyOf({ metadata }: StatusReport): string[] {
   const source = metadata.annotations?.[SOURCE_ANNOTATION];
   return source ? [source] : [];
 }
 
-export const reportsBySource: Index<StatusReport> = defineIndex(StatusReport, sourceOf);
+export const reportsBySource: Index<StatusReport> = defineIndex(StatusReport, syncKeyOf);
 
 /** A hub namespace serves one cluster, and so one namespace's StatusSyncs, whose names cannot collide. */
 export function reportFor({ metadata, spec }: StatusSync, cluster: KubeObject, hubNamespace: string): StatusReport {

@@ -1,54 +1,54 @@
 import { fitObjects } from '@beachhead/agents';
 import { type Outcome, progressing, type StatusSync, type SyncedCluster, wait } from '@beachhead/core';
+import type { ClusterSyncStatus } from './cluster-sync-status.ts';
 import { SYNC_LABEL } from './report-for.ts';
-import type { Standing } from './standing.ts';
 
 const MOST_CLUSTERS = 100;
 const OBJECT_BYTES = 96 * 1024;
 
 /** What a StatusSync says of its clusters. Its size does not grow with the fleet. */
-export function rollUp({ metadata }: StatusSync, standings: readonly Standing[]): Outcome<StatusSync> {
-  const ordered = standings.toSorted((a, b) => urgencyOf(b) - urgencyOf(a) || (a.name < b.name ? -1 : 1));
+export function syncStatusOf({ metadata }: StatusSync, statuses: readonly ClusterSyncStatus[]): Outcome<StatusSync> {
+  const ordered = statuses.toSorted((a, b) => urgencyOf(b) - urgencyOf(a) || (a.name < b.name ? -1 : 1));
   const clusters = withObjects(ordered.slice(0, MOST_CLUSTERS));
-  const reporting = standings.filter(({ state }) => state === 'Reporting').length;
+  const reporting = statuses.filter(({ state }) => state === 'Reporting').length;
   const gaps = [
-    [standings.length - clusters.length, 'clusters'] as const,
+    [statuses.length - clusters.length, 'clusters'] as const,
     [
-      sum(standings.map(({ listed }) => listed)) - sum(clusters.map(({ objects }) => objects?.length)),
+      sum(statuses.map(({ listed }) => listed)) - sum(clusters.map(({ objects }) => objects?.length)),
       'objects',
     ] as const,
   ].flatMap(([count, noun]) => (count > 0 ? [`${count} of the ${noun}`] : []));
   const command = `kubectl get statusreports -A -l ${SYNC_LABEL}=${metadata.uid} -o yaml`;
   const status = {
-    selectedClusters: standings.length,
+    selectedClusters: statuses.length,
     reportingClusters: reporting,
-    matched: sum(standings.map(({ matched }) => matched)),
+    matched: sum(statuses.map(({ matched }) => matched)),
     clusters,
     omitted: gaps.length > 0 ? `${gaps.join(' and ')} did not fit here. Every report is in: ${command}` : undefined,
   };
 
   const [worst] = ordered;
   if (!worst) return { status, ready: { reason: 'NoClusters', message: 'no cluster of this namespace is selected' } };
-  const tally = `${reporting}/${standings.length} clusters report`;
+  const tally = `${reporting}/${statuses.length} clusters report`;
   if (worst.state === 'Reporting') return { status, ready: { message: tally } };
   if (worst.state === 'Pending') return { status, failure: progressing(`${tally}; waiting for ${worst.name}`) };
   return { status, failure: wait(worst.state, `${tally}; ${worst.name}: ${worst.message}`) };
 }
 
-function urgencyOf({ state }: Standing): number {
+function urgencyOf({ state }: ClusterSyncStatus): number {
   return state === 'Reporting' ? 0 : state === 'Pending' ? 1 : 2;
 }
 
 /** Each cluster gets an equal share of the room, and what one leaves goes to those with more objects. */
-function withObjects(standings: readonly Standing[]): SyncedCluster[] {
-  const shown = new Map<Standing, SyncedCluster['objects']>();
+function withObjects(statuses: readonly ClusterSyncStatus[]): SyncedCluster[] {
+  const shown = new Map<ClusterSyncStatus, SyncedCluster['objects']>();
   let room = OBJECT_BYTES;
-  for (const standing of standings.toSorted((a, b) => a.listed - b.listed)) {
-    const { objects, bytes } = fitObjects(standing.objects(), room / (standings.length - shown.size));
+  for (const standing of statuses.toSorted((a, b) => a.listed - b.listed)) {
+    const { objects, bytes } = fitObjects(standing.objects(), room / (statuses.length - shown.size));
     shown.set(standing, objects);
     room -= bytes;
   }
-  return standings.map((standing) => {
+  return statuses.map((standing) => {
     const { name, state, message, report, matched } = standing;
     return { name, state, message, report, matched, objects: matched === undefined ? undefined : shown.get(standing) };
   });

@@ -1,10 +1,10 @@
 import { compileQuery, selectorText } from '@beachhead/agents';
 import { type Controller, defineController, defineKeyController, type Hub, keyOf, messageOf } from '@beachhead/core';
 import { nameOfKey, type Pass, resourceNameOf, retry, StatusReport, StatusSync, trigger, wait } from '@beachhead/core';
-import { reportFor, reportsBySource, sourceOf } from './report-for.ts';
-import { rollUp } from './roll-up.ts';
+import { type ClusterSyncStatus, clusterSyncStatusOf } from './cluster-sync-status.ts';
+import { reportFor, reportsBySource, syncKeyOf } from './report-for.ts';
+import { syncStatusOf } from './roll-up.ts';
 import { SELECTION_INPUTS, selectedClusters } from './selected-clusters.ts';
-import { type Standing, standingOf } from './standing.ts';
 
 const statusSyncs = defineController({
   for: StatusSync,
@@ -28,9 +28,9 @@ const statusSyncs = defineController({
         `the CRD ${resourceNameOf(StatusReport)} is not installed. Apply it from Beachhead's crds/.`,
       );
     }
-    const { standings, hubNamespaces, faults } = await handOut(sync, pass);
+    const { statuses, hubNamespaces, faults } = await handOut(sync, pass);
     await withdraw(hub, key, hubNamespaces);
-    return { ...rollUp(sync, standings), ...(faults[0] && { failure: retry('NotHandedOut', faults[0]) }) };
+    return { ...syncStatusOf(sync, statuses), ...(faults[0] && { failure: retry('NotHandedOut', faults[0]) }) };
   },
 
   onFailure: () => ({
@@ -47,7 +47,7 @@ const statusSyncs = defineController({
 // With no finalizer, a StatusSync can be deleted while no manager runs. The next one finds its reports.
 const leftovers = defineKeyController({
   name: 'statusreport',
-  triggers: [trigger(StatusReport, sourceOf), trigger(StatusSync, ({ metadata }) => [keyOf(metadata)])],
+  triggers: [trigger(StatusReport, syncKeyOf), trigger(StatusSync, ({ metadata }) => [keyOf(metadata)])],
   async reconcile(key, { hub }) {
     if (!hub.get(StatusSync, nameOfKey(key), { wakeOn: () => false })) await withdraw(hub, key);
     return undefined;
@@ -60,8 +60,8 @@ export const syncControllers: readonly Controller[] = [statusSyncs, leftovers];
 async function handOut(
   sync: StatusSync,
   { hub, signal }: Pass,
-): Promise<{ standings: Standing[]; hubNamespaces: Set<string>; faults: string[] }> {
-  const result = { standings: [] as Standing[], hubNamespaces: new Set<string>(), faults: [] as string[] };
+): Promise<{ statuses: ClusterSyncStatus[]; hubNamespaces: Set<string>; faults: string[] }> {
+  const result = { statuses: [] as ClusterSyncStatus[], hubNamespaces: new Set<string>(), faults: [] as string[] };
   for (const selected of selectedClusters(sync, hub)) {
     signal.throwIfAborted();
     const { cluster, hubNamespace } = selected;
@@ -73,7 +73,7 @@ async function handOut(
         return undefined;
       });
     }
-    result.standings.push(standingOf(selected, report));
+    result.statuses.push(clusterSyncStatusOf(selected, report));
   }
   return result;
 }

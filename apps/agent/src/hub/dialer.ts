@@ -1,12 +1,12 @@
 import type { KeyPair } from '@beachhead/certificates';
 import { type Connection, KubeClient, type Metrics, retry, Secret, secretData } from '@beachhead/core';
 import { usualRoots } from '@beachhead/network';
-import type { Route } from './credentials/credentials.ts';
+import type { HubRoute } from './credentials/credentials.ts';
 
-export type Login = KeyPair | { token: string };
+export type HubLogin = KeyPair | { token: string };
 
 /** Makes a client for the hub. Its caller closes it. */
-export type Dial = (route: Route, login?: Login) => KubeClient;
+export type Dial = (route: HubRoute, login?: HubLogin) => KubeClient;
 
 interface DialerOptions {
   /** For the agent's own cluster. */

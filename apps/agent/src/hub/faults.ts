@@ -1,13 +1,13 @@
 import type { ClusterIdentity } from '@beachhead/agents';
 import { asFailure, ConnectionError, Failure, isApiError, messageOf, retry, stall } from '@beachhead/core';
 import { isTrustFault, ProxyError } from '@beachhead/network';
-import { type Route, validityOf } from './credentials/credentials.ts';
-import type { Login } from './dialer.ts';
+import { validityOf, type HubRoute } from './credentials/credentials.ts';
+import type { HubLogin } from './dialer.ts';
 
 interface Attempt {
-  route: Route;
+  route: HubRoute;
   cluster: ClusterIdentity;
-  login: Login;
+  login: HubLogin;
 }
 
 export function isTrustFailure(error: unknown): boolean {

@@ -2,22 +2,22 @@ import { AGENT_LEASE, HUB_TRUST, HUB_TRUST_KEY, hubNamespaceOf } from '@beachhea
 import { backoffDelay, ConfigMap, Informer, isApiError, Lease, pause, type KubeClient } from '@beachhead/core';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
-import type { HubSession } from '../duty.ts';
-import type { Credentials } from './credentials/credentials.ts';
+import type { HubSession } from '../component.ts';
+import type { HubCredentials } from './credentials/credentials.ts';
 import type { Dial } from './dialer.ts';
 import { hubFault, isUnauthorized } from './faults.ts';
-import type { Reporter } from './reporter.ts';
+import type { SiteEvents } from './site-events.ts';
 
 interface SessionOptions {
   dial: Dial;
-  reporter: Reporter;
+  reporter: SiteEvents;
   heartbeatInterval: number;
   /** Called when `rejected` or `handedOut` changes, and when the hub is back. */
   onChange(this: void): void;
 }
 
 const TOPIC = 'heartbeat';
-// Time for a duty's last write, which may not heed the signal.
+// Time for a component's last write, which may not heed the signal.
 const GRACE = 30_000;
 
 export interface Heartbeat {
@@ -32,7 +32,7 @@ const LONGEST_DOUBT = 30_000;
 
 /** The life of one set of credentials: the Lease that it renews, and what it hears from the hub. */
 export class Session {
-  readonly credentials: Credentials;
+  readonly credentials: HubCredentials;
   readonly access: HubSession;
   /** The hub answers the certificate with 401. */
   rejected = false;
@@ -40,7 +40,7 @@ export class Session {
   handedOut: string | undefined;
   readonly #end = new AbortController();
 
-  constructor(credentials: Credentials, options: SessionOptions) {
+  constructor(credentials: HubCredentials, options: SessionOptions) {
     const { route, cluster } = credentials;
     const { signal } = this.#end;
     setMaxListeners(0, signal);

@@ -1,6 +1,6 @@
 import { isApiError } from '@beachhead/core';
 import { X509Certificate } from 'node:crypto';
-import type { Route } from './credentials/credentials.ts';
+import type { HubRoute } from './credentials/credentials.ts';
 import type { Dial } from './dialer.ts';
 import { isTrustFailure } from './faults.ts';
 
@@ -43,7 +43,7 @@ function certificatesIn(bundle: string): string[] {
 }
 
 /** Asks the hub itself, on a connection of its own and with no credentials. */
-export function vouchingOn(route: Route, dial: Dial, signal: AbortSignal): Vouches {
+export function vouchingOn(route: HubRoute, dial: Dial, signal: AbortSignal): Vouches {
   return async (ca) => {
     const client = dial({ ...route, ca });
     try {

@@ -1,5 +1,5 @@
 import { isRecord } from '@beachhead/core';
-import type { OrderedRelease, ReleaseOrder } from '@beachhead/profiles';
+import type { ClusterOrder, OrderedRelease } from '@beachhead/profiles';
 import { gunzipSync, gzipSync } from 'node:zlib';
 
 /** What is left of an order after a restart: enough to repair drift and to know its requests again, and no values. */
@@ -22,7 +22,7 @@ export function keptOrderOf(cluster: string, order: { releases: readonly KeptRel
 }
 
 /** The hub may have changed its mind since, so this order only repairs drift: as a dry run, it writes no record. */
-export function standingOrderOf({ releases }: KeptOrder): ReleaseOrder {
+export function standingOrderOf({ releases }: KeptOrder): ClusterOrder {
   const blank = { chart: { repositoryURL: '', name: '', version: '' }, values: {}, options: {}, once: false };
   return {
     releases: releases

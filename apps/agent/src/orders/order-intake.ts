@@ -2,7 +2,7 @@ import { readParcel, unpackExtras, unpackRelease, type Parcel, type PublishedOrd
 import { Failure, isApiError, retry, type OrderContext } from '@beachhead/core';
 import { releaseKeyOf, stepsIn, type OrderedRelease, type ReleaseStep } from '@beachhead/profiles';
 import { archiveSource, type ArchiveStore, type ReleaseSource } from '@beachhead/releases';
-import type { HubSession } from '../duty.ts';
+import type { HubSession } from '../component.ts';
 import type { KeptOrder } from './kept-order.ts';
 
 /** An order as a driver takes it. */

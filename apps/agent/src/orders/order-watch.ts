@@ -1,6 +1,6 @@
 import { ORDER_NAME } from '@beachhead/agents';
 import { Informer, messageOf, ReleaseOrder, sameJson, type Logger, type OrderReport } from '@beachhead/core';
-import type { HubSession } from '../duty.ts';
+import type { HubSession } from '../component.ts';
 
 const CONFIRM_TIMEOUT = 10_000;
 

@@ -10,7 +10,7 @@ interface SiteOptions extends Pick<ReleaseDriverOptions, 'beforeWrite' | 'doubtO
 }
 
 /** The agent's own cluster: its operator's hold, and a driver for as long as there is an order. */
-export class Site {
+export class OwnCluster {
   readonly #options: SiteOptions;
   #driver?: ReleaseDriver;
   #hold?: string;

@@ -2,7 +2,7 @@ import { type CompiledQuery, compileQuery, extractFields } from '@beachhead/agen
 import { backoffDelay, Informer, pause, whenAborted } from '@beachhead/core';
 import type { KubeClient, KubeObject, SyncQuery } from '@beachhead/core';
 import { locateKind, notServed, problemOf } from './locate-kind.ts';
-import { type Extract, type Findings, findingsOf } from './report-status.ts';
+import { reportStatusOf, type Extract, type ReportStatus } from './report-status.ts';
 
 const BACKOFF = { first: 250, longest: 10_000 };
 // A kind may be listed and then refuse its watch. Its objects would come and go with each attempt.
@@ -13,7 +13,7 @@ export class Collector {
   readonly #client: KubeClient;
   readonly #onChange: () => void;
   readonly #life = new AbortController();
-  #findings: (() => Findings) | undefined;
+  #findings: (() => ReportStatus) | undefined;
   #attempt: AbortController | undefined;
   #failures = 0;
 
@@ -24,7 +24,7 @@ export class Collector {
   }
 
   /** Undefined until the cluster has answered: an empty cache is no evidence that nothing matches. */
-  get findings(): Findings | undefined {
+  get findings(): ReportStatus | undefined {
     return this.#findings?.();
   }
 
@@ -70,11 +70,11 @@ export class Collector {
 
     this.#failures = 0;
     informer.onChange(this.#onChange);
-    this.#show(() => findingsOf(informer.store.list(), query.maxObjects));
+    this.#show(() => reportStatusOf(informer.store.list(), query.maxObjects));
     await whenAborted(signal);
   }
 
-  #show(findings: () => Findings): void {
+  #show(findings: () => ReportStatus): void {
     this.#findings = findings;
     this.#onChange();
   }

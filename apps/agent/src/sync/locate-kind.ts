@@ -9,7 +9,7 @@ import {
   stall,
   type SyncQuery,
 } from '@beachhead/core';
-import { type Findings, problem } from './report-status.ts';
+import { problem, type ReportStatus } from './report-status.ts';
 
 /** Where the cluster serves the kind that a query names, once it has proved that it lists it. */
 export async function locateKind(client: KubeClient, query: CompiledQuery, signal: AbortSignal): Promise<Kind> {
@@ -36,7 +36,7 @@ export function notServed({ apiVersion, kind }: CompiledQuery): Failure {
 }
 
 /** What a report says of an attempt that failed. */
-export function problemOf(error: unknown, { resource: { kind } }: SyncQuery): Findings {
+export function problemOf(error: unknown, { resource: { kind } }: SyncQuery): ReportStatus {
   if (error instanceof Failure)
     return problem(error.reason === 'KindNotServed' ? error.reason : 'Refused', error.message);
   if (isApiError(error, 404, 405))

@@ -1,8 +1,8 @@
 import { type ExtractedFields, fitObjects, plainText, REPORT_BYTES } from '@beachhead/agents';
 import { keyOf, type KubeObject, type StatusReport, SYNC_LIMITS } from '@beachhead/core';
 
-export type Findings = Omit<NonNullable<StatusReport['status']>, 'observedGeneration'>;
-type Problem = NonNullable<Findings['problem']>;
+export type ReportStatus = Omit<NonNullable<StatusReport['status']>, 'observedGeneration'>;
+type Problem = NonNullable<ReportStatus['problem']>;
 
 /** All that the agent keeps of a watched object. */
 export interface Extract extends KubeObject {
@@ -10,7 +10,7 @@ export interface Extract extends KubeObject {
 }
 
 /** Equal objects give an equal report, in any order and at any time, so a restart finds nothing to write. */
-export function findingsOf(extracts: readonly Extract[], maxObjects: number): Findings {
+export function reportStatusOf(extracts: readonly Extract[], maxObjects: number): ReportStatus {
   const newest = extracts.toSorted(newestFirst).slice(0, maxObjects);
   const { objects } = fitObjects(
     newest.map(({ metadata: { namespace, name }, fields }) => ({
@@ -25,7 +25,7 @@ export function findingsOf(extracts: readonly Extract[], maxObjects: number): Fi
   return { matched: extracts.length, objects, ...(objects.length < extracts.length && { limitedBy: limit }) };
 }
 
-export function problem(reason: Problem['reason'], message: string): Findings {
+export function problem(reason: Problem['reason'], message: string): ReportStatus {
   return { problem: { reason, message: plainText(message, SYNC_LIMITS.messageLength).text } };
 }
 

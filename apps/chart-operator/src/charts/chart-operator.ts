@@ -1,22 +1,22 @@
 import { asFailure, backoffDelay, type Controller, defineController, type Failure, HelmDog } from '@beachhead/core';
 import { type KubeObject, LocalChart, messageOf, type Outcome, type Pass } from '@beachhead/core';
 import { type CachedObjects, declarationSample, objectLabelsOf, type Sample, type StateGauge } from '@beachhead/core';
-import { FINALIZER, removeDog } from '../helm-dogs.ts';
+import { FINALIZER, removeHelmDog } from '../helm-dogs.ts';
 import { OBJECT_OWNED } from '../objects/claim.ts';
 import { inputOf } from '../render/index.ts';
 import { describeChart } from './describe-chart.ts';
-import { Installation, type Stores, type Visit } from './installation.ts';
-import type { RenderSupply } from './render-supply.ts';
+import { Installation, type Stores, type ChartPass } from './installation.ts';
+import type { RenderQueue } from './render-queue.ts';
 
 /** For what no watch of ours sees: someone else's object, or one that is being deleted. */
-const LOOK_AGAIN = { first: 500, longest: 30_000 };
+const REQUEUE_BACKOFF = { first: 500, longest: 30_000 };
 
 const DRIFTED: StateGauge = {
   name: 'beachhead_drifted_chart_info',
   help: 'A HelmChart with an object that stays unlike its manifest',
 };
 
-interface Tenancy {
+interface ChartState {
   installation: Installation;
   /** The generation and input that the installed render answers. */
   answered?: string;
@@ -35,26 +35,26 @@ export class ChartOperator {
     measure: (cache) => this.#measure(cache),
   });
   readonly #stores: Stores;
-  readonly #supply: RenderSupply;
+  readonly #renders: RenderQueue;
   /** By UID. */
-  readonly #tenancies = new Map<string | undefined, Tenancy>();
+  readonly #states = new Map<string | undefined, ChartState>();
 
-  constructor(stores: Stores, supply: RenderSupply) {
+  constructor(stores: Stores, renders: RenderQueue) {
     this.#stores = stores;
-    this.#supply = supply;
+    this.#renders = renders;
   }
 
   /** Stops the background work for a HelmChart that has gone, or is no longer this operator's. */
   async drop(chart: KubeObject): Promise<void> {
-    const tenancy = this.#tenancies.get(chart.metadata.uid);
-    this.#tenancies.delete(chart.metadata.uid);
-    this.#supply.cancel(chart);
-    await tenancy?.installation.stop();
+    const state = this.#states.get(chart.metadata.uid);
+    this.#states.delete(chart.metadata.uid);
+    this.#renders.cancel(chart);
+    await state?.installation.stop();
   }
 
   async stop(): Promise<void> {
-    this.#supply.stop();
-    await Promise.all([...this.#tenancies.values()].map(({ installation }) => installation.stop()));
+    this.#renders.stop();
+    await Promise.all([...this.#states.values()].map(({ installation }) => installation.stop()));
   }
 
   #measure(cache: CachedObjects): Sample[] {
@@ -62,36 +62,36 @@ export class ChartOperator {
       .list(LocalChart)
       .filter(cache.selects)
       .flatMap((chart) => {
-        const { reason } = this.#tenancies.get(chart.metadata.uid)?.installation.drift ?? {};
+        const { reason } = this.#states.get(chart.metadata.uid)?.installation.drift ?? {};
         const labels = { ...objectLabelsOf(LocalChart, chart), reason };
         return [declarationSample(LocalChart, chart), ...(reason ? [{ gauge: DRIFTED, labels, value: 1 }] : [])];
       });
   }
 
   async #reconcile(chart: LocalChart, pass: Pass): Promise<Outcome<LocalChart>> {
-    const [tenancy, visit] = [await this.#tenancyOf(chart, pass), await this.#visit(chart, pass)];
-    const { installation } = tenancy;
-    await installation.resume(visit);
-    const obstacle = (await this.#install(tenancy, visit)) ?? (await installation.prune(visit));
-    const standing = await installation.takeStock(visit);
-    const again = this.#againAfter(obstacle, chart);
-    return { ...describeChart({ ...standing, failure: obstacle ?? standing.failure }), again };
+    const [state, chartPass] = [await this.#stateFor(chart, pass), await this.#chartPass(chart, pass)];
+    const { installation } = state;
+    await installation.resume(chartPass);
+    const blocker = (await this.#install(state, chartPass)) ?? (await installation.prune(chartPass));
+    const observation = await installation.observe(chartPass);
+    const again = this.#againAfter(blocker, chart);
+    return { ...describeChart({ ...observation, failure: blocker ?? observation.failure }), again };
   }
 
   /** Returns why the present spec is not installed. */
-  async #install(tenancy: Tenancy, visit: Visit): Promise<Failure | undefined> {
-    const { installation } = tenancy;
-    const { chart, signal, log } = visit;
+  async #install(state: ChartState, chartPass: ChartPass): Promise<Failure | undefined> {
+    const { installation } = state;
+    const { chart, signal, log } = chartPass;
     const question = `${chart.metadata.generation} ${inputOf(chart)}`;
-    if (tenancy.answered === question) return undefined;
-    tenancy.answered = undefined;
+    if (state.answered === question) return undefined;
+    state.answered = undefined;
     try {
-      await installation.install(await this.#supply.renderOf(chart, installation.viewerFor(visit), visit), visit);
-      tenancy.answered = question;
+      await installation.install(await this.#renders.renderOf(chart, installation.viewerFor(chartPass), chartPass), chartPass);
+      state.answered = question;
       return undefined;
     } catch (error) {
       signal.throwIfAborted();
-      await this.#finishEarlier(installation, visit).catch((cause: unknown) => {
+      await this.#finishEarlier(installation, chartPass).catch((cause: unknown) => {
         log.warn('Cannot finish applying the last render', { error: messageOf(cause) });
       });
       return asFailure(error);
@@ -99,44 +99,44 @@ export class ChartOperator {
   }
 
   /** Half of an earlier render is no state to wait in, and cannot be guarded. */
-  async #finishEarlier(installation: Installation, visit: Visit): Promise<void> {
+  async #finishEarlier(installation: Installation, chartPass: ChartPass): Promise<void> {
     if (!installation.interrupted) return;
-    const earlier = await this.#stores.store.lastApplied(visit.chart, visit.signal);
-    if (!earlier || earlier.input === inputOf(visit.chart) || !this.#supply.mayApply(earlier)) return;
-    await installation.install(earlier, visit);
+    const earlier = await this.#stores.store.lastApplied(chartPass.chart, chartPass.signal);
+    if (!earlier || earlier.input === inputOf(chartPass.chart) || !this.#renders.mayApply(earlier)) return;
+    await installation.install(earlier, chartPass);
   }
 
   async #finalize(chart: LocalChart, pass: Pass): Promise<void> {
-    this.#supply.cancel(chart);
-    const { installation } = await this.#tenancyOf(chart, pass);
-    const obstacle = await installation.uninstall(await this.#visit(chart, pass));
-    if (obstacle) throw obstacle;
-    await removeDog(pass.hub, chart);
+    this.#renders.cancel(chart);
+    const { installation } = await this.#stateFor(chart, pass);
+    const blocker = await installation.uninstall(await this.#chartPass(chart, pass));
+    if (blocker) throw blocker;
+    await removeHelmDog(pass.hub, chart);
     await this.#stores.store.forget(chart, pass.signal);
-    await this.#stores.ledgers.forget(chart, pass.signal);
+    await this.#stores.inventories.forget(chart, pass.signal);
   }
 
-  async #tenancyOf(chart: LocalChart, { signal }: Pass): Promise<Tenancy> {
-    const known = this.#tenancies.get(chart.metadata.uid);
+  async #stateFor(chart: LocalChart, { signal }: Pass): Promise<ChartState> {
+    const known = this.#states.get(chart.metadata.uid);
     if (known) return known;
-    const installation = new Installation(this.#stores, await this.#stores.ledgers.read(chart, signal));
-    const tenancy = { installation };
+    const installation = new Installation(this.#stores, await this.#stores.inventories.read(chart, signal));
+    const state = { installation };
     signal.throwIfAborted();
-    this.#tenancies.set(chart.metadata.uid, tenancy);
-    return tenancy;
+    this.#states.set(chart.metadata.uid, state);
+    return state;
   }
 
-  async #visit(chart: LocalChart, pass: Pass): Promise<Visit> {
+  async #chartPass(chart: LocalChart, pass: Pass): Promise<ChartPass> {
     const sign = await this.#stores.store.signer(pass.signal);
-    return { ...pass, chart, sign, dogs: () => pass.hub.list(HelmDog) };
+    return { ...pass, chart, sign, helmDogs: () => pass.hub.list(HelmDog) };
   }
 
-  #againAfter(obstacle: Failure | undefined, { metadata }: LocalChart): number | undefined {
-    const tenancy = this.#tenancies.get(metadata.uid);
-    if (!tenancy) return undefined;
-    const awaited = obstacle?.progressing || obstacle?.reason === OBJECT_OWNED ? obstacle.message : undefined;
-    const looks = awaited === tenancy.waiting?.for ? (tenancy.waiting?.looks ?? 0) + 1 : 1;
-    tenancy.waiting = awaited === undefined ? undefined : { for: awaited, looks };
-    return tenancy.waiting && backoffDelay(LOOK_AGAIN, looks);
+  #againAfter(blocker: Failure | undefined, { metadata }: LocalChart): number | undefined {
+    const state = this.#states.get(metadata.uid);
+    if (!state) return undefined;
+    const awaited = blocker?.progressing || blocker?.reason === OBJECT_OWNED ? blocker.message : undefined;
+    const looks = awaited === state.waiting?.for ? (state.waiting?.looks ?? 0) + 1 : 1;
+    state.waiting = awaited === undefined ? undefined : { for: awaited, looks };
+    return state.waiting && backoffDelay(REQUEUE_BACKOFF, looks);
   }
 }

@@ -1,19 +1,19 @@
 import { retry } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { describeChart, detailsOf, type Standing } from './describe-chart.ts';
+import { describeChart, detailsOf, type ChartObservation } from './describe-chart.ts';
 
 const render = { input: '', chart: { name: 'web', version: '1.0.0', digest: 'sha256:0' }, objects: [], hooks: [] };
 const details = detailsOf(render);
 const failure = retry('FetchFailed', 'no such chart.');
 
-test.each<[string, Standing, string | undefined, string[]]>([
+test.each<[string, ChartObservation, string | undefined, string[]]>([
   ['healthy', { details, health: 'healthy' }, undefined, ['True', 'True']],
   ['on its way', { details, health: { message: 'x', failed: false } }, 'Progressing', ['True', 'False']],
   ['broken', { details, health: { message: 'x', failed: true } }, 'Unhealthy', ['True', 'False']],
   ['healthy at an earlier spec', { details, health: 'healthy', failure }, 'FetchFailed', ['False', 'True']],
   ['never installed', { failure }, 'FetchFailed', ['False']],
-])('Ready, Applied and Healthy of a chart that is %s', (_, standing, reason, statuses) => {
-  const outcome = describeChart(standing);
+])('Ready, Applied and Healthy of a chart that is %s', (_, observation, reason, statuses) => {
+  const outcome = describeChart(observation);
   expect([outcome.failure?.reason, outcome.conditions?.map(({ status }) => status)]).toEqual([reason, statuses]);
 });
 

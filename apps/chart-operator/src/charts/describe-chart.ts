@@ -6,7 +6,7 @@ import type { Render } from '../render/index.ts';
 const LISTED = 20;
 
 /** How a HelmChart stands at the end of a pass. */
-export interface Standing {
+export interface ChartObservation {
   /** Of the render that is applied in full and guarded, which may answer an earlier spec. */
   details?: LocalChartDetails;
   health?: Unhealthy | 'healthy';
@@ -31,16 +31,16 @@ export function detailsOf({ chart, objects, hooks, hiddenLookups }: Render): Loc
   };
 }
 
-export function describeChart({ details, health, drift, failure }: Standing): Outcome<LocalChart> {
+export function describeChart({ details, health, drift, failure }: ChartObservation): Outcome<LocalChart> {
   const title = `${details?.chart?.name} ${details?.chart?.version}`;
-  const sickness = sicknessOf(health);
+  const unhealthy = healthFailureOf(health);
   const skipped = details?.skippedHookCount ? ` Hooks left out: ${details.skippedHookCount}.` : '';
   const conditions = [factOf('Applied', failure, `The objects of ${title} are applied.`)];
-  if (details) conditions.push(factOf('Healthy', sickness, `The objects of ${title} are healthy.`));
+  if (details) conditions.push(factOf('Healthy', unhealthy, `The objects of ${title} are healthy.`));
   return {
     ...(details && { status: details, details }),
     conditions,
-    failure: failure ?? sickness,
+    failure: failure ?? unhealthy,
     ready: {
       reason: 'Installed',
       message: `${title} is installed and healthy${drift ? `, but ${drift.message}` : '.'}${skipped}`,
@@ -48,7 +48,7 @@ export function describeChart({ details, health, drift, failure }: Standing): Ou
   };
 }
 
-function sicknessOf(health: Standing['health']): Failure | undefined {
+function healthFailureOf(health: ChartObservation['health']): Failure | undefined {
   if (health === 'healthy') return undefined;
   if (!health) return progressing("the chart's objects have not been read yet.");
   return health.failed ? wait('Unhealthy', `${health.message}.`) : progressing(`${health.message}.`);

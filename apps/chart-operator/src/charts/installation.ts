@@ -1,155 +1,155 @@
 import { type AnyObject, type Failure, hashOf, type LocalChartDetails, type Pass, sameJson } from '@beachhead/core';
 import { whenAborted, withDeadline } from '@beachhead/core';
 import { identityOf } from '@beachhead/objects';
-import { publishDog } from '../helm-dogs.ts';
-import { EMPTY_LEDGER, everyEntryOf, intending, type Ledger, withUids } from '../ledger/ledger.ts';
-import type { Ledgers } from '../ledger/ledgers.ts';
-import { applyObjects } from '../objects/apply-objects.ts';
-import { type Claimant, mayClaim, refusalOfTaken } from '../objects/claim.ts';
-import { marked, type Owner } from '../objects/marks.ts';
+import { publishHelmDog } from '../helm-dogs.ts';
+import { EMPTY_INVENTORY, everyEntryOf, intending, type Inventory, withUids } from '../inventory/inventory.ts';
+import type { InventoryStore } from '../inventory/inventory-store.ts';
+import { applyRender } from '../objects/apply-objects.ts';
+import { mayClaim, refusalOfTaken, type ChartClaimant } from '../objects/claim.ts';
+import { withOwnerMarks, type Owner } from '../objects/marks.ts';
+import { preflight } from '../objects/preflight.ts';
 import { prune } from '../objects/prune.ts';
-import { survey } from '../objects/survey.ts';
 import type { Render, RenderStore, Viewer } from '../render/index.ts';
-import { detailsOf, type Standing } from './describe-chart.ts';
-import { Vigil } from './vigil.ts';
+import { detailsOf, type ChartObservation } from './describe-chart.ts';
+import { Monitor } from './monitor.ts';
 
-const FIRST_LOOK = 30_000;
+const FIRST_HEALTH_TIMEOUT = 30_000;
 const NAMED = 10;
 
 /** One pass over one HelmChart. */
-export type Visit = Pass & Claimant;
+export type ChartPass = Pass & ChartClaimant;
 
 export interface Stores {
-  ledgers: Ledgers;
+  inventories: InventoryStore;
   store: RenderStore;
 }
 
 /**
- * What one HelmChart has on the cluster. Each object is in the ledger before it is written and until it is deleted, so
+ * What one HelmChart has on the cluster. Each object is in the inventory before it is written and until it is deleted, so
  * the process may end at any point.
  */
 export class Installation {
   readonly #stores: Stores;
-  #ledger: Ledger;
-  #guarded?: { vigil: Vigil; details: LocalChartDetails };
+  #inventory: Inventory;
+  #guarded?: { monitor: Monitor; details: LocalChartDetails };
 
-  constructor(stores: Stores, ledger: Ledger = EMPTY_LEDGER) {
+  constructor(stores: Stores, inventory: Inventory = EMPTY_INVENTORY) {
     this.#stores = stores;
-    this.#ledger = ledger;
+    this.#inventory = inventory;
   }
 
-  get drift(): Standing['drift'] {
-    return this.#guarded?.vigil.drift;
+  get drift(): ChartObservation['drift'] {
+    return this.#guarded?.monitor.drift;
   }
 
   /** An apply was begun, and has not come to its end. */
   get interrupted(): boolean {
-    return this.#ledger.applied === undefined && everyEntryOf(this.#ledger).length > 0;
+    return this.#inventory.applied === undefined && everyEntryOf(this.#inventory).length > 0;
   }
 
   /** What the chart's `lookup` may see. */
-  viewerFor(claimant: Claimant): Viewer {
-    const recorded = new Map(everyEntryOf(this.#ledger).map((entry) => [identityOf(entry), entry]));
+  viewerFor(claimant: ChartClaimant): Viewer {
+    const recorded = new Map(everyEntryOf(this.#inventory).map((entry) => [identityOf(entry), entry]));
     return { owns: (live) => mayClaim(live, claimant, recorded.get(identityOf(live))) };
   }
 
   /** Guards what an earlier process applied, before anything that may be slow or fail. */
-  async resume(visit: Visit): Promise<void> {
-    if (this.#guarded || !this.#ledger.applied) return;
-    const render = await this.#stores.store.lastApplied(visit.chart, visit.signal);
-    if (render && hashOf(render.objects) === this.#ledger.applied) this.#guard(render, visit);
+  async resume(pass: ChartPass): Promise<void> {
+    if (this.#guarded || !this.#inventory.applied) return;
+    const render = await this.#stores.store.lastApplied(pass.chart, pass.signal);
+    if (render && hashOf(render.objects) === this.#inventory.applied) this.#guard(render, pass);
   }
 
   /** Applies a render, unless its objects are applied already, and guards it. It deletes nothing. */
-  async install(render: Render, visit: Visit): Promise<void> {
-    const { chart, hub, signal } = visit;
+  async install(render: Render, pass: ChartPass): Promise<void> {
+    const { chart, hub, signal } = pass;
     const applied = hashOf(render.objects);
-    if (applied === this.#ledger.applied) {
+    if (applied === this.#inventory.applied) {
       await this.#stores.store.markApplied(chart, render, signal);
-      return this.#guard(render, visit);
+      return this.#guard(render, pass);
     }
-    const entries = await survey(render.objects, this.#withSightings(), visit, visit);
-    await this.#record(intending(this.#withSightings(), entries), visit);
+    const entries = await preflight(render.objects, this.#withObservedUids(), pass, pass);
+    await this.#record(intending(this.#withObservedUids(), entries), pass);
     await this.stop();
     await this.#stores.store.markApplied(chart, render, signal);
-    await publishDog(hub, chart, this.#ledger);
-    const uids = await applyObjects({ client: hub.client, signal }, this.#own(render, visit), entries, visit);
-    await this.#record({ ...withUids(this.#ledger, uids), applied }, visit);
-    this.#guard(render, visit);
+    await publishHelmDog(hub, chart, this.#inventory);
+    const uids = await applyRender({ client: hub.client, signal }, this.#own(render, pass), entries, pass);
+    await this.#record({ ...withUids(this.#inventory, uids), applied }, pass);
+    this.#guard(render, pass);
   }
 
   /** Deletes what has left the chart. Returns why that is not finished. */
-  async prune(visit: Visit): Promise<Failure | undefined> {
-    const { chart, hub, signal } = visit;
-    if (this.#ledger.leftovers.length === 0) return undefined;
-    const { ledger, deleted, failure } = await prune({ client: hub.client, signal }, this.#ledger, visit);
+  async prune(pass: ChartPass): Promise<Failure | undefined> {
+    const { chart, hub, signal } = pass;
+    if (this.#inventory.leftovers.length === 0) return undefined;
+    const { inventory, deleted, failure } = await prune({ client: hub.client, signal }, this.#inventory, pass);
     if (deleted.length > 0 && !chart.metadata.deletionTimestamp) {
       const more = deleted.length > NAMED ? ` and ${deleted.length - NAMED} more` : '';
       const message = `Deleted what has left the chart: ${deleted.slice(0, NAMED).join(', ')}${more}.`;
       hub.event(chart, { type: 'Normal', reason: 'Pruned', message });
     }
-    await this.#record(ledger, visit);
+    await this.#record(inventory, pass);
     return failure;
   }
 
-  async uninstall(visit: Visit): Promise<Failure | undefined> {
-    const ledger = this.#withSightings();
+  async uninstall(pass: ChartPass): Promise<Failure | undefined> {
+    const inventory = this.#withObservedUids();
     await this.stop();
-    if (ledger.entries.length > 0) await this.#record(intending(ledger, []), visit);
-    return this.prune(visit);
+    if (inventory.entries.length > 0) await this.#record(intending(inventory, []), pass);
+    return this.prune(pass);
   }
 
-  /** Brings the ledger and the HelmDog up to date with what the guard has seen, and says how things stand. */
-  async takeStock(visit: Visit): Promise<Standing> {
-    await this.#record(this.#withSightings(), visit);
+  /** Brings the inventory and the HelmDog up to date with what the guard has seen, and says how things stand. */
+  async observe(pass: ChartPass): Promise<ChartObservation> {
+    await this.#record(this.#withObservedUids(), pass);
     // Until then, the HelmDog may be upstream's, and its list is needed.
-    if (this.#ledger !== EMPTY_LEDGER) await publishDog(visit.hub, visit.chart, this.#ledger);
+    if (this.#inventory !== EMPTY_INVENTORY) await publishHelmDog(pass.hub, pass.chart, this.#inventory);
     if (!this.#guarded) return {};
-    const { vigil, details } = this.#guarded;
-    await withDeadline(FIRST_LOOK, visit.signal, (limit) => Promise.race([vigil.examined(), whenAborted(limit)]));
-    const [usurper, ...others] = vigil.usurpers.values();
+    const { monitor, details } = this.#guarded;
+    await withDeadline(FIRST_HEALTH_TIMEOUT, pass.signal, (limit) => Promise.race([monitor.firstHealth(), whenAborted(limit)]));
+    const [conflict, ...others] = monitor.conflicts.values();
     return {
       details,
-      health: vigil.health,
-      drift: vigil.drift,
-      failure: usurper && refusalOfTaken([usurper, ...others]),
+      health: monitor.health,
+      drift: monitor.drift,
+      failure: conflict && refusalOfTaken([conflict, ...others]),
     };
   }
 
   /** Resolves when no repair is under way. */
   async stop(): Promise<void> {
-    const vigil = this.#guarded?.vigil;
+    const monitor = this.#guarded?.monitor;
     this.#guarded = undefined;
-    await vigil?.stop();
+    await monitor?.stop();
   }
 
-  #guard(render: Render, visit: Visit): void {
-    const { chart, sign, hub, wake, signal } = visit;
-    // The HelmChart may be gone, and then nobody would end the vigil.
+  #guard(render: Render, pass: ChartPass): void {
+    const { chart, sign, hub, wake, signal } = pass;
+    // The HelmChart may be gone, and then nobody would end the monitor.
     signal.throwIfAborted();
-    const vigil =
-      this.#guarded?.vigil ??
-      new Vigil(this.#own(render, visit), {
-        ...{ client: hub.client, owner: { chart, sign }, entries: this.#ledger.entries },
+    const monitor =
+      this.#guarded?.monitor ??
+      new Monitor(this.#own(render, pass), {
+        ...{ client: hub.client, owner: { chart, sign }, entries: this.#inventory.entries },
         onEvent: (event) => hub.event(chart, event),
         onChange: wake,
       });
-    this.#guarded = { vigil, details: detailsOf(render) };
+    this.#guarded = { monitor, details: detailsOf(render) };
   }
 
   /** The objects of a render as they are applied, without those that it shares with another owner. */
   #own({ objects }: Render, owner: Owner): AnyObject[] {
-    const own = new Set(this.#ledger.entries.map(identityOf));
-    return objects.filter((object) => own.has(identityOf(object))).map((object) => marked(object, owner));
+    const own = new Set(this.#inventory.entries.map(identityOf));
+    return objects.filter((object) => own.has(identityOf(object))).map((object) => withOwnerMarks(object, owner));
   }
 
-  #withSightings(): Ledger {
-    return this.#guarded ? withUids(this.#ledger, this.#guarded.vigil.uids) : this.#ledger;
+  #withObservedUids(): Inventory {
+    return this.#guarded ? withUids(this.#inventory, this.#guarded.monitor.uids) : this.#inventory;
   }
 
-  async #record(ledger: Ledger, { chart, signal }: Visit): Promise<void> {
-    if (sameJson(ledger, this.#ledger)) return;
-    await this.#stores.ledgers.write(chart, ledger, signal);
-    this.#ledger = ledger;
+  async #record(inventory: Inventory, { chart, signal }: ChartPass): Promise<void> {
+    if (sameJson(inventory, this.#inventory)) return;
+    await this.#stores.inventories.write(chart, inventory, signal);
+    this.#inventory = inventory;
   }
 }

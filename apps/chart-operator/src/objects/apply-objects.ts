@@ -7,8 +7,8 @@ import { CHART_LABEL, isMadeBy, type Owner } from './marks.ts';
 
 const ESTABLISHING = 10_000;
 
-/** Applies marked objects in order, and returns their UIDs by identity. `entries` are in the ledger already. */
-export async function applyObjects(
+/** Applies marked objects in order, and returns their UIDs by identity. `entries` are in the inventory already. */
+export async function applyRender(
   access: Access,
   objects: AnyObject[],
   entries: KubeObject[],

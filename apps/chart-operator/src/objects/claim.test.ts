@@ -2,8 +2,8 @@ import type { AnyObject, HelmDog, LocalChart, ObjectMeta } from '@beachhead/core
 import { expect, test } from '@jest/globals';
 import { resourcesOutside } from '../helm-dogs.ts';
 import { signerFor } from '../render/store/signing-key.ts';
-import { canShare, type Claimant, mayClaim, UPSTREAM } from './claim.ts';
-import { marked } from './marks.ts';
+import { canShare, mayClaim, UPSTREAM, type ChartClaimant } from './claim.ts';
+import { withOwnerMarks } from './marks.ts';
 
 const MADE = '2026-01-02T00:00:00Z';
 const KEEP = { annotations: { 'app.siji.io/keep': '' } };
@@ -14,17 +14,17 @@ const thing = (metadata: Partial<ObjectMeta> = {}, kind = 'Thing'): AnyObject =>
   metadata: { name: 'x', uid: 'live', creationTimestamp: MADE, ...metadata },
 });
 
-function claimant(metadata: Partial<ObjectMeta> = {}, listers: string[] = [], key = 'key'): Claimant {
+function claimant(metadata: Partial<ObjectMeta> = {}, listers: string[] = [], key = 'key'): ChartClaimant {
   const chart: LocalChart = {
     ...thing({ name: 'app', namespace: 'team', uid: 'chart', ...metadata }, 'HelmChart'),
     spec: { chart: { path: 'oci://registry.example/app' } },
   };
   const spec = { resources: resourcesOutside('team', [thing()]) };
-  const dogs = listers.map((namespace): HelmDog => ({ ...thing({ name: 'app', namespace }), spec }) as HelmDog);
-  return { chart, sign: signerFor(Buffer.from(key)), dogs: () => dogs };
+  const helmDogs = listers.map((namespace): HelmDog => ({ ...thing({ name: 'app', namespace }), spec }) as HelmDog);
+  return { chart, sign: signerFor(Buffer.from(key)), helmDogs: () => helmDogs };
 }
 
-const markedBy = (owner: Claimant, object = thing()): AnyObject => thing(marked(object, owner).metadata, object.kind);
+const markedBy = (owner: ChartClaimant, object = thing()): AnyObject => thing(withOwnerMarks(object, owner).metadata, object.kind);
 const upstream = { managedFields: [{ manager: UPSTREAM, operation: 'Apply' }] };
 const owned = {
   namespace: 'team',
@@ -32,7 +32,7 @@ const owned = {
 };
 const home = thing({ name: 'team' }, 'Namespace');
 
-test.each<[string, AnyObject, Claimant, AnyObject?]>([
+test.each<[string, AnyObject, ChartClaimant, AnyObject?]>([
   ['an object with its seal', markedBy(claimant()), claimant()],
   ['the very object of its ledger, with the seal gone', thing(), claimant(), thing()],
   ['what an earlier HelmChart of its name kept', markedBy(claimant({ uid: 'earlier' })), claimant()],
@@ -43,7 +43,7 @@ test.each<[string, AnyObject, Claimant, AnyObject?]>([
   expect(mayClaim(live, owner, entry)).toBe(true);
 });
 
-test.each<[string, AnyObject, Claimant, AnyObject?]>([
+test.each<[string, AnyObject, ChartClaimant, AnyObject?]>([
   ["nobody's object", thing(), claimant()],
   ['an object that it only meant to make', thing(), claimant(), thing({ uid: undefined })],
   ['the successor of an object of its ledger', thing(), claimant(), thing({ uid: 'earlier' })],
@@ -75,5 +75,5 @@ test.each<[string, Partial<ObjectMeta>, number]>([
   ['in another namespace', { namespace: 'other' }, 0],
   ['in no namespace', {}, 0],
 ])('owner references of an object %s', (_, metadata, count) => {
-  expect(marked(thing(metadata), claimant()).metadata.ownerReferences ?? []).toHaveLength(count);
+  expect(withOwnerMarks(thing(metadata), claimant()).metadata.ownerReferences ?? []).toHaveLength(count);
 });

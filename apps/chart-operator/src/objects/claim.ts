@@ -2,20 +2,20 @@ import { type AnyObject, type Failure, type HelmDog, isOwnedBy, keyOf, type Kube
 import { sameJson, titleOf, wait } from '@beachhead/core';
 import { isCrd, isNamespace } from '@beachhead/objects';
 import { isListedIn } from '../helm-dogs.ts';
-import { outlivesChart } from '../ledger/ledger.ts';
+import { outlivesChart } from '../inventory/inventory.ts';
 import { CHART_ANNOTATION, CHART_LABEL, isMadeBy, type Owner } from './marks.ts';
 
 /** The field manager of chenzhiwei/helm-operator. */
 export const UPSTREAM = 'helmchart-controller';
 export const OBJECT_OWNED = 'ObjectOwned';
 
-export interface Claimant extends Owner {
+export interface ChartClaimant extends Owner {
   /** Every HelmDog of the cluster. */
-  dogs(): readonly HelmDog[];
+  helmDogs(): readonly HelmDog[];
 }
 
-/** Whether a HelmChart may write an object that exists. `entry` is its ledger's record of that name. */
-export function mayClaim(live: KubeObject, claimant: Claimant, entry?: KubeObject): boolean {
+/** Whether a HelmChart may write an object that exists. `entry` is its inventory's record of that name. */
+export function mayClaim(live: KubeObject, claimant: ChartClaimant, entry?: KubeObject): boolean {
   return isMadeBy(live, claimant, entry) || isHome(live, claimant) || isFromUpstream(live, claimant);
 }
 
@@ -58,7 +58,7 @@ function isHome(live: KubeObject, { chart }: Owner): boolean {
 }
 
 // A HelmChart's author can write a HelmDog, but neither the object's managedFields nor the time at which either was made.
-function isFromUpstream(live: KubeObject, claimant: Claimant): boolean {
+function isFromUpstream(live: KubeObject, claimant: ChartClaimant): boolean {
   const { chart } = claimant;
   const { managedFields = [], annotations = {}, namespace, creationTimestamp = '' } = live.metadata;
   const applied = managedFields.some(({ manager, operation }) => manager === UPSTREAM && operation === 'Apply');
@@ -66,6 +66,6 @@ function isFromUpstream(live: KubeObject, claimant: Claimant): boolean {
   if (namespace === chart.metadata.namespace) return isOwnedBy(live, chart);
   if (creationTimestamp < (chart.metadata.creationTimestamp ?? '') || live.metadata.ownerReferences?.length)
     return false;
-  const listers = claimant.dogs().filter((dog) => isListedIn(dog, live));
+  const listers = claimant.helmDogs().filter((helmDog) => isListedIn(helmDog, live));
   return listers.length > 0 && listers.every(({ metadata }) => keyOf(metadata) === keyOf(chart.metadata));
 }

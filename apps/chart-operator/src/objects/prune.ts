@@ -1,21 +1,21 @@
 import { type AnyObject, type Failure, type Kind, type KubeObject, progressing, titleOf } from '@beachhead/core';
 import { type Access, concerning, type Found, isCustom, isNamespace, pruneObjects } from '@beachhead/objects';
-import { outlivesChart, type Ledger } from '../ledger/ledger.ts';
+import { outlivesChart, type Inventory } from '../inventory/inventory.ts';
 import { writeFailure } from './apply-objects.ts';
 import { CHART_LABEL, isMadeBy, type Owner } from './marks.ts';
 
 interface Pruning {
   /** Without the leftovers that have been dealt with. */
-  ledger: Ledger;
+  inventory: Inventory;
   deleted: string[];
   /** Why some are left. */
   failure?: Failure;
 }
 
-/** Deletes a ledger's leftovers in reverse order, but for those that are to stay or are no longer the chart's. */
-export async function prune(access: Access, ledger: Ledger, owner: Owner): Promise<Pruning> {
-  const spared = new Set(ledger.spared);
-  const inUse = new Set([owner.chart, ...ledger.entries].map(({ metadata }) => metadata.namespace));
+/** Deletes an inventory's leftovers in reverse order, but for those that are to stay or are no longer the chart's. */
+export async function prune(access: Access, inventory: Inventory, owner: Owner): Promise<Pruning> {
+  const spared = new Set(inventory.spared);
+  const inUse = new Set([owner.chart, ...inventory.entries].map(({ metadata }) => metadata.namespace));
   const mayDelete = async ({ kind, live }: Found, entry: KubeObject): Promise<boolean> => {
     if (!isMadeBy(live, owner, entry)) return false;
     const { name, namespace, annotations } = live.metadata;
@@ -26,12 +26,12 @@ export async function prune(access: Access, ledger: Ledger, owner: Owner): Promi
     await concerning('update', live, release(access, kind, live, owner));
     return false;
   };
-  const { deleted, left, lingering, error } = await pruneObjects(access, ledger.leftovers.toReversed(), { mayDelete });
+  const { deleted, left, lingering, error } = await pruneObjects(access, inventory.leftovers.toReversed(), { mayDelete });
 
   const awaited = lingering.map(({ entry }) => entry).filter(isCustom);
   const waiting = awaited[0] && progressing(`${titleOf(awaited[0])} is being deleted, and waits for its finalizers.`);
   return {
-    ledger: { ...ledger, leftovers: [...awaited, ...left].reverse(), spared: [...spared] },
+    inventory: { ...inventory, leftovers: [...awaited, ...left].reverse(), spared: [...spared] },
     deleted,
     failure: error && left[0] ? writeFailure('PruneFailed', 'delete', left[0], error) : waiting,
   };

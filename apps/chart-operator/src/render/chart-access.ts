@@ -1,7 +1,7 @@
 import type { Credentials, PathAccess } from '@beachhead/charts';
 import { chartLocationOf, keyOf, loginFaultOf, retry, Secret, secretData, stall } from '@beachhead/core';
 import type { KubeClient, LocalChart } from '@beachhead/core';
-import type { Access, Requester, Viewer } from './render.ts';
+import type { ResourceAccess, UserInfo, Viewer } from './render.ts';
 
 export interface Reader {
   client: KubeClient;
@@ -71,8 +71,8 @@ function tlsIn({ title, data }: NamedSecret): Pick<PathAccess, 'ca' | 'clientCer
 /** Asks the API server whether it would let the requester do this. */
 export async function mayDo(
   client: KubeClient,
-  { username: user, uid, groups, extra }: Requester,
-  resourceAttributes: Access,
+  { username: user, uid, groups, extra }: UserInfo,
+  resourceAttributes: ResourceAccess,
   signal: AbortSignal,
 ): Promise<boolean> {
   const { status } = await client.request<{ status?: { allowed?: boolean } }>({

@@ -1,7 +1,7 @@
 import { type AnyObject, chartLocationOf, hashOf, type LocalChart } from '@beachhead/core';
 
 /** Who asked for a HelmChart, as the API server tells a webhook. */
-export interface Requester {
+export interface UserInfo {
   username: string;
   uid?: string;
   groups?: string[];
@@ -26,7 +26,7 @@ export interface Render {
 }
 
 /** One request, as an authorizer sees it. */
-export interface Access {
+export interface ResourceAccess {
   verb: string;
   group: string;
   resource: string;
@@ -39,7 +39,7 @@ export interface Access {
 /** Whose eyes a render has. */
 export type Viewer =
   /** A known author. A lookup that they may not make is an error. */
-  | { may(access: Access): Promise<boolean>; username?: string }
+  | { may(access: ResourceAccess): Promise<boolean>; username?: string }
   /** An unknown author, who is shown the HelmChart's own objects. */
   | { owns(live: AnyObject): boolean | Promise<boolean> };
 

@@ -17,7 +17,7 @@ import { hiddenLookupsOf, lookupPolicyFor } from './lookups.ts';
 import { placeObjects, unknownKind } from './place-objects.ts';
 import { inputOf, type Render, type Viewer } from './render.ts';
 
-export interface RenderRequest {
+export interface RenderOptions {
   /** Holds an exact version for the next render of the same spec and login, since a registry may count each pull. */
   pull?: { chart?: FetchedChart };
   viewer: Viewer;
@@ -47,7 +47,7 @@ export class Renderer {
     this.#helm = pool.forCluster();
   }
 
-  async render(chart: LocalChart, { viewer, earlier, signal, pull }: RenderRequest): Promise<Render> {
+  async render(chart: LocalChart, { viewer, earlier, signal, pull }: RenderOptions): Promise<Render> {
     const { name, namespace = '' } = chart.metadata;
     if (name.length > LONGEST_RELEASE_NAME) {
       const cause = `metadata.name is the release's name, which Helm limits to ${LONGEST_RELEASE_NAME} characters`;
@@ -110,7 +110,7 @@ export class Renderer {
       }
       if (!(error instanceof RenderError)) throw error;
       const missing = error.missingKinds;
-      if (missing.length === 0) throw await failureOf(error, job);
+      if (missing.length === 0) throw await renderFailureOf(error, job);
       const isPromised = (name: KindName): boolean => promised.some((kind) => isSameKind(kind, name));
       const hopeless = missing.find((name) => run === MOST_RUNS || isPromised(name) || !name.apiVersion.includes('/'));
       if (hopeless) throw unknownKind(hopeless, `the chart renders a ${hopeless.kind}`);
@@ -121,7 +121,7 @@ export class Renderer {
 }
 
 /** Templates that looked at the cluster may do better later with the same input. */
-async function failureOf({ message, lookups }: RenderError, reader: Reader): Promise<Failure> {
+async function renderFailureOf({ message, lookups }: RenderError, reader: Reader): Promise<Failure> {
   const hidden = await hiddenLookupsOf(lookups.partial, [], reader);
   const blind = hidden[0]
     ? ` Without the webhook, lookup shows only this HelmChart's own objects; the chart asked for ${hidden.slice(0, 3).join(', ')}.`

@@ -1,8 +1,8 @@
 import { hashOf, keyOf, LocalChart, ValidatingWebhookConfiguration } from '@beachhead/core';
 import { inputOf, type Render, RENDER_ANNOTATION, type Requester } from '../render/index.ts';
-import { Examination, type Tools } from './examination.ts';
+import { AccessReview, type Tools } from './access-review.ts';
 import { CONFIGURATION, UNREGISTERED } from './registration.ts';
-import { Refusal, type Review } from './review.ts';
+import { AdmissionDenial, type Review } from './review.ts';
 
 const CREDENTIAL_ID = 'authentication.kubernetes.io/credential-id';
 
@@ -24,21 +24,21 @@ export async function admit(tools: Tools, review: Review, signal: AbortSignal): 
   const ours = (render: Render): Render => {
     if (render.approvedAs === approval.approvedAs) return render;
     const cause = "another user's request for this very change was checked a moment ago, and its render stands";
-    throw new Refusal(409, `${cause}. Set the annotation ${RENDER_ANNOTATION} to a new value along with your change.`);
+    throw new AdmissionDenial(409, `${cause}. Set the annotation ${RENDER_ANNOTATION} to a new value along with your change.`);
   };
 
   signal.throwIfAborted();
   await requirePending(tools, review, signal);
-  const examination = new Examination(tools, review, signal);
+  const accessReview = new AccessReview(tools, review, signal);
   // The API server asks again when the object's status changes during a review.
   const held = await tools.store.load(chart, signal);
-  const render = { ...(await examination.pass(held && ours(held))), ...approval };
+  const render = { ...(await accessReview.pass(held && ours(held))), ...approval };
   if (dryRun) return;
 
   // One that was held is saved too, since it may have been collected meanwhile.
   await requirePending(tools, review, signal);
   const stored = await tools.store.save(chart, render, signal);
-  if (hashOf(stored) !== hashOf(render)) await examination.pass(ours(stored));
+  if (hashOf(stored) !== hashOf(render)) await accessReview.pass(ours(stored));
 }
 
 /** Throws unless the API server could be waiting for the answer to this review. */
@@ -47,11 +47,11 @@ async function requirePending({ client }: Tools, { chart, before }: Review, sign
     client.get(LocalChart, chart.metadata, { signal }),
     client.get(ValidatingWebhookConfiguration, { name: CONFIGURATION }, { signal }),
   ]);
-  if (!configuration) throw new Refusal(503, UNREGISTERED);
+  if (!configuration) throw new AdmissionDenial(503, UNREGISTERED);
   const isThis = (other?: LocalChart): other is LocalChart =>
     other !== undefined && other.metadata.uid === chart.metadata.uid && keyOf(other.metadata) === keyOf(chart.metadata);
   if (before ? isThis(before) && isThis(live) && inputOf(live) === inputOf(before) : !isThis(live)) return;
-  throw new Refusal(409, `HelmChart ${keyOf(chart.metadata)} has changed since this request was made. Try again.`);
+  throw new AdmissionDenial(409, `HelmChart ${keyOf(chart.metadata)} has changed since this request was made. Try again.`);
 }
 
 /** Groups and scopes decide what `lookup` shows as much as the name does. Which token was used does not. */

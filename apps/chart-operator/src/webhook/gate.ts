@@ -1,9 +1,9 @@
 import { keyOf, whenAborted, withDeadline } from '@beachhead/core';
 import PQueue from 'p-queue';
+import { refusalFor, type Tools } from './access-review.ts';
 import { admit, isHarmless } from './admission.ts';
-import { refusalFor, type Tools } from './examination.ts';
 import type { WebhookContext } from './flags.ts';
-import { Refusal, type Review } from './review.ts';
+import { AdmissionDenial, type Review } from './review.ts';
 import type { Decide } from './server.ts';
 
 const MOST_WAITING = 64;
@@ -13,7 +13,7 @@ export function gate(tools: Tools, { flags, log, metrics }: WebhookContext): Dec
   const reviews = metrics.counter('beachhead_webhook_reviews_total', 'Reviews answered, by status code', ['code']);
   const everyone = new PQueue({ concurrency: flags.webhookConcurrent });
   const lanes = new Map<string | undefined, PQueue>();
-  const late = new Refusal(
+  const late = new AdmissionDenial(
     504,
     `fetching, rendering and checking the chart took more than ${flags.webhookTimeout / 1000}s. ` +
       'Check that the server of spec.chart.path answers, and try again.',
@@ -24,7 +24,7 @@ export function gate(tools: Tools, { flags, log, metrics }: WebhookContext): Dec
     const { namespace } = review.chart.metadata;
     const lane = lanes.get(namespace) ?? new PQueue({ concurrency: Math.ceil(flags.webhookConcurrent / 2) });
     if (inside >= flags.webhookConcurrent + MOST_WAITING || lane.size >= MOST_WAITING / 2) {
-      throw new Refusal(
+      throw new AdmissionDenial(
         429,
         'too many HelmCharts are waiting to be checked. Try again, or raise --webhook-concurrent.',
       );
@@ -39,7 +39,7 @@ export function gate(tools: Tools, { flags, log, metrics }: WebhookContext): Dec
     await lane.add(() => everyone.add(() => admit(tools, review, signal))).finally(() => inside--);
   }
 
-  async function decide(review: Review, signal: AbortSignal): Promise<Refusal | undefined> {
+  async function decide(review: Review, signal: AbortSignal): Promise<AdmissionDenial | undefined> {
     const work = async (): Promise<undefined> => void (isHarmless(review) || (await inTurn(review, signal)));
     const verdict = work().catch((error: unknown) => (signal.aborted ? late : refusalFor(error)));
     return Promise.race([verdict, whenAborted(signal).then(() => late)]);

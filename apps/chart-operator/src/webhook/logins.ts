@@ -1,5 +1,5 @@
 import { chartLocationOf, keyOf, type KubeClient, type LocalChart, Secret } from '@beachhead/core';
-import { Refusal } from './review.ts';
+import { AdmissionDenial } from './review.ts';
 import type { Rights } from './rights/rights.ts';
 
 const SEND_TO = 'beachhead.dev/send-to';
@@ -19,13 +19,13 @@ export async function refuseStrayLogin(
   const name = { namespace: chart.metadata.namespace, name: secretRef.name };
   const title = `Secret ${keyOf(name)}, which spec.chart.secretRef names,`;
   if (!(await rights.has({ verb: 'get', group: '', resource: 'secrets', ...name }))) {
-    throw new Refusal(403, `${title} may not be read by this user. Name another, or grant get on it.`);
+    throw new AdmissionDenial(403, `${title} may not be read by this user. Name another, or grant get on it.`);
   }
   const secret = await client.get(Secret, name, { signal });
-  if (!secret) throw new Refusal(422, `${title} does not exist. Create it first.`);
+  if (!secret) throw new AdmissionDenial(422, `${title} does not exist. Create it first.`);
   if (secret.data?.password === undefined || isListed(path, secret.metadata.annotations?.[SEND_TO])) return;
   const fix = `Annotate it with ${SEND_TO}, and the scheme and host of spec.chart.path, such as oci://registry.example.`;
-  throw new Refusal(403, `${title} does not say that its password may go to that server. ${fix}`);
+  throw new AdmissionDenial(403, `${title} does not say that its password may go to that server. ${fix}`);
 }
 
 /** Compares text, since two URL parsers may find different hosts in one URL. */

@@ -12,7 +12,7 @@ export interface Review {
 }
 
 /** A "no" whose message is fit for the requester. `code` is the HTTP status that they get. */
-export class Refusal extends Error {
+export class AdmissionDenial extends Error {
   readonly code: number;
 
   constructor(code: number, message: string) {
@@ -38,7 +38,7 @@ export function parseReview(text: string): Review {
   return { uid, requester: { username, uid: userInfo.uid, groups, extra }, chart, before, dryRun: dryRun === true };
 }
 
-export function answerTo({ uid }: Pick<Review, 'uid'>, refusal?: Refusal): object {
+export function answerTo({ uid }: Pick<Review, 'uid'>, refusal?: AdmissionDenial): object {
   const status = refusal && { code: refusal.code, message: clip(refusal.message, LONGEST_MESSAGE) };
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response: { uid, allowed: !refusal, status } };
 }
@@ -75,6 +75,6 @@ function jsonOf(text: string): unknown {
   }
 }
 
-function malformed(field: string, wanted: string): Refusal {
-  return new Refusal(400, `${field} is not ${wanted}. Check the rules of the ValidatingWebhookConfiguration.`);
+function malformed(field: string, wanted: string): AdmissionDenial {
+  return new AdmissionDenial(400, `${field} is not ${wanted}. Check the rules of the ValidatingWebhookConfiguration.`);
 }

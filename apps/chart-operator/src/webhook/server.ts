@@ -4,10 +4,10 @@ import { trustInClientsOf } from '@beachhead/network';
 import type { IncomingMessage, RequestListener } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import { WEBHOOK_PATH } from './flags.ts';
-import { answerTo, parseReview, Refusal, type Review } from './review.ts';
+import { AdmissionDenial, answerTo, parseReview, type Review } from './review.ts';
 
 /** Resolves to why not, or to nothing. The signal tells that the caller has gone. */
-export type Decide = (review: Review, signal: AbortSignal) => Promise<Refusal | undefined>;
+export type Decide = (review: Review, signal: AbortSignal) => Promise<AdmissionDenial | undefined>;
 
 // Two objects of the 3 MiB that an API server accepts, and the rest of the review.
 const LARGEST_BODY = 7 * 2 ** 20;
@@ -36,13 +36,13 @@ function reviewHandler(decide: Decide): RequestListener {
     let size = 0;
     response.once('close', () => gone.abort(new Error('the caller hung up')));
     const answer = async (): Promise<string> => {
-      if (request.url?.split('?')[0] !== WEBHOOK_PATH) throw new Refusal(404, `Only ${WEBHOOK_PATH} is served.`);
-      if (request.method !== 'POST') throw new Refusal(405, 'POST an AdmissionReview.');
+      if (request.url?.split('?')[0] !== WEBHOOK_PATH) throw new AdmissionDenial(404, `Only ${WEBHOOK_PATH} is served.`);
+      if (request.method !== 'POST') throw new AdmissionDenial(405, 'POST an AdmissionReview.');
       const body = await bodyOf(request, (bytes) => {
         size += bytes;
         held += bytes;
-        if (size > LARGEST_BODY) throw new Refusal(413, 'The review is over 7 MiB. Make spec.values smaller.');
-        if (held > MOST_HELD) throw new Refusal(503, 'The webhook holds too many reviews. Try again.');
+        if (size > LARGEST_BODY) throw new AdmissionDenial(413, 'The review is over 7 MiB. Make spec.values smaller.');
+        if (held > MOST_HELD) throw new AdmissionDenial(503, 'The webhook holds too many reviews. Try again.');
       });
       const review = parseReview(body);
       return JSON.stringify(answerTo(review, await decide(review, gone.signal)));
@@ -51,7 +51,7 @@ function reviewHandler(decide: Decide): RequestListener {
       .then(
         (text) => response.writeHead(200, { 'content-type': 'application/json' }).end(text),
         (error: unknown) => {
-          const code = error instanceof Refusal ? error.code : 500;
+          const code = error instanceof AdmissionDenial ? error.code : 500;
           response.writeHead(code, { 'content-type': 'text/plain' }).end(`${messageOf(error)}\n`);
           // A caller that is still sending would otherwise see a reset, not the answer.
           request.resume();

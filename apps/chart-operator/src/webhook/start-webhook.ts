@@ -4,7 +4,7 @@ import type { HelmPool } from '@beachhead/releases';
 import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type { Server } from 'node:https';
-import { Ledgers } from '../ledger/ledgers.ts';
+import { InventoryStore } from '../inventory/inventory-store.ts';
 import { Renderer, RenderStore } from '../render/index.ts';
 import type { WebhookContext } from './flags.ts';
 import { gate } from './gate.ts';
@@ -50,8 +50,8 @@ export async function startWebhook(context: WebhookContext, pool: HelmPool): Pro
   certificate.onChange(({ expires }) => expiry.set(expires / 1000));
 
   const store = new RenderStore({ client, namespace, log });
-  const ledgers = new Ledgers({ client, namespace, signer: (signal) => store.signer(signal) });
-  const tools = { client, store, ledgers, renderer: new Renderer({ client, pool }), verified: Boolean(clientCa) };
+  const inventories = new InventoryStore({ client, namespace, signer: (signal) => store.signer(signal) });
+  const tools = { client, store, inventories, renderer: new Renderer({ client, pool }), verified: Boolean(clientCa) };
   const server = webhookServer(certificate, clientCa, gate(tools, context));
   log.info('Serving the webhook', { port: await listen(server, flags.webhookAddr, '--webhook-addr') });
   return {

@@ -1,7 +1,7 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import type { Content } from '../bundles/catalog.ts';
 
-export interface Answer {
+export interface RegistryResponse {
   status: number;
   headers: OutgoingHttpHeaders;
   /** Text, or some bytes of a bundle. */
@@ -18,12 +18,12 @@ type ErrorCode =
   | 'SIZE_INVALID'
   | 'UNSUPPORTED';
 
-export function json(value: object, headers: OutgoingHttpHeaders = {}): Answer {
+export function json(value: object, headers: OutgoingHttpHeaders = {}): RegistryResponse {
   const body = JSON.stringify(value);
   const described = { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body) };
   return { status: 200, headers: { ...described, ...headers }, body };
 }
 
-export function refusal(status: number, code: ErrorCode, message: string, headers?: OutgoingHttpHeaders): Answer {
+export function errorResponse(status: number, code: ErrorCode, message: string, headers?: OutgoingHttpHeaders): RegistryResponse {
   return { ...json({ errors: [{ code, message }] }, headers), status };
 }

@@ -4,7 +4,7 @@ import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http
 import * as https from 'node:https';
 import { pipeline } from 'node:stream/promises';
 import type { Catalog } from '../bundles/catalog.ts';
-import type { Answer } from './answer.ts';
+import type { RegistryResponse } from './answer.ts';
 import { answerFor, routeOf } from './routes.ts';
 
 export interface Exchange {
@@ -38,7 +38,7 @@ export function registryHandler(
 }
 
 async function send(
-  { status, headers, body }: Answer,
+  { status, headers, body }: RegistryResponse,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {

@@ -3,8 +3,8 @@ import type { IncomingMessage } from 'node:http';
 import type { IncomingHttpHeaders } from 'node:http';
 import { unescape } from 'node:querystring';
 import parseRange from 'range-parser';
-import { manifestOf, type Catalog, type Content, type Repository } from '../bundles/catalog.ts';
-import { json, refusal, type Answer } from './answer.ts';
+import { manifestByReference, type Catalog, type CatalogRepository, type Content } from '../bundles/catalog.ts';
+import { errorResponse, json, type RegistryResponse } from './answer.ts';
 
 interface Route {
   endpoint: 'base' | 'catalog' | 'tags' | 'manifests' | 'blobs' | 'referrers' | 'other';
@@ -30,39 +30,39 @@ export function answerFor(
   catalog: Catalog,
   { endpoint, path, query, name, reference }: Route,
   { method, headers }: Pick<IncomingMessage, 'method' | 'headers'>,
-): Answer {
+): RegistryResponse {
   if (method !== 'GET' && method !== 'HEAD') {
     const message = 'this registry is read-only. Add charts with "beachhead bundle create".';
-    return refusal(405, 'UNSUPPORTED', message, { allow: 'GET, HEAD' });
+    return errorResponse(405, 'UNSUPPORTED', message, { allow: 'GET, HEAD' });
   }
   if (endpoint === 'other')
-    return refusal(404, 'UNSUPPORTED', 'this registry serves manifests, blobs, tag lists and referrers.');
+    return errorResponse(404, 'UNSUPPORTED', 'this registry serves manifests, blobs, tag lists and referrers.');
   if (endpoint === 'base') return json({});
   if (endpoint === 'catalog') return listing(catalog.keys(), path, query, (repositories) => ({ repositories }));
 
   if (!isRepositoryName(name)) {
-    return refusal(400, 'NAME_INVALID', `"${name}" is not a repository name. Use lower-case letters and digits.`);
+    return errorResponse(400, 'NAME_INVALID', `"${name}" is not a repository name. Use lower-case letters and digits.`);
   }
   const repository = catalog.get(name);
-  if (!repository) return refusal(404, 'NAME_UNKNOWN', `no bundle holds ${name}. /v2/_catalog lists what they hold.`);
+  if (!repository) return errorResponse(404, 'NAME_UNKNOWN', `no bundle holds ${name}. /v2/_catalog lists what they hold.`);
   if (endpoint === 'tags') return listing(repository.tags.keys(), path, query, (tags) => ({ name, tags }));
 
   const byDigest = endpoint !== 'manifests' || reference.includes(':');
   if (byDigest && !isWellFormed(reference)) {
-    return refusal(400, 'DIGEST_INVALID', `"${reference}" is not a digest. Use sha256: and 64 hexadecimal digits.`);
+    return errorResponse(400, 'DIGEST_INVALID', `"${reference}" is not a digest. Use sha256: and 64 hexadecimal digits.`);
   }
   if (endpoint === 'referrers') return referrers(repository, reference, query.get('artifactType'));
-  const found = byDigest ? repository[endpoint].get(reference) : manifestOf(repository, reference);
+  const found = byDigest ? repository[endpoint].get(reference) : manifestByReference(repository, reference);
   if (!found) {
     const code = endpoint === 'blobs' ? 'BLOB_UNKNOWN' : 'MANIFEST_UNKNOWN';
-    return refusal(404, code, `no bundle holds ${name}${byDigest ? '@' : ':'}${reference}.`);
+    return errorResponse(404, code, `no bundle holds ${name}${byDigest ? '@' : ':'}${reference}.`);
   }
   const type = endpoint === 'blobs' ? 'application/octet-stream' : found.mediaType;
   // HTTP defines ranges for GET alone.
   return download(found, type, method === 'GET' ? headers : { ...headers, range: undefined });
 }
 
-function referrers(repository: Repository, digest: string, type: string | null): Answer {
+function referrers(repository: CatalogRepository, digest: string, type: string | null): RegistryResponse {
   const manifests = [...repository.referrers.values()]
     .filter(({ subject, referrer }) => subject === digest && (!type || referrer.artifactType === type))
     .map(({ referrer }) => referrer);
@@ -77,7 +77,7 @@ function isWellFormed(digest: string): boolean {
 }
 
 /** A manifest or a blob, or the one range of it that is asked for. HTTP lets a server ignore any other sort of range. */
-export function download(content: Content, type: string, asked: IncomingHttpHeaders): Answer {
+export function download(content: Content, type: string, asked: IncomingHttpHeaders): RegistryResponse {
   const { digest, size, offset, snapshot } = content;
   const etag = `"${digest}"`;
   const identity = { etag, 'docker-content-digest': digest };
@@ -88,7 +88,7 @@ export function download(content: Content, type: string, asked: IncomingHttpHead
   if (!part) return { status: 200, headers: { ...headers, 'content-length': size }, body: content };
   if (part === 'outside') {
     const message = `${digest} has ${size} bytes, and the range holds none of them.`;
-    return refusal(416, 'SIZE_INVALID', message, { 'content-range': `bytes */${size}` });
+    return errorResponse(416, 'SIZE_INVALID', message, { 'content-range': `bytes */${size}` });
   }
   const length = part.end - part.start + 1;
   return {
@@ -112,9 +112,9 @@ export function listing(
   path: string,
   query: URLSearchParams,
   document: (page: string[]) => object,
-): Answer {
+): RegistryResponse {
   const [n, last] = [query.get('n'), query.get('last') ?? ''];
-  if (n !== null && !/^\d+$/.test(n)) return refusal(400, 'UNSUPPORTED', 'n must be a whole number, 0 or more.');
+  if (n !== null && !/^\d+$/.test(n)) return errorResponse(400, 'UNSUPPORTED', 'n must be a whole number, 0 or more.');
   const rest = [...names].filter((name) => name > last).sort();
   const page = n === null ? rest : rest.slice(0, Number(n));
   const end = page.at(-1);

@@ -1,11 +1,11 @@
 import type { Bundle, BundleBlob, BundledChart } from '@beachhead/charts';
-import type { Snapshot } from './snapshot.ts';
+import type { BundleCopy } from './snapshot.ts';
 
 export interface Content extends BundleBlob {
-  snapshot: Snapshot;
+  snapshot: BundleCopy;
 }
 
-export interface Repository {
+export interface CatalogRepository {
   tags: Map<string, Content>;
   manifests: Map<string, Content>;
   blobs: Map<string, Content>;
@@ -19,7 +19,7 @@ type Held = NonNullable<ReturnType<Bundle['repositories']['get']>>;
 type Referral = NonNullable<ReturnType<Held['referrers']['get']>>;
 
 /** By full name, such as `charts/dns`. */
-export type Catalog = ReadonlyMap<string, Repository>;
+export type Catalog = ReadonlyMap<string, CatalogRepository>;
 
 interface Conflict {
   tag: string;
@@ -28,11 +28,11 @@ interface Conflict {
 }
 
 /** Where bundles disagree about a tag the later one wins, so that every replica gives the same answer. */
-export function catalogOf(bundles: readonly { prefix: string; snapshot: Snapshot }[]): {
+export function catalogOf(bundles: readonly { prefix: string; snapshot: BundleCopy }[]): {
   catalog: Catalog;
   conflicts: Conflict[];
 } {
-  const catalog = new Map<string, Repository>();
+  const catalog = new Map<string, CatalogRepository>();
   const conflicts: Conflict[] = [];
   for (const { prefix, snapshot } of bundles) {
     for (const [chart, held] of snapshot.bundle.repositories) {
@@ -46,7 +46,7 @@ export function catalogOf(bundles: readonly { prefix: string; snapshot: Snapshot
       }
       const tags = new Map(held.tags);
       for (const [tag, { digest }] of held.tags) {
-        const earlier = manifestOf(repository, tag);
+        const earlier = manifestByReference(repository, tag);
         if (!earlier || earlier.digest === digest) continue;
         const [before, after] = [repository.charts.get(earlier.digest), repository.charts.get(digest)];
         if (before && before.archive.digest === after?.archive.digest) {
@@ -66,7 +66,7 @@ export function catalogOf(bundles: readonly { prefix: string; snapshot: Snapshot
   return { catalog, conflicts };
 }
 
-function emptyRepository(): Repository {
+function emptyRepository(): CatalogRepository {
   return { tags: new Map(), manifests: new Map(), blobs: new Map(), referrers: new Map(), charts: new Map() };
 }
 
@@ -76,7 +76,7 @@ function proofOf({ signatures, provenance }: BundledChart): number {
 }
 
 /** helm asks for an exact version by its tag alone, so `v1.2.3` and `1.2.3` stand in for each other here. */
-export function manifestOf({ tags }: Repository, tag: string): Content | undefined {
+export function manifestByReference({ tags }: CatalogRepository, tag: string): Content | undefined {
   return tags.get(tag) ?? tags.get(otherSpellingOf(tag));
 }
 

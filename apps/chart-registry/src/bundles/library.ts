@@ -3,14 +3,14 @@ import { codeOf, messageOf, type Logger } from '@beachhead/core';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Catalog, catalogOf } from './catalog.ts';
-import { Snapshot } from './snapshot.ts';
+import { BundleCopy } from './snapshot.ts';
 
 /** What is known of one file, or of a source that cannot be read. */
 export interface Holding {
   path: string;
   prefix: string;
   /** The last good contents. */
-  snapshot?: Snapshot;
+  snapshot?: BundleCopy;
   /** Why the present ones are not served. */
   problem?: string;
   /** Of the contents that were last judged. */
@@ -74,7 +74,7 @@ export class Library {
     await Promise.all(dropped.map(({ snapshot }) => snapshot.release()));
   }
 
-  #served(): { prefix: string; snapshot: Snapshot }[] {
+  #served(): { prefix: string; snapshot: BundleCopy }[] {
     return this.holdings.flatMap(({ prefix, snapshot }) => (snapshot ? [{ prefix, snapshot }] : []));
   }
 
@@ -84,7 +84,7 @@ export class Library {
       known.find((holding) => holding.path === path) ?? { path, prefix: source.prefix };
     let files: FoundFile[];
     try {
-      files = await filesOf(source);
+      files = await bundleFilesOf(source);
     } catch (error) {
       const within = known.filter(({ path }) => path !== source.location);
       return [...within, this.#refuse(holdingAt(source.location), error)];
@@ -97,7 +97,7 @@ export class Library {
   async #update(holding: Holding, stamp: string): Promise<Holding> {
     if (holding.stamp === stamp) return holding;
     try {
-      return { ...holding, stamp, problem: undefined, snapshot: await Snapshot.take(holding.path, this.#storage) };
+      return { ...holding, stamp, problem: undefined, snapshot: await BundleCopy.take(holding.path, this.#storage) };
     } catch (error) {
       // Damage stays until the file changes, but a full disk may pass.
       return this.#refuse(holding, error, error instanceof BundleError ? stamp : undefined);
@@ -114,7 +114,7 @@ export class Library {
 }
 
 /** The files of a source, by name. It throws if the source cannot be read, which says nothing of what it holds. */
-export async function filesOf({ location }: BundleSource): Promise<FoundFile[]> {
+export async function bundleFilesOf({ location }: BundleSource): Promise<FoundFile[]> {
   try {
     if (!(await stat(location)).isDirectory()) return [{ path: location, stamp: await stampOf(location) }];
     const names = (await readdir(location)).filter((name) => /^[^.].*\.tar$/.test(name)).sort();

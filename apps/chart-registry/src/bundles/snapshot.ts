@@ -6,7 +6,7 @@ import { constants, copyFile, rm, stat } from 'node:fs/promises';
 const PURPOSE = 'bundle-copy';
 
 /** A verified copy of a bundle, which nothing that happens to the original can touch. */
-export class Snapshot {
+export class BundleCopy {
   /** The original's. */
   readonly path: string;
   readonly bundle: Bundle;
@@ -23,7 +23,7 @@ export class Snapshot {
   }
 
   /** Throws a BundleError if the contents are at fault. The copy is unlinked once open, so it ends with the process. */
-  static async take(path: string, storage: string): Promise<Snapshot> {
+  static async take(path: string, storage: string): Promise<BundleCopy> {
     // Copying a pipe would never end.
     if ((await stat(path).catch(() => undefined))?.isFile() === false) {
       throw new BundleError(`${path} is not a file. Put the bundle's tar file there, not its contents.`);
@@ -34,7 +34,7 @@ export class Snapshot {
         const fix = 'Make it a readable file, and give --storage-path room for it.';
         throw new Error(`cannot copy ${path} to ${storage} (${codeOf(cause)}). ${fix}`, { cause });
       });
-      return new Snapshot(path, await openBundle(copy));
+      return new BundleCopy(path, await openBundle(copy));
     } catch (error) {
       throw error instanceof BundleError ? new BundleError(error.message.replaceAll(copy, path)) : error;
     } finally {

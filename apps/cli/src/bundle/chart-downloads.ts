@@ -4,12 +4,12 @@ import type { Repository, RepositoryOptions } from '@beachhead/charts';
 import { hashOf } from '@beachhead/core';
 import { shownUrl } from '@beachhead/fleet';
 import { buffer } from 'node:stream/consumers';
-import { withFix, type ChartOrigin } from './chart-origin.ts';
+import { withFix, type DeclaredRepository } from './chart-origin.ts';
 import { proofsOf, type Proofs } from './chart-proofs.ts';
 import { sizeText, tell } from './progress.ts';
 import type { UserLogins } from './user-logins.ts';
 
-export interface Download extends Proofs {
+export interface DownloadedChart extends Proofs {
   name: string;
   version: string;
   origin: string;
@@ -24,7 +24,7 @@ export class ChartDownloads {
   readonly #ca: string | undefined;
   readonly #signal: AbortSignal;
   readonly #repositories = new Map<string, Promise<Repository>>();
-  readonly #downloads = new Map<string, Promise<Download>>();
+  readonly #downloads = new Map<string, Promise<DownloadedChart>>();
 
   constructor(logins: UserLogins, ca: string | undefined, signal: AbortSignal) {
     this.#logins = logins;
@@ -32,7 +32,7 @@ export class ChartDownloads {
     this.#signal = signal;
   }
 
-  get(origin: ChartOrigin, name: string, range: string): Promise<Download> {
+  get(origin: DeclaredRepository, name: string, range: string): Promise<DownloadedChart> {
     return once(this.#downloads, [origin, name, range], () =>
       this.#download(origin, name, range).catch((error: unknown) => {
         const cause = withFix(error, origin);
@@ -42,7 +42,7 @@ export class ChartDownloads {
   }
 
   /** A chart that the origin's URL names by itself: an archive, or an `oci://` reference. */
-  getPath(origin: ChartOrigin, range: string | undefined): Promise<Download> {
+  getPath(origin: DeclaredRepository, range: string | undefined): Promise<DownloadedChart> {
     const shown = shownUrl(origin.url);
     return once(this.#downloads, { origin, range }, async () => {
       try {
@@ -68,7 +68,7 @@ export class ChartDownloads {
     });
   }
 
-  async #download(from: ChartOrigin, name: string, range: string): Promise<Download> {
+  async #download(from: DeclaredRepository, name: string, range: string): Promise<DownloadedChart> {
     const chart = from.url.startsWith('oci:') ? `${from.url.replace(/\/+$/, '')}/${name}` : undefined;
     const open = async (): Promise<Repository> => this.#open(await this.#withLogins(from, chart));
     const repository = await once(this.#repositories, [from, chart], open);
@@ -88,7 +88,7 @@ export class ChartDownloads {
   }
 
   /** What the manifests give comes first, as that is what the hub would use. */
-  async #withLogins(origin: ChartOrigin, address = origin.url): Promise<RepositoryOptions> {
+  async #withLogins(origin: DeclaredRepository, address = origin.url): Promise<RepositoryOptions> {
     const declared =
       origin.credentials !== undefined || (URL.canParse(origin.url) && new URL(origin.url).username !== '');
     const own = declared && origin.url.startsWith('oci:') ? {} : await this.#logins.accessTo(address);

@@ -5,14 +5,14 @@ import { accessIn, repositoryOptionsOf } from '@beachhead/fleet';
 import type { Lookup } from '@beachhead/profiles';
 
 /** A repository as the manifests describe it. */
-export interface ChartOrigin extends RepositoryOptions {
+export interface DeclaredRepository extends RepositoryOptions {
   /** The Secrets that it names and the files lack. */
   absent: string[];
   /** How these manifests say that a registry speaks plain HTTP. */
   plainHttpField: string;
 }
 
-export function originOfRepository(repository: HelmRepository, lookup: Lookup): ChartOrigin {
+export function originOfRepository(repository: HelmRepository, lookup: Lookup): DeclaredRepository {
   const { login, tls, absent } = localSecrets(repository.metadata, repository.spec, lookup);
   return {
     ...repositoryOptionsOf(repository, login, tls),
@@ -26,7 +26,7 @@ export function originOfEntry(
   entry: ChartEntry,
   nameOf: (reference: SecretReference) => ObjectName,
   lookup: Lookup,
-): ChartOrigin {
+): DeclaredRepository {
   const { repositoryURL, registryCredentialsConfig: config = {}, options } = entry;
   const names = [config.credentials, config.ca].map((reference) => (reference?.name ? nameOf(reference) : undefined));
   const { login, tls, absent } = secretsNamed(names, lookup);
@@ -42,7 +42,7 @@ export function originOfEntry(
 }
 
 /** Its `url` is the whole of `spec.chart.path`. */
-export function originOfLocalChart(chart: LocalChart, lookup: Lookup): ChartOrigin {
+export function originOfLocalChart(chart: LocalChart, lookup: Lookup): DeclaredRepository {
   const location = chartLocationOf(chart);
   const { path, plainHTTP, username, password = '' } = location;
   const { login, tls, absent } = localSecrets(chart.metadata, location, lookup);
@@ -80,7 +80,7 @@ function secretsNamed(
 /** A failure to reach a repository, with what the person at this machine can do about it. */
 export function withFix(
   error: unknown,
-  { url, absent, plainHttpField }: Pick<ChartOrigin, 'url' | 'absent' | 'plainHttpField'>,
+  { url, absent, plainHttpField }: Pick<DeclaredRepository, 'url' | 'absent' | 'plainHttpField'>,
 ): string {
   const registry = url.startsWith('oci:');
   const secrets = absent.length > 0 ? `, or add Secret ${absent.join(' and ')} to the files` : '';

@@ -2,7 +2,7 @@ import { copyArtifact, copySignatures, defaultLimits, digestOf, provenanceIn } f
 import type { ChartToBundle, ChartVersion, Repository } from '@beachhead/charts';
 import { messageOf } from '@beachhead/core';
 
-export type Check = NonNullable<ChartToBundle['checks']>[number];
+export type SignatureCheck = NonNullable<ChartToBundle['checks']>[number];
 
 /** What a site needs, besides the archive, to verify a chart. */
 export interface Proofs extends Pick<ChartToBundle, 'artifact' | 'provenance'> {
@@ -33,7 +33,7 @@ export async function proofsOf(
 }
 
 /** Throws if a check would find nothing to check, which is better learnt here than inside the site. */
-export function requireProofs({ artifact, provenance, unread }: Proofs, checks: readonly Check[], title: string): void {
+export function requireProofs({ artifact, provenance, unread }: Proofs, checks: readonly SignatureCheck[], title: string): void {
   const found = {
     signature: artifact?.signatures.length,
     provenance: provenance ?? (artifact && provenanceIn(artifact)),
@@ -43,7 +43,7 @@ export function requireProofs({ artifact, provenance, unread }: Proofs, checks: 
   const noun = lacking === 'signature' ? 'cosign signature' : 'provenance file';
   throw new Error(
     unread
-      ? `it verifies ${title}, whose ${noun} cannot be read: ${unread}. Check the server, and the login's rights.`
+      ? `it verifies ${title}, whose ${noun} cannot be read: ${unread}. SignatureCheck the server, and the login's rights.`
       : `it verifies ${title}, which has no ${noun}. Sign it, or remove the check.`,
   );
 }

@@ -5,7 +5,7 @@ import { chartInSourceOf, confinementOf, type ChartInSource, type OrderedChart }
 import { repositoryChart } from '@beachhead/releases';
 import { originOfEntry } from './chart-origin.ts';
 import type { DeclaredRelease } from './release-variants.ts';
-import { pulledChart, type SourceChart } from './source-charts.ts';
+import { chartToBundle, type SourceChart } from './source-charts.ts';
 import type { NeededSources } from './sources/needed-sources.ts';
 import type { SourceAccess } from './sources/source-downloads.ts';
 
@@ -26,7 +26,7 @@ export async function entryChart(
     namespace: confinement ?? (namespace || defaultNamespace),
   });
   const origin = originOfEntry(entry, nameOf, reach.hub.get);
-  return pulledChart(await reach.downloads.get(origin, chart.name, chart.version || '*'), [
+  return chartToBundle(await reach.downloads.get(origin, chart.name, chart.version || '*'), [
     ...(entry.signatureVerification ? (['signature'] as const) : []),
     ...(entry.provenanceVerification ? (['provenance'] as const) : []),
   ]);

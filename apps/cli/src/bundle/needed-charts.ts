@@ -23,11 +23,11 @@ import {
 import { chartOfTemplate, filesOfTemplate, intentOf, isChartTemplate, isClusterReason, releaseKeyOf, sourceTitleOf, usesHelmChart } from '@beachhead/profiles';
 import type { AnyTemplate, ChartInSource, ChartIntent } from '@beachhead/profiles';
 import { MIRROR_FOR } from '@beachhead/sources';
-import type { Download } from './chart-downloads.ts';
+import type { DownloadedChart } from './chart-downloads.ts';
 import { originOfLocalChart } from './chart-origin.ts';
 import { chartInSource, entryChart } from './entry-chart.ts';
 import type { DeclaredRelease, ReleaseVariants, ValueSets } from './release-variants.ts';
-import { NOT_BUNDLED, pulledChart, SourceCharts, type SourceChart } from './source-charts.ts';
+import { chartToBundle, NOT_BUNDLED, SourceCharts, type SourceChart } from './source-charts.ts';
 import type { NeededSources } from './sources/needed-sources.ts';
 import type { SourceAccess } from './sources/source-downloads.ts';
 
@@ -44,7 +44,7 @@ export interface Needs {
   /** The releases of plain objects, each with what it comes to on its clusters. */
   objects: { title: string; values: ValueSets }[];
   /** Charts that are installed only as a part of others. */
-  dependencies: Download[];
+  dependencies: DownloadedChart[];
   /** Why a bundle of all this would not be enough. */
   problems: string[];
   warnings: string[];
@@ -99,7 +99,7 @@ export async function neededCharts(
   for (const local of hub.list(LocalChart)) {
     const add = async (): Promise<void> => {
       const download = await downloads.getPath(originOfLocalChart(local, hub.get), chartLocationOf(local).version);
-      needs.charts.push({ chart: pulledChart(download), local });
+      needs.charts.push({ chart: chartToBundle(download), local });
     };
     await noting(titleOf(local), add());
   }
@@ -171,7 +171,7 @@ async function declarationProblems(hub: HubOverlay, settings: HubSettings): Prom
   return [...dangling, ...unresolved];
 }
 
-function unusedRepositories(hub: HubOverlay, dependencies: readonly Download[]): string[] {
+function unusedRepositories(hub: HubOverlay, dependencies: readonly DownloadedChart[]): string[] {
   const used = hub.list(HelmChart).map(({ metadata, spec }) => keyOf({ ...metadata, name: spec.sourceRef.name }));
   return hub
     .list(HelmRepository)

@@ -3,9 +3,9 @@ import { HelmRepository, keyOf, messageOf, stall, titleOf, type HelmChart } from
 import { ChartArchives } from '@beachhead/fleet';
 import { isSharedChart } from '@beachhead/profiles';
 import { addressOf } from '@beachhead/sources';
-import type { Download } from './chart-downloads.ts';
-import { originOfRepository, type ChartOrigin } from './chart-origin.ts';
-import { requireProofs, type Check } from './chart-proofs.ts';
+import type { DownloadedChart } from './chart-downloads.ts';
+import { originOfRepository, type DeclaredRepository } from './chart-origin.ts';
+import { requireProofs, type SignatureCheck } from './chart-proofs.ts';
 import type { NeededSources } from './sources/needed-sources.ts';
 import type { SourceAccess, SourceDownload } from './sources/source-downloads.ts';
 
@@ -18,12 +18,12 @@ export interface SourceChart {
   /** What the site will install, with a HelmChart's values files. */
   built: Uint8Array;
   /** What the bundle carries for it: the chart itself, or the source that it is in. */
-  from: Download | SourceDownload;
-  checks?: Check[];
+  from: DownloadedChart | SourceDownload;
+  checks?: SignatureCheck[];
 }
 
 /** Throws if one of the checks would find nothing to check. */
-export function pulledChart(download: Download, checks: Check[] = []): SourceChart {
+export function chartToBundle(download: DownloadedChart, checks: SignatureCheck[] = []): SourceChart {
   const { name, version, archive, origin } = download;
   requireProofs(download, checks, `${name} ${version} from ${origin}`);
   return { name, version, built: archive, from: download, checks };
@@ -34,7 +34,7 @@ export class SourceCharts extends ChartArchives {
   /** By the HelmChart's key. */
   readonly pulled: Map<string, SourceChart> = new Map();
   /** What the site will download when it builds the charts of Git repositories and buckets. */
-  readonly dependencies: Download[] = [];
+  readonly dependencies: DownloadedChart[] = [];
   readonly problems: string[] = [];
   readonly #access: SourceAccess;
   readonly #sources: NeededSources;
@@ -61,7 +61,7 @@ export class SourceCharts extends ChartArchives {
     const repository = hub.get(HelmRepository, source);
     if (!repository) throw new Error(`HelmRepository ${keyOf(source)} is not in the files. Add it with -f.`);
     const download = await downloads.get(originOfRepository(repository, hub.get), spec.chart, spec.version || '*');
-    const pulled = pulledChart(download, spec.verify ? ['signature'] : []);
+    const pulled = chartToBundle(download, spec.verify ? ['signature'] : []);
     return { ...pulled, built: await this.#build(chart, { archive: download.archive }) };
   }
 
@@ -92,7 +92,7 @@ export class SourceCharts extends ChartArchives {
   }
 
   /** As in source-fetcher, a HelmRepository with a dependency's URL lends it its login and CA. */
-  #originOf({ repository: url }: Dependency, namespace: string | undefined): ChartOrigin {
+  #originOf({ repository: url }: Dependency, namespace: string | undefined): DeclaredRepository {
     const { hub } = this.#access;
     const declared = hub
       .list(HelmRepository)

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { parse } from 'yaml';
 
-export type Access = Pick<RepositoryOptions, 'credentials' | 'ca' | 'clientCertificate' | 'passCredentials'>;
+export type RepositoryLogin = Pick<RepositoryOptions, 'credentials' | 'ca' | 'clientCertificate' | 'passCredentials'>;
 
 /** A helper may ask the user to unlock a keychain. */
 const TIMEOUT = 120_000;
@@ -26,7 +26,7 @@ export class UserLogins {
   }
 
   /** For a registry, the address ends in the chart's name, since a login may be for that chart alone. */
-  async accessTo(address: string): Promise<Access> {
+  async accessTo(address: string): Promise<RepositoryLogin> {
     if (!URL.canParse(address)) return {};
     const url = new URL(address);
     if (url.protocol !== 'oci:') return this.#repositoryEntry(url);
@@ -58,7 +58,7 @@ export class UserLogins {
     return join(HELM_CONFIG_HOME || join(XDG_CONFIG_HOME || usual || join(HOME, '.config'), 'helm'), file);
   }
 
-  async #repositoryEntry(url: URL): Promise<Access> {
+  async #repositoryEntry(url: URL): Promise<RepositoryLogin> {
     const path = this.#env.HELM_REPOSITORY_CONFIG || this.#helmPath('repositories.yaml');
     const { repositories } = await this.#settingsIn(path);
     const placeOf = ({ origin, pathname }: URL): string => origin + pathname.replace(/\/+$/, '');

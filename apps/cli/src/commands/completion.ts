@@ -1,6 +1,6 @@
 import { Argument, Command, Option } from 'commander';
 import { text } from 'node:stream/consumers';
-import { candidatesFor, typedWords } from '../completion/candidates.ts';
+import { completionsFor, typedWords } from '../completion/candidates.ts';
 import { namesOnHub } from '../completion/hub-names.ts';
 import { SCRIPTS, type Shell } from '../completion/scripts.ts';
 
@@ -21,7 +21,7 @@ export function completionCommand(): Command {
     .addHelpText('after', HELP)
     .action(async (shell: Shell, { answer }: { answer?: boolean }, command: Command) => {
       if (!answer) return void process.stdout.write(SCRIPTS[shell]);
-      const found = await candidatesFor(command.parent ?? command, typedWords(await text(process.stdin)), namesOnHub);
+      const found = await completionsFor(command.parent ?? command, typedWords(await text(process.stdin)), namesOnHub);
       if (found === 'files') return console.log(found);
       const lines = found.map(({ word, description }) =>
         description ? `${word}\t${description.replace(/\s+/g, ' ')}` : word,

@@ -1,17 +1,17 @@
 import { type AnyObject, type KubeClient, Namespace } from '@beachhead/core';
 import type { AppName } from '@beachhead/local-fleet';
 import { Command, Option } from 'commander';
-import { applyObject, printChange, warn } from '../changes.ts';
+import { applyAndReport, printChange, printWarning } from '../changes.ts';
 import { connectToHub, type HubOptions, withHubOptions } from '../hub-options.ts';
 import { APPS_HELP, chosenApps, containerOf, crdsFor, DEFAULT_NAMESPACE, imageFor, isOpenShift, manifestsOf, withoutFixedIds } from '../install/app-manifests.ts';
-import { type AppManifest, applyManifest, planManifest } from '../install/apply-manifest.ts';
+import { applyKeepingEdits, planManifest, type AppManifest } from '../install/apply-manifest.ts';
 import { carryOut, planCrds } from '../install/crd-plan.ts';
 import { homeOf, rivalsOf, runningImageOf, strandedKeysOf } from '../install/installed-apps.ts';
 import { hasWebhook, removeWebhook, rivalWebhooksOf, UNGUARDED } from '../install/operator-webhook.ts';
 import { exportedDeployment } from '../install/settings/deployment-plan.ts';
 import { proxySecretWarnings, pruneProxySecret, writeProxySecret } from '../install/settings/proxy-secret.ts';
-import { proxiesIn, requestOf, type SettingOptions, withSettingOptions } from '../install/settings/setting-options.ts';
-import type { Request } from '../install/settings/settings.ts';
+import { proxiesIn, settingsRequestOf, withSettingOptions, type SettingOptions } from '../install/settings/setting-options.ts';
+import type { SettingsRequest } from '../install/settings/settings.ts';
 import { outputOption, type OutputOptions, print } from '../output.ts';
 
 interface InstallOptions extends HubOptions, OutputOptions, SettingOptions {
@@ -75,7 +75,7 @@ export function installCommand(): Command {
 
 async function install(apps: AppName[], options: InstallOptions): Promise<void> {
   if (options.output || options.withCrds) throw new Error('--output and --with-crds go with --export. Add it.');
-  const request = requestOf(options, process.env);
+  const request = settingsRequestOf(options, process.env);
   const proxies = options.proxyFromEnv ? proxiesIn(process.env) : undefined;
   const { client } = await connectToHub(options);
   const namespace = await homeOf(client, options.namespace, apps);
@@ -97,17 +97,17 @@ async function install(apps: AppName[], options: InstallOptions): Promise<void> 
   if (operating && !webhook) warnings.push(UNGUARDED);
 
   if (!(await client.get(Namespace, { name: namespace })))
-    printChange(await applyObject(client, namespaceOf(namespace)));
+    printChange(await applyAndReport(client, namespaceOf(namespace)));
   for (const change of await Promise.all(crdSteps.map((step) => carryOut(client, step)))) printChange(change);
   if (options.webhook === false) for (const change of await removeWebhook(client, namespace)) printChange(change);
   for (const manifest of manifests) warnings.push(...(await installManifest(client, manifest, request, proxies)));
 
-  for (const warning of warnings) warn(warning);
+  for (const warning of warnings) printWarning(warning);
   const unpublished = apps.filter((app) =>
     objects.some((object) => containerOf(app, object)?.image.startsWith('localhost/')),
   );
   if (options.image === undefined && unpublished.length > 0) {
-    warn(`${unpublished.join(', ')} will start only if the nodes already hold the localhost/ images. See --image.`);
+    printWarning(`${unpublished.join(', ')} will start only if the nodes already hold the localhost/ images. See --image.`);
   }
   console.log(
     `\nTo wait for the apps: kubectl rollout status deployment -n ${namespace} -l app.kubernetes.io/part-of=beachhead`,
@@ -118,7 +118,7 @@ async function install(apps: AppName[], options: InstallOptions): Promise<void> 
 async function installManifest(
   client: KubeClient,
   manifest: AppManifest,
-  request: Request,
+  request: SettingsRequest,
   proxies: Record<string, string> | undefined,
 ): Promise<string[]> {
   const runs = manifest.object.kind === 'Deployment';
@@ -129,7 +129,7 @@ async function installManifest(
     printChange(secret);
     settings.proxy = { secret: secret.object.metadata.name, revision: secret.object.metadata.resourceVersion };
   }
-  const { kept, warnings, ...change } = await applyManifest(client, manifest, { ...request, settings });
+  const { kept, warnings, ...change } = await applyKeepingEdits(client, manifest, { ...request, settings });
   printChange(change);
   if (kept.length > 0) console.log(`  kept your ${kept.join(', ')}`);
   if (runs) for (const pruned of await pruneProxySecret(client, place, change.object)) printChange(pruned);
@@ -138,12 +138,12 @@ async function installManifest(
 
 async function exportManifests(apps: AppName[], options: InstallOptions): Promise<void> {
   const namespace = options.namespace ?? DEFAULT_NAMESPACE;
-  const request = requestOf(options, process.env);
+  const request = settingsRequestOf(options, process.env);
   const manifests = (await manifestsFor(apps, namespace, options)).map(({ app, object }) =>
     object.kind === 'Deployment' ? exportedDeployment(app, object, request) : object,
   );
   const items = [namespaceOf(namespace), ...(options.withCrds ? await crdsFor(manifests) : []), ...manifests];
-  if (!options.withCrds) warn("the CRDs are left out, so as not to overwrite another project's. See --with-crds.");
+  if (!options.withCrds) printWarning("the CRDs are left out, so as not to overwrite another project's. See --with-crds.");
   if (options.output === 'json') return print(options, { apiVersion: 'v1', kind: 'List', items }, () => []);
   for (const item of items) {
     console.log('---');

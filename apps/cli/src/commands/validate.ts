@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import { readManifestFiles } from '../manifests/manifest-files.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
 import { colors, INERT_ERRORS } from '../terminal.ts';
-import { checkManifests, type Verdict } from '../validate/check-manifests.ts';
+import { checkManifests, type ValidationResult } from '../validate/check-manifests.ts';
 
 const HELP = `
 It finds what the API server would refuse and what a controller would stall on. Objects
@@ -38,7 +38,7 @@ async function validate(paths: string[], options: OutputOptions & { recursive?: 
   print(options, { valid: process.exitCode === 0, ...verdict }, () => (empty ? [] : linesOf(inert(verdict))));
 }
 
-function linesOf({ objects, problems }: Verdict): string[] {
+function linesOf({ objects, problems }: ValidationResult): string[] {
   const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
   const skipped = objects.filter(({ result }) => result === 'skipped');
   const errors = problems.filter(({ severity }) => severity === 'error').length;

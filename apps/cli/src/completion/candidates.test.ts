@@ -5,7 +5,7 @@ import { completionCommand } from '../commands/completion.ts';
 import { statusCommand } from '../commands/status.ts';
 import { steeringCommands } from '../commands/steering.ts';
 import { whyCommand } from '../commands/why.ts';
-import { candidatesFor, typedWords } from './candidates.ts';
+import { completionsFor, typedWords } from './candidates.ts';
 
 const program = new Command('beachhead');
 const added = new Command('added').argument('<cluster>').option('-f, --filename <file...>').option('--quick');
@@ -56,7 +56,7 @@ test.each([
   ['added -f a --quick ', ['clusters-here']],
   ['unknown --', ['--help']],
 ])('completes "%s"', async (line, words) => {
-  const found = await candidatesFor(program, line.split(' '), ask);
+  const found = await completionsFor(program, line.split(' '), ask);
   expect(found === 'files' ? found : found.map(({ word }) => word)).toEqual(words);
 });
 

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import type { HubOptions } from '../hub-options.ts';
 import { INSTALLABLE } from '../install/app-manifests.ts';
 
-export interface Candidate {
+export interface Completion {
   word: string;
   description?: string;
 }
@@ -49,11 +49,11 @@ const PART = /'([^']*)'?|"([^"]*)"?|\\(.)|([^'"\\]+)/gs;
  * What may stand in place of the last word, going by the command tree alone. A new command is completed by the names of
  * its placeholders: `cluster`, `service`, `object` and `file`.
  */
-export async function candidatesFor(
+export async function completionsFor(
   program: Command,
   words: readonly string[],
   ask: AskHub,
-): Promise<Candidate[] | 'files'> {
+): Promise<Completion[] | 'files'> {
   const current = words.at(-1) ?? '';
   const position = words.slice(0, -1).reduce(advance, { command: program, operands: [], given: {} });
   const all = await offersAt(position, current, ask);
@@ -91,10 +91,10 @@ function takesValue({ required, optional }: Option): boolean {
   return required || optional;
 }
 
-async function offersAt(position: Position, current: string, ask: AskHub): Promise<Candidate[] | 'files'> {
+async function offersAt(position: Position, current: string, ask: AskHub): Promise<Completion[] | 'files'> {
   const { command, operands, given, open, literal } = position;
   const help = command.createHelp();
-  const valuesOf = (input: Option | Argument, typed: string): Promise<Candidate[] | 'files'> =>
+  const valuesOf = (input: Option | Argument, typed: string): Promise<Completion[] | 'files'> =>
     valuesFor(input, typed, position, ask);
   const isFlag = !literal && current.startsWith('-');
   if (open && !(isFlag && open.attributeName() in given)) return valuesOf(open, current);
@@ -124,7 +124,7 @@ async function valuesFor(
   typed: string,
   { command, operands, given }: Position,
   ask: AskHub,
-): Promise<Candidate[] | 'files'> {
+): Promise<Completion[] | 'files'> {
   const meaning = meaningOf(input, command);
   if (!input.argChoices && FILES.test(meaning)) return 'files';
   const options = given as HubOptions;

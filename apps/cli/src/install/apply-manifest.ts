@@ -1,8 +1,8 @@
 import { type AnyObject, isApiError, type KubeClient } from '@beachhead/core';
-import { type Change, changeBetween, kindOf } from '../changes.ts';
+import { changeBetween, kindOf, type ObjectChange } from '../changes.ts';
 import { type ApplyPlan, planDeployment } from './settings/deployment-plan.ts';
 import { yieldToEdits } from './settings/hand-edits.ts';
-import type { Request } from './settings/settings.ts';
+import type { SettingsRequest } from './settings/settings.ts';
 
 export interface AppManifest {
   app: string;
@@ -17,7 +17,7 @@ const ATTEMPTS = 6;
 export async function planManifest(
   client: KubeClient,
   { app, object }: AppManifest,
-  request: Request,
+  request: SettingsRequest,
 ): Promise<ApplyPlan & { live?: AnyObject }> {
   const live = await client.get(await kindOf(client, object), object.metadata);
   const manager = client.fieldManager;
@@ -30,11 +30,11 @@ export async function planManifest(
 }
 
 /** Applies all of a manifest but what the operator has set. It starts over if the object changes meanwhile. */
-export async function applyManifest(
+export async function applyKeepingEdits(
   client: KubeClient,
   manifest: AppManifest,
-  request: Request,
-): Promise<Change & Pick<ApplyPlan, 'kept' | 'warnings'>> {
+  request: SettingsRequest,
+): Promise<ObjectChange & Pick<ApplyPlan, 'kept' | 'warnings'>> {
   const kind = await kindOf(client, manifest.object);
   for (let attempt = 1; ; attempt++) {
     const { object, live, managedFields, kept, warnings } = await planManifest(client, manifest, request);

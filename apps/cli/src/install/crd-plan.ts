@@ -10,7 +10,7 @@ import {
   validate,
 } from '@beachhead/core';
 import { installCrds } from '@beachhead/local-fleet';
-import { type Change, changeBetween } from '../changes.ts';
+import { changeBetween, type ObjectChange } from '../changes.ts';
 
 interface CrdStep {
   crd: CustomResourceDefinition;
@@ -55,7 +55,7 @@ export async function planCrds(
   return steps;
 }
 
-export async function carryOut(client: KubeClient, { crd, live, action }: CrdStep): Promise<Change> {
+export async function carryOut(client: KubeClient, { crd, live, action }: CrdStep): Promise<ObjectChange> {
   if (action === 'keep') return { object: crd, outcome: "left alone: it is not Beachhead's" };
   // An apply would keep what HMC's installer owns. A delete would take every object with it.
   if (action === 'replace') {

@@ -1,5 +1,5 @@
 import { Deployment, type KubeClient, titleOf, ValidatingWebhookConfiguration } from '@beachhead/core';
-import { type Change, kindOf } from '../changes.ts';
+import { kindOf, type ObjectChange } from '../changes.ts';
 import { containerOf, manifestsOf, type WebhookConfiguration } from './app-manifests.ts';
 import { flagsIn } from './settings/app-args.ts';
 
@@ -34,9 +34,9 @@ export async function rivalWebhooksOf(client: KubeClient): Promise<string[]> {
 }
 
 /** Deletes the objects that only the webhook has, its configuration first. */
-export async function removeWebhook(client: KubeClient, namespace: string): Promise<Change[]> {
+export async function removeWebhook(client: KubeClient, namespace: string): Promise<ObjectChange[]> {
   const plain = (await manifestsOf(APP, namespace)).map(titleOf);
-  const changes: Change[] = [];
+  const changes: ObjectChange[] = [];
   for (const object of (await manifestsOf(APP, namespace, { webhook: true })).reverse()) {
     if (plain.includes(titleOf(object))) continue;
     if (await client.delete(await kindOf(client, object), object.metadata))

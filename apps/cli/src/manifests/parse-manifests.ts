@@ -2,19 +2,19 @@ import { withHelmScalars } from '@beachhead/charts';
 import { isRecord, type Steps } from '@beachhead/core';
 import { isUtf8 } from 'node:buffer';
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, type Document } from 'yaml';
-import type { Manifest, Place, Reading } from './manifest.ts';
+import type { FilePosition, ManifestObject, Reading } from './manifest.ts';
 import { syntaxFaultsOf } from './syntax-faults.ts';
 
 /** Reads YAML or JSON as kubectl does. A document with a mistake gives a problem, and the others are still read. */
 export function parseManifests(bytes: Buffer, file: string): Reading {
   const { text, lossy } = decode(bytes);
   const lineCounter = new LineCounter();
-  const placeAt = (offset: number): Place => {
+  const placeAt = (offset: number): FilePosition => {
     const { line, col } = lineCounter.linePos(offset);
     return { file, line, column: col };
   };
   const reading: Reading = { manifests: [], problems: [] };
-  const refuse = (place: Place, message: string): void =>
+  const refuse = (place: FilePosition, message: string): void =>
     void reading.problems.push({ ...place, severity: 'error', message });
 
   if (text.includes('\0')) {
@@ -29,7 +29,7 @@ export function parseManifests(bytes: Buffer, file: string): Reading {
     for (const { offset, message } of faults) refuse(placeAt(offset), message);
     if (faults.length > 0) continue;
 
-    const placeOf = (steps: Steps): Place => placeAt(follow(document, steps).offset);
+    const placeOf = (steps: Steps): FilePosition => placeAt(follow(document, steps).offset);
     const collect = (value: unknown, root: Steps): void => {
       if (!isRecord(value)) {
         refuse(
@@ -41,7 +41,7 @@ export function parseManifests(bytes: Buffer, file: string): Reading {
         if (!Array.isArray(items)) return refuse(placeOf([...root, 'items']), 'items must be a list of objects.');
         items.forEach((item, index) => collect(asItemOf(value, item), [...root, 'items', index]));
       } else {
-        const sourceOf: Manifest['sourceOf'] = (steps) => {
+        const sourceOf: ManifestObject['sourceOf'] = (steps) => {
           const { node } = follow(document, [...root, ...steps]);
           return isScalar(node) ? node.source : undefined;
         };

@@ -1,7 +1,7 @@
 import { inert, type ChangeGroup, type FleetPlan, type Outcome } from '@beachhead/fleet';
 import { colors } from '../terminal.ts';
 import { objectEntriesOf, type Detail, type ObjectEntry } from './object-lines.ts';
-import { ACTIONS, headlineOf, placesOf, scheduleOf, verdictOf } from './plan-phrases.ts';
+import { ACTIONS, headlineOf, placesOf, planTotalOf, scheduleSectionsOf } from './plan-phrases.ts';
 
 type Paint = (text: string) => string;
 
@@ -20,17 +20,17 @@ const DIFF_PAINTS: Record<string, Paint> = { '+': green, '-': red, '@': cyan };
 
 export function planLines(found: FleetPlan, detail: Detail): string[] {
   const plan = inert(found);
-  if (plan.changes.length === 0) return [verdictOf(plan)];
+  if (plan.changes.length === 0) return [planTotalOf(plan)];
   const groups = plan.changes.map((group) => ({ group, ...objectEntriesOf(group.objects ?? [], detail) }));
   return [
     ...groups.flatMap(({ group, entries }) => groupLines(group, entries)),
-    ...scheduleOf(plan, String).flatMap(({ heading, items }) => [
+    ...scheduleSectionsOf(plan, String).flatMap(({ heading, items }) => [
       yellow(heading),
       ...items.map((item) => `  ${item}`),
       '',
     ]),
     ...(groups.some(({ abridged }) => abridged) ? ['Long diffs are abridged. Add --full to see them whole.'] : []),
-    bold(verdictOf(plan)),
+    bold(planTotalOf(plan)),
   ];
 }
 

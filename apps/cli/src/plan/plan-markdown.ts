@@ -1,6 +1,6 @@
 import { counted, inert, shorten, type ChangeGroup, type FleetPlan } from '@beachhead/fleet';
 import { objectEntriesOf, type Detail } from './object-lines.ts';
-import { headlineOf, placesOf, scheduleOf, verdictOf } from './plan-phrases.ts';
+import { headlineOf, placesOf, planTotalOf, scheduleSectionsOf } from './plan-phrases.ts';
 
 /** GitHub refuses a comment of over 65,536 characters. This counts bytes, and leaves room for a line of the caller's. */
 const MOST_BYTES = 65_000;
@@ -16,10 +16,10 @@ export function planMarkdown(found: FleetPlan, detail: Detail): string {
   const isTrouble = ({ action }: ChangeGroup): boolean => action === 'Fail' || action === 'Unknown';
   const [trouble, changes] = [plan.changes.filter(isTrouble), plan.changes.filter((group) => !isTrouble(group))];
   const blocks: { text: string; group?: ChangeGroup }[] = [
-    { text: `### ${verdictOf(plan)}` },
+    { text: `### ${planTotalOf(plan)}` },
     ...trouble.map((group) => ({ text: groupText(group) })),
     ...plan.warnings.map((warning) => ({ text: `**Warning** ${code(warning)}` })),
-    ...scheduleOf(plan, code).map(({ heading, items }) => ({ text: listOf(heading, items) })),
+    ...scheduleSectionsOf(plan, code).map(({ heading, items }) => ({ text: listOf(heading, items) })),
     ...changes.map((group) => ({ text: groupText(group), group })),
   ];
 

@@ -6,7 +6,7 @@ import { counted, nameSome, type ChangeGroup, type FleetPlan, type Outcome, type
 export type Quote = (text: string) => string;
 
 /** A sentence, and those that are listed under it. */
-export interface Section {
+export interface PlanSection {
   heading: string;
   items: string[];
 }
@@ -25,7 +25,7 @@ export const ACTIONS: Record<Outcome['action'], { mark: string; tally: string }>
   Unknown: { mark: '?', tally: 'unknown' },
 };
 
-export function verdictOf({ clusters, changes }: FleetPlan): string {
+export function planTotalOf({ clusters, changes }: FleetPlan): string {
   const fleet = counted(clusters, 'cluster');
   if (changes.length === 0) return `No changes on ${fleet}.`;
   const tally = new Map<string, number>();
@@ -48,7 +48,7 @@ export function placesOf({ clusters, declarations }: ChangeGroup, quote: Quote):
 }
 
 /** What would put the changes off: held removals, windows and waves. */
-export function scheduleOf({ rollouts, windows, heldRemovals }: FleetPlan, quote: Quote): Section[] {
+export function scheduleSectionsOf({ rollouts, windows, heldRemovals }: FleetPlan, quote: Quote): PlanSection[] {
   const causes = { Limit: 'more than --max-removals allows', Selector: 'which is all that its selector had' };
   const sections = [
     {

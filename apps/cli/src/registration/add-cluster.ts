@@ -10,19 +10,10 @@ import {
   SveltosCluster,
 } from '@beachhead/core';
 import { createHash } from 'node:crypto';
-import { changeBetween, printChange, warn } from '../changes.ts';
+import { changeBetween, printChange, printWarning } from '../changes.ts';
 import { connectToHub, type HubOptions } from '../hub-options.ts';
 import { ACCOUNT_NAMESPACE, findAccess, grantAccess, revokeAccess } from './access-account.ts';
-import {
-  accountOf,
-  clientFrom,
-  KUBECONFIG_KEY,
-  kubeconfigSecret,
-  kubeconfigWith,
-  loadSource,
-  secretNameOf,
-  type SourceOptions,
-} from './kubeconfig-secret.ts';
+import { accountOf, clientFrom, KUBECONFIG_KEY, kubeconfigSecret, kubeconfigWith, loadClusterKubeconfig, secretNameOf, type SourceOptions } from './kubeconfig-secret.ts';
 
 interface AddOptions extends HubOptions, SourceOptions {
   label?: Record<string, string>;
@@ -30,7 +21,7 @@ interface AddOptions extends HubOptions, SourceOptions {
 }
 
 export async function addCluster(clusterName: string, options: AddOptions): Promise<void> {
-  const source = await loadSource(options);
+  const source = await loadClusterKubeconfig(options);
   const target = new KubeClient(source, { fieldManager: 'beachhead-cli' });
   const { client: hub, namespace } = await connectToHub(options);
   const name = { namespace, name: clusterName };
@@ -68,7 +59,7 @@ export async function addCluster(clusterName: string, options: AddOptions): Prom
     const secret = kubeconfigSecret(secretName, account, await kubeconfigWith(source, token, server));
     printChange(changeBetween(previous, await hub.apply(Secret, secret)));
     if (expires)
-      warn(`the cluster issued no lasting token. This one expires at ${expires}; run this again before then.`);
+      printWarning(`the cluster issued no lasting token. This one expires at ${expires}; run this again before then.`);
   } catch (error) {
     if (!granted) await revokeAccess(target, account).catch(() => false);
     throw error;
@@ -81,7 +72,7 @@ export async function addCluster(clusterName: string, options: AddOptions): Prom
     existing && relabelled ? { object: registered, outcome: 'configured' } : changeBetween(existing, registered),
   );
   if (/^(localhost|127\.|\[::1\])/.test(new URL(server).hostname)) {
-    warn(`a Pod on the hub cannot reach ${server}. If the deployer runs in one, give another address with --server.`);
+    printWarning(`a Pod on the hub cannot reach ${server}. If the deployer runs in one, give another address with --server.`);
   }
 }
 

@@ -17,7 +17,7 @@ import {
   RoleBinding,
 } from '@beachhead/core';
 import type { SveltosCluster } from '@beachhead/core';
-import { warn } from '../changes.ts';
+import { printWarning } from '../changes.ts';
 
 const MANAGER_TIMEOUT = 3000;
 
@@ -43,7 +43,7 @@ export async function revokeAgentAccess(hub: KubeClient, cluster: SveltosCluster
     console.log(`The agent's access is revoked, and its hub namespace ${namespace} is being deleted.`);
   } catch (error) {
     if (!isApiError(error, 403)) throw error;
-    warn(`agent-manager revokes the agent's access, but you may not check that it has: ${error.message}.`);
+    printWarning(`agent-manager revokes the agent's access, but you may not check that it has: ${error.message}.`);
   }
   console.log(
     'The agent stays on the cluster, and keeps repairing the releases that it has. To stop it, run this there:\n' +

@@ -4,7 +4,7 @@ import { CapiCluster, codeOf, isApiError, keyOf, SveltosCluster } from '@beachhe
 import type { KubeClient, ObjectName } from '@beachhead/core';
 import { readFile } from 'node:fs/promises';
 import { parseDocument, stringify } from 'yaml';
-import { warn } from '../changes.ts';
+import { printWarning } from '../changes.ts';
 import { connectToHub, type HubOptions } from '../hub-options.ts';
 import { type AddressOptions, hubAddressOf } from './hub-address.ts';
 import { listServed } from './list-clusters.ts';
@@ -33,18 +33,18 @@ export async function joinCluster(clusterName: string, options: JoinOptions): Pr
 
   const enrolment = await enrolCluster(hub, name, options.label);
   const bootstrap = await bootstrapFor(hub, enrolment, address, options).catch(async (error: unknown) => {
-    await undo(hub, enrolment).catch(() => warn(`${keyOf(name)} stays registered, with no agent.`));
+    await undo(hub, enrolment).catch(() => printWarning(`${keyOf(name)} stays registered, with no agent.`));
     throw error;
   });
   console.error(await outcomeOf(hub, enrolment));
   console.error(`Apply this manifest to that cluster before ${bootstrap.expires}. Keep it secret: it holds a token.`);
   if (values.image === DEFAULT_AGENT_VALUES.image) {
-    warn(
+    printWarning(
       'the agent will start only if the nodes hold its localhost/ image. Name one with --image; "npm run images" builds it.',
     );
   }
   if (/^(localhost|127\.|\[::1\])/.test(new URL(address.server).hostname)) {
-    warn(`a Pod cannot reach ${address.server}. If the agent runs in one, give another address with --hub-server.`);
+    printWarning(`a Pod cannot reach ${address.server}. If the agent runs in one, give another address with --hub-server.`);
   }
   const style = { compat: 'yaml-1.1', aliasDuplicateObjects: false, lineWidth: 0 } as const;
   for (const object of agentManifest(values, bootstrap)) process.stdout.write(`---\n${stringify(object, style)}`);

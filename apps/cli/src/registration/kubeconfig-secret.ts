@@ -19,7 +19,7 @@ export interface SourceOptions {
   fromContext?: string;
 }
 
-export async function loadSource({ fromKubeconfig, fromContext }: SourceOptions): Promise<Connection> {
+export async function loadClusterKubeconfig({ fromKubeconfig, fromContext }: SourceOptions): Promise<Connection> {
   // An unset shell variable must not quietly stand for the hub.
   if (!fromKubeconfig) throw new Error("--from-kubeconfig names no file. Give the workload cluster's kubeconfig.");
   try {

@@ -1,9 +1,9 @@
 import { CapiCluster, keyOf, KubeClient, messageOf, Secret, SveltosCluster } from '@beachhead/core';
-import { printChange, warn } from '../changes.ts';
+import { printChange, printWarning } from '../changes.ts';
 import { connectToHub, type HubOptions } from '../hub-options.ts';
 import { ACCOUNT_NAMESPACE, revokeAccess } from './access-account.ts';
 import { hasAgentAccess, revokeAgentAccess } from './agent-access.ts';
-import { accountOf, clientFrom, loadSource, secretNameOf, type SourceOptions } from './kubeconfig-secret.ts';
+import { accountOf, clientFrom, loadClusterKubeconfig, secretNameOf, type SourceOptions } from './kubeconfig-secret.ts';
 import { listServed } from './list-clusters.ts';
 
 interface RemoveOptions extends HubOptions, SourceOptions {
@@ -11,7 +11,7 @@ interface RemoveOptions extends HubOptions, SourceOptions {
 }
 
 export async function removeCluster(clusterName: string, options: RemoveOptions): Promise<void> {
-  const source = (options.fromKubeconfig ?? options.fromContext) === undefined ? undefined : await loadSource(options);
+  const source = (options.fromKubeconfig ?? options.fromContext) === undefined ? undefined : await loadClusterKubeconfig(options);
   const { client: hub, namespace } = await connectToHub(options);
   const name = { namespace, name: clusterName };
   const clusters = await listServed(hub, SveltosCluster, { namespace });
@@ -37,12 +37,12 @@ export async function removeCluster(clusterName: string, options: RemoveOptions)
     other !== cluster && secretNameOf(other.metadata, other).name === secret?.metadata.name;
   const sharer = clusters.find(usesSecret);
   if (secret && sharer) {
-    warn(`Secret ${keyOf(secret.metadata)} stays, as the cluster ${sharer.metadata.name} uses it too.`);
+    printWarning(`Secret ${keyOf(secret.metadata)} stays, as the cluster ${sharer.metadata.name} uses it too.`);
   } else if (secret && secret.metadata.name !== secretNameOf(name).name) {
-    warn(`Secret ${keyOf(secret.metadata)} stays, as it may be a provisioner's. Delete it if nothing else uses it.`);
+    printWarning(`Secret ${keyOf(secret.metadata)} stays, as it may be a provisioner's. Delete it if nothing else uses it.`);
   } else if (secret) {
     if (account) await revoke(() => (source ? new KubeClient(source) : clientFrom(secret)), account);
-    else warn('the credentials in its Secret did not come from "cluster add", so they are still valid on the cluster.');
+    else printWarning('the credentials in its Secret did not come from "cluster add", so they are still valid on the cluster.');
     await hub.delete(Secret, secret.metadata);
     printChange({ object: secret, outcome: 'deleted' });
   }
@@ -56,7 +56,7 @@ async function revoke(connect: () => KubeClient, account: string): Promise<void>
     if (!(await revokeAccess(client, account))) throw new Error(`${client.server} does not have it`);
     console.log(`ServiceAccount ${ACCOUNT_NAMESPACE}/${account} is revoked on ${client.server}`);
   } catch (error) {
-    warn(
+    printWarning(
       `cannot revoke the cluster's ServiceAccount: ${messageOf(error)}.\n` +
         `If the cluster still exists, run this against it: kubectl delete clusterrolebinding ${account}`,
     );

@@ -1,7 +1,7 @@
 import { counted, shorten, type ChartReport } from '@beachhead/fleet';
-import { labelling, toneOf, worstFirst, type Finding } from './findings.ts';
-import { MARKS, paint } from './layout.ts';
 import { colors, table } from '../terminal.ts';
+import { byTone, labelling, toneOf, type StatusLine } from './findings.ts';
+import { MARKS, paint } from './layout.ts';
 
 const ROWS_SHOWN = 15;
 
@@ -13,7 +13,7 @@ export function chartTallyOf(charts: readonly ChartReport[]): string {
   return [`${count('Ready')} of ${counted(charts.length, 'chart')} ready`, ...others].join(', ');
 }
 
-export function chartFindingsOf(charts: readonly ChartReport[]): Finding[] {
+export function chartFindingsOf(charts: readonly ChartReport[]): StatusLine[] {
   const labelOf = labelling(charts);
   return charts.map((report) => {
     const { state, chart = 'its chart', version, reason, message } = report;
@@ -33,7 +33,7 @@ export function chartTableLines(
   { width, expand }: { width: number; expand?: boolean },
 ): string[] {
   const labelOf = labelling(charts);
-  const rows = charts.map((report) => ({ ...report, tone: toneOf(report.state) })).sort(worstFirst);
+  const rows = charts.map((report) => ({ ...report, tone: toneOf(report.state) })).sort(byTone);
   const shown = expand ? rows : rows.slice(0, ROWS_SHOWN);
   const lines = table([
     ['HELMCHART', 'STATE', 'CHART', 'VERSION', 'OBJECTS'],

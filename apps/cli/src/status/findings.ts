@@ -4,7 +4,7 @@ import { isClusterReason, REMOVAL_HELD } from '@beachhead/profiles';
 import { fold, MARKS, paint, wrap, type Tone } from './layout.ts';
 
 /** One thing that is true of a cluster, of one of its services, or of a HelmChart. */
-export interface Finding {
+export interface StatusLine {
   /** The name of the cluster or the HelmChart. */
   subject: string;
   tone: Tone;
@@ -22,7 +22,7 @@ export function toneOf(state: ServiceState | ClusterReport['state']): Tone {
   return state === 'Deployed' || state === 'Ready' ? 'good' : 'busy';
 }
 
-export function worstFirst(a: { tone: Tone }, b: { tone: Tone }): number {
+export function byTone(a: { tone: Tone }, b: { tone: Tone }): number {
   return SEVERITY.indexOf(a.tone) - SEVERITY.indexOf(b.tone);
 }
 
@@ -31,7 +31,7 @@ export function labelling(subjects: readonly ObjectName[]): (subject: ObjectName
   return new Set(subjects.map(({ namespace }) => namespace)).size > 1 ? keyOf : ({ name }) => name;
 }
 
-export function findingsOf(clusters: readonly ClusterReport[]): Finding[] {
+export function statusLinesOf(clusters: readonly ClusterReport[]): StatusLine[] {
   const labelOf = labelling(clusters);
   return clusters.flatMap((report) => {
     const { trouble, services, pause } = report;
@@ -44,7 +44,7 @@ export function findingsOf(clusters: readonly ClusterReport[]): Finding[] {
       ...(pause && pause !== trouble?.message
         ? [{ subject, tone: 'busy' as const, headline: 'paused', message: pause }]
         : []),
-      ...own.map(({ name, version, state, reason, message, overridden, health, healthMessage }): Finding => {
+      ...own.map(({ name, version, state, reason, message, overridden, health, healthMessage }): StatusLine => {
         if (overridden) return { subject, tone: 'good', headline: `${name} is overridden`, reason, message };
         if (health === 'Degraded' && state === 'Deployed') {
           return { subject, tone: 'bad', headline: `${name} is degraded`, reason: health, message: healthMessage };
@@ -69,7 +69,7 @@ export function findingsOf(clusters: readonly ClusterReport[]): Finding[] {
  * Findings of one cause as one, since a message that names its cluster would be told 200 times. A cause that stops
  * several services is told once, under all their headlines.
  */
-export function foldedLines(findings: readonly Finding[], width: number, exactly = false): string[][] {
+export function foldedLines(findings: readonly StatusLine[], width: number, exactly = false): string[][] {
   const groups = fold(findings, ({ headline, reason, message }) => `${headline} ${exactly ? message : reason}`);
   const told = groups.map((group) => {
     const [{ subject, tone, headline, message }] = group;
@@ -85,8 +85,8 @@ export function foldedLines(findings: readonly Finding[], width: number, exactly
 }
 
 /** What is not in order, failures first. */
-export function problemLines(findings: readonly Finding[], width: number, all = false): string[] {
-  const problems = foldedLines(findings.filter(({ tone }) => tone !== 'good').sort(worstFirst), width, all);
+export function problemLines(findings: readonly StatusLine[], width: number, all = false): string[] {
+  const problems = foldedLines(findings.filter(({ tone }) => tone !== 'good').sort(byTone), width, all);
   const shown = all ? problems : problems.slice(0, PROBLEMS_SHOWN);
   const hidden = problems.length - shown.length;
   return [
@@ -95,7 +95,7 @@ export function problemLines(findings: readonly Finding[], width: number, all = 
   ];
 }
 
-export function tallyOf(clusters: readonly ClusterReport[]): string {
+export function fleetTallyOf(clusters: readonly ClusterReport[]): string {
   const count = (wanted: ClusterReport['state']): number => clusters.filter(({ state }) => state === wanted).length;
   const others = (['Failed', 'Unreachable', 'Degraded', 'Held', 'Pending', 'Paused', 'DryRun'] as const)
     .filter(count)

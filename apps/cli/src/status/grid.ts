@@ -1,6 +1,6 @@
 import { counted, nameSome, shorten, type ClusterReport } from '@beachhead/fleet';
 import { colors } from '../terminal.ts';
-import { findingsOf, labelling, problemLines, tallyOf, toneOf, worstFirst } from './findings.ts';
+import { byTone, fleetTallyOf, labelling, problemLines, statusLinesOf, toneOf } from './findings.ts';
 import { fold, MARKS, paint, type Tone } from './layout.ts';
 
 export interface GridOptions {
@@ -36,9 +36,9 @@ export function statusLines(clusters: readonly ClusterReport[], options: GridOpt
     clusters.map(({ state }) => ({ tone: toneOf(state), text: state })),
   );
   const bands = bandsOf([states, ...serviceColumns(clusters)], options.width - labelWidth);
-  const problems = problemLines(findingsOf(clusters), options.width, options.expand);
+  const problems = problemLines(statusLinesOf(clusters), options.width, options.expand);
   return [
-    colors.bold(tallyOf(clusters)),
+    colors.bold(fleetTallyOf(clusters)),
     ...bands.flatMap((band) => ['', ...bandLines(band, labels, labelWidth, options.expand)]),
     ...(problems.length > 0 ? ['', ...problems] : []),
   ];
@@ -54,7 +54,7 @@ function serviceColumns(clusters: readonly ClusterReport[]): Column[] {
         clusters.map((cluster) => cellOf(cluster, name)),
       ),
     )
-    .sort(worstFirst);
+    .sort(byTone);
 }
 
 /** Releases of one name, in several namespaces or from several profiles, share a cell, which shows the worst. */
@@ -67,7 +67,7 @@ function cellOf({ services }: ClusterReport, wanted: string): Cell {
       const tone = toneOf(shown);
       return { tone, text: [MARKS[tone], version, tone !== 'good' && shown].filter(Boolean).join(' ') };
     });
-  return cells.sort(worstFirst)[0] ?? ABSENT;
+  return cells.sort(byTone)[0] ?? ABSENT;
 }
 
 function columnOf(title: string, cells: Cell[]): Column {
@@ -76,7 +76,7 @@ function columnOf(title: string, cells: Cell[]): Column {
 }
 
 function worstOf(cells: Cell[]): Tone {
-  return cells.toSorted(worstFirst)[0]?.tone ?? 'quiet';
+  return cells.toSorted(byTone)[0]?.tone ?? 'quiet';
 }
 
 function bandsOf(columns: Column[], room: number): Column[][] {
@@ -97,7 +97,7 @@ function bandLines(band: Column[], labels: string[], labelWidth: number, expand 
       return { label, cells, tone: worstOf(cells) };
     })
     .filter(({ tone }) => tone !== 'quiet')
-    .sort(worstFirst);
+    .sort(byTone);
   const groups = fold(rows, ({ label, cells }) => (expand ? label : cells.map(({ text }) => text).join('\n')));
   const shown = (expand ? groups : groups.slice(0, ROWS_SHOWN)).map((group) => ({
     label: nameSome(

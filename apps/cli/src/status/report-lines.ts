@@ -1,6 +1,6 @@
 import { type DeclarationReport, type FleetReport } from '@beachhead/fleet';
 import { chartFindingsOf, chartTableLines, chartTallyOf } from './chart-lines.ts';
-import { findingsOf, foldedLines, problemLines, tallyOf, toneOf, type Finding } from './findings.ts';
+import { fleetTallyOf, foldedLines, problemLines, statusLinesOf, toneOf, type StatusLine } from './findings.ts';
 import { statusLines, type GridOptions } from './grid.ts';
 
 /** The clusters, then chart-operator's HelmCharts, each with their problems. */
@@ -14,18 +14,18 @@ export function reportLines({ clusters, charts, declarations = [] }: FleetReport
   return sections.filter(({ length }) => length > 0).flatMap((lines, index) => (index > 0 ? ['', ...lines] : lines));
 }
 
-export function allFindingsOf({ clusters, charts, declarations = [] }: FleetReport): Finding[] {
-  return [...findingsOf(clusters), ...declarations.flatMap(declarationFindingsOf), ...chartFindingsOf(charts)];
+export function allFindingsOf({ clusters, charts, declarations = [] }: FleetReport): StatusLine[] {
+  return [...statusLinesOf(clusters), ...declarations.flatMap(declarationFindingsOf), ...chartFindingsOf(charts)];
 }
 
 export function fullTallyOf({ clusters, charts }: FleetReport): string {
-  return [clusters.length > 0 && tallyOf(clusters), charts.length > 0 && chartTallyOf(charts)]
+  return [clusters.length > 0 && fleetTallyOf(clusters), charts.length > 0 && chartTallyOf(charts)]
     .filter(Boolean)
     .join('; ');
 }
 
 /** What an object adds to the findings on its clusters: its rollout, or why it is not Ready. */
-function declarationFindingsOf({ title: subject, state, reason, message, rollout }: DeclarationReport): Finding[] {
+function declarationFindingsOf({ title: subject, state, reason, message, rollout }: DeclarationReport): StatusLine[] {
   const tone = toneOf(state);
   if (rollout && (state === 'Ready' || reason === rollout.phase)) {
     const complete = rollout.phase === 'Complete';

@@ -1,6 +1,6 @@
 import { definedKinds, isRecord, validate } from '@beachhead/core';
 import { SERVICE_APIS } from '@beachhead/profiles';
-import type { Manifest, Place, Problem, Reading } from '../manifests/manifest.ts';
+import type { FilePosition, ManifestObject, Problem, Reading } from '../manifests/manifest.ts';
 import { valueAt, type Finding } from './finding.ts';
 import { identifyKind, namesakeFindings } from './identify-kind.ts';
 import { jointFindings, type SoundManifest } from './joint-findings.ts';
@@ -9,7 +9,7 @@ import { sourceFindings } from './source-findings.ts';
 import { stallFindings } from './stall-findings.ts';
 import { templateTextFindings } from './stalls.ts';
 
-export interface CheckedObject extends Place {
+export interface CheckedObject extends FilePosition {
   apiVersion?: string;
   kind?: string;
   namespace?: string;
@@ -18,13 +18,13 @@ export interface CheckedObject extends Place {
   result: 'valid' | 'invalid' | 'skipped';
 }
 
-export interface Verdict {
+export interface ValidationResult {
   objects: CheckedObject[];
   /** In the order of the files, and of their lines. */
   problems: Problem[];
 }
 
-export function checkManifests(reading: Reading): Verdict {
+export function checkManifests(reading: Reading): ValidationResult {
   const problems = [...reading.problems];
   const sound = reading.manifests.flatMap((manifest): SoundManifest[] => {
     const { kind } = identifyKind(manifest.object);
@@ -56,8 +56,8 @@ export function checkManifests(reading: Reading): Verdict {
 }
 
 function findingsOf(
-  manifest: Manifest,
-  all: readonly Manifest[],
+  manifest: ManifestObject,
+  all: readonly ManifestObject[],
   sound: readonly SoundManifest[],
 ): Finding[] | undefined {
   const { kind, findings } = identifyKind(manifest.object);

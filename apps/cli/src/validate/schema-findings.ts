@@ -1,9 +1,9 @@
 import { isRecord, pathOf, validate, type DefinedKind, type Steps, type Violation } from '@beachhead/core';
-import type { Manifest } from '../manifests/manifest.ts';
+import type { ManifestObject } from '../manifests/manifest.ts';
 import { closest, didYouMean, valueAt, type Finding } from './finding.ts';
 
 /** What the API server would refuse, one finding for each field. */
-export function schemaFindings(kind: DefinedKind, manifest: Manifest): Finding[] {
+export function schemaFindings(kind: DefinedKind, manifest: ManifestObject): Finding[] {
   const violations = validate(kind, manifest.object);
   // A field that is missing only because it is misspelt needs no second message.
   const meant = violations.flatMap((violation) => {
@@ -20,7 +20,7 @@ export function schemaFindings(kind: DefinedKind, manifest: Manifest): Finding[]
     }));
 }
 
-function fixOf({ cause, steps, expected = [] }: Violation, manifest: Manifest): string {
+function fixOf({ cause, steps, expected = [] }: Violation, manifest: ManifestObject): string {
   const value = valueAt(manifest.object, steps);
   if (cause === 'choice') return didYouMean(closest(value, expected));
   if (cause === 'unknown') {
@@ -37,14 +37,14 @@ function fixOf({ cause, steps, expected = [] }: Violation, manifest: Manifest): 
   return typeof value === 'string' && !expected.includes('object') && literal.test(value) ? ' Remove the quotes.' : '';
 }
 
-function quoteAdvice(manifest: Manifest, steps: Steps): string {
+function quoteAdvice(manifest: ManifestObject, steps: Steps): string {
   const type = typeof valueAt(manifest.object, steps);
   const source = manifest.sourceOf(steps);
   return source ? `Without quotes, ${source} is a ${type}. Write "${source}".` : 'Put it in quotes.';
 }
 
 /** Versions among chart values, where no schema stops `tag: 1.10` from losing its last digit. */
-export function alteredVersions(manifest: Manifest, value: unknown = manifest.object, steps: Steps = []): Finding[] {
+export function alteredVersions(manifest: ManifestObject, value: unknown = manifest.object, steps: Steps = []): Finding[] {
   if (typeof value === 'number' && /(version|tag)$/i.test(String(steps.at(-1)))) {
     if ((manifest.sourceOf(steps) ?? String(value)) === String(value)) return [];
     return [{ steps, severity: 'warning', message: `${pathOf(steps)} would change. ${quoteAdvice(manifest, steps)}` }];

@@ -12,7 +12,7 @@ import {
 import type { AnyChain, AnyDeclaration, AnyTemplate, K0rdentDeclaration, Service } from '@beachhead/profiles';
 import { offlineStallsOf } from '@beachhead/releases';
 import { valueAt, type Finding } from './finding.ts';
-import { findingOf, isStall, patchFindings, stallOf, templateTextFindings } from './stalls.ts';
+import { findingOf, isStall, patchFindings, stallFindingOf, templateTextFindings } from './stalls.ts';
 
 // What template-resolver and profile-generator would stall on, in the objects of either API group.
 
@@ -47,7 +47,7 @@ export function templateFindings(template: AnyTemplate): Finding[] {
   return [
     ...(failure ? [findingOf(failure.message)] : []),
     ...(constraint ? [findingOf(`spec.${constraint.message}`)] : []),
-    ...(usesHelmChart(template) ? [] : stallOf(() => filesOfTemplate(placed))),
+    ...(usesHelmChart(template) ? [] : stallFindingOf(() => filesOfTemplate(placed))),
   ];
 }
 

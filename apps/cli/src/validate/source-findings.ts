@@ -2,7 +2,7 @@ import { HelmChart, HelmRepository, OCIRepository } from '@beachhead/core';
 import type { DefinedKind, HelmChartSpec } from '@beachhead/core';
 import { K0RDENT_REPOSITORY } from '@beachhead/profiles';
 import { chartVerifyFaultsOf, MIRROR_FOR, ociFaultsOf, providerFaultsOf, type SpecFault } from '@beachhead/sources';
-import type { Manifest } from '../manifests/manifest.ts';
+import type { ManifestObject } from '../manifests/manifest.ts';
 import { valueAt, type Finding } from './finding.ts';
 import { SOURCE_FIELDS } from './service-findings.ts';
 import { stepsOf } from './stalls.ts';
@@ -17,7 +17,7 @@ function specPathsOf(kind: DefinedKind): { charts: string[]; artifacts: string[]
 }
 
 /** What source-fetcher would stall on. The object must fit its schema; `others` may have the source that it names. */
-export function sourceFindings(kind: DefinedKind, { object }: Manifest, others: readonly Manifest[]): Finding[] {
+export function sourceFindings(kind: DefinedKind, { object }: ManifestObject, others: readonly ManifestObject[]): Finding[] {
   const { charts, artifacts } = specPathsOf(kind);
   const faultsAt = <Spec>(paths: string[], check: (spec: Spec, at: string) => SpecFault[]): SpecFault[] =>
     paths.flatMap((at) => {
@@ -58,7 +58,7 @@ export function sourceFindings(kind: DefinedKind, { object }: Manifest, others: 
   }));
 }
 
-function mirrorFaultsOf(repository: Manifest['object']): SpecFault[] {
+function mirrorFaultsOf(repository: ManifestObject['object']): SpecFault[] {
   const isMirror = Boolean(valueAt(repository, ['metadata', 'annotations', MIRROR_FOR]));
   if (!isMirror || valueAt(repository, ['spec', 'type']) === 'oci') return [];
   const [cause, fix] = ['is not oci, but only a registry can be a mirror', `Set it, or remove ${MIRROR_FOR}`];

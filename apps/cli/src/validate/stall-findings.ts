@@ -7,7 +7,7 @@ import type { AnyChain, AnyDeclaration, AnyTemplate } from '@beachhead/profiles'
 import { MIRRORS_ANNOTATION, mirrorsOf, offlineStallsOf } from '@beachhead/releases';
 import { valueAt, type Finding } from './finding.ts';
 import { chainFindings, declarationFindings, refusedInTemplate, templateFindings } from './service-findings.ts';
-import { findingOf, isStall, patchFindings, stallOf, stepsIn, templateTextFindings } from './stalls.ts';
+import { fieldNamedIn, findingOf, isStall, patchFindings, stallFindingOf, templateTextFindings } from './stalls.ts';
 
 const LOGIN_FAULTS = {
   secretRef: 'is set, and so is a username or a password. Remove one of them.',
@@ -25,7 +25,7 @@ export function stallFindings(kind: DefinedKind, manifest: Record<string, unknow
     ...(kind.refusedFields?.(object) ?? []),
     ...(isKind(api.template) ? refusedInTemplate(object as AnyTemplate) : []),
   ];
-  const findings = refused.map((path) => ({ steps: stepsIn(path), message: refusalOf([path]).message }));
+  const findings = refused.map((path) => ({ steps: fieldNamedIn(path), message: refusalOf([path]).message }));
   // A controller stops at a refused field. Without them, it shows what else is wrong.
   for (const { steps } of findings) {
     const parent = valueAt(object, steps.slice(0, -1)) as object;
@@ -45,16 +45,16 @@ export function stallFindings(kind: DefinedKind, manifest: Record<string, unknow
   const { message } = windowFaultOf(object) ?? {};
   return [
     ...findings,
-    ...stallOf(() => agentValuesFor(object), ['metadata', 'annotations', VALUES_ANNOTATION]),
-    ...stallOf(() => mirrorsOf(object), ['metadata', 'annotations', MIRRORS_ANNOTATION]),
+    ...stallFindingOf(() => agentValuesFor(object), ['metadata', 'annotations', VALUES_ANNOTATION]),
+    ...stallFindingOf(() => mirrorsOf(object), ['metadata', 'annotations', MIRRORS_ANNOTATION]),
     ...(message ? [findingOf(message)] : []),
   ];
 }
 
 function syncFindings({ spec }: StatusSync): Finding[] {
   return [
-    ...stallOf(() => selectorText(spec.clusterSelector ?? {}, 'spec.clusterSelector')),
-    ...stallOf(() => compileQuery(spec)),
+    ...stallFindingOf(() => selectorText(spec.clusterSelector ?? {}, 'spec.clusterSelector')),
+    ...stallFindingOf(() => compileQuery(spec)),
   ];
 }
 
@@ -63,7 +63,7 @@ function proxyFindings(proxy: HelmChartProxy): Finding[] {
   const named = credentials?.secret?.namespace || tlsConfig?.caSecret?.namespace || 'default';
   const metadata = { ...proxy.metadata, name: proxy.metadata.name ?? '', namespace: proxy.metadata.namespace || named };
   // With no chart to find, it gets as far as waiting for one.
-  const findings = stallOf(() => proxyProfileFor({ ...proxy, metadata }, () => undefined));
+  const findings = stallFindingOf(() => proxyProfileFor({ ...proxy, metadata }, () => undefined));
   const entry = { repositoryURL: 'oci://chart', releaseName: 'any', releaseNamespace: 'any', values };
   const [chart] = intentOf({
     apiVersion: Profile.apiVersion,
@@ -84,7 +84,7 @@ function profileFindings(profile: Profile): Finding[] {
   const { failure, charts } = intentOf({ ...profile, metadata });
   const findings = isStall(failure) ? [findingOf(failure.message)] : [];
   for (const { field: path = '', failure } of charts) {
-    if (isStall(failure)) findings.push({ steps: stepsIn(path), message: `${path}: ${failure.message}` });
+    if (isStall(failure)) findings.push({ steps: fieldNamedIn(path), message: `${path}: ${failure.message}` });
   }
   // Which objects are out of a Profile's reach is known only if it says where it is.
   const placed = { ...metadata, namespace: metadata.namespace && profile.metadata.namespace };

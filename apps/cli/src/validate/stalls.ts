@@ -4,13 +4,13 @@ import { offlineTemplateFaultOf, readPatch } from '@beachhead/releases';
 import type { Finding } from './finding.ts';
 
 /** The stall that a controller's own function throws, at `steps` or else at the field that it names. */
-export function stallOf(decide: () => unknown, steps?: Steps): Finding[] {
+export function stallFindingOf(decide: () => unknown, steps?: Steps): Finding[] {
   try {
     decide();
     return [];
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    return isStall(error) ? [{ steps: steps ?? stepsIn(error.message), message: error.message }] : [];
+    return isStall(error) ? [{ steps: steps ?? fieldNamedIn(error.message), message: error.message }] : [];
   }
 }
 
@@ -20,10 +20,10 @@ export function isStall(failure: Failure | undefined): failure is Failure {
 
 /** A finding at the first field or annotation that its message names. */
 export function findingOf(message: string): Finding {
-  return { steps: stepsIn(message), message };
+  return { steps: fieldNamedIn(message), message };
 }
 
-export function stepsIn(text: string): Steps {
+export function fieldNamedIn(text: string): Steps {
   const annotation = /^annotation ([\w.]+\/[\w-]+)/.exec(text)?.[1];
   if (annotation) return ['metadata', 'annotations', annotation];
   return stepsOf(/\bspec(\.\w+|\[\d+\])+/.exec(text)?.[0] ?? 'metadata');
@@ -43,6 +43,6 @@ export function templateTextFindings(field: string, text: unknown, steps: Steps 
 /** One with a template in it is YAML only once it has been rendered for a cluster. */
 export function patchFindings(patches: readonly Patch[] = [], parent: string): Finding[] {
   return patches.flatMap((patch, index) =>
-    isTemplate(patch.patch) ? [] : stallOf(() => readPatch({ ...patch, origin: `${parent}.patches[${index}]` })),
+    isTemplate(patch.patch) ? [] : stallFindingOf(() => readPatch({ ...patch, origin: `${parent}.patches[${index}]` })),
   );
 }

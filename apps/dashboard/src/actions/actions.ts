@@ -11,7 +11,7 @@ export interface Action {
   run(): Promise<string>;
 }
 
-interface Scene {
+interface ActionContext {
   client: KubeClient;
   view: FleetView;
   signal: AbortSignal;
@@ -26,11 +26,11 @@ const EFFECTS: Record<Verb, string> = {
 
 type Known = Pick<FleetView, 'clusters' | 'rollouts'>;
 
-export function actionFor(request: ActionRequest, scene: Scene): Promise<Action> {
+export function actionFor(request: ActionRequest, scene: ActionContext): Promise<Action> {
   return request.verb === 'approve' ? approval(request.chart, scene) : steering(request.verb, request.title, scene);
 }
 
-async function steering(verb: Verb, title: string, { client, view, signal }: Scene): Promise<Action> {
+async function steering(verb: Verb, title: string, { client, view, signal }: ActionContext): Promise<Action> {
   const steerable = view.steerables.get(title);
   if (!steerable) throw new NotThere(`The hub has no ${title} that you may read.`);
   const { object, namespace } = steerable;
@@ -57,7 +57,7 @@ function steer(verb: Verb, client: KubeClient, target: Target, ticket: string | 
   return { pause, resume, retry }[verb](client, target, {});
 }
 
-async function approval(chart: string, { client, view, signal }: Scene): Promise<Action> {
+async function approval(chart: string, { client, view, signal }: ActionContext): Promise<Action> {
   const held = view.held.filter((removal) => removal.chart === chart);
   const namespaces = [...new Set(held.map(({ summary }) => summary.metadata.namespace))];
   const mayIn = (namespace?: string): Promise<boolean> => mayPatch(client, ClusterSummary, { namespace }, signal);

@@ -27,7 +27,7 @@ import { clusterSamples } from '../metrics/cluster-samples.ts';
 import { clusterNameOfKey } from '../object-keys.ts';
 import { CACHE_LAG, type ShardAssignment } from '../shards/shard-assignment.ts';
 import { cleanUpCluster, settleOrphans } from '../summaries/summary-cleanup.ts';
-import { announcerFor, recordPlans, reportPlans, undoLateStarts } from '../summaries/summary-keeper.ts';
+import { announcerFor, recordPlans, reportPlans, undoLateStarts } from '../summaries/summary-writer.ts';
 import { reportOnly, type ClusterDrivers, type DrivenCluster } from './cluster-drivers.ts';
 import { identify } from './cluster-identity.ts';
 import type { ClusterPlanner } from './cluster-planner.ts';
@@ -65,7 +65,7 @@ export function clusterController(parts: ClusterParts): Controller {
 
     async reconcile(key, pass) {
       const { hub, wake } = pass;
-      const { cluster, driven, again } = await takeCharge(key, pass, parts);
+      const { cluster, driven, again } = await acquire(key, pass, parts);
       if (!driven) return again;
       const { driver } = driven;
       const summaries = hub.find(SUMMARIES_BY_CLUSTER, key);
@@ -111,12 +111,12 @@ export function clusterController(parts: ClusterParts): Controller {
   });
 }
 
-type Charge =
+type Assignment =
   | { cluster: Cluster; driven: DrivenCluster | undefined; again?: undefined }
   | { cluster?: undefined; driven?: undefined; again?: number };
 
 /** The cluster and its driver, if it is this deployer's. If not, work on it ends, and one that is gone is cleaned up. */
-async function takeCharge(key: string, pass: Pass, parts: ClusterParts): Promise<Charge> {
+async function acquire(key: string, pass: Pass, parts: ClusterParts): Promise<Assignment> {
   const { assignment, drivers, planner, history } = parts;
   const { hub, wake } = pass;
   const name = clusterNameOfKey(key);

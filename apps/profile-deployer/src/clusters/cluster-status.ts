@@ -10,12 +10,12 @@ import {
   type WindowState,
 } from '@beachhead/profiles';
 import type { Reachability } from '@beachhead/releases';
-import type { Connection, Identity } from '../driver.ts';
+import type { ClusterAvailability, Identity } from '../driver.ts';
 import { withAgentStatus } from '../pull/agent-status.ts';
 import { isOfCluster } from '../summaries/summary-object.ts';
 import type { DrivenCluster } from './cluster-drivers.ts';
 
-interface Findings {
+interface ClusterStatusInputs {
   /** What keeps it from being probed at all. */
   unusable: Failure | undefined;
   identity: Identity;
@@ -30,8 +30,8 @@ export async function reportCluster(
   cluster: Cluster,
   driven: DrivenCluster,
   summaries: readonly ClusterSummary[],
-  { unusable, identity, failure: stranger, window }: Findings,
-): Promise<Connection> {
+  { unusable, identity, failure: stranger, window }: ClusterStatusInputs,
+): Promise<ClusterAvailability> {
   if (unusable?.progressing) return { failure: unusable, awaitsControlPlane: true, identity };
   const reachability: Reachability | undefined = stranger
     ? { reachable: false, failure: stranger, failures: Infinity }
@@ -92,7 +92,7 @@ function clusterOutcomeOf(
 const UNASKED = [SHARD_UNSERVED, WRONG_CLUSTER];
 
 /** What this process has learnt of a cluster. */
-export interface Observation {
+export interface ClusterObservation {
   reachability: Reachability | undefined;
   lastSeen: string | undefined;
 }
@@ -104,7 +104,7 @@ export interface Observation {
 export function outageOf(
   cluster: Cluster,
   summaries: readonly ClusterSummary[],
-  { reachability, lastSeen }: Observation,
+  { reachability, lastSeen }: ClusterObservation,
 ): Outage | undefined {
   if (reachability?.reachable) return undefined;
   const own = summaries.filter((summary) => isOfCluster(summary, cluster));

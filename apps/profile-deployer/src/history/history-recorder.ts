@@ -4,7 +4,7 @@ import type { Cluster } from '@beachhead/profiles';
 import { historyNameOf } from '@beachhead/profiles';
 import { storedReleasesOf, withEntries } from './bounds.ts';
 import { nextEntryOf, type LastKnown, type NewEntry } from './next-entry.ts';
-import { isUnderWay, type Observation } from './observations.ts';
+import { isUnderWay, type ReleaseObservation } from './observations.ts';
 
 /** What is held of one cluster's history. The entries that are stored are not. */
 interface Held {
@@ -36,7 +36,7 @@ export class HistoryRecorder {
   }
 
   /** Enters what has changed. Returns the milliseconds after which it must be called again, if it must. */
-  async record(key: string, cluster: Cluster, observations: readonly Observation[]): Promise<number | undefined> {
+  async record(key: string, cluster: Cluster, observations: readonly ReleaseObservation[]): Promise<number | undefined> {
     const before = this.#clusters.get(key);
     const held = before && before.cluster.metadata.uid === cluster.metadata.uid ? before : { cluster, unwritten: [] };
     this.#clusters.set(key, held);

@@ -1,5 +1,5 @@
 import type { HistoryEntry, ReleaseHistory } from '@beachhead/core';
-import type { Observation } from './observations.ts';
+import type { ReleaseObservation } from './observations.ts';
 
 type Cause = HistoryEntry['causes'][number];
 
@@ -24,7 +24,7 @@ const MOST_FAILURES = 4;
  * Compares a release with how it last stood. It goes by states and not by events, so the same observation never gives a
  * second entry, and what happened while no deployer ran gives one.
  */
-export function nextEntryOf(last: LastKnown | undefined, now: Observation): Transition {
+export function nextEntryOf(last: LastKnown | undefined, now: ReleaseObservation): Transition {
   const known = withStartingPoint(last, now);
   const { action, status, failure } = now;
   if (action === 'Abandon') return known?.declaredBy ? ended(known, now, 'Left') : { known };
@@ -40,14 +40,14 @@ export function nextEntryOf(last: LastKnown | undefined, now: Observation): Tran
 }
 
 /** A removal leaves a release alone that has become someone else's, or another hub's. */
-function hasStayed({ status: { seen }, owner, listed }: Observation): boolean {
+function hasStayed({ status: { seen }, owner, listed }: ReleaseObservation): boolean {
   if (!seen?.revision || listed) return false;
   // An agent that names no registration may be so old that it goes on reporting the revision that it has uninstalled.
   return seen.owner !== owner || seen.registration !== undefined;
 }
 
 /** What ran before the first entry: the summary tells of this profile's releases, and the cluster of anyone else's. */
-function withStartingPoint(known: LastKnown | undefined, now: Observation): LastKnown | undefined {
+function withStartingPoint(known: LastKnown | undefined, now: ReleaseObservation): LastKnown | undefined {
   const { release, declaredBy, owner, before, status } = now;
   const { seen } = status;
   if (!known && before?.revision && before.state !== 'Progressing') {
@@ -72,9 +72,9 @@ function withStartingPoint(known: LastKnown | undefined, now: Observation): Last
   return { ...known, release, declaredBy: isOwn ? declaredBy : undefined, version, revision, request };
 }
 
-function deployed(known: LastKnown, now: Observation): Transition {
+function deployed(known: LastKnown, now: ReleaseObservation): Transition {
   const { seen } = now.status;
-  const after = { ...standingOf(known, now), declaredBy: now.declaredBy, failures: undefined };
+  const after = { ...lastKnownAfter(known, now), declaredBy: now.declaredBy, failures: undefined };
   const reinstalled = known.missing && known.revision !== undefined && (seen?.revision ?? 0) <= known.revision;
   const revised = seen?.revision !== known.revision || reinstalled;
   if (!revised && known.declaredBy === now.declaredBy && !known.failures) return { known: after };
@@ -91,7 +91,7 @@ function deployed(known: LastKnown, now: Observation): Transition {
 
 function failed(
   known: LastKnown,
-  now: Observation,
+  now: ReleaseObservation,
   { reason, message }: { reason: string; message: string },
 ): Transition {
   const { request, status } = now;
@@ -106,7 +106,7 @@ function failed(
   const undoneAgain = reason === ROLLED_BACK && revision !== known.revision && running !== request?.digest;
   if (!undoneAgain && (earlier.includes(reason) || earlier.length >= MOST_FAILURES)) return { known };
 
-  const after = { ...standingOf(known, now), failures: [...new Set([...earlier, reason])] };
+  const after = { ...lastKnownAfter(known, now), failures: [...new Set([...earlier, reason])] };
   // The revision that undoes another does not name its chart, which is the one from before the attempt.
   if (reason === ROLLED_BACK && after.revision && earlier.every((one) => one === reason))
     after.version ??= known.version;
@@ -123,19 +123,19 @@ function failed(
   };
 }
 
-function rolledBack(known: LastKnown, now: Observation): Transition {
+function rolledBack(known: LastKnown, now: ReleaseObservation): Transition {
   if (now.status.seen?.revision === known.revision) return { known };
-  const after = { ...standingOf(known, now), failures: [ROLLED_BACK] };
+  const after = { ...lastKnownAfter(known, now), failures: [ROLLED_BACK] };
   const entry = changeOf(known, after, now, ['Rollout']);
   return { known: after, entry: { ...entry, attempted: now.request?.version, result: ROLLED_BACK } };
 }
 
-function ended(known: LastKnown, now: Observation, result: 'Removed' | 'Left'): Transition {
+function ended(known: LastKnown, now: ReleaseObservation, result: 'Removed' | 'Left'): Transition {
   const after = result === 'Left' ? { ...known, declaredBy: undefined, failures: undefined } : { release: now.release };
   return { known: after, entry: { ...changeOf(known, after, now, ['Removal']), result } };
 }
 
-function standingOf(known: LastKnown, { request, retry, status: { seen }, owner, declaredBy }: Observation): LastKnown {
+function lastKnownAfter(known: LastKnown, { request, retry, status: { seen }, owner, declaredBy }: ReleaseObservation): LastKnown {
   return {
     ...known,
     ...(seen && { version: seen.chartVersion, revision: seen.revision, record: seen.record, missing: undefined }),
@@ -146,7 +146,7 @@ function standingOf(known: LastKnown, { request, retry, status: { seen }, owner,
 }
 
 /** What is asked for now that was not at the last entry. */
-function causesOf(known: LastKnown, { request, retry, declaredBy, status: { seen } }: Observation): Cause[] {
+function causesOf(known: LastKnown, { request, retry, declaredBy, status: { seen } }: ReleaseObservation): Cause[] {
   if (!request) return [];
   const retried: Cause[] = known.failures && retry !== undefined && retry !== known.retry ? ['Retry'] : [];
   const taken: Cause[] = known.revision && known.declaredBy !== declaredBy ? ['TakeOver'] : [];
@@ -164,7 +164,7 @@ function causesOf(known: LastKnown, { request, retry, declaredBy, status: { seen
   return [...taken, ...causes, ...unnamed, ...retried];
 }
 
-function changeOf(before: LastKnown, after: LastKnown, now: Observation, causes: Cause[]): Omit<NewEntry, 'result'> {
+function changeOf(before: LastKnown, after: LastKnown, now: ReleaseObservation, causes: Cause[]): Omit<NewEntry, 'result'> {
   const deployedAt = ({ version, revision }: LastKnown): NewEntry['from'] =>
     revision ? { version, revision } : undefined;
   return {

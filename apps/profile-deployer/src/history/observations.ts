@@ -2,10 +2,10 @@ import { hashOf, titleOf, type Failure } from '@beachhead/core';
 import { declarationOf, intentOf, releaseKeyOf, requestDigestOf, retryTokenOf } from '@beachhead/profiles';
 import type { ChartIntent, ReleaseReport, ReleaseStatus, Step } from '@beachhead/profiles';
 import type { Driver } from '../driver.ts';
-import type { RecordedPlan } from '../summaries/summary-keeper.ts';
+import type { RecordedPlan } from '../summaries/summary-writer.ts';
 
 /** What one pass knows of one release. */
-export interface Observation {
+export interface ReleaseObservation {
   release: string;
   declaredBy: string;
   /** What the release's record names, if this declaration holds it. */
@@ -14,7 +14,7 @@ export interface Observation {
   action: Step['action'] | 'Abandon';
   /** The profile has an entry for it. One that says to uninstall it does so whoever installed it. */
   listed?: boolean;
-  request?: Request;
+  request?: RequestedInputs;
   retry?: string;
   status: ReleaseStatus;
   failure?: Failure;
@@ -22,7 +22,7 @@ export interface Observation {
   before?: ReleaseReport;
 }
 
-export interface Request {
+export interface RequestedInputs {
   digest: string;
   version?: string;
   /** By the cause that a change of it is. */
@@ -36,8 +36,8 @@ export function observationsOf(
   plans: readonly RecordedPlan[],
   driver: Pick<Driver, 'statusOf'>,
   cutOff: boolean,
-): Observation[] {
-  const observations = new Map<string, Observation>();
+): ReleaseObservation[] {
+  const observations = new Map<string, ReleaseObservation>();
   const planned = new Set(plans.flatMap(({ plan }) => plan.steps.map(releaseKeyOf)));
   for (const { plan, previous } of plans) {
     const { profile } = plan;
@@ -73,7 +73,7 @@ export function observationsOf(
 }
 
 /** Whether news of the release is to be expected soon. */
-export function isUnderWay({ action, status: { phase, hold, rolledBack } }: Observation): boolean {
+export function isUnderWay({ action, status: { phase, hold, rolledBack } }: ReleaseObservation): boolean {
   if (action !== 'Deploy' && action !== 'Remove') return false;
   // One whose hold has just ended is still Waiting.
   if (phase === 'Waiting') return !rolledBack && (!hold || hold.reason === 'Dependency');
@@ -81,9 +81,9 @@ export function isUnderWay({ action, status: { phase, hold, rolledBack } }: Obse
 }
 
 // The clusters that a profile treats alike share one intent.
-const requests = new WeakMap<ChartIntent, Request>();
+const requests = new WeakMap<ChartIntent, RequestedInputs>();
 
-function requestOf(chart: ChartIntent): Request | undefined {
+function requestOf(chart: ChartIntent): RequestedInputs | undefined {
   const { request, inputs, objects } = chart;
   if (!request || requests.has(chart)) return requests.get(chart);
   const digests = {
@@ -100,7 +100,7 @@ function requestOf(chart: ChartIntent): Request | undefined {
   requests.set(chart, {
     digest,
     version: request.chart.version || undefined,
-    inputs: Object.fromEntries(given) as Request['inputs'],
+    inputs: Object.fromEntries(given) as RequestedInputs['inputs'],
   });
   return requests.get(chart);
 }

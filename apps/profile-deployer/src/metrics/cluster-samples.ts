@@ -10,7 +10,7 @@ import {
   pauseOf,
 } from '@beachhead/profiles';
 import type { Cluster } from '@beachhead/profiles';
-import { exampleOf, factsOf, type Problem, type SummaryFacts } from './summary-facts.ts';
+import { exampleOf, summaryFactsOf, type ProblemLabel, type SummaryFacts } from './summary-facts.ts';
 
 /** Templates can give a release another name on each cluster, so the number of names has no bound of its own. */
 const limit = 250;
@@ -22,7 +22,7 @@ const TROUBLED: StateGauge = {
 };
 const RELEASES: StateGauge = { name: 'beachhead_releases', help: 'Releases on all clusters, by state and health' };
 const HELD: StateGauge = { name: 'beachhead_held_removals', help: 'Removals of a chart that await approval', limit };
-const ADD_ONS: [Problem, StateGauge][] = [
+const ADD_ONS: [ProblemLabel, StateGauge][] = [
   ['Failed', { name: 'beachhead_addon_failed_clusters', help: 'Clusters on which an add-on has failed', limit }],
   ['Degraded', { name: 'beachhead_addon_degraded_clusters', help: 'Clusters on which an add-on is degraded', limit }],
   [
@@ -37,7 +37,7 @@ const ADD_ONS: [Problem, StateGauge][] = [
 
 /** At most four series for each cluster, and four for each add-on. None is for an add-on on a cluster. */
 export function clusterSamples(cache: CachedObjects): Sample[] {
-  const byCluster = groupBy(cache.list(ClusterSummary).map(factsOf), ({ clusterKey }) => clusterKey);
+  const byCluster = groupBy(cache.list(ClusterSummary).map(summaryFactsOf), ({ clusterKey }) => clusterKey);
   // In order, so that the cluster that serves as an example stays the same from scrape to scrape.
   const clusters = [...cache.list(SveltosCluster), ...cache.list(CapiCluster)]
     .filter((cluster) => cache.selects(cluster) && !isGone(cluster))
@@ -93,7 +93,7 @@ function ofReleases(summaries: readonly SummaryFacts[]): Sample[] {
   }));
 }
 
-function ofAddOns(problem: Problem, gauge: StateGauge, summaries: readonly SummaryFacts[]): Sample[] {
+function ofAddOns(problem: ProblemLabel, gauge: StateGauge, summaries: readonly SummaryFacts[]): Sample[] {
   const cases = summaries.flatMap((summary) =>
     summary.releases.flatMap(({ releaseName, problems }) => {
       const reason = problems?.[problem];

@@ -13,14 +13,14 @@ import {
 import { pauseOf, rolloutPolicyOf, rolloutRecordOf, stagesOf } from '@beachhead/profiles';
 import type { AnyProfile, RolloutRecord } from '@beachhead/profiles';
 import { kindOfDeclaration } from '../object-keys.ts';
-import { exampleOf, factsOf, type SummaryFacts } from './summary-facts.ts';
+import { exampleOf, summaryFactsOf, type SummaryFacts } from './summary-facts.ts';
 
 const ROLLOUT: StateGauge = { name: 'beachhead_rollout_info', help: 'The phase of the rollout of a declaration' };
 const PROGRESS: StateGauge = { name: 'beachhead_rollout_clusters', help: 'Clusters of a rollout, by their progress' };
 
 /** A series for each profile that a person wrote, and four for each rollout, under the name of its declaration. */
 export function profileSamples(kind: Kind<AnyProfile>, cache: CachedObjects): Sample[] {
-  const byProfile = groupBy(cache.list(ClusterSummary).map(factsOf), ({ profileKey }) => profileKey);
+  const byProfile = groupBy(cache.list(ClusterSummary).map(summaryFactsOf), ({ profileKey }) => profileKey);
   return cache.list(kind).flatMap((profile) => {
     const declaration = declarationOf(profile);
     const own = declaration === profile ? [fleetDeclarationSample(kind, profile, exampleClusterOf(profile))] : [];

@@ -11,11 +11,11 @@ import {
 } from '@beachhead/profiles';
 import type { ClusterName, ReleaseReport } from '@beachhead/profiles';
 
-export type Problem = 'Failed' | 'Degraded' | 'Drifted';
+export type ProblemLabel = 'Failed' | 'Degraded' | 'Drifted';
 
 export interface ReleaseFacts extends Pick<ReleaseReport, 'releaseName' | 'state' | 'health'> {
   /** The reason of each problem that it has. */
-  problems?: Partial<Record<Problem, string>>;
+  problems?: Partial<Record<ProblemLabel, string>>;
 }
 
 /** The little of a ClusterSummary that metrics need. */
@@ -35,7 +35,7 @@ export interface SummaryFacts extends ReturnType<typeof readinessOf> {
 // Parsing the annotations of every summary at every scrape would hold up the event loop in a large fleet.
 const known = new WeakMap<ClusterSummary, SummaryFacts>();
 
-export function factsOf(summary: ClusterSummary): SummaryFacts {
+export function summaryFactsOf(summary: ClusterSummary): SummaryFacts {
   const facts = known.get(summary) ?? readFacts(summary);
   known.set(summary, facts);
   return facts;

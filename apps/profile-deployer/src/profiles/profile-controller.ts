@@ -29,7 +29,7 @@ import { profileFinalizerOf } from '../object-keys.ts';
 import { hasOpenSummary } from '../shards/shard-assignment.ts';
 import type { ShardWatch } from '../shards/shard-watch.ts';
 import { SUMMARY_FINALIZER } from '../summaries/summary-object.ts';
-import { removalFailureOf, rollUp } from './roll-up.ts';
+import { profileStatusOf, removalFailureOf } from './roll-up.ts';
 import { recordWave, withRollout } from './rollout-outcome.ts';
 
 /** For the cache to catch up with whoever wrote first. */
@@ -74,7 +74,7 @@ export function profileController(kind: Kind<AnyProfile>, shards: ShardWatch): C
       const clusters = clustersOf(hub, profile, summaries);
       if (!annotations?.[STATE_ANNOTATION] && ![profile, ...clusters].some((one) => hub.selects(one))) return undefined;
       await hub.addFinalizer(kind, profile, finalizer);
-      const rolledUp = rollUp(profile, clusters.map(clusterNameOf), summaries);
+      const rolledUp = profileStatusOf(profile, clusters.map(clusterNameOf), summaries);
       const outcome = withRollout(profile, rolledUp, { clusters, summaries, now: Date.now() });
       if (outcome.details) return (await recordWave(hub, kind, profile, outcome)) ? outcome.again : CONFLICT_DELAY;
       await hub.report(kind, profile, { ...outcome, interim: isInterim(outcome.failure) });

@@ -1,7 +1,7 @@
 import { STATE_ANNOTATION } from '@beachhead/core';
 import { summaryDetails } from '@beachhead/profiles';
 import { expect, test } from '@jest/globals';
-import { rollUp } from './roll-up.ts';
+import { profileStatusOf } from './roll-up.ts';
 
 const profile = {
   kind: 'ClusterProfile',
@@ -18,11 +18,11 @@ const failed = { status: 'False', reason: 'InstallFailed', message: 'x'.repeat(4
 
 test('is not ready on the word of a summary that answers an earlier spec', () => {
   const stale = summary('a', { status: 'True' }, { ...profile, spec: {} });
-  expect(rollUp(profile, [cluster('a')], [stale]).failure).toMatchObject({ reason: 'Progressing' });
+  expect(profileStatusOf(profile, [cluster('a')], [stale]).failure).toMatchObject({ reason: 'Progressing' });
 });
 
 test('leaves a cluster that no longer matches out of Ready', () => {
-  const outcome = rollUp(profile, [cluster('a')], [summary('a', { status: 'True' }), summary('b', failed)]);
+  const outcome = profileStatusOf(profile, [cluster('a')], [summary('a', { status: 'True' }), summary('b', failed)]);
   expect(outcome).toMatchObject({
     failure: undefined,
     ready: { message: 'deployed on 1 of 1 clusters, still leaving 1' },
@@ -31,7 +31,7 @@ test('leaves a cluster that no longer matches out of Ready', () => {
 
 test('stays small, and counts every failure, on a thousand clusters', () => {
   const names = Array.from({ length: 1000 }, (_, index) => `c${index}`);
-  const outcome = rollUp(
+  const outcome = profileStatusOf(
     profile,
     names.map(cluster),
     names.map((name) => summary(name, failed)),
@@ -42,7 +42,7 @@ test('stays small, and counts every failure, on a thousand clusters', () => {
 
 test.each(['ClusterUnreachable', 'KubeconfigNotFound', 'HeldBySite'])('names a real failure ahead of %s', (reason) => {
   const offline = summary('a', { status: 'False', reason, message: 'no answer' });
-  const { failure, status } = rollUp(profile, [cluster('a'), cluster('b')], [offline, summary('b', failed)]);
+  const { failure, status } = profileStatusOf(profile, [cluster('a'), cluster('b')], [offline, summary('b', failed)]);
   expect(failure.reason).toBe('InstallFailed');
   expect(status.failedClusters.map(({ clusterRef }) => clusterRef.name)).toEqual(['b', 'a']);
 });

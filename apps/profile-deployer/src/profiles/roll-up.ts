@@ -46,7 +46,7 @@ interface ClusterStatus {
 }
 
 /** A profile's status, from the summaries of the clusters that it targets. Lists are capped; counts are not. */
-export function rollUp(
+export function profileStatusOf(
   profile: AnyProfile,
   clusters: readonly ClusterName[],
   summaries: readonly ClusterSummary[],

@@ -9,7 +9,7 @@ import { ParcelStore } from './parcel-store.ts';
 import { publishingFailureOf, ReleasePacker } from './release-packer.ts';
 
 /** What `Driver.follow` was last given. */
-export interface Work {
+export interface PublishRequest {
   steps: readonly ReleaseStep[];
   sources: Sources;
   failing: Failing;
@@ -53,7 +53,7 @@ export class OrderPublisher {
   #failures = new Map<string, RequestFailure>();
   #read?: { spec: unknown; order: PublishedOrder; steps?: Map<string, PublishedStep> };
   /** The work that was last published in full, and the stored spec that came of it. */
-  #complete?: { work: Work; spec: unknown };
+  #complete?: { work: PublishRequest; spec: unknown };
   /** Counts the charts and values that have come, or have failed to. Each asks for another call. */
   #arrivals = 0;
 
@@ -98,7 +98,7 @@ export class OrderPublisher {
   }
 
   /** Throws if it is worth another try. Calls must not overlap. */
-  async publish(work: Work): Promise<void> {
+  async publish(work: PublishRequest): Promise<void> {
     if (this.#isComplete(work)) {
       // So that the earlier work can be freed.
       this.#complete = { work, spec: this.#stored?.spec };
@@ -149,7 +149,7 @@ export class OrderPublisher {
   }
 
   // Most calls follow a pass or a report that has changed nothing. Sources do not count: the parcels serve in their place.
-  #isComplete({ steps, failing, context }: Work): boolean {
+  #isComplete({ steps, failing, context }: PublishRequest): boolean {
     if (!this.#complete || this.#complete.spec !== this.#stored?.spec) return false;
     const done = this.#complete.work;
     return (
@@ -163,7 +163,7 @@ export class OrderPublisher {
     return this.#store.keepOnly([...parcelsOf(order).map(({ digest }) => digest), ...taken]);
   }
 
-  async #pack({ steps, sources }: Work, previous: PublishedOrder): Promise<Packing> {
+  async #pack({ steps, sources }: PublishRequest, previous: PublishedOrder): Promise<Packing> {
     const [packed, failures] = [new Map<string, ParcelReferences>(), new Map<string, RequestFailure>()];
     const published = new Map(previous.releases.map((release) => [releaseKeyOf(release), release]));
     const releases = steps.filter((step) => step.action !== 'Remove');

@@ -13,7 +13,7 @@ import type { Reachability, ReleaseDriverOptions } from '@beachhead/releases';
 import type { Driver, Failing, Sources } from '../driver.ts';
 import { agentReachabilityOf, EventRelay, timeAgentLease, type AgentLease } from './agent-status.ts';
 import { trimLease, type AgentWatch, type Heard, type Topic } from './agent-watch.ts';
-import { OrderPublisher, type Work } from './order-publisher.ts';
+import { OrderPublisher, type PublishRequest } from './order-publisher.ts';
 import type { PublishingQueue } from './publishing-queue.ts';
 import { observationIn, stepStatusOf } from './step-status.ts';
 
@@ -40,7 +40,7 @@ export class PullDriver implements Driver {
   readonly #lease: AgentLease;
   readonly #events: EventRelay;
   readonly #leave: (() => void)[];
-  #work?: Work | 'withdrawal';
+  #work?: PublishRequest | 'withdrawal';
   #publishing?: Promise<void>;
   /** By question, the Lease as it was when that was first asked. */
   readonly #questions = new Map<string, Heard<Lease> | undefined>();

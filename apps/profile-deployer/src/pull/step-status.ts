@@ -2,7 +2,7 @@ import { OBSERVATION_ID, releaseStatusIn, type PublishedStep } from '@beachhead/
 import { Failure, type OrderReport, type ReportedRelease } from '@beachhead/core';
 import { ORDER_NOT_TAKEN, releaseKeyOf, sameGoal, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 
-export interface StepFacts {
+export interface PublishedStepFacts {
   /** As it is now ordered. */
   step: ReleaseStep;
   /** What the ReleaseOrder has for the same release. */
@@ -14,7 +14,7 @@ export interface StepFacts {
 }
 
 /** What the agent says of a release counts only if it answers the step as it is now ordered. */
-export function stepStatusOf({ step, published, generation, report, unpublished }: StepFacts): ReleaseStatus {
+export function stepStatusOf({ step, published, generation, report, unpublished }: PublishedStepFacts): ReleaseStatus {
   const answer = report?.releases?.find(({ release }) => release === releaseKeyOf(step));
   const answered = published && answer?.id === published.id && sameGoal(published, step);
   const status: ReleaseStatus = answered ? statusIn(answer, report) : { phase: 'Unchecked', seen: answer?.seen };

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { claimIn, leaseFor, nextMove, type Claim } from './claim.ts';
+import { claimIn, leaseFor, nextMove, type ShardClaim } from './claim.ts';
 
 test.each([
   [{ holder: 'me' }, true, false, 'Keep'],
@@ -28,7 +28,7 @@ test('never lets two shards drive, whatever is stale, slow, killed or restarted'
   const step = fc.tuple(fc.constantFrom('a', 'b', 'c'), fc.constantFrom(...actions));
   let takeOvers = 0;
   const run = (steps: [string, string][]) => {
-    let stored: Claim = { holder: 'a' };
+    let stored: ShardClaim = { holder: 'a' };
     const start = () => ({ seen: stored, wanted: true, driving: false, write: undefined });
     const shards = new Map(['a', 'b', 'c'].map((name) => [name, start()]));
     for (const [me, action] of steps) {

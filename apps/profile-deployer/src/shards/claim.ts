@@ -4,7 +4,7 @@ const CLUSTER = 'sharding.beachhead.dev/cluster';
 const SUCCESSOR = 'sharding.beachhead.dev/successor';
 
 /** Who may act on one cluster, and who has asked to be next. It is kept in a Lease that nobody renews. */
-export interface Claim {
+export interface ShardClaim {
   /** Missing once the holder has let go. */
   holder?: string;
   successor?: string;
@@ -27,7 +27,7 @@ export interface ClaimInputs {
  */
 export type Move = 'Keep' | 'Pass' | 'Ask' | 'Take' | 'Refuse' | 'Yield';
 
-export function nextMove({ holder, successor }: Claim, { me, wanted, holderIdle }: ClaimInputs): Move {
+export function nextMove({ holder, successor }: ShardClaim, { me, wanted, holderIdle }: ClaimInputs): Move {
   if (holder === me && successor) return wanted ? 'Refuse' : 'Yield';
   if (!wanted) return 'Pass';
   if (holder === me) return 'Keep';
@@ -37,7 +37,7 @@ export function nextMove({ holder, successor }: Claim, { me, wanted, holderIdle 
 }
 
 /** A cluster with no claim is the default shard's, so that a fleet without shards needs none. */
-export function claimIn(lease: Lease | undefined, defaultShard: string): Claim {
+export function claimIn(lease: Lease | undefined, defaultShard: string): ShardClaim {
   if (!lease) return { holder: defaultShard };
   return { holder: lease.spec.holderIdentity || undefined, successor: lease.metadata.annotations?.[SUCCESSOR] };
 }
@@ -47,7 +47,7 @@ export function claimedKeyOf({ metadata }: Lease): string | undefined {
 }
 
 /** It keeps the version of `stored`, so that of two shards which decide at once only one can write. */
-export function leaseFor(name: ObjectName, clusterKey: string, claim: Claim, stored: Lease | undefined): Lease {
+export function leaseFor(name: ObjectName, clusterKey: string, claim: ShardClaim, stored: Lease | undefined): Lease {
   const annotations = { [CLUSTER]: clusterKey, ...(claim.successor && { [SUCCESSOR]: claim.successor }) };
   return {
     apiVersion: Lease.apiVersion,

@@ -11,7 +11,7 @@ import {
 } from '@beachhead/profiles';
 import { clusterNameOfKey } from '../object-keys.ts';
 import { SUMMARY_FINALIZER } from '../summaries/summary-object.ts';
-import { claimIn, leaseFor, nextMove, type Claim, type Move } from './claim.ts';
+import { claimIn, leaseFor, nextMove, type Move, type ShardClaim } from './claim.ts';
 import { claimNameOf, isShardName, SHARD_LABEL, shardOf } from './shard-names.ts';
 import type { ShardWatch } from './shard-watch.ts';
 
@@ -80,7 +80,7 @@ export class ShardAssignment {
   }
 
   /** False if something that the move was decided from turns out to be out of date. */
-  async #make(move: Move, { holder }: Claim, facts: ClaimContext): Promise<boolean> {
+  async #make(move: Move, { holder }: ShardClaim, facts: ClaimContext): Promise<boolean> {
     const { own } = this.#shards;
     const { hub, log, key, stored } = facts;
     if (move !== 'Yield' && !(await isCurrent(facts))) return false;

@@ -1,20 +1,8 @@
 import { ClusterSummary, isOwnedBy, SveltosCluster, titleOf, wait } from '@beachhead/core';
 import type { Hub, Kind, KubeObject, ObjectName } from '@beachhead/core';
-import {
-  ABANDON_ANNOTATION,
-  abandonmentOf,
-  clusterOfSummary,
-  detailsIn,
-  findProfile,
-  isGone,
-  isSveltosCluster,
-  kindOfCluster,
-  kindOfProfile,
-  profileOwning,
-  recordOf,
-} from '@beachhead/profiles';
+import { ABANDON_ANNOTATION, abandonmentOf, clusterOfSummary, detailsIn, findProfile, isGone, isSveltosCluster, kindOfCluster, kindOfProfile, profileOwning, recordedReleasesOf } from '@beachhead/profiles';
 import type { Cluster, ProfilePlan } from '@beachhead/profiles';
-import { discardSummary } from './summary-keeper.ts';
+import { discardSummary } from './summary-writer.ts';
 
 /** Frees what waits for a cluster that is gone. Nothing is uninstalled. */
 export async function cleanUpCluster(
@@ -50,7 +38,7 @@ export async function settleOrphans(
  * it goes only on evidence of a deletion: a missing CRD, or a restore that is under way, is none.
  */
 async function settleStray(hub: Hub, summary: ClusterSummary, lacks: 'Cluster' | 'Profile'): Promise<void> {
-  if (recordOf(summary).length === 0 || abandonmentOf(summary)) return discardSummary(hub, summary);
+  if (recordedReleasesOf(summary).length === 0 || abandonmentOf(summary)) return discardSummary(hub, summary);
   const [cluster, owner] = [clusterOfSummary(summary), profileOwning(summary)];
   const profile = findProfile(hub, owner);
   const missing =

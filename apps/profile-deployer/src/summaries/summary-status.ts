@@ -26,7 +26,7 @@ import type { Driver } from '../driver.ts';
 import { withDrift, withHealth } from './report-health.ts';
 
 /** What is known of a cluster's releases, beside the plan for them. */
-export interface Findings {
+export interface SummaryInputs {
   statusOf(key: string): ReleaseStatus;
   /** Why the cluster cannot be reached. */
   outage: Failure | undefined;
@@ -43,7 +43,7 @@ export interface ReportedStep {
 }
 
 /** The steps of a plan that are still of concern, each with its report. One that has removed its release is not. */
-export function reportSteps({ steps }: ProfilePlan, findings: Findings): ReportedStep[] {
+export function reportSteps({ steps }: ProfilePlan, findings: SummaryInputs): ReportedStep[] {
   const previous = new Map(findings.previous.releases.map((report) => [releaseKeyOf(report), report]));
   // What was said of the patches stands until each release has been looked at again, as after a restart.
   const isKnown = ({ action, ...step }: Step): boolean =>

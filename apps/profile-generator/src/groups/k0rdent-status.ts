@@ -3,12 +3,12 @@ import { SveltosCluster, timestamp } from '@beachhead/core';
 import type { Fact, Failure, Hub, K0rdentServiceState, ManagedCluster } from '@beachhead/core';
 import type { MultiClusterService, Outcome, StatusOf } from '@beachhead/core';
 import { entriesOf, featureOf, HUB_CLUSTER, releaseKeyOf } from '@beachhead/profiles';
-import type { AnyDeclaration, ClusterStanding, Generation, K0rdentDeclaration, Standing } from '@beachhead/profiles';
+import type { AnyDeclaration, ClusterRollUp, Generation, K0rdentDeclaration, ServiceRollUp } from '@beachhead/profiles';
 
 /** What a pass has found, beside its outcome. */
-export interface Findings<S> {
+export interface StatusInputs<S> {
   generation: Generation;
-  standings: readonly S[];
+  statuses: readonly S[];
 }
 
 const LONGEST_MESSAGE = 1000;
@@ -16,7 +16,7 @@ const ALL_MESSAGES = 40_000;
 const EXPLAINED_CLUSTERS = 20;
 
 /** k0rdent's list of states is closed. The worst comes first. */
-const STATES = new Map<Standing['state'], K0rdentServiceState['state']>([
+const STATES = new Map<ServiceRollUp['state'], K0rdentServiceState['state']>([
   ['Failed', 'Failed'],
   ['Conflict', 'Failed'],
   ['Unreachable', 'Pending'],
@@ -45,13 +45,13 @@ const SERVICE_CHECKS = {
 export function k0rdentClusterOutcome(
   { status = {}, conditions = [], ...outcome }: Outcome<ManagedCluster>,
   source: AnyDeclaration,
-  { generation, standings }: Findings<Standing>,
+  { generation, statuses }: StatusInputs<ServiceRollUp>,
 ): Outcome<ClusterDeployment> {
   return {
     ...outcome,
     details: { ...status, services: compact(status.services) },
     status: {
-      ...servicesStatusOf(source as ClusterDeployment, generation, standings),
+      ...servicesStatusOf(source as ClusterDeployment, generation, statuses),
       ...(status.k8sVersion && { k8sVersion: status.k8sVersion }),
     },
     conditions: [...conditions, tally('ServicesInReadyState', status.deployed), ...checksOf(generation)],
@@ -61,11 +61,11 @@ export function k0rdentClusterOutcome(
 export function k0rdentFleetOutcome(
   { status = {}, conditions = [], ...outcome }: Outcome<MultiClusterService>,
   declaration: AnyDeclaration,
-  { generation, standings }: Findings<ClusterStanding>,
+  { generation, statuses }: StatusInputs<ClusterRollUp>,
   hub: Hub,
 ): Outcome<K0rdentMultiClusterService> {
   const source = declaration as K0rdentMultiClusterService;
-  const selected = standings.filter((standing) => standing.selected);
+  const selected = statuses.filter((standing) => standing.selected);
   const notTakenUp = generation.waiting?.find(({ failure }) => failure.progressing)?.failure;
   return {
     ...outcome,
@@ -87,10 +87,10 @@ export function k0rdentFleetOutcome(
 
 function undeployedDependencyOf(
   { spec }: K0rdentMultiClusterService,
-  standings: readonly ClusterStanding[],
+  statuses: readonly ClusterRollUp[],
   hub: Hub,
 ): Failure | undefined {
-  const selected = new Set(standings.map(({ cluster }) => keyOf(cluster)));
+  const selected = new Set(statuses.map(({ cluster }) => keyOf(cluster)));
   for (const name of spec.dependsOn ?? []) {
     const behind = hub
       .get(K0rdentMultiClusterService, { name })
@@ -132,10 +132,10 @@ function compact<T extends { message?: string; healthMessage?: string }>(items: 
 function servicesStatusOf(
   source: K0rdentDeclaration,
   { services, profile }: Generation,
-  standings: readonly Standing[],
+  statuses: readonly ServiceRollUp[],
 ): StatusOf<K0rdentDeclaration> {
   const features = new Map(entriesOf(profile).map((entry) => [releaseKeyOf(entry), featureOf(entry)]));
-  const states = standings.map((standing): K0rdentServiceState => {
+  const states = statuses.map((standing): K0rdentServiceState => {
     const { releaseName: name, releaseNamespace: namespace, failure } = standing;
     const before = source.status?.services?.find((one) => one.name === name && one.namespace === namespace);
     const service = services.find((one) => releaseKeyOf(one) === releaseKeyOf(standing));
@@ -161,8 +161,8 @@ function servicesStatusOf(
   };
 }
 
-function worstOfEach(clusters: readonly ClusterStanding[]): Standing[] {
-  const worst = new Map<string, Standing>();
+function worstOfEach(clusters: readonly ClusterRollUp[]): ServiceRollUp[] {
+  const worst = new Map<string, ServiceRollUp>();
   for (const standing of clusters.flatMap(({ services }) => services)) {
     const known = worst.get(releaseKeyOf(standing));
     if (known && WORST_FIRST.indexOf(known.state) <= WORST_FIRST.indexOf(standing.state)) continue;
@@ -173,10 +173,10 @@ function worstOfEach(clusters: readonly ClusterStanding[]): Standing[] {
 
 function matchingClustersOf(
   { spec, status }: K0rdentMultiClusterService,
-  standings: readonly ClusterStanding[],
+  statuses: readonly ClusterRollUp[],
 ): StatusOf<K0rdentMultiClusterService>['matchingClusters'] {
   const before = new Map(status?.matchingClusters?.map((one) => [keyOf({ ...one, name: one.name ?? '' }), one]));
-  return standings.map(({ cluster, state, failure }, index) => {
+  return statuses.map(({ cluster, state, failure }, index) => {
     const isHub = spec.serviceSpec?.provider?.selfManagement && keyOf(cluster) === keyOf(HUB_CLUSTER);
     const { apiVersion, kind } = isHub ? SveltosCluster : ClusterDeployment;
     const [deployed, was] = [state === 'Deployed', before.get(keyOf(cluster))];

@@ -8,7 +8,7 @@ const RELEASES_READY = 'HelmReleaseProxiesReady';
 
 /** How a proxy stands once its profile is as it asks. */
 export function proxyOutcomeOf(profile: Profile): Outcome<HelmChartProxy> {
-  const failure = failureOf(profile);
+  const failure = proxyFailureOf(profile);
   const version = profile.spec.helmCharts?.[0]?.chartVersion;
   const message = `version ${version} is ${stateOf(Profile, profile).ready?.message}`;
   return {
@@ -33,7 +33,7 @@ export function healthOfProfile(profile: Profile): Fact {
   return findCondition(stateOf(Profile, profile).conditions, 'Healthy') ?? waiting;
 }
 
-function failureOf(profile: Profile): Failure | undefined {
+function proxyFailureOf(profile: Profile): Failure | undefined {
   const { fresh, ready, conditions } = stateOf(Profile, profile);
   if (!fresh || !ready) return progressing(`waiting for profile-deployer to take up ${titleOf(profile)}`);
   if (ready.status === 'True') return undefined;

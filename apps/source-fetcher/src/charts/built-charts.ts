@@ -1,7 +1,7 @@
 import { hashOf, retry, titleOf } from '@beachhead/core';
 import type { Artifact, ChartSourceObject, HelmChart, Pass } from '@beachhead/core';
-import { build, changesOf, identify } from './chart-build.ts';
-import { artifactOf } from './chart-source.ts';
+import { build, changesOf, identifyBuild } from './chart-build.ts';
+import { sourceArtifactOf } from './chart-source.ts';
 import { downloadDependencies } from './dependency-downloads.ts';
 import type { ChartWorks } from './pulled-charts.ts';
 import { keptChart, ORIGIN, outdating, storeChart, type StoredChart } from './stored-chart.ts';
@@ -18,7 +18,7 @@ export async function builtChart(
 ): Promise<StoredChart> {
   const { store, limits, hub } = works;
   const { spec, metadata, status } = chart;
-  const files = artifactOf(source, 'files');
+  const files = sourceArtifactOf(source, 'files');
   const sourceRevision = files.revision;
   const changes = changesOf(chart, sourceRevision);
   const provenance = {
@@ -34,7 +34,7 @@ export async function builtChart(
     throw retry('NoSourceArtifact', `the stored files of ${titleOf(source)} were lost. ${fix}.`);
   }
   const request = { ...changes, from: { tarball: store.fileOf(source, files), path: spec.chart }, limits };
-  const { name, version } = await identify(chart, request);
+  const { name, version } = await identifyBuild(chart, request);
   if (previous?.name === name && previous.artifact.revision === version) {
     hub.event(chart, {
       type: 'Normal',

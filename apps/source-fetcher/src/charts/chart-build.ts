@@ -12,7 +12,7 @@ import {
   type Remedy,
 } from '@beachhead/core';
 
-export type Download = NonNullable<BuildRequest['downloads']>[number];
+export type DependencyDownload = NonNullable<BuildRequest['downloads']>[number];
 
 const buildOffThread = offThread('build-chart', buildChart);
 const identifyOffThread = offThread('identify-chart', identifyChart);
@@ -32,14 +32,14 @@ export function changesOf(
   return { valuesFiles, versionMetadata, ignoreMissingValuesFiles: spec.ignoreMissingValuesFiles };
 }
 
-export function identify(chart: HelmChart, request: BuildRequest): ReturnType<typeof identifyChart> {
+export function identifyBuild(chart: HelmChart, request: BuildRequest): ReturnType<typeof identifyChart> {
   return identifyOffThread(request).catch((error: unknown) => refuse(error, chart));
 }
 
 export async function build(
   chart: HelmChart,
   request: BuildRequest,
-  download?: (needs: Dependency[]) => Promise<Download[]>,
+  download?: (needs: Dependency[]) => Promise<DependencyDownload[]>,
 ): Promise<BuiltChart> {
   const result = await buildOffThread(request).catch((error: unknown) => refuse(error, chart));
   if (!('needs' in result)) return result;

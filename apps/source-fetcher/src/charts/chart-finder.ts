@@ -6,9 +6,9 @@ import { entriesInIndexFile } from '../repositories/index-file.ts';
 import { repositoryOptions } from '../repositories/repository-options.ts';
 import { INDEX_LOST } from '../repositories/unserved-charts.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
-import { artifactOf } from './chart-source.ts';
+import { sourceArtifactOf } from './chart-source.ts';
 
-export interface FoundChart {
+export interface ChosenChart {
   remote: Repository;
   chosen: ChartVersion;
   /** The repository's address and the chart's name, without user info or query. */
@@ -36,17 +36,17 @@ export class ChartFinder {
     spec: Pick<HelmChartSpec, 'chart' | 'version'>,
     repository: HelmRepository,
     pass: Pass,
-  ): Promise<FoundChart> {
+  ): Promise<ChosenChart> {
     const { chart: name, version: range = '*' } = spec;
     const options = await this.#optionsOf(repository, pass);
     if (repository.spec.type === 'oci') {
       const remote = this.#registry(repository, options);
-      return { remote, origin: originOf(repository, name), chosen: await remote.resolve(name, range, pass.signal) };
+      return { remote, origin: chartAddressOf(repository, name), chosen: await remote.resolve(name, range, pass.signal) };
     }
-    const index = artifactOf(repository, 'index');
+    const index = sourceArtifactOf(repository, 'index');
     const remote = openIndexRepository(options);
     const chosen = remote.choose(name, range, await this.#entriesOf(name, repository, index));
-    return { remote, origin: originOf(repository, name), chosen, indexRevision: index.revision };
+    return { remote, origin: chartAddressOf(repository, name), chosen, indexRevision: index.revision };
   }
 
   /** The version that `find` would choose in a registry, without asking for its manifest. */
@@ -87,7 +87,7 @@ export class ChartFinder {
   }
 }
 
-export function originOf({ spec }: HelmRepository, chart: string): string {
+export function chartAddressOf({ spec }: HelmRepository, chart: string): string {
   const { protocol, host, pathname } = new URL(spec.url);
   return `${protocol}//${host}${pathname.replace(/\/$/, '')}/${chart}`;
 }

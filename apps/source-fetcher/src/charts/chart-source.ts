@@ -3,7 +3,7 @@ import type { Artifact, ChartSourceObject, HelmChart, Hub } from '@beachhead/cor
 import { checkSupported } from '@beachhead/sources';
 
 /** The source that a chart comes from, which is always in the chart's own namespace. */
-export function sourceOf(chart: HelmChart, hub: Hub): ChartSourceObject {
+export function chartSourceFor(chart: HelmChart, hub: Hub): ChartSourceObject {
   const { kind, name } = chart.spec.sourceRef;
   const reference = { namespace: chart.metadata.namespace, name };
   const source = hub.get(chartSourceKinds[kind], reference);
@@ -15,7 +15,7 @@ export function sourceOf(chart: HelmChart, hub: Hub): ChartSourceObject {
 }
 
 /** What a source has stored for its present spec. Its own failure is passed on, fix included. */
-export function artifactOf(source: ChartSourceObject, noun: 'index' | 'files'): Artifact {
+export function sourceArtifactOf(source: ChartSourceObject, noun: 'index' | 'files'): Artifact {
   const { spec, metadata, status } = source;
   if (spec.suspend) {
     if (status?.artifact) return status.artifact;

@@ -4,7 +4,7 @@ import { checkSupported, mirrorFor } from '@beachhead/sources';
 import { rm } from 'node:fs/promises';
 import { entriesInIndexFile } from '../repositories/index-file.ts';
 import { repositoryFailure } from '../sources/repository-failure.ts';
-import type { Download } from './chart-build.ts';
+import type { DependencyDownload } from './chart-build.ts';
 import type { ChartWorks } from './pulled-charts.ts';
 
 const repositoriesByUrl = defineIndex(HelmRepository, ({ metadata, spec }) => [
@@ -20,8 +20,8 @@ export async function downloadDependencies(
   chart: HelmChart,
   needs: readonly Dependency[],
   works: ChartWorks & Pass,
-): Promise<Download[]> {
-  const downloads: Download[] = [];
+): Promise<DependencyDownload[]> {
+  const downloads: DependencyDownload[] = [];
   let size = 0;
   for (const dependency of needs) {
     const archive = await pull(chart, dependency, works).catch((error: unknown) => {

@@ -7,9 +7,9 @@ import { verificationOf } from '../sources/verification.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { builtChart } from './built-charts.ts';
 import { ChartFinder } from './chart-finder.ts';
-import { sourceOf } from './chart-source.ts';
+import { chartSourceFor } from './chart-source.ts';
 import { pulledChart } from './pulled-charts.ts';
-import { describeChart } from './stored-chart.ts';
+import { storedConditionOf } from './stored-chart.ts';
 
 /** Keeps an archive for each HelmChart, pulled from its repository or built from the files of its source. */
 export function helmCharts(store: ArtifactStore, limits: Limits, rootFile: string | undefined): Controller {
@@ -17,7 +17,7 @@ export function helmCharts(store: ArtifactStore, limits: Limits, rootFile: strin
 
   async function fetch(chart: HelmChart, kept: Artifact | undefined, pass: Pass): Promise<Fetched<HelmChart>> {
     stallOnFaults(chart, chartVerifyFaultsOf(chart.spec, undefined));
-    const source = sourceOf(chart, pass.hub);
+    const source = chartSourceFor(chart, pass.hub);
     stallOnFaults(chart, chartVerifyFaultsOf(chart.spec, (source as HelmRepository).spec));
     const works = { store, finder, limits, verification: await verificationOf(chart, rootFile, pass), ...pass };
     const stored = await (chart.spec.sourceRef.kind === HelmRepository.kind
@@ -26,7 +26,7 @@ export function helmCharts(store: ArtifactStore, limits: Limits, rootFile: strin
     const { artifact, name, sourceRevision, valuesFiles } = stored;
     return {
       artifact,
-      stored: describeChart(stored),
+      stored: storedConditionOf(stored),
       status: {
         observedChartName: name,
         observedSourceArtifactRevision: sourceRevision,

@@ -8,7 +8,7 @@ import { handledRequest } from '../sources/source.ts';
 import type { Verification } from '../sources/verification.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { build, changesOf } from './chart-build.ts';
-import { originOf, type ChartFinder, type FoundChart } from './chart-finder.ts';
+import { chartAddressOf, type ChartFinder, type ChosenChart } from './chart-finder.ts';
 import { keptChart, ORIGIN, outdating, storeChart, type StoredChart } from './stored-chart.ts';
 
 export interface ChartWorks {
@@ -64,7 +64,7 @@ async function registryChart(
   const { spec } = chart;
   const { valuesFiles, versionMetadata } = changesOf(chart);
   const check = await registryCheckOf(chart, repository, kept, works.hub);
-  const origin = URL.canParse(repository.spec.url) && originOf(repository, spec.chart);
+  const origin = URL.canParse(repository.spec.url) && chartAddressOf(repository, spec.chart);
   const trust = works.verification?.provenance;
   const stored = origin ? keptChart(chart, kept, { [ORIGIN]: origin, ...trust }, valuesFiles) : undefined;
   const exact = isFullVersion(spec.version ?? '');
@@ -74,7 +74,7 @@ async function registryChart(
     if (best && versionWith(best, versionMetadata) === stored.artifact.revision) return stored;
   }
 
-  let found: FoundChart;
+  let found: ChosenChart;
   try {
     found = await works.finder.find(spec, repository, works);
   } catch (error) {
@@ -93,7 +93,7 @@ async function registryChart(
 async function keptOrPulled(
   chart: HelmChart,
   repository: HelmRepository,
-  found: FoundChart,
+  found: ChosenChart,
   { kept, renew = false }: { kept: Artifact | undefined; renew?: boolean },
   { store, limits, verification, signal }: ChartWorks & Pass,
 ): Promise<StoredChart> {
@@ -122,7 +122,7 @@ async function keptOrPulled(
 
 /** The archive is then pulled by the digest that this manifest gives it, so a tag that moves changes nothing. */
 function verifyChart(
-  { remote, chosen, origin }: FoundChart,
+  { remote, chosen, origin }: ChosenChart,
   verification: Verification,
   signal: AbortSignal,
 ): Promise<Record<string, string>> {

@@ -46,7 +46,7 @@ export function keptChart(
 }
 
 /** The reason and message of ArtifactInStorage. */
-export function describeChart({ artifact, name, valuesFiles }: StoredChart): { reason: string; message: string } {
+export function storedConditionOf({ artifact, name, valuesFiles }: StoredChart): { reason: string; message: string } {
   const chart = `'${name}' chart with version '${artifact.revision}'`;
   if (!artifact.metadata?.[PACKAGED]) return { reason: 'ChartPullSucceeded', message: `pulled ${chart}` };
   const merged = valuesFiles.length > 0 ? ` and merged values files [${valuesFiles.join(' ')}]` : '';

@@ -5,9 +5,9 @@ import { ociFailure, ociFaultsOf, openOciRepository, pullOciArchive, resolveOciR
 import { stallOnFaults, timeoutOf, type OciRevision } from '@beachhead/sources';
 import { cloudLogin } from '../cloud/cloud-login.ts';
 import { copyInMirror } from '../mirrors/mirrored-source.ts';
-import { sourceController } from '../sources/source-controller.ts';
 import { handledRequest } from '../sources/source.ts';
-import { recordIn, verificationOf } from '../sources/verification.ts';
+import { sourceController } from '../sources/source-controller.ts';
+import { verificationIn, verificationOf } from '../sources/verification.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 import { failureToStore, storeRevision } from './stored-files.ts';
 
@@ -44,7 +44,7 @@ export function ociRepositories(store: ArtifactStore, { maxSize, rootFile }: Set
     try {
       found = await resolveOciRef(source, repository, signal);
       const same = kept?.revision === found.revision ? kept : undefined;
-      const known = verification && same && !mustVerifyAgain(source) ? recordIn(same, verification) : undefined;
+      const known = verification && same && !mustVerifyAgain(source) ? verificationIn(same, verification) : undefined;
       const record = known ?? (await verification?.check(repository, found.digest, signal));
       const artifact = same && hasSameSelection(source) ? same : await pull(source, repository, found, signal);
       // A publisher must not be able to write the record of a verification.

@@ -2,7 +2,7 @@ import { ChartError, type ChartErrorCode } from '@beachhead/charts';
 import { Failure, keyOf, titleOf, type Fact, type HelmRepository } from '@beachhead/core';
 
 /** Which download went wrong: the repository's own index, or a chart from it. */
-export type Download = 'index' | 'chart';
+export type DownloadTarget = 'index' | 'chart';
 
 /** Only a new spec can help with these. All else may be put right at the server, where no watch would see it. */
 const STALLS: readonly ChartErrorCode[] = ['bad-url', 'bad-chart-name', 'bad-range'];
@@ -30,7 +30,7 @@ export function repositoryFactsOf({ reason, message, cause }: Failure): Fact[] {
 }
 
 /** Adds the fix to a ChartError's cause. Any other error is returned as it is. */
-export function repositoryFailure(error: unknown, repository: HelmRepository, download: Download): unknown {
+export function repositoryFailure(error: unknown, repository: HelmRepository, download: DownloadTarget): unknown {
   if (!(error instanceof ChartError)) return error;
   const { code } = error;
   const cause = NAMELESS.includes(code) ? `${subjectOf(repository, download)}: ${error.message}` : error.message;
@@ -42,11 +42,11 @@ export function repositoryFailure(error: unknown, repository: HelmRepository, do
   );
 }
 
-function subjectOf(repository: HelmRepository, download: Download): string {
+function subjectOf(repository: HelmRepository, download: DownloadTarget): string {
   return download === 'index' ? titleOf(repository) : `the download from ${titleOf(repository)} cannot be used`;
 }
 
-function reasonFor(code: ChartErrorCode, { spec }: HelmRepository, download: Download): string {
+function reasonFor(code: ChartErrorCode, { spec }: HelmRepository, download: DownloadTarget): string {
   if (code === 'bad-url') return 'URLInvalid';
   if (code === 'bad-credentials' || code === 'bad-tls-settings') return 'AuthenticationFailed';
   if (download === 'index') return code === 'bad-index' ? 'IndexationFailed' : 'Failed';
@@ -56,7 +56,7 @@ function reasonFor(code: ChartErrorCode, { spec }: HelmRepository, download: Dow
   return missing && spec.type !== 'oci' ? 'InvalidChartReference' : 'ChartPullError';
 }
 
-function fixFor(code: ChartErrorCode, repository: HelmRepository, download: Download): string {
+function fixFor(code: ChartErrorCode, repository: HelmRepository, download: DownloadTarget): string {
   const { spec, metadata } = repository;
   const title = titleOf(repository);
   const secret = (reference?: { name: string }): string | undefined =>

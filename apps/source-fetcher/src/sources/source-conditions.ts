@@ -35,7 +35,7 @@ const CATCH_ALL_REASONS: Record<string, string> = {
 };
 
 /** The conditions that go with a failure, besides Ready, Reconciling and Stalled. */
-export function factsOf(failure: Failure, source: Source, kept: Artifact | undefined): Fact[] {
+export function failureConditionsOf(failure: Failure, source: Source, kept: Artifact | undefined): Fact[] {
   const { reason, message } = failure;
   const unverified = reason === VERIFICATION_ERROR;
   const own: Fact = unverified
@@ -51,7 +51,7 @@ export function factsOf(failure: Failure, source: Source, kept: Artifact | undef
 }
 
 /** Network errors are typed by the time they get here, so a bare system error is the disk's. */
-export function failureOf(error: unknown, { kind }: Source, signal: AbortSignal): Failure {
+export function sourceFailureFrom(error: unknown, { kind }: Source, signal: AbortSignal): Failure {
   if (error instanceof Failure) return error;
   const syscall = (error as NodeJS.ErrnoException | undefined)?.syscall;
   if (!syscall) {

@@ -2,7 +2,7 @@ import { defineController, findCondition, progressing, sourceSamples } from '@be
 import type { Artifact, Controller, Kind, Outcome, Pass, StatusOf } from '@beachhead/core';
 import type { ArtifactStore, Source } from '../store/artifact-store.ts';
 import { handledRequest, nextInterval } from './source.ts';
-import { factsOf, failureOf, lossEvent, successEvents } from './source-conditions.ts';
+import { failureConditionsOf, lossEvent, sourceFailureFrom, successEvents } from './source-conditions.ts';
 import { verifiedFactsOf } from './verification.ts';
 
 export { OutdatedFailure } from './source-conditions.ts';
@@ -50,8 +50,8 @@ export function sourceController<T extends Source>(kind: SourceKind<T>, store: A
         events: successEvents(source, artifact, stored),
       };
     } catch (error) {
-      const failure = failureOf(error, source, pass.signal);
-      return { status: statusOf(source, kept), conditions: factsOf(failure, source, kept), failure };
+      const failure = sourceFailureFrom(error, source, pass.signal);
+      return { status: statusOf(source, kept), conditions: failureConditionsOf(failure, source, kept), failure };
     }
   }
 
@@ -64,7 +64,7 @@ export function sourceController<T extends Source>(kind: SourceKind<T>, store: A
       const failure = progressing(`working on generation ${generation}`);
       // If the hub refuses this write, it refuses the outcome too, and that is retried.
       announcement = pass.hub
-        .report(kind.for, source, { failure, conditions: factsOf(failure, source, kept) })
+        .report(kind.for, source, { failure, conditions: failureConditionsOf(failure, source, kept) })
         .catch(() => undefined);
     }, QUIET_TIME);
     const outcome = await refresh(source, kept, pass);
@@ -103,7 +103,7 @@ export function sourceController<T extends Source>(kind: SourceKind<T>, store: A
     },
     onFailure: (failure, source) => ({
       status: handledRequest(source) as StatusOf<T>,
-      conditions: factsOf(failure, source, source.status?.artifact),
+      conditions: failureConditionsOf(failure, source, source.status?.artifact),
       again: failure.remedy === 'stall' ? undefined : nextInterval(source),
     }),
 

@@ -84,7 +84,7 @@ async function rootIn(secret: NamedSecret | undefined, file: string | undefined)
 }
 
 /** What `check` gave for an artifact, if it was verified in this very way. */
-export function recordIn(artifact: Artifact, { provenance }: Verification): Record<string, string> | undefined {
+export function verificationIn(artifact: Artifact, { provenance }: Verification): Record<string, string> | undefined {
   const { [TRUST]: trust, [SIGNED]: signed } = artifact.metadata ?? {};
   return signed && trust === provenance[TRUST] ? { ...provenance, [SIGNED]: signed } : undefined;
 }

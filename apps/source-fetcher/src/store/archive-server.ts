@@ -4,7 +4,7 @@ import { access, constants, mkdir } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { hostname, networkInterfaces } from 'node:os';
 import { pipeline } from 'node:stream/promises';
-import type { OpenFile } from './ledger.ts';
+import type { OpenFile } from './digest-index.ts';
 import { PEER_HEADER } from './peers.ts';
 
 type Opener = (path: string, asker: { fromPeer: boolean }) => Promise<OpenFile | undefined>;

@@ -13,7 +13,7 @@ const scratch = mkdtempSync(join(tmpdir(), 'store-'));
 const root = join(scratch, 'storage');
 const { advertisedAddress, serve, listener } = await startArchiveServer(root, { host: '127.0.0.1', port: 0 });
 const store = new ArtifactStore({ root, advertisedAddress, retention: { ttl: 60_000, records: 1 } });
-serve((path) => store.ledger.read(path));
+serve((path) => store.digests.read(path));
 
 afterAll(() => {
   listener.close().closeAllConnections();
@@ -90,7 +90,7 @@ test('answers 404 for a file that was altered, planted or replaced by a link', a
 
 test('withholds the end of a file that changes while it is read', async () => {
   const artifact = await put(chart('midway'), 'web.tgz', 'a'.repeat(200_000));
-  const file = await store.ledger.read(artifact.path);
+  const file = await store.digests.read(artifact.path);
   writeFileSync(store.fileOf(chart('midway'), artifact), 'b'.repeat(200_000));
   let received = 0;
   const readAll = async () => {

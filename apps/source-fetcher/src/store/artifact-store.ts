@@ -2,7 +2,7 @@ import { timestamp, type Artifact, type Condition, type KubeObject } from '@beac
 import { createHash, randomUUID } from 'node:crypto';
 import { lstat, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { Ledger } from './ledger.ts';
+import { DigestIndex } from './digest-index.ts';
 
 interface StoreOptions {
   root: string;
@@ -35,12 +35,12 @@ export interface Retention {
 
 /** One folder for each source. A name that starts with a dot is work in progress, and is never served. */
 export class ArtifactStore {
-  readonly ledger: Ledger;
+  readonly digests: DigestIndex;
   readonly #options: StoreOptions;
 
   constructor(options: StoreOptions) {
     this.#options = options;
-    this.ledger = new Ledger(options.root);
+    this.digests = new DigestIndex(options.root);
   }
 
   /** Hashes while it writes, lets `accept` check and name the draft, and renames it into place. */
@@ -65,7 +65,7 @@ export class ArtifactStore {
       const digest = `sha256:${hash.digest('hex')}`;
       const { name, revision } = await accept({ file, digest });
       await rename(file, this.#locate(source, name));
-      this.ledger.enter(`${folderOf(source)}/${name}`, digest);
+      this.digests.enter(`${folderOf(source)}/${name}`, digest);
       return { ...this.#address(source, name), revision, digest, size, lastUpdateTime: timestamp() };
     } finally {
       await rm(file, { force: true });
@@ -74,13 +74,13 @@ export class ArtifactStore {
 
   /** The artifact under today's address, unless its file is gone or altered. It is hashed anew. */
   async verify(source: KubeObject, artifact: Artifact | undefined): Promise<Artifact | undefined> {
-    if (!artifact || !(await this.ledger.admit(pathOf(source, artifact), artifact.digest))) return undefined;
-    return { ...artifact, ...this.#address(source, nameOf(artifact)) };
+    if (!artifact || !(await this.digests.admit(storagePathOf(source, artifact), artifact.digest))) return undefined;
+    return { ...artifact, ...this.#address(source, fileNameOf(artifact)) };
   }
 
   /** Always in the source's own folder, whatever path a status claims. */
   fileOf(source: KubeObject, artifact: Artifact): string {
-    return this.#locate(source, nameOf(artifact));
+    return this.#locate(source, fileNameOf(artifact));
   }
 
   urlOf(source: KubeObject, name: string): string {
@@ -90,7 +90,7 @@ export class ArtifactStore {
   /** Drops earlier files, and the drafts that a killed process left. No write for this source may be under way. */
   async prune(source: KubeObject, current: Artifact | undefined): Promise<void> {
     const names = await readdir(this.#locate(source)).catch(() => []);
-    const others = names.filter((name) => !current || name !== nameOf(current));
+    const others = names.filter((name) => !current || name !== fileNameOf(current));
     const debris = others.filter((name) => name.startsWith('.'));
     const earlier = await Promise.all(
       others
@@ -98,13 +98,13 @@ export class ArtifactStore {
         .map(async (name) => ({ name, age: Date.now() - (await lstat(this.#locate(source, name))).mtimeMs })),
     );
     for (const name of [...debris, ...expiredFiles(earlier, this.#options.retention)]) {
-      this.ledger.forget(folderOf(source), name);
+      this.digests.forget(folderOf(source), name);
       await rm(this.#locate(source, name), { recursive: true, force: true });
     }
   }
 
   async remove(source: KubeObject): Promise<void> {
-    this.ledger.forget(folderOf(source));
+    this.digests.forget(folderOf(source));
     await rm(this.#locate(source), { recursive: true, force: true });
   }
 
@@ -122,11 +122,11 @@ export function folderOf({ kind, metadata }: KubeObject): string {
   return `${kind.toLowerCase()}/${metadata.namespace}/${metadata.name}`;
 }
 
-export function pathOf(source: KubeObject, artifact: Artifact): string {
-  return `${folderOf(source)}/${nameOf(artifact)}`;
+export function storagePathOf(source: KubeObject, artifact: Artifact): string {
+  return `${folderOf(source)}/${fileNameOf(artifact)}`;
 }
 
-export function nameOf(artifact: Artifact): string {
+export function fileNameOf(artifact: Artifact): string {
   return posix.basename(artifact.path);
 }
 

@@ -1,5 +1,5 @@
 import { get, type IncomingMessage } from 'node:http';
-import type { OpenFile } from './ledger.ts';
+import type { OpenFile } from './digest-index.ts';
 
 /** Marks a request from another replica. It is answered from the disk alone, so that no request goes in circles. */
 export const PEER_HEADER = 'beachhead-peer';

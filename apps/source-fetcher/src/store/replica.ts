@@ -1,8 +1,8 @@
 import { messageOf, pause, type Artifact, type KubeObject, type Logger } from '@beachhead/core';
 import { posix } from 'node:path';
 import PQueue from 'p-queue';
-import { folderOf, nameOf, pathOf, type ArtifactStore, type Source } from './artifact-store.ts';
-import type { OpenFile } from './ledger.ts';
+import { fileNameOf, folderOf, storagePathOf, type ArtifactStore, type Source } from './artifact-store.ts';
+import type { OpenFile } from './digest-index.ts';
 import type { Peers } from './peers.ts';
 
 interface Holding {
@@ -83,12 +83,12 @@ export class Replica {
     const { store, peers, leading } = this.#parts;
     const holding = this.#holdings.get(posix.dirname(requested));
     const path = holding ? resolveAlias(holding.source, requested) : requested;
-    const file = await store.ledger.read(path);
+    const file = await store.digests.read(path);
     if (file) return file;
     if (holding) this.#check(holding);
     // A standby may not have heard of a new artifact yet. The leader has.
     const artifact = holding && advertisedBy(holding.source);
-    if (fromPeer || (leading() && !(artifact && pathOf(holding.source, artifact) === path))) return undefined;
+    if (fromPeer || (leading() && !(artifact && storagePathOf(holding.source, artifact) === path))) return undefined;
     const relayed = await peers.open(path);
     return typeof relayed === 'string' ? undefined : relayed;
   }
@@ -110,10 +110,10 @@ export class Replica {
     const { store, leading } = this.#parts;
     const artifact = advertisedBy(holding.source);
     if (!artifact || holding.inPass) return false;
-    const path = pathOf(holding.source, artifact);
+    const path = storagePathOf(holding.source, artifact);
     // The leader's file may be ahead of the status, and must not be replaced by a copy of the old one.
-    const digest = (leading() ? store.ledger.digestOf(path) : undefined) ?? artifact.digest;
-    if (!store.ledger.vouches(path, digest)) return true;
+    const digest = (leading() ? store.digests.digestOf(path) : undefined) ?? artifact.digest;
+    if (!store.digests.vouches(path, digest)) return true;
     holding.state = 'held';
     return false;
   }
@@ -121,20 +121,20 @@ export class Replica {
   async #secure(holding: Holding, source: Source): Promise<void> {
     const artifact = advertisedBy(source);
     if (!artifact) return;
-    const held = await this.#parts.store.ledger.holds(pathOf(source, artifact), artifact.digest);
+    const held = await this.#parts.store.digests.holds(storagePathOf(source, artifact), artifact.digest);
     holding.state = held ? 'held' : await this.#copy(source, artifact);
   }
 
   async #copy(source: Source, artifact: Artifact): Promise<Holding['state']> {
     const { store, peers, log, leading } = this.#parts;
-    const path = pathOf(source, artifact);
+    const path = storagePathOf(source, artifact);
     const file = await peers.open(path);
     if (typeof file === 'string') return file;
     try {
       if (file.size !== (artifact.size ?? file.size)) throw new Error('the copy has another size');
       await store.put(source, file.content, ({ digest }) => {
         if (digest !== artifact.digest) throw new Error('the copy has another digest');
-        return { name: nameOf(artifact), revision: artifact.revision };
+        return { name: fileNameOf(artifact), revision: artifact.revision };
       });
       if (!leading()) await store.prune(source, artifact);
       return 'held';
@@ -166,5 +166,5 @@ function advertisedBy({ metadata, status }: Source): Artifact | undefined {
 /** The fixed name in `status.url` stands for the current artifact. */
 function resolveAlias(source: Source, path: string): string {
   const artifact = advertisedBy(source);
-  return artifact && source.status?.url?.endsWith(`/${path}`) ? pathOf(source, artifact) : path;
+  return artifact && source.status?.url?.endsWith(`/${path}`) ? storagePathOf(source, artifact) : path;
 }

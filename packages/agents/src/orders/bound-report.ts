@@ -27,8 +27,8 @@ export function boundReport(status: unknown): OrderReport {
     kubernetesVersion: wordOf(report.kubernetesVersion),
     watchesHealth: report.watchesHealth === true || undefined,
     clusterUid: wordOf(report.clusterUid),
-    unreachable: isRecord(report.unreachable) ? failureOf(report.unreachable, REPORT_LIMITS.message) : undefined,
-    failure: isRecord(report.failure) ? failureOf(report.failure, REPORT_LIMITS.message) : undefined,
+    unreachable: isRecord(report.unreachable) ? boundedFailureOf(report.unreachable, REPORT_LIMITS.message) : undefined,
+    failure: isRecord(report.failure) ? boundedFailureOf(report.failure, REPORT_LIMITS.message) : undefined,
     hold: typeof report.hold === 'string' ? (textOf(report.hold, HOLD_REASON) ?? 'no reason given') : undefined,
     stopped: report.stopped === true || undefined,
     parcels: parcels.flatMap((digest) => (typeof digest === 'string' && /^sha256:\w{64}$/.test(digest) ? digest : [])),
@@ -50,7 +50,7 @@ function releaseOf(answer: Answer, limit: number): ReportedRelease {
     release,
     id,
     state,
-    failure: state === 'Failed' ? failureOf(fieldsOf(failure), limit) : undefined,
+    failure: state === 'Failed' ? boundedFailureOf(fieldsOf(failure), limit) : undefined,
     obstacle: state === 'Failed' ? undefined : textOf(obstacle, limit),
     seen: isRecord(seen) ? seenOf(seen) : undefined,
     returned: returned === true || undefined,
@@ -96,7 +96,7 @@ function eventOf(event: Fields): ReportedEvent[] {
   return [{ id, release, type: event.type === 'Normal' ? 'Normal' : 'Warning', reason: reasonOf(event), message }];
 }
 
-function failureOf(failure: Fields, limit: number): ReportedFailure {
+function boundedFailureOf(failure: Fields, limit: number): ReportedFailure {
   return {
     remedy: REMEDIES.find((remedy) => remedy === failure.remedy) ?? 'retry',
     reason: reasonOf(failure),

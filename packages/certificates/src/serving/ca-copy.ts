@@ -1,5 +1,5 @@
 import { isApiError, keyOf, type ObjectName, Secret, secretData } from '@beachhead/core';
-import { encoded, loopOverSecret, MADE_LABEL, type Surroundings } from './secret-loop.ts';
+import { loopOverSecret, MADE_LABEL, secretDataOf, type LoopContext } from './secret-loop.ts';
 import type { ServingCertificate } from './serving-certificate.ts';
 
 interface CaCopyOptions {
@@ -12,7 +12,7 @@ interface CaCopyOptions {
 export function keepCaCopy(
   certificate: ServingCertificate,
   { secret: name, report }: CaCopyOptions,
-  surroundings: Surroundings,
+  surroundings: LoopContext,
 ): () => void {
   const { client, log, signal, leading = () => true } = surroundings;
 
@@ -28,7 +28,7 @@ export function keepCaCopy(
     }
     // An apply, unlike a create, can be granted for one name. It also spares keys that the user has added.
     const metadata = { ...name, labels: { [MADE_LABEL]: 'ca' } };
-    const copy = { apiVersion: 'v1', kind: 'Secret', metadata, data: encoded({ 'ca.crt': bundle }) };
+    const copy = { apiVersion: 'v1', kind: 'Secret', metadata, data: secretDataOf({ 'ca.crt': bundle }) };
     await client.apply(Secret, copy, { signal });
     log.info('CA published', { secret: keyOf(name) });
     return true;

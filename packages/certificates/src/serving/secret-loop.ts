@@ -2,7 +2,7 @@ import { Informer, keyOf, messageOf, Secret, whenAborted, WorkQueue } from '@bea
 import type { KubeClient, Logger, ObjectName } from '@beachhead/core';
 
 /** The part of an app's context that this package needs. */
-export interface Surroundings {
+export interface LoopContext {
   client: KubeClient;
   log: Logger;
   signal: AbortSignal;
@@ -22,7 +22,7 @@ const LONGEST_REST = 600_000;
  */
 export function loopOverSecret(
   name: Required<ObjectName>,
-  { client, log, signal }: Surroundings,
+  { client, log, signal }: LoopContext,
   complaint: string,
   pass: () => Promise<number | undefined>,
 ): () => void {
@@ -55,6 +55,6 @@ export function loopOverSecret(
   return wake;
 }
 
-export function encoded(data: Record<string, string>): Record<string, string> {
+export function secretDataOf(data: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(data).map(([key, text]) => [key, Buffer.from(text).toString('base64')]));
 }

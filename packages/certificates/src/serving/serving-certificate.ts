@@ -1,7 +1,7 @@
 import { isApiError, keyOf, type ObjectName, sameJson, Secret, secretData } from '@beachhead/core';
 import { hostNames, servingPairIn, type ServingPair } from './certificate-fields.ts';
 import { type IssuePolicy, renew } from './renewal.ts';
-import { encoded, loopOverSecret, MADE_LABEL, type Surroundings } from './secret-loop.ts';
+import { loopOverSecret, MADE_LABEL, secretDataOf, type LoopContext } from './secret-loop.ts';
 
 interface ServingCertificateOptions {
   secret: Required<ObjectName>;
@@ -17,7 +17,7 @@ export class ServingCertificate {
   /** Looks at the Secret again soon. Call it when this replica starts to lead. */
   readonly wake: () => void;
   readonly #options: ServingCertificateOptions;
-  readonly #surroundings: Surroundings;
+  readonly #surroundings: LoopContext;
   readonly #title: string;
   readonly #handlers: ((pair: ServingPair) => void)[] = [];
   #current: ServingPair | undefined;
@@ -25,7 +25,7 @@ export class ServingCertificate {
   #hasSettled = false;
 
   /** It runs until the signal is aborted. */
-  constructor(options: ServingCertificateOptions, surroundings: Surroundings) {
+  constructor(options: ServingCertificateOptions, surroundings: LoopContext) {
     if (options.issue && hostNames(options.issue.hosts).length === 0) throw new Error('a certificate needs a host');
     this.#options = options;
     this.#surroundings = surroundings;
@@ -88,10 +88,10 @@ export class ServingCertificate {
   async #store(stored: Secret | undefined, data: Record<string, string>): Promise<void> {
     const { client, signal, log } = this.#surroundings;
     if (stored) {
-      await client.replace(Secret, { ...stored, data: { ...stored.data, ...encoded(data) } }, { signal });
+      await client.replace(Secret, { ...stored, data: { ...stored.data, ...secretDataOf(data) } }, { signal });
     } else {
       const metadata = { ...this.#options.secret, labels: { [MADE_LABEL]: 'serving' } };
-      const secret = { apiVersion: 'v1', kind: 'Secret', metadata, type: 'kubernetes.io/tls', data: encoded(data) };
+      const secret = { apiVersion: 'v1', kind: 'Secret', metadata, type: 'kubernetes.io/tls', data: secretDataOf(data) };
       await client.create(Secret, secret, { signal });
     }
     log.info('Certificates stored', { secret: keyOf(this.#options.secret) });

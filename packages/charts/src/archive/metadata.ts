@@ -16,25 +16,25 @@ export interface ChartMetadata {
 }
 
 export function metadataOf(fields: Values): ChartMetadata {
-  const [name, version, type] = [textOf(fields.name), textOf(fields.version), textOf(fields.type) ?? 'application'];
+  const [name, version, type] = [scalarTextOf(fields.name), scalarTextOf(fields.version), scalarTextOf(fields.type) ?? 'application'];
   if (!name || /[/\\]|^\.\.?$/.test(name)) throw badField('name', 'a name without slashes');
   if (!version || !parseVersion(version)) throw badField('version', 'a semantic version');
   if (type !== 'application' && type !== 'library') throw badField('type', 'application or library');
   const annotations = Object.entries(isMap(fields.annotations) ? fields.annotations : {});
   return {
-    apiVersion: textOf(fields.apiVersion) ?? 'v1',
+    apiVersion: scalarTextOf(fields.apiVersion) ?? 'v1',
     name,
     version,
     type,
-    description: textOf(fields.description),
-    appVersion: textOf(fields.appVersion),
-    kubeVersion: textOf(fields.kubeVersion),
-    annotations: Object.fromEntries(annotations.map(([key, value]) => [key, textOf(value) ?? ''])),
+    description: scalarTextOf(fields.description),
+    appVersion: scalarTextOf(fields.appVersion),
+    kubeVersion: scalarTextOf(fields.kubeVersion),
+    annotations: Object.fromEntries(annotations.map(([key, value]) => [key, scalarTextOf(value) ?? ''])),
   };
 }
 
 /** Where Helm wants a string, it also takes an unquoted number or boolean. */
-export function textOf(value: unknown): string | undefined {
+export function scalarTextOf(value: unknown): string | undefined {
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   return typeof value === 'string' && value !== '' ? value : undefined;
 }

@@ -1,9 +1,9 @@
 import { metadataIn } from '../archive/chart.ts';
-import { textOf } from '../archive/metadata.ts';
+import { scalarTextOf } from '../archive/metadata.ts';
 import { checkDepth, SUBCHART_ARCHIVE, unpack, type Budget, type Files } from '../archive/unpack.ts';
 import type { Limits } from '../limits.ts';
 import { BuildError, during } from './build-error.ts';
-import { dependencyOf, isInRange, locked, requirementsOf, type Dependency } from './requirements.ts';
+import { dependencyListOf, dependencyOf, isInRange, locked, type Dependency } from './requirements.ts';
 import { pathInSource, type SourceTree } from './source-tree.ts';
 import { setFields } from './yaml-file.ts';
 
@@ -17,13 +17,13 @@ interface Supplies {
 
 /** Puts what a folder chart needs, and lacks, into its charts/. `trail` is the folders that led here, its own last. */
 export async function addDependencies(files: Files, trail: readonly string[], supplies: Supplies): Promise<void> {
-  const { file, entries } = requirementsOf(files);
+  const { file, entries } = dependencyListOf(files);
   const vendored = entries.length > 0 ? await vendoredNames(files, supplies.spend) : [];
   const added = new Set<string>();
   for (const entry of entries) {
     const wanted = dependencyOf(entry);
     if (vendored.includes(wanted.name)) continue;
-    const name = textOf(entry.alias) ?? wanted.name;
+    const name = scalarTextOf(entry.alias) ?? wanted.name;
     await during('DependencyBuildError', `dependency ${JSON.stringify(name)}`, async () => {
       if (!/^[a-z0-9][\w.-]*$/i.test(name)) throw fault('a subchart cannot have that name');
       if (added.has(name) || vendored.includes(name)) throw fault('another dependency has the same name or alias');

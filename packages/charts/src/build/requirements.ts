@@ -1,5 +1,5 @@
 import { yamlIn } from '../archive/chart.ts';
-import { textOf } from '../archive/metadata.ts';
+import { scalarTextOf } from '../archive/metadata.ts';
 import type { Files } from '../archive/unpack.ts';
 import { isMap, type Values } from '../values/values.ts';
 import { parseRange } from '../versions/range.ts';
@@ -16,13 +16,13 @@ export interface Dependency {
 }
 
 /** The file that lists a chart's dependencies, and its entries. As in Helm, requirements.yaml wins. */
-export function requirementsOf(files: Files): { file: string; entries: Values[] } {
+export function dependencyListOf(files: Files): { file: string; entries: Values[] } {
   const file = yamlIn(files, 'requirements.yaml')?.dependencies ? 'requirements.yaml' : 'Chart.yaml';
   return { file, entries: entriesIn(files, file) };
 }
 
 export function dependencyOf({ name, version, repository }: Values): Dependency {
-  return { name: textOf(name) ?? '', version: textOf(version) ?? '*', repository: textOf(repository) ?? '' };
+  return { name: scalarTextOf(name) ?? '', version: scalarTextOf(version) ?? '*', repository: scalarTextOf(repository) ?? '' };
 }
 
 export function isInRange(version: string, range: string): boolean {

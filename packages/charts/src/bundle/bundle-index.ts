@@ -21,7 +21,7 @@ const SIGNS = 'dev.beachhead.bundle.signs';
 const LISTS = ['origins', 'images', 'caveats'] as const;
 
 /** What is known of a chart beyond its bytes. It is kept in the index, so that a manifest depends on the archive alone. */
-export interface ChartFacts {
+export interface BundledChartFacts {
   /** The name that the chart is asked for by, which is its repository in a registry. */
   readonly name: string;
   /** As its origin spells it. */
@@ -34,12 +34,12 @@ export interface ChartFacts {
   readonly caveats: readonly string[];
 }
 
-export interface IndexedChart extends ChartFacts {
+export interface IndexedChart extends BundledChartFacts {
   readonly manifest: Descriptor;
 }
 
 /** What is known of the files of a Git repository or a bucket, or of an OCI artifact, beyond their bytes. */
-export interface SourceFacts extends Omit<ChartFacts, 'version'> {
+export interface SourceFacts extends Omit<BundledChartFacts, 'version'> {
   readonly tag: string;
   /** The kind of object that names it. */
   readonly kind: string;
@@ -69,11 +69,11 @@ export interface BundleIndex {
 }
 
 /** The images of the plain manifests and kustomizations that a bundle was made for. */
-export type ObjectImages = Pick<ChartFacts, 'images' | 'caveats'>;
+export type ObjectImages = Pick<BundledChartFacts, 'images' | 'caveats'>;
 
 export function indexOf({ format, charts, sources, signatures, objects }: BundleIndex): Buffer {
   // Not "name:tag", since oras takes all before the last colon for the path of the file.
-  const described = (facts: Omit<ChartFacts, 'version'>, tag: string): Record<string, string> => ({
+  const described = (facts: Omit<BundledChartFacts, 'version'>, tag: string): Record<string, string> => ({
     [REFERENCE]: `${facts.name}/${tag}`,
     ...Object.fromEntries(LISTS.map((list) => [`dev.beachhead.bundle.${list}`, JSON.stringify(facts[list])])),
   });

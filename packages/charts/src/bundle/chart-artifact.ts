@@ -1,5 +1,5 @@
 import { metadataIn, yamlIn } from '../archive/chart.ts';
-import { textOf } from '../archive/metadata.ts';
+import { scalarTextOf } from '../archive/metadata.ts';
 import { unpackChecked } from '../archive/unpack.ts';
 import { defaultLimits } from '../limits.ts';
 import { CHART_LAYER_TYPES, CHART_TYPE, CONFIG_TYPE, PROVENANCE_TYPE } from '../oci/manifest.ts';
@@ -8,7 +8,7 @@ import { artifactWith, type Links, type OciArtifact } from './artifact.ts';
 import type { Descriptor } from './layout.ts';
 
 /** What `helm push` makes of an archive and its provenance file. */
-export async function artifactOf(archive: Buffer, provenance?: Buffer): Promise<OciArtifact> {
+export async function chartArtifactOf(archive: Buffer, provenance?: Buffer): Promise<OciArtifact> {
   const files = await unpackChecked(archive, defaultLimits, (path) => path === 'Chart.yaml');
   const { name, version, description, apiVersion } = metadataIn(files);
   const config = Buffer.from(JSON.stringify({ ...asHelmTypes(yamlIn(files, 'Chart.yaml') ?? {}), apiVersion }));
@@ -22,7 +22,7 @@ export async function artifactOf(archive: Buffer, provenance?: Buffer): Promise<
 }
 
 /** Undefined unless the manifest is a Helm chart's. */
-export function partsOf({
+export function chartLayersOf({
   config,
   layers,
 }: Links): { config: Descriptor; archive: Descriptor; provenance?: Descriptor } | undefined {
@@ -42,11 +42,11 @@ const FLAGS = ['deprecated', 'enabled'];
 function asHelmTypes(fields: Values): Values {
   const convert = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(convert);
-    return isMap(value) ? asHelmTypes(value) : (textOf(value) ?? value);
+    return isMap(value) ? asHelmTypes(value) : (scalarTextOf(value) ?? value);
   };
   const entries = Object.entries(fields).map(([key, value]): [string, unknown] => {
     if (key === 'annotations' && isMap(value)) {
-      return [key, Object.fromEntries(Object.entries(value).map(([name, text]) => [name, textOf(text) ?? '']))];
+      return [key, Object.fromEntries(Object.entries(value).map(([name, text]) => [name, scalarTextOf(text) ?? '']))];
     }
     return [key, FLAGS.includes(key) ? value : convert(value)];
   });

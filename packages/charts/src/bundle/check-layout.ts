@@ -2,7 +2,7 @@ import { tagOf } from '../oci/tag-list.ts';
 import { linksOf, referrerOf, type Links, type Referrer } from './artifact.ts';
 import { BUNDLE_FORMAT, readIndex } from './bundle-index.ts';
 import type { IndexedChart, IndexedSignature, IndexedSource, ObjectImages } from './bundle-index.ts';
-import { partsOf } from './chart-artifact.ts';
+import { chartLayersOf } from './chart-artifact.ts';
 import { blobPathOf, BundleError, INDEX_FILE, LAYOUT_FILE, LAYOUT_VERSION, objectIn } from './layout.ts';
 import type { Descriptor } from './layout.ts';
 import type { Extent, TarFile, TarScan } from './scan-tar.ts';
@@ -92,7 +92,7 @@ export async function checkLayout(
       if (manifest && !links) problems.push(`blob ${manifest.digest}, the manifest of ${title}, is no OCI manifest`);
       if (!manifest || !links) return undefined;
       allLinks.push(links);
-      const archive = partsOf(links)?.archive;
+      const archive = chartLayersOf(links)?.archive;
       for (const part of [links.config ?? [], links.layers].flat()) {
         const role = part === links.config ? 'the config' : part === archive ? 'the archive' : 'a layer';
         const blob = locate(part, `${role} of ${title}`);
@@ -121,7 +121,7 @@ export async function checkLayout(
     const title = `${chart.name} ${chart.version}`;
     const [artifact, links = []] = await gather(chart.manifest, title);
     if (!artifact) continue;
-    const parts = links.map(partsOf).find(Boolean);
+    const parts = links.map(chartLayersOf).find(Boolean);
     if (!parts) problems.push(`blob ${chart.manifest.digest}, the manifest of ${title}, is not a Helm chart's`);
     const [config, archive, provenance] = [parts?.config, parts?.archive, parts?.provenance].map((part) =>
       artifact.blobs.find(({ digest }) => digest === part?.digest),

@@ -1,6 +1,6 @@
 import { open, type FileHandle } from 'node:fs/promises';
 import { gather } from '../limits.ts';
-import { codeOf } from '../transport/network-fault.ts';
+import { errnoOf } from '../transport/network-fault.ts';
 import type { Referrer } from './artifact.ts';
 import { checkLayout, type BundleBlob, type BundleContents } from './check-layout.ts';
 import { BundleError } from './layout.ts';
@@ -45,7 +45,7 @@ export async function openBundle(path: string, onProgress?: (done: number, total
   } catch (error) {
     await file?.close();
     if (!(error as NodeJS.ErrnoException).syscall) throw error;
-    throw new BundleError(`cannot read ${path}: ${CAUSES[codeOf(error)] ?? codeOf(error)}.`);
+    throw new BundleError(`cannot read ${path}: ${CAUSES[errnoOf(error)] ?? errnoOf(error)}.`);
   }
 }
 

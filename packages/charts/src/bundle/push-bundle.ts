@@ -1,5 +1,5 @@
 import { artifactsAt } from '../oci/artifact-repository.ts';
-import { PROVENANCE_TYPE, type Manifest } from '../oci/manifest.ts';
+import { PROVENANCE_TYPE, type PulledManifest } from '../oci/manifest.ts';
 import { connectToRegistry, type RegistryConnection } from '../oci/registry-connection.ts';
 import type { RepositoryOptions } from '../transport/repository-options.ts';
 import type { BundledChart, BundledSource } from './check-layout.ts';
@@ -79,7 +79,7 @@ export async function* pushBundle(
 }
 
 async function stepOver(
-  held: Manifest,
+  held: PulledManifest,
   chart: BundledChart,
   registry: RegistryConnection,
   signal: AbortSignal,

@@ -9,16 +9,16 @@ import { MANIFEST_TYPE } from '../oci/manifest.ts';
 import { isTag, tagOf } from '../oci/tag-list.ts';
 import { linksIn, linksOf, mergedSignatures } from './artifact.ts';
 import type { OciArtifact, SignedArtifact } from './artifact.ts';
-import { indexOf, type BundleIndex, type ChartFacts, type IndexedSignature } from './bundle-index.ts';
-import type { ObjectImages, SourceFacts } from './bundle-index.ts';
-import { artifactOf, isPlainChart, partsOf } from './chart-artifact.ts';
+import { indexOf } from './bundle-index.ts';
+import type { BundledChartFacts, BundleIndex, IndexedSignature, ObjectImages, SourceFacts } from './bundle-index.ts';
+import { chartArtifactOf, chartLayersOf, isPlainChart } from './chart-artifact.ts';
 import { blobPathOf, BundleError, INDEX_FILE, isRepositoryName, LAYOUT_FILE, LAYOUT_VERSION } from './layout.ts';
 
 const ONE_ORIGIN = 'Take it from one repository, or make a bundle for each and serve them under different paths.';
 
-type Lists = Pick<ChartFacts, 'origins' | 'images' | 'caveats'>;
+type Lists = Pick<BundledChartFacts, 'origins' | 'images' | 'caveats'>;
 
-export interface ChartToBundle extends Pick<ChartFacts, 'name' | 'version'>, Partial<Lists> {
+export interface ChartToBundle extends Pick<BundledChartFacts, 'name' | 'version'>, Partial<Lists> {
   readonly archive: Buffer;
   /** The file that an index repository has beside the archive. */
   readonly provenance?: Buffer;
@@ -108,7 +108,7 @@ function entryOf(signature: OciArtifact, name: string, subject: string): Indexed
 async function chosenArtifact(group: [ChartToBundle, ...ChartToBundle[]]): Promise<SignedArtifact> {
   const offers = [];
   for (const { archive, provenance, artifact: original, checks = [] } of group) {
-    const artifact = original ?? { ...(await artifactOf(archive, provenance)), signatures: [] };
+    const artifact = original ?? { ...(await chartArtifactOf(archive, provenance)), signatures: [] };
     const file = provenanceIn(artifact);
     const rank = [artifact.signatures.length > 0, file, original].map((has) => (has ? 0 : 1)).join('');
     offers.push({ artifact, digest: artifact.manifest.digest, file, checks, rank: rank + artifact.manifest.digest });
@@ -137,7 +137,7 @@ async function chosenArtifact(group: [ChartToBundle, ...ChartToBundle[]]): Promi
 export function provenanceIn(artifact: OciArtifact): string | undefined {
   const links = linksIn(artifact);
   const listed = links.manifests.flatMap(({ digest }) => linksOf(artifact.contents.get(digest) ?? Buffer.of()) ?? []);
-  return [links, ...listed].map(partsOf).find(Boolean)?.provenance?.digest;
+  return [links, ...listed].map(chartLayersOf).find(Boolean)?.provenance?.digest;
 }
 
 function sourceProblemOf(group: [SourceToBundle, ...SourceToBundle[]]): string | [] {

@@ -37,7 +37,7 @@ export interface OciManifest {
 }
 
 /** With what it offers: the digest of a chart archive, or as an image index those of other manifests. */
-export interface Manifest extends OciManifest {
+export interface PulledManifest extends OciManifest {
   chartLayer: string | undefined;
   listed: string[];
 }
@@ -55,7 +55,7 @@ export const PROVENANCE_TYPE = 'application/vnd.cncf.helm.chart.provenance.v1.pr
 export const CHART_LAYER_TYPES: readonly string[] = [CHART_TYPE, 'application/tar+gzip'];
 
 /** `reference` is the tag or digest that was asked for. */
-export async function readManifest(reply: Reply, reference: string): Promise<Manifest> {
+export async function readOciManifest(reply: Reply, reference: string): Promise<PulledManifest> {
   const bytes = await reply.bytes(largestDocument);
   const stated = isDigest(reference) ? reference : reply.headers['docker-content-digest'];
   if (isDigest(stated)) checkDigest(bytes, stated, shown(reply.url));

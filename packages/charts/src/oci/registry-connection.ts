@@ -3,7 +3,7 @@ import { isDockerHub, loginsAt } from '../transport/credentials.ts';
 import { transportFor, type RepositoryOptions } from '../transport/repository-options.ts';
 import type { Request } from '../transport/transport.ts';
 import { checkChartName } from './chart-name.ts';
-import { manifestTypes, readManifest, type Manifest } from './manifest.ts';
+import { manifestTypes, readOciManifest, type PulledManifest } from './manifest.ts';
 import { RegistrySession } from './registry-session.ts';
 
 /** One path of a registry, below which each chart is a repository. */
@@ -14,7 +14,7 @@ export interface RegistryConnection {
   pathOf: (name: string) => string;
   endpoint: (name: string, rest: string) => URL;
   /** Undefined if there is no such tag or digest. */
-  manifestOf: (name: string, reference: string, signal: AbortSignal) => Promise<Manifest | undefined>;
+  manifestOf: (name: string, reference: string, signal: AbortSignal) => Promise<PulledManifest | undefined>;
 }
 
 export function connectToRegistry(options: RepositoryOptions, actions?: 'pull,push'): RegistryConnection {
@@ -40,12 +40,12 @@ export function connectToRegistry(options: RepositoryOptions, actions?: 'pull,pu
     return session.get(pathOf(name), url, request);
   }
 
-  async function manifestOf(name: string, reference: string, signal: AbortSignal): Promise<Manifest | undefined> {
+  async function manifestOf(name: string, reference: string, signal: AbortSignal): Promise<PulledManifest | undefined> {
     const request = { signal, accept: manifestTypes, compressed: true };
     const reply = await send(name, endpoint(name, `manifests/${reference}`), request);
     if (reply.status === 404) return undefined;
     if (reply.status !== 200) throw refusal(reply, 'version-not-found');
-    return readManifest(reply, reference);
+    return readOciManifest(reply, reference);
   }
   return { base, send, pathOf, endpoint, manifestOf };
 }

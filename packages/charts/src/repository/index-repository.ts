@@ -8,7 +8,7 @@ import { largestDocument } from '../oci/manifest.ts';
 import { versionOfTag } from '../oci/tag-list.ts';
 import { parseUrl, refusal, shown, type Reply } from '../transport/address.ts';
 import { basicAuthorization, loginsAt } from '../transport/credentials.ts';
-import { identityOf, transportFor, type RepositoryOptions } from '../transport/repository-options.ts';
+import { poolKeyOf, transportFor, type RepositoryOptions } from '../transport/repository-options.ts';
 import { chooseVersion } from '../versions/choose-version.ts';
 import { conditionsFor, notingValidators } from './index-validators.ts';
 import { openRegistry } from './registry.ts';
@@ -29,7 +29,7 @@ export function openIndexRepository(options: RepositoryOptions): IndexRepository
     };
 
   const indexUrl = urlIn(base, 'index.yaml');
-  const source = `${identityOf(options)} ${indexUrl.href}`;
+  const source = `${poolKeyOf(options)} ${indexUrl.href}`;
   const askForIndex = (signal: AbortSignal, conditions: OutgoingHttpHeaders = {}): Promise<Reply> => {
     const authorization = authorizationFor(base.origin);
     return transport.get(indexUrl, { signal, authorization, compressed: true, headers: () => conditions });

@@ -2,7 +2,7 @@ import { hostnameOf, networkFaultOf, ProxyError } from '@beachhead/network';
 import { connect } from 'node:tls';
 import { ChartError } from '../chart-error.ts';
 
-export function codeOf(error: unknown): string {
+export function errnoOf(error: unknown): string {
   return String((error as NodeJS.ErrnoException | undefined)?.code ?? 'unknown error');
 }
 
@@ -28,7 +28,7 @@ export async function refuseIfHttps(url: URL, signal: AbortSignal): Promise<void
   const speaksTls = await new Promise<boolean>((resolve) => {
     socket.setTimeout(longestHandshake, () => resolve(false));
     socket.on('secureConnect', () => resolve(true));
-    socket.on('error', (error) => resolve(codeOf(error).includes('_ALERT_')));
+    socket.on('error', (error) => resolve(errnoOf(error).includes('_ALERT_')));
     socket.on('close', () => resolve(false));
   });
   socket.destroy();

@@ -14,7 +14,7 @@ export function retryAfter({ 'retry-after': text = '', date = '' }: IncomingHttp
   return Number.isNaN(asked) ? undefined : Math.min(Math.max(asked, 0), longestPause);
 }
 
-export function pause(owner: string, url: URL, milliseconds: number): void {
+export function pauseRequests(owner: string, url: URL, milliseconds: number): void {
   pauses.set(`${owner} ${url.origin}`, Date.now() + milliseconds);
 }
 

@@ -24,13 +24,13 @@ export interface RepositoryOptions extends TransportOptions {
 type TlsKeys = Pick<TransportOptions, 'ca' | 'clientCertificate'>;
 
 /** Stands for one owner with one set of credentials. Whatever is remembered between requests is filed under it. */
-export function identityOf({ owner, url, credentials, clientCertificate }: RepositoryOptions): string {
+export function poolKeyOf({ owner, url, credentials, clientCertificate }: RepositoryOptions): string {
   const { username, password } = new URL(url);
   return digestOf(JSON.stringify([owner, username, password, credentials, clientCertificate]));
 }
 
 export function transportFor(options: RepositoryOptions): Transport {
-  return createTransport({ ...options, owner: identityOf(options), proxy: options.proxy ?? environmentProxy });
+  return createTransport({ ...options, owner: poolKeyOf(options), proxy: options.proxy ?? environmentProxy });
 }
 
 /** What a Secret's keys say of TLS, under today's names or Flux's older ones. `halfPair` is a certificate or a key alone. */

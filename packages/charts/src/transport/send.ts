@@ -4,7 +4,7 @@ import https from 'node:https';
 import { isIP } from 'node:net';
 import { agentFor, type PoolSettings } from './agents.ts';
 import { basicAuthorization, loginIn } from './credentials.ts';
-import { codeOf, refuseIfHttps } from './network-fault.ts';
+import { errnoOf, refuseIfHttps } from './network-fault.ts';
 
 /** One request to one address. */
 export interface Hop {
@@ -41,11 +41,11 @@ export async function send(hop: Hop, pool: PoolSettings): Promise<IncomingMessag
     });
   } catch (error) {
     if (signal.aborted) throw error;
-    const closed = ['ECONNRESET', 'EPIPE'].includes(codeOf(error));
+    const closed = ['ECONNRESET', 'EPIPE'].includes(errnoOf(error));
     // The server closed an idle connection just as it was taken from the pool.
     if (closed && request.reusedSocket) return send(hop, pool);
     if (relay) throw ProxyError.failure(relay, error);
-    if (!proxy && (closed || codeOf(error).startsWith('HPE_'))) await refuseIfHttps(url, signal);
+    if (!proxy && (closed || errnoOf(error).startsWith('HPE_'))) await refuseIfHttps(url, signal);
     throw error;
   }
   if (relay && response.statusCode === 407) {

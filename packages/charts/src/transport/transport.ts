@@ -9,8 +9,8 @@ import { gather, limited } from '../limits.ts';
 import { nextHop, shown, type Reply } from './address.ts';
 import type { PoolSettings } from './agents.ts';
 import { basicAuthorization, loginIn } from './credentials.ts';
-import { codeOf, networkFault, refuseIfHttps } from './network-fault.ts';
-import { pause, pauseLeft, rateLimited, retryAfter } from './rate-limit.ts';
+import { errnoOf, networkFault, refuseIfHttps } from './network-fault.ts';
+import { pauseLeft, pauseRequests, rateLimited, retryAfter } from './rate-limit.ts';
 import { send, type Hop } from './send.ts';
 
 export interface TransportOptions extends PoolSettings {
@@ -65,7 +65,7 @@ export function createTransport({ timeout = 60_000, proxy, plainHttp, ...pool }:
       await drain(response);
       const asked = retryAfter(response.headers);
       if (asked === undefined) break;
-      pause(owner, hop.url, asked);
+      pauseRequests(owner, hop.url, asked);
     }
     throw rateLimited(owner, hop.url);
   }
@@ -78,7 +78,7 @@ export function createTransport({ timeout = 60_000, proxy, plainHttp, ...pool }:
       const explain = (error: unknown): unknown => {
         if (request.signal.aborted) return request.signal.reason;
         if (error instanceof ChartError) return error;
-        if (codeOf(error).startsWith('Z_')) return new ChartError('bad-response', `${shown(url)} sent broken gzip`);
+        if (errnoOf(error).startsWith('Z_')) return new ChartError('bad-response', `${shown(url)} sent broken gzip`);
         if (!deadline.signal.aborted) return networkFault(error, url);
         return new ChartError('unreachable', `${url.host} did not finish answering within ${timeout / 1000}s`);
       };

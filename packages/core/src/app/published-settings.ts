@@ -79,12 +79,12 @@ export async function publishedSettingsOn(
     .flatMap((found) => found ?? [])
     .sort((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''))
     .flatMap(({ metadata: { name, namespace, labels, annotations } }) => {
-      const settings = recordIn(annotations?.[KEY]);
+      const settings = settingsIn(annotations?.[KEY]);
       return settings ? { app: labels?.[KEY] ?? '', lease: { namespace, name }, settings } : [];
     });
 }
 
-function recordIn(text = ''): Record<string, unknown> | undefined {
+function settingsIn(text = ''): Record<string, unknown> | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return isRecord(value) ? value : undefined;

@@ -1,7 +1,7 @@
 import { createAgent, hostnameOf, portOf, type Route } from '@beachhead/network';
 import http from 'node:http';
 import https from 'node:https';
-import { isReset, NotTaken, type Reply, Reset, type WireRequest } from './wire.ts';
+import { isReset, NotTaken, Reset, type OpenReply, type WireRequest } from './wire.ts';
 
 /** Kept-alive connections to a server that has no HTTP/2: one for each request that is under way. */
 export class Http1Pool {
@@ -13,7 +13,7 @@ export class Http1Pool {
     this.#agent = createAgent(route, { keepAlive: true, keepAliveMsecs: 15_000, maxFreeSockets: 16, ...tls });
   }
 
-  send({ method, path, headers, body, call }: WireRequest): Promise<Reply> {
+  send({ method, path, headers, body, call }: WireRequest): Promise<OpenReply> {
     const server = this.#server;
     const options = { host: hostnameOf(server), port: portOf(server), method, path, headers, agent: this.#agent };
     return new Promise((resolve, reject) => {

@@ -2,7 +2,7 @@ import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants, ty
 import type { TLSSocket } from 'node:tls';
 import { codeOf } from '../api/failure.ts';
 import { answerTimer, timedOut } from './call.ts';
-import { isReset, NotTaken, type Reply, Reset, type WireRequest } from './wire.ts';
+import { isReset, NotTaken, Reset, type OpenReply, type WireRequest } from './wire.ts';
 
 const PING_TIMEOUT = 10_000;
 /** Bytes that may be on their way to us. What a slow reader leaves counts against its own stream alone. */
@@ -71,7 +71,7 @@ export class Http2Connection {
     return this.#open < this.#allowed && !this.#ping && !this.isSpent;
   }
 
-  send({ method, path, headers, body, call }: WireRequest): Promise<Reply> {
+  send({ method, path, headers, body, call }: WireRequest): Promise<OpenReply> {
     return new Promise((resolve, reject) => {
       call.throwIfEnded();
       const kept = this.#hasAnswered;

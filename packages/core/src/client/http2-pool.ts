@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { ConnectionOptions } from 'node:tls';
 import type { Call } from './call.ts';
 import { Http2Connection } from './http2-connection.ts';
-import { type Reply, Reset, type WireRequest } from './wire.ts';
+import { Reset, type OpenReply, type WireRequest } from './wire.ts';
 
 /** A connection in the making, which lasts for as long as a call waits for it. */
 interface Dial {
@@ -31,7 +31,7 @@ export class Http2Pool {
   }
 
   /** Undefined, with nothing sent, if the server turns out to have no HTTP/2. */
-  async send(request: WireRequest): Promise<Reply | undefined> {
+  async send(request: WireRequest): Promise<OpenReply | undefined> {
     while (this.offered) {
       const connection = this.#withRoom();
       if (connection) return connection.send(request);

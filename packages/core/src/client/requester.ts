@@ -3,8 +3,8 @@ import { backoffDelay } from '../queue/backoff.ts';
 import { exactJson, parseExactJson } from '../values/json.ts';
 import { ApiError, apiErrorFrom, ConnectionError, isApiError } from './api-error.ts';
 import { Call } from './call.ts';
-import { Transport } from './transport.ts';
-import { bytesOf, isReset, NotTaken, type Reply, textChunksOf } from './wire.ts';
+import { ApiTransport } from './transport.ts';
+import { bytesOf, isReset, NotTaken, textChunksOf, type OpenReply } from './wire.ts';
 
 export interface CallOptions {
   signal?: AbortSignal;
@@ -50,12 +50,12 @@ const RESETS = { first: 50, longest: 1000 };
 /** Turns requests into JSON replies or typed errors, within a deadline. */
 export class Requester {
   readonly #server: string;
-  readonly #transport: Transport;
+  readonly #transport: ApiTransport;
   readonly #options: ClientOptions;
 
   constructor(connection: Connection, options: ClientOptions) {
     this.#server = connection.server;
-    this.#transport = new Transport(connection);
+    this.#transport = new ApiTransport(connection);
     this.#options = options;
   }
 
@@ -95,7 +95,7 @@ export class Requester {
   async #exchange<T>(
     request: ApiRequest,
     etag: string | undefined,
-    read: (bytes: Buffer, reply: Reply) => T,
+    read: (bytes: Buffer, reply: OpenReply) => T,
   ): Promise<T> {
     const call = new Call('request', this.#timeoutOf(request), request.signal);
     try {
@@ -111,7 +111,7 @@ export class Requester {
     }
   }
 
-  async #open(request: ApiRequest, call: Call, body?: Buffer, etag?: string): Promise<Reply> {
+  async #open(request: ApiRequest, call: Call, body?: Buffer, etag?: string): Promise<OpenReply> {
     const { method = 'GET', accept = 'application/json', contentType = 'application/json' } = request;
     const headers = {
       accept,

@@ -5,7 +5,7 @@ import { checkServerIdentity, type ConnectionOptions, createSecureContext } from
 import type { Connection, Endpoint } from '../kubeconfig/connection.ts';
 import { Http1Pool } from './http1-pool.ts';
 import { Http2Pool } from './http2-pool.ts';
-import type { Reply, WireRequest } from './wire.ts';
+import type { OpenReply, WireRequest } from './wire.ts';
 
 const ENDPOINT_LIFETIME = 30_000;
 /** What a connection, once open, cannot change. */
@@ -25,7 +25,7 @@ interface Target extends Pools {
 }
 
 /** Sends requests to one API server: over one HTTP/2 connection, or else over kept-alive ones of HTTP/1.1. */
-export class Transport {
+export class ApiTransport {
   readonly #connection: Connection;
   #renewal?: { target: Promise<Target>; settled?: Target; expires: number };
   #target?: Target;
@@ -35,7 +35,7 @@ export class Transport {
   }
 
   /** Resolves when the reply's headers are in. */
-  async send({ method, path, headers, body, call }: WireRequest): Promise<Reply> {
+  async send({ method, path, headers, body, call }: WireRequest): Promise<OpenReply> {
     if (!this.#renewal || this.#renewal.expires < Date.now()) this.#renewal = this.#renew();
     const target = this.#renewal.settled ?? (await call.during(this.#renewal.target));
     const { pathname, search } = new URL(target.base + path);

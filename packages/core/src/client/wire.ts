@@ -14,7 +14,7 @@ export interface WireRequest {
 }
 
 /** A reply whose headers are in. Its body is destroyed when the call is cut short. */
-export interface Reply {
+export interface OpenReply {
   status: number;
   headers: IncomingHttpHeaders;
   body: Readable;
@@ -36,7 +36,7 @@ export function isReset(error: unknown): boolean {
   return ['ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '');
 }
 
-export function bytesOf(reply: Reply): Promise<Buffer> {
+export function bytesOf(reply: OpenReply): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const { body } = reply;
     const chunks: Buffer[] = [];
@@ -53,7 +53,7 @@ export function bytesOf(reply: Reply): Promise<Buffer> {
 }
 
 /** Reads no faster than its caller, so that the server holds back what a slow one has not taken. */
-export async function* textChunksOf(reply: Reply): AsyncGenerator<string> {
+export async function* textChunksOf(reply: OpenReply): AsyncGenerator<string> {
   let error: Error | undefined;
   try {
     yield* reply.body.setEncoding('utf8').iterator({ destroyOnReturn: false }) as AsyncIterable<string>;

@@ -6,7 +6,7 @@ import { OpenIDConnectAuth } from '@kubernetes/client-node/dist/oidc_auth.js';
 import { readFile } from 'node:fs/promises';
 import { codeOf } from '../api/failure.ts';
 import { KubeconfigError, type Connection, type Endpoint } from './connection.ts';
-import { nameOf, sectionOf, textOf, textsOf, type Context, type Section } from './document.ts';
+import { asName, asText, asTexts, sectionOf, type Context, type KubeconfigSection } from './document.ts';
 import { LoginPlugin } from './login-plugin.ts';
 
 type Credentials = Pick<Endpoint, 'cert' | 'key' | 'headers'>;
@@ -24,8 +24,8 @@ export function connectionOf({ cluster, user, namespace }: Context): Connection 
         server,
         ca: await pemIn(cluster, 'certificate-authority'),
         insecure: cluster['insecure-skip-tls-verify'] === true,
-        serverName: textOf(cluster['tls-server-name']),
-        proxyUrl: textOf(cluster['proxy-url']),
+        serverName: asText(cluster['tls-server-name']),
+        proxyUrl: asText(cluster['proxy-url']),
       };
       // No credentials travel in the clear.
       const credentials = server.startsWith('https:') ? await credentialsOf(user, route, plugin) : { headers: {} };
@@ -36,7 +36,7 @@ export function connectionOf({ cluster, user, namespace }: Context): Connection 
 
 /** A login plugin runs only for a user who has no other credentials. */
 async function credentialsOf(
-  user: Section,
+  user: KubeconfigSection,
   route: Omit<Endpoint, 'headers'>,
   plugin?: LoginPlugin,
 ): Promise<Credentials> {
@@ -44,7 +44,7 @@ async function credentialsOf(
   const token = await tokenOf(user);
   if (token) return { cert, key, headers: { authorization: `Bearer ${token}` } };
   if (user.username) {
-    const login = Buffer.from(`${nameOf(user.username)}:${nameOf(user.password)}`).toString('base64');
+    const login = Buffer.from(`${asName(user.username)}:${asName(user.password)}`).toString('base64');
     return { cert, key, headers: { authorization: `Basic ${login}` } };
   }
   if (user['auth-provider']) {
@@ -57,21 +57,21 @@ async function credentialsOf(
 }
 
 /** The file comes first, and an inline token stands in while it cannot be read. */
-async function tokenOf(user: Section): Promise<string | undefined> {
-  const inline = textOf(user.token);
+async function tokenOf(user: KubeconfigSection): Promise<string | undefined> {
+  const inline = asText(user.token);
   const stored = await fileIn(user, 'tokenFile').catch((error: unknown) => {
     if (!inline) throw error;
   });
   return stored?.trim() || inline?.trim();
 }
 
-function impersonationOf(user: Section): Record<string, string[]> {
+function impersonationOf(user: KubeconfigSection): Record<string, string[]> {
   const extras = Object.entries(sectionOf(user['as-user-extra']));
   const headers: [string, string[]][] = [
-    ['user', user.as ? [nameOf(user.as)] : []],
-    ['uid', user['as-uid'] ? [nameOf(user['as-uid'])] : []],
-    ['group', textsOf(user['as-groups'])],
-    ...extras.map(([key, values]): [string, string[]] => [`extra-${escaped(key)}`, textsOf(values)]),
+    ['user', user.as ? [asName(user.as)] : []],
+    ['uid', user['as-uid'] ? [asName(user['as-uid'])] : []],
+    ['group', asTexts(user['as-groups'])],
+    ...extras.map(([key, values]): [string, string[]] => [`extra-${escaped(key)}`, asTexts(values)]),
   ];
   // Node sends each character of a header as one byte, and the server reads UTF-8.
   const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
@@ -85,13 +85,13 @@ function escaped(key: string): string {
 }
 
 /** From `FIELD-data`, else from the file that `FIELD` names. */
-async function pemIn(section: Section, field: string): Promise<string | undefined> {
-  const data = textOf(section[`${field}-data`]);
-  return textOf(data ? Buffer.from(data, 'base64').toString() : await fileIn(section, field));
+async function pemIn(section: KubeconfigSection, field: string): Promise<string | undefined> {
+  const data = asText(section[`${field}-data`]);
+  return asText(data ? Buffer.from(data, 'base64').toString() : await fileIn(section, field));
 }
 
-async function fileIn(section: Section, field: string): Promise<string | undefined> {
-  const file = textOf(section[field]);
+async function fileIn(section: KubeconfigSection, field: string): Promise<string | undefined> {
+  const file = asText(section[field]);
   if (!file) return undefined;
   return readFile(file, 'utf8').catch((error: unknown) => {
     throw new KubeconfigError(`cannot read ${file} (${codeOf(error)}). Check ${field} in the kubeconfig`);
@@ -100,9 +100,9 @@ async function fileIn(section: Section, field: string): Promise<string | undefin
 
 // One by one, since the library's index takes longer to import than everything else in this package.
 /** The `auth-provider` entries that came before login plugins. A refreshed token is kept in `provider`. */
-export async function providerHeadersOf(provider: Section): Promise<Record<string, string>> {
+export async function providerHeadersOf(provider: KubeconfigSection): Promise<Record<string, string>> {
   const user = { name: 'target', authProvider: provider };
-  const title = `the auth-provider "${nameOf(provider.name)}"`;
+  const title = `the auth-provider "${asName(provider.name)}"`;
   const known: Authenticator[] = [
     new OpenIDConnectAuth(),
     new AzureAuth(),

@@ -5,8 +5,8 @@ import { delimiter, dirname, join, resolve, sep } from 'node:path';
 import { codeOf, messageOf } from '../api/failure.ts';
 import { type Connection, KubeconfigError } from './connection.ts';
 import { connectionOf } from './context-connection.ts';
-import { contextOf, kubeconfigOf, mergeKubeconfigs, parseKubeconfig, sectionOf, textOf } from './document.ts';
-import type { Context, KubeconfigDocument, Section } from './document.ts';
+import { asText, contextNamed, mergeKubeconfigs, minifiedKubeconfigOf, parseKubeconfig, sectionOf } from './document.ts';
+import type { Context, KubeconfigDocument, KubeconfigSection } from './document.ts';
 
 export interface KubeconfigChoice {
   /** A file. Without one, as for kubectl: `KUBECONFIG`, then `~/.kube/config`, then the Pod's ServiceAccount. */
@@ -25,7 +25,7 @@ export async function loadKubeconfig(choice: KubeconfigChoice = {}): Promise<Con
 
 /** What `loadKubeconfig` would use, as text that means the same in any folder. */
 export async function exportKubeconfig(choice: KubeconfigChoice = {}): Promise<string> {
-  return kubeconfigOf(await chosenContext(choice));
+  return minifiedKubeconfigOf(await chosenContext(choice));
 }
 
 async function chosenContext({ kubeconfig, context }: KubeconfigChoice): Promise<Context> {
@@ -47,7 +47,7 @@ async function chosenContext({ kubeconfig, context }: KubeconfigChoice): Promise
     throw new KubeconfigError(`the kubeconfig has no context "${name}". It has: ${known || 'none'}.`);
   }
   try {
-    return contextOf(document, name);
+    return contextNamed(document, name);
   } catch (error) {
     throw new KubeconfigError(`${messageOf(error)}. ${FIX}`);
   }
@@ -64,9 +64,9 @@ async function readKubeconfig(file: string): Promise<KubeconfigDocument | undefi
   }
 
   // A relative path starts at the file that holds it.
-  const anchor = (section: Section, ...fields: string[]): void => {
+  const anchor = (section: KubeconfigSection, ...fields: string[]): void => {
     for (const field of fields) {
-      const path = textOf(section[field]);
+      const path = asText(section[field]);
       if (path) section[field] = resolve(dirname(file), path);
     }
   };
@@ -74,7 +74,7 @@ async function readKubeconfig(file: string): Promise<KubeconfigDocument | undefi
   for (const user of document.users.values()) {
     anchor(user, 'client-certificate', 'client-key', 'tokenFile');
     const plugin = sectionOf(user.exec);
-    if (textOf(plugin.command)?.includes(sep)) anchor(plugin, 'command');
+    if (asText(plugin.command)?.includes(sep)) anchor(plugin, 'command');
   }
   return document;
 }
@@ -90,7 +90,7 @@ export function podContext(host: string, port: string = '443', folder: string = 
 
 /** A kubeconfig for a Pod's ServiceAccount. */
 export function podKubeconfig(host: string, port?: string, folder?: string): string {
-  return kubeconfigOf(podContext(host, port, folder), 'pod');
+  return minifiedKubeconfigOf(podContext(host, port, folder), 'pod');
 }
 
 /** A Pod has this file whichever kubeconfig it uses. POD_NAMESPACE serves one that mounts no token. */

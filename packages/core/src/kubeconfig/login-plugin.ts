@@ -5,7 +5,7 @@ import { isatty } from 'node:tty';
 import { codeOf } from '../api/failure.ts';
 import type { Logger } from '../logging/logger.ts';
 import { type Endpoint, KubeconfigError } from './connection.ts';
-import { nameOf, parseSection, type Section, sectionOf, sectionsOf, textOf, textsOf } from './document.ts';
+import { asName, asText, asTexts, parseMapping, sectionOf, sectionsOf, type KubeconfigSection } from './document.ts';
 
 type Route = Omit<Endpoint, 'headers'>;
 
@@ -27,13 +27,13 @@ export function runLoginPluginsUnattended(log: Logger): void {
 
 /** The program of a kubeconfig's `user.exec`. It runs again when its credentials expire or are refused. */
 export class LoginPlugin {
-  readonly #exec: Section;
-  readonly #cluster: Section;
+  readonly #exec: KubeconfigSection;
+  readonly #cluster: KubeconfigSection;
   #current?: Promise<Login>;
   /** Undefined while it runs. */
   #expires?: number;
 
-  constructor(exec: Section, cluster: Section) {
+  constructor(exec: KubeconfigSection, cluster: KubeconfigSection) {
     this.#exec = exec;
     this.#cluster = cluster;
   }
@@ -52,24 +52,24 @@ export class LoginPlugin {
   }
 
   async #run(route: Route): Promise<Login> {
-    const status = sectionOf(parseSection(await this.#output(route))?.status);
-    const login = { token: textOf(status.token), cert: textOf(status.clientCertificateData) };
-    const key = textOf(status.clientKeyData);
+    const status = sectionOf(parseMapping(await this.#output(route))?.status);
+    const login = { token: asText(status.token), cert: asText(status.clientCertificateData) };
+    const key = asText(status.clientKeyData);
     if (!login.token && !(login.cert && key)) throw this.#fault('printed no ExecCredential with a token or a key pair');
-    this.#expires = Date.parse(nameOf(status.expirationTimestamp)) || Infinity;
+    this.#expires = Date.parse(asName(status.expirationTimestamp)) || Infinity;
     return { ...login, key };
   }
 
   async #output(route: Route): Promise<string> {
     const { apiVersion, command, args, env, interactiveMode, provideClusterInfo, installHint } = this.#exec;
-    if (!textOf(command)) throw new KubeconfigError('user.exec in the kubeconfig has no command. Add one');
+    if (!asText(command)) throw new KubeconfigError('user.exec in the kubeconfig has no command. Add one');
     const interactive = interactiveMode !== 'Never' && !unattended && isatty(0);
     if (interactiveMode === 'Always' && !interactive) throw this.#fault('needs a terminal (interactiveMode: Always)');
     const spec = { ...(provideClusterInfo === true && { cluster: this.#clusterInfo(route) }), interactive };
-    const child = spawn(nameOf(command), textsOf(args), {
+    const child = spawn(asName(command), asTexts(args), {
       env: {
         ...process.env,
-        ...Object.fromEntries(sectionsOf(env).map(({ name, value }) => [nameOf(name), nameOf(value)])),
+        ...Object.fromEntries(sectionsOf(env).map(({ name, value }) => [asName(name), asName(value)])),
         KUBERNETES_EXEC_INFO: JSON.stringify({ kind: 'ExecCredential', apiVersion, spec }),
       },
       stdio: [interactive ? 'inherit' : 'ignore', 'pipe', unattended ? 'pipe' : 'inherit'],
@@ -81,7 +81,7 @@ export class LoginPlugin {
     const [output = ''] = await Promise.all([child.stdout ? text(child.stdout) : '', once(child, 'close')]).catch(
       (error: unknown) => {
         if (codeOf(error) === 'ABORT_ERR') throw this.#fault(`did not end within ${LONGEST_UNATTENDED / 1000}s`);
-        const hint = nameOf(installHint)
+        const hint = asName(installHint)
           .replace(/\p{Cc}+/gu, ' ')
           .trim();
         throw this.#fault(`cannot be run (${codeOf(error)})`, hint || 'Install it, or correct user.exec.command');
@@ -91,7 +91,7 @@ export class LoginPlugin {
     return output;
   }
 
-  #clusterInfo({ server, serverName, insecure, ca, proxyUrl }: Route): Section {
+  #clusterInfo({ server, serverName, insecure, ca, proxyUrl }: Route): KubeconfigSection {
     return {
       server,
       'tls-server-name': serverName,
@@ -103,6 +103,6 @@ export class LoginPlugin {
   }
 
   #fault(cause: string, fix = 'Try it with kubectl, which runs it the same way'): KubeconfigError {
-    return new KubeconfigError(`the login plugin ${nameOf(this.#exec.command)} ${cause}. ${fix}`);
+    return new KubeconfigError(`the login plugin ${asName(this.#exec.command)} ${cause}. ${fix}`);
   }
 }

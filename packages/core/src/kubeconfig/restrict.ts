@@ -1,5 +1,5 @@
 import { KubeconfigError } from './connection.ts';
-import { type Context, contextOf, kubeconfigOf, parseKubeconfig, type Section } from './document.ts';
+import { contextNamed, minifiedKubeconfigOf, parseKubeconfig, type Context, type KubeconfigSection } from './document.ts';
 
 const INLINE_FIELDS = {
   cluster: ['server', 'certificate-authority-data', 'insecure-skip-tls-verify', 'tls-server-name', 'proxy-url'],
@@ -17,7 +17,7 @@ export function currentContextOf(text: string): Context {
   if (!text.trim()) throw new KubeconfigError('the kubeconfig is empty');
   const document = parseKubeconfig(text);
   const [first, second] = document.contexts.keys();
-  return contextOf(document, document.currentContext ?? (second === undefined ? first : undefined));
+  return contextNamed(document, document.currentContext ?? (second === undefined ? first : undefined));
 }
 
 /**
@@ -38,10 +38,10 @@ export function restrictKubeconfig(text: string, options: { allowUnsafe?: boolea
       `the kubeconfig sets ${outside.join(' and ')}, but may hold only a server, inline certificates and a token`,
     );
   }
-  return kubeconfigOf(kept);
+  return minifiedKubeconfigOf(kept);
 }
 
-function effectiveFieldsOf(section: Section): Section {
+function effectiveFieldsOf(section: KubeconfigSection): KubeconfigSection {
   return Object.fromEntries(
     Object.entries(section).filter(([field, value]) => value && !WITHOUT_EFFECT.includes(field)),
   );

@@ -4,7 +4,7 @@ import type { Index } from '../cache/store.ts';
 export type WakeFilter = (before: KubeObject, after: KubeObject) => boolean;
 
 /** What a pass read: one object, the objects under an index value, a whole kind, or whether the kind is served. */
-export type Read =
+export type Dependency =
   | { resource: string; key: string }
   | { resource: string; index: Index<KubeObject>; value: string }
   | { resource: string; whole: 'list' | 'served' };
@@ -14,19 +14,19 @@ const ALWAYS: WakeFilter = () => true;
 /** Remembers what each reader read, and tells which readers a change concerns. */
 export class Dependencies<Reader> {
   readonly #readers = new Map<string, Map<Reader, Set<WakeFilter>>>();
-  readonly #reads = new Map<Reader, Map<string, Read>>();
+  readonly #reads = new Map<Reader, Map<string, Dependency>>();
   readonly #indexes = new Map<string, Index<KubeObject>[]>();
 
-  add(reader: Reader, read: Read, filter: WakeFilter = ALWAYS): void {
+  add(reader: Reader, read: Dependency, filter: WakeFilter = ALWAYS): void {
     const topic = this.#topicOf(read);
     const readers = this.#readers.get(topic) ?? new Map<Reader, Set<WakeFilter>>();
     this.#readers.set(topic, readers.set(reader, (readers.get(reader) ?? new Set<WakeFilter>()).add(filter)));
-    this.#reads.set(reader, (this.#reads.get(reader) ?? new Map<string, Read>()).set(topic, read));
+    this.#reads.set(reader, (this.#reads.get(reader) ?? new Map<string, Dependency>()).set(topic, read));
   }
 
   /** Forgets a reader, and returns what it had read. */
-  clear(reader: Reader): Read[] {
-    const reads = this.#reads.get(reader) ?? new Map<string, Read>();
+  clear(reader: Reader): Dependency[] {
+    const reads = this.#reads.get(reader) ?? new Map<string, Dependency>();
     this.#reads.delete(reader);
     for (const topic of reads.keys()) {
       this.#readers.get(topic)?.delete(reader);
@@ -35,7 +35,7 @@ export class Dependencies<Reader> {
     return [...reads.values()];
   }
 
-  readersOf(read: Read): Reader[] {
+  readersOf(read: Dependency): Reader[] {
     return [...(this.#readers.get(this.#topicOf(read))?.keys() ?? [])];
   }
 
@@ -63,11 +63,11 @@ export class Dependencies<Reader> {
     const indexed = (this.#indexes.get(resource) ?? []).flatMap((index) =>
       index.valuesOf(object).map((value) => ({ resource, index, value })),
     );
-    const reads: Read[] = [{ resource, key: keyOf(object.metadata) }, { resource, whole: 'list' }, ...indexed];
+    const reads: Dependency[] = [{ resource, key: keyOf(object.metadata) }, { resource, whole: 'list' }, ...indexed];
     return reads.map((read) => this.#topicOf(read));
   }
 
-  #topicOf(read: Read): string {
+  #topicOf(read: Dependency): string {
     if ('key' in read) return `${read.resource} key ${read.key}`;
     if ('whole' in read) return `${read.resource} ${read.whole}`;
     const indexes = this.#indexes.get(read.resource) ?? [];

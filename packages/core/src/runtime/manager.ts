@@ -12,7 +12,7 @@ import { EventRecorder } from '../telemetry/events.ts';
 import { Metrics } from '../telemetry/metrics.ts';
 import type { CachedObjects, Sample } from '../telemetry/state-gauges.ts';
 import type { Controller } from './controller.ts';
-import type { Read } from './dependencies.ts';
+import type { Dependency } from './dependencies.ts';
 import { Interruption, withLifecycle } from './object-lifecycle.ts';
 import { Scheduler, type SchedulerParts } from './scheduler.ts';
 
@@ -50,7 +50,7 @@ export class Manager {
     const firstReports = new FirstReports();
     const shared = { client, caches, writer, firstReports, events, selector };
     const parts: SchedulerParts = { ...shared, concurrency, log, metrics, signal };
-    const onUnread = (read: Read): void => {
+    const onUnread = (read: Dependency): void => {
       if ('key' in read && !this.#schedulers.some((one) => one.hasReadersOf(read)))
         caches.release(read.resource, read.key);
     };

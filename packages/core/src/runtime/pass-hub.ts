@@ -13,7 +13,7 @@ import type { ObjectWriter } from '../status/object-writer.ts';
 import { settle } from '../status/settle.ts';
 import { stateOf } from '../status/state.ts';
 import type { EventRecorder } from '../telemetry/events.ts';
-import type { Read, WakeFilter } from './dependencies.ts';
+import type { Dependency, WakeFilter } from './dependencies.ts';
 import type { Hub, ReadOptions } from './hub.ts';
 
 /** What the passes of one app share. */
@@ -27,7 +27,7 @@ export interface HubParts {
 }
 
 export interface PassRecord {
-  read(read: Read, filter?: WakeFilter): void;
+  read(read: Dependency, filter?: WakeFilter): void;
   wrote(object: KubeObject): void;
   wake(this: void): void;
 }
@@ -141,7 +141,7 @@ export class PassHub implements Hub {
     this.#parts.events.record(object, event);
   }
 
-  #read<T>(read: Read, options?: ReadOptions<T>): void {
+  #read<T>(read: Dependency, options?: ReadOptions<T>): void {
     this.#record.read(read, options?.wakeOn as WakeFilter | undefined);
   }
 

@@ -7,7 +7,7 @@ import { WorkQueue } from '../queue/work-queue.ts';
 import { sameInput } from '../status/object-input.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
 import type { KeyController, Pass } from './controller.ts';
-import { Dependencies, type Read } from './dependencies.ts';
+import { Dependencies, type Dependency } from './dependencies.ts';
 import { Interruption, Unfinished } from './object-lifecycle.ts';
 import { type HubParts, PassHub } from './pass-hub.ts';
 
@@ -37,11 +37,11 @@ export class Scheduler {
   readonly #debounces = new Map<string, number>();
   /** The keys whose last pass gave a way to tell that no more changes are to come. */
   readonly #burstEnds = new Map<string, () => boolean>();
-  readonly #onUnread: (read: Read) => void;
+  readonly #onUnread: (read: Dependency) => void;
   #started = false;
 
   /** `subject` is the kind whose objects the keys name, if they do. A new spec interrupts the pass over the old one. */
-  constructor(controller: KeyController, parts: SchedulerParts, onUnread: (read: Read) => void, subject?: Kind) {
+  constructor(controller: KeyController, parts: SchedulerParts, onUnread: (read: Dependency) => void, subject?: Kind) {
     const { name, triggers, reads = [], backoff, spareWorkers } = controller;
     this.#controller = controller;
     this.#parts = parts;
@@ -80,7 +80,7 @@ export class Scheduler {
     return this.#queue.stop();
   }
 
-  hasReadersOf(read: Read): boolean {
+  hasReadersOf(read: Dependency): boolean {
     return this.#dependencies.readersOf(read).length > 0;
   }
 
@@ -103,7 +103,7 @@ export class Scheduler {
     }
   }
 
-  #wakeReaders(read: Read): void {
+  #wakeReaders(read: Dependency): void {
     for (const key of this.#dependencies.readersOf(read)) this.#wake(key, 0);
   }
 

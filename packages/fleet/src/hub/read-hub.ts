@@ -23,7 +23,7 @@ export interface HubScope {
   scope: string | undefined;
 }
 
-export interface ReadOptions {
+export interface HubReadOptions {
   /** Also the sources of charts, which `why` and a plan need. */
   sources?: boolean;
   /** Also chart-operator's HelmCharts. A cluster that has only those will then do. */
@@ -71,14 +71,14 @@ export async function readListing(
   }
 }
 
-export function readHub(hub: HubScope, options: ReadOptions = {}): Promise<Snapshot> {
+export function readHub(hub: HubScope, options: HubReadOptions = {}): Promise<Snapshot> {
   return gatherHub(hub, options, (kind, namespace) => readListing(hub.client, kind, namespace, options.signal));
 }
 
 /** Calls `read` for each kind that the options ask for. */
 export async function gatherHub(
   { client, scope }: HubScope,
-  { sources, charts }: ReadOptions,
+  { sources, charts }: HubReadOptions,
   read: (kind: Kind, namespace: string | undefined) => Promise<Listing>,
 ): Promise<Snapshot> {
   // Shared charts are in the system namespace, whose name only the controllers know.

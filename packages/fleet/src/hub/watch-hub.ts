@@ -1,6 +1,6 @@
 import { Informer, isApiError, messageOf, pause, type Kind, type KubeClient, type KubeObject } from '@beachhead/core';
 import { setMaxListeners } from 'node:events';
-import { gatherHub, type HubScope, type ReadOptions } from './read-hub.ts';
+import { gatherHub, type HubReadOptions, type HubScope } from './read-hub.ts';
 import { Snapshot, type Listing } from './snapshot.ts';
 
 export interface Sighting {
@@ -9,7 +9,7 @@ export interface Sighting {
   trouble?: string;
 }
 
-export interface WatchOptions extends Pick<ReadOptions, 'sources'> {
+export interface WatchOptions extends Pick<HubReadOptions, 'sources'> {
   /** The first snapshot comes sooner, but may lack what was written a moment ago. */
   cached?: boolean;
 }

@@ -7,7 +7,7 @@ import type { Snapshot } from '../hub/snapshot.ts';
 import { shownUrl } from '../text/inert.ts';
 
 /** A repository that the templates of one namespace can use. */
-export interface ChartSource {
+export interface ImportRepository {
   /** For people. */
   title: string;
   repository: ChartRepository;
@@ -17,7 +17,7 @@ export interface ChartSource {
   isNew?: boolean;
 }
 
-export interface SourceScope {
+export interface ImportScope {
   snapshot: Snapshot;
   hub: HubReader;
   namespace: string;
@@ -29,19 +29,19 @@ export interface SourceScope {
  * The namespace's own repositories, then the system namespace's, then `urls`. Other namespaces are other tenants', whose
  * charts nobody asked to trust.
  */
-export function chartSourcesOf(scope: SourceScope, urls: readonly string[], plainHttp = false): ChartSource[] {
+export function chartSourcesOf(scope: ImportScope, urls: readonly string[], plainHttp = false): ImportRepository[] {
   const { snapshot, hub, namespace, defaults, signal } = scope;
   const within = (wanted: string): HelmRepository[] =>
     snapshot
       .list(HelmRepository)
       .filter(({ metadata }) => metadata.namespace === wanted && !metadata.deletionTimestamp);
-  const sourceOf = (object: HelmRepository, title = titleOf(object)): ChartSource => ({
+  const sourceOf = (object: HelmRepository, title = titleOf(object)): ImportRepository => ({
     title,
     object,
     repository: ChartRepository.of(hub, object, signal),
   });
   const names = new Set([defaults.repository, ...within(namespace).map(({ metadata }) => metadata.name)]);
-  const newSource = (spec: HelmRepository['spec']): ChartSource => {
+  const newSource = (spec: HelmRepository['spec']): ImportRepository => {
     const name = freeName(slugOf(spec.url.replace(/^\w+:\/\//, '')), spec, (one) => !names.has(one));
     names.add(name);
     return { ...sourceOf(objectOf(HelmRepository, { namespace, name }, { spec }), shownUrl(spec.url)), isNew: true };
@@ -71,9 +71,9 @@ export function chartSourcesOf(scope: SourceScope, urls: readonly string[], plai
 
 /** The template for one version of a chart. It never takes the name of one that stands for anything else. */
 export function templateFor(
-  { object }: ChartSource,
+  { object }: ImportRepository,
   { name: chart, version }: { name: string; version: string },
-  { snapshot, namespace, defaults }: SourceScope,
+  { snapshot, namespace, defaults }: ImportScope,
   planned: readonly ServiceTemplate[],
 ): { template: ServiceTemplate; isNew: boolean } {
   const repository = object?.metadata.name ?? defaults.repository;

@@ -2,7 +2,7 @@ import { ChartError, digestOf, readChart } from '@beachhead/charts';
 import { jsonPointerTo, messageOf, type AnyObject } from '@beachhead/core';
 import { maskOf, rehearseAdoption, RenderError, secretsIn } from '@beachhead/releases';
 import type { Adoption, ArchiveStore, InstalledRelease } from '@beachhead/releases';
-import type { ChartSource } from './chart-sources.ts';
+import type { ImportRepository } from './chart-sources.ts';
 import { splitSecrets, type SplitValues } from './secret-values.ts';
 import { spellingsOf } from './values-text.ts';
 
@@ -15,7 +15,7 @@ export interface Obstacle {
 
 /** A release whose chart and values are known to give the objects that it has. */
 export interface Match {
-  source: ChartSource;
+  source: ImportRepository;
   chart: { name: string; version: string };
   values: SplitValues;
   adoption: Adoption;
@@ -24,7 +24,7 @@ export interface Match {
 }
 
 export interface Examiner {
-  sources: readonly ChartSource[];
+  sources: readonly ImportRepository[];
   archives: ArchiveStore;
   cluster: Parameters<typeof rehearseAdoption>[2];
   /** The cluster's image mirrors, which every release of Beachhead's gets. */
@@ -89,7 +89,7 @@ async function differenceFrom(installed: Revision['chart'], archive: Buffer): Pr
 async function rehearse(
   { releaseName, releaseNamespace }: InstalledRelease,
   revision: Revision,
-  { source, archive }: { source: ChartSource; archive: Buffer },
+  { source, archive }: { source: ImportRepository; archive: Buffer },
   { archives, cluster, mirrors }: Examiner,
 ): Promise<Match | Obstacle> {
   const { name, version } = revision.chart;

@@ -10,7 +10,7 @@ import { withScratchPool } from '../plan/scratch-pool.ts';
 import type { FleetCluster } from '../status/clusters.ts';
 import { gapsOf } from '../status/fleet-report.ts';
 import { inert } from '../text/inert.ts';
-import { chartSourcesOf, templateFor, type SourceScope } from './chart-sources.ts';
+import { chartSourcesOf, templateFor, type ImportScope } from './chart-sources.ts';
 import { examineRelease, type Match, type Obstacle } from './examine-release.ts';
 import { declarationWith, refuseInlineSecrets, secretFor, secretNameFor, serviceFor } from './import-declaration.ts';
 import { clientFor, clusterToImport, releasesToImport, type ClusterChoice } from './imported-cluster.ts';
@@ -35,7 +35,7 @@ export interface ClusterImport {
   warnings: string[];
 }
 
-type Verdict = readonly [InstalledRelease, Match | Obstacle];
+type ExaminedRelease = readonly [InstalledRelease, Match | Obstacle];
 
 const RELEASES_AT_ONCE = 4;
 
@@ -63,7 +63,7 @@ export function importReleases(
       const { gitVersion: kubeVersion } = await remote.request<{ gitVersion: string }>({ path: '/version', signal });
       const archives = new ArchiveStore(directory, signal);
       const examiner = { sources, archives, cluster: { ...access, kubeVersion }, mirrors: mirrorsOf(registered) };
-      const judge = async (release: InstalledRelease): Promise<Verdict> => [
+      const judge = async (release: InstalledRelease): Promise<ExaminedRelease> => [
         release,
         obstacleOnRecord(release, cluster, existing) ?? (await examineRelease(release, examiner).catch(unreadable)),
       ];
@@ -110,9 +110,9 @@ function unreadable(error: unknown): Obstacle {
 }
 
 function importOf(
-  verdicts: readonly Verdict[],
+  verdicts: readonly ExaminedRelease[],
   { cluster, existing, showSecrets }: ImportRequest & { existing?: ManagedCluster },
-  scope: SourceScope,
+  scope: ImportScope,
 ): Omit<ClusterImport, 'warnings'> {
   const repositories = new Set<HelmRepository>();
   const [templates, services, secrets]: [ServiceTemplate[], ServiceEntry[], Secret[]] = [[], [], []];

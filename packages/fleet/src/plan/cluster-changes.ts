@@ -30,7 +30,7 @@ import { ClusterPreview, kubeconfigOf, type ReleasePreview } from '@beachhead/re
 import { candidatesOn, type ReportedCandidate } from './cluster-candidates.ts';
 import { outcomeOf, type Outcome, type PlannedChange } from './planned-change.ts';
 import { pulledRelease, withPullNotes } from './pulled-release.ts';
-import { outcomeOfStep, type Planner, type Scene } from './step-outcome.ts';
+import { outcomeOfStep, type Planner, type StepContext } from './step-outcome.ts';
 
 /** A change on a cluster, with what decides when it would be made. */
 export interface ClusterChange extends PlannedChange {
@@ -46,7 +46,7 @@ interface OpenStep {
   candidate: ReportedCandidate;
   plan: ProfilePlan;
   step: Step;
-  scene: Scene;
+  scene: StepContext;
 }
 
 /** One release of a cluster's plan, with what its render showed. */
@@ -122,7 +122,7 @@ export async function changesOn(
       const { step } = open;
       const release = step.action === 'Leave' ? undefined : live.get(releaseKeyOf(step));
       const kinds: Omit<KindUse, 'outcome'> = {};
-      const scene: Scene = { ...open.scene, onKinds: (found) => Object.assign(kinds, found) };
+      const scene: StepContext = { ...open.scene, onKinds: (found) => Object.assign(kinds, found) };
       const outcome = release
         ? await outcomeOfStep(planner, { ...open, scene, cluster, release }).catch((error: unknown) =>
             outcomeOf(asFailure(error)),

@@ -2,7 +2,7 @@ import { ClusterProfile, Profile, stall, stateOf, titleOf } from '@beachhead/cor
 import { apiOf, intentOf } from '@beachhead/profiles';
 import type { Snapshot } from '../hub/snapshot.ts';
 import { declarationTitleOf } from '../status/declarations.ts';
-import { generateProfiles, type DeclarationFault, type Generated } from './overlay/generated-profiles.ts';
+import { generateProfiles, type DeclarationFault, type GeneratedProfiles } from './overlay/generated-profiles.ts';
 import type { HubOverlay } from './overlay/hub-overlay.ts';
 import { templatesIn, type HubSettings } from './overlay/resolved-templates.ts';
 
@@ -19,7 +19,7 @@ export async function newFaultsOf(
   { hub, spare, snapshot }: Hubs,
   given: ReadonlySet<string>,
   settings: HubSettings,
-): Promise<Generated> {
+): Promise<GeneratedProfiles> {
   const idOf = ({ object, release, failure }: DeclarationFault): string => `${object} ${release} ${failure.message}`;
   const known = new Set((await faultsOf(spare, settings)).faults.map(idOf));
   // If the hub calls an object Ready, it does not have that fault, and the plan goes by other settings than the hub.
@@ -46,7 +46,7 @@ export async function newFaultsOf(
 }
 
 /** A stalled profile is named even where it has no release, as when its selector is the mistake. */
-async function faultsOf(hub: HubOverlay, settings: HubSettings): Promise<Generated> {
+async function faultsOf(hub: HubOverlay, settings: HubSettings): Promise<GeneratedProfiles> {
   const { faults, unserved } = await generateProfiles(hub, settings);
   const stalled = [...hub.list(ClusterProfile), ...hub.list(Profile)].flatMap((profile) => {
     const { failure } = intentOf(profile);

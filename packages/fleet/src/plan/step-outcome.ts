@@ -10,11 +10,11 @@ import {
   type HelmPool,
 } from '@beachhead/releases';
 import type { HubReader, PreviewScene, ReleasePreview, ReleaseValues } from '@beachhead/releases';
-import type { ChartArchives } from './overlay/chart-archives.ts';
 import { candidatesOn, type ReportedCandidate } from './cluster-candidates.ts';
-import type { HubOverlay } from './overlay/hub-overlay.ts';
-import { maskerOf, secretsIn } from './diff/masking.ts';
+import { maskerOf, sensitiveTextsIn } from './diff/masking.ts';
 import { diffObjects, type ObjectDiff } from './diff/object-diff.ts';
+import type { ChartArchives } from './overlay/chart-archives.ts';
+import type { HubOverlay } from './overlay/hub-overlay.ts';
 import { outcomeOf, type Outcome } from './planned-change.ts';
 
 /** What the clusters of one plan share. */
@@ -31,10 +31,10 @@ export interface Planner {
   signal: AbortSignal;
 }
 
-export type Scene = Omit<PreviewScene, 'onUnmatched'>;
+export type StepContext = Omit<PreviewScene, 'onUnmatched'>;
 
 interface Subject {
-  scene: Scene;
+  scene: StepContext;
   cluster: Cluster;
   candidate: ReportedCandidate;
   step: Step;
@@ -115,14 +115,14 @@ async function objectsOf(
       running.objects,
       [],
       step.releaseNamespace,
-      maskerOf([...secretsIn(running.values, formerly), ...formerTexts]),
+      maskerOf([...sensitiveTextsIn(running.values, formerly), ...formerTexts]),
     );
   }
   const { values, secretPaths, extras } = request;
   const open = secretPaths ? await openValues(resolver, hub, cluster, profile, step) : values;
   const secrets = [
-    ...secretsIn(running.values, [...formerly, open]),
-    ...secretsIn(values, [open]),
+    ...sensitiveTextsIn(running.values, [...formerly, open]),
+    ...sensitiveTextsIn(values, [open]),
     ...(extras?.secrets ?? []),
   ];
   const onUnmatched = (places: number[]): void => {

@@ -7,11 +7,11 @@ import { ChartRepository } from '../hub/chart-repository.ts';
 import type { Snapshot } from '../hub/snapshot.ts';
 import { shownUrl } from '../text/inert.ts';
 import { chartTrailOf } from './chart-trail.ts';
-import type { Placement } from './placement.ts';
+import type { PlacedService } from './placement.ts';
 import { listedIn } from './profile-releases.ts';
 
 /** Where a release's chart comes from. */
-export interface ChartOrigin {
+export interface ReleaseChartOrigin {
   /** Equal for those that reach one repository in one way. */
   id: string;
   chart?: string;
@@ -29,7 +29,7 @@ interface Reading {
 }
 
 /** Goes by the HelmChart that the profile pins or the template names, and else by the profile's entry. */
-export function chartOriginOf(placement: Placement, cluster: Required<ObjectName>, reading: Reading): ChartOrigin {
+export function chartOriginOf(placement: PlacedService, cluster: Required<ObjectName>, reading: Reading): ReleaseChartOrigin {
   const { service, profile, summary, declaration } = placement;
   const { snapshot } = reading;
   const pins = profile && attempt(() => chartPinsOf(profile));
@@ -49,7 +49,7 @@ export function chartOriginOf(placement: Placement, cluster: Required<ObjectName
   return ofEntry(listed.entry, { clusterNamespace: cluster.namespace, confinement }, reading);
 }
 
-function ofHelmChart({ metadata, spec }: HelmChart, { snapshot, hub, signal }: Reading): ChartOrigin | undefined {
+function ofHelmChart({ metadata, spec }: HelmChart, { snapshot, hub, signal }: Reading): ReleaseChartOrigin | undefined {
   const name = { namespace: metadata.namespace, name: spec.sourceRef.name };
   const id = titleOf({ kind: spec.sourceRef.kind, metadata: name });
   if (spec.sourceRef.kind !== 'HelmRepository') return unversioned(id, spec.chart);
@@ -58,7 +58,7 @@ function ofHelmChart({ metadata, spec }: HelmChart, { snapshot, hub, signal }: R
   return source && { id, chart: spec.chart, repository: shownUrl(source.spec.url), open };
 }
 
-function ofEntry(entry: ChartEntry, scope: Parameters<typeof accessOfEntry>[2], reading: Reading): ChartOrigin {
+function ofEntry(entry: ChartEntry, scope: Parameters<typeof accessOfEntry>[2], reading: Reading): ReleaseChartOrigin {
   const { repositoryURL, repositoryName, chartName = '', registryCredentialsConfig: config } = entry;
   if (isTemplate(repositoryURL + chartName)) return nowhere('its repository or its chart is named by a template');
   const source = attempt(() => chartInSourceOf(entry));
@@ -78,7 +78,7 @@ function ofEntry(entry: ChartEntry, scope: Parameters<typeof accessOfEntry>[2], 
 }
 
 /** Its tags are read as those of a chart in the registry's path above it. */
-function ofOciRepository(source: OCIRepository, { hub, signal }: Reading): ChartOrigin {
+function ofOciRepository(source: OCIRepository, { hub, signal }: Reading): ReleaseChartOrigin {
   const { url: address, insecure, secretRef, certSecretRef } = source.spec;
   const [, url = '', chart] = /^(.*)\/([^/]+)\/*$/.exec(address) ?? [];
   const repository = { ...source, spec: { url, type: 'oci', insecure, secretRef, certSecretRef } } as HelmRepository;
@@ -86,10 +86,10 @@ function ofOciRepository(source: OCIRepository, { hub, signal }: Reading): Chart
   return { id: titleOf(source), chart, repository: shownUrl(url), open };
 }
 
-function unversioned(source: string, chart: string): ChartOrigin {
+function unversioned(source: string, chart: string): ReleaseChartOrigin {
   return { id: source, chart, repository: source, unknown: 'that source lists no versions' };
 }
 
-function nowhere(unknown: string): ChartOrigin {
+function nowhere(unknown: string): ReleaseChartOrigin {
   return { id: unknown, unknown };
 }

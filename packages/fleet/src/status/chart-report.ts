@@ -38,11 +38,11 @@ export function chartReportOf(chart: LocalChart): ChartReport {
     name,
     source: shownUrl(chart.spec?.chart.path ?? ''),
     ...installedBy(chart),
-    ...standingOf(chart),
+    ...chartStateOf(chart),
   };
 }
 
-function standingOf(chart: LocalChart): Pick<ChartReport, 'state' | 'stalled' | 'reason' | 'message'> {
+function chartStateOf(chart: LocalChart): Pick<ChartReport, 'state' | 'stalled' | 'reason' | 'message'> {
   const { fresh, ready, conditions } = stateOf(LocalChart, chart);
   const busy = chart.metadata.deletionTimestamp ? 'Removing' : 'Pending';
   // A deletion leaves the spec, and so the freshness of the last Ready, as it was.

@@ -42,7 +42,7 @@ const ORIGINS = new Map<string | undefined, LinkName>([
   ['URLInvalid', 'repository'],
 ]);
 
-export function originOf(reason: string | undefined): LinkName | undefined {
+export function linkOfReason(reason: string | undefined): LinkName | undefined {
   return ORIGINS.get(reason);
 }
 
@@ -73,7 +73,7 @@ export function chartFaultOf(trail: ChartTrail, snapshot: Snapshot): Fault | und
   // Its source is no link of its own until a profile names it.
   if (!usesHelmChart(template) && ready) return faultAt('template', ready);
   if (validationError)
-    return faultAt(originOf(ready?.reason) ?? 'template', { reason: ready?.reason, message: validationError });
+    return faultAt(linkOfReason(ready?.reason) ?? 'template', { reason: ready?.reason, message: validationError });
   return chart || !ready
     ? unattended('template', 'template-resolver', titleOf(chart ?? template))
     : faultAt('chart', ready);
@@ -108,7 +108,7 @@ function sourceFaultOf(chart: HelmChart, repository: ChartSourceObject | undefin
   if (!fresh || !ready) return unattended('chart', 'source-fetcher', titleOf(chart));
   if (ready.status === 'True') return undefined;
   const ofRepository = repository && isRepositorysFailure(ready.reason, chart, repository);
-  return faultAt(ofRepository ? 'repository' : (originOf(ready.reason) ?? 'chart'), ready);
+  return faultAt(ofRepository ? 'repository' : (linkOfReason(ready.reason) ?? 'chart'), ready);
 }
 
 function isRepositorysFailure(reason: string, chart: HelmChart, repository: ChartSourceObject): boolean {

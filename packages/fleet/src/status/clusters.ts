@@ -6,31 +6,31 @@ import { Memo, type Snapshot } from '../hub/snapshot.ts';
 import { byName } from '../text/phrases.ts';
 import { clusterDeclarationsIn } from './declarations.ts';
 import { declaredServices } from './declared-services.ts';
-import { declaredBy, fleetDeclarationsOf } from './fleet-declarations.ts';
-import { troubleFrom, type Placement, type Trouble } from './placement.ts';
+import { fleetDeclarationsOf, placementsOfDeclaration } from './fleet-declarations.ts';
+import { statusFailureFrom, type PlacedService, type StatusFailure } from './placement.ts';
 import { profileReleases, profileTitleOf } from './profile-releases.ts';
 
 /** A cluster that is registered, or that something asks for. */
-export interface FleetCluster extends Registration {
+export interface FleetCluster extends RegistrationReport {
   namespace: string;
   name: string;
   /** When it last answered, if it no longer does. */
   lastSeen?: string;
   /** Its ManagedCluster and its ClusterDeployment, as far as it has them. */
   declarations: ClusterDeclaration[];
-  placements: Placement[];
+  placements: PlacedService[];
 }
 
 /** By the summary or the declaration that they were drawn from. */
-const placed = new Memo<Placement[]>();
+const placed = new Memo<PlacedService[]>();
 
-export interface Registration {
+export interface RegistrationReport {
   /** Such as `SveltosCluster default/dev`. Undefined if it is not registered, or may not be read. */
   title?: string;
   kubernetesVersion?: string;
   /** Its SveltosCluster, if that is in pull mode. */
   pulling?: SveltosCluster;
-  outage?: Trouble;
+  outage?: StatusFailure;
   /** Why it is paused. */
   pause?: string;
 }
@@ -91,7 +91,7 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
           const selected = origin !== undefined && selecting.includes(origin);
           return placed.of(summary, [profile, origin?.object, selected, labels], () => {
             const releases = profileReleases(title, profile, summary, labels, { namespace, name });
-            return origin ? declaredBy(origin, selected, releases, labels, origin.troubleOn?.(key)) : releases;
+            return origin ? placementsOfDeclaration(origin, selected, releases, labels, origin.troubleOn?.(key)) : releases;
           });
         }),
       ];
@@ -100,7 +100,7 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
       return {
         namespace,
         name,
-        ...registrationOf({ namespace, name }, snapshot, own),
+        ...registrationReportOf({ namespace, name }, snapshot, own),
         lastSeen,
         declarations,
         placements,
@@ -122,11 +122,11 @@ function asksFor(profile: AnyProfile, name: ObjectName, registered: readonly Kub
   );
 }
 
-export function registrationOf(
+export function registrationReportOf(
   name: ObjectName,
   snapshot: Snapshot,
   summaries: readonly ClusterSummary[],
-): Registration {
+): RegistrationReport {
   const { reference, version, failure } = targetClusterOf(
     name,
     undefined,
@@ -138,7 +138,7 @@ export function registrationOf(
     const pulling = sveltos?.spec?.pullMode ? sveltos : undefined;
     // An agent's absence has reasons of its own, where the generator says only that the cluster is unavailable.
     const absence = failure?.reason === 'ClusterUnavailable' && pulling ? outageIn(pulling)?.reason : undefined;
-    const outage = failure && troubleFrom({ reason: absence ?? failure.reason, message: failure.message });
+    const outage = failure && statusFailureFrom({ reason: absence ?? failure.reason, message: failure.message });
     const object = sveltos ?? snapshot.get(CapiCluster, name);
     const pause = object && pauseOf(object)?.message;
     return { title: `${reference.kind} ${keyOf(name)}`, kubernetesVersion: version, pulling, outage, pause };

@@ -1,27 +1,19 @@
 import { ClusterProfile, stateOf, titleOf, type ClusterSummary } from '@beachhead/core';
 import { apiOf, isGeneratedFrom, OVERRIDDEN, profileNameFor, releaseKeyOf } from '@beachhead/profiles';
 import type { ClusterDeclaration } from '@beachhead/profiles';
-import { declarationStateOf, statusOf, wantedServicesOf } from './declarations.ts';
-import {
-  driftIn,
-  holdFor,
-  notActedOn,
-  troubleFrom,
-  type Placement,
-  type ServiceReport,
-  type Trouble,
-} from './placement.ts';
-import { profileTitleOf, reportsOf } from './profile-releases.ts';
 import type { Snapshot } from '../hub/snapshot.ts';
+import { declarationStateOf, statusOf, wantedServicesOf } from './declarations.ts';
+import { driftIn, holdFor, notActedOn, statusFailureFrom, type PlacedService, type ServiceReport, type StatusFailure } from './placement.ts';
+import { profileTitleOf, reportsOf } from './profile-releases.ts';
 
-type Standing = Pick<ServiceReport, 'state' | 'reason' | 'message'>;
+type ServiceOutcome = Pick<ServiceReport, 'state' | 'reason' | 'message'>;
 
 /** The services that a ManagedCluster or ClusterDeployment lists, then those that it is still removing. */
 export function declaredServices(
   declaration: ClusterDeclaration,
   summaries: readonly ClusterSummary[],
   snapshot: Snapshot,
-): Placement[] {
+): PlacedService[] {
   const name = profileNameFor(declaration);
   const stored = snapshot.get(ClusterProfile, { name });
   const profile = stored && isGeneratedFrom(stored, declaration) ? stored : undefined;
@@ -48,10 +40,10 @@ export function declaredServices(
     // On its way along a chain, a service runs another template than it names.
     const template = (fresh && status?.template) || entry.template;
     const reason = state === 'Deployed' ? undefined : (conditions ? conditions[0] : status)?.reason;
-    const standing: Standing =
+    const standing: ServiceOutcome =
       fresh && state && !declaration.metadata.deletionTimestamp
         ? { state: holdFor(reason) ?? state, message, reason }
-        : (declarationTroubleOf(declaration) ?? pending(notActedOn('profile-generator', titleOf(declaration))));
+        : (declarationFailureOf(declaration) ?? pending(notActedOn('profile-generator', titleOf(declaration))));
     const report = evidence.reports.releases.find((one) => releaseKeyOf(one) === releaseKeyOf(entry));
     const service = {
       name: releaseName,
@@ -71,15 +63,15 @@ export function declaredServices(
 }
 
 /** Why a declaration is not Ready as it is now. */
-export function declarationTroubleOf(declaration: ClusterDeclaration): Trouble | undefined {
+export function declarationFailureOf(declaration: ClusterDeclaration): StatusFailure | undefined {
   const { fresh, ready } = declarationStateOf(declaration);
   if (!fresh || !ready) return pending(notActedOn('profile-generator', titleOf(declaration)));
   // A pause is shown apart.
-  return ready.status === 'True' || ready.reason === 'Paused' ? undefined : troubleFrom(ready);
+  return ready.status === 'True' || ready.reason === 'Paused' ? undefined : statusFailureFrom(ready);
 }
 
 /** An edit of a template raises no generation of the declaration, whose status is out of date all the same. */
-function overtaken(service: ServiceReport, declaration: ClusterDeclaration, snapshot: Snapshot): Standing | undefined {
+function overtaken(service: ServiceReport, declaration: ClusterDeclaration, snapshot: Snapshot): ServiceOutcome | undefined {
   const kind = apiOf(declaration).template;
   const template = snapshot.get(kind, { namespace: declaration.metadata.namespace, name: service.template ?? '' });
   if (!template) return undefined;
@@ -89,6 +81,6 @@ function overtaken(service: ServiceReport, declaration: ClusterDeclaration, snap
   return pending(notActedOn('profile-generator', titleOf(template)));
 }
 
-function pending(message: string): Trouble {
+function pending(message: string): StatusFailure {
   return { state: 'Pending', reason: 'Progressing', message };
 }

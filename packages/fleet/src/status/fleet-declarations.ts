@@ -5,10 +5,10 @@ import type { FleetDeclaration as MultiClusterService } from '@beachhead/profile
 import type { Snapshot } from '../hub/snapshot.ts';
 import { declarationStateOf, declarationTitleOf, multiClusterServicesIn } from './declarations.ts';
 import { statusOf, wantedServicesOf } from './declarations.ts';
-import { isSettled, notActedOn, troubleFrom } from './placement.ts';
-import type { FleetDeclaration, Placement, Trouble } from './placement.ts';
+import { isSettled, notActedOn, statusFailureFrom } from './placement.ts';
+import type { PlacedService, SelectorDeclaration, StatusFailure } from './placement.ts';
 
-export function fleetDeclarationsOf(snapshot: Snapshot): FleetDeclaration[] {
+export function fleetDeclarationsOf(snapshot: Snapshot): SelectorDeclaration[] {
   const proxies = snapshot.list(HelmChartProxy).filter((one) => !isHeldByCaaph(one));
   return [
     ...multiClusterServicesIn(snapshot).map((one) =>
@@ -19,13 +19,13 @@ export function fleetDeclarationsOf(snapshot: Snapshot): FleetDeclaration[] {
 }
 
 /** A generated profile's placements as its declaration's, with those that have not reached the profile yet. */
-export function declaredBy(
-  origin: FleetDeclaration,
+export function placementsOfDeclaration(
+  origin: SelectorDeclaration,
   selected: boolean,
-  generated: Placement[],
+  generated: PlacedService[],
   labels?: Record<string, string>,
-  troubleHere?: Trouble,
-): Placement[] {
+  troubleHere?: StatusFailure,
+): PlacedService[] {
   const placements = new Map(generated.map((one) => [`${one.service.namespace}/${one.service.name}`, one]));
   const enabled = origin.services.filter(({ settings }) => selected && !isDisabledOn(settings, labels));
   const listed = new Map(enabled.map((entry) => [releaseKeyOf(entry), entry]));
@@ -51,7 +51,7 @@ export function declaredBy(
   });
 }
 
-function ofService(object: MultiClusterService): FleetDeclaration {
+function ofService(object: MultiClusterService): SelectorDeclaration {
   const { metadata, spec } = object;
   const [status, state] = [statusOf(object), declarationStateOf(object)];
   const { reason = 'Failed' } = state.ready ?? {};
@@ -70,7 +70,7 @@ function ofService(object: MultiClusterService): FleetDeclaration {
         field,
         template,
         settings: { overrides, disable },
-        trouble: cause && troubleFrom(cause),
+        trouble: cause && statusFailureFrom(cause),
       };
     },
   );
@@ -82,7 +82,7 @@ function ofService(object: MultiClusterService): FleetDeclaration {
   };
 }
 
-function ofK0rdentService(object: K0rdentMultiClusterService, snapshot: Snapshot): FleetDeclaration {
+function ofK0rdentService(object: K0rdentMultiClusterService, snapshot: Snapshot): SelectorDeclaration {
   const selected = new Set(clustersSelectedBy(object, snapshot.list(ClusterDeployment)).map(keyOf));
   const unfinished = object.status?.matchingClusters?.filter(({ deployed }) => !deployed);
   const byCluster = new Map(unfinished?.map((one) => [keyOf({ namespace: one.namespace, name: one.name ?? '' }), one]));
@@ -91,12 +91,12 @@ function ofK0rdentService(object: K0rdentMultiClusterService, snapshot: Snapshot
     selects: ({ metadata }) => !object.metadata.deletionTimestamp && selected.has(keyOf(metadata)),
     troubleOn(cluster) {
       const { reason, message = `see the status of ${declarationTitleOf(object)}` } = byCluster.get(cluster) ?? {};
-      return reason === undefined ? undefined : troubleFrom({ reason, message });
+      return reason === undefined ? undefined : statusFailureFrom({ reason, message });
     },
   };
 }
 
-function ofProxy(object: HelmChartProxy): FleetDeclaration {
+function ofProxy(object: HelmChartProxy): SelectorDeclaration {
   const { metadata, spec } = object;
   const state = stateOf(HelmChartProxy, object);
   const generated = proxyMetadataFor(object);
@@ -118,15 +118,15 @@ function commonTo(
   object: KubeObject,
   { fresh, ready, conditions }: State,
   generation: State['ready'],
-): Pick<FleetDeclaration, 'object' | 'title' | 'stalled' | 'trouble'> {
+): Pick<SelectorDeclaration, 'object' | 'title' | 'stalled' | 'trouble'> {
   const title = declarationTitleOf(object);
   if (object.metadata.deletionTimestamp) return { object, title, stalled: false };
   if (!fresh || !ready) return { object, title, stalled: false, trouble: unseen(title) };
   const stalled = findCondition(conditions, 'Stalled')?.status === 'True';
-  return { object, title, stalled, trouble: generation?.status === 'False' ? troubleFrom(generation) : undefined };
+  return { object, title, stalled, trouble: generation?.status === 'False' ? statusFailureFrom(generation) : undefined };
 }
 
-function unseen(title: string): Trouble {
+function unseen(title: string): StatusFailure {
   return { state: 'Pending', reason: 'Progressing', message: notActedOn('profile-generator', title) };
 }
 

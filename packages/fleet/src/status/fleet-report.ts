@@ -21,11 +21,11 @@ import { inert } from '../text/inert.ts';
 import { chartReportOf, type ChartReport } from './chart-report.ts';
 import type { FleetCluster } from './clusters.ts';
 import { declarationStateOf, kcmWarningsOf } from './declarations.ts';
-import { declarationTroubleOf } from './declared-services.ts';
+import { declarationFailureOf } from './declared-services.ts';
 import { fleetDeclarationsOf } from './fleet-declarations.ts';
 import { declarationReportOf, type DeclarationReport } from './named-objects.ts';
-import { isSettled, troubleFrom, type ServiceReport, type ServiceState, type Trouble } from './placement.ts';
-import { stallOf } from './profile-releases.ts';
+import { isSettled, statusFailureFrom, type ServiceReport, type ServiceState, type StatusFailure } from './placement.ts';
+import { stalledConditionOf } from './profile-releases.ts';
 import { chooseSubjects, type Choice } from './subjects.ts';
 
 export interface ClusterReport {
@@ -35,7 +35,7 @@ export interface ClusterReport {
   /** Set if an agent on the cluster fetches its work. */
   pullMode?: true;
   /** `Degraded` and `Paused` are of a cluster on which all is deployed. */
-  state: 'Ready' | 'Degraded' | 'Paused' | Trouble['state'];
+  state: 'Ready' | 'Degraded' | 'Paused' | StatusFailure['state'];
   /** What is paused, of the cluster and of the objects that declare its services, and how to go on. */
   pause?: string;
   /** When it last answered, if it no longer does. */
@@ -43,7 +43,7 @@ export interface ClusterReport {
   /** Whether it has a failure that only an edit can end, or a removal that waits for approval. */
   stalled: boolean;
   /** What is wrong with the cluster as a whole. */
-  trouble?: Trouble;
+  trouble?: StatusFailure;
   services: ServiceReport[];
 }
 
@@ -88,7 +88,7 @@ function strays(snapshot: Snapshot, clusters: readonly ClusterReport[]): string[
   for (const { title, profileTitle } of origins) if (shown.has(title)) shown.add(profileTitle);
   // A profile whose targets are wrong is on no cluster, and so in no row.
   const astray = [...snapshot.list(ClusterProfile), ...snapshot.list(Profile)].flatMap((profile) => {
-    const stall = !shown.has(titleOf(profile)) && stallOf(profile);
+    const stall = !shown.has(titleOf(profile)) && stalledConditionOf(profile);
     return stall ? `${titleOf(declarationOf(profile))} is stalled: ${stall.message}` : [];
   });
   const refused = origins.flatMap(({ title, stalled, trouble }) =>
@@ -135,8 +135,8 @@ export function clusterReportOf(cluster: FleetCluster): ClusterReport {
   const deployment = overallStateOf([...counted, ...(trouble ? [trouble] : [])].map(({ state }) => state));
   const pause =
     cluster.pause ?? cluster.placements.map(({ summary }) => summary?.status?.suspensionReason).find(Boolean);
-  const sick = services.some(({ health }) => health === 'Degraded');
-  const state = deployment !== 'Ready' ? deployment : sick ? 'Degraded' : pause ? 'Paused' : 'Ready';
+  const degraded = services.some(({ health }) => health === 'Degraded');
+  const state = deployment !== 'Ready' ? deployment : degraded ? 'Degraded' : pause ? 'Paused' : 'Ready';
   return {
     namespace,
     name,
@@ -159,13 +159,13 @@ function overallStateOf(states: readonly ServiceState[]): ClusterReport['state']
   return states.includes('DryRun') ? 'DryRun' : 'Ready';
 }
 
-function troubleOf({ outage, declarations }: FleetCluster, services: ServiceReport[]): Trouble | undefined {
+function troubleOf({ outage, declarations }: FleetCluster, services: ServiceReport[]): StatusFailure | undefined {
   if (outage && outage.state !== 'Pending') return outage;
   const unfinished = services.filter((service) => !isSettled(service));
   const { reason, message } = unfinished.find((service) => isClusterReason(service.reason)) ?? {};
-  if (reason && message) return troubleFrom({ reason, message });
+  if (reason && message) return statusFailureFrom({ reason, message });
   if (unfinished.length > 0) return outage;
-  return declarations.map(declarationTroubleOf).find(Boolean);
+  return declarations.map(declarationFailureOf).find(Boolean);
 }
 
 function isStalled({ declarations, placements }: FleetCluster): boolean {
@@ -177,7 +177,7 @@ function isStalled({ declarations, placements }: FleetCluster): boolean {
     ),
   ];
   return (
-    failed.some(({ profile, origin }) => origin?.stalled || (profile && stallOf(profile))) ||
+    failed.some(({ profile, origin }) => origin?.stalled || (profile && stalledConditionOf(profile))) ||
     states.some(({ fresh, conditions }) => fresh && findCondition(conditions, 'Stalled')?.status === 'True')
   );
 }

@@ -6,7 +6,7 @@ import { placeOf, type Snapshot } from '../hub/snapshot.ts';
 import type { FleetCluster } from './clusters.ts';
 import { declarationTitleOf } from './declarations.ts';
 import { fleetDeclarationsOf } from './fleet-declarations.ts';
-import { notActedOn, troubleFrom, type FleetDeclaration, type Trouble } from './placement.ts';
+import { notActedOn, statusFailureFrom, type SelectorDeclaration, type StatusFailure } from './placement.ts';
 
 /** A declaration, a profile or a cluster that was named as `KIND/NAME`. */
 export interface NamedObject {
@@ -14,7 +14,7 @@ export interface NamedObject {
   object: KubeObject;
   title: string;
   /** Set for a MultiClusterService or a HelmChartProxy. */
-  origin?: FleetDeclaration;
+  origin?: SelectorDeclaration;
   /** Why it is Stalled as it is now. */
   stall?: string;
 }
@@ -22,7 +22,7 @@ export interface NamedObject {
 /** How an object for many clusters stands as a whole. Its clusters can all be deployed before it is Ready. */
 export interface DeclarationReport {
   title: string;
-  state: 'Ready' | Trouble['state'];
+  state: 'Ready' | StatusFailure['state'];
   /** Whether only an edit or a retry can end its failure. */
   stalled: boolean;
   reason?: string;
@@ -30,7 +30,7 @@ export interface DeclarationReport {
   rollout?: Omit<RolloutState, 'ticket'>;
 }
 
-type Standing = Omit<DeclarationReport, 'title' | 'stalled' | 'rollout'>;
+type DeclarationState = Omit<DeclarationReport, 'title' | 'stalled' | 'rollout'>;
 
 const CLUSTER_KINDS: Kind[] = [SveltosCluster, CapiCluster];
 const ONE_CLUSTER_KINDS: Kind[] = SERVICE_APIS.map(({ oneCluster }) => oneCluster);
@@ -68,7 +68,7 @@ export function objectsNamed(
   return { objects: [], absence: `there is no ${words} "${name}"${place}.` };
 }
 
-function namedObjectOf(kind: Kind, object: KubeObject, origins: readonly FleetDeclaration[]): NamedObject {
+function namedObjectOf(kind: Kind, object: KubeObject, origins: readonly SelectorDeclaration[]): NamedObject {
   const title = declarationTitleOf(object);
   const { fresh, conditions } = stateOf(kind, object);
   const stalled = findCondition(conditions, 'Stalled');
@@ -108,24 +108,24 @@ export function declarationReportOf(
   const rollout = state && { phase: state.phase, stage: state.stage, message: state.message };
 
   const { fresh, ready } = stateOf(kind, object);
-  const standingOf = (): Standing => {
+  const standingOf = (): DeclarationState => {
     if (object.metadata.deletionTimestamp) return pending(`${title} is being deleted`);
     if (stall) return { state: 'Failed', reason: ready?.reason, message: stall };
     // Its summaries say whether they answer it, and they do so under Sveltos too.
     if (isProfile && !rolloutPolicyOf(object as AnyProfile)) return { state: 'Ready' };
     if (!fresh || !ready) return pending(notActedOn(isProfile ? 'profile-deployer' : 'profile-generator', title));
     if (some) return { state: 'Ready' };
-    if (ready.reason === 'DryRun') return troubleFrom(ready);
+    if (ready.reason === 'DryRun') return statusFailureFrom(ready);
     if (rollout && rollout.phase !== 'Complete') {
       return { state: STATES_BY_PHASE[rollout.phase], reason: rollout.phase, message: rollout.message };
     }
-    return ready.status === 'True' || ready.reason === 'Paused' ? { state: 'Ready' } : troubleFrom(ready);
+    return ready.status === 'True' || ready.reason === 'Paused' ? { state: 'Ready' } : statusFailureFrom(ready);
   };
   const standing = standingOf();
   return { title, ...standing, stalled: stall !== undefined || standing.reason === 'RolledBack', rollout };
 }
 
-function generatedFrom(origin: FleetDeclaration | undefined, snapshot: Snapshot): AnyProfile | undefined {
+function generatedFrom(origin: SelectorDeclaration | undefined, snapshot: Snapshot): AnyProfile | undefined {
   const profiles = [...snapshot.list(ClusterProfile), ...snapshot.list(Profile)];
   return profiles.find((profile) => declarationTitleOf(profile) === origin?.profileTitle);
 }
@@ -134,6 +134,6 @@ function registered(name: ObjectName, snapshot: Snapshot): KubeObject[] {
   return CLUSTER_KINDS.flatMap((kind) => snapshot.get(kind, name) ?? []);
 }
 
-function pending(message: string): Standing {
+function pending(message: string): DeclarationState {
   return { state: 'Pending', reason: 'Progressing', message };
 }

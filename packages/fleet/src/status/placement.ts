@@ -17,11 +17,11 @@ export interface FleetService extends ReleaseName {
   template?: string;
   settings?: EntrySettings;
   /** What is wrong with its entry, template or chart. */
-  trouble?: Trouble;
+  trouble?: StatusFailure;
 }
 
 /** A MultiClusterService or a HelmChartProxy: one object that asks for services on many clusters. */
-export interface FleetDeclaration {
+export interface SelectorDeclaration {
   object: KubeObject;
   title: string;
   /** Of the profile that is generated from it, whether or not that exists yet. */
@@ -30,10 +30,10 @@ export interface FleetDeclaration {
   stalled: boolean;
   services: FleetService[];
   /** What keeps the object as a whole from reaching its profile. */
-  trouble?: Trouble;
+  trouble?: StatusFailure;
   selects(cluster: KubeObject): boolean;
   /** What it says of one cluster, by `namespace/name`, where clusters have templates and steps of their own. */
-  troubleOn?(cluster: string): Trouble | undefined;
+  troubleOn?(cluster: string): StatusFailure | undefined;
 }
 
 export type ServiceState = NonNullable<ServiceStatus['state']> | 'DryRun';
@@ -61,11 +61,11 @@ export interface ServiceReport {
 }
 
 /** A service, with the objects that its report was drawn from. */
-export interface Placement {
+export interface PlacedService {
   service: ServiceReport;
   declaration?: ClusterDeclaration;
   /** The declaration, where that is one for many clusters. */
-  origin?: FleetDeclaration;
+  origin?: SelectorDeclaration;
   /** Its name is known even where the profile may not be read. */
   profileTitle: string;
   profile?: AnyProfile;
@@ -74,13 +74,13 @@ export interface Placement {
 }
 
 /** What is wrong with a whole cluster, or with the object that declares its services. */
-export interface Trouble {
+export interface StatusFailure {
   state: 'Failed' | 'Pending' | 'Unreachable' | 'Held' | 'DryRun';
   reason: string;
   message: string;
 }
 
-const STATES_BY_REASON = new Map<string | undefined, Trouble['state']>([
+const STATES_BY_REASON = new Map<string | undefined, StatusFailure['state']>([
   ['Progressing', 'Pending'],
   ['Paused', 'Pending'],
   [UNREACHABLE, 'Unreachable'],
@@ -89,7 +89,7 @@ const STATES_BY_REASON = new Map<string | undefined, Trouble['state']>([
   ['DryRun', 'DryRun'],
 ]);
 
-export function troubleFrom({ reason, message }: Omit<Trouble, 'state'>): Trouble {
+export function statusFailureFrom({ reason, message }: Omit<StatusFailure, 'state'>): StatusFailure {
   return { state: STATES_BY_REASON.get(reason) ?? 'Failed', reason, message };
 }
 

@@ -24,7 +24,7 @@ import {
   releaseReportsOf,
   type SummaryReports,
 } from '@beachhead/profiles';
-import { driftIn, notActedOn, shownStateOf, type Placement, type ServiceReport } from './placement.ts';
+import { driftIn, notActedOn, shownStateOf, type PlacedService, type ServiceReport } from './placement.ts';
 
 /** The title of the profile that a summary belongs to. */
 export function profileTitleOf(summary: ClusterSummary): string | undefined {
@@ -57,7 +57,7 @@ export function listedIn(
 }
 
 /** The Stalled condition of a profile as it is now, which only an edit can end. */
-export function stallOf(profile: AnyProfile): Condition | undefined {
+export function stalledConditionOf(profile: AnyProfile): Condition | undefined {
   const { fresh, conditions } = stateOf(ClusterProfile, profile);
   const stalled = findCondition(conditions, 'Stalled');
   return fresh && stalled?.status === 'True' ? stalled : undefined;
@@ -70,7 +70,7 @@ export function profileReleases(
   summary: ClusterSummary | undefined,
   labels?: Record<string, string>,
   cluster?: ObjectName,
-): Placement[] {
+): PlacedService[] {
   const reports = reportsOf(profile, summary);
   const spec = profile ? profile.spec : summary?.spec.clusterProfileSpec;
   const wanted = listedIn(profile, summary, cluster).filter((listed) => {
@@ -89,7 +89,7 @@ export function profileReleases(
   return [...names].map(([key, { releaseName, releaseNamespace }]) => {
     const report = reports.releases.find((candidate) => releaseKeyOf(candidate) === key);
     const current = reports.fresh ? report : undefined;
-    const stall = profile && !current ? stallOf(profile) : undefined;
+    const stall = profile && !current ? stalledConditionOf(profile) : undefined;
     const { reason, message } = current ??
       stall ?? { reason: 'Progressing', message: notActedOn('profile-deployer', profileTitle) };
     const state = current?.state ?? (stall ? 'Failed' : 'Progressing');

@@ -7,7 +7,7 @@ import {
   rolloutPolicyOf,
   stagesOf,
 } from '@beachhead/profiles';
-import type { AnyProfile, Member, RolloutRecord, RolloutState, RolloutTarget } from '@beachhead/profiles';
+import type { AnyProfile, RolloutCluster, RolloutRecord, RolloutState, RolloutTarget } from '@beachhead/profiles';
 import { Memo, type Snapshot } from '../hub/snapshot.ts';
 import { byName } from '../text/phrases.ts';
 import type { FleetCluster } from './clusters.ts';
@@ -15,7 +15,7 @@ import type { FleetCluster } from './clusters.ts';
 export interface RolloutReport extends RolloutState {
   /** The title of the object that the user wrote. */
   declaration: string;
-  /** When the soak that is under way ends, unless a cluster falls sick first. */
+  /** When the soak that is under way ends, unless a cluster degrades first. */
   soakEnds?: string;
   stages: StageReport[];
 }
@@ -78,7 +78,7 @@ function reportOn(profile: AnyProfile, targets: RolloutTarget[], now: number): R
   };
 }
 
-function memberOf({ key, title, state, message, releases }: Member, record: RolloutRecord): StageMember {
+function memberOf({ key, title, state, message, releases }: RolloutCluster, record: RolloutRecord): StageMember {
   if (state === 'Failed' || state === 'Broken') return { cluster: title, state: 'Failed', message };
   if (state !== 'Away' && (record.culprit === key || record.failed?.includes(key))) {
     const [sickness] = [...(releases?.values() ?? [])].flatMap((release) => release.sickness?.message ?? []);

@@ -5,7 +5,7 @@ import { hubReaderOf, type ChartRepository } from '../hub/chart-repository.ts';
 import { placeOf, type Snapshot } from '../hub/snapshot.ts';
 import { inert } from '../text/inert.ts';
 import { nameSome } from '../text/phrases.ts';
-import { chartOriginOf, type ChartOrigin } from './chart-origin.ts';
+import { chartOriginOf, type ReleaseChartOrigin } from './chart-origin.ts';
 import { gapsOf } from './fleet-report.ts';
 import { answersTo, type ServiceReport } from './placement.ts';
 import { chooseSubjects, NothingChosen, type Choice } from './subjects.ts';
@@ -95,11 +95,11 @@ type Found = Pick<VersionGroup, 'newest' | 'unknown'>;
 /** A fleet may have a login for one repository in each of its namespaces, so the first few stand for all. */
 const LOGINS_TRIED = 3;
 
-function newestFinder(): (origins: readonly ChartOrigin[], prereleases: boolean) => Promise<Found> {
+function newestFinder(): (origins: readonly ReleaseChartOrigin[], prereleases: boolean) => Promise<Found> {
   const queue = new PQueue({ concurrency: REPOSITORIES_AT_ONCE });
   const repositories = new Map<string, ChartRepository>();
   const answers = new Map<string, Promise<Found>>();
-  const ask = ({ id, chart = '', open, unknown }: ChartOrigin, prereleases: boolean): Promise<Found> => {
+  const ask = ({ id, chart = '', open, unknown }: ReleaseChartOrigin, prereleases: boolean): Promise<Found> => {
     if (!open) return Promise.resolve({ unknown });
     const repository = repositories.get(id) ?? open();
     repositories.set(id, repository);

@@ -2,12 +2,12 @@ import { CapiCluster, ClusterProfile, keyOf, messageOf, SveltosCluster, type Kub
 import { enabledChartsOf, intentOf, releaseKeyOf, type AnyProfile, type ChartIntent } from '@beachhead/profiles';
 import type { Snapshot } from '../hub/snapshot.ts';
 import type { FleetCluster } from '../status/clusters.ts';
-import type { Placement } from '../status/placement.ts';
+import type { PlacedService } from '../status/placement.ts';
 import { placementsNamed } from '../why/diagnosis.ts';
 
 /** A service, and the objects that the deployer takes its values from. */
 export interface ChosenService {
-  placement: Placement;
+  placement: PlacedService;
   /** The SveltosCluster or the Cluster. */
   registration: KubeObject;
   /** Where that may not be read, the summary's copy of its spec. */
@@ -40,7 +40,7 @@ export function chooseService(snapshot: Snapshot, cluster: FleetCluster, wanted:
 }
 
 /** The profile's entry for the service. `render` fills in the templates in an entry's fields, its name among them. */
-export async function entryOf(
+export async function profileEntryOf(
   { placement, registration: { metadata }, profile }: ChosenService,
   cluster: FleetCluster,
   render: (chart: ChartIntent) => Promise<ChartIntent>,
@@ -62,6 +62,6 @@ export async function entryOf(
   );
 }
 
-function withoutValues({ service }: Placement, cluster: FleetCluster, cause: string): Error {
+function withoutValues({ service }: PlacedService, cluster: FleetCluster, cause: string): Error {
   return new Error(`the values of ${keyOf(service)} on cluster ${keyOf(cluster)} cannot be told: ${cause}`);
 }

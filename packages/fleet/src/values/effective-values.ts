@@ -64,7 +64,7 @@ export function traceValues(chart: ChartTree | string, layers: readonly TracedLa
     return {
       path: keys.map((key) => mask.key(key).replace(/[.[\]\\]/g, '\\$&')).join('.'),
       value: shown,
-      layer: layer ? nameOf(layer) : CHART_DEFAULTS,
+      layer: layer ? layerNameOf(layer) : CHART_DEFAULTS,
       ...((secret || JSON.stringify(shown) !== JSON.stringify(value)) && { masked: true as const }),
       ...((index < lastGap || layer?.randomCall) && { uncertain: true as const }),
     };
@@ -74,7 +74,7 @@ export function traceValues(chart: ChartTree | string, layers: readonly TracedLa
     layers: [
       { name: CHART_DEFAULTS, kind: 'Chart', missing },
       ...layers.filter(isWorthListing).map((layer) => ({
-        ...{ name: nameOf(layer), kind: layer.kind, missing: mask.fault(layer) },
+        ...{ name: layerNameOf(layer), kind: layer.kind, missing: mask.fault(layer) },
         ...(layer.template !== undefined && { template: true as const }),
         ...(isSecretLayer(layer) && { secret: true as const }),
       })),
@@ -83,7 +83,7 @@ export function traceValues(chart: ChartTree | string, layers: readonly TracedLa
   };
 }
 
-export function nameOf({ origin, field, kind }: TracedLayer): string {
+export function layerNameOf({ origin, field, kind }: TracedLayer): string {
   return kind !== 'Values' && field.includes('.') ? `${field.slice(0, field.indexOf('.'))}: ${origin}` : origin;
 }
 

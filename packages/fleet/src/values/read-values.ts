@@ -9,8 +9,8 @@ import { HubOverlay } from '../plan/overlay/hub-overlay.ts';
 import { withScratchPool, type Scratch } from '../plan/scratch-pool.ts';
 import type { FleetCluster } from '../status/clusters.ts';
 import { inert } from '../text/inert.ts';
-import { chooseService, entryOf, type ChosenService } from './chosen-service.ts';
-import { nameOf, traceValues, type TracedValues, type ValuesLayer } from './effective-values.ts';
+import { chooseService, profileEntryOf, type ChosenService } from './chosen-service.ts';
+import { layerNameOf, traceValues, type TracedValues, type ValuesLayer } from './effective-values.ts';
 
 export interface ValuesQuery {
   client: KubeClient;
@@ -56,7 +56,7 @@ async function valuesOf(
   const { service } = placement;
   const hub = new HubOverlay(snapshot, client, scratch.signal);
   const resolver = new ClusterValuesResolver(new CheckedRenderer(scratch.pool, scratch.signal));
-  const entry = await entryOf(chosen, cluster, (chart) => resolver.entryOn(hub, registration, profile, chart));
+  const entry = await profileEntryOf(chosen, cluster, (chart) => resolver.entryOn(hub, registration, profile, chart));
   const subject = { cluster: keyOf(cluster), release: keyOf(service), declaredBy: service.declaredBy };
   if (entry.objects) {
     return {
@@ -84,7 +84,7 @@ async function valuesOf(
       ? ['its syncMode is OneTime, so the cluster keeps the values that it was installed with.']
       : []),
     ...traced.flatMap((layer) =>
-      layer.randomCall ? `the template in ${nameOf(layer)} gives another result each time.` : [],
+      layer.randomCall ? `the template in ${layerNameOf(layer)} gives another result each time.` : [],
     ),
   ];
   return {

@@ -5,7 +5,7 @@ import { chartTrailOf } from '../status/chart-trail.ts';
 import type { FleetCluster } from '../status/clusters.ts';
 import type { Fault, LinkName, Stop } from '../status/fault.ts';
 import { clusterReportOf, gapsOf } from '../status/fleet-report.ts';
-import { answersTo, type Placement, type Trouble } from '../status/placement.ts';
+import { answersTo, type PlacedService, type StatusFailure } from '../status/placement.ts';
 import { inert } from '../text/inert.ts';
 import { firstFaultOf } from './first-fault.ts';
 import { placeInPullMode } from './pull-links.ts';
@@ -27,13 +27,13 @@ export interface ServiceDiagnosis {
 export interface Diagnosis {
   cluster: string;
   /** What is wrong with a cluster that has no service to show it on. */
-  trouble?: Trouble;
+  trouble?: StatusFailure;
   services: ServiceDiagnosis[];
   warnings: string[];
 }
 
 /** `wanted` is a release's name, its `NAMESPACE/NAME`, or its template. Throws if nothing asks for that. */
-export function placementsNamed(cluster: FleetCluster, wanted: string): Placement[] {
+export function placementsNamed(cluster: FleetCluster, wanted: string): PlacedService[] {
   const { placements } = cluster;
   const chosen = placements.filter(({ service }) => answersTo(service, wanted));
   if (chosen.length > 0) return chosen;
@@ -50,7 +50,7 @@ export function diagnose(snapshot: Snapshot, cluster: FleetCluster, wanted?: str
   return inert({ cluster: keyOf(cluster), trouble, services, warnings: gapsOf(snapshot) });
 }
 
-function diagnoseService(placement: Placement, cluster: FleetCluster, snapshot: Snapshot): ServiceDiagnosis {
+function diagnoseService(placement: PlacedService, cluster: FleetCluster, snapshot: Snapshot): ServiceDiagnosis {
   const { name, namespace, template } = placement.service;
   // A MultiClusterService's templates are in the system namespace, whose name only the controllers know.
   const trail =

@@ -1,15 +1,15 @@
 import { ClusterProfile, ClusterSummary, keyOf, titleOf } from '@beachhead/core';
 import { isClusterReason, releaseKeyOf, servicesListedBy, usesHelmChart, type ReleaseName } from '@beachhead/profiles';
 import type { Snapshot } from '../hub/snapshot.ts';
-import { chartFaultOf, originOf, type ChartTrail } from '../status/chart-trail.ts';
+import { chartFaultOf, linkOfReason, type ChartTrail } from '../status/chart-trail.ts';
 import type { FleetCluster } from '../status/clusters.ts';
 import { declarationStateOf, statusOf } from '../status/declarations.ts';
 import { faultAt, unattended, type Fault } from '../status/fault.ts';
-import { isSettled, type Placement } from '../status/placement.ts';
-import { stallOf } from '../status/profile-releases.ts';
+import { isSettled, type PlacedService } from '../status/placement.ts';
+import { stalledConditionOf } from '../status/profile-releases.ts';
 
 /** Everything that bears on one service of one cluster. */
-export interface Evidence extends Placement {
+export interface Evidence extends PlacedService {
   cluster: FleetCluster;
   trail?: ChartTrail;
   snapshot: Snapshot;
@@ -40,7 +40,7 @@ export function firstFaultOf(evidence: Evidence): Fault | undefined {
   );
 }
 
-export function entryFor<T extends ReleaseName>({ service }: Placement, entries: readonly T[] = []): T | undefined {
+export function entryFor<T extends ReleaseName>({ service }: PlacedService, entries: readonly T[] = []): T | undefined {
   return entries.find((entry) => releaseKeyOf(entry) === `${service.namespace}/${service.name}`);
 }
 
@@ -63,7 +63,7 @@ function originFault(evidence: Evidence): Fault | undefined {
   const entry = entryFor(evidence, origin.services);
   const unresolved = entry && !entryFor(evidence, reports.releases) && reports.fresh;
   const trouble = origin.trouble ?? entry?.trouble ?? (unresolved ? origin.troubleOn?.(keyOf(cluster)) : undefined);
-  const link = originOf(trouble?.reason);
+  const link = linkOfReason(trouble?.reason);
   if (trouble) return faultAt(link === 'repository' ? 'chart' : (link ?? 'declaration'), trouble);
   const absent = !profile && !reports.fresh && snapshot.sees(ClusterProfile);
   return absent ? unattended('profile', 'profile-generator', origin.title) : undefined;
@@ -71,7 +71,7 @@ function originFault(evidence: Evidence): Fault | undefined {
 
 /** What the generator found wrong with sources that this user may not read. */
 function relayedFault({ service, trail, snapshot }: Evidence): Fault | undefined {
-  const link = trail && originOf(service.reason);
+  const link = trail && linkOfReason(service.reason);
   if (!link || (trail.template && !usesHelmChart(trail.template))) return undefined;
   const mended = trail.template && trail.chart && trail.repository && snapshot.sees(ClusterProfile);
   return mended && service.reason !== 'ChartNotFound' ? undefined : faultAt(link, service);
@@ -79,7 +79,7 @@ function relayedFault({ service, trail, snapshot }: Evidence): Fault | undefined
 
 function profileFault(evidence: Evidence): Fault | undefined {
   const { declaration, profile, trail, snapshot } = evidence;
-  const stall = profile && stallOf(profile);
+  const stall = profile && stalledConditionOf(profile);
   if (stall) return faultAt('profile', stall);
   if (!declaration || !snapshot.sees(ClusterProfile)) return undefined;
   if (!profile) return unattended('profile', 'profile-generator', titleOf(declaration));

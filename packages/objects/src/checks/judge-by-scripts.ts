@@ -1,6 +1,6 @@
 import { exactJson, isOverLimit, messageOf, offThread, parseExactJson, type AnyObject } from '@beachhead/core';
 import { isSecret } from '../manifest/kinds.ts';
-import type { Finding, Judge } from './finding.ts';
+import type { CheckFailure, Judge } from './finding.ts';
 import type { Generated } from './lua/lua-generator.lazy.ts';
 
 export interface Scripts {
@@ -65,7 +65,7 @@ async function judgeBatch(
   if (evaluateCEL.length > 0) judges.push((await import('./cel/cel-judge.lazy.ts')).celJudge(evaluateCEL));
   return batch.map((text) => {
     const object = parseExactJson(text) as AnyObject;
-    const finding = judges.reduce<Finding | undefined>((found, judge) => found ?? judge(object), undefined);
+    const finding = judges.reduce<CheckFailure | undefined>((found, judge) => found ?? judge(object), undefined);
     return finding && (asFragment(isSecret(object) ? finding.discreetly : finding.why) || finding.discreetly);
   });
 }

@@ -11,7 +11,7 @@ import { Contest, exemptionFor, isIgnored, restore } from './repair.ts';
 import { wantedObject, type Marks } from './wanted-object.ts';
 
 /** Whoever applied the objects that a guard keeps. Repairs are made in its name. */
-export interface Keeper {
+export interface DriftOwner {
   fieldManager: string;
   /** Selects all that it applies. An object that loses the label leaves the watch, which is a change like any other. */
   labelSelector: string;
@@ -35,7 +35,7 @@ export interface UnrepairedDrift {
 
 export interface DriftOptions {
   client: KubeClient;
-  keeper: Keeper;
+  keeper: DriftOwner;
   /** JSON pointers to the fields of an object that are left alone. The empty one stands for all of it [none]. */
   excludedPaths?(this: void, object: AnyObject): string[];
   /** The reasons are DriftRepaired, DriftNotRepaired, DriftContested and ForeignFields. */

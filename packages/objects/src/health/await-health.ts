@@ -4,8 +4,8 @@ import { setMaxListeners } from 'node:events';
 import { LiveObject, type LiveScope } from '../live/live-object.ts';
 import { isExpiringJob } from '../manifest/kinds.ts';
 import { judgeObject } from './object-health.ts';
-import { podTroubleOf } from './pod-rules.ts';
-import { type Verdict, waiting } from './verdict.ts';
+import { podFailureOf } from './pod-rules.ts';
+import { waiting, type UnhealthyReason } from './verdict.ts';
 import { isDown } from './workload-rules.ts';
 
 export interface Unhealthy {
@@ -34,7 +34,7 @@ export interface HealthOptions extends LiveScope {
 interface Subject {
   live: LiveObject;
   expires: boolean;
-  verdict?: Verdict;
+  verdict?: UnhealthyReason;
 }
 
 const NAMED = 3;
@@ -105,7 +105,7 @@ async function watchAll(subjects: Subject[], options: HealthOptions, done: Abort
   options.signal.throwIfAborted();
 }
 
-async function examine(subject: Subject, options: HealthOptions, signal: AbortSignal): Promise<Verdict | undefined> {
+async function examine(subject: Subject, options: HealthOptions, signal: AbortSignal): Promise<UnhealthyReason | undefined> {
   try {
     const object = await subject.live.read();
     if (!object && subject.expires) return subject.verdict?.failed ? subject.verdict : undefined;
@@ -117,7 +117,7 @@ async function examine(subject: Subject, options: HealthOptions, signal: AbortSi
     }
     const verdict = judgeObject(object, { waitForJobs: options.waitForJobs, now: Date.now() });
     if (!verdict || (await awaitsConsumer(options.client, object, signal))) return undefined;
-    const trouble = await podTroubleOf(options.client, object, signal);
+    const trouble = await podFailureOf(options.client, object, signal);
     return { ...verdict, ...(trouble && { why: `${verdict.why}; ${trouble}` }), ...(isDown(object) && { down: true }) };
   } catch (error) {
     return { ...waiting(`it cannot be read: ${messageOf(error)}`), unknown: true };

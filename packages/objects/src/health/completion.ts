@@ -2,7 +2,7 @@ import { type AnyObject, titleOf } from '@beachhead/core';
 import { type Access, type Found, statesOf } from '../live/find-live.ts';
 import { isCrd } from '../manifest/kinds.ts';
 import { judgeObject } from './object-health.ts';
-import { conditionOf, failed, type Verdict, waiting, wordsOf } from './verdict.ts';
+import { conditionOf, failed, waiting, wordsOf, type UnhealthyReason } from './verdict.ts';
 
 /** Whether it is a Job or a Pod, which does its work and ends. */
 export function runsToCompletion({ apiVersion, kind }: Pick<AnyObject, 'apiVersion' | 'kind'>): boolean {
@@ -19,7 +19,7 @@ export async function awaitCompletion(access: Access, found: Found): Promise<str
   return `${titleOf(found.live)} was deleted too soon`;
 }
 
-function judgeCompletion(object: AnyObject): Verdict | undefined {
+function judgeCompletion(object: AnyObject): UnhealthyReason | undefined {
   if (isCrd(object)) return judgeObject(object, { now: Date.now() });
   if (object.kind === 'Job') {
     const failure = conditionOf(object, 'Failed', 'True');

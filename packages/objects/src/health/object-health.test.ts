@@ -1,6 +1,6 @@
 import type { AnyObject } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { canFallSick, isInert, judgeObject } from './object-health.ts';
+import { canDegrade, isInert, judgeObject } from './object-health.ts';
 
 const now = Date.parse('2030-01-01T00:01:00Z');
 const is = (type: string, status = 'True', reason?: string) => ({ type, status, reason });
@@ -139,5 +139,5 @@ test.each([
   ['networking.k8s.io/v1', 'Ingress', false],
   ['apiextensions.k8s.io/v1', 'CustomResourceDefinition', false],
 ])('whether a %s %s is watched once it is healthy: %s', (apiVersion, kind, expected) => {
-  expect(canFallSick(make(apiVersion, kind)())).toBe(expected);
+  expect(canDegrade(make(apiVersion, kind)())).toBe(expected);
 });

@@ -1,7 +1,7 @@
 import type { AnyObject } from '@beachhead/core';
 import { groupOf } from '../manifest/kinds.ts';
 import { judgePod } from './pod-rules.ts';
-import { conditionOf, failed, type Verdict, waiting, wordsOf } from './verdict.ts';
+import { conditionOf, failed, waiting, wordsOf, type UnhealthyReason } from './verdict.ts';
 import { judgeDaemonSet, judgeDeployment, judgeReplicaSet, judgeStatefulSet } from './workload-rules.ts';
 
 interface Circumstances {
@@ -10,7 +10,7 @@ interface Circumstances {
   now: number;
 }
 
-type Rule = (object: AnyObject, circumstances: Circumstances) => Verdict | undefined;
+type Rule = (object: AnyObject, circumstances: Circumstances) => UnhealthyReason | undefined;
 
 interface Fields {
   spec?: { type?: string; clusterIP?: string; suspend?: unknown; paused?: unknown } | null;
@@ -45,15 +45,15 @@ export function isInert({ apiVersion, kind }: AnyObject): boolean {
 
 const BUILT_IN = /^([a-z]+|(?!.*(gateway|snapshot))[a-z.]+\.k8s\.io)$/;
 
-/** Whether an object that has been healthy can cease to be. That one is deleted or edited is drift, and no sickness. */
-export function canFallSick(object: AnyObject): boolean {
+/** Whether an object that has been healthy can cease to be. That one is deleted or edited is drift, and no degradation. */
+export function canDegrade(object: AnyObject): boolean {
   const [group, { kind }] = [groupOf(object), object];
   if (group === '') return kind === 'Pod' || kind === 'PersistentVolumeClaim';
   return group === 'apps' || kind === 'Job' || !BUILT_IN.test(group);
 }
 
 /** Judges an object by the rules of kstatus. Undefined means healthy. */
-export function judgeObject(object: AnyObject, circumstances: Circumstances): Verdict | undefined {
+export function judgeObject(object: AnyObject, circumstances: Circumstances): UnhealthyReason | undefined {
   const { deletionTimestamp, generation } = object.metadata;
   if (deletionTimestamp) return waiting('it is being deleted');
   const rule = RULES[`${groupOf(object)}/${object.kind}`];
@@ -71,23 +71,23 @@ export function judgeObject(object: AnyObject, circumstances: Circumstances): Ve
   return (rule ?? judgeReadiness)(object, circumstances);
 }
 
-function judgeReadiness(object: AnyObject): Verdict | undefined {
+function judgeReadiness(object: AnyObject): UnhealthyReason | undefined {
   const unready = conditionOf(object, 'Ready', 'False') ?? conditionOf(object, 'Ready', 'Unknown');
   return unready && waiting(wordsOf(unready));
 }
 
 // An external address is not waited for: the add-on that gives it out may come later.
-function judgeService(object: AnyObject): Verdict | undefined {
+function judgeService(object: AnyObject): UnhealthyReason | undefined {
   const { spec } = object as Fields;
   return spec?.type === 'LoadBalancer' && !spec.clusterIP ? waiting('it has no cluster IP') : undefined;
 }
 
-function judgeClaim(object: AnyObject): Verdict | undefined {
+function judgeClaim(object: AnyObject): UnhealthyReason | undefined {
   const phase = (object as Fields).status?.phase ?? 'Pending';
   return phase === 'Bound' ? undefined : waiting(`it is ${phase}, not Bound`);
 }
 
-function judgeJob(job: AnyObject, { waitForJobs }: Circumstances): Verdict | undefined {
+function judgeJob(job: AnyObject, { waitForJobs }: Circumstances): UnhealthyReason | undefined {
   if (conditionOf(job, 'Complete', 'True')) return undefined;
   const failure = conditionOf(job, 'Failed', 'True');
   if (failure) return failed(wordsOf(failure));
@@ -96,7 +96,7 @@ function judgeJob(job: AnyObject, { waitForJobs }: Circumstances): Verdict | und
   return (job as Fields).status?.startTime ? undefined : waiting('it has not started');
 }
 
-function judgeDefinition(crd: AnyObject): Verdict | undefined {
+function judgeDefinition(crd: AnyObject): UnhealthyReason | undefined {
   const established = conditionOf(crd, 'Established');
   const refused = established?.status === 'False' && established.reason !== 'Installing' ? established : undefined;
   const refusal = conditionOf(crd, 'NamesAccepted', 'False') ?? refused;

@@ -1,5 +1,5 @@
 import { type AnyObject, type KubeClient, type LabelSelector, matchesSelector, Pod } from '@beachhead/core';
-import { conditionOf, failed, type Verdict, waiting, wordsOf } from './verdict.ts';
+import { conditionOf, failed, waiting, wordsOf, type UnhealthyReason } from './verdict.ts';
 
 interface ContainerStatus {
   name: string;
@@ -16,12 +16,12 @@ interface Pod {
 const SCHEDULING_WINDOW = 15_000;
 const STARTING = ['ContainerCreating', 'PodInitializing'];
 
-export function judgePod(pod: AnyObject, now: number): Verdict | undefined {
+export function judgePod(pod: AnyObject, now: number): UnhealthyReason | undefined {
   const { phase, containerStatuses = [] } = (pod as Pod).status ?? {};
   // To kstatus a Pod that has ended is done, however it ended.
   if (phase === 'Succeeded' || phase === 'Failed') return undefined;
   if (phase === 'Running' && conditionOf(pod, 'Ready', 'True')) return undefined;
-  const why = troubleOf(pod) ?? (phase === 'Running' ? 'it runs but is not ready' : `it is ${phase ?? 'Pending'}`);
+  const why = notReadyCauseOf(pod) ?? (phase === 'Running' ? 'it runs but is not ready' : `it is ${phase ?? 'Pending'}`);
   const crashing = containerStatuses.some(({ state }) => state?.waiting?.reason === 'CrashLoopBackOff');
   const unschedulable = conditionOf(pod, 'PodScheduled', 'False')?.reason === 'Unschedulable';
   const overdue = now - Date.parse(pod.metadata.creationTimestamp ?? '') >= SCHEDULING_WINDOW;
@@ -31,7 +31,7 @@ export function judgePod(pod: AnyObject, now: number): Verdict | undefined {
 }
 
 /** What keeps a Pod from running, in words that stay the same from one restart to the next. */
-function troubleOf(pod: AnyObject): string | undefined {
+function notReadyCauseOf(pod: AnyObject): string | undefined {
   const unscheduled = conditionOf(pod, 'PodScheduled', 'False');
   if (unscheduled) return wordsOf(unscheduled);
   const { initContainerStatuses = [], containerStatuses = [] } = (pod as Pod).status ?? {};
@@ -47,7 +47,7 @@ function troubleOf(pod: AnyObject): string | undefined {
 }
 
 /** What is wrong with the first of a workload's Pods that says so. Pods only explain: they never change a verdict. */
-export async function podTroubleOf(
+export async function podFailureOf(
   client: KubeClient,
   workload: AnyObject,
   signal: AbortSignal,
@@ -62,7 +62,7 @@ export async function podTroubleOf(
     for await (const { items } of client.pages(Pod, scope)) {
       for (const pod of items) {
         const { name, labels, deletionTimestamp } = pod.metadata;
-        const trouble = !deletionTimestamp && matchesSelector(selector, labels) && troubleOf(pod);
+        const trouble = !deletionTimestamp && matchesSelector(selector, labels) && notReadyCauseOf(pod);
         if (trouble) return `Pod ${name}: ${trouble}`;
       }
     }

@@ -1,7 +1,7 @@
 import type { AnyObject } from '@beachhead/core';
 
 /** Why an object is not healthy. */
-export interface Verdict {
+export interface UnhealthyReason {
   why: string;
   /** It is not merely on its way: more waiting is unlikely to help. */
   failed: boolean;
@@ -18,11 +18,11 @@ export interface LiveCondition {
   message?: string;
 }
 
-export function waiting(why: string): Verdict {
+export function waiting(why: string): UnhealthyReason {
   return { why, failed: false };
 }
 
-export function failed(why: string): Verdict {
+export function failed(why: string): UnhealthyReason {
   return { why, failed: true };
 }
 

@@ -1,5 +1,5 @@
 import type { AnyObject } from '@beachhead/core';
-import { conditionOf, failed, type Verdict, waiting, wordsOf } from './verdict.ts';
+import { conditionOf, failed, waiting, wordsOf, type UnhealthyReason } from './verdict.ts';
 
 interface Workload {
   spec?: {
@@ -14,7 +14,7 @@ interface Workload {
 /** With this deadline the controller writes no Progressing condition. */
 const NO_DEADLINE = 2 ** 31 - 1;
 
-export function judgeDeployment(object: AnyObject): Verdict | undefined {
+export function judgeDeployment(object: AnyObject): UnhealthyReason | undefined {
   const { spec: { replicas = 1, paused, progressDeadlineSeconds = NO_DEADLINE } = {} } = object as Workload;
   // It would never roll out, nor make its first Pod.
   if (paused) return shortfall(object, Math.min(replicas, countOf(object, 'replicas')), { readyReplicas: 'ready' });
@@ -30,7 +30,7 @@ export function judgeDeployment(object: AnyObject): Verdict | undefined {
   return conditionOf(object, 'Available', 'True') ? undefined : waiting('it is not Available');
 }
 
-export function judgeStatefulSet(object: AnyObject): Verdict | undefined {
+export function judgeStatefulSet(object: AnyObject): UnhealthyReason | undefined {
   const { spec: { replicas = 1, updateStrategy } = {}, status } = object as Workload;
   const lack =
     shortfall(object, replicas, { replicas: 'created', readyReplicas: 'ready' }) ?? surplus(object, replicas);
@@ -43,7 +43,7 @@ export function judgeStatefulSet(object: AnyObject): Verdict | undefined {
   );
 }
 
-export function judgeDaemonSet(object: AnyObject): Verdict | undefined {
+export function judgeDaemonSet(object: AnyObject): UnhealthyReason | undefined {
   const { spec, status } = object as Workload;
   const { observedGeneration, desiredNumberScheduled } = status ?? {};
   if (observedGeneration === undefined || typeof desiredNumberScheduled !== 'number') {
@@ -58,7 +58,7 @@ export function judgeDaemonSet(object: AnyObject): Verdict | undefined {
   });
 }
 
-export function judgeReplicaSet(object: AnyObject): Verdict | undefined {
+export function judgeReplicaSet(object: AnyObject): UnhealthyReason | undefined {
   const refusal = conditionOf(object, 'ReplicaFailure', 'True');
   if (refusal) return waiting(wordsOf(refusal));
   const replicas = (object as Workload).spec?.replicas ?? 1;
@@ -75,12 +75,12 @@ export function isDown(object: AnyObject): boolean {
 }
 
 /** `counts` maps fields of the status to the word for what they count. */
-function shortfall(object: AnyObject, wanted: number, counts: Record<string, string>): Verdict | undefined {
+function shortfall(object: AnyObject, wanted: number, counts: Record<string, string>): UnhealthyReason | undefined {
   const short = Object.entries(counts).find(([field]) => countOf(object, field) < wanted);
   return short && waiting(`${countOf(object, short[0])} of ${wanted} Pods ${short[1]}`);
 }
 
-function surplus(object: AnyObject, wanted: number): Verdict | undefined {
+function surplus(object: AnyObject, wanted: number): UnhealthyReason | undefined {
   const running = countOf(object, 'replicas');
   return running > wanted ? waiting(`${running} Pods run where ${wanted} should`) : undefined;
 }

@@ -8,7 +8,7 @@ import { rolloutAnnotations } from '../profile/rollout-policy.ts';
 import { apiOf } from '../templates/service-apis.ts';
 import { templateUseAnnotations, type SiteUses } from '../templates/template-use.ts';
 import type { Declared, Placement } from './declared.ts';
-import { KEPT, type Release } from './services/releases.ts';
+import { KEPT, type GeneratedRelease } from './services/releases.ts';
 
 /** At most 63 characters, so that it fits a label. The hash tells `a-b/c` from `a/b-c`, and long names apart. */
 export function profileNameFor(source: KubeObject): string {
@@ -31,7 +31,7 @@ export function sourceTitleOf({ metadata }: KubeObject): string | undefined {
 
 /** What a profile holds besides what its declaration says outright. */
 export interface ProfileContent extends Partial<Pick<Placement, 'targets' | 'after'>> {
-  releases: readonly Release[];
+  releases: readonly GeneratedRelease[];
   pending?: readonly Pending[];
   variants?: readonly Variant[];
   sites?: readonly SiteUses[];
@@ -44,7 +44,7 @@ export function clusterProfileFor({ source, spec, kept, rollout }: Declared, con
     releases.flatMap(({ objects }) => (objects?.feature === feature ? objects.ref : [])),
   );
   const policyRefs = [...ofResources, ...(spec.policyRefs ?? [])];
-  const settingsOf = ({ objects, settings }: Release): EntrySettings | undefined => {
+  const settingsOf = ({ objects, settings }: GeneratedRelease): EntrySettings | undefined => {
     if (!objects) return settings;
     return objects.feature === 'Resources'
       ? { ...settings, policyRef: policyRefs.indexOf(objects.ref) }
@@ -54,7 +54,7 @@ export function clusterProfileFor({ source, spec, kept, rollout }: Declared, con
     ...(spec.driftExclusions ?? []),
     ...releases.flatMap((release) => release.driftExclusions ?? []),
   ];
-  const byRelease = <T>(pick: (release: Release) => T | undefined): Map<string, T> =>
+  const byRelease = <T>(pick: (release: GeneratedRelease) => T | undefined): Map<string, T> =>
     new Map(
       releases.flatMap((release) => {
         const picked = pick(release);

@@ -22,13 +22,13 @@ export interface Declared {
   /** A release goes from template to template by itself, so each step must wait for its rollout. */
   walksChains: boolean;
   /** Throws a Failure while the clusters cannot be known. */
-  place(surroundings: Surroundings, previous: ClusterProfile | undefined): Placement;
+  place(surroundings: GenerationInputs, previous: ClusterProfile | undefined): Placement;
   /** The service with the template that it is to run now, given what it has run so far. */
-  step(service: Service, use: TemplateUse | undefined, reach: Reach, surroundings: Surroundings): ResolvedService;
+  step(service: Service, use: TemplateUse | undefined, reach: Reach, surroundings: GenerationInputs): ResolvedService;
 }
 
 /** What a profile is generated from, besides its declaration. */
-export interface Surroundings {
+export interface GenerationInputs {
   /** That of the declaration's API group. */
   systemNamespace: string;
   /** It is asked for the stored profile too. */
@@ -73,7 +73,7 @@ export interface WaitingCluster {
 /** For a declaration of one cluster. */
 export function placeOnCluster(
   { kind, metadata }: KubeObject,
-  { lookup, summaries = [] }: Surroundings,
+  { lookup, summaries = [] }: GenerationInputs,
   previous: ClusterProfile | undefined,
 ): Placement {
   const cluster = targetClusterOf(metadata, previous, lookup, summaries, kind);

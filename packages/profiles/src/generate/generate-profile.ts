@@ -7,7 +7,7 @@ import { releaseKeyOf, type Pending } from '../profile/profile-annotations.ts';
 import type { Lookup } from '../profile/profile-spec.ts';
 import { apiOf, K0RDENT, type AnyDeclaration } from '../templates/service-apis.ts';
 import { clusterProfileFor, isGeneratedFrom, profileNameFor } from './cluster-profile-for.ts';
-import type { Declared, Surroundings, WaitingCluster } from './declared.ts';
+import type { Declared, GenerationInputs, WaitingCluster } from './declared.ts';
 import { declaredInHmc, type Declaration } from './hmc-declaration.ts';
 import { declaredInK0rdent, type K0rdentDeclaration } from './k0rdent/k0rdent-declaration.ts';
 import { k0rdentServicesOf } from './k0rdent/service-list.ts';
@@ -45,7 +45,7 @@ export function servicesListedBy(source: AnyDeclaration): Service[] {
 }
 
 /** The profile for an object that lists services. It throws a Failure when none may be written. */
-export function generateProfile(source: AnyDeclaration, surroundings: Surroundings): Generation {
+export function generateProfile(source: AnyDeclaration, surroundings: GenerationInputs): Generation {
   const previous = writableProfileOf(source, surroundings.lookup);
   const declared = declaredBy(source);
   const { targets, sites, cluster, waiting, after } = declared.place(surroundings, previous);

@@ -6,7 +6,7 @@ import { storedUsesOf, type SiteUses } from '../templates/template-use.ts';
 import type { ProfileContent } from './cluster-profile-for.ts';
 import type { Declared } from './declared.ts';
 import type { SiteGroup } from './resolve-sites.ts';
-import { asKept, releasesIn, type Release } from './services/releases.ts';
+import { asKept, releasesIn, type GeneratedRelease } from './services/releases.ts';
 
 type Merged = Pick<ProfileContent, 'releases' | 'variants' | 'sites'> & { groups: SiteGroup[] };
 
@@ -37,7 +37,7 @@ function listedReleasesOf(
   { services }: Declared,
   groups: readonly SiteGroup[],
   previous: ClusterProfile | undefined,
-): Map<string, Release> {
+): Map<string, GeneratedRelease> {
   const before = releasesIn(previous);
   const all = groups.flatMap(({ releases }) => releases);
   const keys = new Set([...services.map(releaseKeyOf), ...all.map(({ entry }) => releaseKeyOf(entry))]);
@@ -51,14 +51,14 @@ function listedReleasesOf(
   );
 }
 
-function originOf({ entry, pin, objects }: Release): string {
+function originOf({ entry, pin, objects }: GeneratedRelease): string {
   const { kind, namespace, name, path } = objects?.ref ?? {};
   return canonicalJson([entry.repositoryURL, entry.chartVersion, pin, kind, namespace, name, path]);
 }
 
 /** A release is in one list of its profile, so it cannot be a chart on one cluster and manifests on another. */
-function withFormsOf(listed: ReadonlyMap<string, Release>, group: SiteGroup): SiteGroup {
-  const fits = (release: Release): boolean => featureOf(release) === featureOf(listed.get(releaseKeyOf(release.entry)));
+function withFormsOf(listed: ReadonlyMap<string, GeneratedRelease>, group: SiteGroup): SiteGroup {
+  const fits = (release: GeneratedRelease): boolean => featureOf(release) === featureOf(listed.get(releaseKeyOf(release.entry)));
   const services = group.services.map((service) => {
     if (!service.release || fits(service.release)) return service;
     const template = keyOf({ namespace: group.namespace, name: service.template });
@@ -70,7 +70,7 @@ function withFormsOf(listed: ReadonlyMap<string, Release>, group: SiteGroup): Si
   return { ...group, services, releases: group.releases.filter(fits) };
 }
 
-function differencesOf({ releases }: SiteGroup, listed: ReadonlyMap<string, Release>): Variant['releases'] {
+function differencesOf({ releases }: SiteGroup, listed: ReadonlyMap<string, GeneratedRelease>): Variant['releases'] {
   const own = new Map(releases.map((release) => [releaseKeyOf(release.entry), release]));
   const patches = [...listed].map(([key, release]) => {
     // Where a service has never resolved, another namespace's chart must not be installed in its place.
@@ -80,7 +80,7 @@ function differencesOf({ releases }: SiteGroup, listed: ReadonlyMap<string, Rele
   return Object.fromEntries(patches.filter(([, patch]) => Object.keys(patch).length > 0));
 }
 
-function partsOf({ entry, objects, pin, requirements = {}, settings = {} }: Release): Record<string, unknown> {
+function partsOf({ entry, objects, pin, requirements = {}, settings = {} }: GeneratedRelease): Record<string, unknown> {
   const { policyRef: _, kustomizationRef: __, ...rest } = settings;
   const parts: ReleaseParts = {
     ...(objects ? { ref: objects.ref } : { chart: entry }),
@@ -91,7 +91,7 @@ function partsOf({ entry, objects, pin, requirements = {}, settings = {} }: Rele
   return JSON.parse(canonicalJson(parts)) as Record<string, unknown>;
 }
 
-function usesOf(releases: readonly Release[]): Map<string, NonNullable<Release['use']>> {
+function usesOf(releases: readonly GeneratedRelease[]): Map<string, NonNullable<GeneratedRelease['use']>> {
   return new Map(releases.flatMap(({ entry, use }) => (use ? [[releaseKeyOf(entry), use] as const] : [])));
 }
 

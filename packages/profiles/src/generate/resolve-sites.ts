@@ -5,8 +5,8 @@ import { releaseKeyOf } from '../profile/profile-annotations.ts';
 import { rolloutStateOf } from '../rollout/rollout-record.ts';
 import { apiOf } from '../templates/service-apis.ts';
 import { currentUsesOf, type TemplateUse } from '../templates/template-use.ts';
-import type { Declared, Site, Surroundings } from './declared.ts';
-import { releasesFor, resolveService, type Release, type ResolvedService } from './services/releases.ts';
+import type { Declared, GenerationInputs, Site } from './declared.ts';
+import { releasesFor, resolveService, type GeneratedRelease, type ResolvedService } from './services/releases.ts';
 
 /** Clusters that have the same templates and have come equally far, and what the services come to there. */
 export interface SiteGroup {
@@ -15,7 +15,7 @@ export interface SiteGroup {
   clusters: ObjectName[];
   /** One for each that is declared. */
   services: ResolvedService[];
-  releases: Release[];
+  releases: GeneratedRelease[];
 }
 
 interface History {
@@ -28,7 +28,7 @@ interface History {
 export function resolveSites(
   declared: Declared,
   sites: readonly Site[],
-  surroundings: Surroundings,
+  surroundings: GenerationInputs,
   previous: ClusterProfile | undefined,
 ): SiteGroup[] {
   const targeted = new Set(previous && namedClustersOf(previous).map(keyOf));
@@ -51,7 +51,7 @@ export function resolveSites(
     .sort((a, b) => b.clusters.length - a.clusters.length);
 }
 
-function resolveSite(declared: Declared, site: Site, { before, uses }: History, surroundings: Surroundings): SiteGroup {
+function resolveSite(declared: Declared, site: Site, { before, uses }: History, surroundings: GenerationInputs): SiteGroup {
   const { source, kept } = declared;
   const { namespace } = site;
   const { systemNamespace, lookup } = surroundings;

@@ -24,11 +24,11 @@ export interface Candidate {
 }
 
 /** A candidate with its entries as they are on the cluster. */
-export interface Claimant extends Candidate {
+export interface ClusterCandidate extends Candidate {
   charts: readonly ChartIntent[];
 }
 
-export interface Ownership {
+export interface ReleaseOwnership {
   winner: AnyProfile;
   /** The owners whose claim is as good as the winner's. */
   rivals: string[];
@@ -95,10 +95,10 @@ export function leavesReleases(candidate: Candidate): boolean {
 
 /** Who gets each release that anyone claims. `holders` are the owners that the cluster's own records name. */
 export function ownershipOf(
-  candidates: readonly Claimant[],
+  candidates: readonly ClusterCandidate[],
   holders: ReadonlyMap<string, string | undefined>,
   isFrozen: (candidate: Candidate) => boolean,
-): Map<string, Ownership> {
+): Map<string, ReleaseOwnership> {
   const claims = new Map<string, Claim[]>();
   const recordedByOthers = ({ profile, key }: Claim): boolean =>
     candidates.some((other) => other.profile !== profile && other.recorded.map(releaseKeyOf).includes(key));
@@ -108,7 +108,7 @@ export function ownershipOf(
     claims.set(claim.key, [...(claims.get(claim.key) ?? []), claim]);
   }
 
-  const ownership = new Map<string, Ownership>();
+  const ownership = new Map<string, ReleaseOwnership>();
   for (const [key, contest] of claims) {
     const [best, ...others] = contest.sort(byStrength(holders.get(key)));
     if (!best) continue;
@@ -122,7 +122,7 @@ export function ownershipOf(
 }
 
 // A frozen profile defends what it holds, keeps what a winner hands back, and takes nothing new.
-function claimsOf(candidate: Claimant, frozen: boolean): Claim[] {
+function claimsOf(candidate: ClusterCandidate, frozen: boolean): Claim[] {
   const { profile, recorded, charts } = candidate;
   const held = new Set(recorded.filter((release) => release.held).map(releaseKeyOf));
   const defences = recorded

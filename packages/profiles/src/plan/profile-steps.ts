@@ -4,10 +4,10 @@ import { declarationOf, priorityFieldOf } from '../profile/controls.ts';
 import { isPending, releaseKeyOf, type ReleaseName } from '../profile/profile-annotations.ts';
 import { featureOf, type Feature } from '../profile/profile-entries.ts';
 import { isDryRun, LAST_TIER, specOf, type AnyProfile } from '../profile/profile-spec.ts';
-import type { ReleaseOrder, UninstallOptions } from '../steps/release-order.ts';
+import type { ClusterOrder, UninstallOptions } from '../steps/release-order.ts';
 import type { PlannedHold, ReleaseStep } from '../steps/release-step.ts';
 import type { ReleaseTies } from '../summary/release-report.ts';
-import { keptReleasesOf, leavesReleases, tierOf, wantsCluster, type Candidate, type Ownership } from './ownership.ts';
+import { keptReleasesOf, leavesReleases, tierOf, wantsCluster, type Candidate, type ReleaseOwnership } from './ownership.ts';
 
 /** What one profile does about one release on one cluster. */
 export interface Step extends ReleaseName {
@@ -44,7 +44,7 @@ export interface Step extends ReleaseName {
   uninstall: UninstallOptions;
 }
 
-type Owners = ReadonlyMap<string, Ownership>;
+type Owners = ReadonlyMap<string, ReleaseOwnership>;
 
 export interface ProfilePlan {
   profile: AnyProfile;
@@ -65,7 +65,7 @@ export interface ClusterPlan {
   /** For the cluster's driver. */
   steps: ReleaseStep[];
   /** The same steps in their stored form. */
-  order: ReleaseOrder;
+  order: ClusterOrder;
   /** One for each candidate. */
   profiles: ProfilePlan[];
 }

@@ -11,13 +11,13 @@ import { leavesReleases, wantsCluster, type Candidate } from './ownership.ts';
 import type { Prerequisites } from './prerequisites.ts';
 import { previousIn, type ProfilePlan, type Step } from './profile-steps.ts';
 
-interface Scene {
+interface SequenceContext {
   candidates: readonly Candidate[];
   prerequisites: ReadonlyMap<AnyProfile, Prerequisites>;
 }
 
 /** Gives each step its ties. A removal is dropped, and so its release left, if something left behind needs it. */
-export function withTies(candidate: Candidate, steps: readonly Step[], scene: Scene): Step[] {
+export function withTies(candidate: Candidate, steps: readonly Step[], scene: SequenceContext): Step[] {
   const { profile, recorded } = candidate;
   const others = scene.candidates.filter((other) => other !== candidate);
   const prerequisitesFor = (one: AnyProfile): AnyProfile[] => scene.prerequisites.get(one)?.profiles ?? [];

@@ -1,17 +1,17 @@
 import { hashOf, timestamp } from '@beachhead/core';
 import { halt } from './halt.ts';
 import type { RolloutRecord } from './rollout-record.ts';
-import { awaitsChange, isBehind, proofOf, withSickness } from './stage-proof.ts';
-import { isDone, isPending, keyOf, type Member, type Stage, type Steering, type Wave } from './wave.ts';
+import { awaitsChange, isBehind, proofOf, withDegradation } from './stage-proof.ts';
+import { isDone, isWaitingMember, memberKeyOf, type RolloutCluster, type Steering, type Wave, type WaveStage } from './wave.ts';
 
-interface Scene extends Steering {
-  stages: readonly Stage[];
+interface WaveContext extends Steering {
+  stages: readonly WaveStage[];
   inPlay: ReadonlySet<string>;
   now: number;
 }
 
 /** Takes a rollout in which nothing has failed as far as its stages' proofs and approvals allow. */
-export function advance(start: RolloutRecord, last: RolloutRecord, scene: Scene): Wave {
+export function advance(start: RolloutRecord, last: RolloutRecord, scene: WaveContext): Wave {
   const { stages } = scene;
   let record = start;
   let block: Pick<RolloutRecord, 'phase' | 'stage' | 'message'> | undefined;
@@ -21,9 +21,9 @@ export function advance(start: RolloutRecord, last: RolloutRecord, scene: Scene)
     const onwards = stages.slice(index).flatMap(({ members }) => members);
     const later = onwards.slice(stage.members.length);
     // What exists is held by a stage without proof. A first install has nothing to lose.
-    const mayGo = (one: Member): boolean => !block || !awaitsChange(one);
+    const mayGo = (one: RolloutCluster): boolean => !block || !awaitsChange(one);
     // A stage may have had nobody to guard when the rollout ended. What exists on a latecomer is still behind it.
-    const isGuarded = (one: Member): boolean => (record.proven ? isPending(one) && awaitsChange(one) : isBehind(one));
+    const isGuarded = (one: RolloutCluster): boolean => (record.proven ? isWaitingMember(one) && awaitsChange(one) : isBehind(one));
     const begun = record.approved?.includes(stage.name) || (record.proven && stage.members.some(isDone));
 
     if (stage.approval && !begun) {
@@ -38,13 +38,13 @@ export function advance(start: RolloutRecord, last: RolloutRecord, scene: Scene)
       } else unjudged = true;
     }
 
-    const line = stage.members.filter((one) => isPending(one) && mayGo(one));
+    const line = stage.members.filter((one) => isWaitingMember(one) && mayGo(one));
     // Once the change is proven, nobody waits for another's window.
-    const waitedFor = record.proven && later.some(isPending) ? line.filter(({ closed }) => !closed) : line;
+    const waitedFor = record.proven && later.some(isWaitingMember) ? line.filter(({ closed }) => !closed) : line;
     if (waitedFor.length > 0) {
       const installsOnly = block || unjudged ? true : undefined;
       // A slot that a later stage was given for its installs must not come to cover its upgrades.
-      const lapsed = record.installsOnly && !installsOnly ? later.map(keyOf) : [];
+      const lapsed = record.installsOnly && !installsOnly ? later.map(memberKeyOf) : [];
       const updating = record.updating.filter((key) => !lapsed.includes(key));
       return { record: admit({ ...record, updating, installsOnly }, stage, line, stages) };
     }
@@ -77,15 +77,15 @@ export function advance(start: RolloutRecord, last: RolloutRecord, scene: Scene)
 function judge(
   record: RolloutRecord,
   last: RolloutRecord,
-  stage: Stage,
-  later: readonly Member[],
-  { inPlay, now }: Scene,
+  stage: WaveStage,
+  later: readonly RolloutCluster[],
+  { inPlay, now }: WaveContext,
 ): Wave | { lack: string } | { passes: true } {
   // Until then it is not known which releases need proof.
   const unheard = later.find(({ state }) => state === 'Unknown');
   if (unheard) return waitToHear(record, stage, unheard);
-  // An earlier rollout may have brought the same change here, and left it sick.
-  const members = stage.members.map((one) => withSickness(one, inPlay));
+  // An earlier rollout may have brought the same change here, and left it degraded.
+  const members = stage.members.map((one) => withDegradation(one, inPlay));
   const failures = members.filter(({ state }) => state === 'Failed' || state === 'Broken');
   if (failures.length > stage.maxFailures) return halt(record, stage, failures, last);
 
@@ -112,29 +112,29 @@ function judge(
   return { record: { ...soaking, confirm, message } };
 }
 
-function membersOut([first, ...others]: readonly Member[]): string {
+function membersOut([first, ...others]: readonly RolloutCluster[]): string {
   const words = { Away: 'is down', Exempt: 'is paused or cannot have the release', Done: 'cannot be watched' };
   const fate = words[first?.state as keyof typeof words] ?? 'has failed';
   return `${first?.title}${others.length > 0 ? ` (and ${others.length} more)` : ''} ${fate}`;
 }
 
-function blockBy({ name }: Stage, lack: string): Pick<RolloutRecord, 'phase' | 'stage' | 'message'> {
+function blockBy({ name }: WaveStage, lack: string): Pick<RolloutRecord, 'phase' | 'stage' | 'message'> {
   const message = `later stages keep the releases that they have, since stage "${name}" ${lack}, or set optional: true on the stage.`;
   return { phase: 'Blocked', stage: name, message };
 }
 
-function waitToHear(record: RolloutRecord, { name }: Stage, { title }: Member): Wave {
+function waitToHear(record: RolloutRecord, { name }: WaveStage, { title }: RolloutCluster): Wave {
   return { record: { ...record, stage: name, message: `the rollout is waiting to hear of ${title}` } };
 }
 
-function admit(record: RolloutRecord, stage: Stage, line: readonly Member[], stages: readonly Stage[]): RolloutRecord {
+function admit(record: RolloutRecord, stage: WaveStage, line: readonly RolloutCluster[], stages: readonly WaveStage[]): RolloutRecord {
   const { name, members, slots } = stage;
   const all = stages.flatMap((one) => one.members);
   const holders = all.filter((one) => record.updating.includes(one.key) && !(record.installsOnly && awaitsChange(one)));
   // A cluster that has not been heard of keeps its place in the line, or the order would be that of the answers.
   const open = line.filter((one) => !one.closed && !holders.includes(one));
   const admitted = open.slice(0, Math.max(slots - holders.length, 0)).filter(({ state }) => state === 'Waiting');
-  const updating = [...holders, ...admitted].map(keyOf).sort();
+  const updating = [...holders, ...admitted].map(memberKeyOf).sort();
 
   const first = all.find(({ key }) => key === updating[0]);
   const more = updating.length > 1 ? ` and ${updating.length - 1} more` : '';

@@ -6,7 +6,7 @@ import type { RolloutPolicy } from '../profile/rollout-policy.ts';
 import { nextWave } from './next-wave.ts';
 import { recordToResume, type RolloutRecord } from './rollout-record.ts';
 import { rolloutStatusOf } from './rollout-status.ts';
-import type { Member } from './wave.ts';
+import type { RolloutCluster } from './wave.ts';
 
 /** A cluster that a profile targets, with its summary of that profile. */
 export interface RolloutTarget {
@@ -18,7 +18,7 @@ export interface RolloutTarget {
 interface Decision {
   /** The record that it was decided from, which is a new one if a rollout or a round begins now. */
   last: RolloutRecord;
-  members: Member[];
+  members: RolloutCluster[];
   record: RolloutRecord;
   /** Milliseconds until a soak ends. */
   again?: number;
@@ -31,7 +31,7 @@ export function decideRollout(
   targets: readonly RolloutTarget[],
   now: number,
 ): Decision {
-  const membersIn = ({ id, round = id }: RolloutRecord): Member[] =>
+  const membersIn = ({ id, round = id }: RolloutRecord): RolloutCluster[] =>
     targets.map(({ key, cluster, summary }) => {
       const status = rolloutStatusOf(profile, id, summary, round);
       const opens = status.closed ? windowStateOf(cluster, now)?.opens : undefined;

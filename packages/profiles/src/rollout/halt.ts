@@ -1,20 +1,20 @@
 import { clip } from '@beachhead/core';
 import { nonEmpty } from '../non-empty.ts';
 import type { RolloutRecord } from './rollout-record.ts';
-import { isPending, type Member, type Stage, type Steering, type Wave } from './wave.ts';
+import { isWaitingMember, type RolloutCluster, type Steering, type Wave, type WaveStage } from './wave.ts';
 
 const LONGEST_CAUSE = 1000;
 
-export function halt(record: RolloutRecord, stage: Stage, failures: readonly Member[], last: RolloutRecord): Wave {
-  const culprit = failures.find((one) => !isPending(one)) ?? failures[0];
+export function halt(record: RolloutRecord, stage: WaveStage, failures: readonly RolloutCluster[], last: RolloutRecord): Wave {
+  const culprit = failures.find((one) => !isWaitingMember(one)) ?? failures[0];
   const others =
     stage.maxFailures > 0 ? `${failures.length} clusters, where maxFailures is ${stage.maxFailures}, such as ` : '';
   const cause =
     culprit?.state === 'Away'
       ? `cluster ${culprit.title}, which went down after it was changed.`
-      : culprit && causeOf(culprit);
+      : culprit && haltCauseOf(culprit);
   const next = 'It goes on when that cluster recovers. To go on without it, pause the cluster.';
-  const message = culprit && isPending(culprit) ? last.message : `the rollout is halted by ${others}${cause} ${next}`;
+  const message = culprit && isWaitingMember(culprit) ? last.message : `the rollout is halted by ${others}${cause} ${next}`;
   // The stage has to pass afresh once it has recovered.
   const { [stage.name]: _finished, ...finished } = record.finished;
   const passed = nonEmpty(record.passed?.filter((name) => name !== stage.name));
@@ -25,7 +25,7 @@ export function halt(record: RolloutRecord, stage: Stage, failures: readonly Mem
 
 export function undoing(
   cause: string,
-  members: readonly Member[],
+  members: readonly RolloutCluster[],
   steering: Steering,
 ): Pick<RolloutRecord, 'phase' | 'message'> {
   const [first, ...others] = members.filter(({ owesReturn }) => owesReturn);
@@ -35,6 +35,6 @@ export function undoing(
   return { phase: 'RollingBack', message: `the rollout is being rolled back on ${first.title}${more}, ${why}` };
 }
 
-export function causeOf({ title, message }: Member): string {
+export function haltCauseOf({ title, message }: RolloutCluster): string {
   return clip(`cluster ${title}: ${message}`, LONGEST_CAUSE);
 }

@@ -4,7 +4,7 @@ import type { RolloutPolicy } from '../profile/rollout-policy.ts';
 import { nextWave } from './next-wave.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import type { RolloutStatus } from './rollout-status.ts';
-import type { Member } from './wave.ts';
+import type { RolloutCluster } from './wave.ts';
 
 const START: RolloutRecord = { input: 'in', id: 'id', phase: 'Progressing', message: '', updating: [], finished: {} };
 const STAGED = { stages: [{ name: 'canary', clusterSelector: { matchLabels: { ring: 'canary' } }, soak: '10s' }] };
@@ -13,7 +13,7 @@ const ONE = { maxUpdate: 1 };
 const UNDO = { maxUpdate: 1, rollbackOnFailure: true };
 
 /** `a:Done* z:Waiting`, where `*` marks an admitted cluster and `z` is the canary. */
-function fleet(text: string): Member[] {
+function fleet(text: string): RolloutCluster[] {
   return text.split(' ').map((word) => {
     const [key = '', state] = word.replace('*', '').split(':') as [string, RolloutStatus['state']];
     const labels = { ring: key === 'z' ? 'canary' : 'main' };
@@ -108,7 +108,7 @@ test('is not proven by a fleet that is all down', () => {
 });
 
 /** A cluster with the releases `web` and `logs`, of which the second runs and is of no concern unless it is given. */
-function cluster(word: string, web: object | undefined, more: object = {}): Member {
+function cluster(word: string, web: object | undefined, more: object = {}): RolloutCluster {
   const releases = new Map(
     Object.entries({ logs: { step: 'Running', since: -1e6 }, ...(web && { web }), ...more.releases }),
   );
@@ -119,7 +119,7 @@ const BEHIND = cluster('a:Waiting', { step: 'Changing' });
 const SICK = { step: 'Running', sickness: { message: 'no Pod', failed: true } };
 const healthy = (since: number, more?: object) => cluster('z:Done*', { step: 'Running', admitted: true, since }, more);
 
-test.each<[string, RolloutPolicy, Member[], string, RegExp]>([
+test.each<[string, RolloutPolicy, RolloutCluster[], string, RegExp]>([
   ['soaks from the last recovery', STAGED, [BEHIND, healthy(95_000)], 'Soaking', /until 1970-01-01T00:01:45/],
   ['asks once more at the end of a soak', STAGED, [BEHIND, healthy(0)], 'Soaking', /when z confirms/],
   [
@@ -221,7 +221,7 @@ test('never has more slots than maxUpdate or a cluster twice, in whatever order 
       let last = START;
       for (const [time, one] of moments.entries()) {
         const members = fleet(one.map((state, index) => `${'abcdz'[index]}:${state}`).join(' '));
-        const decide = (order: Member[]) => nextWave({ ...STAGED, maxUpdate }, last, order, time * 4000).record;
+        const decide = (order: RolloutCluster[]) => nextWave({ ...STAGED, maxUpdate }, last, order, time * 4000).record;
         const record = decide(members);
         expect(decide(members.toReversed())).toEqual(record);
         expect(new Set(record.updating).size).toBe(record.updating.length);

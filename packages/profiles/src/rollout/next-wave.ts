@@ -1,11 +1,11 @@
 import { nonEmpty } from '../non-empty.ts';
 import type { RolloutPolicy } from '../profile/rollout-policy.ts';
 import { advance } from './advance.ts';
-import { causeOf, halt, undoing } from './halt.ts';
+import { halt, haltCauseOf, undoing } from './halt.ts';
 import type { RolloutRecord } from './rollout-record.ts';
-import { releasesInPlay, withSickness } from './stage-proof.ts';
+import { releasesInPlay, withDegradation } from './stage-proof.ts';
 import { stagesOf } from './stages.ts';
-import { isPending, keyOf, type Member, type Stage, type Steering, type Wave } from './wave.ts';
+import { isWaitingMember, memberKeyOf, type RolloutCluster, type Steering, type Wave, type WaveStage } from './wave.ts';
 
 const UNSTEERED: Steering = { commandTo: (verb) => `"beachhead ${verb}"` };
 
@@ -13,7 +13,7 @@ const UNSTEERED: Steering = { commandTo: (verb) => `"beachhead ${verb}"` };
 export function nextWave(
   policy: RolloutPolicy,
   last: RolloutRecord,
-  members: readonly Member[],
+  members: readonly RolloutCluster[],
   now: number,
   steering: Steering = UNSTEERED,
 ): Wave {
@@ -25,7 +25,7 @@ export function nextWave(
   const overrun = stages.filter((stage, index) => (failures[index]?.length ?? 0) > stage.maxFailures);
 
   const broken = overrun.flatMap((stage) => stage.members).find(({ state }) => state === 'Broken');
-  const cause = last.cause ?? (policy.rollbackOnFailure && broken ? causeOf(broken) : undefined);
+  const cause = last.cause ?? (policy.rollbackOnFailure && broken ? haltCauseOf(broken) : undefined);
   const base = { input, id, round, retry, updating: [], finished: {} };
   if (cause !== undefined) return { record: { ...base, cause, ...undoing(cause, ordered, steering) } };
 
@@ -41,7 +41,7 @@ export function nextWave(
     finished: Object.fromEntries(Object.entries(last.finished).filter(([name]) => isStage(name))),
     passed: nonEmpty(last.passed?.filter(isStage)),
     failed: nonEmpty(
-      stages.flatMap((stage, index) => failures[index]?.slice(0, stage.maxFailures + 1) ?? []).map(keyOf),
+      stages.flatMap((stage, index) => failures[index]?.slice(0, stage.maxFailures + 1) ?? []).map(memberKeyOf),
     ),
   };
   const [halted] = overrun;
@@ -50,21 +50,21 @@ export function nextWave(
   // One that went down counts among the failures that its stage bears.
   const settled = stages.map((stage) => ({
     ...stage,
-    members: stage.members.map((one): Member =>
+    members: stage.members.map((one): RolloutCluster =>
       borne.has(one) && one.state === 'Away' ? { ...one, state: 'Failed' } : one,
     ),
   }));
   return advance(record, last, { ...steering, stages: settled, inPlay, now });
 }
 
-function asItCounts(member: Member, last: RolloutRecord, inPlay: ReadonlySet<string>): Member {
+function asItCounts(member: RolloutCluster, last: RolloutRecord, inPlay: ReadonlySet<string>): RolloutCluster {
   // A failure counts against a rollout only once the cluster's turn has come.
   const known = member.admitted || last.updating.includes(member.key) || last.failed?.includes(member.key);
   if (member.state === 'Failed' && !known) return { ...member, state: 'Waiting' };
-  return withSickness(member, inPlay, { changedOnly: true });
+  return withDegradation(member, inPlay, { changedOnly: true });
 }
 
-function failuresIn({ name, soak, members }: Stage, last: RolloutRecord): Member[] {
+function failuresIn({ name, soak, members }: WaveStage, last: RolloutRecord): RolloutCluster[] {
   const soaking = soak > 0 && name in last.finished && !last.passed?.includes(name);
   return members.filter((member) => {
     const { key, state, admitted } = member;
@@ -72,11 +72,11 @@ function failuresIn({ name, soak, members }: Stage, last: RolloutRecord): Member
     // A cluster that goes silent after it began may be down because of the change. One that never began is not.
     if (state === 'Away') return admitted && (soaking || known || last.updating.includes(key));
     // A retry, or a restart of the deployer, shows a failed release as under way for a while.
-    return state === 'Failed' || state === 'Broken' || (known && isPending(member) && !member.queued);
+    return state === 'Failed' || state === 'Broken' || (known && isWaitingMember(member) && !member.queued);
   });
 }
 
-function keepsSlot({ state, admitted, closed }: Member, proven: boolean | undefined): boolean {
+function keepsSlot({ state, admitted, closed }: RolloutCluster, proven: boolean | undefined): boolean {
   if (state === 'Away') return admitted && !proven;
   return state === 'Failed' || state === 'Broken' ? !proven : state !== 'Done' && state !== 'Exempt' && !closed;
 }

@@ -109,8 +109,8 @@ export function gateRollout(plan: ProfilePlan, facts: RolloutFacts): { plan: Pro
 function admissionOf(step: Step, recorded: Admission | undefined, facts: RolloutFacts): Admission | undefined {
   const { turn } = facts;
   const { phase, seen, rolledBack, health } = facts.statusOf(releaseKeyOf(step));
-  const sick = health === 'Degraded' && recorded?.outcome !== 'Returned';
-  const found = rolledBack ? 'Returned' : sick ? undefined : phase === 'Done' ? 'Healthy' : recorded?.outcome;
+  const degraded = health === 'Degraded' && recorded?.outcome !== 'Returned';
+  const found = rolledBack ? 'Returned' : degraded ? undefined : phase === 'Done' ? 'Healthy' : recorded?.outcome;
   // However well it ran here, a change that is rolled back is nothing for a later rollout to return to.
   const outcome = turn?.undone && found === 'Healthy' && recorded?.rollout === turn.rollout ? undefined : found;
   const known: Admission | undefined = recorded && { ...recorded, outcome };

@@ -56,7 +56,7 @@ export interface ReleaseProgress {
   admitted?: boolean;
   /** Since when it has been running as it is asked to now, and healthy, in milliseconds. */
   since?: number;
-  /** It has been sick since it was deployed. */
+  /** It has been degraded since it was deployed. */
   relapsed?: boolean;
   /** It is `Running`, and Degraded. */
   sickness?: { message: string; failed: boolean };
@@ -127,8 +127,8 @@ function progressOf(reports: readonly ReleaseReport[], admissions: Admissions): 
     const admitted = admissions.has(key);
     if (state === 'Deployed') {
       const since = healthySince === undefined ? undefined : Date.parse(healthySince);
-      const sick = health === 'Degraded' ? { message: sickness, failed: gravely } : undefined;
-      progress.set(key, { step: 'Running', admitted, since, relapsed: Boolean(relapses), sickness: sick });
+      const degraded = health === 'Degraded' ? { message: sickness, failed: gravely } : undefined;
+      progress.set(key, { step: 'Running', admitted, since, relapsed: Boolean(relapses), sickness: degraded });
     } else {
       const isNew = admitted ? admissions.get(key)?.from === undefined : revision === undefined;
       progress.set(key, { step: state === 'Removing' ? 'Removing' : isNew ? 'Installing' : 'Changing', admitted });

@@ -1,10 +1,10 @@
 import type { ReleaseProgress } from './rollout-status.ts';
-import type { Member, Stage } from './wave.ts';
+import type { RolloutCluster, WaveStage } from './wave.ts';
 
-/** The releases that a rollout is about: those that it has changed, or has yet to. Any other may be as sick as it likes. */
-export function releasesInPlay(members: readonly Member[]): Set<string> {
+/** The releases that a rollout is about: those that it has changed, or has yet to. Any other may be as degraded as it likes. */
+export function releasesInPlay(members: readonly RolloutCluster[]): Set<string> {
   // Of a cluster that is down, nothing is known to be as it is asked.
-  const isInPlay = ({ state }: Member, { step, admitted }: ReleaseProgress): boolean =>
+  const isInPlay = ({ state }: RolloutCluster, { step, admitted }: ReleaseProgress): boolean =>
     admitted === true || (step !== 'Running' && state !== 'Away');
   return new Set(
     members.flatMap((member) =>
@@ -13,14 +13,14 @@ export function releasesInPlay(members: readonly Member[]): Set<string> {
   );
 }
 
-/** A cluster on which such a release has turned sick has failed, just as if it had never been healthy. */
-export function withSickness(member: Member, inPlay: ReadonlySet<string>, { changedOnly = false } = {}): Member {
+/** A cluster on which such a release has degraded has failed, just as if it had never been healthy. */
+export function withDegradation(member: RolloutCluster, inPlay: ReadonlySet<string>, { changedOnly = false } = {}): RolloutCluster {
   if (member.state !== 'Done' && member.state !== 'Waiting') return member;
-  const sick = [...(member.releases ?? [])].filter(
+  const degraded = [...(member.releases ?? [])].filter(
     ([key, { sickness, admitted }]) => sickness && inPlay.has(key) && (admitted || !changedOnly),
   );
-  const worst = sick.find(([, { sickness, admitted }]) => admitted && sickness?.failed);
-  const [key, { sickness } = {} as ReleaseProgress] = worst ?? sick[0] ?? [];
+  const worst = degraded.find(([, { sickness, admitted }]) => admitted && sickness?.failed);
+  const [key, { sickness } = {} as ReleaseProgress] = worst ?? degraded[0] ?? [];
   if (!sickness) return member;
   return {
     ...member,
@@ -30,13 +30,13 @@ export function withSickness(member: Member, inPlay: ReadonlySet<string>, { chan
 }
 
 /** Whether a cluster has a release that exists, and that is not as it is asked. */
-export function awaitsChange({ state, releases }: Member): boolean {
+export function awaitsChange({ state, releases }: RolloutCluster): boolean {
   if (state === 'Done' || state === 'Unknown') return false;
   return !releases || [...releases.values()].some(({ step }) => step === 'Changing' || step === 'Removing');
 }
 
 /** Whether anything of the rollout has yet to reach a cluster. */
-export function isBehind({ state, releases }: Member): boolean {
+export function isBehind({ state, releases }: RolloutCluster): boolean {
   if (state === 'Done') return false;
   return !releases || [...releases.values()].some(({ step }) => step !== 'Running' && step !== 'Removed');
 }
@@ -46,10 +46,10 @@ export type Proof =
   /** `lacking` is a release that later clusters wait for, and that none of its clusters has. */
   | { witnesses: undefined; lacking?: string }
   /** `since` is when the last of them became healthy. Left out, it is when the stage was first seen to be done. */
-  | { witnesses: Member[]; since?: number; removes: boolean };
+  | { witnesses: RolloutCluster[]; since?: number; removes: boolean };
 
-export function proofOf(stage: Stage, later: readonly Member[], inPlay: ReadonlySet<string>): Proof {
-  const relevant = ({ releases }: Member): ReleaseProgress[] =>
+export function proofOf(stage: WaveStage, later: readonly RolloutCluster[], inPlay: ReadonlySet<string>): Proof {
+  const relevant = ({ releases }: RolloutCluster): ReleaseProgress[] =>
     [...(releases ?? [])].flatMap(([key, one]) => (inPlay.size === 0 || inPlay.has(key) ? one : []));
   const witnesses = stage.members.filter(
     (one) =>

@@ -1,9 +1,9 @@
 import type { RolloutRecord } from './rollout-record.ts';
 import type { RolloutStatus } from './rollout-status.ts';
-import type { Stage as StageOf } from './stages.ts';
+import type { WaveStage as StageOf } from './stages.ts';
 
 /** A cluster that the profile targets. */
-export interface Member extends RolloutStatus {
+export interface RolloutCluster extends RolloutStatus {
   key: string;
   /** `NAMESPACE/NAME`, for messages. */
   title: string;
@@ -12,7 +12,7 @@ export interface Member extends RolloutStatus {
   opens?: number;
 }
 
-export type Stage = StageOf<Member>;
+export type WaveStage = StageOf<RolloutCluster>;
 
 export interface Wave {
   record: RolloutRecord;
@@ -28,14 +28,14 @@ export interface Steering {
   commandTo(verb: 'retry' | 'promote'): string;
 }
 
-export function isPending({ state }: Member): boolean {
+export function isWaitingMember({ state }: RolloutCluster): boolean {
   return state === 'Unknown' || state === 'Waiting';
 }
 
-export function isDone({ state }: Member): boolean {
+export function isDone({ state }: RolloutCluster): boolean {
   return state === 'Done';
 }
 
-export function keyOf({ key }: Member): string {
+export function memberKeyOf({ key }: RolloutCluster): string {
   return key;
 }

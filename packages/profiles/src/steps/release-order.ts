@@ -14,7 +14,7 @@ import type { ReleaseName } from '../profile/profile-annotations.ts';
 export type { DeployOptions, DriftExclusion, OrderedChart, UninstallOptions };
 
 /** All that is to be done on one cluster, as plain JSON. A release that it does not name is left as it is. */
-export interface ReleaseOrder {
+export interface ClusterOrder {
   releases: OrderedRelease[];
   removals: Removal[];
 }

@@ -1,6 +1,6 @@
 import { Failure, hashOf, sameJson, type ReleasePhase, type ReportedRelease } from '@beachhead/core';
 import { releaseKeyOf } from '../profile/profile-annotations.ts';
-import type { OrderedRelease, ReleaseOrder, Removal } from './release-order.ts';
+import type { ClusterOrder, OrderedRelease, Removal } from './release-order.ts';
 
 /** What a driver is to do about one release. A release that has no step is left as it is. */
 export type ReleaseStep = DeployStep | RollbackStep | RemoveStep;
@@ -184,7 +184,7 @@ function goalPartsOf(step: ReleaseStep): unknown[] {
 }
 
 /** The steps of an order in its stored form. */
-export function stepsIn({ releases, removals }: ReleaseOrder): ReleaseStep[] {
+export function stepsIn({ releases, removals }: ClusterOrder): ReleaseStep[] {
   return [...releases.map(deployStepOf), ...removals.map(removeStepOf)];
 }
 
@@ -198,8 +198,8 @@ export function removeStepOf({ hold, ...removal }: Removal): RemoveStep {
 }
 
 /** The stored form of steps. */
-export function orderOfSteps(steps: readonly ReleaseStep[]): ReleaseOrder {
-  const order: ReleaseOrder = { releases: [], removals: [] };
+export function orderOfSteps(steps: readonly ReleaseStep[]): ClusterOrder {
+  const order: ClusterOrder = { releases: [], removals: [] };
   for (const step of steps) {
     const hold = step.hold?.message;
     if (step.action === 'Remove') order.removals.push({ ...untagged(step), hold });

@@ -39,9 +39,9 @@ export interface ReleaseReport extends ReleaseName {
   sickness?: string;
   /** It is down or has failed, and is not merely short of Pods for a while. */
   gravely?: true;
-  /** The driver's count, which shows a sickness that came and went between two reports. */
+  /** The driver's count, which shows a degradation that came and went between two reports. */
   relapses?: number;
-  /** Under a rollout policy, since when it has been deployed as `request` asks, and not been seen sick. */
+  /** Under a rollout policy, since when it has been deployed as `request` asks, and not been seen degraded. */
   healthySince?: string;
   /** Kept here so that they outlive the chart entry. */
   uninstall?: UninstallOptions;
@@ -192,9 +192,9 @@ export function profileOwning({ metadata }: ClusterSummary): Pick<KubeObject, 'k
 }
 
 /** The releases that a summary has on record. They are in Sveltos's own field, so its summaries can be taken over. */
-export function recordedIn(summary: ClusterSummary): RecordedRelease[] {
+export function releasesInStatusOf(summary: ClusterSummary): RecordedRelease[] {
   const reports = reportsIn(summary);
-  return recordOf(summary).map((entry) => {
+  return recordedReleasesOf(summary).map((entry) => {
     const { releaseNamespace, releaseName, status } = entry;
     const { uninstall, ties } = reports.find((report) => releaseKeyOf(report) === releaseKeyOf(entry)) ?? {};
     return { releaseNamespace, releaseName, held: status === 'Managing', uninstall, ties: soundTies(ties) };
@@ -211,7 +211,7 @@ function soundTies(ties: unknown): ReleaseTies {
 }
 
 /** A restore from a backup brings back annotations, and often no status. */
-export function recordOf(summary: ClusterSummary): HelmReleaseSummary[] {
+export function recordedReleasesOf(summary: ClusterSummary): HelmReleaseSummary[] {
   return (
     summary.status?.helmReleaseSummaries ??
     reportsIn(summary).map(({ releaseName, releaseNamespace, state }) => ({

@@ -50,14 +50,14 @@ export function storedUsesOf(uses: ReadonlyMap<string, TemplateUse>): Record<str
 /** By release key. What is damaged is left out, so that it cannot stop the write that repairs it. */
 export function templateUsesOf(profile: ClusterProfile | undefined, cluster?: ObjectName): Map<string, TemplateUse> {
   if (!profile) return new Map();
-  const { uses, sites, byCluster } = recordIn(profile);
+  const { uses, sites, byCluster } = useRecordOf(profile);
   const site = cluster && (byCluster.get(keyOf(cluster)) ?? sites.find(({ clusters }) => !clusters));
   return soundUsesIn(site ? applyMergePatch(uses, site.uses) : uses);
 }
 
 /** The templates of one group that a profile has releases from, or that its clusters may still run. */
 export function templatesUsedBy(profile: ClusterProfile, api: ServiceApi, systemNamespace: string): ObjectName[] {
-  const { api: own, uses, sites } = recordIn(profile);
+  const { api: own, uses, sites } = useRecordOf(profile);
   if (own !== api) return [];
   const everywhere = { namespace: confinementOf(profile) ?? systemNamespace, uses: {} };
   return (sites.length > 0 ? sites : [everywhere]).flatMap(({ namespace, uses: patch }) =>
@@ -105,7 +105,7 @@ interface UseRecord {
 // Every cluster of a fleet asks this of the same profile object.
 const records = new WeakMap<ClusterProfile, UseRecord>();
 
-function recordIn(profile: ClusterProfile): UseRecord {
+function useRecordOf(profile: ClusterProfile): UseRecord {
   const known = records.get(profile);
   if (known) return known;
   const { annotations = {} } = profile.metadata;

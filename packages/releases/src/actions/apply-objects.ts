@@ -18,14 +18,14 @@ import type { Revision } from '../record/revision.ts';
 import type { ReleaseContext } from './context.ts';
 import { awaitEstablished } from './crds.ts';
 import { isFormerDeployer, ObjectClaims } from './object-claims.ts';
-import { Claims, isHelmClient, marked } from './ownership.ts';
+import { Claims, isHelmClient, withReleaseMarks } from './ownership.ts';
 import { isPlain, makeWayFor } from './plain-objects.ts';
 import { pruneDropped } from './prune.ts';
 
-export type Release = Pick<DeployStep, 'releaseName' | 'releaseNamespace' | 'options' | 'owner' | 'tier' | 'objects'>;
+export type AppliedRelease = Pick<DeployStep, 'releaseName' | 'releaseNamespace' | 'options' | 'owner' | 'tier' | 'objects'>;
 
 /** How an install, an upgrade and a rollback differ once their record is there. */
-export interface Operation {
+export interface ApplyOperation {
   name: 'install' | 'upgrade' | 'rollback';
   hooks: boolean;
   takeOwnership?: boolean;
@@ -39,9 +39,9 @@ const WRITES = 8;
 
 /** Writes the objects of a revision, and then deletes those that it drops. */
 export async function applyObjects(
-  release: Release,
+  release: AppliedRelease,
   revision: Revision,
-  operation: Operation,
+  operation: ApplyOperation,
   context: ReleaseContext,
 ): Promise<void> {
   const { records } = context;
@@ -69,7 +69,7 @@ export async function applyObjects(
   const isUnchanged = (identity: string, object: AnyObject, live: AnyObject): boolean =>
     maySkip &&
     sameJson(before.get(identity), object) &&
-    isAsApplied(marked(object, release), live, { fieldManager: FIELD_MANAGER, inherits });
+    isAsApplied(withReleaseMarks(object, release), live, { fieldManager: FIELD_MANAGER, inherits });
   const applied = new Set<string | undefined>();
   const errors: unknown[] = [];
   const newCrds: Found[] = [];
@@ -82,7 +82,7 @@ export async function applyObjects(
     try {
       const mayBeOutdated = operation.name === 'rollback' && object.metadata.name !== '';
       const current = mayBeOutdated ? await concerning('read', object, atServedVersion(context, object)) : object;
-      const write = (): Promise<Found> => applyObject(context, marked(current, release), { ...how, ...known });
+      const write = (): Promise<Found> => applyObject(context, withReleaseMarks(current, release), { ...how, ...known });
       const found = await write().catch(async (error: unknown) => {
         if (isPlain(release) && (await makeWayFor(current, error, release.objects, context))) return write();
         throw error;

@@ -3,13 +3,13 @@ import { isInert } from '@beachhead/objects';
 import { isOwnOperation, isUnfinished } from '../record/release-history.ts';
 import { lastChangeOf, stageLabel, type Labels } from '../record/release-labels.ts';
 import type { Revision } from '../record/revision.ts';
-import { applyObjects, type Operation, type Release } from './apply-objects.ts';
+import { applyObjects, type AppliedRelease, type ApplyOperation } from './apply-objects.ts';
 import { DEFAULT_TIMEOUT, Refusal, type ReleaseContext } from './context.ts';
 import { hooksFor, runHooks } from './hooks.ts';
 import { awaitWorkloads, timeLeft } from './waiting.ts';
 
 /** How an install and an upgrade differ. */
-export interface Change extends Operation {
+export interface RevisionKind extends ApplyOperation {
   name: 'install' | 'upgrade';
   reason: 'InstallFailed' | 'UpgradeFailed';
   /** Completes "cannot … CHART VERSION". */
@@ -19,11 +19,11 @@ export interface Change extends Operation {
   /** Called once the revision is known to be sound. */
   beforeRecord(objects: readonly AnyObject[], context: ReleaseContext, chartVersion: string): Promise<void>;
   afterRecord?(context: ReleaseContext): Promise<void>;
-  afterFailure?(context: ReleaseContext, absent: Operation['absent']): Promise<void>;
+  afterFailure?(context: ReleaseContext, absent: ApplyOperation['absent']): Promise<void>;
 }
 
 /** Its objects were applied, and are not healthy in time, so that the hooks that follow them have not run. */
-export class Unhealthy extends Refusal {}
+export class UnhealthyRevision extends Refusal {}
 
 const LARGEST_RECORD = 1024 * 1024;
 
@@ -49,9 +49,9 @@ export async function createRecord(revision: Revision, labels: Labels, { records
  * removal of what it drops, and its last hooks. Each part can be done again without harm.
  */
 export async function applyRevision(
-  release: Release,
+  release: AppliedRelease,
   revision: Revision,
-  operation: Operation,
+  operation: ApplyOperation,
   context: ReleaseContext,
 ): Promise<void> {
   const [pre, post] = [`pre-${operation.name}`, `post-${operation.name}`] as const;
@@ -77,7 +77,7 @@ export async function applyRevision(
       (await revision.objects()).filter((object) => object.metadata.name !== '' && !isInert(object));
     const cause = await awaitWorkloads(release, { revision: revision.number, objects, patience }, context);
     // A rollback has to end, as there is nothing further to fall back on.
-    if (cause && operation.name !== 'rollback') throw new Unhealthy(cause);
+    if (cause && operation.name !== 'rollback') throw new UnhealthyRevision(cause);
   }
   await runHooks(release, revision, post, context);
 }

@@ -1,6 +1,6 @@
 import { hashOf, retry, type Check, type DeployChecks } from '@beachhead/core';
 import { followChecks } from '@beachhead/objects';
-import type { Progress, ReleaseContext } from './context.ts';
+import type { ActionProgress, ReleaseContext } from './context.ts';
 import { awaitPassing, timeLeft, type Trial } from './waiting.ts';
 
 /** Stands in a record's label for the checks that its revision has passed. Undefined if there are none to pass. */
@@ -38,7 +38,7 @@ export async function passChecks(
   context.endChange();
   const trial = trialOf(checks, context, list !== 'preDeployChecks');
   if ((await awaitPassing(trial, { patience: timeLeft(options) }, context)) === undefined) return;
-  const overdue = (message: string): Progress => ({
+  const overdue = (message: string): ActionProgress => ({
     failure: retry('CheckFailed', `${message}. ${CONSEQUENCES[list]}. Correct that on the cluster, or in ${list}.`),
   });
   await awaitPassing(trial, { overdue }, context);

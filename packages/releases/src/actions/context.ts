@@ -17,7 +17,7 @@ export interface ReleaseEvent {
 }
 
 /** What an action waits for. With a failure, that is overdue, and the action waits on all the same. */
-export type Progress = Pick<ReleaseStatus, 'detail' | 'failure' | 'health' | 'sickness'>;
+export type ActionProgress = Pick<ReleaseStatus, 'detail' | 'failure' | 'health' | 'sickness'>;
 
 /** What one reconcile of one release works with. */
 export interface ReleaseContext extends RenderContext {
@@ -46,7 +46,7 @@ export interface ReleaseContext extends RenderContext {
   beginChange(): Promise<void>;
   /** Says that nothing is half done, so that drift is repaired again, and new input ends the reconcile at once. */
   endChange(): void;
-  report(progress: Progress): void;
+  report(progress: ActionProgress): void;
   announce(event: ReleaseEvent): void;
 }
 
@@ -70,7 +70,7 @@ export class Refusal extends Error {
  * What an error says against a revision, with secrets hidden. One that says nothing against it, such as a lost
  * connection or an overloaded server, is thrown on.
  */
-export function verdictOf(error: unknown, secrets: readonly string[]): string {
+export function refusalCauseOf(error: unknown, secrets: readonly string[]): string {
   if (error instanceof Refusal) return error.message;
   if (!(error instanceof ObjectError)) throw error;
   const cause = `${error.subject}: ${clip(maskOf(secrets)(error.detail), 800)}`;

@@ -1,6 +1,5 @@
 import { titleOf, type AnyObject } from '@beachhead/core';
-import { applyObject, awaitCompletion, awaitGone, concerning, findLive, isPassing } from '@beachhead/objects';
-import { ObjectError, parseManifest, placed, podTroubleOf, pruneObjects, runsToCompletion } from '@beachhead/objects';
+import { applyObject, awaitCompletion, awaitGone, concerning, findLive, isPassing, ObjectError, parseManifest, placed, podFailureOf, pruneObjects, runsToCompletion } from '@beachhead/objects';
 import type { Found } from '@beachhead/objects';
 import type { ReleaseName } from '@beachhead/profiles';
 import { stageLabel } from '../record/release-labels.ts';
@@ -138,7 +137,7 @@ class HookRunner {
       concerning('read', found.live, awaitCompletion(access, found)),
     );
     if (outcome === undefined) return;
-    const trouble = await podTroubleOf(context.client, found.live, context.signal);
+    const trouble = await podFailureOf(context.client, found.live, context.signal);
     const late = `its ${title} did not end within ${(options.timeout ?? DEFAULT_TIMEOUT) / 1000}s`;
     const cause = outcome === 'late' ? late : `its ${this.#event} hook ${outcome}`;
     throw new HookFailed(trouble ? `${cause}; ${trouble}` : cause);

@@ -3,15 +3,15 @@ import { applyObject, findLive, isNamespace, ObjectError } from '@beachhead/obje
 import type { DeployStep } from '@beachhead/profiles';
 import { nextOriginOf } from '../record/release-history.ts';
 import { FIELD_MANAGER } from '../record/release-records.ts';
-import type { Change } from './apply-revision.ts';
+import type { RevisionKind } from './apply-revision.ts';
 import { Refusal, type ReleaseContext } from './context.ts';
-import { isOwnedBy, marked } from './ownership.ts';
+import { belongsToRelease, withReleaseMarks } from './ownership.ts';
 import { uninstall } from './uninstall.ts';
 
 const DEFAULT_RECOVER_AFTER = 5;
 
 /** The first revision of a release, or another try at it. */
-export function install(step: DeployStep): Change {
+export function install(step: DeployStep): RevisionKind {
   const { options, releaseName } = step;
   return {
     name: 'install',
@@ -44,7 +44,7 @@ export async function clearFailedInstall(step: DeployStep, context: ReleaseConte
   if (records.latest?.status !== 'failed' || nextOriginOf(records.history) !== 'install') return;
   for (const object of await records.objectsOf(records.latest)) {
     const found = await findLive(context, object);
-    if (found && isOwnedBy(found.live, step) && isInUse(found.live)) return;
+    if (found && belongsToRelease(found.live, step) && isInUse(found.live)) return;
   }
   // Delete hooks expect a release that once worked.
   await uninstall({ ...step, options: { timeout, noHooks: true } }, context);
@@ -72,7 +72,7 @@ async function createNamespace(
   if (step.options.noCreateNamespace) return;
   const name = step.releaseNamespace;
   const own = objects.find((object) => isNamespace(object) && object.metadata.name === name);
-  await ensureNamespace(own ? marked(own, step) : namespaceNamed(name), context, step.options.force);
+  await ensureNamespace(own ? withReleaseMarks(own, step) : namespaceNamed(name), context, step.options.force);
 }
 
 /** Creates the namespaces that objects are in, and that are not among them. These belong to no release. */

@@ -18,11 +18,11 @@ import { unreadable } from '../render/chart-contents.ts';
 import { RenderError } from '../render/render.ts';
 import { renderRevision } from '../render/render-revision.ts';
 import { storedSecretsOf } from '../render/stored-secrets.ts';
-import type { Operation } from './apply-objects.ts';
-import { abandonUnfinished, applyRevision, createRecord, markDeployed, Unhealthy } from './apply-revision.ts';
-import type { Change } from './apply-revision.ts';
+import type { ApplyOperation } from './apply-objects.ts';
+import { abandonUnfinished, applyRevision, createRecord, markDeployed, UnhealthyRevision } from './apply-revision.ts';
+import type { RevisionKind } from './apply-revision.ts';
 import { checksIdOf } from './checks.ts';
-import { verdictOf, type ReleaseContext } from './context.ts';
+import { refusalCauseOf, type ReleaseContext } from './context.ts';
 import { applyCrds } from './crds.ts';
 import { clearFailedInstall, createNamespacesOf, install, requireNamespace } from './install.ts';
 import { Claims } from './ownership.ts';
@@ -35,7 +35,7 @@ import { awaitWorkloads, timeLeft } from './waiting.ts';
 
 interface Pending {
   revision: Revision;
-  change: Change;
+  change: RevisionKind;
   secrets: string[];
 }
 
@@ -58,8 +58,8 @@ export async function makeRevision(
   const change = nextOriginOf(records.history) === 'upgrade' ? upgrade(step) : install(step);
   const pending = await begin(step, change, { chart, stamp }, context).catch((error: unknown) => {
     const cause =
-      error instanceof RenderError ? error.message : verdictOf(error, secretsIn(step.values, step.secretPaths ?? []));
-    throw failureOf(step, change, causeOf(step, change, chart.version, cause));
+      error instanceof RenderError ? error.message : refusalCauseOf(error, secretsIn(step.values, step.secretPaths ?? []));
+    throw revisionFailureOf(step, change, causeOf(step, change, chart.version, cause));
   });
   await finish(step, pending, context);
   return pending.revision.number;
@@ -84,7 +84,7 @@ export async function resumeRevision(step: DeployStep, record: ReleaseRecord, co
 /** All up to the record. Until that is there, nothing that runs has been changed, unless `upgradeCrds` asks for it. */
 async function begin(
   step: DeployStep & ReleaseValues,
-  change: Change,
+  change: RevisionKind,
   { chart, stamp }: { chart: ChartArchive; stamp: Stamp },
   context: ReleaseContext,
 ): Promise<Pending> {
@@ -119,7 +119,7 @@ async function begin(
     (error: unknown) => {
       if (!overwrite) throw error;
       const fix = 'Correct that on the cluster, or turn off options.upgradeOptions.upgradeCRDs.';
-      throw retry('CrdUpgradeFailed', `${verdictOf(error, [])}. ${fix}`);
+      throw retry('CrdUpgradeFailed', `${refusalCauseOf(error, [])}. ${fix}`);
     },
   );
 
@@ -145,10 +145,10 @@ async function begin(
 
 async function checkClaims(
   step: DeployStep,
-  { takeOwnership }: Change,
+  { takeOwnership }: RevisionKind,
   { objects, earlier }: Record<'objects' | 'earlier', readonly AnyObject[]>,
   context: ReleaseContext,
-): Promise<Required<Pick<Operation, 'absent' | 'seen'>>> {
+): Promise<Required<Pick<ApplyOperation, 'absent' | 'seen'>>> {
   const claims = new Claims(context, step, takeOwnership);
   const absent = await claims.check(objects, earlier, (rival) => context.isLeaving(rival));
   if (claims.awaited.size === 0) return { absent, seen: claims.seen };
@@ -165,8 +165,8 @@ async function finish(step: DeployStep, pending: Pending, context: ReleaseContex
     if (records.history[1]?.status === 'failed') await pruneHistory(step, context);
     await applyRevision(step, revision, change, context);
   } catch (error) {
-    const verdict = verdictOf(error, secrets);
-    const unhealthy = error instanceof Unhealthy;
+    const verdict = refusalCauseOf(error, secrets);
+    const unhealthy = error instanceof UnhealthyRevision;
     revision.info = { ...revision.info, status: 'failed', description: `${change.descriptions.failed}: ${verdict}` };
     await records.save(revision, unhealthy ? {} : stageLabel(undefined, revision.number));
     if (!unhealthy || atomic) await change.afterFailure?.(context, change.absent);
@@ -174,7 +174,7 @@ async function finish(step: DeployStep, pending: Pending, context: ReleaseContex
     const cause = unhealthy ? verdict : causeOf(step, change, revision.chartVersion, verdict);
     await rejectRevision(step, cause, context);
     if (unhealthy) return finishLate(step, pending, context);
-    throw failureOf(step, change, cause);
+    throw revisionFailureOf(step, change, cause);
   }
   const healthy = records.at(revision.number).stage?.name === `post-${change.name}` && wait;
   const marks = {
@@ -196,11 +196,11 @@ async function finishLate(step: DeployStep, pending: Pending, context: ReleaseCo
   await finish(step, pending, context);
 }
 
-function causeOf({ chart, objects }: DeployStep, { verb }: Change, version: string | undefined, cause: string): string {
+function causeOf({ chart, objects }: DeployStep, { verb }: RevisionKind, version: string | undefined, cause: string): string {
   return objects ? cause : `cannot ${verb} ${chart.name} ${version}: ${cause}`;
 }
 
-function failureOf({ objects }: DeployStep, { reason }: Change, cause: string): Error {
+function revisionFailureOf({ objects }: DeployStep, { reason }: RevisionKind, cause: string): Error {
   const input = objects ? `the object in its ${objects.source.split('/')[0]}` : 'the values or the chart version';
   return retry(reason, `${cause}. Correct ${input}, or what the error names on the cluster.`);
 }

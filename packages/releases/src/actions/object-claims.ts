@@ -6,9 +6,9 @@ import { appliedIn } from '../record/release-history.ts';
 import { bearsMark } from '../record/release-labels.ts';
 import { ReleaseRecords } from '../record/release-records.ts';
 import { neighbourNamed, wantedBy, type Neighbourhood } from './neighbours.ts';
-import { isHelmClient, isOwnedBy, rivalOf } from './ownership.ts';
+import { belongsToRelease, isHelmClient, rivalOf } from './ownership.ts';
 
-export type Claimant = ReleaseName & Pick<DeployStep, 'owner' | 'tier'> & { objects: ObjectTerms };
+export type ObjectClaimant = ReleaseName & Pick<DeployStep, 'owner' | 'tier'> & { objects: ObjectTerms };
 
 /** How the objects of a revision stand on the cluster. */
 export interface Survey {
@@ -36,10 +36,10 @@ export class ObjectClaims {
   /** The keys of the releases that have lost an object to this one. */
   readonly displaced: Set<string> = new Set();
   readonly #context: Neighbourhood;
-  readonly #step: Claimant;
+  readonly #step: ObjectClaimant;
   readonly #holders = new Map<string, Promise<Holder>>();
 
-  constructor(context: Neighbourhood, step: Claimant) {
+  constructor(context: Neighbourhood, step: ObjectClaimant) {
     this.#context = context;
     this.#step = step;
   }
@@ -49,7 +49,7 @@ export class ObjectClaims {
     const examine = async (object: AnyObject): Promise<string[]> => {
       const found = await concerning('read', object, findLive(this.#context, object));
       if (!found) survey.absent.add(identityOf(object));
-      if (!found || isOwnedBy(found.live, this.#step)) return [];
+      if (!found || belongsToRelease(found.live, this.#step)) return [];
       const objection = await this.#objectionTo(found.live);
       if (objection) return [`${titleOf(found.live)} ${objection}`];
       survey.takable.push(object);
@@ -63,7 +63,7 @@ export class ObjectClaims {
   }
 
   async mayWrite(live: AnyObject): Promise<boolean> {
-    return isOwnedBy(live, this.#step) || (await this.#objectionTo(live)) === undefined;
+    return belongsToRelease(live, this.#step) || (await this.#objectionTo(live)) === undefined;
   }
 
   async #objectionTo(live: AnyObject): Promise<string | undefined> {

@@ -31,7 +31,7 @@ export function marksFor({ releaseName, releaseNamespace }: ReleaseName): Marks 
   };
 }
 
-export function marked(object: AnyObject, release: ReleaseName): AnyObject {
+export function withReleaseMarks(object: AnyObject, release: ReleaseName): AnyObject {
   const marks = marksFor(release);
   // Kubernetes reads a label or an annotation that has no value as empty.
   const merged = (part: keyof Marks): Record<string, string> => {
@@ -41,7 +41,7 @@ export function marked(object: AnyObject, release: ReleaseName): AnyObject {
   return { ...object, metadata: { ...object.metadata, labels: merged('labels'), annotations: merged('annotations') } };
 }
 
-export function isOwnedBy(live: KubeObject, release: ReleaseName): boolean {
+export function belongsToRelease(live: KubeObject, release: ReleaseName): boolean {
   return releaseOf(live) !== undefined && rivalOf(live, release) === undefined;
 }
 

@@ -5,10 +5,10 @@ import type { DeployStep } from '@beachhead/profiles';
 import type { ReleaseRecord } from '../record/release-labels.ts';
 import { FIELD_MANAGER } from '../record/release-records.ts';
 import { storedSecretsOf } from '../render/stored-secrets.ts';
-import { verdictOf, type ReleaseContext } from './context.ts';
+import { refusalCauseOf, type ReleaseContext } from './context.ts';
 import { Heirs } from './neighbours.ts';
 import { isFormerDeployer, ObjectClaims } from './object-claims.ts';
-import { marked } from './ownership.ts';
+import { withReleaseMarks } from './ownership.ts';
 import { timeLeft, within } from './waiting.ts';
 
 // What a release of plain objects does that one of a chart does not.
@@ -110,8 +110,8 @@ export async function settleObjects(step: PlainStep, record: ReleaseRecord, cont
       claim: (live: AnyObject) => claims.mayWrite(live),
     };
     for (const object of due) {
-      await applyObject(context, marked(object, step), how).catch(async (error: unknown) => {
-        const cause = verdictOf(error, await storedSecretsOf(await records.open(record), record));
+      await applyObject(context, withReleaseMarks(object, step), how).catch(async (error: unknown) => {
+        const cause = refusalCauseOf(error, await storedSecretsOf(await records.open(record), record));
         throw retry('UpgradeFailed', `${cause}. Correct the object, or what the error names on the cluster.`);
       });
     }

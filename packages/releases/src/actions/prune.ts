@@ -5,7 +5,7 @@ import { appliedIn, deployedIn, surplusOf } from '../record/release-history.ts';
 import type { ReleaseRecord } from '../record/release-labels.ts';
 import type { ReleaseContext } from './context.ts';
 import { Heirs } from './neighbours.ts';
-import { carriesOthers, isOwnedBy, outlivesRelease } from './ownership.ts';
+import { belongsToRelease, carriesOthers, outlivesRelease } from './ownership.ts';
 import { timeLeft, within } from './waiting.ts';
 
 interface Deletion {
@@ -29,7 +29,7 @@ export async function deleteObjects(
   const distinct = [...new Map(objects.toReversed().map((object) => [identityOf(object), object])).values()];
   const heirs = new Heirs(context, { patient: true });
   const mayDelete = async ({ live }: Found): Promise<boolean> => {
-    if (!isOwnedBy(live, release) || only?.(live) === false) return false;
+    if (!belongsToRelease(live, release) || only?.(live) === false) return false;
     const heir = await heirs.of(live);
     if (heir) context.neighbours.wake(heir);
     return !heir && !outlivesRelease(live) && !(await carriesOthers(context, live));

@@ -6,7 +6,7 @@ import { rollbackLabel, stageLabel, stampOf, type ReleaseRecord } from '../recor
 import { Revision } from '../record/revision.ts';
 import { storedSecretsOf } from '../render/stored-secrets.ts';
 import { abandonUnfinished, applyRevision, createRecord, markDeployed } from './apply-revision.ts';
-import { verdictOf, type ReleaseContext } from './context.ts';
+import { refusalCauseOf, type ReleaseContext } from './context.ts';
 import { pruneHistory } from './prune.ts';
 import { labelsOfClaim } from './rivals.ts';
 import { uninstall } from './uninstall.ts';
@@ -101,7 +101,7 @@ async function rollBack(
     if (!begun) await createRecord(revision, labels, context);
     await applyRevision(step, revision, { name: 'rollback', hooks: !step.options.noUpgradeHooks }, context);
   } catch (error) {
-    const cause = verdictOf(error, await storedSecretsOf(revision, target));
+    const cause = refusalCauseOf(error, await storedSecretsOf(revision, target));
     revision.info = {
       ...revision.info,
       status: 'failed',

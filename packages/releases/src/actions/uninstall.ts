@@ -6,7 +6,7 @@ import { markLabels, stageLabel } from '../record/release-labels.ts';
 import { storedSecretsOf } from '../render/stored-secrets.ts';
 import { yieldToOthers } from './apply-revision.ts';
 import { passChecks } from './checks.ts';
-import { verdictOf, type ReleaseContext } from './context.ts';
+import { refusalCauseOf, type ReleaseContext } from './context.ts';
 import { runHooks } from './hooks.ts';
 import { RESOURCE_POLICY } from './ownership.ts';
 import { deleteObjects } from './prune.ts';
@@ -63,7 +63,7 @@ export async function uninstall(release: Removal, context: ReleaseContext): Prom
     }
     if (!options.noHooks) await runHooks(release, revision, (event = 'post-delete'), context);
   } catch (error) {
-    const cause = verdictOf(error, await storedSecretsOf(revision, latest));
+    const cause = refusalCauseOf(error, await storedSecretsOf(revision, latest));
     // The next try runs the hooks of that event from the first.
     if (event) await records.save(revision, stageLabel({ name: event, started: 0 }, number));
     const fix = `Correct that on the cluster${event ? ', or run helm uninstall --no-hooks there' : ''}.`;

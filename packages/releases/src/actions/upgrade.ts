@@ -2,12 +2,12 @@ import type { AnyObject } from '@beachhead/core';
 import { identityOf } from '@beachhead/objects';
 import { isDowngrade, type DeployStep } from '@beachhead/profiles';
 import { deployedIn, fallbackIn, ownerOf } from '../record/release-history.ts';
-import type { Change } from './apply-revision.ts';
+import type { RevisionKind } from './apply-revision.ts';
 import type { ReleaseContext } from './context.ts';
 import { deleteLeftovers } from './prune.ts';
 
 /** Any later revision that is rendered anew. */
-export function upgrade(step: DeployStep): Change {
+export function upgrade(step: DeployStep): RevisionKind {
   const { options, releaseName } = step;
   return {
     name: 'upgrade',
@@ -42,7 +42,7 @@ async function adopt(chartVersion: string, context: ReleaseContext): Promise<voi
 }
 
 /** Under `cleanupOnFail`, deletes the objects that the failed revision created. */
-async function cleanUp(step: DeployStep, context: ReleaseContext, absent: Change['absent']): Promise<void> {
+async function cleanUp(step: DeployStep, context: ReleaseContext, absent: RevisionKind['absent']): Promise<void> {
   const { latest, history } = context.records;
   const deployed = deployedIn(history);
   if (!step.options.cleanupOnFail || !latest || !deployed) return;

@@ -4,7 +4,7 @@ import type { DeployStep } from '@beachhead/profiles';
 import { checkedLabel, lastChangeOf, markLabels, stageLabel, type ReleaseRecord } from '../record/release-labels.ts';
 import { storedSecretsOf } from '../render/stored-secrets.ts';
 import { checksIdOf, trialOf } from './checks.ts';
-import { verdictOf, type ReleaseContext } from './context.ts';
+import { refusalCauseOf, type ReleaseContext } from './context.ts';
 import { runHooks } from './hooks.ts';
 import { pruneHistory } from './prune.ts';
 import { rejectRevision } from './rollback.ts';
@@ -76,7 +76,7 @@ async function runTests(step: DeployStep, record: ReleaseRecord, context: Releas
   try {
     await runHooks(step, revision, 'test', context);
   } catch (error) {
-    const verdict = verdictOf(error, await storedSecretsOf(revision, record));
+    const verdict = refusalCauseOf(error, await storedSecretsOf(revision, record));
     const cause = `the chart's tests failed on revision ${record.revision}: ${verdict}`;
     await records.save(revision, ended);
     await rejectRevision(step, cause, context);

@@ -1,7 +1,7 @@
 import { codeOf, retry, withDeadline, type AnyObject } from '@beachhead/core';
 import { awaitHealth, type Access, type Unhealthy } from '@beachhead/objects';
 import type { ReleaseRequest } from '@beachhead/profiles';
-import { DEFAULT_TIMEOUT, type Progress, type ReleaseContext } from './context.ts';
+import { DEFAULT_TIMEOUT, type ActionProgress, type ReleaseContext } from './context.ts';
 import { HELM_SELECTOR } from './ownership.ts';
 
 /** A time-out runs on through a restart or an outage, but what came through one gets this long to show it. */
@@ -33,7 +33,7 @@ export async function within<T>(
 export type Trial = (signal: AbortSignal, onUnhealthy: (unhealthy: Unhealthy) => void) => Promise<void>;
 
 /** How a wait shows: as under way for so many milliseconds, or as overdue from the start and without end. */
-type Manner = { patience: number } | { overdue(message: string): Progress };
+type Manner = { patience: number } | { overdue(message: string): ActionProgress };
 
 /** Keeps the status up to date during a trial. Returns what was wrong if it gives up. */
 export async function awaitPassing(trial: Trial, manner: Manner, context: ReleaseContext): Promise<string | undefined> {
@@ -82,7 +82,7 @@ export async function awaitRevision(
   context: ReleaseContext,
 ): Promise<string | undefined> {
   const causeOf = (message: string): string => `revision ${revision} is not healthy: ${message}`;
-  const overdue = (message: string): Progress => ({
+  const overdue = (message: string): ActionProgress => ({
     failure: retry('Unhealthy', `${causeOf(message)}. Correct that on the cluster, or in the values.`),
     health: 'Degraded',
     sickness: { message, failed: true },

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import type { ChartArchive } from '../release-source.ts';
 
 /** A way to get an archive. */
-export interface Download {
+export interface ArchiveDownload {
   /**
    * Names all that entitles the caller to the archive, such as the HelmChart or the credentials. Archives are found
    * by this and never by digest alone, so knowing a digest gives nobody another tenant's chart.
@@ -28,7 +28,7 @@ const DOWNLOAD_DEADLINE = 120_000;
 const FILE_GRACE = 600_000;
 
 /** Where a release's archive can be had, by the hub's present state. */
-export interface ChartOrigin extends Download {
+export interface ChartOrigin extends ArchiveDownload {
   /** Changes whenever a download that failed might now work. */
   fingerprint: string;
 }
@@ -47,7 +47,7 @@ export class ArchiveStore {
   }
 
   /** The signal ends this caller's wait, and not the download, which others may share. */
-  async open(download: Download, signal: AbortSignal): Promise<ChartArchive> {
+  async open(download: ArchiveDownload, signal: AbortSignal): Promise<ChartArchive> {
     const known = this.#entries.get(download.grant);
     const { chart } = known && known.expires > Date.now() ? known : this.#start(download);
     return Promise.race([chart, whenAborted(signal).then(() => Promise.reject(signal.reason as Error))]);
@@ -70,7 +70,7 @@ export class ArchiveStore {
     }
   }
 
-  #start(download: Download): Entry {
+  #start(download: ArchiveDownload): Entry {
     const entry: Entry = { chart: this.#download(download), expires: Infinity };
     this.#entries.set(download.grant, entry);
     entry.chart.then(
@@ -80,7 +80,7 @@ export class ArchiveStore {
     return entry;
   }
 
-  async #download(download: Download): Promise<ChartArchive> {
+  async #download(download: ArchiveDownload): Promise<ChartArchive> {
     const archive = await withDeadline(DOWNLOAD_DEADLINE, this.#signal, (signal) => download.fetch(signal));
     const { version } = await readMetadata(archive);
     const digest = digestOf(archive);

@@ -10,7 +10,7 @@ const DOWNLOAD_DEADLINE = 30_000;
 const downloads = new LRUCache<string, Promise<Buffer>>({ max: 4, ttl: 10_000, ttlAutopurge: true });
 
 /** Throws while a source has no archive for its present spec. */
-export function artifactOf(source: FluxSource): Artifact {
+export function fluxArtifactOf(source: FluxSource): Artifact {
   try {
     return usableArtifactOf(source);
   } catch (error) {

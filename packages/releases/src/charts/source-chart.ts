@@ -6,7 +6,7 @@ import type { Artifact, FluxSource, Kind } from '@beachhead/core';
 import { mayUseChart, type ChartInSource, type OrderedChart } from '@beachhead/profiles';
 import type { HubReader } from '../release-source.ts';
 import type { ChartOrigin } from './archive-store.ts';
-import { artifactOf, downloadSource } from './flux-source.ts';
+import { downloadSource, fluxArtifactOf } from './flux-source.ts';
 import { pullChart } from './pull-chart.ts';
 
 type Downloads = NonNullable<BuildRequest['downloads']>;
@@ -33,7 +33,7 @@ export async function loadChartSource(
     );
   }
   if (!source) throw stall('SourceNotFound', `repositoryURL names ${title}, which does not exist. Create it.`);
-  return { source, artifact: artifactOf(source) };
+  return { source, artifact: fluxArtifactOf(source) };
 }
 
 /** The chart at a path of a Flux source. A folder gives the same bytes for as long as its files are the same. */

@@ -1,12 +1,12 @@
 import { backoffDelay, ConnectionError, hashOf, messageOf } from '@beachhead/core';
 import { pause, whenAborted, type AnyObject, type KubeClient } from '@beachhead/core';
-import { DriftGuard, type Access, type Keeper } from '@beachhead/objects';
+import { DriftGuard, type Access, type DriftOwner } from '@beachhead/objects';
 import { isTarget, type DeployStep, type DriftExclusion, type ReleaseName } from '@beachhead/profiles';
 import type { ReleaseStatus } from '@beachhead/profiles';
 import type { ReleaseEvent } from '../actions/context.ts';
 import { HELM_SELECTOR, marksFor, rivalOf } from '../actions/ownership.ts';
 import type { ReleaseRecord } from '../record/release-labels.ts';
-import { FIELD_MANAGER, readManifest, ReleaseRecords } from '../record/release-records.ts';
+import { FIELD_MANAGER, readStoredManifest, ReleaseRecords } from '../record/release-records.ts';
 import { objectsIn } from '../record/revision.ts';
 
 type Guarded = ReleaseName & Pick<DeployStep, 'drift'>;
@@ -80,7 +80,7 @@ export class DriftRepair {
   }
 
   async #start(access: Access, release: Guarded, record: ReleaseRecord): Promise<DriftGuard> {
-    const objects = await objectsIn(await readManifest(access, record));
+    const objects = await objectsIn(await readStoredManifest(access, record));
     access.signal.throwIfAborted();
     return new DriftGuard(objects, {
       client: access.client,
@@ -97,7 +97,7 @@ export function excludedPaths(object: AnyObject, exclusions: readonly DriftExclu
   return exclusions.filter(({ target }) => !target || isTarget(object, target)).flatMap(({ paths = [] }) => paths);
 }
 
-function keeperFor(client: KubeClient, release: ReleaseName, revision: number): Keeper {
+function keeperFor(client: KubeClient, release: ReleaseName, revision: number): DriftOwner {
   return {
     fieldManager: FIELD_MANAGER,
     labelSelector: HELM_SELECTOR,

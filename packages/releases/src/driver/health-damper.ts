@@ -2,7 +2,7 @@ import { sameJson } from '@beachhead/core';
 import type { Unhealthy } from '@beachhead/objects';
 import type { ReleaseStatus } from '@beachhead/profiles';
 
-export type Health = Pick<ReleaseStatus, 'health' | 'sickness' | 'relapses'>;
+export type ReleaseHealth = Pick<ReleaseStatus, 'health' | 'sickness' | 'relapses'>;
 
 /** Milliseconds that Pods may be short, as when a workload scales or a node is drained, or that a read may fail. */
 const GRACE = 30_000;
@@ -15,7 +15,7 @@ const REWORDING = 10_000;
 /** Turns what a watch sees into a health that is worth a write: sickness is told at once, and recovery when it lasts. */
 export class HealthDamper {
   /** Empty until something has been seen. */
-  told: Health = {};
+  told: ReleaseHealth = {};
   readonly #onChange: () => void;
   readonly #timers = new Map<'turn' | 'rewording' | 'overdue', NodeJS.Timeout>();
   #seen?: { unhealthy: Unhealthy | undefined };
@@ -74,7 +74,7 @@ export class HealthDamper {
     this.#tell({ health: 'Degraded', sickness: { ...this.told.sickness, message: unhealthy.message, ...more } });
   }
 
-  #tell(health: Health): void {
+  #tell(health: ReleaseHealth): void {
     const now = { ...health, relapses: this.#relapses.all || undefined };
     if (sameJson(now, this.told)) return;
     this.told = now;

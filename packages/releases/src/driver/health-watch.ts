@@ -1,12 +1,12 @@
 import { backoffDelay, messageOf, pause, whenAborted, type KubeClient, type ObservedRelease } from '@beachhead/core';
-import { awaitHealth, canFallSick, followChecks, type Access, type Unhealthy } from '@beachhead/objects';
+import { awaitHealth, canDegrade, followChecks, type Access, type Unhealthy } from '@beachhead/objects';
 import { checksIdOf } from '../actions/checks.ts';
 import { DEFAULT_TIMEOUT } from '../actions/context.ts';
 import { HELM_SELECTOR } from '../actions/ownership.ts';
 import type { ReleaseRecord } from '../record/release-labels.ts';
-import { readManifest } from '../record/release-records.ts';
+import { readStoredManifest } from '../record/release-records.ts';
 import { objectsIn } from '../record/revision.ts';
-import { HealthDamper, isGrave, type Health } from './health-damper.ts';
+import { HealthDamper, isGrave, type ReleaseHealth } from './health-damper.ts';
 
 export interface Watched extends ObservedRelease {
   timeout?: number;
@@ -41,7 +41,7 @@ export class HealthWatch {
   }
 
   /** What was last seen of that revision. */
-  healthOf(record: ReleaseRecord | undefined): Health {
+  healthOf(record: ReleaseRecord | undefined): ReleaseHealth {
     const { told } = this.#damper;
     return record && record.secret.uid === this.#subject?.uid ? told : { relapses: told.relapses };
   }
@@ -151,9 +151,9 @@ async function watchWorkloads(
   for (let failures = 1; !access.signal.aborted; failures++) {
     try {
       // Chained, so that the manifest is let go of as soon as the watch has begun.
-      await readManifest(access, record)
+      await readStoredManifest(access, record)
         .then(objectsIn)
-        .then((objects) => awaitHealth(objects.filter(canFallSick), { ...scope, onHealthy: say, onUnhealthy: say }));
+        .then((objects) => awaitHealth(objects.filter(canDegrade), { ...scope, onHealthy: say, onUnhealthy: say }));
     } catch (error) {
       say({ message: `revision ${record.revision} cannot be read: ${messageOf(error)}`, failed: false, unknown: true });
       await pause(backoffDelay(BACKOFF, failures), access.signal);

@@ -48,7 +48,7 @@ export interface Reconcile {
 }
 
 /** What a reconcile needs of the worker that keeps its release. */
-export interface Keeper extends Pick<ReleaseContext, 'report' | 'failures'> {
+export interface WorkerCallbacks extends Pick<ReleaseContext, 'report' | 'failures'> {
   /** A step with the same goal may have come since the reconcile began, with other holds. */
   latestStep(): ReleaseStep;
   notePrepared(digest: string | undefined): void;
@@ -57,7 +57,7 @@ export interface Keeper extends Pick<ReleaseContext, 'report' | 'failures'> {
   resumeGuards(): void;
 }
 
-interface Scene {
+interface ReconcileParts {
   run: Reconcile;
   view: ReleaseView;
   cluster: ClusterContext;
@@ -65,19 +65,19 @@ interface Scene {
 }
 
 /** What the actions are given to work with. */
-export function contextOf(
-  { run, view, cluster, source }: Scene,
-  keeper: Keeper,
+export function releaseContextOf(
+  { run, view, cluster, source }: ReconcileParts,
+  worker: WorkerCallbacks,
 ): Omit<ReleaseContext, 'earlierHistory'> {
-  const [step, { signal }, { records, link }] = [keeper.latestStep(), run.abort, view];
+  const [step, { signal }, { records, link }] = [worker.latestStep(), run.abort, view];
   const { client, reachability } = link;
-  const { report, failures } = keeper;
+  const { report, failures } = worker;
   const refuse = (hold: Hold | undefined): void => {
     signal.throwIfAborted();
     if (hold) throw new Held(hold);
   };
   const notePrepared = (): void => {
-    keeper.notePrepared(step.action === 'Remove' ? undefined : step.digest);
+    worker.notePrepared(step.action === 'Remove' ? undefined : step.digest);
     cluster.onChange();
   };
   return {
@@ -102,10 +102,10 @@ export function contextOf(
       return { chart, secretPaths: undefined, ...values };
     },
     origin: cluster.origin(),
-    neighbours: { ...cluster.neighboursOf(releaseKeyOf(step)), own: () => keeper.latestStep() },
+    neighbours: { ...cluster.neighboursOf(releaseKeyOf(step)), own: () => worker.latestStep() },
     isLeaving: (release) => cluster.isLeaving(releaseKeyOf(release)),
     awaitRemovals: (keys) => {
-      keeper.noteBlockers(keys);
+      worker.noteBlockers(keys);
       throw new Held({ reason: 'Dependency', message: `it waits for release ${keys[0]} to be removed` });
     },
     isLastToDeploy: async () => {
@@ -115,8 +115,8 @@ export function contextOf(
       signal.throwIfAborted();
       return siblings === 'deployed';
     },
-    keptRevisions: () => keptRevisionsOf(keeper.latestStep()),
-    checkHold: () => refuse(cluster.holdOn(keeper.latestStep())),
+    keptRevisions: () => keptRevisionsOf(worker.latestStep()),
+    checkHold: () => refuse(cluster.holdOn(worker.latestStep())),
     confirmStep: async () => {
       const message = await cluster.doubtOrder?.(signal);
       refuse(message === undefined ? undefined : { reason: 'Unconfirmed', message });
@@ -127,11 +127,11 @@ export function contextOf(
       run.hasChanged = true;
       report({});
       notePrepared();
-      await keeper.stopGuards();
+      await worker.stopGuards();
     },
     endChange: () => {
       run.changingSince = undefined;
-      keeper.resumeGuards();
+      worker.resumeGuards();
     },
     announce: (event) => cluster.onEvent(step, event),
   };

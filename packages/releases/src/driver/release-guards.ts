@@ -2,7 +2,7 @@ import type { ReleaseStatus, ReleaseStep } from '@beachhead/profiles';
 import type { ReleaseEvent } from '../actions/context.ts';
 import { deployedIn, isUnfinished, settledIn } from '../record/release-history.ts';
 import { DriftRepair } from './drift-repair.ts';
-import type { Health } from './health-damper.ts';
+import type { ReleaseHealth } from './health-damper.ts';
 import { HealthWatch } from './health-watch.ts';
 import type { ReleaseView } from './release-view.ts';
 
@@ -28,7 +28,7 @@ export class ReleaseGuards {
     return this.#drift.unrepaired;
   }
 
-  healthIn(view: ReleaseView): Health {
+  healthIn(view: ReleaseView): ReleaseHealth {
     return this.health.healthOf(deployedIn(view.records.history));
   }
 

@@ -7,10 +7,10 @@ import { reconcileRelease } from '../actions/reconcile.ts';
 import { outdates, type RecordChange } from '../record/record-watch.ts';
 import type { ReleaseSource } from '../release-source.ts';
 import type { ClusterLink } from './cluster-link.ts';
-import { contextOf, type ClusterContext, type Keeper, type Reconcile } from './reconcile-context.ts';
+import { releaseContextOf, type ClusterContext, type Reconcile, type WorkerCallbacks } from './reconcile-context.ts';
 import { ReleaseGuards } from './release-guards.ts';
 import { readView, seenIn, type ReleaseView } from './release-view.ts';
-import { failureOf, POLL_INTERVAL, Retries } from './retries.ts';
+import { POLL_INTERVAL, Retries, typedFailureOf } from './retries.ts';
 
 /** How long a change may go on once superseded. Most end by then, and leave no failed revision behind. */
 const GRACE = 5000;
@@ -200,9 +200,9 @@ export class ReleaseWorker {
       const view = (this.#view = await readView(link, step, signal, this.#view));
       this.guard();
       const scene = { run, view, cluster: this.#cluster, source: this.#source };
-      await reconcileRelease(step, { ...contextOf(scene, this.#keeperOf(run, isCurrent)), earlierHistory });
+      await reconcileRelease(step, { ...releaseContextOf(scene, this.#keeperOf(run, isCurrent)), earlierHistory });
     } catch (error) {
-      outcome = error instanceof Held ? error : failureOf(error, step);
+      outcome = error instanceof Held ? error : typedFailureOf(error, step);
     }
     // A status that came before the health would cost a second write.
     Object.assign(run, { changingSince: undefined, over: true });
@@ -223,7 +223,7 @@ export class ReleaseWorker {
     this.#cluster.onChange();
   }
 
-  #keeperOf(run: Reconcile, isCurrent: () => boolean): Keeper {
+  #keeperOf(run: Reconcile, isCurrent: () => boolean): WorkerCallbacks {
     return {
       latestStep: () => this.step,
       failures: this.#retries.failures,

@@ -44,7 +44,7 @@ export class Retries {
 }
 
 /** Types an error that no action has. A bare answer of the API server is then about the release's records. */
-export function failureOf(error: unknown, { releaseNamespace }: ReleaseName): Failure {
+export function typedFailureOf(error: unknown, { releaseNamespace }: ReleaseName): Failure {
   if (error instanceof ObjectError && !error.passing)
     return retry('Failed', `${error.message}. Correct that on the cluster.`);
   const answered = isApiError(error) || error instanceof ConnectionError || error instanceof ObjectError;

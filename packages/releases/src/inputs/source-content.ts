@@ -2,7 +2,7 @@ import { ChartError, unpackTree } from '@beachhead/charts';
 import { hashOf, refusalOf, stall, titleOf } from '@beachhead/core';
 import type { ConfigMap, Failure, FluxSource, KubeObject } from '@beachhead/core';
 import { posix } from 'node:path';
-import { artifactOf, downloadSource, tooLargeSource } from '../charts/flux-source.ts';
+import { downloadSource, fluxArtifactOf, tooLargeSource } from '../charts/flux-source.ts';
 import { MOST_UNPACKED } from '../kustomize/build-kustomization.ts';
 import { textsOf, type SourceText } from './hub-sources.ts';
 
@@ -62,7 +62,7 @@ function keysOf(source: ConfigMap): SourceContent {
 
 function filesOf(source: FluxSource, signal: AbortSignal): SourceContent {
   const title = titleOf(source);
-  const artifact = artifactOf(source);
+  const artifact = fluxArtifactOf(source);
   const id = `${title} ${artifact.digest}`;
   const tooLarge = (cause: string): Failure => tooLargeSource(source, cause);
   const archive = (): Promise<Buffer> => downloadSource(source, artifact, signal);

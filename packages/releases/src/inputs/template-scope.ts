@@ -11,7 +11,7 @@ import { tokensOf } from '../templates/template-tokens.ts';
 import { templateResourcesFor, type AccessCheck } from './template-resources.ts';
 
 /** Some templates, and all that they can see on one cluster. */
-export interface Binding {
+export interface BoundTemplates {
   data: object;
   /** Covers the texts and what they read, and so needs no rendering. */
   digest(this: void): string;
@@ -62,7 +62,7 @@ export class TemplateScope {
   }
 
   /** Loads what the templates read from the hub. It starts no process. */
-  async bind(templates: readonly Template[], { resources = true } = {}): Promise<Binding> {
+  async bind(templates: readonly Template[], { resources = true } = {}): Promise<BoundTemplates> {
     const lenient = hasProxyTemplates(this.profile);
     const { objects, secrets } = (resources && (await templateResourcesFor(this, templates))) || {};
     const names = { ClusterNamespace: this.clusterNamespace, ClusterName: this.cluster.metadata.name };

@@ -1,6 +1,6 @@
 import { unpackTree } from '@beachhead/charts';
 import { codeOf, isOverLimit, messageOf, offThread, stall } from '@beachhead/core';
-import { confine, KustomizationError, valuesIn } from './confine.ts';
+import { confine, KustomizationError, yamlValuesIn } from './confine.ts';
 import { runKustomize, type Kustomizer } from './run-kustomize.ts';
 
 export interface Kustomization {
@@ -37,7 +37,7 @@ const gather = offThread(
 const firstFaultIn = offThread('check-kustomization', (files: Inputs, cause: string): string | undefined => {
   try {
     for (const [path, content] of Object.entries(files)) {
-      if (/\.(ya?ml|json)$/.test(path) && cause.includes(path.split('/').at(-1) ?? '')) valuesIn(path, content);
+      if (/\.(ya?ml|json)$/.test(path) && cause.includes(path.split('/').at(-1) ?? '')) yamlValuesIn(path, content);
     }
     return undefined;
   } catch (error) {

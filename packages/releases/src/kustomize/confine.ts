@@ -99,7 +99,7 @@ function visitFolder(
   const asPlugin: Rewrite = (value, field) => {
     const target = isInline(value) ? undefined : resolve(value, field);
     const configs =
-      target === undefined ? valuesIn(`${file}: ${field}`, String(value)) : valuesIn(target, contentAt(target, field));
+      target === undefined ? yamlValuesIn(`${file}: ${field}`, String(value)) : yamlValuesIn(target, contentAt(target, field));
     const checked = configs.flatMap(itemsOf).map((config) => {
       if (isRecord(config) && config.apiVersion === 'builtin' && config.kind !== 'HelmChartInflationGenerator')
         return builtin(config, field);
@@ -123,7 +123,7 @@ function visitFolder(
     ...{ helmcharts: asHelm, helmglobals: asHelm, helmchartinflationgenerator: asHelm },
   });
 
-  const [written] = valuesIn(file, contentAt(file, 'it'));
+  const [written] = yamlValuesIn(file, contentAt(file, 'it'));
   if (!isRecord(written)) throw new KustomizationError(`${file} is no map of fields. Give it a list of resources.`);
   const extended =
     components.length > 0 ? { ...written, components: [written.components ?? [], components].flat() } : written;
@@ -151,7 +151,7 @@ function fields(rewrites: Record<string, Rewrite>): Rewrite {
 }
 
 /** The documents of a file that are not empty. The error has its line, and none of its text. */
-export function valuesIn(origin: string, content: Uint8Array | string): unknown[] {
+export function yamlValuesIn(origin: string, content: Uint8Array | string): unknown[] {
   try {
     const text = typeof content === 'string' ? content : new TextDecoder('utf-8', { fatal: true }).decode(content);
     return documentsIn(text).flatMap(({ value }) => (value === null ? [] : [value]));

@@ -3,7 +3,7 @@ import { groupOf, identityOf, manifestOf, parseManifest } from '@beachhead/objec
 import { isTarget } from '@beachhead/profiles';
 import type { Mask } from '../helm/masking.ts';
 import { runKustomize, type Kustomizer } from '../kustomize/run-kustomize.ts';
-import type { Merge, Operation, ReadPatch } from './read-patch.ts';
+import type { Merge, PatchOperation, ReadPatch } from './read-patch.ts';
 
 export interface Patching extends Kustomizer {
   mask: Mask;
@@ -60,10 +60,10 @@ async function patched(
     if ('output' in trial) sound = middle;
     else [failing, outcome] = [middle, trial];
   }
-  throw failureOf(patches[failing - 1], outcome.cause(patching.mask));
+  throw patchFailureOf(patches[failing - 1], outcome.cause(patching.mask));
 }
 
-function failureOf(patch: ReadPatch | undefined, cause: string): Failure {
+function patchFailureOf(patch: ReadPatch | undefined, cause: string): Failure {
   return stall('InvalidPatch', `${patch?.origin} cannot be applied: ${cause}. Correct it, or narrow its target.`);
 }
 
@@ -85,7 +85,7 @@ function entriesFor(patch: ReadPatch, objects: readonly AnyObject[], lenient: bo
     });
 }
 
-function removesNothing({ op, path }: Operation, object: AnyObject, earlier: readonly Operation[]): boolean {
+function removesNothing({ op, path }: PatchOperation, object: AnyObject, earlier: readonly PatchOperation[]): boolean {
   if (op !== 'remove' || earlier.some((one) => one.op !== 'remove' && `${path}/`.startsWith(`${one.path}/`)))
     return false;
   const keys = path

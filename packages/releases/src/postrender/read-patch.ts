@@ -1,7 +1,7 @@
 import { isRecord, messageOf, stall, type Patch } from '@beachhead/core';
 import { documentsIn } from '@beachhead/objects';
 
-export type Operation = Record<string, unknown> & { op: string; path: string };
+export type PatchOperation = Record<string, unknown> & { op: string; path: string };
 
 /** One document of a strategic merge patch, and the object that it names. */
 export interface Merge {
@@ -12,7 +12,7 @@ export interface Merge {
 /** With neither operations nor merges, the patch is empty. */
 export interface ReadPatch extends Pick<Patch, 'target'> {
   origin: string;
-  operations: Operation[];
+  operations: PatchOperation[];
   merges: Merge[];
 }
 
@@ -46,7 +46,7 @@ export function readPatch({ origin, patch, target }: Patch & { origin: string })
         `has a mistake in operation ${bad + 1}. Give it an op (${OPERATIONS.join(', ')}) and a path that begins with "/".`,
       );
     if (!target) throw invalid('is a list of operations, which names no object. Give it a target.');
-    return { origin, target, operations: operations as Operation[], merges: [] };
+    return { origin, target, operations: operations as PatchOperation[], merges: [] };
   }
 
   const pieces = patch

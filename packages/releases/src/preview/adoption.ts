@@ -2,7 +2,7 @@ import type { Values } from '@beachhead/charts';
 import { isRecord, jsonPointerTo, parseExactJson, sameJson, Secret, titleOf, type AnyObject } from '@beachhead/core';
 import { fieldsUndoneBy, findLive, identityOf, parseManifest, placed, type Access } from '@beachhead/objects';
 import { releaseKeyOf, type ReleaseName } from '@beachhead/profiles';
-import { marked } from '../actions/ownership.ts';
+import { withReleaseMarks } from '../actions/ownership.ts';
 import { ownerOf } from '../record/release-history.ts';
 import { FIELD_MANAGER, ReleaseRecords } from '../record/release-records.ts';
 import { decodePayload, type Payload } from '../record/revision.ts';
@@ -122,7 +122,7 @@ async function compareWithCluster(
       drift.push(`${titleOf(object)} is gone`);
       continue;
     }
-    const [field] = await fieldsUndoneBy(access, { object: marked(object, release), live }, FIELD_MANAGER);
+    const [field] = await fieldsUndoneBy(access, { object: withReleaseMarks(object, release), live }, FIELD_MANAGER);
     if (field !== undefined) drift.push(`${titleOf(object)} was edited at ${field}`);
     const managers = live.metadata.managedFields ?? [];
     serverSide &&= managers.some(({ manager, operation }) => manager === FIELD_MANAGER && operation === 'Apply');

@@ -1,18 +1,18 @@
 import type { ObjectMeta } from '@beachhead/core';
 
 /** One revision of a release, as the labels of Helm's Secret describe it. */
-export interface ReleaseRecord extends Claim {
+export interface ReleaseRecord extends RevisionClaim {
   revision: number;
   /** Helm's word, such as `deployed`, `failed` or `pending-upgrade`. */
   status: string;
   owner?: string;
   /** Missing on a revision that someone else made. */
   stamp?: Stamp;
-  marks: ReadonlySet<Mark>;
+  marks: ReadonlySet<RevisionMark>;
   origin?: string;
   heir?: string;
   /** How far Beachhead's unfinished work on it has come. */
-  stage?: Stage;
+  stage?: ResumePoint;
   /** The revision that it returns to, if Beachhead made it by a rollback. */
   rollbackOf?: number;
   /** The `checksIdOf` the checks that it has passed. */
@@ -73,7 +73,7 @@ export function stampOf(labels: Record<string, string>, revision: number): Stamp
  * - `objects`: it is of plain objects, and not of a chart.
  * - `yielded`: some of its objects were someone else's when it last looked.
  */
-export type Mark = (typeof MARKS)[number];
+export type RevisionMark = (typeof MARKS)[number];
 const MARKS = [
   'healthy',
   'tested',
@@ -88,12 +88,12 @@ const MARKS = [
 ] as const;
 
 /** A mark holds the number of its revision, for the same reason as a stamp. */
-export function marksOf(labels: Record<string, string>, revision: number): Set<Mark> {
+export function marksOf(labels: Record<string, string>, revision: number): Set<RevisionMark> {
   return new Set(MARKS.filter((mark) => labels[`beachhead.dev/${mark}`] === String(revision)));
 }
 
 /** Sets the marks that are true, and clears those that are false. */
-export function markLabels(marks: Partial<Record<Mark, boolean>>, revision: number): Labels {
+export function markLabels(marks: Partial<Record<RevisionMark, boolean>>, revision: number): Labels {
   return Object.fromEntries(
     Object.entries(marks).map(([mark, set]) => [`beachhead.dev/${mark}`, set ? String(revision) : null]),
   );
@@ -111,14 +111,14 @@ const STAGE_LABEL = 'beachhead.dev/stage';
 const ROLLBACK_LABEL = 'beachhead.dev/rollback-of';
 
 /** The point that an action has reached, from which another process can go on. */
-export interface Stage {
+export interface ResumePoint {
   /** A hook's event, or `health` while the hooks that follow the objects wait for those. */
   name: string;
   /** How many of the event's hooks have been started. It is one more than there are once all have succeeded. */
   started: number;
 }
 
-export function stageLabel(stage: Stage | undefined, revision: number): Labels {
+export function stageLabel(stage: ResumePoint | undefined, revision: number): Labels {
   return { [STAGE_LABEL]: stage ? `${revision}.${stage.name}.${stage.started}` : null };
 }
 
@@ -145,7 +145,7 @@ export function bearsMark({ secret }: ReleaseRecord, mark: 'discreet' | 'objects
 }
 
 /** Who made a revision, and on what grounds. */
-export interface Claim {
+export interface RevisionClaim {
   hub?: string;
   registration?: string;
   /** The owner's, if it has had to win the release from another profile. */
@@ -156,13 +156,13 @@ export interface Claim {
   rounds?: number;
 }
 
-export function claimLabels(claim: Claim): Labels {
+export function claimLabels(claim: RevisionClaim): Labels {
   const names = ['hub', 'registration', 'tier', 'retry', 'rounds'] as const;
   return Object.fromEntries(names.map((name) => [`beachhead.dev/${name}`, claim[name]?.toString() ?? null]));
 }
 
-function claimIn(labels: Record<string, string>): Claim {
-  const of = (name: keyof Claim): string | undefined => labels[`beachhead.dev/${name}`];
+function claimIn(labels: Record<string, string>): RevisionClaim {
+  const of = (name: keyof RevisionClaim): string | undefined => labels[`beachhead.dev/${name}`];
   const [tier, rounds] = [Number(of('tier')) || undefined, Number(of('rounds')) || undefined];
   return { hub: of('hub'), registration: of('registration'), retry: of('retry'), tier, rounds };
 }

@@ -4,7 +4,7 @@ import type { ReleaseName } from '@beachhead/profiles';
 import { LRUCache } from 'lru-cache';
 import { randomUUID } from 'node:crypto';
 import type { History } from './release-history.ts';
-import { markLabels, recordOf, type Labels, type Mark, type ReleaseRecord } from './release-labels.ts';
+import { markLabels, recordOf, type Labels, type ReleaseRecord, type RevisionMark } from './release-labels.ts';
 import { decodePayload, objectsIn, Revision, type Payload } from './revision.ts';
 
 /** Under this name helm's next command meets no conflict with what Beachhead wrote. */
@@ -69,7 +69,7 @@ export class ReleaseRecords {
   async objectsOf(...records: (ReleaseRecord | undefined)[]): Promise<AnyObject[]> {
     const lists: AnyObject[][] = [];
     for (const record of new Set(records)) {
-      if (record) lists.push(await objectsIn(await readManifest(this.#access, record)));
+      if (record) lists.push(await objectsIn(await readStoredManifest(this.#access, record)));
     }
     return placed(this.#access, lists.flat(), this.#name.releaseNamespace);
   }
@@ -122,7 +122,7 @@ export class ReleaseRecords {
     return this.#patch(revision, change);
   }
 
-  mark(revision: number, marks: Partial<Record<Mark, boolean>>): Promise<ReleaseRecord> {
+  mark(revision: number, marks: Partial<Record<RevisionMark, boolean>>): Promise<ReleaseRecord> {
     return this.#patch(revision, { labels: markLabels(marks, revision) });
   }
 
@@ -157,7 +157,7 @@ export class ReleaseRecords {
 }
 
 /** The manifest of a stored revision. */
-export async function readManifest(access: Access, record: ReleaseRecord): Promise<string> {
+export async function readStoredManifest(access: Access, record: ReleaseRecord): Promise<string> {
   return manifests.get(keyOf(access, record)) ?? (await readPayload(access, record)).manifest ?? '';
 }
 

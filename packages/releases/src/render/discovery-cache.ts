@@ -71,7 +71,7 @@ async function read(client: KubeClient, known: DiscoveryDocuments | undefined): 
   const list = async (root: 'api' | 'apis'): Promise<ListText> => {
     const request = { path: `/${root}`, accept: ACCEPT, timeout: READ_TIMEOUT };
     const changed = await client.revalidate<GroupList>(request, known?.[root].etag);
-    return changed ? { ...textOf(changed.body), etag: changed.etag } : (known as DiscoveryDocuments)[root];
+    return changed ? { ...trimmedListOf(changed.body), etag: changed.etag } : (known as DiscoveryDocuments)[root];
   };
   const groups = list('apis');
   if (known && performance.now() - known.readAt < SERVER_LIFETIME && (await groups) === known.apis) return known;
@@ -85,7 +85,7 @@ async function read(client: KubeClient, known: DiscoveryDocuments | undefined): 
  * Helm reads the lists anew for each object that it renders, so they are cut down to what decides its Capabilities and
  * finds a kind. They are sorted, so that two clusters with the same APIs have the same text.
  */
-export function textOf(list: GroupList): ListText {
+export function trimmedListOf(list: GroupList): ListText {
   const version = list.kind === 'APIGroupDiscoveryList' && list.apiVersion?.split('/')[1];
   if (!version) return { text: JSON.stringify(list) };
   const items = sortedBy(list.items ?? [], ({ metadata }) => metadata.name ?? '').map(({ metadata, versions }) => ({

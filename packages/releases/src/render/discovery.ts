@@ -1,15 +1,9 @@
 import { hashOf, isApiError, type Kind } from '@beachhead/core';
 import type { Access } from '@beachhead/objects';
 import type { DiscoveryPath } from './api-path.ts';
-import {
-  currentDiscoveryOf,
-  READ_TIMEOUT,
-  textOf,
-  type DiscoveryDocuments,
-  type GroupList,
-} from './discovery-cache.ts';
+import { currentDiscoveryOf, READ_TIMEOUT, trimmedListOf, type DiscoveryDocuments, type GroupList } from './discovery-cache.ts';
 
-export interface Answer {
+export interface DiscoveryAnswer {
   /** JSON. */
   text: string;
   contentType?: string;
@@ -20,7 +14,7 @@ export interface Answer {
 const VERBS = ['get', 'list'];
 
 /** One cluster's discovery for one render, as it will be once the promised kinds are served. */
-export class Discovery {
+export class RenderDiscovery {
   /** The same for clusters that give a chart the same Capabilities. Missing where the lists do not name the kinds. */
   readonly digest: string | undefined;
   readonly #access: Access;
@@ -38,14 +32,14 @@ export class Discovery {
   }
 
   /** Reads what helm always asks for, so that a cluster which does not answer holds up no process. */
-  static async of(access: Access, promised: readonly Kind[] = []): Promise<Discovery> {
+  static async of(access: Access, promised: readonly Kind[] = []): Promise<RenderDiscovery> {
     const served = await currentDiscoveryOf(access);
-    if (promised.length === 0) return new Discovery(access, served, promised);
-    const apis = textOf(withKinds(JSON.parse(served.apis.text) as GroupList, promised));
-    return new Discovery(access, { ...served, apis }, promised);
+    if (promised.length === 0) return new RenderDiscovery(access, served, promised);
+    const apis = trimmedListOf(withKinds(JSON.parse(served.apis.text) as GroupList, promised));
+    return new RenderDiscovery(access, { ...served, apis }, promised);
   }
 
-  async answer(asked: DiscoveryPath): Promise<Answer> {
+  async answer(asked: DiscoveryPath): Promise<DiscoveryAnswer> {
     if (asked.type === 'version') return { text: JSON.stringify(this.#documents.version) };
     if (asked.type === 'groups') return { ...this.#documents[asked.root], cacheable: true };
     const { apiVersion } = asked;

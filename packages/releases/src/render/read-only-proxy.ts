@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { type DiscoveryPath, type Lookup, parseApiPath } from './api-path.ts';
-import type { Answer } from './discovery.ts';
+import type { DiscoveryAnswer } from './discovery.ts';
 
 interface ProxySources {
-  discover(path: DiscoveryPath): Promise<Answer>;
+  discover(path: DiscoveryPath): Promise<DiscoveryAnswer>;
   read(lookup: Lookup): Promise<unknown>;
   /** The Secrets that helm takes for the release's history. */
   records: readonly object[];
@@ -32,7 +32,7 @@ export async function openReadOnlyProxy(sources: ProxySources): Promise<ReadOnly
   let waited = 0;
   let lookingUp = false;
 
-  async function answer({ method, url = '' }: IncomingMessage): Promise<Answer> {
+  async function answer({ method, url = '' }: IncomingMessage): Promise<DiscoveryAnswer> {
     const given = Buffer.from(url.slice(0, prefix.length));
     if (given.length !== prefix.length || !timingSafeEqual(given, prefix)) throw refusal(401, 'Unauthorized');
     if (method !== 'GET') throw refusal(405, 'MethodNotAllowed');
@@ -64,7 +64,7 @@ export async function openReadOnlyProxy(sources: ProxySources): Promise<ReadOnly
   }
 
   const server = createServer((request, response) => {
-    const send = (code: number, { text, contentType = 'application/json', cacheable }: Answer): void =>
+    const send = (code: number, { text, contentType = 'application/json', cacheable }: DiscoveryAnswer): void =>
       void response
         .writeHead(code, { 'content-type': contentType, 'cache-control': cacheable ? 'max-age=600' : 'no-store' })
         .end(text);
@@ -86,7 +86,7 @@ export async function openReadOnlyProxy(sources: ProxySources): Promise<ReadOnly
   };
 }
 
-function answerOf(body: unknown): Answer {
+function answerOf(body: unknown): DiscoveryAnswer {
   return { text: exactJson(body) };
 }
 

@@ -7,7 +7,7 @@ import type { Helm } from '../helm/helm-pool.ts';
 import { errorLineOf, flagsOf, type HelmExit, RENDER_LIMITS, valuesInput } from '../helm/helm-process.ts';
 import { maskOf } from '../helm/masking.ts';
 import { type Payload, Revision } from '../record/revision.ts';
-import { Discovery } from './discovery.ts';
+import { RenderDiscovery } from './discovery.ts';
 import { type LookupPolicy, Lookups } from './lookups.ts';
 import { openReadOnlyProxy } from './read-only-proxy.ts';
 
@@ -65,7 +65,7 @@ const overruns = new LRUCache<string, Failure>({ max: 100, ttl: 600_000 });
  * to change anything. Throws a RenderError if helm refuses, and the cluster's own error if that cannot be read.
  */
 export async function renderRelease(helm: Helm, access: Access, request: RenderRequest): Promise<Rendered> {
-  return renderWith(helm, access, request, await Discovery.of(access, request.promised));
+  return renderWith(helm, access, request, await RenderDiscovery.of(access, request.promised));
 }
 
 /** The same, with the cluster's discovery at hand. */
@@ -73,7 +73,7 @@ export async function renderWith(
   helm: Helm,
   access: Access,
   request: RenderRequest,
-  discovery: Discovery,
+  discovery: RenderDiscovery,
 ): Promise<Rendered> {
   const { releaseName, releaseNamespace, chart, values, previous } = request;
   const input = hashOf([chart.digest, values, releaseName, releaseNamespace, previous]);

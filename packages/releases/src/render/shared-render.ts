@@ -4,7 +4,7 @@ import type { Access } from '@beachhead/objects';
 import { readFile } from 'node:fs/promises';
 import type { Helm } from '../helm/helm-pool.ts';
 import type { Payload } from '../record/revision.ts';
-import { Discovery } from './discovery.ts';
+import { RenderDiscovery } from './discovery.ts';
 import { Lookups } from './lookups.ts';
 import { pureChartOf } from './pure-chart.ts';
 import { RenderError, renderWith, type Rendered, type RenderRequest } from './render.ts';
@@ -18,7 +18,7 @@ type Context = Access & Sharer & { helm: Helm };
  * The proof is a run of helm too, so it is made only once a second cluster asks.
  */
 export async function renderShared(context: Context, request: RenderRequest): Promise<Rendered> {
-  const discovery = await Discovery.of(context, request.promised);
+  const discovery = await RenderDiscovery.of(context, request.promised);
   const render = (): Promise<Rendered> => renderWith(context.helm, context, request, discovery);
   if (context.sharedIn === undefined || discovery.digest === undefined) return render();
   const { chart, secrets: _secrets, promised: _promised, ...rest } = request;
@@ -50,7 +50,7 @@ export async function renderShared(context: Context, request: RenderRequest): Pr
 async function pureOutputOf(
   context: Context,
   request: RenderRequest,
-  discovery: Discovery,
+  discovery: RenderDiscovery,
 ): Promise<string | undefined> {
   const { chart } = request;
   try {

@@ -1,4 +1,4 @@
-import { tokensOf, type Read, type Token } from './template-tokens.ts';
+import { tokensOf, type DataRead, type Token } from './template-tokens.ts';
 
 // Helm cannot be given functions, so each of Sveltos's is a named template. One can only print, so it leaves its
 // result in a map that comes first among its arguments, and prints the key.
@@ -62,10 +62,10 @@ export function withResourceFunctions(template: string): string {
 }
 
 /** What the calls read: all objects, unless a literal names one, and all of that, unless fields are picked at once. */
-export function resourceReadsOf(template: string): Read[] {
+export function resourceReadsOf(template: string): DataRead[] {
   const tokens = tokensOf(template).filter(({ kind }) => kind !== 'space');
   const literalAt = (index: number): string | undefined => /^(?:"([^\\]*)"|`([^]*)`)$/.exec(tokens[index]?.text ?? '')?.slice(1).join('');
-  return tokens.flatMap((token, index): Read[] => {
+  return tokens.flatMap((token, index): DataRead[] => {
     if (!isCall(token) || token.text.startsWith('chain')) return [];
     const identifier = literalAt(index + 1);
     if (identifier === undefined) return [{ path: [RESOURCES], extent: 'whole' }];

@@ -1,7 +1,7 @@
 import { Failure, isApiError, keyOf, messageOf, retry, stall, STATE_ANNOTATION, titleOf } from '@beachhead/core';
 import type { Kind, KubeObject } from '@beachhead/core';
 import type { HubReader } from '../release-source.ts';
-import type { Read } from './template-tokens.ts';
+import type { DataRead } from './template-tokens.ts';
 
 const BOOKKEEPING = [STATE_ANNOTATION, 'kubectl.kubernetes.io/last-applied-configuration'];
 
@@ -55,7 +55,7 @@ const servedKinds = new Map<string, Kind>();
 export async function clusterPartsFor(
   hub: HubReader,
   cluster: Referring,
-  templates: readonly { text: string; reads: readonly Read[] }[],
+  templates: readonly { text: string; reads: readonly DataRead[] }[],
   dialect: 'CAAPH' | 'Sveltos',
 ): Promise<object> {
   const reads = templates.flatMap((template) => template.reads);

@@ -1,6 +1,6 @@
 import { isRecord } from '@beachhead/core';
 import { resourceReadsOf } from './resource-functions.ts';
-import { partsOf, tokensOf, type Path, type Read, type Token } from './template-tokens.ts';
+import { partsOf, tokensOf, type DataRead, type Path, type Token } from './template-tokens.ts';
 
 /** What `.` and the variables stand for. One that is absent holds something that has been read whole already. */
 type Scope = Map<string, Path | undefined>;
@@ -14,12 +14,12 @@ export interface Template {
   text: string;
   /** It is written in a Secret. */
   secret?: boolean;
-  reads: Read[];
+  reads: DataRead[];
 }
 
 /** Errs on the side of more: whatever is handed to a function counts whole, unless literal keys pick from it. */
-export function readsOf(template: string): Read[] {
-  const reads: Read[] = [];
+export function readsOf(template: string): DataRead[] {
+  const reads: DataRead[] = [];
   const blocks: { outside: Scope; head: Scope }[] = [];
   let scope: Scope = new Map([['.', []], ['$', []]]);
   for (let action of actionsOf(template)) {
@@ -37,7 +37,7 @@ export function readsOf(template: string): Read[] {
 }
 
 /** What the reads find in `data`. While that stays the same, so does all that the template can see. */
-export function readingsOf(reads: readonly Read[], data: unknown): unknown[] {
+export function readingsOf(reads: readonly DataRead[], data: unknown): unknown[] {
   return reads.map(({ path, extent }) => {
     let value = data;
     for (const key of path) {
@@ -51,7 +51,7 @@ export function readingsOf(reads: readonly Read[], data: unknown): unknown[] {
 }
 
 /** Returns the path that the action stands for, if it does no more than name one. */
-function readAction(tokens: readonly Token[], keyword: string | undefined, scope: Scope, reads: Read[]): Path | undefined {
+function readAction(tokens: readonly Token[], keyword: string | undefined, scope: Scope, reads: DataRead[]): Path | undefined {
   const variable = tokens[1]?.text === ':=' ? tokens[0]?.text : undefined;
   const operands = tokens.slice(tokens[1]?.text === ',' ? 4 : variable ? 2 : 0);
   const tested = keyword === 'if' || keyword === 'with';
@@ -62,7 +62,7 @@ function readAction(tokens: readonly Token[], keyword: string | undefined, scope
   return named;
 }
 
-function readsAt(tokens: readonly Token[], index: number, scope: Scope): Read[] {
+function readsAt(tokens: readonly Token[], index: number, scope: Scope): DataRead[] {
   const path = pathOf(tokens[index], scope);
   if (!path) return [];
   const picked = keysPickedAt(tokens, index);

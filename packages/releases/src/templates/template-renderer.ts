@@ -78,7 +78,7 @@ export class TemplateRenderer {
       if (succeeded && outputs.length === batch.length) outputs.forEach((text, index) => batch[index]?.resolve(text));
       // Helm stops at the first error, and does not say whose it was.
       else if (batch.length > 1) for (const job of batch) await this.#run([job]);
-      else batch[0]?.reject(failureOf(exit, batch[0]));
+      else batch[0]?.reject(exitFailureOf(exit, batch[0]));
     } catch (error) {
       for (const job of batch) job.reject(error);
     }
@@ -86,7 +86,7 @@ export class TemplateRenderer {
 }
 
 // A process that was killed, or ran out of time by the clock, may say more about the machine than about the template.
-function failureOf({ stderr, exceeded, killed }: HelmExit, { secret }: TemplateJob): Error {
+function exitFailureOf({ stderr, exceeded, killed }: HelmExit, { secret }: TemplateJob): Error {
   if (!exceeded && !killed) return templateFaultOf(stderr, secret);
   if (exceeded && exceeded !== 'deadline') return new TemplateError(errorLineOf(stderr));
   const cause = `a template was not rendered: ${errorLineOf(stderr)}`;

@@ -23,7 +23,7 @@ const IN_TEXT: typeof IN_ACTION = [
 export type Path = readonly string[];
 
 /** A part of its data that a template may depend on: all of it, whether it is empty, or whether it is there. */
-export interface Read {
+export interface DataRead {
   path: Path;
   extent: 'whole' | 'truth' | 'presence';
 }

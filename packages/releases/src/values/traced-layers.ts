@@ -1,9 +1,9 @@
 import type { Values } from '@beachhead/charts';
 import { asFailure, type Failure } from '@beachhead/core';
 import type { ChartIntent } from '@beachhead/profiles';
-import type { Binding, TemplateScope } from '../inputs/template-scope.ts';
+import type { BoundTemplates, TemplateScope } from '../inputs/template-scope.ts';
 import { tokensOf } from '../templates/template-tokens.ts';
-import { contentOf, valuesByLayer } from './values-input.ts';
+import { layerValuesOf, valuesByLayer } from './values-input.ts';
 import type { ListedLayer } from './values-layer.ts';
 import { layersOf } from './values-sources.ts';
 
@@ -30,10 +30,10 @@ export async function tracedLayersOf(scope: TemplateScope, chart: ChartIntent): 
   const outcomes = await Promise.all(
     layers.map(async (layer): Promise<{ content?: Values; fault?: Failure; secrets?: string[] }> => {
       if ('values' in layer) return { content: layer.values, fault: layer.fault };
-      let binding: Binding | undefined;
+      let binding: BoundTemplates | undefined;
       try {
         binding = shared ?? (await scope.bind([layer]));
-        return { content: await contentOf(layer, binding.render), secrets: binding.secrets };
+        return { content: await layerValuesOf(layer, binding.render), secrets: binding.secrets };
       } catch (error) {
         return { fault: asFailure(error), secrets: binding?.secrets };
       }

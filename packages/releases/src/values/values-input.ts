@@ -1,7 +1,7 @@
 import { mergeValues, type Values } from '@beachhead/charts';
 import { isRecord, jsonPointerTo, sameJson } from '@beachhead/core';
 import { hasProxyTemplates, withValueAt, type ChartIntent } from '@beachhead/profiles';
-import type { Binding, TemplateScope } from '../inputs/template-scope.ts';
+import type { BoundTemplates, TemplateScope } from '../inputs/template-scope.ts';
 import type { ReleaseValues } from '../release-source.ts';
 import { checkLayers, digestOfLayers, valuesIn, type Layer } from './values-layer.ts';
 import { layersOf } from './values-sources.ts';
@@ -38,11 +38,11 @@ export async function valuesInputOf(scope: TemplateScope, chart: ChartIntent): P
       marked.some((layer) => layer.secret && 'text' in layer)
         ? { values: {}, secretPaths: [''] }
         : merged(layers, plain),
-    render: async () => merged(marked, await Promise.all(layers.map((layer) => contentOf(layer, render)))),
+    render: async () => merged(marked, await Promise.all(layers.map((layer) => layerValuesOf(layer, render)))),
   };
 }
 
-export async function contentOf(layer: Layer, render: Binding['render']): Promise<Values> {
+export async function layerValuesOf(layer: Layer, render: BoundTemplates['render']): Promise<Values> {
   if ('values' in layer) return layer.values;
   const text = await render(layer);
   return layer.target ? { text } : valuesIn(`the output of the template in ${layer.origin}`, text);

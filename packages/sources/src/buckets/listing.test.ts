@@ -1,7 +1,7 @@
 import { ChartError, digestOf } from '@beachhead/charts';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { parseListing, revisionOf } from './listing.ts';
+import { bucketRevisionOf, parseListing } from './listing.ts';
 
 const page = (inside) =>
   `<?xml version="1.0"?>\n<ListBucketResult xmlns="http://s3.amazonaws.com/doc/2006-03-01/">${inside}</ListBucketResult>`;
@@ -75,5 +75,5 @@ test('meets a damaged page with a listing or a typed error', () => {
 
 test('hashes keys and ETags in the order of their bytes', () => {
   const objects = ['😀', 'a', '～', 'B'].map((key, size) => ({ key, etag: `e${size}`, size }));
-  expect(revisionOf(objects)).toBe(digestOf('B e3\na e1\n～ e2\n😀 e0\n'));
+  expect(bucketRevisionOf(objects)).toBe(digestOf('B e3\na e1\n～ e2\n😀 e0\n'));
 });

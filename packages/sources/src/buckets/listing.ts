@@ -39,7 +39,7 @@ export function parseListing(xml: string): ListingPage {
 }
 
 /** Flux's revision of a set of objects. */
-export function revisionOf(objects: readonly ListedObject[]): string {
+export function bucketRevisionOf(objects: readonly ListedObject[]): string {
   const lines = objects
     .map(({ key, etag }) => ({ bytes: Buffer.from(key), line: `${key} ${etag}\n` }))
     .sort((a, b) => Buffer.compare(a.bytes, b.bytes));

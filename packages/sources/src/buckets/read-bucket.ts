@@ -2,13 +2,13 @@ import { createTransport } from '@beachhead/charts';
 import { stall, titleOf, type Bucket, type Failure } from '@beachhead/core';
 import { setMaxListeners } from 'node:events';
 import { timeoutOf, type RemoteFiles, type SourceReader } from '../remote-files.ts';
-import { connectionOf } from '../secrets/connection.ts';
+import { sourceConnectionOf } from '../secrets/connection.ts';
 import { secretIn, type NamedSecret } from '../secrets/named-secret.ts';
 import { packTarball } from '../tarball/tarball.ts';
 import { endpointUrl, isBucketName, isRegion } from './bucket-address.ts';
 import { filesOf, selectObjects, type BucketLimits } from './bucket-contents.ts';
 import { bucketFailure, BucketFault } from './bucket-fault.ts';
-import { revisionOf } from './listing.ts';
+import { bucketRevisionOf } from './listing.ts';
 import { S3Client, type S3Options } from './s3-client.ts';
 
 export const defaultBucketLimits: Readonly<BucketLimits> = { size: 500 * 2 ** 20, objects: 100_000 };
@@ -26,7 +26,7 @@ export function readBucket<T>(
   return within(timeoutOf(bucket.spec), reader.signal, async (signal) => {
     const client = new S3Client({ ...(await bucketOptions(bucket, reader)), signal });
     const objects = await selectObjects(client, { prefix, ignore, limits: reader.limits, signal });
-    const revision = revisionOf(objects);
+    const revision = bucketRevisionOf(objects);
     return use({ revision, save: (write) => write(packTarball(filesOf(client, objects)), revision).catch(fail) });
   }).catch(fail);
 }
@@ -61,7 +61,7 @@ export async function bucketOptions(bucket: Bucket, reader: SourceReader): Promi
   if (region && !isRegion(region)) throw invalid('region', 'a name such as eu-west-1');
 
   const login = await secretIn('secretRef', bucket, reader.hub);
-  const transport = createTransport(await connectionOf(bucket, reader));
+  const transport = createTransport(await sourceConnectionOf(bucket, reader));
   return { endpoint, bucketName, region: region || undefined, keys: login && keysIn(login), transport };
 }
 

@@ -1,8 +1,8 @@
 import { usualRoots } from '@beachhead/network';
 import { unescape } from 'node:querystring';
 import { badSecret, GitError } from './git-error.ts';
+import type { GitHome } from './git-home.ts';
 import { sshEnvironment } from './ssh.ts';
-import type { Workspace } from './workspace.ts';
 
 type SecretData = Record<string, string>;
 type Config = Record<string, string>;
@@ -18,7 +18,7 @@ const BASE_CONFIG: Config = {
 
 /** The environment that gives git its whole configuration. Secrets go there and into files, never into arguments. */
 export async function gitEnvironment(
-  workspace: Workspace,
+  home: GitHome,
   url: URL,
   secret: SecretData | undefined,
   proxy: SecretData | undefined,
@@ -28,16 +28,16 @@ export async function gitEnvironment(
     const cause = 'Beachhead does not implement spec.proxySecretRef for an ssh:// address';
     throw new GitError('bad-spec', cause, 'Remove it, or use an https:// address');
   }
-  workspace.conceal(secret?.password, secret?.bearerToken, proxy?.password, unescape(url.password));
+  home.conceal(secret?.password, secret?.bearerToken, proxy?.password, unescape(url.password));
   const config = Object.entries({
     ...BASE_CONFIG,
-    ...(!overSsh && { ...(await loginConfig(workspace, url, secret)), ...(await tlsConfig(workspace, url, secret)) }),
+    ...(!overSsh && { ...(await loginConfig(home, url, secret)), ...(await tlsConfig(home, url, secret)) }),
     ...(proxy && { 'http.proxy': proxyAddress(proxy) }),
   });
   const inherited = proxy ? [] : Object.entries(process.env).filter(([name]) => OPERATOR_SETTINGS.test(name));
   return {
     ...Object.fromEntries(inherited.map(([name, value = '']) => [name, resolvingRemotely(value)])),
-    ...(overSsh && (await sshEnvironment(workspace, secret))),
+    ...(overSsh && (await sshEnvironment(home, secret))),
     // It binds redirects and submodules too, so neither can step down to plain HTTP, or use ssh without a key.
     GIT_ALLOW_PROTOCOL: `${url.protocol}https`,
     GIT_CONFIG_NOSYSTEM: '1',
@@ -51,7 +51,7 @@ export async function gitEnvironment(
 }
 
 /** Either login is for the repository's scheme, host and port alone. */
-async function loginConfig(workspace: Workspace, url: URL, secret: SecretData = {}): Promise<Config> {
+async function loginConfig(home: GitHome, url: URL, secret: SecretData = {}): Promise<Config> {
   const broken = ['username', 'password', 'bearerToken'].find((key) => /\p{Cc}/u.test(secret[key] ?? ''));
   if (broken) throw badSecret(`has a line break or control character in ${broken}`, 'Remove it');
   if (secret.bearerToken) {
@@ -67,21 +67,21 @@ async function loginConfig(workspace: Workspace, url: URL, secret: SecretData = 
     : { username: unescape(url.username), password: unescape(url.password) };
   if (!username) return {};
   const login = `${encodeURIComponent(username)}:${encodeURIComponent(password)}`;
-  await workspace.write('.git-credentials', `${url.protocol}//${login}@${url.host}\n`);
+  await home.write('.git-credentials', `${url.protocol}//${login}@${url.host}\n`);
   return { 'credential.helper': 'store' };
 }
 
-async function tlsConfig(workspace: Workspace, url: URL, secret: SecretData = {}): Promise<Config> {
+async function tlsConfig(home: GitHome, url: URL, secret: SecretData = {}): Promise<Config> {
   const { 'tls.crt': cert, 'tls.key': key } = secret;
   const ca = secret['ca.crt'] || secret.caFile;
   if (!cert !== !key) throw badSecret('has only one of tls.crt and tls.key', 'Add the other');
   if (ca && !ca.includes('-----BEGIN CERTIFICATE-----'))
     throw badSecret('has no certificate in ca.crt', 'Give it as PEM');
   const config: Config = {};
-  if (ca) config['http.sslCAInfo'] = await workspace.write('ca.crt', [...usualRoots(), ca].join('\n'));
+  if (ca) config['http.sslCAInfo'] = await home.write('ca.crt', [...usualRoots(), ca].join('\n'));
   if (cert && key) {
-    config[`http.${url.origin}.sslCert`] = await workspace.write('tls.crt', cert);
-    config[`http.${url.origin}.sslKey`] = await workspace.write('tls.key', key);
+    config[`http.${url.origin}.sslCert`] = await home.write('tls.crt', cert);
+    config[`http.${url.origin}.sslKey`] = await home.write('tls.key', key);
   }
   return config;
 }

@@ -3,10 +3,10 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withoutLogin } from './address.ts';
 import { GitError } from './git-error.ts';
-import { outputOf, type Program, type Workspace } from './workspace.ts';
+import { outputOf, type ChildProgram, type GitHome } from './git-home.ts';
 
 interface Session {
-  workspace: Workspace;
+  home: GitHome;
   env: NodeJS.ProcessEnv;
   /** The most bytes for all downloads together, and again for all stored files. */
   maxSize: number;
@@ -30,7 +30,7 @@ export class Clone {
   readonly session: Session;
   readonly #name = `${randomUUID()}.git`;
   #created: Promise<unknown> | undefined;
-  #reader: { program: Program; chunks: AsyncIterator<Buffer, undefined> } | undefined;
+  #reader: { program: ChildProgram; chunks: AsyncIterator<Buffer, undefined> } | undefined;
 
   constructor(url: URL, session: Session) {
     this.url = url;
@@ -108,12 +108,12 @@ export class Clone {
   }
 
   async #fetch(options: string[], refspecs: string[]): Promise<void> {
-    const { workspace, maxSize } = this.session;
+    const { home, maxSize } = this.session;
     await (this.#created ??= this.#git('init', '--bare', '--quiet', '--template='));
     const fetch = this.#start('fetch', '--quiet', '--no-tags', ...options, '--', withoutLogin(this.url), ...refspecs);
     let exceeded = false;
     const measure = async (): Promise<void> => {
-      exceeded ||= (await downloadedSize(workspace.folder)) > maxSize;
+      exceeded ||= (await downloadedSize(home.folder)) > maxSize;
       if (exceeded) fetch.kill();
     };
     const watch = setInterval(() => void measure(), SIZE_CHECK_INTERVAL);
@@ -135,10 +135,10 @@ export class Clone {
     return outputOf(this.#start(...args));
   }
 
-  #start(...args: string[]): Program {
-    const { workspace, env } = this.session;
+  #start(...args: string[]): ChildProgram {
+    const { home, env } = this.session;
     // Naming the folder also keeps git from looking for a repository above it.
-    return workspace.start('git', args, { ...env, GIT_DIR: join(workspace.folder, this.#name) });
+    return home.start('git', args, { ...env, GIT_DIR: join(home.folder, this.#name) });
   }
 }
 

@@ -7,15 +7,15 @@ import { repositoryAddress } from './address.ts';
 import { Clone } from './clone.ts';
 import { commitFiles } from './commit-files.ts';
 import { gitFailure } from './git-error.ts';
-import { resolveRef, revisionOf } from './reference.ts';
-import { Workspace } from './workspace.ts';
+import { GitHome } from './git-home.ts';
+import { gitRevisionOf, resolveRef } from './reference.ts';
 
 /** In bytes, of a download and again of the files that are kept from it. */
 export const DEFAULT_GIT_SIZE: number = 500 * 2 ** 20;
 
 /** Removes the clones that killed processes left. Call it before the first read. */
 export function sweepGitWork(): void {
-  Workspace.sweep();
+  GitHome.sweep();
 }
 
 /** Offers the commit that `spec.ref` names to `use`, which must end within `spec.timeout`. */
@@ -33,9 +33,9 @@ export async function readGitRepository<T>(
     const target = await resolveRef(spec.ref ?? {}, clone);
     const save: RemoteFiles['save'] = async (write) => {
       const commit = await target.download();
-      return write(packTarball(await commitFiles(clone, commit, spec, timed)), revisionOf(target.label, commit));
+      return write(packTarball(await commitFiles(clone, commit, spec, timed)), gitRevisionOf(target.label, commit));
     };
-    return { revision: revisionOf(target.label, target.commit), save: (write) => save(write).catch(fail) };
+    return { revision: gitRevisionOf(target.label, target.commit), save: (write) => save(write).catch(fail) };
   }
 
   try {
@@ -44,9 +44,9 @@ export async function readGitRepository<T>(
     const proxy = await secretIn('proxySecretRef', repository, hub);
     const access = ca ? { ...secret, 'ca.crt': `${secret?.['ca.crt'] || secret?.caFile || ''}\n${ca}` } : secret;
     return await withDeadline(timeoutOf(spec), signal, (timed) =>
-      Workspace.use(timed, async (workspace) => {
-        const env = await gitEnvironment(workspace, url, access, proxy?.data);
-        return use(await filesIn(new Clone(url, { workspace, env, maxSize }), timed));
+      GitHome.use(timed, async (home) => {
+        const env = await gitEnvironment(home, url, access, proxy?.data);
+        return use(await filesIn(new Clone(url, { home, env, maxSize }), timed));
       }),
     );
   } catch (error) {

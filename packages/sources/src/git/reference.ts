@@ -14,7 +14,7 @@ interface Target {
   download(): Promise<string>;
 }
 
-export function revisionOf(label: string | undefined, commit: string): string {
+export function gitRevisionOf(label: string | undefined, commit: string): string {
   return label ? `${label}@sha1:${commit}` : `sha1:${commit}`;
 }
 

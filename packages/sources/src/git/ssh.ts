@@ -1,6 +1,6 @@
 import { createPrivateKey, type JsonWebKey } from 'node:crypto';
 import { badSecret, GitError } from './git-error.ts';
-import { outputOf, type Workspace } from './workspace.ts';
+import { outputOf, type GitHome } from './git-home.ts';
 
 /** ssh finds the user's home in passwd, not in HOME, so every file that it would read there is named. */
 const SSH_CONFIG = `
@@ -20,7 +20,7 @@ const ASK_PASS = `#!/bin/sh\nprintf '%s\\n' "$KEY_PASSPHRASE"\n`;
 
 /** Has ssh use the Secret's key and no other, and trust the Secret's hosts and no others. */
 export async function sshEnvironment(
-  workspace: Workspace,
+  home: GitHome,
   secret: Record<string, string> | undefined,
 ): Promise<NodeJS.ProcessEnv> {
   if (!secret) {
@@ -32,18 +32,18 @@ export async function sshEnvironment(
   if (!knownHosts)
     throw badSecret('has no known_hosts', "Put the server's key under that name, as ssh-keyscan prints it");
   if (password.includes('\0')) throw badSecret('has a control character in password', 'Remove it');
-  await workspace.write('identity', readableKey(identity, password));
-  await workspace.write('known_hosts', knownHosts);
-  await workspace.write('ssh_config', SSH_CONFIG);
+  await home.write('identity', readableKey(identity, password));
+  await home.write('known_hosts', knownHosts);
+  await home.write('ssh_config', SSH_CONFIG);
   const env = {
     GIT_SSH_COMMAND: 'ssh -F "$HOME/ssh_config"',
     GIT_SSH_VARIANT: 'ssh',
-    SSH_ASKPASS: await workspace.write('askpass', ASK_PASS, 0o700),
+    SSH_ASKPASS: await home.write('askpass', ASK_PASS, 0o700),
     SSH_ASKPASS_REQUIRE: 'force',
     KEY_PASSPHRASE: password,
   };
   // ssh itself would pass over a key that it cannot read, and blame the server.
-  await outputOf(workspace.start('ssh-keygen', ['-y', '-f', 'identity'], env)).catch((error: GitError) => {
+  await outputOf(home.start('ssh-keygen', ['-y', '-f', 'identity'], env)).catch((error: GitError) => {
     if (error.fix) throw error;
     const fix = 'Put a private key under identity, and its passphrase, if it has one, under password';
     throw badSecret(`has an identity that cannot be read (${error.message})`, fix);

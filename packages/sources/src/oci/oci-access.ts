@@ -1,8 +1,8 @@
 import { closestDockerKey, openArtifactRepository, type ArtifactRepository, type Credentials } from '@beachhead/charts';
 import { keyOf, ServiceAccount, titleOf, wait, type OCIRepository } from '@beachhead/core';
 import type { SourceReader } from '../remote-files.ts';
+import { sourceConnectionOf } from '../secrets/connection.ts';
 import { namedSecret, secretIn, type NamedSecret } from '../secrets/named-secret.ts';
-import { connectionOf } from '../secrets/connection.ts';
 import { stallOnFaults } from '../spec-fault.ts';
 import { ociFaultsOf } from './oci-spec.ts';
 
@@ -15,7 +15,7 @@ interface RegistryReader extends SourceReader {
 export async function openOciRepository(source: OCIRepository, reader: RegistryReader): Promise<ArtifactRepository> {
   stallOnFaults(source, ociFaultsOf(source.spec));
   return openArtifactRepository({
-    ...(await connectionOf(source, reader)),
+    ...(await sourceConnectionOf(source, reader)),
     url: source.spec.url,
     plainHttp: source.spec.insecure,
     credentials: (await ownLogin(source, reader)) ?? (await reader.otherLogin?.()),

@@ -4,7 +4,7 @@ import type { SourceReader } from '../remote-files.ts';
 import { secretIn, tlsIn, type NamedSecret } from './named-secret.ts';
 
 /** The certificates and the proxy with which a source's server is reached. */
-export async function connectionOf(
+export async function sourceConnectionOf(
   source: Bucket | OCIRepository,
   { hub, ca }: SourceReader,
 ): Promise<TransportOptions> {

@@ -1,7 +1,7 @@
 import { AGENT_OBJECT_LABELS, BOOTSTRAP_SECRET, HUB_SECRET, readBootstrap, type Bootstrap } from '@beachhead/agents';
 import { asFailure, Informer, isRecord, Secret, secretData, stall } from '@beachhead/core';
 import type { Failure, KubeClient, ObjectName } from '@beachhead/core';
-import { type Credentials, encoded, formatCredentials, parseCredentials } from './credentials.ts';
+import { encoded, formatCredentials, parseCredentials, type HubCredentials } from './credentials.ts';
 
 /** A request for a certificate. It is stored before it is filed, so that a restart files no other. */
 export interface PendingRequest {
@@ -13,7 +13,7 @@ export interface PendingRequest {
 }
 
 interface Stored {
-  credentials?: Credentials;
+  credentials?: HubCredentials;
   pending: PendingRequest[];
 }
 

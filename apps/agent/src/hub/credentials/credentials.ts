@@ -3,14 +3,14 @@ import type { KeyPair } from '@beachhead/certificates';
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 
 /** How the agent reaches the hub. */
-export interface Route extends HubAddress {
+export interface HubRoute extends HubAddress {
   /** The public roots count beside `ca`, as the agent joined with no CA. */
   publicRoots?: boolean;
 }
 
 /** What the agent keeps from one run to the next. */
-export interface Credentials extends KeyPair {
-  route: Route;
+export interface HubCredentials extends KeyPair {
+  route: HubRoute;
   cluster: ClusterIdentity;
   /** When the certificate arrived, in milliseconds by this machine's clock. */
   obtained: number;
@@ -23,7 +23,7 @@ interface Kubeconfig {
   users: [{ user: Partial<Record<string, string>> }];
 }
 
-interface Renewal extends Validity {
+interface Renewal extends CertificateValidity {
   /** When the certificate arrived, by this machine's clock. */
   obtained: number;
   /** From 0 to 1, so that a fleet which joined together does not renew together. */
@@ -49,7 +49,7 @@ export function formatCredentials({
   key,
   obtained,
   origin,
-}: Credentials): Record<string, string> {
+}: HubCredentials): Record<string, string> {
   const { server, ca, serverName, publicRoots } = route;
   const hub = { server, 'certificate-authority-data': ca && encoded(ca), 'tls-server-name': serverName };
   const kubeconfig = {
@@ -70,7 +70,7 @@ export function formatCredentials({
 }
 
 /** Undefined for values that are missing or damaged. */
-export function parseCredentials(values: Partial<Record<string, string>>): Credentials | undefined {
+export function parseCredentials(values: Partial<Record<string, string>>): HubCredentials | undefined {
   try {
     const { clusters, users } = JSON.parse(values.kubeconfig ?? '') as Kubeconfig;
     const { server, 'certificate-authority-data': ca, 'tls-server-name': serverName } = clusters[0].cluster;
@@ -96,12 +96,12 @@ export function belongTogether({ cert, key }: KeyPair): boolean {
 }
 
 /** In milliseconds, by the hub's clock. */
-export interface Validity {
+export interface CertificateValidity {
   notBefore: number;
   notAfter: number;
 }
 
-export function validityOf(cert: string): Validity {
+export function validityOf(cert: string): CertificateValidity {
   const { validFrom, validTo } = new X509Certificate(cert);
   return { notBefore: Date.parse(validFrom), notAfter: Date.parse(validTo) };
 }

@@ -1,18 +1,18 @@
 import { formatIdentity, type Bootstrap, type ClusterIdentity } from '@beachhead/agents';
 import { hashOf } from '@beachhead/core';
-import type { Credentials, Route } from '../credentials/credentials.ts';
-import type { Login } from '../dialer.ts';
+import type { HubCredentials, HubRoute } from '../credentials/credentials.ts';
+import type { HubLogin } from '../dialer.ts';
 
 /** One way to ask the hub for a certificate. */
 export interface CsrAttempt {
-  route: Route;
+  route: HubRoute;
   cluster: ClusterIdentity;
-  login: Login;
+  login: HubLogin;
   origin: string;
 }
 
 interface RotationInputs {
-  held: Credentials | undefined;
+  held: HubCredentials | undefined;
   bootstrap: Bootstrap | undefined;
   /** The hub answers the held certificate with 401. Its word counts, as the site's clock may be wrong. */
   rejected: boolean;
@@ -41,5 +41,5 @@ export function csrAttemptsFor({ held, bootstrap, rejected, due }: RotationInput
   ];
 }
 
-const termsOf = ({ route, cluster, origin }: Credentials): Omit<CsrAttempt, 'login'> => ({ route, cluster, origin });
-const pairOf = ({ cert, key }: Credentials): Login => ({ cert, key });
+const termsOf = ({ route, cluster, origin }: HubCredentials): Omit<CsrAttempt, 'login'> => ({ route, cluster, origin });
+const pairOf = ({ cert, key }: HubCredentials): HubLogin => ({ cert, key });

@@ -2,7 +2,7 @@ import { certificateRequestFor, CertificateSigningRequest, requestStateOf, subje
 import { createSigningRequest } from '@beachhead/certificates';
 import { retry, stall, type Failure } from '@beachhead/core';
 import type { CredentialStore, PendingRequest } from '../credentials/credential-store.ts';
-import { belongTogether, type Credentials } from '../credentials/credentials.ts';
+import { belongTogether, type HubCredentials } from '../credentials/credentials.ts';
 import type { Dial } from '../dialer.ts';
 import { hubFault } from '../faults.ts';
 import type { CsrAttempt } from './csr-attempts.ts';
@@ -16,7 +16,7 @@ interface CsrOptions {
 }
 
 /** A certificate; or what is wrong, should the request stay as it is for long. */
-type Answer = { issued: Credentials } | { awaited: Failure };
+type Answer = { issued: HubCredentials } | { awaited: Failure };
 
 /**
  * Takes one step towards a certificate: files the request, or looks at it again. A refused one stays on the hub until

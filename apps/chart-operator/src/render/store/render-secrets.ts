@@ -1,8 +1,8 @@
 import { hashOf, type KubeObject, type LocalChart, nameOfKey, type Secret } from '@beachhead/core';
 import { randomBytes } from 'node:crypto';
-import { MOST_CHUNKS, type Sealed, type Subject } from './seal.ts';
+import { MOST_CHUNKS, type SignedRender, type Subject } from './signed-render.ts';
 
-/** Labels and annotations serve to find and collect Secrets. Only the seal says whether to believe one. */
+/** Labels and annotations serve to find and collect Secrets. Only the signature says whether to believe one. */
 export const OWNER_LABEL = 'beachhead.dev/render-of';
 export const APPLIED_LABEL = 'beachhead.dev/render-applied';
 const CHART = 'beachhead.dev/render-chart';
@@ -21,7 +21,7 @@ export interface Entry {
   savedAt: number;
 }
 
-export function subjectOf({ metadata: { uid, namespace = '', name } }: LocalChart, input: string): Subject {
+export function renderSubjectOf({ metadata: { uid, namespace = '', name } }: LocalChart, input: string): Subject {
   if (!uid) throw new Error(`HelmChart ${namespace}/${name} has no UID, so no render can be tied to it`);
   return { uid, namespace, name, input };
 }
@@ -31,13 +31,13 @@ export function headNameOf({ uid, namespace, name, input }: Subject): string {
 }
 
 /**
- * The head holds the seal and the first chunk, and is written last, so that a render appears whole or not at all.
+ * The head holds the signature and the first chunk, and is written last, so that a render appears whole or not at all.
  * The tails have names of their own for each save, so that two saves cannot mix.
  */
 export function secretsOf(
   namespace: string,
   subject: Subject,
-  { mac, chunks }: Sealed,
+  { mac, chunks }: SignedRender,
 ): { head: Secret; tails: Secret[] } {
   const batch = randomBytes(8).toString('hex');
   const annotations = {
@@ -61,17 +61,17 @@ export function secretsOf(
 }
 
 export function tailNamesOf(head: Secret): string[] {
-  const { batch } = entryOf(head);
+  const { batch } = storedRenderOf(head);
   const count = /^[0-9a-f]{16}$/.test(batch) ? Math.min(Number(atob(head.data?.count ?? '')) || 1, MOST_CHUNKS) : 1;
   return Array.from({ length: count - 1 }, (_, at) => `${head.metadata.name}-${batch}-${at + 1}`);
 }
 
-export function sealedIn(head: Secret, tails: readonly (Secret | undefined)[]): Sealed {
+export function signedRenderIn(head: Secret, tails: readonly (Secret | undefined)[]): SignedRender {
   const mac = atob(head.data?.mac ?? '');
   return { mac, chunks: [head, ...tails].map((secret) => Buffer.from(secret?.data?.chunk ?? '', 'base64')) };
 }
 
-export function entryOf({ metadata }: KubeObject): Entry {
+export function storedRenderOf({ metadata }: KubeObject): Entry {
   const { labels = {}, annotations = {} } = metadata;
   const { namespace = '', name } = nameOfKey(annotations[CHART] ?? '');
   const subject = { uid: labels[OWNER_LABEL] ?? '', namespace, name, input: annotations[INPUT] ?? '' };

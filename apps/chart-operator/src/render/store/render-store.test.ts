@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { APPLIED_LABEL, type Entry, entryOf, secretsOf } from './render-secrets.ts';
+import { APPLIED_LABEL, secretsOf, storedRenderOf, type Entry } from './render-secrets.ts';
 import { garbageIn, GRACE } from './render-store.ts';
 
 /** The tail and the head of one save. */
@@ -7,7 +7,7 @@ function saved(input: string, applied = false): Entry[] {
   const subject = { uid: 'u', namespace: 'shop', name: 'app', input };
   const { head, tails } = secretsOf('operators', subject, { mac: '', chunks: [Buffer.of(1), Buffer.of(2)] });
   if (applied) head.metadata.labels = { ...head.metadata.labels, [APPLIED_LABEL]: 'true' };
-  return [...tails, head].map(entryOf);
+  return [...tails, head].map(storedRenderOf);
 }
 
 const lostRace = saved('a').slice(0, 1);

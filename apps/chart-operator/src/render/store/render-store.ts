@@ -1,9 +1,9 @@
 import { isApiError, keyOf, type KubeClient, LocalChart, type Logger, messageOf } from '@beachhead/core';
 import { groupBy, pause, retry, Secret } from '@beachhead/core';
 import { inputOf, type Render } from '../render.ts';
-import { APPLIED_LABEL, entryOf, headNameOf, OWNER_LABEL, sealedIn, secretsOf, subjectOf, tailNamesOf } from './render-secrets.ts';
+import { APPLIED_LABEL, headNameOf, OWNER_LABEL, renderSubjectOf, secretsOf, signedRenderIn, storedRenderOf, tailNamesOf } from './render-secrets.ts';
 import type { Entry } from './render-secrets.ts';
-import { seal, type Subject, unseal } from './seal.ts';
+import { signRender, type Subject, verifyRender } from './signed-render.ts';
 import { type Signer, SigningKey } from './signing-key.ts';
 
 interface StoreOptions {
@@ -19,7 +19,7 @@ const COLLECTION_INTERVAL = 5 * 60_000;
 /** Far longer than the API server takes from a webhook's answer to storing the object. */
 export const GRACE: number = 10 * 60_000;
 
-/** Keeps renders, sealed, in Secrets of the operator's namespace. Any number of replicas may share it. */
+/** Keeps renders, signed, in Secrets of the operator's namespace. Any number of replicas may share it. */
 export class RenderStore {
   readonly #client: KubeClient;
   readonly #namespace: string;
@@ -37,16 +37,16 @@ export class RenderStore {
     return this.#key.signer(signal);
   }
 
-  /** The render of the HelmChart's present input. One that fails its seal is as good as none. */
+  /** The render of the HelmChart's present input. One that fails its signature is as good as none. */
   load(chart: LocalChart, signal: AbortSignal): Promise<Render | undefined> {
-    return this.#load(subjectOf(chart, inputOf(chart)), signal);
+    return this.#load(renderSubjectOf(chart, inputOf(chart)), signal);
   }
 
   /** The render that was last marked as applied, whatever its input. */
   async lastApplied(chart: LocalChart, signal: AbortSignal): Promise<Render | undefined> {
     const marked = await this.#entries(`${ownedBy(chart)},${APPLIED_LABEL}`, signal);
     for (const { subject } of marked.sort((a, b) => b.savedAt - a.savedAt)) {
-      const render = await this.#load(subjectOf(chart, subject.input), signal);
+      const render = await this.#load(renderSubjectOf(chart, subject.input), signal);
       if (render) return render;
     }
     return undefined;
@@ -54,8 +54,8 @@ export class RenderStore {
 
   /** Returns the render to use: the first that was saved for this input, which is never overwritten. */
   async save(chart: LocalChart, render: Render, signal: AbortSignal): Promise<Render> {
-    const subject = subjectOf(chart, render.input);
-    const { head, tails } = secretsOf(this.#namespace, subject, await seal(await this.signer(signal), subject, render));
+    const subject = renderSubjectOf(chart, render.input);
+    const { head, tails } = secretsOf(this.#namespace, subject, await signRender(await this.signer(signal), subject, render));
     for (const tail of tails) await this.#client.create(Secret, tail, { signal });
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       try {
@@ -67,7 +67,7 @@ export class RenderStore {
       const held = await this.#get(head.metadata.name, signal);
       const first = held && (await this.#open(subject, held, signal));
       if (first) return first;
-      if (held) await this.#remove(entryOf(held), signal);
+      if (held) await this.#remove(storedRenderOf(held), signal);
     }
     throw retry(
       'StoreBusy',
@@ -77,7 +77,7 @@ export class RenderStore {
 
   /** Keeps this render until another is marked, whatever becomes of the spec, and removes the one before. */
   async markApplied(chart: LocalChart, render: Render, signal: AbortSignal): Promise<void> {
-    const head = { namespace: this.#namespace, name: headNameOf(subjectOf(chart, render.input)) };
+    const head = { namespace: this.#namespace, name: headNameOf(renderSubjectOf(chart, render.input)) };
     const marked = await this.#entries(`${ownedBy(chart)},${APPLIED_LABEL}`, signal);
     const others = marked.filter(({ metadata }) => metadata.name !== head.name);
     if (others.length === marked.length) {
@@ -129,7 +129,7 @@ export class RenderStore {
 
   async #open(subject: Subject, head: Secret, signal: AbortSignal): Promise<Render | undefined> {
     const tails = await Promise.all(tailNamesOf(head).map((name) => this.#get(name, signal)));
-    const render = await unseal(await this.signer(signal), subject, sealedIn(head, tails));
+    const render = await verifyRender(await this.signer(signal), subject, signedRenderIn(head, tails));
     if (!render)
       this.#log.warn('Ignoring a render that fails its seal', { chart: keyOf(subject), secret: head.metadata.name });
     return render;
@@ -141,7 +141,7 @@ export class RenderStore {
 
   async #entries(labelSelector: string, signal: AbortSignal): Promise<Entry[]> {
     const options = { namespace: this.#namespace, labelSelector, metadataOnly: true, signal };
-    return (await this.#client.list(Secret, options)).map(entryOf);
+    return (await this.#client.list(Secret, options)).map(storedRenderOf);
   }
 
   /** False if the Secret has changed since it was read. */
@@ -158,7 +158,7 @@ export class RenderStore {
 }
 
 function ownedBy(chart: LocalChart): string {
-  return `${OWNER_LABEL}=${subjectOf(chart, '').uid}`;
+  return `${OWNER_LABEL}=${renderSubjectOf(chart, '').uid}`;
 }
 
 /**

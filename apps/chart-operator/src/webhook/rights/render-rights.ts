@@ -1,7 +1,7 @@
 import { type AnyObject, type Kind, type KubeObject, resourceNameOf, titleOf } from '@beachhead/core';
 import { identityOf, isSameKind, kindsDefinedBy } from '@beachhead/objects';
 import PQueue from 'p-queue';
-import { outlivesChart } from '../../ledger/ledger.ts';
+import { outlivesChart } from '../../inventory/inventory.ts';
 import { type FindRole, grantProblem, RBAC } from './grants.ts';
 import { EVERYTHING, type Right, type Rights } from './rights.ts';
 

@@ -5,7 +5,7 @@ import type { HubReader } from '@beachhead/releases';
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { sizeText, tell } from '../progress.ts';
-import { downloadSource, type SourceAccess, type SourceDownload } from './source-downloads.ts';
+import { fetchForBundle, type SourceAccess, type SourceDownload } from './source-downloads.ts';
 
 /** Stands in for source-fetcher, and downloads each Git repository, bucket and OCI artifact when it is first read. */
 export class NeededSources {
@@ -17,7 +17,7 @@ export class NeededSources {
   readonly reader: HubReader;
   readonly #access: SourceAccess;
   readonly #skipUnpackaged: boolean;
-  readonly #server = new ArchiveServer();
+  readonly #server = new LoopbackArchives();
   readonly #taken = new Map<string, Promise<SourceDownload | undefined>>();
 
   constructor(access: SourceAccess, skipUnpackaged = false) {
@@ -70,7 +70,7 @@ export class NeededSources {
   async #download(source: FluxSource): Promise<SourceDownload | undefined> {
     const title = titleOf(source);
     try {
-      const download = await downloadSource(source, this.#access);
+      const download = await fetchForBundle(source, this.#access);
       const { archive, bundled } = download;
       tell(`Fetched ${title} at ${bundled.revision} (${sizeText(archive.length)})`);
       const artifact = {
@@ -93,7 +93,7 @@ export class NeededSources {
 }
 
 /** Serves archives to this process, since the deployer's code reads a source at the URL in its status. */
-export class ArchiveServer {
+export class LoopbackArchives {
   readonly #archives = new Map<string, Buffer>();
   readonly #server = createServer(({ url = '' }, response) => {
     const archive = this.#archives.get(url);

@@ -35,7 +35,7 @@ export interface SourceAccess {
 const TIMEOUT = 600_000;
 
 /** A Secret that the files lack is done without, as the machine that makes a bundle may not need it. */
-export async function downloadSource(declared: FluxSource, access: SourceAccess): Promise<SourceDownload> {
+export async function fetchForBundle(declared: FluxSource, access: SourceAccess): Promise<SourceDownload> {
   const absent = absentReferences(declared, access.hub);
   const spec = { ...declared.spec, ...Object.fromEntries(absent.map(({ field }) => [field, undefined])) };
   const source = { ...declared, spec } as FluxSource;

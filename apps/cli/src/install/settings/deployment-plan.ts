@@ -5,7 +5,7 @@ import { containerIn, containerPath } from './app-pod.ts';
 import type { Amounts, AppDeployment, Container, DeploymentSpec } from './app-pod.ts';
 import { installersOf, ownersAt, yieldToEdits } from './hand-edits.ts';
 import { bypassVariables, OPAQUE_BYPASS, PROXY_VARIABLES } from './proxy-variables.ts';
-import { fieldsDecidedBy, type Request, type Settings, settingsAfter, withSettings } from './settings.ts';
+import { fieldsDecidedBy, settingsAfter, withSettings, type Settings, type SettingsRequest } from './settings.ts';
 import { takeOver, withoutFields } from './takeover.ts';
 
 export interface ApplyPlan {
@@ -31,7 +31,7 @@ const WEBHOOK = '--webhook';
 type Resources = NonNullable<Container['resources']>;
 
 /** The manifest with a request's settings, for somebody else to apply. */
-export function exportedDeployment(app: string, manifest: AnyObject, request: Request): AnyObject {
+export function exportedDeployment(app: string, manifest: AnyObject, request: SettingsRequest): AnyObject {
   const spec = withSettings(manifest.spec as DeploymentSpec, app, request.settings);
   complete(app, spec, request, { resources: request.settings.resources });
   return { ...manifest, spec };
@@ -41,10 +41,10 @@ export function exportedDeployment(app: string, manifest: AnyObject, request: Re
 export function planDeployment(
   app: string,
   manifest: AnyObject,
-  request: Request,
+  request: SettingsRequest,
   { live, manager }: { live: AppDeployment | undefined; manager: string },
 ): ApplyPlan {
-  const record = recordOf(live);
+  const record = installAnnotationOf(live);
   const settings = settingsAfter(record.settings, request);
   const wanted = withSettings(manifest.spec as DeploymentSpec, app, settings);
   const annotations = { ...manifest.metadata.annotations, [RECORD]: canonicalJson({ settings, spec: wanted }) };
@@ -97,7 +97,7 @@ export function planDeployment(
 }
 
 /** Adds to `spec` what follows from the operator's choices, whether made by flag or by hand, and returns warnings. */
-function complete(app: string, spec: DeploymentSpec, request: Request, chosen: Partial<Container>): string[] {
+function complete(app: string, spec: DeploymentSpec, request: SettingsRequest, chosen: Partial<Container>): string[] {
   const container = containerIn(spec, app);
   if (!container) return [];
   if (container.resources) container.resources = fitResources(app, container.resources, chosen.resources ?? {});
@@ -116,7 +116,7 @@ function inOrderOf<T extends { name: string }>(live: T[] = [], variables: T[]): 
   return variables.map((variable) => sorted[known.indexOf(variable)] ?? variable);
 }
 
-function recordOf(live: AppDeployment | undefined): InstallRecord {
+function installAnnotationOf(live: AppDeployment | undefined): InstallRecord {
   const text = live?.metadata.annotations?.[RECORD];
   if (!live || text === undefined) return { settings: {} };
   try {

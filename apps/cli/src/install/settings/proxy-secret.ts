@@ -1,5 +1,5 @@
 import { type KubeClient, type KubeObject, Secret, secretData } from '@beachhead/core';
-import { type Change, changeBetween } from '../../changes.ts';
+import { changeBetween, type ObjectChange } from '../../changes.ts';
 import { type AppDeployment, containerIn } from './app-pod.ts';
 
 const LABELS = { 'app.kubernetes.io/managed-by': 'beachhead-cli', 'app.kubernetes.io/part-of': 'beachhead' };
@@ -13,7 +13,7 @@ export async function writeProxySecret(
   client: KubeClient,
   { app, namespace }: { app: string; namespace: string },
   variables: Record<string, string>,
-): Promise<Change> {
+): Promise<ObjectChange> {
   const secret = proxySecretOf(app, namespace);
   const encoded = Object.entries(variables).map(
     ([name, value]) => [name, Buffer.from(value).toString('base64')] as const,
@@ -28,7 +28,7 @@ export async function pruneProxySecret(
   client: KubeClient,
   { app, namespace }: { app: string; namespace: string },
   deployment?: AppDeployment,
-): Promise<Change[]> {
+): Promise<ObjectChange[]> {
   const object = proxySecretOf(app, namespace);
   if (JSON.stringify(containerIn(deployment?.spec, app) ?? {}).includes(`"${object.metadata.name}"`)) return [];
   const { labels, uid } = (await client.get(Secret, object.metadata))?.metadata ?? {};

@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { flagsIn, overrideArgs } from './app-args.ts';
 import type { Amounts } from './app-pod.ts';
 import type { ProxySetting } from './proxy-variables.ts';
-import { type Request, RESETTABLE, type Resettable, type Settings } from './settings.ts';
+import { RESETTABLE, type Resettable, type Settings, type SettingsRequest } from './settings.ts';
 
 export interface SettingOptions {
   replicas?: number;
@@ -44,7 +44,7 @@ export function withSettingOptions(command: Command): Command {
 }
 
 /** All but the Secret of `--proxy-from-env`, which has yet to be written. */
-export function requestOf(options: SettingOptions, environment: NodeJS.ProcessEnv): Request {
+export function settingsRequestOf(options: SettingOptions, environment: NodeJS.ProcessEnv): SettingsRequest {
   const { replicas, requests, limits, extraArg, imagePullSecret, reset = [] } = options;
   const proxy = proxyOf(options);
   const settings: Settings = {

@@ -14,7 +14,7 @@ export interface Settings {
 export type Resettable = 'replicas' | 'resources' | 'extra-args' | 'image-pull-secrets' | 'proxy' | 'all';
 
 /** What one run asks for. The resets come first. */
-export interface Request {
+export interface SettingsRequest {
   settings: Settings;
   reset: Resettable[];
   proxyBypass?: string[];
@@ -33,7 +33,7 @@ export const RESETTABLE: string[] = [...Object.keys(SETTING_OF), 'all'];
 const PROXY_REVISION = 'beachhead.dev/proxy-revision';
 
 /** Resources merge by name and arguments by flag; all else is replaced. */
-export function settingsAfter(earlier: Settings, { settings, reset }: Request): Settings {
+export function settingsAfter(earlier: Settings, { settings, reset }: SettingsRequest): Settings {
   const under = reset.includes('all') ? {} : { ...earlier };
   for (const name of reset) if (name !== 'all') delete under[SETTING_OF[name]];
   const merged = { ...under, ...settings };
@@ -61,7 +61,7 @@ export function withSettings(defaults: DeploymentSpec, app: string, settings: Se
 }
 
 /** The fields that a request decides, whoever set them before. Single arguments are no fields. */
-export function fieldsDecidedBy({ settings, reset, proxyBypass }: Request, app: string): FieldPath[] {
+export function fieldsDecidedBy({ settings, reset, proxyBypass }: SettingsRequest, app: string): FieldPath[] {
   if (reset.includes('all')) return [['spec']];
   const container = containerPath(app);
   const variables = (names: string[]): FieldPath[] => names.map((name) => [...container, 'env', { name }]);

@@ -23,13 +23,13 @@ export interface Filter {
   test?: { operator: Operator; literal: Literal };
 }
 
-export interface Step {
+export interface PathStep {
   selectors: Selector[];
   /** Written `..`: the selectors apply at every depth. */
   deep: boolean;
 }
 
-export type JsonPath = Step[];
+export type JsonPath = PathStep[];
 
 /**
  * Reads one path of kubectl's dialect, with or without its braces, or throws a JsonPathError.
@@ -53,8 +53,8 @@ export function parseJsonPath(text: string): JsonPath {
   return path;
 }
 
-function takeSteps(cursor: Cursor, inFilter: boolean): Step[] {
-  const steps: Step[] = [];
+function takeSteps(cursor: Cursor, inFilter: boolean): PathStep[] {
+  const steps: PathStep[] = [];
   for (;;) {
     const deep = cursor.skip('..');
     const dotted = deep || cursor.skip('.');

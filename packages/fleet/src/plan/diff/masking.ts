@@ -6,13 +6,13 @@ const SECRET_KEY = /passw|token$|secret$|api_?key$/i;
 const SHORTEST_PART = 6;
 
 /** The texts of `values` that are under a key such as `password`, or that none of `open` has at the same place. */
-export function secretsIn(values: unknown, open: readonly unknown[], key = ''): string[] {
+export function sensitiveTextsIn(values: unknown, open: readonly unknown[], key = ''): string[] {
   if (typeof values === 'object' && values !== null) {
     return Object.entries(values).flatMap(([name, inner]) => {
       const known = open.map((one) =>
         typeof one === 'object' ? (one as Record<string, unknown> | null)?.[name] : undefined,
       );
-      return secretsIn(inner, known, Array.isArray(values) ? key : name);
+      return sensitiveTextsIn(inner, known, Array.isArray(values) ? key : name);
     });
   }
   if (typeof values !== 'string' && typeof values !== 'number') return [];

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { maskerOf, secretsIn } from './masking.ts';
+import { maskerOf, sensitiveTextsIn } from './masking.ts';
 import { diffObjects } from './object-diff.ts';
 
 const object = (kind, data, metadata = {}) => ({ apiVersion: 'v1', kind, metadata: { name: 'a', ...metadata }, data });
@@ -38,6 +38,6 @@ test.each([
 
 test('takes for secret what the open sources do not explain, and what is named like one', () => {
   const open = { host: 'db', user: 'default', adminPassword: 'inline' };
-  const secrets = secretsIn({ ...open, user: 'hidden', more: [{ pin: 42 }] }, [{}, open]);
+  const secrets = sensitiveTextsIn({ ...open, user: 'hidden', more: [{ pin: 42 }] }, [{}, open]);
   expect(new Set(secrets)).toEqual(new Set(['hidden', 'inline', '42']));
 });

@@ -29,34 +29,34 @@ export interface DeclarationFault {
   failure: Failure;
 }
 
-export interface Generated {
+export interface GeneratedProfiles {
   faults: DeclarationFault[];
   /** By title, why profile-generator would not act on a declaration at all. */
   unserved: Map<string, string>;
 }
 
-type Fault = Omit<DeclarationFault, 'object'>;
+type GenerationFault = Omit<DeclarationFault, 'object'>;
 
 const KCM = "k0rdent's own controller manages it";
 
 /** Has profile-generator's own functions write their profiles to the overlay. */
-export async function generateProfiles(hub: HubOverlay, settings: HubSettings): Promise<Generated> {
+export async function generateProfiles(hub: HubOverlay, settings: HubSettings): Promise<GeneratedProfiles> {
   const { systemNamespace, k0rdentNamespace } = settings;
   const hmc = { api: HMC, systemNamespace };
   const k0rdent = { api: K0RDENT, systemNamespace: k0rdentNamespace, managedElsewhere: kcmPresence(k0rdentNamespace) };
-  const generated: Generated = { faults: [], unserved: new Map() };
+  const generated: GeneratedProfiles = { faults: [], unserved: new Map() };
   const leave = (source: KubeObject, why: string): void => void generated.unserved.set(declarationTitleOf(source), why);
 
   /** As the runtime does around a controller. A deletion always waits for its releases, which is no fault. */
   async function serve<T extends KubeObject>(
     kind: Kind<T>,
     source: T,
-    apply: () => Promise<Fault[]>,
+    apply: () => Promise<GenerationFault[]>,
     remove: () => Promise<void>,
   ): Promise<void> {
     const { deletionTimestamp } = source.metadata;
     const refused = kind.refusedFields?.(source) ?? [];
-    const work = async (): Promise<Fault[]> => {
+    const work = async (): Promise<GenerationFault[]> => {
       if (deletionTimestamp) return remove().then(() => []);
       return refused.length > 0 ? [{ failure: refusalOf(refused) }] : apply();
     };
@@ -85,7 +85,7 @@ export async function generateProfiles(hub: HubOverlay, settings: HubSettings): 
       );
   }
   for (const proxy of hub.list(HelmChartProxy)) {
-    const apply = (): Promise<Fault[]> => applyProxyProfile(proxy, hub.pass).then(() => []);
+    const apply = (): Promise<GenerationFault[]> => applyProxyProfile(proxy, hub.pass).then(() => []);
     if (settings.helmChartProxies === false) leave(proxy, 'profile-generator runs with --helm-chart-proxies=false');
     else if (isHeldByCaaph(proxy)) leave(proxy, 'CAAPH holds it');
     else if (moveOf(proxy)) leave(proxy, 'clusterctl is moving it to another hub');
@@ -94,7 +94,7 @@ export async function generateProfiles(hub: HubOverlay, settings: HubSettings): 
   return generated;
 }
 
-async function serviceFaultsOf(source: AnyDeclaration, group: DeclarationGroup, hub: HubOverlay): Promise<Fault[]> {
+async function serviceFaultsOf(source: AnyDeclaration, group: DeclarationGroup, hub: HubOverlay): Promise<GenerationFault[]> {
   // A plan shows where the fleet would end up, and not the steps of a chain on the way.
   const generation = await applyProfile({ ...source, status: undefined }, group, hub.pass, { skipSteps: true });
   const { services, cluster, waiting = [] } = generation;

@@ -1,4 +1,4 @@
-import type { Finding, Judge } from '../finding.ts';
+import type { CheckFailure, Judge } from '../finding.ts';
 import { OverLimit } from './lua-instance.ts';
 import type { LuaMachine } from './lua-machine.ts';
 import { scriptRunner } from './script-runner.ts';
@@ -34,7 +34,7 @@ export function luaJudge(script: string): Judge {
   };
 }
 
-function findingOf(outcome: string, text: string, line: string): Finding | undefined {
+function findingOf(outcome: string, text: string, line: string): CheckFailure | undefined {
   const detail = `${line && ` at line ${line}`}: ${text}`;
   switch (outcome) {
     case 'healthy':
@@ -52,6 +52,6 @@ function findingOf(outcome: string, text: string, line: string): Finding | undef
   }
 }
 
-function fixed(why: string): Finding {
+function fixed(why: string): CheckFailure {
   return { why, discreetly: why };
 }

@@ -3,7 +3,7 @@ import { instantiateLua, type LuaExports, OverLimit, PAGE, pointerTo } from './l
 /** A function that Lua may call with one string. `undefined` becomes nil, and so does a throw. */
 export type HostFunction = (text: Buffer) => unknown;
 
-export interface Limits {
+export interface LuaLimits {
   /** Instructions of Lua's virtual machine. */
   steps: number;
   /** All the interpreter's memory, garbage included. */
@@ -23,7 +23,7 @@ export class LuaMachine {
   readonly #image: Buffer;
 
   /** `setup` is trusted Lua. It has all libraries, is given the table `host`, and returns the function to call. */
-  constructor(setup: string, host: Record<string, HostFunction>, { steps, mebibytes }: Limits) {
+  constructor(setup: string, host: Record<string, HostFunction>, { steps, mebibytes }: LuaLimits) {
     const lua = (this.#lua = instantiateLua(mebibytes));
     const state = (this.#state = lua.luaL_newstate());
     lua.luaL_openlibs(state);

@@ -1,8 +1,8 @@
 import { LUA_51, SANDBOX } from './base-library.ts';
-import { type Limits, LuaMachine } from './lua-machine.ts';
+import { LuaMachine, type LuaLimits } from './lua-machine.ts';
 import { GLOBALS, hostFunctions, MODULES } from './sveltos-library.ts';
 
-const LIMITS: Limits = { steps: 10_000_000, mebibytes: 64 };
+const LIMITS: LuaLimits = { steps: 10_000_000, mebibytes: 64 };
 
 const DRIVER = String.raw`
 -- An error in a function written here is reported at the script's line that called it.

@@ -6,7 +6,7 @@ import { cycleThrough } from '../../intent/graph.ts';
 import { hasTerms, namedClustersOf, usableSelector } from '../../profile/cluster-targets.ts';
 import type { Lookup } from '../../profile/profile-spec.ts';
 import { profileNameFor } from '../cluster-profile-for.ts';
-import type { Placement, Site, Surroundings, WaitingCluster } from '../declared.ts';
+import type { GenerationInputs, Placement, Site, WaitingCluster } from '../declared.ts';
 
 type Fleet = K0rdentMultiClusterService;
 
@@ -33,7 +33,7 @@ export function clustersSelectedBy({ spec = {} }: Fleet, deployments: readonly C
 /** A profile cannot select by the labels of a ClusterDeployment, so it names each cluster. */
 export function placeOnFleet(
   source: Fleet,
-  surroundings: Surroundings,
+  surroundings: GenerationInputs,
   previous: ClusterProfile | undefined,
 ): Placement {
   const { lookup, systemNamespace, summaries = [], deployments = [] } = surroundings;

@@ -22,7 +22,7 @@ import type { Service } from './service.ts';
 import { picksKeys, settingsFor } from './service-layers.ts';
 
 /** An entry of a generated profile, and the archive that it installs. */
-export interface Release extends Pick<ProfileEntry, 'entry' | 'objects' | 'settings'> {
+export interface GeneratedRelease extends Pick<ProfileEntry, 'entry' | 'objects' | 'settings'> {
   pin?: ChartPin;
   /** Each is scoped to this release. */
   driftExclusions?: DriftExclusion[];
@@ -34,7 +34,7 @@ export interface Release extends Pick<ProfileEntry, 'entry' | 'objects' | 'setti
 
 /** A service with either its release or its failure. */
 export interface ResolvedService extends Service {
-  release?: Release;
+  release?: GeneratedRelease;
   availableUpgrades?: string[];
   /** The template that was asked for, while `template` is a step on the way there. */
   goal?: string;
@@ -48,7 +48,7 @@ export interface ResolvedService extends Service {
 export const KEPT: EntrySettings = { disable: true, keep: true };
 
 /** The same entry, but one that stays as it is on every cluster, whatever its overrides say. */
-export function asKept(release: Release): Release {
+export function asKept(release: GeneratedRelease): GeneratedRelease {
   return { ...release, settings: { ...release.settings, overrides: undefined, ...KEPT } };
 }
 
@@ -58,7 +58,7 @@ export function resolveService(service: ResolvedService, reach: Reach, before?: 
   return release instanceof Failure ? { ...service, failure: release } : { ...service, release };
 }
 
-function releaseOf(service: Service, reach: Reach, before: TemplateUse | undefined): Release {
+function releaseOf(service: Service, reach: Reach, before: TemplateUse | undefined): GeneratedRelease {
   const template = templateNamed(service.template, reach);
   const content = isChartTemplate(template)
     ? chartReleaseFor(service, template, reach)
@@ -75,7 +75,7 @@ function releaseOf(service: Service, reach: Reach, before: TemplateUse | undefin
   };
 }
 
-function chartReleaseFor(service: Service, template: AnyTemplate, reach: Reach): Release {
+function chartReleaseFor(service: Service, template: AnyTemplate, reach: Reach): GeneratedRelease {
   const settings = settingsFor(service);
   if (!usesHelmChart(template)) {
     resolvedIn(template, 'sourceStatus');
@@ -103,9 +103,9 @@ export function releasesFor(
   services: readonly ResolvedService[],
   previous: ClusterProfile | undefined,
   { uses, kept = [] }: { uses?: ReadonlyMap<string, TemplateUse>; kept?: readonly ReleaseName[] } = {},
-): Release[] {
+): GeneratedRelease[] {
   const before = releasesIn(previous, uses);
-  const releases = new Map<string, Release>();
+  const releases = new Map<string, GeneratedRelease>();
   for (const service of services) {
     const release = service.release ?? before.get(releaseKeyOf(service));
     if (release) releases.set(releaseKeyOf(service), release);
@@ -125,7 +125,7 @@ export function releasesFor(
 export function releasesIn(
   profile: ClusterProfile | undefined,
   uses: ReadonlyMap<string, TemplateUse> = templateUsesOf(profile),
-): Map<string, Release> {
+): Map<string, GeneratedRelease> {
   // Damaged pins must not stop the very write that repairs them. An entry still has its exact version.
   const pins = profile && attempt(() => chartPinsOf(profile));
   const requirements = profile && attempt(() => requirementsOf(profile));
@@ -161,7 +161,7 @@ export function releasesIn(
 }
 
 /** The entry for a service whose template is `resources` or `kustomize`. Stalls on what only a chart could use. */
-export function objectReleaseFor(service: Service, template: AnyTemplate): Release {
+export function objectReleaseFor(service: Service, template: AnyTemplate): GeneratedRelease {
   resolvedIn(template, 'sourceStatus');
   const { feature, ref: source } = sourceOfTemplate(template);
   const { field, values, valuesFrom, overrides = [], placed, releaseNamespace } = service;

@@ -16,7 +16,7 @@ export interface ServiceLayers extends Pick<
 type Layer = Pick<ServiceEntry, 'values' | 'valuesFrom' | 'patches'>;
 
 /** Stalls on a mistake in any of them, and names its field. */
-export function layersOf(entry: ServiceEntry, field: string, reader: ValuesReader): ServiceLayers {
+export function serviceLayersOf(entry: ServiceEntry, field: string, reader: ValuesReader): ServiceLayers {
   const checked = ({ values, valuesFrom, patches }: Layer, parent: string): ServiceLayers => {
     const failure = patchesFailureOf(patches, parent);
     if (failure) throw failure;

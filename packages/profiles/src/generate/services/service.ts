@@ -5,7 +5,7 @@ import { checksFailureOf, mergeChecks } from '../../intent/checks.ts';
 import { exclusionFailureOf } from '../../intent/drift-settings.ts';
 import { deployOptionsOf } from '../../intent/helm-options.ts';
 import { releaseKeyOf, type ReleaseName } from '../../profile/profile-annotations.ts';
-import { layersOf, type ServiceLayers } from './service-layers.ts';
+import { serviceLayersOf, type ServiceLayers } from './service-layers.ts';
 
 /** An enabled service entry, whichever way it was spelt. */
 export interface Service extends ReleaseName, ServiceLayers, Pick<ServiceEntry, 'options' | 'driftExclusions'> {
@@ -87,7 +87,7 @@ function serviceOf(entry: ServiceEntry, field: string, reader: ValuesReader): Se
     checkSpellings(entry, field);
     checkNames(service);
     checkSettings(service);
-    return layersOf({ ...entry, disable: off }, field, reader);
+    return serviceLayersOf({ ...entry, disable: off }, field, reader);
   });
   return [layers instanceof Failure ? { ...service, failure: layers } : { ...service, ...layers }];
 }

@@ -5,7 +5,7 @@ import { summaryDetails } from '../../summary/release-report.ts';
 import { currentUsesOf } from '../../templates/template-use.ts';
 import { clusterProfileFor } from '../cluster-profile-for.ts';
 import { declaredInHmc } from '../hmc-declaration.ts';
-import { clusterStandingsOf, fleetFailureOf, tallyOf } from './fleet-roll-up.ts';
+import { fleetFailureOf, rollUpClusters, tallyOf } from './fleet-roll-up.ts';
 
 const dns = { releaseName: 'dns', releaseNamespace: 'apps' };
 const source = {
@@ -48,13 +48,13 @@ function rollUp(selected, { left = [], deleted = [], services = [dns] } = {}) {
   });
   const clusters = [...selected.map(cluster('prod')), ...left.map(cluster('dev'))];
   const summaries = [...selected, ...left, ...deleted].map(summaryOf);
-  const standings = clusterStandingsOf({ services, profile, clusters, summaries });
-  return { standings, tally: tallyOf(standings), failure: fleetFailureOf({ services, profile }, standings) };
+  const statuses = rollUpClusters({ services, profile, clusters, summaries });
+  return { statuses, tally: tallyOf(statuses), failure: fleetFailureOf({ services, profile }, statuses) };
 }
 
 test('counts clusters by state, and puts the failing first', () => {
-  const { standings, tally, failure } = rollUp(['deployed', 'pending', 'held', 'down', 'lost', 'failed']);
-  expect(standings.map(({ cluster }) => cluster.name)).toEqual([
+  const { statuses, tally, failure } = rollUp(['deployed', 'pending', 'held', 'down', 'lost', 'failed']);
+  expect(statuses.map(({ cluster }) => cluster.name)).toEqual([
     'failed',
     'lost',
     'down',
@@ -73,8 +73,8 @@ test.each([
   ['a change', ['held'], [], 'DryRun', 'would upgrade'],
   ['a removal from a cluster that is no longer selected', [], ['guarded'], 'RemovalHeld', 'approve it'],
 ])('gives the reason and message that hold %s', (_, selected, left, reason, message) => {
-  const { standings, failure } = rollUp(selected, { left });
-  expect(standings[0].state).toBe('Held');
+  const { statuses, failure } = rollUp(selected, { left });
+  expect(statuses[0].state).toBe('Held');
   expect(failure).toMatchObject({ reason, message: expect.stringContaining(message) });
 });
 
@@ -95,7 +95,7 @@ test.each([
   const state = { conditions: [], details: { rollout: { ...firstRecordOf(bare, 0), phase, message: 'it is so' } } };
   const annotations = { ...bare.metadata.annotations, [STATE_ANNOTATION]: JSON.stringify(state) };
   const rolling = { ...bare, metadata: { ...bare.metadata, annotations } };
-  const failure = fleetFailureOf({ services: [dns], profile: rolling }, rollUp(['deployed']).standings);
+  const failure = fleetFailureOf({ services: [dns], profile: rolling }, rollUp(['deployed']).statuses);
   expect(failure).toEqual(expected && expect.objectContaining(expected));
 });
 
@@ -132,7 +132,7 @@ test('fails a cluster whose variant Sveltos cannot know of', () => {
     },
   };
   const services = [{ ...dns, template: 'v2' }];
-  const [{ state, failure }] = clusterStandingsOf({
+  const [{ state, failure }] = rollUpClusters({
     ...{ services, servicesByCluster: new Map([['team/dev', services]]), profile: varied },
     ...{ clusters: [{ kind: 'SveltosCluster', metadata }], summaries: [summary] },
   });

@@ -14,16 +14,16 @@ import type { Health } from '../../summary/health.ts';
 import { detailsIn, releaseReportsOf, type SummaryReports } from '../../summary/release-report.ts';
 import type { WaitingCluster } from '../declared.ts';
 import type { ResolvedService } from '../services/releases.ts';
-import { failureOf, healthOfServices, isHeld, standingsOf, type Standing } from './roll-up.ts';
+import { healthOfServices, isHeld, rollUpServices, servicesFailureOf, type ServiceRollUp } from './roll-up.ts';
 
 /** How the services of a MultiClusterService stand on one cluster. */
-export interface ClusterStanding {
+export interface ClusterRollUp {
   cluster: ClusterName;
   /** False for a cluster that is no longer selected, and still has releases to remove. */
   selected: boolean;
-  state: Standing['state'];
+  state: ServiceRollUp['state'];
   failure?: Failure;
-  services: Standing[];
+  services: ServiceRollUp[];
   health?: Health;
   paused?: boolean;
 }
@@ -41,7 +41,7 @@ interface FleetEvidence {
   summaries: readonly ClusterSummary[];
 }
 
-const WORST_FIRST: Standing['state'][] = [
+const WORST_FIRST: ServiceRollUp['state'][] = [
   'Failed',
   'Conflict',
   'Unreachable',
@@ -59,14 +59,14 @@ const VARIANT_UNHEEDED = wait(
 );
 
 /** Every cluster that is selected or still being left, the failing ones first. */
-export function clusterStandingsOf(evidence: FleetEvidence): ClusterStanding[] {
+export function rollUpClusters(evidence: FleetEvidence): ClusterRollUp[] {
   const { servicesByCluster, waiting = [], profile, clusters, summaries } = evidence;
   const byCluster = new Map(summaries.map((summary) => [idOf(summarisedCluster(summary)), summary]));
   const settings = new Map(entriesOf(profile).map((entry) => [releaseKeyOf(entry), entry.settings]));
   const unreported = profileFailureOf(profile, undefined, { fresh: false, releases: [] });
   return clusters
     .filter((object) => !object.metadata.deletionTimestamp && !abandonmentOf(object))
-    .flatMap((object): ClusterStanding[] => {
+    .flatMap((object): ClusterRollUp[] => {
       const { namespace = '', name } = object.metadata;
       const cluster = { kind: object.kind as ClusterName['kind'], namespace, name };
       const summary = byCluster.get(idOf(cluster));
@@ -84,28 +84,28 @@ export function clusterStandingsOf(evidence: FleetEvidence): ClusterStanding[] {
       const unheeded = isSveltoss && profileOn(profile, cluster) !== profile ? VARIANT_UNHEEDED : undefined;
       // A fault of the declaration is said once. On a cluster, what counts is the entry that the profile has.
       const entries = enabled.map((service) => ({ ...service, failure: undefined }));
-      const standings = standingsOf({ services: entries, profile, reports, obstacle, labels, cluster }).map(
+      const statuses = rollUpServices({ services: entries, profile, reports, obstacle, labels, cluster }).map(
         (standing, index) => unresolved(standing, enabled[index]?.failure ?? unheeded, own !== undefined),
       );
-      const failure = failureOf(standings, obstacle);
+      const failure = servicesFailureOf(statuses, obstacle);
       const [state, health, paused] = [
-        overallStateOf(standings, failure),
-        healthOfServices(standings),
+        overallStateOf(statuses, failure),
+        healthOfServices(statuses),
         !!pauseOf(object),
       ];
-      return [{ cluster, selected: true, state, failure, services: standings, health, paused }];
+      return [{ cluster, selected: true, state, failure, services: statuses, health, paused }];
     })
     .concat(waiting.map(notTargeted))
     .sort(
-      (a, b) => rankOf(a) - rankOf(b) || sickFirst(a) - sickFirst(b) || (idOf(a.cluster) < idOf(b.cluster) ? -1 : 1),
+      (a, b) => rankOf(a) - rankOf(b) || degradedFirst(a) - degradedFirst(b) || (idOf(a.cluster) < idOf(b.cluster) ? -1 : 1),
     );
 }
 
 /** Such as `deployed on 2 of 4 clusters, 1 failed, 1 held`. */
-export function tallyOf(standings: readonly ClusterStanding[]): string {
-  const { selected, deployed, ...others } = clusterCountsOf(standings);
+export function tallyOf(statuses: readonly ClusterRollUp[]): string {
+  const { selected, deployed, ...others } = clusterCountsOf(statuses);
   const rest = Object.entries(others).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
-  const paused = standings.filter((standing) => standing.paused).length;
+  const paused = statuses.filter((standing) => standing.paused).length;
   const notes = [
     ...(paused > 0 ? [`${paused} paused`] : []),
     ...(selected === 0 ? ['as spec.clusterSelector selects none'] : []),
@@ -113,11 +113,11 @@ export function tallyOf(standings: readonly ClusterStanding[]): string {
   return [`deployed on ${deployed} of ${selected} clusters`, ...rest, ...notes].join(', ');
 }
 
-type Counted = 'selected' | Lowercase<Standing['state']>;
+type Counted = 'selected' | Lowercase<ServiceRollUp['state']>;
 
-export function clusterCountsOf(standings: readonly ClusterStanding[]): Record<Counted, number> {
-  const selected = standings.filter((standing) => standing.selected);
-  const count = (state: Standing['state']): number => selected.filter((standing) => standing.state === state).length;
+export function clusterCountsOf(statuses: readonly ClusterRollUp[]): Record<Counted, number> {
+  const selected = statuses.filter((standing) => standing.selected);
+  const count = (state: ServiceRollUp['state']): number => selected.filter((standing) => standing.state === state).length;
   return {
     selected: selected.length,
     deployed: count('Deployed'),
@@ -126,26 +126,26 @@ export function clusterCountsOf(standings: readonly ClusterStanding[]): Record<C
     unreachable: count('Unreachable'),
     held: count('Held'),
     pending: count('Pending'),
-    removing: standings.length - selected.length,
+    removing: statuses.length - selected.length,
   };
 }
 
 /** Why a MultiClusterService is not ready. A cluster that it is leaving counts only while someone must approve that. */
 export function fleetFailureOf(
   { services, profile }: Pick<FleetEvidence, 'services' | 'profile'>,
-  standings: readonly ClusterStanding[],
+  statuses: readonly ClusterRollUp[],
 ): Failure | undefined {
   const faulty = services.flatMap((service) => (service.failure ? { ...service, state: 'Failed' as const } : []));
-  const own = failureOf(faulty, undefined);
+  const own = servicesFailureOf(faulty, undefined);
   if (own && !own.progressing) return own;
 
-  const tally = tallyOf(standings);
+  const tally = tallyOf(statuses);
   const rollout = rolloutStateOf(profile);
   const stop = rollout && rolloutReasonOf(rollout);
   if (stop) return wait(stop, `${tally}; ${rollout.message}`);
-  const open = standings.filter(({ selected, state }) => (selected ? state !== 'Deployed' : state === 'Held'));
+  const open = statuses.filter(({ selected, state }) => (selected ? state !== 'Deployed' : state === 'Held'));
   const [first] = open;
-  // The clusters report before the rollout does, and until it has, one that falls sick still halts it.
+  // The clusters report before the rollout does, and until it has, one that degrades still halts it.
   const ending = rollout && rollout.phase !== 'Complete' ? progressing(`${tally}; ${rollout.message}`) : undefined;
   if (!first?.failure) return own ?? ending;
   if (own && first.failure.progressing) return own;
@@ -169,37 +169,37 @@ export function removalObstacleOf(summaries: readonly ClusterSummary[]): Failure
 }
 
 /** A cluster that is content with the entry that a broken service keeps is still not as the spec asks. */
-function unresolved(standing: Standing, fault: Failure | undefined, isOwn: boolean): Standing {
+function unresolved(standing: ServiceRollUp, fault: Failure | undefined, isOwn: boolean): ServiceRollUp {
   if (!fault || !['Deployed', 'Pending'].includes(standing.state)) return standing;
   if (isOwn) return { ...standing, state: fault.progressing ? 'Pending' : 'Failed', failure: fault };
   return { ...standing, state: fault.progressing ? 'Pending' : 'Held', failure: wait(fault.reason, KEPT) };
 }
 
-function notTargeted({ cluster: { namespace = '', name }, failure }: WaitingCluster): ClusterStanding {
+function notTargeted({ cluster: { namespace = '', name }, failure }: WaitingCluster): ClusterRollUp {
   const state = failure.progressing ? 'Pending' : 'Failed';
   return { cluster: { kind: 'SveltosCluster', namespace, name }, selected: true, state, failure, services: [] };
 }
 
-function leaving(cluster: ClusterName, summary: ClusterSummary, profile: ClusterProfile): ClusterStanding {
+function leaving(cluster: ClusterName, summary: ClusterSummary, profile: ClusterProfile): ClusterRollUp {
   const held = releaseReportsOf(profile, summary).releases.some(isHeld) || heldRemovalsIn(summary).length > 0;
   const state = held ? 'Held' : 'Removing';
   const failure = summaryFailureOf(summary) ?? progressing('its releases are being uninstalled');
   return { cluster, selected: false, state, failure, services: [] };
 }
 
-function overallStateOf(standings: readonly Standing[], failure: Failure | undefined): Standing['state'] {
+function overallStateOf(statuses: readonly ServiceRollUp[], failure: Failure | undefined): ServiceRollUp['state'] {
   if (!failure) return 'Deployed';
   if (failure.reason === UNREACHABLE) return 'Unreachable';
   if (failure.progressing) return 'Pending';
-  const blamed = standings.find((standing) => standing.failure?.reason === failure.reason)?.state;
+  const blamed = statuses.find((standing) => standing.failure?.reason === failure.reason)?.state;
   return blamed === 'Held' || blamed === 'Conflict' ? blamed : 'Failed';
 }
 
-function rankOf({ state }: ClusterStanding): number {
+function rankOf({ state }: ClusterRollUp): number {
   return WORST_FIRST.indexOf(state);
 }
 
-function sickFirst({ health }: ClusterStanding): number {
+function degradedFirst({ health }: ClusterRollUp): number {
   return health?.health === 'Degraded' ? 0 : 1;
 }
 

@@ -1,19 +1,19 @@
 import { progressing, stall, wait } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { failureOf, standingsOf } from './roll-up.ts';
+import { rollUpServices, servicesFailureOf } from './roll-up.ts';
 
 const named = (releaseName, more) => ({ releaseName, releaseNamespace: 'apps', ...more });
 const deployed = (name) => named(name, { state: 'Deployed', chartVersion: '1.0.0' });
 const down = wait('ClusterUnavailable', 'the cluster is down');
 
 function rollUp({ services = [named('a')], listed = services, releases = [], fresh = true, obstacle }) {
-  const standings = standingsOf({
+  const statuses = rollUpServices({
     services,
     profile: { metadata: { name: 'p' }, spec: { helmCharts: listed } },
     reports: { fresh, releases },
     obstacle,
   });
-  return { standings, failure: failureOf(standings, obstacle) };
+  return { statuses, failure: servicesFailureOf(statuses, obstacle) };
 }
 
 test.each([
@@ -62,14 +62,14 @@ test.each([
     'Gone',
   ],
 ])('when %s', (_, evidence, states, reason) => {
-  const { standings, failure } = rollUp(evidence);
-  expect(standings.map(({ state }) => state)).toEqual(states);
+  const { statuses, failure } = rollUp(evidence);
+  expect(statuses.map(({ state }) => state)).toEqual(states);
   expect(failure?.reason).toBe(reason);
 });
 
 test('shows the version that is running, whatever is wrong now', () => {
-  const { standings } = rollUp({ services: [named('a', { failure: wait('Gone', 'no') })], releases: [deployed('a')] });
-  expect(standings[0].version).toBe('1.0.0');
+  const { statuses } = rollUp({ services: [named('a', { failure: wait('Gone', 'no') })], releases: [deployed('a')] });
+  expect(statuses[0].version).toBe('1.0.0');
 });
 
 test('names each failing service, and leaves out those that are merely waiting', () => {

@@ -22,7 +22,7 @@ import { UPGRADE_UNDER_WAY } from '../../templates/upgrade-paths.ts';
 import type { ResolvedService } from '../services/releases.ts';
 
 /** How one service, or one release that no service lists any more, stands. */
-export interface Standing extends ReleaseName {
+export interface ServiceRollUp extends ReleaseName {
   template?: string;
   version?: string;
   state: NonNullable<ServiceStatus['state']>;
@@ -52,7 +52,7 @@ interface Evidence {
 const LONGEST_MESSAGE = 1500;
 const FAILURES_SHOWN = 5;
 
-export function standingsOf(evidence: Evidence): Standing[] {
+export function rollUpServices(evidence: Evidence): ServiceRollUp[] {
   const { services, profile, reports, labels, cluster } = evidence;
   const reportOf = new Map(
     reports.releases.map((report) => [releaseKeyOf(report), explainedByRollout(profile, report)]),
@@ -65,14 +65,14 @@ export function standingsOf(evidence: Evidence): Standing[] {
   const open = enabled.filter((entry) => !isRemoval(entry) || !reports.fresh);
   const listed = new Map(open.map((entry) => [releaseKeyOf(entry), entry]));
   const leftovers = [...new Map<string, ReleaseName>([...reportOf, ...listed])].filter(([key]) => !settled.has(key));
-  const ofLeftover = (key: string): Verdict => {
+  const ofLeftover = (key: string): ServiceOutcome => {
     const entry = listed.get(key);
     if (!entry || isRemoval(entry)) return ofRemoval(reportOf.get(key), evidence);
     // An item of the declaration's own policyRefs has no settings.
     return entry.objects && !entry.settings ? ofService({}, reportOf.get(key), evidence) : held();
   };
 
-  const standing = (name: ReleaseName, verdict: Verdict): Standing => ({
+  const standing = (name: ReleaseName, verdict: ServiceOutcome): ServiceRollUp => ({
     releaseName: name.releaseName,
     releaseNamespace: name.releaseNamespace,
     version: reportOf.get(releaseKeyOf(name))?.chartVersion,
@@ -90,10 +90,10 @@ export function standingsOf(evidence: Evidence): Standing[] {
 }
 
 /** Why the whole is not ready, with real failures ahead of work under way. Undefined when it is ready. */
-export function failureOf(standings: readonly Standing[], obstacle: Failure | undefined): Failure | undefined {
-  const outage = standings.find(({ failure }) => isClusterReason(failure?.reason))?.failure;
+export function servicesFailureOf(statuses: readonly ServiceRollUp[], obstacle: Failure | undefined): Failure | undefined {
+  const outage = statuses.find(({ failure }) => isClusterReason(failure?.reason))?.failure;
   const shared = obstacle && !obstacle.progressing ? obstacle : outage;
-  const own = standings
+  const own = statuses
     .filter(({ overridden }) => !overridden)
     .toSorted((a, b) => Number(a.state === 'Held') - Number(b.state === 'Held'))
     .flatMap(({ releaseName, failure }) =>
@@ -128,18 +128,18 @@ function servicesNamed(names: readonly string[]): string {
 }
 
 /** The health of all the services of one cluster. What is on its way out has no say. */
-export function healthOfServices(standings: readonly Standing[]): Health {
-  const wanted = standings.filter(({ template }) => template !== undefined);
+export function healthOfServices(statuses: readonly ServiceRollUp[]): Health {
+  const wanted = statuses.filter(({ template }) => template !== undefined);
   return worstHealthOf(wanted.map(({ releaseName, health }) => [`service "${releaseName}"`, health]));
 }
 
-type Verdict = Pick<Standing, 'state' | 'failure' | 'warning'>;
+type ServiceOutcome = Pick<ServiceRollUp, 'state' | 'failure' | 'warning'>;
 
 function ofService(
   service: Partial<ResolvedService>,
   report: ReleaseReport | undefined,
   { reports, obstacle }: Evidence,
-): Verdict {
+): ServiceOutcome {
   if (service.failure) return blockedBy(service.failure);
   const current = reports.fresh && report?.reason !== DISABLED ? report : undefined;
   if (current?.state === 'Deployed' && service.goal) {
@@ -156,7 +156,7 @@ function ofService(
   return blockedBy(obstacle ?? progressing(current?.message ?? waiting));
 }
 
-function ofRemoval(report: ReleaseReport | undefined, { reports, obstacle }: Evidence): Verdict {
+function ofRemoval(report: ReleaseReport | undefined, { reports, obstacle }: Evidence): ServiceOutcome {
   if (reports.fresh && report && isHeld(report)) return { state: 'Held', failure: reportedFailure(report) };
   const failed = reports.fresh && (report?.state === 'Failed' || report?.state === 'Unreachable');
   return {
@@ -170,11 +170,11 @@ export function isHeld({ state, reason }: ReleaseReport): boolean {
   return (state === 'Progressing' || state === 'Removing') && reason !== undefined && reason !== 'Progressing';
 }
 
-function held(): Verdict {
+function held(): ServiceOutcome {
   return blockedBy(progressing('the release is no longer listed, but stays until every listed service resolves'));
 }
 
-function blockedBy(failure: Failure): Verdict {
+function blockedBy(failure: Failure): ServiceOutcome {
   if (failure.reason === UNREACHABLE) return { state: 'Unreachable', failure };
   if (failure.reason === UPGRADE_UNDER_WAY) return { state: 'Held', failure };
   return { state: failure.progressing ? 'Pending' : 'Failed', failure };

@@ -7,7 +7,7 @@ import { profilesReaching } from '../../plan/prerequisites.ts';
 import { namedClustersOf, selectorOf } from '../../profile/cluster-targets.ts';
 import { confinementOf } from '../../profile/profile-annotations.ts';
 import type { AnyProfile } from '../../profile/profile-spec.ts';
-import { profileOwning, recordedIn } from '../../summary/release-report.ts';
+import { profileOwning, releasesInStatusOf } from '../../summary/release-report.ts';
 import type { ReadingHub } from '../writing-pass.ts';
 
 const ANY_NAMESPACE = '*';
@@ -48,7 +48,7 @@ export function candidatesFor(hub: ReadingHub, cluster: Cluster, summaries: read
       profile,
       targeted: known !== undefined,
       summary,
-      recorded: recordedIn(summary),
+      recorded: releasesInStatusOf(summary),
     });
   }
   return [...candidates.values()].map((one) => ({ ...one, labels: cluster.metadata.labels, cluster: name }));

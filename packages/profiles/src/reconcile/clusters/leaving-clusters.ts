@@ -15,7 +15,7 @@ import { selectorOf, targetsCluster } from '../../profile/cluster-targets.ts';
 import { releaseKeyOf } from '../../profile/profile-annotations.ts';
 import type { AnyProfile } from '../../profile/profile-spec.ts';
 import { chartOnRecord, chartsLeaving } from '../../removals/pending-removals.ts';
-import { profileOwning, recordOf } from '../../summary/release-report.ts';
+import { profileOwning, recordedReleasesOf } from '../../summary/release-report.ts';
 import type { ReadingHub } from '../writing-pass.ts';
 import { candidatesFor, findProfile } from './candidates.ts';
 
@@ -34,7 +34,7 @@ export function hasLostItsFleet(hub: ReadingHub, profile: AnyProfile, { spec }: 
 }
 
 const SUMMARIES_BY_CHART = defineIndex(ClusterSummary, (summary) => [
-  ...new Set(recordOf(summary).map((release) => chartOnRecord(summary, release) ?? release.releaseName)),
+  ...new Set(recordedReleasesOf(summary).map((release) => chartOnRecord(summary, release) ?? release.releaseName)),
 ]);
 
 /**
@@ -72,5 +72,5 @@ function staysAsItIs(hub: ReadingHub, summary: ClusterSummary, cluster: Cluster)
   const listed = enabledChartsOf({ profile, labels: cluster.metadata.labels, cluster: cluster.metadata }).flatMap(
     (entry) => (entry.request ? releaseKeyOf(entry) : []),
   );
-  return recordOf(summary).every((release) => listed.includes(releaseKeyOf(release)));
+  return recordedReleasesOf(summary).every((release) => listed.includes(releaseKeyOf(release)));
 }

@@ -5,13 +5,13 @@ import type { TwinClaim } from '../../holds/twin-gate.ts';
 import { enabledChartsOf, isUnnamed } from '../../plan/ownership.ts';
 import { targetsCluster } from '../../profile/cluster-targets.ts';
 import { releaseKeyOf } from '../../profile/profile-annotations.ts';
-import { clusterUidIn, detailsIn, profileOwning, recordOf } from '../../summary/release-report.ts';
+import { clusterUidIn, detailsIn, profileOwning, recordedReleasesOf } from '../../summary/release-report.ts';
 import type { ReadingHub } from '../writing-pass.ts';
 import { findProfile } from './candidates.ts';
 
 const SUMMARIES_BY_RELEASE = defineIndex(ClusterSummary, (summary) => {
   const uid = clusterUidIn(summary);
-  return uid ? recordOf(summary).map((release) => `${uid} ${releaseKeyOf(release)}`) : [];
+  return uid ? recordedReleasesOf(summary).map((release) => `${uid} ${releaseKeyOf(release)}`) : [];
 });
 
 /** Who wants a release through another registration of the same cluster. Summaries only say where to look. */

@@ -2,7 +2,7 @@ import { ClusterDeployment, ClusterProfile, ClusterSummary, defineIndex, isOwned
 import type { Failure, Kind, KubeObject, ReadOptions } from '@beachhead/core';
 import { pauseOf } from '../../clusters/cluster-api.ts';
 import { isGeneratedFrom, profileNameFor } from '../../generate/cluster-profile-for.ts';
-import type { Surroundings } from '../../generate/declared.ts';
+import type { GenerationInputs } from '../../generate/declared.ts';
 import { generateProfile, type Generation } from '../../generate/generate-profile.ts';
 import { leavesOnlyOnMismatch } from '../../generate/k0rdent/k0rdent-declaration.ts';
 import { pausePatchFor } from '../../profile/controls.ts';
@@ -52,7 +52,7 @@ export async function applyProfile(
   source: AnyDeclaration,
   group: DeclarationGroup,
   pass: WritingPass,
-  { skipSteps }: Pick<Surroundings, 'skipSteps'> = {},
+  { skipSteps }: Pick<GenerationInputs, 'skipSteps'> = {},
 ): Promise<Generation> {
   const { hub } = pass;
   const { api, systemNamespace } = group;

@@ -12,7 +12,7 @@ import {
 const REMINDER = 600_000;
 
 /** Tells the site how things stand with the hub, which may be unable to: in the log, and in events on the Deployment. */
-export class Reporter {
+export class SiteEvents {
   readonly #log: Logger;
   readonly #events: EventRecorder;
   readonly #subject: Promise<KubeObject>;

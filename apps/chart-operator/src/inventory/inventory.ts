@@ -2,7 +2,7 @@ import type { KubeObject } from '@beachhead/core';
 import { identityOf, isCrd } from '@beachhead/objects';
 
 /** What one HelmChart has made, or is about to make. Each entry is an object's name, its UID once known, and no more. */
-export interface Ledger {
+export interface Inventory {
   /** The digest of the objects of `entries`, once every one of them has been applied. */
   applied?: string;
   /** In the order in which they are applied. */
@@ -13,33 +13,33 @@ export interface Ledger {
   spared: string[];
 }
 
-export const EMPTY_LEDGER: Ledger = { entries: [], leftovers: [], spared: [] };
+export const EMPTY_INVENTORY: Inventory = { entries: [], leftovers: [], spared: [] };
 
 const KEEP = 'app.siji.io/keep';
 const HELM_POLICY = 'helm.sh/resource-policy';
 const FORCE_CRD_DELETE = 'app.siji.io/force-crd-delete';
 
-export function entryFor(object: KubeObject, uid: string | undefined): KubeObject {
+export function inventoryEntryFor(object: KubeObject, uid: string | undefined): KubeObject {
   const { apiVersion, kind, metadata } = object;
   const { name, namespace } = metadata;
   return { apiVersion, kind, metadata: { name, namespace, uid, annotations: retentionMarksOf(object) } };
 }
 
-export function everyEntryOf({ entries, leftovers }: Ledger): KubeObject[] {
+export function everyEntryOf({ entries, leftovers }: Inventory): KubeObject[] {
   return [...entries, ...leftovers];
 }
 
-/** The ledger to write before `entries` are applied. It forgets no object. */
-export function intending(ledger: Ledger, entries: KubeObject[]): Ledger {
+/** The inventory to write before `entries` are applied. It forgets no object. */
+export function intending(inventory: Inventory, entries: KubeObject[]): Inventory {
   const staying = new Set(entries.map(identityOf));
-  const leftovers = everyEntryOf(ledger).filter((entry) => !staying.has(identityOf(entry)));
-  return { entries, leftovers, spared: ledger.spared };
+  const leftovers = everyEntryOf(inventory).filter((entry) => !staying.has(identityOf(entry)));
+  return { entries, leftovers, spared: inventory.spared };
 }
 
 /** `uids` is by identity. */
-export function withUids(ledger: Ledger, uids: ReadonlyMap<string, string | undefined>): Ledger {
-  const entries = ledger.entries.map((entry) => entryFor(entry, uids.get(identityOf(entry)) ?? entry.metadata.uid));
-  return { ...ledger, entries };
+export function withUids(inventory: Inventory, uids: ReadonlyMap<string, string | undefined>): Inventory {
+  const entries = inventory.entries.map((entry) => inventoryEntryFor(entry, uids.get(identityOf(entry)) ?? entry.metadata.uid));
+  return { ...inventory, entries };
 }
 
 /** Whether an object stays when it leaves its chart, or when the HelmChart is deleted. */

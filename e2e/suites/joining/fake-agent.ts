@@ -1,5 +1,4 @@
-import { AGENT_LEASE, CertificateSigningRequest, certificateRequestFor, hubNamespaceOf } from '@beachhead/agents';
-import { identityOf, mintBootstrap, ORDER_NAME, orderSpecOf, requestStateOf, subjectOf } from '@beachhead/agents';
+import { AGENT_LEASE, certificateRequestFor, CertificateSigningRequest, hubNamespaceOf, identityOf, mintBootstrap, ORDER_NAME, orderSpecOf, requestStateOf, subjectOf } from '@beachhead/agents';
 import type { AgentSubject, ClusterIdentity, PublishedOrder, RequestState } from '@beachhead/agents';
 import { createSigningRequest } from '@beachhead/certificates';
 import { KubeClient, KubeEvent, Lease, Namespace, ReleaseOrder, SveltosCluster } from '@beachhead/core';
@@ -16,7 +15,7 @@ interface Changes {
 }
 
 /** A test's stand-in for the agent of one cluster: it takes each step of joining by itself. */
-export class PlayedAgent {
+export class FakeAgent {
   static readonly #clients: KubeClient[] = [];
   readonly hub: TestCluster;
   readonly cluster: ClusterIdentity;
@@ -40,9 +39,9 @@ export class PlayedAgent {
   }
 
   /** Registers a pull-mode cluster, and waits for the manager. */
-  static async register(hub: TestCluster, name?: ObjectName): Promise<PlayedAgent> {
+  static async register(hub: TestCluster, name?: ObjectName): Promise<FakeAgent> {
     name ??= { namespace: await hub.freshNamespace(), name: 'edge' };
-    const agent = new PlayedAgent(
+    const agent = new FakeAgent(
       hub,
       await hub.client.create<KubeObject>(SveltosCluster, objectOf(SveltosCluster, name, { pullMode: true })),
     );
@@ -51,7 +50,7 @@ export class PlayedAgent {
   }
 
   static closeAll(): void {
-    for (const client of PlayedAgent.#clients.splice(0)) client.close();
+    for (const client of FakeAgent.#clients.splice(0)) client.close();
   }
 
   #connect({ token, ...pair }: { token?: string; cert?: string; key?: string }): KubeClient {
@@ -59,7 +58,7 @@ export class PlayedAgent {
     const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
     const endpoint = () => Promise.resolve({ ...address, ...pair, headers });
     const client = new KubeClient({ server: address.server, endpoint });
-    PlayedAgent.#clients.push(client);
+    FakeAgent.#clients.push(client);
     return client;
   }
 
@@ -99,7 +98,7 @@ export class PlayedAgent {
 
   renewLease(client: KubeClient): Promise<Lease> {
     const renewTime = new Date().toISOString().replace('Z', '000Z');
-    return client.patch(Lease, this.lease, { spec: { holderIdentity: 'played', renewTime } });
+    return client.patch(Lease, this.lease, { spec: { holderIdentity: 'fake', renewTime } });
   }
 
   publish(fields: Partial<PublishedOrder> = {}): Promise<AnyObject[]> {

@@ -3,7 +3,7 @@ import { keyOf, type StatusReport, SYNC_LIMITS, type SyncedCluster, type SyncedO
 import type { SelectedCluster } from './selected-clusters.ts';
 
 /** How one cluster stands, before the roll-up decides how much of it to show. */
-export interface Standing extends Omit<SyncedCluster, 'objects'> {
+export interface ClusterSyncStatus extends Omit<SyncedCluster, 'objects'> {
   /** How many objects its report lists. */
   listed: number;
   /** They are cleaned as they are read, since most of a large fleet's never are. */
@@ -13,7 +13,7 @@ export interface Standing extends Omit<SyncedCluster, 'objects'> {
 const NO_OBJECTS = { listed: 0, objects: (): SyncedObject[] => [] };
 
 /** Whoever controls a cluster writes its report, so only what was asked for is believed, and only as plain text. */
-export function standingOf({ cluster, agent }: SelectedCluster, report: StatusReport | undefined): Standing {
+export function clusterSyncStatusOf({ cluster, agent }: SelectedCluster, report: StatusReport | undefined): ClusterSyncStatus {
   const { name, namespace } = cluster.metadata;
   const known = { name, ...(report && { report: keyOf(report.metadata) }), ...NO_OBJECTS };
   if (agent === 'none') {
@@ -32,7 +32,7 @@ export function standingOf({ cluster, agent }: SelectedCluster, report: StatusRe
   return { ...known, state: reason, message: line(message, SYNC_LIMITS.messageLength) };
 }
 
-function findingsIn({ spec, status = {} }: StatusReport): Pick<Standing, 'matched' | 'message' | 'listed' | 'objects'> {
+function findingsIn({ spec, status = {} }: StatusReport): Pick<ClusterSyncStatus, 'matched' | 'message' | 'listed' | 'objects'> {
   const objects = (status.objects ?? []).slice(0, spec.maxObjects);
   const matched = Math.max(status.matched ?? 0, objects.length);
   const limit =

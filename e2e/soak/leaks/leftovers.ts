@@ -9,7 +9,7 @@ const ARCHIVE = /^[^/]+\/archives-[^/]+\/sha256-\w+\.tgz$/;
 const ARCHIVE_FOLDER = /^[^/]+\/archives-[^/]+$/;
 
 /** At rest, every file on the artifact disk and in the apps' temporary folders is accounted for. */
-export async function expectNoLitter({ apps, disk }: SoakFleet, templates: number): Promise<void> {
+export async function expectNoLeftovers({ apps, disk }: SoakFleet, templates: number): Promise<void> {
   for (const app of Object.values(apps)) await expectTidy(app, templates);
   await expectOnlyCharts(disk, templates);
 }

@@ -1,6 +1,5 @@
-import { AGENT_LABEL, AGENT_LEASE, BOOTSTRAP_ACCOUNT, CertificateSigningRequest } from '@beachhead/agents';
-import { chunksOf, hubNamespaceOf, identityOf, ORDER_NAME, orderSpecOf, packValues } from '@beachhead/agents';
-import { parcelOf, subjectOf, type PublishedRelease, type PublishedRemoval } from '@beachhead/agents';
+import { AGENT_LABEL, AGENT_LEASE, BOOTSTRAP_ACCOUNT, CertificateSigningRequest, chunksOf, hubNamespaceOf, identityOf, ORDER_NAME, orderSpecOf, packValues, parcelOf, subjectOf } from '@beachhead/agents';
+import type { PublishedRelease, PublishedRemoval } from '@beachhead/agents';
 import { hashOf, ReleaseOrder, SveltosCluster, type AnyObject } from '@beachhead/core';
 import { readManifests } from '@beachhead/local-fleet';
 import { requestDigestOf, type OrderedRelease } from '@beachhead/profiles';
@@ -8,10 +7,10 @@ import { eventually, packChart, ROOT, type TestChart, type TestCluster } from '.
 import type { RemoteTenant } from '../../suites/pull-mode/remote-tenant.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
-const OWNER = 'played';
+const OWNER = 'fake';
 
 /** Plays agent-manager for the cluster "dev" of a namespace, from its registration until its certificate is approved. */
-export async function playManager(hub: TestCluster, tenant: string): Promise<void> {
+export async function fakeManager(hub: TestCluster, tenant: string): Promise<void> {
   const cluster = identityOf(await hub.waitFor(SveltosCluster, { namespace: tenant, name: 'dev' }));
   const namespace = hubNamespaceOf(cluster);
   const agents = subjectOf(cluster).groups.map((name) => ({ apiGroup: RBAC, kind: 'Group', name }));
@@ -40,7 +39,7 @@ export async function playManager(hub: TestCluster, tenant: string): Promise<voi
 }
 
 /** Plays profile-deployer for one cluster. A parcel is written only by `deliver`. */
-export class PlayedDeployer {
+export class FakeDeployer {
   readonly #hub: TestCluster;
   readonly #tenant: RemoteTenant;
   readonly #undelivered = new Map<string, Buffer>();

@@ -1,10 +1,10 @@
 import { clip, Failure, type KubeClient, type KubeObject, type LocalChart, messageOf } from '@beachhead/core';
 import { findLive } from '@beachhead/objects';
-import { everyEntryOf } from '../ledger/ledger.ts';
-import type { Ledgers } from '../ledger/ledgers.ts';
+import { everyEntryOf } from '../inventory/inventory.ts';
+import type { InventoryStore } from '../inventory/inventory-store.ts';
 import { type Access, mayDo, type Render, type Renderer, type RenderStore } from '../render/index.ts';
 import { refuseStrayLogin } from './logins.ts';
-import { Refusal, type Review } from './review.ts';
+import { AdmissionDenial, type Review } from './review.ts';
 import { problemsOf } from './rights/render-rights.ts';
 import { Rights } from './rights/rights.ts';
 
@@ -13,7 +13,7 @@ export interface Tools {
   client: KubeClient;
   renderer: Renderer;
   store: RenderStore;
-  ledgers: Ledgers;
+  inventories: InventoryStore;
   /** Whether callers have shown a client certificate, so that a review is known to be the API server's. */
   verified: boolean;
 }
@@ -33,7 +33,7 @@ const WITHHELD =
   'With --webhook-client-ca the reason is shown.';
 
 /** Holds one review's render to its requester's rights. Each method throws unless the render passes. */
-export class Examination {
+export class AccessReview {
   readonly #tools: Tools;
   readonly #review: Review;
   readonly #signal: AbortSignal;
@@ -77,16 +77,16 @@ export class Examination {
       // The caller may be posing as anyone, and a template can put what it read into an error or an object's name. So
       // the reason is taken from a render that reads nothing.
       await this.#check(await renderer.render(chart, { viewer: { owns: () => false }, signal }), owned);
-      throw new Refusal(403, WITHHELD);
+      throw new AdmissionDenial(403, WITHHELD);
     }
   }
 
   /** What the operator has made for the HelmChart, or is about to. */
   async #owned(before: LocalChart): Promise<KubeObject[]> {
-    const { store, ledgers } = this.#tools;
+    const { store, inventories } = this.#tools;
     const pending = await store.load(before, this.#signal);
-    const ledger = await ledgers.read(before, this.#signal);
-    return [...(ledger ? everyEntryOf(ledger) : []), ...(pending?.objects ?? [])];
+    const inventory = await inventories.read(before, this.#signal);
+    return [...(inventory ? everyEntryOf(inventory) : []), ...(pending?.objects ?? [])];
   }
 
   async #check({ objects }: Render, earlier: readonly KubeObject[] = []): Promise<void> {
@@ -100,12 +100,12 @@ export class Examination {
     const lines = problems.slice(0, MOST_LISTED).map((problem) => `- ${clip(problem, LONGEST_LINE)}`);
     if (problems.length > MOST_LISTED) lines.push(`- and ${problems.length - MOST_LISTED} more`);
     const cause = `${this.#review.requester.username} may not do by hand what the chart would do:`;
-    throw new Refusal(403, [cause, ...lines, 'Grant those rights, or turn those parts off in spec.values.'].join('\n'));
+    throw new AdmissionDenial(403, [cause, ...lines, 'Grant those rights, or turn those parts off in spec.values.'].join('\n'));
   }
 }
 
-export function refusalFor(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
-  if (error instanceof Failure) return new Refusal(error.reason.endsWith('Forbidden') ? 403 : 422, error.message);
-  return new Refusal(500, `the HelmChart cannot be checked: ${messageOf(error)}. Try again.`);
+export function refusalFor(error: unknown): AdmissionDenial {
+  if (error instanceof AdmissionDenial) return error;
+  if (error instanceof Failure) return new AdmissionDenial(error.reason.endsWith('Forbidden') ? 403 : 422, error.message);
+  return new AdmissionDenial(500, `the HelmChart cannot be checked: ${messageOf(error)}. Try again.`);
 }

@@ -2,8 +2,8 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { randomBytes } from 'node:crypto';
 import type { Render } from '../render.ts';
-import { sealedIn, secretsOf, tailNamesOf } from './render-secrets.ts';
-import { CHUNK_BYTES, MOST_CHUNKS, seal, type Sealed, type Subject, unseal } from './seal.ts';
+import { signedRenderIn, secretsOf, tailNamesOf } from './render-secrets.ts';
+import { CHUNK_BYTES, MOST_CHUNKS, signRender, type SignedRender, type Subject, verifyRender } from './signed-render.ts';
 import { signerFor } from './signing-key.ts';
 
 const sign = signerFor(Buffer.alloc(32, 1));
@@ -17,16 +17,16 @@ function renderOf(data: unknown): Render {
 
 const noise = (bytes: number): string => randomBytes(bytes).toString('base64');
 const large = renderOf(noise(2.5 * CHUNK_BYTES));
-const sealed = await seal(sign, subject, large);
-const small = await seal(sign, subject, { ...renderOf('small'), approvedFor: 'ana' });
+const sealed = await signRender(sign, subject, large);
+const small = await signRender(sign, subject, { ...renderOf('small'), approvedFor: 'ana' });
 
 test('a render comes back from its Secrets, none of which is over 512 KiB', async () => {
   const { head, tails } = secretsOf('operators', subject, sealed);
   expect(tailNamesOf(head)).toEqual(tails.map(({ metadata }) => metadata.name));
   expect(tails).toHaveLength(2);
   for (const secret of [head, ...tails]) expect(JSON.stringify(secret).length).toBeLessThan(512 * 1024);
-  expect(await unseal(sign, subject, sealedIn(head, tails))).toEqual(large);
-  expect(await unseal(sign, subject, sealedIn(head, [tails[0], undefined]))).toBeUndefined();
+  expect(await verifyRender(sign, subject, signedRenderIn(head, tails))).toEqual(large);
+  expect(await verifyRender(sign, subject, signedRenderIn(head, [tails[0], undefined]))).toBeUndefined();
 });
 
 test.each<[string, Partial<Subject>]>([
@@ -36,11 +36,11 @@ test.each<[string, Partial<Subject>]>([
   ['replayed for a HelmChart that was made anew', { uid: 'u-2' }],
   ['replayed for a later input', { input: 'second' }],
 ])('a render is refused when %s', async (_, change) => {
-  expect(await unseal(sign, { ...subject, ...change }, sealed)).toBeUndefined();
+  expect(await verifyRender(sign, { ...subject, ...change }, sealed)).toBeUndefined();
 });
 
-test.each<[string, () => Sealed | Promise<Sealed>]>([
-  ['sealed with another key', () => seal(signerFor(Buffer.alloc(32, 2)), subject, large)],
+test.each<[string, () => SignedRender | Promise<SignedRender>]>([
+  ['sealed with another key', () => signRender(signerFor(Buffer.alloc(32, 2)), subject, large)],
   ['without a seal', () => ({ ...sealed, mac: '' })],
   ['with a seal of as many characters, but more bytes', () => ({ ...sealed, mac: 'é'.repeat(64) })],
   ['without chunks', () => ({ ...sealed, chunks: [] })],
@@ -52,16 +52,16 @@ test.each<[string, () => Sealed | Promise<Sealed>]>([
   ],
   [
     'with another approver',
-    async () => ({ ...(await seal(sign, subject, { ...renderOf('small'), approvedFor: 'root' })), mac: small.mac }),
+    async () => ({ ...(await signRender(sign, subject, { ...renderOf('small'), approvedFor: 'root' })), mac: small.mac }),
   ],
 ])('a render is refused %s', async (_, forge) => {
-  expect(await unseal(sign, subject, await forge())).toBeUndefined();
+  expect(await verifyRender(sign, subject, await forge())).toBeUndefined();
 });
 
 test('any render survives its seal', async () => {
   const property = fc.asyncProperty(fc.json({ stringUnit: 'binary' }), async (text) => {
     const render = renderOf(text);
-    expect(await unseal(sign, subject, await seal(sign, subject, render))).toEqual(render);
+    expect(await verifyRender(sign, subject, await signRender(sign, subject, render))).toEqual(render);
   });
   await fc.assert(property, seeded);
 });
@@ -72,7 +72,7 @@ test('a render with any bit changed, or cut off at any byte, is refused', async 
     const changed = Buffer.from(packed);
     changed.writeUInt8(packed.readUInt8(at) ^ (1 << bit), at);
     for (const chunk of [changed, packed.subarray(0, at)]) {
-      expect(await unseal(sign, subject, { ...small, chunks: [chunk] })).toBeUndefined();
+      expect(await verifyRender(sign, subject, { ...small, chunks: [chunk] })).toBeUndefined();
     }
   });
   await fc.assert(property, seeded);
@@ -85,5 +85,5 @@ test.each(['-3', '1e9', 'many', '2.5', ''])('a head that claims %j chunks costs 
 
 test('a render that needs too many Secrets is refused as too large', async () => {
   const huge = renderOf(noise(MOST_CHUNKS * CHUNK_BYTES));
-  await expect(seal(sign, subject, huge)).rejects.toMatchObject({ reason: 'RenderTooLarge', remedy: 'stall' });
+  await expect(signRender(sign, subject, huge)).rejects.toMatchObject({ reason: 'RenderTooLarge', remedy: 'stall' });
 });

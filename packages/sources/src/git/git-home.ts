@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { GitError } from './git-error.ts';
 
-export interface Program {
+export interface ChildProgram {
   stdin: Writable;
   stdout: Readable;
   /** Resolves when it has ended, with the error if it failed. */
@@ -16,13 +16,13 @@ export interface Program {
 
 const PURPOSE = 'git-work';
 const LONGEST_OUTPUT = 64 * 1024 * 1024;
-const LONGEST_COMPLAINT = 600;
+const LONGEST_STDERR = 600;
 
 /** A private folder that is the home of the programs of one pass. They inherit nothing but PATH. */
-export class Workspace {
+export class GitHome {
   readonly folder: string;
   readonly #signal: AbortSignal;
-  readonly #running = new Set<Program>();
+  readonly #running = new Set<ChildProgram>();
   readonly #secrets: string[] = [];
 
   private constructor(folder: string, signal: AbortSignal) {
@@ -30,20 +30,20 @@ export class Workspace {
     this.#signal = signal;
   }
 
-  static async use<T>(signal: AbortSignal, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  static async use<T>(signal: AbortSignal, work: (home: GitHome) => Promise<T>): Promise<T> {
     const folder = await mkdtemp(scratchPrefix(PURPOSE)).catch((error: unknown) => {
       const cause = `source-fetcher cannot write to ${tmpdir()} (${codeOf(error)})`;
       throw new GitError('failed', cause, 'Mount a volume there, or set its TMPDIR');
     });
-    const workspace = new Workspace(folder, signal);
-    const killAll = (): void => workspace.#running.forEach((program) => program.kill());
+    const home = new GitHome(folder, signal);
+    const killAll = (): void => home.#running.forEach((program) => program.kill());
     signal.addEventListener('abort', killAll);
     try {
-      return await work(workspace);
+      return await work(home);
     } finally {
       signal.removeEventListener('abort', killAll);
       killAll();
-      await Promise.all([...workspace.#running].map(({ ended }) => ended));
+      await Promise.all([...home.#running].map(({ ended }) => ended));
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
     }
   }
@@ -63,7 +63,7 @@ export class Workspace {
     this.#secrets.push(...secrets.flatMap((secret) => (secret ? [secret, encodeURIComponent(secret)] : [])));
   }
 
-  start(command: string, args: string[], env: NodeJS.ProcessEnv): Program {
+  start(command: string, args: string[], env: NodeJS.ProcessEnv): ChildProgram {
     if (this.#signal.aborted) throw this.#interruption();
     const child = spawn(command, args, {
       cwd: this.folder,
@@ -71,9 +71,9 @@ export class Workspace {
       // In a group of its own, so that git's helpers and ssh end with it.
       detached: true,
     });
-    let complaint = '';
+    let stderr = '';
     child.stdin.on('error', () => undefined);
-    child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-65_536)));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-65_536)));
     const ended = new Promise<GitError | undefined>((resolve) => {
       child.on('error', (error) => {
         resolve(new GitError('failed', `cannot run ${command} (${codeOf(error)})`, 'Put it on the PATH'));
@@ -81,7 +81,7 @@ export class Workspace {
       child.on('close', (code) => {
         if (code === 0) resolve(undefined);
         else if (this.#signal.aborted) resolve(this.#interruption());
-        else resolve(new GitError('failed', `${command} failed: ${this.#summary(complaint)}`));
+        else resolve(new GitError('failed', `${command} failed: ${this.#summary(stderr)}`));
       });
     }).finally(() => this.#running.delete(program));
     const kill = (): void => {
@@ -92,7 +92,7 @@ export class Workspace {
         // It has just ended by itself.
       }
     };
-    const program: Program = { stdin: child.stdin, stdout: child.stdout, ended, kill };
+    const program: ChildProgram = { stdin: child.stdin, stdout: child.stdout, ended, kill };
     this.#running.add(program);
     return program;
   }
@@ -102,20 +102,20 @@ export class Workspace {
     return new GitError('failed', cause, 'Check that the server answers, or raise spec.timeout');
   }
 
-  #summary(complaint: string): string {
-    const concealed = this.#secrets.reduce((text, secret) => text.replaceAll(secret, '***'), complaint);
+  #summary(stderr: string): string {
+    const concealed = this.#secrets.reduce((text, secret) => text.replaceAll(secret, '***'), stderr);
     return concealed
       .replaceAll(`${this.folder}/`, '')
       .replace(/Please make sure you have the correct[^]*|^(fatal|error): |^@.*$/gm, '')
       .replace(/[\s\p{Cc}]+/gu, ' ')
       .replace(/[. ]{1,4}$/, '')
       .trim()
-      .slice(-LONGEST_COMPLAINT);
+      .slice(-LONGEST_STDERR);
   }
 }
 
 /** All that a program prints, if it succeeds. */
-export async function outputOf(program: Program): Promise<string> {
+export async function outputOf(program: ChildProgram): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   program.stdin.end();

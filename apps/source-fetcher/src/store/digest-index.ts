@@ -16,7 +16,7 @@ interface Entry {
 }
 
 /** The digest of each file that this process wrote or checked. Nothing else is served, whatever lies on the disk. */
-export class Ledger {
+export class DigestIndex {
   readonly #root: string;
   readonly #folders = new Map<string, Map<string, Entry>>();
 

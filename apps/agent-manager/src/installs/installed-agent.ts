@@ -3,7 +3,7 @@ import { Deployment, Failure, Secret, secretData, type KubeClient } from '@beach
 import { X509Certificate } from 'node:crypto';
 
 /** What one namespace of a cluster holds of an agent's credentials. */
-export interface Resident {
+export interface InstalledAgent {
   namespace: string;
   bootstrap?: Bootstrap;
   certificate?: { commonName?: string; expires: number };
@@ -13,24 +13,24 @@ export interface Resident {
  * The agent of `namespace`, whether there is one or not, and the cluster's other agents. Those are not looked at if
  * the first is deployed and `isSettled`.
  */
-export async function residentsOf(
+export async function installedAgentsOf(
   client: KubeClient,
   namespace: string,
-  isSettled: (own: Resident) => boolean,
+  isSettled: (own: InstalledAgent) => boolean,
   signal: AbortSignal,
-): Promise<{ own: Resident; others: Resident[] }> {
+): Promise<{ own: InstalledAgent; others: InstalledAgent[] }> {
   const query = { fieldSelector: `metadata.name=${AGENT_NAME}`, metadataOnly: true, signal };
   const places = (await client.list(Deployment, query)).flatMap(({ metadata }) =>
     metadata.deletionTimestamp ? [] : (metadata.namespace ?? []),
   );
-  const read = async (place: string): Promise<Resident> => {
+  const read = async (place: string): Promise<InstalledAgent> => {
     const [bootstrap, hub] = await Promise.all(
       [BOOTSTRAP_SECRET, HUB_SECRET].map((name) => client.get(Secret, { namespace: place, name }, { signal })),
     );
     return { namespace: place, bootstrap: bootstrap && bootstrapIn(bootstrap), certificate: hub && certificateIn(hub) };
   };
   const own = await read(namespace);
-  const others: Resident[] = [];
+  const others: InstalledAgent[] = [];
   if (places.includes(namespace) && isSettled(own)) return { own, others };
   // In turn, since each request at once would cost a connection.
   for (const place of places) if (place !== namespace) others.push(await read(place));
@@ -47,7 +47,7 @@ function bootstrapIn(secret: Secret): Bootstrap | undefined {
   }
 }
 
-function certificateIn(secret: Secret): Resident['certificate'] {
+function certificateIn(secret: Secret): InstalledAgent['certificate'] {
   try {
     const { users } = JSON.parse(secretData(secret).kubeconfig ?? '') as { users: [{ user: Record<string, string> }] };
     const pem = Buffer.from(users[0].user['client-certificate-data'] ?? '', 'base64');

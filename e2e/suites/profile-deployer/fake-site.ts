@@ -1,5 +1,4 @@
-import { AGENT_LEASE, hubNamespaceOf, identityOf, ORDER_NAME, orderIn, PARCEL_LABEL } from '@beachhead/agents';
-import { readParcel, reportOf, unpackRelease } from '@beachhead/agents';
+import { AGENT_LEASE, hubNamespaceOf, identityOf, ORDER_NAME, orderIn, PARCEL_LABEL, readParcel, reportOf, unpackRelease } from '@beachhead/agents';
 import type { AgentFindings, PublishedOrder, StepStatus } from '@beachhead/agents';
 import { Lease, ReleaseOrder, Secret, stateOf, SveltosCluster, type ObjectName } from '@beachhead/core';
 import { expect } from '@jest/globals';
@@ -14,7 +13,7 @@ const DONE: StepStatus = { state: 'Done', seen: { revision: 1, chartVersion: '1.
 const RBAC = 'rbac.authorization.k8s.io';
 
 /** A pull-mode cluster for which the test plays both agent-manager and the agent. */
-export class PlayedSite {
+export class FakeSite {
   readonly name: ObjectName;
   readonly hubNamespace: string;
   readonly #hub: TestCluster;
@@ -27,10 +26,10 @@ export class PlayedSite {
   }
 
   /** Registers the cluster in pull mode, with the label that a Tenant's profiles select. */
-  static async register(hub: TestCluster, namespace: string, name = 'dev'): Promise<PlayedSite> {
+  static async register(hub: TestCluster, namespace: string, name = 'dev'): Promise<FakeSite> {
     const { apiVersion, kind } = SveltosCluster;
     const metadata = { namespace, name, labels: { tenant: namespace } };
-    return new PlayedSite(
+    return new FakeSite(
       hub,
       await hub.client.apply(SveltosCluster, { apiVersion, kind, metadata, spec: { pullMode: true } }),
     );
@@ -59,7 +58,7 @@ export class PlayedSite {
   /** The site's clock is decades behind. */
   async renew(leaseDurationSeconds = 600): Promise<void> {
     const renewTime = new Date(++this.#renewals * 1000).toISOString().replace('Z', '000Z');
-    const spec = { holderIdentity: 'played', leaseDurationSeconds, renewTime };
+    const spec = { holderIdentity: 'fake', leaseDurationSeconds, renewTime };
     await this.#hub.client.patch(Lease, { namespace: this.hubNamespace, name: AGENT_LEASE }, { spec });
   }
 

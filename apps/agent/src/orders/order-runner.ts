@@ -2,13 +2,13 @@ import { formatIdentity, orderIn, type AgentState, type PublishedOrder } from '@
 import { asFailure, exportKubeconfig, messageOf, WorkQueue, type AppContext, type ReleaseOrder } from '@beachhead/core';
 import { stepsIn } from '@beachhead/profiles';
 import { openReleaseRuntime, type HelmFlags, type ReleaseRuntime } from '@beachhead/releases';
-import type { Duty, HubSession } from '../duty.ts';
+import type { Component, HubSession } from '../component.ts';
 import { keptOrderOf, standingOrderOf } from './kept-order.ts';
 import { OrderIntake } from './order-intake.ts';
 import { OrderReporter } from './order-reporter.ts';
 import { OrderStore } from './order-store.ts';
 import { isSameOrder, OrderWatch } from './order-watch.ts';
-import { Site, watchSiteHold } from './site.ts';
+import { OwnCluster, watchSiteHold } from './site.ts';
 
 type Context = AppContext<HelmFlags>;
 type Answer = { to: ReleaseOrder } & Pick<AgentState, 'failure' | 'stopped'>;
@@ -17,14 +17,14 @@ const PASS = 'order';
 const BACKOFF = { first: 250, longest: 15_000 };
 
 /** Carries out the hub's orders on the agent's own cluster. */
-export async function orderDuty(context: Context): Promise<Duty> {
+export async function orderRunner(context: Context): Promise<Component> {
   const kubeconfig = await exportKubeconfig({ kubeconfig: context.flags.kubeconfig });
-  return new OrderDuty(context, await openReleaseRuntime('agent', context), kubeconfig);
+  return new OrderRunner(context, await openReleaseRuntime('agent', context), kubeconfig);
 }
 
-class OrderDuty implements Duty {
+class OrderRunner implements Component {
   readonly #context: Context;
-  readonly #site: Site;
+  readonly #site: OwnCluster;
   readonly #store: OrderStore;
   readonly #intake: OrderIntake;
   readonly #reporter: OrderReporter;
@@ -41,7 +41,7 @@ class OrderDuty implements Duty {
     this.#store = new OrderStore(client, namespace, log);
     this.#intake = new OrderIntake(runtime.archives, () => this.#watch?.session);
     this.#reporter = new OrderReporter({ log, watch: () => this.#watch, findings: (order) => this.#findings(order) });
-    this.#site = new Site({
+    this.#site = new OwnCluster({
       ...{ runtime, kubeconfig, log },
       beforeWrite: context.assertLeading,
       doubtOrder: async (signal) =>

@@ -1,19 +1,8 @@
 import { ClusterSummary, Failure, keyOf } from '@beachhead/core';
 import type { Hub, KubeObject } from '@beachhead/core';
-import {
-  ABANDON_ANNOTATION,
-  declarationOf,
-  detailsIn,
-  kindOfProfile,
-  recordedIn,
-  recordOf,
-  releaseKeyOf,
-  releaseReportsOf,
-  rolloutPolicyOf,
-  targetsCluster,
-} from '@beachhead/profiles';
+import { ABANDON_ANNOTATION, declarationOf, detailsIn, kindOfProfile, recordedReleasesOf, releaseKeyOf, releaseReportsOf, releasesInStatusOf, rolloutPolicyOf, targetsCluster } from '@beachhead/profiles';
 import type { AnyProfile, Cluster, ProfilePlan, Step, SummaryReports } from '@beachhead/profiles';
-import type { Announcer, Connection, Statuses } from '../driver.ts';
+import type { Announcer, ClusterAvailability, Statuses } from '../driver.ts';
 import { kindOfDeclaration, profileFinalizerOf } from '../object-keys.ts';
 import { isOfCluster, SUMMARY_FINALIZER, summaryFor } from './summary-object.ts';
 import {
@@ -52,13 +41,13 @@ async function recordPlan(hub: Hub, cluster: Cluster, plan: ProfilePlan): Promis
     ? existing
     : await hub.apply(ClusterSummary, summaryFor(profile, cluster, existing?.metadata.name));
   const prerequisite = targetsCluster(profile, cluster) ? undefined : true;
-  const recorded = new Set(recordedIn(summary).map(releaseKeyOf));
+  const recorded = new Set(releasesInStatusOf(summary).map(releaseKeyOf));
   const unrecorded = steps.filter(
     (step) => step.action === 'Deploy' && step.record && !recorded.has(releaseKeyOf(step)),
   );
   if (unrecorded.length === 0) return { plan, summary, previous, prerequisite };
   const added = releaseSummariesOf(unrecorded.map((step) => ({ step })));
-  const helmReleaseSummaries = [...recordOf(summary), ...added];
+  const helmReleaseSummaries = [...recordedReleasesOf(summary), ...added];
   return {
     plan,
     summary: await hub.setStatus(ClusterSummary, summary, { helmReleaseSummaries }),
@@ -86,7 +75,7 @@ export async function reportPlans(
   hub: Hub,
   plans: readonly RecordedPlan[],
   driver: Statuses,
-  connection: Connection,
+  connection: ClusterAvailability,
 ): Promise<void> {
   const early = plans.filter(({ plan, previous }) =>
     [...plan.steps, ...previous.releases].some(({ ties }) => ties?.displaced ?? ties?.dependants),
@@ -101,7 +90,7 @@ async function reportPlan(
   hub: Hub,
   { plan, summary, previous, prerequisite }: RecordedPlan,
   driver: Statuses,
-  { failure, outage, awaitsControlPlane, identity }: Connection,
+  { failure, outage, awaitsControlPlane, identity }: ClusterAvailability,
 ): Promise<void> {
   const now = rolloutPolicyOf(plan.profile) && new Date().toISOString();
   const steps = reportSteps(plan, { statusOf: (key) => driver.statusOf(key), outage: failure, previous, now });

@@ -1,14 +1,14 @@
 import { HUB_SECRET } from '@beachhead/agents';
 import { asFailure, backoffDelay, durationFlag, optionalFlag, pause, stall } from '@beachhead/core';
 import type { AppContext, Failure, Flag } from '@beachhead/core';
-import type { HubSession } from '../duty.ts';
+import type { HubSession } from '../component.ts';
 import { CredentialStore, findBootstrap, JOIN_ADVICE, watchOwnSecrets } from './credentials/credential-store.ts';
-import { renewalTime, validityOf, type Credentials } from './credentials/credentials.ts';
+import { renewalTime, validityOf, type HubCredentials } from './credentials/credentials.ts';
 import { requestCertificate } from './csr/csr.ts';
 import { csrAttemptsFor, type CsrAttempt } from './csr/csr-attempts.ts';
 import { dialer, type Dial } from './dialer.ts';
-import { Reporter } from './reporter.ts';
 import { Session } from './session.ts';
+import { SiteEvents } from './site-events.ts';
 import { revisedTrust, vouchingOn } from './trust.ts';
 
 const TOPIC = 'certificate';
@@ -34,12 +34,12 @@ export const hubFlags: HubFlags = {
 };
 
 /** Keeps the agent a member of its hub: joins, renews, follows the hub's CAs, and hands out a session for each change. */
-export class Membership {
+export class HubConnection {
   readonly #context: AppContext<HubFlags>;
   readonly #onSession: (session: HubSession) => void;
   readonly #store: CredentialStore;
   readonly #dial: Dial;
-  readonly #reporter: Reporter;
+  readonly #reporter: SiteEvents;
   readonly #timer = new RotationTimer();
   readonly #spread = Math.random();
   #session: Session | undefined;
@@ -52,7 +52,7 @@ export class Membership {
     this.#onSession = onSession;
     this.#store = new CredentialStore(context.client, context.namespace);
     this.#dial = dialer(context);
-    this.#reporter = new Reporter(context);
+    this.#reporter = new SiteEvents(context);
   }
 
   /** Runs until shutdown, and never rejects. */
@@ -130,7 +130,7 @@ export class Membership {
     return delay;
   }
 
-  async #take(credentials: Credentials, { login }: CsrAttempt): Promise<number> {
+  async #take(credentials: HubCredentials, { login }: CsrAttempt): Promise<number> {
     // Stored first, as the first heartbeat spends the bootstrap token.
     await this.#store.write({ credentials, pending: [] });
     [this.#failures, this.#awaitedSince, this.#issuedAt] = [0, undefined, performance.now()];
@@ -156,7 +156,7 @@ export class Membership {
     return backoffDelay(BACKOFF, ++this.#failures);
   }
 
-  #open(credentials: Credentials): void {
+  #open(credentials: HubCredentials): void {
     const { flags, signal } = this.#context;
     if (signal.aborted) return;
     this.#session?.end();
@@ -169,7 +169,7 @@ export class Membership {
     this.#onSession(this.#session.access);
   }
 
-  #renewalTimeOf({ cert, obtained }: Credentials): number {
+  #renewalTimeOf({ cert, obtained }: HubCredentials): number {
     const after = this.#context.flags.renewCertificateAfter;
     return renewalTime({ ...validityOf(cert), obtained, spread: this.#spread, after });
   }

@@ -2,40 +2,40 @@ import { type KubeClient, keyOf, LocalChart, type Logger, messageOf, nameOfKey, 
 import { timingSafeEqual } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Signer } from '../render/index.ts';
-import type { Ledger } from './ledger.ts';
+import type { Inventory } from './inventory.ts';
 
 const LABEL = 'beachhead.dev/ledger-of';
 const COLLECTION_INTERVAL = 600_000;
 const CHART = 'beachhead.dev/ledger-chart';
 
-interface LedgerOptions {
+interface InventoryStoreOptions {
   client: KubeClient;
   /** The operator's own. */
   namespace: string;
   signer(this: void, signal: AbortSignal): Promise<Signer>;
 }
 
-/** Keeps each HelmChart's ledger in a signed Secret, out of its author's reach. */
-export class Ledgers {
-  readonly #options: LedgerOptions;
+/** Keeps each HelmChart's inventory in a signed Secret, out of its author's reach. */
+export class InventoryStore {
+  readonly #options: InventoryStoreOptions;
 
-  constructor(options: LedgerOptions) {
+  constructor(options: InventoryStoreOptions) {
     this.#options = options;
   }
 
   /** One that the operator did not sign for this very HelmChart counts as absent. */
-  async read(chart: LocalChart, signal: AbortSignal): Promise<Ledger | undefined> {
+  async read(chart: LocalChart, signal: AbortSignal): Promise<Inventory | undefined> {
     const secret = await this.#options.client.get(Secret, this.#nameFor(chart), { signal });
-    const { ledger, signature = '' } = secret?.data ?? {};
-    if (!ledger) return undefined;
-    const [given, due] = [Buffer.from(signature, 'base64'), await this.#signatureOf(chart, ledger, signal)];
+    const { ledger: inventory, signature = '' } = secret?.data ?? {};
+    if (!inventory) return undefined;
+    const [given, due] = [Buffer.from(signature, 'base64'), await this.#signatureOf(chart, inventory, signal)];
     if (given.length !== due.length || !timingSafeEqual(given, due)) return undefined;
-    return JSON.parse(gunzipSync(Buffer.from(ledger, 'base64')).toString()) as Ledger;
+    return JSON.parse(gunzipSync(Buffer.from(inventory, 'base64')).toString()) as Inventory;
   }
 
-  async write(chart: LocalChart, content: Ledger, signal: AbortSignal): Promise<void> {
-    const ledger = gzipSync(JSON.stringify(content)).toString('base64');
-    const signature = (await this.#signatureOf(chart, ledger, signal)).toString('base64');
+  async write(chart: LocalChart, content: Inventory, signal: AbortSignal): Promise<void> {
+    const inventory = gzipSync(JSON.stringify(content)).toString('base64');
+    const signature = (await this.#signatureOf(chart, inventory, signal)).toString('base64');
     const marks = { labels: { [LABEL]: chart.metadata.uid ?? '' }, annotations: { [CHART]: keyOf(chart.metadata) } };
     const metadata = { ...this.#nameFor(chart), ...marks };
     signal.throwIfAborted();
@@ -44,7 +44,7 @@ export class Ledgers {
       apiVersion: 'v1',
       kind: 'Secret',
       metadata,
-      data: { ledger, signature },
+      data: { ledger: inventory, signature },
     });
   }
 
@@ -52,7 +52,7 @@ export class Ledgers {
     await this.#options.client.delete(Secret, this.#nameFor(chart), { signal });
   }
 
-  /** Deletes the ledgers of HelmCharts whose finalizer someone removed. Their objects are left alone. */
+  /** Deletes the inventories of HelmCharts whose finalizer someone removed. Their objects are left alone. */
   async keepCollecting(log: Logger, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       try {
@@ -79,8 +79,8 @@ export class Ledgers {
     return { namespace: this.#options.namespace, name: `chart-ledger-${metadata.uid}` };
   }
 
-  async #signatureOf({ metadata }: LocalChart, ledger: string, signal: AbortSignal): Promise<Buffer> {
+  async #signatureOf({ metadata }: LocalChart, inventory: string, signal: AbortSignal): Promise<Buffer> {
     const sign = await this.#options.signer(signal);
-    return Buffer.from(sign('ledger', metadata.uid, keyOf(metadata), ledger));
+    return Buffer.from(sign('ledger', metadata.uid, keyOf(metadata), inventory));
   }
 }

@@ -1,6 +1,5 @@
-import { exactJson, parseExactJson } from '@beachhead/core';
 import { digestOf } from '@beachhead/charts';
-import { stall } from '@beachhead/core';
+import { exactJson, parseExactJson, stall } from '@beachhead/core';
 import { timingSafeEqual } from 'node:crypto';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
@@ -15,7 +14,7 @@ export interface Subject {
   input: string;
 }
 
-export interface Sealed {
+export interface SignedRender {
   mac: string;
   /** The render as gzipped JSON, its approver included. */
   chunks: Buffer[];
@@ -25,7 +24,7 @@ export interface Sealed {
 export const CHUNK_BYTES: number = 360 * 1024;
 export const MOST_CHUNKS = 32;
 
-export async function seal(sign: Signer, subject: Subject, render: Render): Promise<Sealed> {
+export async function signRender(sign: Signer, subject: Subject, render: Render): Promise<SignedRender> {
   const packed = await promisify(gzip)(exactJson(render));
   const count = Math.ceil(packed.length / CHUNK_BYTES);
   if (count > MOST_CHUNKS) {
@@ -36,8 +35,8 @@ export async function seal(sign: Signer, subject: Subject, render: Render): Prom
   return { mac: macOf(sign, subject, packed), chunks };
 }
 
-/** Undefined unless this key sealed these very bytes for this very subject. Nothing is unpacked before that is known. */
-export async function unseal(sign: Signer, subject: Subject, { mac, chunks }: Sealed): Promise<Render | undefined> {
+/** Undefined unless this key signed these very bytes for this very subject. Nothing is unpacked before that is known. */
+export async function verifyRender(sign: Signer, subject: Subject, { mac, chunks }: SignedRender): Promise<Render | undefined> {
   const packed = Buffer.concat(chunks);
   const [given, expected] = [Buffer.from(mac), Buffer.from(macOf(sign, subject, packed))];
   if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;

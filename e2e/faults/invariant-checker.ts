@@ -16,7 +16,7 @@ interface Shown {
 }
 
 /** Knows which releases are wanted in a namespace, and holds the cluster to that. */
-export class Witness {
+export class InvariantChecker {
   /** The value of `message`, by release. */
   readonly wanted: Map<string, string> = new Map();
   /** How many writes the deployer or the agent had asked for there when the audit log was last read. */

@@ -34,11 +34,11 @@ export function useBrowser() {
     return dashboard;
   }
 
-  async function open(dashboard: RunningDashboard, options: BrowserContextOptions = {}): Promise<Visit> {
+  async function open(dashboard: RunningDashboard, options: BrowserContextOptions = {}): Promise<DashboardPage> {
     if (!browser) throw new Error('the browser can be used only inside a test');
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: 'reduce', ...options });
     page.setDefaultTimeout(45_000);
-    const visit = new Visit(page, dashboard);
+    const visit = new DashboardPage(page, dashboard);
     await page.goto(dashboard.url);
     return visit;
   }
@@ -47,7 +47,7 @@ export function useBrowser() {
 }
 
 /** One page of a dashboard, with all that it was sent. */
-export class Visit {
+export class DashboardPage {
   readonly page: Page;
   readonly dashboard: RunningDashboard;
   readonly #bodies: Promise<string>[] = [];

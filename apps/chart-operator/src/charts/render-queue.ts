@@ -1,5 +1,5 @@
-import { asFailure, chartLocationOf, type Failure, hashOf, inputDigestOf, type LocalChart } from '@beachhead/core';
-import { type KubeObject, type Pass, progressing, Secret, stall } from '@beachhead/core';
+import { asFailure, chartLocationOf, hashOf, inputDigestOf, progressing, Secret, stall } from '@beachhead/core';
+import type { Failure, KubeObject, LocalChart, Pass } from '@beachhead/core';
 import PQueue from 'p-queue';
 import type { Render, Renderer, RenderRequest, RenderStore, Viewer } from '../render/index.ts';
 
@@ -17,19 +17,19 @@ interface Attempt {
   pull: RenderRequest['pull'];
 }
 
-interface SupplyOptions {
+interface RenderQueueOptions {
   store: RenderStore;
   /** Left out, only what the webhook approved is supplied, and nothing is fetched. */
   renderer?: Renderer;
 }
 
 /** Gets each HelmChart its render. A missing one is made in the background, so that a slow chart holds no worker. */
-export class RenderSupply {
-  readonly #options: SupplyOptions;
+export class RenderQueue {
+  readonly #options: RenderQueueOptions;
   readonly #attempts = new Map<string | undefined, Attempt>();
   readonly #queues = new Map<string | undefined, PQueue>();
 
-  constructor(options: SupplyOptions) {
+  constructor(options: RenderQueueOptions) {
     this.#options = options;
   }
 

@@ -1,21 +1,21 @@
 import { type AnyObject, type KubeObject, LocalChart, nameOfKey, type Pass } from '@beachhead/core';
 import { findLive, identityOf } from '@beachhead/objects';
 import PQueue from 'p-queue';
-import { entryFor, everyEntryOf, type Ledger } from '../ledger/ledger.ts';
+import { everyEntryOf, inventoryEntryFor, type Inventory } from '../inventory/inventory.ts';
 import { writeFailure } from './apply-objects.ts';
-import { canShare, type Claimant, mayClaim, refusalOfTaken } from './claim.ts';
+import { canShare, mayClaim, refusalOfTaken, type ChartClaimant } from './claim.ts';
 import { CHART_ANNOTATION } from './marks.ts';
 
 const READS = 8;
 
-/** The ledger's entries for a render. It writes nothing, and throws if any of the objects is someone else's. */
-export async function survey(
+/** The inventory's entries for a render. It writes nothing, and throws if any of the objects is someone else's. */
+export async function preflight(
   objects: AnyObject[],
-  ledger: Ledger,
-  claimant: Claimant,
+  inventory: Inventory,
+  claimant: ChartClaimant,
   { hub, signal }: Pass,
 ): Promise<KubeObject[]> {
-  const recorded = new Map(everyEntryOf(ledger).map((entry) => [identityOf(entry), entry]));
+  const recorded = new Map(everyEntryOf(inventory).map((entry) => [identityOf(entry), entry]));
   const examine = async (object: AnyObject): Promise<{ entry?: KubeObject; taken?: KubeObject }> => {
     const found = await findLive({ client: hub.client, signal }, object).catch((error: unknown) => {
       throw writeFailure('ApplyFailed', 'read', object, error);
@@ -23,7 +23,7 @@ export async function survey(
     if (found && !mayClaim(found.live, claimant, recorded.get(identityOf(object)))) {
       return canShare(found.live, object) ? {} : { taken: found.live };
     }
-    return { entry: entryFor(object, found?.live.metadata.uid) };
+    return { entry: inventoryEntryFor(object, found?.live.metadata.uid) };
   };
   const results = await new PQueue({ concurrency: READS }).addAll(objects.map((object) => () => examine(object)));
 

@@ -12,7 +12,7 @@ export interface HubSession {
 }
 
 /** One job of the agent. */
-export interface Duty {
+export interface Component {
   /** Called once this replica leads, whether or not the hub can be reached. */
   start?(): void;
   /** Called for each session, after `start`. It must not wait for the hub. */

@@ -1,8 +1,8 @@
 import { countFlag, durationFlag, Informer, isApiError, messageOf, sameJson, StatusReport, WorkQueue } from '@beachhead/core';
 import type { AppContext, Flag, KubeClient, Logger } from '@beachhead/core';
-import type { Duty, HubSession } from '../duty.ts';
+import type { Component, HubSession } from '../component.ts';
 import { Collector } from './collector.ts';
-import { type Findings, newestFirst, problem } from './report-status.ts';
+import { newestFirst, problem, type ReportStatus } from './report-status.ts';
 
 interface ReporterOptions {
   /** The agent's own cluster. */
@@ -28,7 +28,7 @@ export const syncFlags: { statusSyncInterval: Flag<number>; maxStatusSyncs: Flag
 };
 
 /** Keeps the status of each StatusReport in the cluster's hub namespace equal to what its query finds. */
-export class Reporter implements Duty {
+export class StatusSyncer implements Component {
   readonly #options: ReporterOptions;
   readonly #queue = new WorkQueue({ concurrency: 2, backoff: BACKOFF, run: (name) => this.#report(name) });
   readonly #assignments = new Map<string, Assignment>();
@@ -90,7 +90,7 @@ export class Reporter implements Duty {
   async #write(
     { client, signal }: HubSession,
     report: StatusReport,
-    findings: Findings,
+    findings: ReportStatus,
   ): Promise<StatusReport | undefined> {
     const { name, uid, generation } = report.metadata;
     const status = { observedGeneration: generation, ...findings };
@@ -125,12 +125,12 @@ export class Reporter implements Duty {
     return collector;
   }
 
-  #tooMany(): Findings {
+  #tooMany(): ReportStatus {
     const fix = "Delete another, or raise the agent's --max-status-syncs.";
     return problem('Refused', `the agent serves at most ${this.#options.most} StatusSyncs. ${fix}`);
   }
 }
 
-export function syncDuty({ client, log, flags }: AppContext<typeof syncFlags>): Duty {
-  return new Reporter({ client, log, interval: flags.statusSyncInterval, most: flags.maxStatusSyncs });
+export function statusSyncer({ client, log, flags }: AppContext<typeof syncFlags>): Component {
+  return new StatusSyncer({ client, log, interval: flags.statusSyncInterval, most: flags.maxStatusSyncs });
 }

@@ -1,9 +1,9 @@
-import { type AnyObject, type EventReport, type KubeClient, type KubeObject, LocalChart } from '@beachhead/core';
-import { whenAborted } from '@beachhead/core';
+import { LocalChart, whenAborted } from '@beachhead/core';
+import type { AnyObject, EventReport, KubeClient, KubeObject } from '@beachhead/core';
 import { awaitHealth, DriftGuard, identityOf, type Unhealthy } from '@beachhead/objects';
 import { CHART_LABEL, isMadeBy, type Owner } from '../objects/marks.ts';
 
-interface VigilOptions {
+interface MonitorOptions {
   client: KubeClient;
   owner: Owner;
   entries: KubeObject[];
@@ -13,19 +13,19 @@ interface VigilOptions {
 }
 
 /** Repairs the objects of one applied render and follows their health, in the background, until `stop`. */
-export class Vigil {
+export class Monitor {
   /** Undefined until every object has been read. */
   health?: Unhealthy | 'healthy';
   /** By identity, the UID that each object was last seen with. A repair may have made it anew. */
   readonly uids: Map<string, string | undefined>;
   /** By identity, other people's objects that have taken the place of the chart's. */
-  readonly usurpers: Map<string, KubeObject> = new Map();
-  readonly #options: VigilOptions;
+  readonly conflicts: Map<string, KubeObject> = new Map();
+  readonly #options: MonitorOptions;
   readonly #stopped = new AbortController();
-  readonly #examined = new AbortController();
+  readonly #firstHealth = new AbortController();
   readonly #guard: DriftGuard;
 
-  constructor(objects: AnyObject[], options: VigilOptions) {
+  constructor(objects: AnyObject[], options: MonitorOptions) {
     const { client, owner, entries, onEvent, onChange } = options;
     const scope = { namespace: owner.chart.metadata.namespace ?? '', labelSelector: CHART_LABEL };
     this.#options = options;
@@ -52,8 +52,8 @@ export class Vigil {
   }
 
   /** Resolves once `health` is known. */
-  examined(): Promise<void> {
-    return whenAborted(this.#examined.signal);
+  firstHealth(): Promise<void> {
+    return whenAborted(this.#firstHealth.signal);
   }
 
   /** Resolves when no repair is under way. */
@@ -64,7 +64,7 @@ export class Vigil {
 
   #learn(health: Unhealthy | 'healthy'): void {
     this.health = health;
-    this.#examined.abort();
+    this.#firstHealth.abort();
     this.#options.onChange();
   }
 
@@ -81,14 +81,14 @@ export class Vigil {
     const identity = identityOf(live);
     const known = uid === this.uids.get(identity);
     const own = known || isMadeBy(live, this.#options.owner);
-    const news = own ? !known || this.usurpers.has(identity) : !this.usurpers.has(identity);
+    const changed = own ? !known || this.conflicts.has(identity) : !this.conflicts.has(identity);
     if (own) {
       this.uids.set(identity, uid);
-      this.usurpers.delete(identity);
+      this.conflicts.delete(identity);
     } else {
-      this.usurpers.set(identity, { apiVersion, kind, metadata: { name, namespace, labels, annotations } });
+      this.conflicts.set(identity, { apiVersion, kind, metadata: { name, namespace, labels, annotations } });
     }
-    if (news) this.#options.onChange();
+    if (changed) this.#options.onChange();
     return own;
   }
 }
