@@ -41,8 +41,8 @@ test("keeps the name and the form of the Secret that lists a chart's objects", a
     annotations: { 'beachhead.dev/ledger-chart': 'shop/web' },
   });
   // The bytes of gzip depend on the version of zlib.
-  expect(JSON.parse(gunzipSync(Buffer.from(secret.data.inventory, 'base64')).toString())).toEqual(content);
-  expect(atob(secret.data.signature)).toBe(sign('ledger', 'uid-of-web', 'shop/web', secret.data.inventory));
+  expect(JSON.parse(gunzipSync(Buffer.from(secret.data.ledger, 'base64')).toString())).toEqual(content);
+  expect(atob(secret.data.signature)).toBe(sign('ledger', 'uid-of-web', 'shop/web', secret.data.ledger));
 });
 
 test('keeps the name and the form of a stored render', () => {
