@@ -48,7 +48,7 @@ export default defineConfig(
   },
   {
     // What suites share is test code too, and needs no annotations.
-    files: ['e2e/suites/**/*.ts', 'e2e/conformance/**/*.ts', 'e2e/faults/**/*.ts'],
+    files: ['e2e/suites/**/*.ts', 'e2e/fixtures/**/*.ts', 'e2e/conformance/**/*.ts', 'e2e/faults/**/*.ts'],
     rules: { '@typescript-eslint/explicit-module-boundary-types': 'off' },
   },
 );

@@ -4,7 +4,7 @@ export default {
   ...typescript,
   roots: ['<rootDir>/suites'],
   testMatch: ['**/*.test.ts'],
-  testTimeout: 120_000,
+  testTimeout: 300_000,
   // Suites share one hub, where each runs apps of its own.
   maxWorkers: 1,
   maxConcurrency: 6,

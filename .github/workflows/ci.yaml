@@ -32,7 +32,7 @@ jobs:
           path: ~/.cache/beachhead
           # The files that name what is kept there: the programs, the images' Node, Helm 3 and the earlier build. Each
           # has a folder of its version, so an older cache is still of use.
-          key: programs-${{ hashFiles('deploy/Dockerfile', 'packages/local-fleet/src/programs/catalog.ts', 'e2e/conformance/adoption.test.ts', 'e2e/conformance/upgrade.test.ts') }}
+          key: programs-${{ hashFiles('deploy/Dockerfile', 'packages/local-fleet/src/programs/catalog.ts', 'e2e/conformance/adoption.test.ts', 'e2e/suites/upgrade/upgrade.slow.test.ts') }}
           restore-keys: programs-
       - name: Install the packages for which .ci/run would need root
         run: |

@@ -5,8 +5,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { HOOK, ProfileTenant } from '../fixtures/profile-tenant.ts';
 import { eventually, useFleet } from '../harness/index.ts';
-import { HOOK, Tenant } from '../suites/profile-deployer/tenant.ts';
 
 const fleet = useFleet({ apps: ['profile-deployer'] });
 const [, workload] = fleet.workloads;
@@ -65,7 +65,7 @@ test.concurrent.each(HELMS)(
   'adopts a release of Helm $major in place, and drops what its values drop',
   async ({ major, helm }) => {
     expect(await helm(['version', '--short'])).toMatch(new RegExp(`^v?${major}\\.`));
-    const tenant = await Tenant.create(fleet, workload, workload);
+    const tenant = await ProfileTenant.create(fleet, workload, workload);
     const { namespace } = tenant;
     await fleet.registry.push(namespace, { name: 'web', templates });
     const chart = `${fleet.registry.url(namespace)}/web`;
@@ -99,7 +99,7 @@ test.concurrent.each(HELMS)(
 test.concurrent.each(HELMS)(
   'makes a release that Helm $major can read, upgrade, roll back and uninstall',
   async ({ helm }) => {
-    const tenant = await Tenant.create(fleet, workload, workload);
+    const tenant = await ProfileTenant.create(fleet, workload, workload);
     const { namespace } = tenant;
     const notes = { 'NOTES.txt': 'Say {{ .Values.message }}.' };
     await fleet.registry.push(namespace, { name: 'web', templates: { ...templates, ...HOOK, ...notes } });

@@ -3,10 +3,10 @@ import { LocalFleet } from '@beachhead/local-fleet';
 import { intentOf } from '@beachhead/profiles';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import PQueue from 'p-queue';
+import { installValues, upgradeMark, upgradeValues } from '../fixtures/chart-values.ts';
+import { differences, liveObjects, objectsOf } from '../fixtures/live-objects.ts';
+import { chartsUnderTest } from '../fixtures/upstream.ts';
 import { AuditLog, eventually, isWrite, useFleet } from '../harness/index.ts';
-import { installValues, upgradeMark, upgradeValues } from './chart-values.ts';
-import { chartsUnderTest } from './inputs.ts';
-import { differences, liveObjects, objectsOf } from './live-objects.ts';
 import { useEngine } from './release-engine.ts';
 
 // The tests are the stages of one story, in order. Each release is named, and has a namespace, after its chart.

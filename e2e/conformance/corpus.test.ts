@@ -6,9 +6,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { corpus } from '../fixtures/upstream.ts';
 import { packChart, useFleet } from '../harness/index.ts';
 import { startServer } from '../harness/servers/loopback-server.ts';
-import { corpus } from './inputs.ts';
 
 // The results that repositories/EXPECTED.md lists. The files name real hosts, which are never asked.
 

@@ -3,9 +3,9 @@ import { parseManifests } from '@beachhead/local-fleet';
 import { beforeAll, expect, test } from '@jest/globals';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { crdOf, tarballOf, TEMPLATE, yamlOf } from '../fixtures/manifest-tenant.ts';
+import { corpus, upstreamCrds } from '../fixtures/upstream.ts';
 import { beachhead, eventually, useFleet } from '../harness/index.ts';
-import { crdOf, tarballOf, TEMPLATE, yamlOf } from '../suites/objects/team.ts';
-import { corpus, upstreamCrds } from './inputs.ts';
 
 // The files name real hosts and sources that they do not include. Each is given stand-ins, in a namespace of its own.
 

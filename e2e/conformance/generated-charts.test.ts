@@ -5,9 +5,9 @@ import fc from 'fast-check';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { differences, liveObjectsOfKinds } from '../fixtures/live-objects.ts';
 import { AuditLog, eventually, isWrite, packChart, useFleet } from '../harness/index.ts';
 import { chartOf, GENERATED_KINDS, HOOK_PREFIX, stories } from './generated-charts.ts';
-import { differences, liveObjectsOfKinds } from './live-objects.ts';
 import { useEngine } from './release-engine.ts';
 
 const fleet = useFleet({ apps: [] });

@@ -1,3 +1,3 @@
 import e2e from '../jest.config.js';
 
-export default { ...e2e, rootDir: '..', roots: ['<rootDir>/conformance'], testTimeout: 300_000, verbose: true };
+export default { ...e2e, rootDir: '..', roots: ['<rootDir>/conformance'], verbose: true };

@@ -6,10 +6,10 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { K0rdentHub } from '../fixtures/k0rdent-hub.ts';
+import { objectOf } from '../fixtures/reported-objects.ts';
+import { corpus, upstreamCrds } from '../fixtures/upstream.ts';
 import { beachhead, ROOT, useFleet } from '../harness/index.ts';
-import { K0rdentHub } from '../suites/k0rdent/k0rdent-hub.ts';
-import { objectOf } from '../suites/neighbours.ts';
-import { corpus, upstreamCrds } from './inputs.ts';
 
 const fleet = useFleet({ apps: [] });
 const { registry } = fleet;

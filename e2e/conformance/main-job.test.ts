@@ -1,9 +1,9 @@
 import { CapiCluster, ClusterProfile, ClusterSummary, HelmChart, ManagedCluster, stateOf } from '@beachhead/core';
 import { MAIN_APPS, LocalFleet } from '@beachhead/local-fleet';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { corpus, ownChart, realCharts, upstreamCrds } from '../fixtures/upstream.ts';
 import { useFleet } from '../harness/index.ts';
-import { startDockerRegistry } from './docker-registry.ts';
-import { corpus, ownChart, realCharts, upstreamCrds } from './inputs.ts';
+import { startDockerRegistry } from '../harness/servers/docker-registry.ts';
 
 const fleet = useFleet({ apps: [] });
 const local = await LocalFleet.create();

@@ -5,10 +5,10 @@ import { proxyMetadataFor } from '@beachhead/profiles';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { registerCapiCluster, standInCrd } from '../fixtures/cluster-api.ts';
+import { objectOf } from '../fixtures/reported-objects.ts';
+import { corpus } from '../fixtures/upstream.ts';
 import { eventually, resetHub, ROOT, SYSTEM_NAMESPACE, useFleet } from '../harness/index.ts';
-import { registerCapiCluster, standInCrd } from '../suites/fleet/proxy-clusters.ts';
-import { objectOf } from '../suites/neighbours.ts';
-import { corpus } from './inputs.ts';
 
 // The files name real hosts. As written they go only into dry runs, which no app sees.
 

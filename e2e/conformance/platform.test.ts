@@ -3,9 +3,9 @@ import { HUB_APPS, LocalFleet, locateProgram, readManifests } from '@beachhead/l
 import { afterAll, expect, test } from '@jest/globals';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { addReplica, manualFor } from '../fixtures/chart-registry.ts';
+import { ownChart, realCharts, upstreamCrds } from '../fixtures/upstream.ts';
 import { beachhead, ROOT, SYSTEM_NAMESPACE, useFleet } from '../harness/index.ts';
-import { addReplica, manualFor } from '../suites/chart-registry/site.ts';
-import { ownChart, realCharts, upstreamCrds } from './inputs.ts';
 
 // The tests are the stages of one story, in order. A real chart brings CRDs, so the clusters are this suite's own.
 

@@ -3,8 +3,8 @@ import { APP_NAMES, parseManifests } from '@beachhead/local-fleet';
 import { afterEach, beforeAll, expect, test } from '@jest/globals';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ServiceTenant } from '../fixtures/service-tenant.ts';
 import { beachhead, eventually, SYSTEM_NAMESPACE, useFleet } from '../harness/index.ts';
-import { Team } from '../suites/services/team.ts';
 import { startCaller } from './caller.ts';
 import { kubectl, logOf, PATIENCE, podsOf, rolledOut } from './pods.ts';
 
@@ -50,7 +50,7 @@ beforeAll(async () => {
 
 const teams = [];
 async function newTeam() {
-  const team = Object.assign(await Team.create(fleet), PATIENCE);
+  const team = Object.assign(await ServiceTenant.create(fleet), PATIENCE);
   teams.push(team);
   return team;
 }

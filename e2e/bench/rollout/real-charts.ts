@@ -5,7 +5,7 @@ import { mkdtemp, readdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { installValues } from '../../conformance/chart-values.ts';
+import { installValues } from '../../fixtures/chart-values.ts';
 import type { Rig } from '../rig.ts';
 import { VERSIONS, type AddOns } from './add-ons.ts';
 

@@ -1,5 +1,5 @@
 import type { LocalApp, LocalCluster } from '@beachhead/local-fleet';
-import { differences, liveObjects, type LiveObjects } from '../../conformance/live-objects.ts';
+import { differences, liveObjects, type LiveObjects } from '../../fixtures/live-objects.ts';
 import { costOf, cpuFiguresOf, figuresOf, type Cost } from '../cost.ts';
 import type { Rig } from '../rig.ts';
 import { alternate } from '../rounds.ts';

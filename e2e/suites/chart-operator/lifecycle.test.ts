@@ -2,7 +2,7 @@ import { type AnyObject, ConfigMap, CustomResourceDefinition, Deployment, HelmDo
 import { LocalChart, Namespace, Secret } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { AuditLog, isWrite, SYSTEM_NAMESPACE, useFleet } from '../../harness/index.ts';
-import { ClusterRole, clusterRole, configMap, definition, Team } from './team.ts';
+import { clusterRole, ClusterRole, configMap, definition, OperatorTenant } from './operator-tenant.ts';
 
 const fleet = useFleet({ apps: ['chart-operator'] });
 const { hub } = fleet;
@@ -18,7 +18,7 @@ async function configMapsIn(namespace: string): Promise<string[]> {
 test.concurrent(
   'installs a chart, prunes what leaves it, and on deletion leaves only CRDs and kept objects',
   async () => {
-    const team = await Team.join(fleet);
+    const team = await OperatorTenant.join(fleet);
     const { namespace, app } = team;
     const [away, group] = [await hub.freshNamespace(), `${namespace}.example.com`];
     const Gadget = kindAt({ apiVersion: `${group}/v1`, kind: 'Gadget', plural: 'gadgets', namespaced: true });
@@ -84,7 +84,7 @@ test.concurrent(
 );
 
 test.concurrent('repairs drift on any kind with the same password, also while a fetch or a render fails', async () => {
-  const team = await Team.join(fleet);
+  const team = await OperatorTenant.join(fleet);
   const role = { name: team.namespace };
   const spec = await team.publish([PASSWORD, clusterRole(role.name), `{{ if .Values.bad }}{{ fail "no" }}{{ end }}`]);
   await team.ask(spec);
@@ -109,7 +109,7 @@ test.concurrent('repairs drift on any kind with the same password, also while a 
 test.concurrent(
   'refuses an object of another chart, a Helm release or nobody, and takes it once it is free',
   async () => {
-    const [first, second] = [await Team.join(fleet), await Team.join(fleet)];
+    const [first, second] = [await OperatorTenant.join(fleet), await OperatorTenant.join(fleet)];
     const role = { name: first.namespace };
     await first.install([clusterRole(role.name)]);
     const helm = 'annotations: {meta.helm.sh/release-name: web, meta.helm.sh/release-namespace: shop}';
@@ -137,7 +137,7 @@ test.concurrent(
 );
 
 test.concurrent("deletes nothing on a HelmDog's word, and restores one that is edited or deleted", async () => {
-  const team = await Team.join(fleet);
+  const team = await OperatorTenant.join(fleet);
   const [own, other] = [{ name: team.namespace }, { name: `${team.namespace}-other` }];
   const chart = await team.install([clusterRole(own.name)]);
   const { uid, labels, annotations } = (await hub.waitFor(ClusterRole, own)).metadata;
@@ -166,7 +166,7 @@ test.concurrent("deletes nothing on a HelmDog's word, and restores one that is e
 test.concurrent(
   "follows health, leaves an autoscaler's replicas, and keeps an object whose apiVersion changes",
   async () => {
-    const team = await Team.join(fleet);
+    const team = await OperatorTenant.join(fleet);
     const web = team.named('web');
     const Autoscaler = kindAt<AnyObject>({
       ...{ apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler' },
@@ -206,7 +206,7 @@ test.concurrent(
 );
 
 test('after a kill in mid-apply prunes all that was begun, and after a restart writes and renders nothing', async () => {
-  const [team, resting] = [await Team.join(fleet), await Team.join(fleet)];
+  const [team, resting] = [await OperatorTenant.join(fleet), await OperatorTenant.join(fleet)];
   const away = await hub.freshNamespace();
   const operator = fleet.app('chart-operator');
   const many = Array.from({ length: 20 }, (_, index) => configMap(`name: c${index}, namespace: ${away}`));

@@ -5,14 +5,14 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
+import { ServiceTenant } from '../../fixtures/service-tenant.ts';
 import { beachhead, eventually, ROOT, useFleet } from '../../harness/index.ts';
-import { Team } from '../services/team.ts';
 
 const fleet = useFleet();
 const { hub } = fleet;
 
 async function teamDeclaringApp() {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   await team.publish('app', '1.0.0');
   await team.declare({ app: { template: 'app-1.0.0' } });
   return team;
@@ -61,7 +61,7 @@ test.concurrent(
 );
 
 test.concurrent('wait gives the cause: at the time-out if it may heal, and at once if it needs an edit', async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   await team.declare({ app: { template: 'absent' } });
   await team.shows((_, message) => expect(message).toContain('does not exist'));
   expect(await team.cli('wait', '--timeout', '1s')).toMatchObject({
@@ -77,7 +77,7 @@ test.concurrent('wait gives the cause: at the time-out if it may heal, and at on
 });
 
 test.concurrent('status --watch prints each change, until Ctrl-C', async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   const args = ['status', '--watch', '-n', team.namespace, '--kubeconfig', hub.kubeconfigPath];
   const child = spawn(process.execPath, [`${ROOT}dist/beachhead.js`, ...args], { timeout: 100_000 });
   let output = '';

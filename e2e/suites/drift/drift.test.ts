@@ -1,8 +1,8 @@
 import { ConfigMap, Deployment, kindAt, KubeEvent, Pod, Secret, secretData } from '@beachhead/core';
 import type { AnyObject, Kind, ProfileSpec } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
+import { ProfileTenant } from '../../fixtures/profile-tenant.ts';
 import { eventually, useFleet } from '../../harness/index.ts';
-import { Tenant } from '../profile-deployer/tenant.ts';
 
 const fleet = useFleet({ apps: ['profile-deployer'] });
 const [, workload] = fleet.workloads;
@@ -44,8 +44,8 @@ metadata: {name: web}
 stringData: {password: hunter2}`;
 
 /** Deploys a release "app" of these documents, beside the ConfigMap "app" that every generated chart has. */
-async function deploy(documents: string[], spec: ProfileSpec = {}, files = (_: string) => ({})): Promise<Tenant> {
-  const tenant = await Tenant.create(fleet, workload);
+async function deploy(documents: string[], spec: ProfileSpec = {}, files = (_: string) => ({})): Promise<ProfileTenant> {
+  const tenant = await ProfileTenant.create(fleet, workload);
   const templates = { 'objects.yaml': documents.join('\n---\n') };
   const chart = { name: 'tiny', version: '2.0.0', templates, files: files(tenant.namespace) };
   await fleet.registry.push(tenant.namespace, chart);
@@ -55,16 +55,16 @@ async function deploy(documents: string[], spec: ProfileSpec = {}, files = (_: s
   return tenant;
 }
 
-async function told({ namespace }: Tenant, reason: string): Promise<string[]> {
+async function told({ namespace }: ProfileTenant, reason: string): Promise<string[]> {
   const events = await fleet.hub.client.list(KubeEvent, { namespace, fieldSelector: `reason=${reason}` });
   return events.map(({ message = '' }) => message);
 }
 
-function tells(tenant: Tenant, reason: string, text: string): Promise<void> {
+function tells(tenant: ProfileTenant, reason: string, text: string): Promise<void> {
   return eventually(async () => expect((await told(tenant, reason)).join('\n')).toContain(text), { timeout: 20_000 });
 }
 
-function edit(tenant: Tenant, of: Kind, name: string, patch: object): Promise<unknown> {
+function edit(tenant: ProfileTenant, of: Kind, name: string, patch: object): Promise<unknown> {
   return workload.client.patch(of, tenant.named(name), patch, { type: Array.isArray(patch) ? 'json' : 'strategic' });
 }
 
@@ -73,7 +73,7 @@ function container(fields: object): object {
 }
 
 /** Drifts the ConfigMap and waits for its repair, by which time earlier edits have been judged. */
-async function expectNoOtherRepair(tenant: Tenant): Promise<void> {
+async function expectNoOtherRepair(tenant: ProfileTenant): Promise<void> {
   await edit(tenant, ConfigMap, 'app', { data: { version: 'edited' } });
   await tells(tenant, 'DriftRepaired', '/data/version');
   expect((await told(tenant, 'DriftRepaired')).filter((message) => !message.includes('/data/version'))).toEqual([]);
@@ -205,7 +205,7 @@ test.concurrent('slows down when something keeps changing a field back', async (
 });
 
 test.concurrent('names the unhealthy workload, and what its Pod says', async () => {
-  const tenant = await Tenant.create(fleet, workload);
+  const tenant = await ProfileTenant.create(fleet, workload);
   const templates = { 'web.yaml': deployment('pending') };
   await fleet.registry.push(tenant.namespace, { name: 'tiny', version: '2.0.0', templates });
   await tenant.profile('app', {

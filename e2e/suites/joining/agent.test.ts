@@ -3,8 +3,8 @@ import { KubeClient, Lease, Secret, SveltosCluster } from '@beachhead/core';
 import { parseManifests } from '@beachhead/local-fleet';
 import { expect, test } from '@jest/globals';
 import { X509Certificate } from 'node:crypto';
+import { siteOn } from '../../fixtures/joining-site.ts';
 import { eventually, useFleet } from '../../harness/index.ts';
-import { siteOn } from './site.ts';
 
 const fleet = useFleet({ apps: ['agent-manager'] });
 const { hub } = fleet;

@@ -5,8 +5,8 @@ import { KubeClient, KubeEvent, Lease, Namespace, ReleaseOrder, SveltosCluster }
 import type { AnyObject, KubeObject, ObjectMeta, ObjectName } from '@beachhead/core';
 import type { LocalApp } from '@beachhead/local-fleet';
 import { expect } from '@jest/globals';
+import { objectOf } from '../../fixtures/reported-objects.ts';
 import { eventually, type TestCluster } from '../../harness/index.ts';
-import { objectOf } from '../neighbours.ts';
 
 interface Changes {
   subject?: AgentSubject;

@@ -10,8 +10,8 @@ import { ConfigMap, KubeClient, Lease, Namespace, ReleaseOrder, Secret } from '@
 import { ClusterRoleBinding, RoleBinding, ServiceAccount, SveltosCluster } from '@beachhead/core';
 import { afterAll, expect, test } from '@jest/globals';
 import { X509Certificate } from 'node:crypto';
+import { objectOf } from '../../fixtures/reported-objects.ts';
 import { eventually, SYSTEM_NAMESPACE, useFleet } from '../../harness/index.ts';
-import { objectOf } from '../neighbours.ts';
 import { forbidden, FakeAgent } from './fake-agent.ts';
 
 const fleet = useFleet({ apps: ['agent-manager'] });

@@ -1,8 +1,8 @@
 import { ConfigMap, KubeEvent, Secret } from '@beachhead/core';
 import { HELD_BY_SITE } from '@beachhead/profiles';
 import { expect, test } from '@jest/globals';
+import { PullTenant } from '../../fixtures/pull-tenant.ts';
 import { eventually, useFleet } from '../../harness/index.ts';
-import { RemoteTenant } from './remote-tenant.ts';
 
 const fleet = useFleet({ apps: ['agent-manager', 'profile-deployer'] });
 const { hub } = fleet;
@@ -10,7 +10,7 @@ const { hub } = fleet;
 test.concurrent(
   'installs, upgrades and removes a release with no kubeconfig, and keeps it through a typo',
   async () => {
-    const tenant = await RemoteTenant.join(fleet);
+    const tenant = await PullTenant.join(fleet);
     const values = (text: string): Promise<unknown> =>
       hub.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: tenant.named('values'), data: { values: text } });
     await values('message: first');
@@ -39,7 +39,7 @@ test.concurrent(
 test.concurrent(
   "shows the site's hold on the hub, and repairs drift but changes no release while it lasts",
   async () => {
-    const tenant = await RemoteTenant.join(fleet, { workload: fleet.workloads[1] });
+    const tenant = await PullTenant.join(fleet, { workload: fleet.workloads[1] });
     const declare = (values: string): Promise<void> =>
       tenant.profile('web', { syncMode: 'ContinuousWithDriftDetection', helmCharts: [tenant.entry('a', { values })] });
     await declare('message: first');

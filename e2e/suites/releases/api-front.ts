@@ -8,9 +8,9 @@ import { startServer } from '../../harness/servers/loopback-server.ts';
 import { accessOf } from '../../harness/tls-access.ts';
 
 /** An HTTP status, or a connection that breaks before the server has the request or after it has acted on it. */
-export type Trouble = number | 'a lost request' | 'a lost reply';
+export type InjectedReply = number | 'a lost request' | 'a lost reply';
 
-export interface Fault {
+export interface ApiFault {
   /** How many requests it has met. */
   hits: number;
   end(): void;
@@ -19,7 +19,7 @@ export interface Fault {
 export interface ApiFront {
   kubeconfig: string;
   /** Troubles the next requests whose `METHOD URL BODY` matches. */
-  fail(requests: RegExp, trouble: Trouble, times?: number): Fault;
+  fail(requests: RegExp, trouble: InjectedReply, times?: number): ApiFault;
   close(): void;
 }
 
@@ -38,7 +38,7 @@ const STATUSES: Record<number, { reason: string; message: string }> = {
 /** Stands before a real API server as a load balancer would, and spoils chosen requests. */
 export async function startApiFront(cluster: TestCluster): Promise<ApiFront> {
   const agent = new https.Agent({ ...accessOf(cluster.kubeconfig).tls, keepAlive: true });
-  const faults: (Fault & { requests: RegExp; trouble: Trouble; times: number })[] = [];
+  const faults: (ApiFault & { requests: RegExp; trouble: InjectedReply; times: number })[] = [];
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const body = await buffer(request);

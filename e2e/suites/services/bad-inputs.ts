@@ -1,4 +1,4 @@
-import type { Team } from './team.ts';
+import type { ServiceTenant } from '../../fixtures/service-tenant.ts';
 
 /** A way to get the upgrade of the service `app` to chart `app` 2.0.0 wrong. */
 interface BadInput {
@@ -8,7 +8,7 @@ interface BadInput {
   /** The link that `beachhead why` marks as broken. */
   link: string;
   /** Prepares the mistake, and returns the service entry that has it. */
-  make(team: Team): Promise<Mistake>;
+  make(team: ServiceTenant): Promise<Mistake>;
 }
 
 interface Mistake {
@@ -24,7 +24,7 @@ export const SECRET_VALUE = 'a-value-for-no-status';
 const template = 'app-2.0.0';
 
 /** The chart is in a second repository, reached at `host`. */
-async function viaRepository(team: Team, host: string, broken: object, mended: object): Promise<Mistake> {
+async function viaRepository(team: ServiceTenant, host: string, broken: object, mended: object): Promise<Mistake> {
   const repository = (spec: object): Promise<void> =>
     team.repository('second', { type: 'oci', url: `oci://${host}/${team.namespace}`, ...spec });
   await team.push('app', '2.0.0');

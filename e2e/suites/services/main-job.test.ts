@@ -1,14 +1,14 @@
 import { ClusterProfile, ClusterSummary, ManagedCluster, ServiceTemplate } from '@beachhead/core';
 import { MAIN_APPS } from '@beachhead/local-fleet';
 import { expect, test } from '@jest/globals';
+import { ServiceTenant } from '../../fixtures/service-tenant.ts';
 import { eventually, useFleet } from '../../harness/index.ts';
-import { Team } from './team.ts';
 
 const fleet = useFleet();
 const { hub } = fleet;
 
 test.concurrent('a ServiceTemplate listed on a ManagedCluster becomes a Helm release', async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   await team.push('ingress-nginx', '2.0.0');
   await hub.apply(
     `
@@ -39,7 +39,7 @@ spec:
 
 // Nothing here waits on the workload cluster: Ready must mean that the change has arrived.
 test.concurrent('follows an upgrade, a values edit, a removal and a deletion', async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   await Promise.all([team.publish('app', '1.0.0'), team.publish('app', '2.0.0'), team.publish('other', '1.0.0')]);
   const other = { template: 'other-1.0.0' };
   const step = async (services) => {
@@ -72,7 +72,7 @@ test.concurrent('follows an upgrade, a values edit, a removal and a deletion', a
 });
 
 test.concurrent('installs the newest match of a range from an index behind a private CA and a password', async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   const auth = { username: 'ci', password: 'open-sesame' };
   const repository = await fleet.addIndexRepository({ tls: true, auth });
   for (const version of ['1.9.0', '1.10.0', '2.0.0']) await repository.push({ name: 'app', version });
@@ -92,7 +92,7 @@ test.concurrent('installs the newest match of a range from an index behind a pri
 });
 
 test('restarting each app makes no new Helm revision', async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   await Promise.all([team.publish('app', '1.0.0'), team.publish('probe', '1.0.0')]);
   const app = { template: 'app-1.0.0', values: { message: 'steady' } };
   await team.declare({ app });

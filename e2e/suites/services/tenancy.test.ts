@@ -1,7 +1,7 @@
 import { ClusterProfile, ClusterSummary, HelmChart, ManagedCluster, Profile, stateOf } from '@beachhead/core';
 import { beforeAll, expect, test } from '@jest/globals';
+import { ServiceTenant } from '../../fixtures/service-tenant.ts';
 import { eventually, SYSTEM_NAMESPACE, useFleet } from '../../harness/index.ts';
-import { Team } from './team.ts';
 
 const fleet = useFleet();
 const { hub } = fleet;
@@ -10,7 +10,7 @@ let owner, front, ownersProfile;
 
 // The owner's chart is behind a password, and has been installed, so it is in every cache that there is.
 beforeAll(async () => {
-  owner = await Team.create(fleet, fleet.workloads[1]);
+  owner = await ServiceTenant.create(fleet, fleet.workloads[1]);
   front = await fleet.addRegistryFront({ auth });
   await owner.secret('login', auth);
   const url = `oci://${front.host}/${owner.namespace}`;
@@ -42,14 +42,14 @@ const failsWith = ({ namespace }, cause) =>
   });
 
 test.concurrent("cannot list another namespace's template", async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   await team.declare({ a: { template: 'private-1.0.0' }, b: { template: `${owner.namespace}/private-1.0.0` } });
   await team.shows(({ services }) => expect(services.map(({ state }) => state)).toEqual(['Failed', 'Failed']));
   expect(await team.releases()).toEqual([]);
 });
 
 test.concurrent("cannot refer to another namespace's HelmChart from a template", async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   const [{ metadata }] = await hub.client.list(HelmChart, { namespace: owner.namespace });
   await team.template('borrowed', { chartRef: { kind: 'HelmChart', name: metadata.name, namespace: owner.namespace } });
   await team.declare({ a: { template: 'borrowed' } });
@@ -60,7 +60,7 @@ test.concurrent("cannot refer to another namespace's HelmChart from a template",
 });
 
 test.concurrent("cannot pin another namespace's archive in a Profile", async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   const { 'beachhead.dev/status': _status, ...annotations } = ownersProfile.metadata.annotations;
   await profileOf(team, { annotations });
   await failsWith(team, /HelmChart/);
@@ -68,7 +68,7 @@ test.concurrent("cannot pin another namespace's archive in a Profile", async () 
 });
 
 test.concurrent("cannot log in with another namespace's Secret", async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   const credentials = { name: 'login', namespace: owner.namespace };
   await profileOf(team, { entry: { registryCredentialsConfig: { plainHTTP: true, credentials } } });
   await failsWith(team, /Secret \S+\/login/);
@@ -76,7 +76,7 @@ test.concurrent("cannot log in with another namespace's Secret", async () => {
 });
 
 test.concurrent('cannot get from a cache what only the credentials of another namespace can pull', async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   await team.repository('hmc-templates', {
     type: 'oci',
     url: `oci://${front.host}/${owner.namespace}`,
@@ -88,7 +88,7 @@ test.concurrent('cannot get from a cache what only the credentials of another na
     expect(services).toMatchObject([{ state: 'Failed', message: expect.stringContaining('secretRef') }]),
   );
 
-  const second = await Team.create(fleet);
+  const second = await ServiceTenant.create(fleet);
   await profileOf(second, {});
   await failsWith(second, /credentials/);
 });

@@ -4,9 +4,9 @@ import { expect } from '@jest/globals';
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
+import { ProfileTenant } from '../../fixtures/profile-tenant.ts';
 import { AuditLog } from '../../harness/audit-log.ts';
 import { eventually, SYSTEM_NAMESPACE, type TestFleet } from '../../harness/index.ts';
-import { Tenant } from '../profile-deployer/tenant.ts';
 
 export const SHARD_LABEL = 'sharding.beachhead.dev/key';
 export const LEASE = 'beachhead-profile-deployer';
@@ -32,7 +32,7 @@ export async function addShard(fleet: TestFleet, shard: string | undefined, args
 }
 
 /** A tenant on the second workload cluster, whose audit log tells the shards apart. */
-export class ShardedTenant extends Tenant {
+export class ShardedTenant extends ProfileTenant {
   readonly #fleet: TestFleet;
   readonly #audit: AuditLog;
   readonly #turns: string[] = [];

@@ -4,8 +4,8 @@ import { afterAll, expect, test } from '@jest/globals';
 import { randomUUID } from 'node:crypto';
 import { get } from 'node:http';
 import { eventually, unpackTarball, useFleet } from '../../harness/index.ts';
+import { etagOf, startBucketServer } from '../../harness/servers/bucket-server.ts';
 import { startServer } from '../../harness/servers/loopback-server.ts';
-import { etagOf, startBucketServer } from './bucket-server.ts';
 
 const args = { 'source-fetcher': ['--bucket-max-objects=20', '--bucket-max-size=3000000'] };
 const { hub } = useFleet({ apps: ['source-fetcher'], args });

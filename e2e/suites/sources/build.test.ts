@@ -1,9 +1,9 @@
 import { fetchArchive, readChart } from '@beachhead/charts';
 import { ClusterProfile, findCondition, HelmChart } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
+import { ServiceTenant } from '../../fixtures/service-tenant.ts';
 import { eventually, packChart, useFleet } from '../../harness/index.ts';
-import { Team } from '../services/team.ts';
-import { startBucketServer } from './bucket-server.ts';
+import { startBucketServer } from '../../harness/servers/bucket-server.ts';
 
 const fleet = useFleet();
 const { hub } = fleet;
@@ -22,7 +22,7 @@ const configMap = `{apiVersion: v1, kind: ConfigMap, metadata: {name: "{{ .Relea
 
 /** A team with a GitRepository "platform" that holds these files. */
 async function teamWith(files) {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   const { namespace } = team;
   const git = await (await fleet.addGitServer()).create('platform');
   let requests = 0;
@@ -117,7 +117,7 @@ test.concurrent("resolves dependencies with the credentials of the chart's own n
   const [closed, open, other] = await Promise.all([
     fleet.addIndexRepository({ auth }),
     fleet.addIndexRepository(),
-    Team.create(fleet),
+    ServiceTenant.create(fleet),
   ]);
   await Promise.all([closed.push({ name: 'db' }), open.push({ name: 'lib' }), other.push('queue', '1.0.0')]);
   const registry = fleet.registry.url(other.namespace);
@@ -145,7 +145,7 @@ test.concurrent("resolves dependencies with the credentials of the chart's own n
 });
 
 test.concurrent('a template installs a chart from a Bucket, and why names that bucket', async () => {
-  const [team, server] = await Promise.all([Team.create(fleet), startBucketServer(web())]);
+  const [team, server] = await Promise.all([ServiceTenant.create(fleet), startBucketServer(web())]);
   try {
     const spec = { endpoint: server.host, bucketName: 'charts', insecure: true, interval: '1h' };
     await hub.apply({ apiVersion, kind: 'Bucket', metadata: { name: 'files' }, spec }, team.namespace);

@@ -1,8 +1,8 @@
 import { ClusterProfile, ConfigMap, SveltosCluster } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
+import { ProfileTenant } from '../../fixtures/profile-tenant.ts';
+import { ServiceTenant } from '../../fixtures/service-tenant.ts';
 import { eventually, useFleet } from '../../harness/index.ts';
-import { Tenant } from '../profile-deployer/tenant.ts';
-import { Team } from '../services/team.ts';
 
 const fleet = useFleet({ apps: ['profile-deployer', 'profile-generator', 'template-resolver', 'source-fetcher'] });
 const { hub } = fleet;
@@ -17,7 +17,7 @@ const label = (tenant, labels) => hub.client.patch(SveltosCluster, tenant.named(
 test.concurrent(
   'lays plain sources over inline values and templates over both, and follows their changes',
   async () => {
-    const tenant = await Tenant.create(fleet);
+    const tenant = await ProfileTenant.create(fleet);
     await source(
       tenant,
       'ConfigMap',
@@ -47,7 +47,7 @@ test.concurrent(
 test.concurrent(
   'changes and removes nothing while a source or template is broken, missing or out of reach',
   async () => {
-    const tenant = await Tenant.create(fleet);
+    const tenant = await ProfileTenant.create(fleet);
     const valuesFrom = [{ kind: 'ConfigMap', name: 'v' }];
     const list = (fields) => tenant.profile('web', { helmCharts: [tenant.entry('a', fields)] });
     await source(tenant, 'ConfigMap', { name: 'v' }, { data: { v: 'message: kept' } });
@@ -70,7 +70,7 @@ test.concurrent(
 );
 
 test.concurrent("takes a service's options, sources and templates to its release", async () => {
-  const team = await Team.create(fleet);
+  const team = await ServiceTenant.create(fleet);
   await team.publish('tiny', '1.0.0');
   await source(team, 'ConfigMap', { name: 'v' }, { data: { v: 'a: 1' } });
   const settings = {
@@ -86,7 +86,7 @@ test.concurrent("takes a service's options, sources and templates to its release
 });
 
 test('upgrades for a label that a random template reads, but not for another, nor for a restart', async () => {
-  const tenant = await Tenant.create(fleet);
+  const tenant = await ProfileTenant.create(fleet);
   await label(tenant, { env: 'test' });
   const values = 'message: {{ index .Cluster.metadata.labels "env" }}\nnonce: x{{ randAlpha 16 }}';
   await tenant.profile('web', { helmCharts: [tenant.entry('a', { values })] });

@@ -1,0 +1,3 @@
+import all from './jest.config.js';
+
+export default { ...all, testMatch: ['**/*.slow.test.ts'] };
