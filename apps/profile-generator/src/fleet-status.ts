@@ -1,9 +1,9 @@
-import { clip, keyOf, stampConditions, type MultiClusterService, type StatusOf } from '@beachhead/core';
+import { clip, keyOf, LONGEST_LISTED_MESSAGE, stampConditions } from '@beachhead/core';
+import type { MultiClusterService, StatusOf } from '@beachhead/core';
 import { clusterCountsOf, releaseKeyOf, rolloutPolicyOf, rolloutStateOf, worstHealthOf } from '@beachhead/profiles';
 import type { ClusterRollUp, FleetDeclaration, Generation, Health, ReleaseName } from '@beachhead/profiles';
 
 const LISTED_CLUSTERS = 20;
-const LONGEST_MESSAGE = 1000;
 
 /** Its size does not grow with the fleet: the list of clusters is capped, and the counts are not. */
 export function fleetStatus(
@@ -22,7 +22,7 @@ export function fleetStatus(
       const before = (source as MultiClusterService).status?.services?.find(
         ({ clusterName, clusterNamespace }) => clusterName === cluster.name && clusterNamespace === cluster.namespace,
       );
-      const message = failure && clip(failure.message, LONGEST_MESSAGE);
+      const message = failure && clip(failure.message, LONGEST_LISTED_MESSAGE);
       // This is all that upstream's CRD keeps of a cluster.
       const status = failure ? 'False' : 'True';
       const fact = { type: 'Helm', status, reason: failure?.reason ?? 'Provisioned', message: message ?? '' } as const;
@@ -49,7 +49,7 @@ export function fleetStatus(
         version: profile.spec.helmCharts?.find(isIt)?.chartVersion,
         deployed: deployed.filter(isIt).length,
         availableUpgrades: service.availableUpgrades,
-        message: service.failure && clip(service.failure.message, LONGEST_MESSAGE),
+        message: service.failure && clip(service.failure.message, LONGEST_LISTED_MESSAGE),
       };
     }),
     rollout: rolloutPolicyOf(profile) && rolloutStateOf(profile),

@@ -1,7 +1,5 @@
-import { clip, stampConditions, type ManagedCluster, type ServiceStatus } from '@beachhead/core';
+import { clip, LONGEST_MESSAGE, stampConditions, type ManagedCluster, type ServiceStatus } from '@beachhead/core';
 import type { Generation, ServiceRollUp } from '@beachhead/profiles';
-
-const LONGEST_MESSAGE = 1500;
 
 export function serviceStatuses(
   source: ManagedCluster,

@@ -13,6 +13,7 @@ import {
   type HelmChart,
 } from '@beachhead/core';
 import { chartFactsOf, type ChartFacts } from '@beachhead/profiles';
+import { LRUCache } from 'lru-cache';
 
 const REMEMBERED = 64;
 const DOWNLOAD_DEADLINE = 30_000;
@@ -25,14 +26,12 @@ const readFacts = offThread('read-chart', async (archive: Uint8Array) => chartFa
 
 /** Reads the archives of HelmCharts, and remembers the latest, since many templates may share one. */
 export class Archives {
-  readonly #recent = new Map<string, ChartFacts>();
+  readonly #recent = new LRUCache<string, ChartFacts>({ max: REMEMBERED });
 
   async open(chart: HelmChart, artifact: Artifact, signal: AbortSignal): Promise<ChartFacts> {
     const key = `${chart.metadata.uid} ${artifact.digest}`;
     const facts = this.#recent.get(key) ?? (await read(chart, artifact, signal));
-    this.#recent.delete(key);
     this.#recent.set(key, facts);
-    for (const old of [...this.#recent.keys()].slice(0, -REMEMBERED)) this.#recent.delete(old);
     return facts;
   }
 }

@@ -1,5 +1,5 @@
-import { asFailure, ClusterProfile, defineIndex, defineKeyController, keyOf, nameOfKey } from '@beachhead/core';
-import { Namespace, trigger, type Controller, type Hub } from '@beachhead/core';
+import { asFailure, ClusterProfile, defineIndex, defineKeyController, keyOf, listSome, nameOfKey, Namespace, trigger } from '@beachhead/core';
+import type { Controller, Hub } from '@beachhead/core';
 import {
   controllerNameIn,
   HMC,
@@ -66,7 +66,6 @@ function losesNamespace({ metadata: { namespace = '' } }: AnyTemplate, hub: Hub)
   return hub.get(Namespace, { name: namespace })?.metadata.deletionTimestamp !== undefined;
 }
 
-function heldFor([first, ...others]: readonly string[]): string {
-  const users = others.length > 0 ? `${first} and ${others.length} more` : first;
-  return `it is being deleted, but is in use by ${users}. It goes once their services are moved or removed.`;
+function heldFor(users: readonly string[]): string {
+  return `it is being deleted, but is in use by ${listSome(users, 1)}. It goes once their services are moved or removed.`;
 }

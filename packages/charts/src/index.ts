@@ -56,7 +56,6 @@ export { refusal, type Reply } from './transport/address.ts';
 export { createTransport, type Transport, type TransportOptions } from './transport/transport.ts';
 export { isRepositoryRequest } from './transport/transport.ts';
 
-export * from './deprecated.ts';
 
 // Any OCI artifact, and its cosign signatures
 export { type ArtifactRepository, openArtifactRepository, referrersTagOf } from './oci/artifact-repository.ts';
@@ -74,3 +73,6 @@ export type { BundledSource } from './bundle/check-layout.ts';
 export { copyArtifact, copySignatures } from './bundle/origin-artifact.ts';
 export { filesArtifactOf, findFilesArtifact } from './bundle/artifact.ts';
 export { provenanceIn, type SourceToBundle } from './bundle/write-bundle.ts';
+export { escapeForHelm, escapeLiteralValues } from './values/escape-for-helm.ts';
+export { characterClass, matchesWildcard, STAR, type Wildcard } from './build/wildcard.ts';
+export * from './deprecated.ts';

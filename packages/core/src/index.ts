@@ -16,7 +16,8 @@ export {
   ValidatingWebhookConfiguration,
 } from './api/builtin-kinds.ts';
 export type { Binding } from './api/builtin-kinds.ts';
-export { clip, type Condition, type Fact, findCondition, stampConditions, timestamp } from './api/condition.ts';
+export { findCondition, stampConditions, timestamp, type Condition, type Fact } from './api/condition.ts';
+export { andMore, clip, listSome, LONGEST_LISTED_MESSAGE, LONGEST_MESSAGE } from './values/message-text.ts';
 export { type Kind, kindAt, resourceNameOf } from './api/kind.ts';
 export { isOwnedBy, keyOf, nameOfKey, ownerReferenceTo, titleOf } from './api/object.ts';
 export type {
@@ -118,6 +119,7 @@ export { pathOf, type Steps, type Violation } from './schema/violation.ts';
 
 // Talking to an API server
 export { ApiError, ConnectionError, isApiError } from './client/api-error.ts';
+export { retryOnConflict } from './client/retry-on-conflict.ts';
 export { KubeClient, type ListOptions } from './client/client.ts';
 export { type Connection, KubeconfigError } from './kubeconfig/connection.ts';
 export { restrictKubeconfig } from './kubeconfig/restrict.ts';
@@ -139,7 +141,8 @@ export { refusalOf } from './runtime/refusal.ts';
 export { settle } from './status/settle.ts';
 export { oncePerInput, STATE_ANNOTATION } from './status/object-input.ts';
 export { inputDigestOf, type State, stateOf } from './status/state.ts';
-export { backoffDelay } from './queue/backoff.ts';
+export { type BackgroundTask, BackgroundTasks } from './queue/background-tasks.ts';
+export { backoffDelay, retryWithBackoff } from './queue/backoff.ts';
 export { pause, unlessAborted, whenAborted, withDeadline } from './queue/deadline.ts';
 export { WorkQueue } from './queue/work-queue.ts';
 
@@ -149,6 +152,7 @@ export type { Flag, ListenAddress } from './app/flags.ts';
 export { LeaderElection } from './app/leader-election.ts';
 export { listen } from './app/listen.ts';
 export { isOverLimit, offThread, type ThreadLimits } from './app/off-thread.ts';
+export { extendController } from './app/extend-app.ts';
 export { type App, type AppContext, type Election, runApp, type Running } from './app/run-app.ts';
 export { type PublishedSettings, publishedSettingsOn, settingsLeaseOf } from './app/published-settings.ts';
 export { scratchPrefix, sweepScratch } from './app/scratch.ts';

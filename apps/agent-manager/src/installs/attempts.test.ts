@@ -9,21 +9,21 @@ beforeEach(() => {
 });
 afterEach(() => life.abort());
 
-async function verdictOn(key, digest, run) {
-  await new Promise((onEnd) => expect(attempts.verdictOn(key, { digest, run, onEnd })).toBeUndefined());
-  return attempts.verdictOn(key, { digest, run });
+async function resultOf(key, digest, run) {
+  await new Promise((onEnd) => expect(attempts.resultOf(key, { digest, run, onEnd })).toBeUndefined());
+  return attempts.resultOf(key, { digest, run });
 }
 
 test('finishes one cluster while many others hang', async () => {
-  for (let index = 0; index < 20; index++) attempts.verdictOn(`dead-${index}`, { digest: 'a', run: whenAborted });
-  expect(await verdictOn('alive', 'a', async () => {})).toEqual({ again: expect.any(Number) });
+  for (let index = 0; index < 20; index++) attempts.resultOf(`dead-${index}`, { digest: 'a', run: whenAborted });
+  expect(await resultOf('alive', 'a', async () => {})).toEqual({ again: expect.any(Number) });
 });
 
 test('does the same work once, however often it is asked', async () => {
   let runs = 0;
   const run = async () => void runs++;
-  await verdictOn('dev', 'a', run);
-  expect(attempts.verdictOn('dev', { digest: 'a', run }).again).toBeGreaterThan(500_000);
+  await resultOf('dev', 'a', run);
+  expect(attempts.resultOf('dev', { digest: 'a', run }).again).toBeGreaterThan(500_000);
   expect(runs).toBe(1);
 });
 
@@ -31,15 +31,15 @@ test('ends the old work before it starts the new', async () => {
   const steps = [];
   await new Promise((started) => {
     const run = (signal) => (started(), whenAborted(signal).then(() => void steps.push('old ended')));
-    attempts.verdictOn('dev', { digest: 'a', run, onEnd: () => steps.push('old reported') });
+    attempts.resultOf('dev', { digest: 'a', run, onEnd: () => steps.push('old reported') });
   });
-  await verdictOn('dev', 'b', async () => void steps.push('new started'));
+  await resultOf('dev', 'b', async () => void steps.push('new started'));
   expect(steps).toEqual(['old ended', 'new started']);
 });
 
 test('tries again soon after a failure that may heal', async () => {
   const failure = retry('ClusterUnreachable', 'no answer');
-  const verdict = await verdictOn('dev', 'a', () => Promise.reject(failure));
-  expect(verdict.failure).toBe(failure);
-  expect(verdict.again).toBeLessThan(5000);
+  const result = await resultOf('dev', 'a', () => Promise.reject(failure));
+  expect(result.failure).toBe(failure);
+  expect(result.again).toBeLessThan(5000);
 });

@@ -1,10 +1,8 @@
-import { asFailure, backoffDelay, withDeadline, type Failure } from '@beachhead/core';
+import { BackgroundTasks, Failure, whenAborted, withDeadline } from '@beachhead/core';
 import PQueue from 'p-queue';
 
 const STARTS_PER_SECOND = 25;
 const DEADLINE = 60_000;
-const BACKOFF = { first: 1000, longest: 300_000 };
-
 /** How an attempt ended. */
 export interface AttemptResult {
   failure?: Failure;
@@ -15,18 +13,9 @@ export interface AttemptResult {
 export interface AttemptRequest {
   /** Of all that `run` depends on. */
   digest: string;
-  run(signal: AbortSignal): Promise<void>;
-  /** Called when there is a verdict to ask for. */
-  onEnd(): void;
-}
-
-interface Series {
-  digest: string;
-  cancel: AbortController;
-  /** Settles once nothing more is sent to the cluster. */
-  finished: Promise<void>;
-  failures: number;
-  ended?: { failure?: Failure; dueAt: number; told: boolean };
+  run(this: void, signal: AbortSignal): Promise<void>;
+  /** Called when there is a result to ask for. */
+  onEnd(this: void): void;
 }
 
 /**
@@ -34,7 +23,7 @@ interface Series {
  * clusters may hang without taking a place from one that answers.
  */
 export class Attempts {
-  readonly #series = new Map<string, Series>();
+  readonly #tasks = new BackgroundTasks<void>();
   readonly #starts = new PQueue({ interval: 1000, intervalCap: STARTS_PER_SECOND });
   readonly #period: number;
   readonly #signal: AbortSignal;
@@ -43,52 +32,34 @@ export class Attempts {
   constructor(period: number, signal: AbortSignal) {
     this.#period = period;
     this.#signal = signal;
+    void whenAborted(signal).then(() => this.#tasks.stop());
   }
 
-  /** The verdict on this very work, or undefined while an attempt is under way. It starts one if one is due. */
-  verdictOn(key: string, work: AttemptRequest): AttemptResult | undefined {
-    const earlier = this.#series.get(key);
-    if (earlier?.digest === work.digest) {
-      const { ended } = earlier;
-      if (!ended) return undefined;
-      const again = Math.max(ended.dueAt - performance.now(), 0);
-      if (again > 0 || !ended.told) {
-        ended.told = true;
-        return { failure: ended.failure, again: Math.ceil(again) };
+  /** The result of this very work, or undefined while an attempt is under way. It starts one if one is due. */
+  resultOf(key: string, { digest, run, onEnd }: AttemptRequest): AttemptResult | undefined {
+    const task = this.#tasks.get(key, digest);
+    if (task?.running || this.#signal.aborted) return undefined;
+    if (task) {
+      const again = Math.max(Math.min(task.retryAt, task.endedAt + this.#period) - performance.now(), 0);
+      if (again > 0 || !task.reported) {
+        task.reported = true;
+        return { failure: task.outcome instanceof Failure ? task.outcome : undefined, again: Math.ceil(again) };
       }
     }
-    earlier?.cancel.abort();
-    const failures = earlier?.digest === work.digest ? earlier.failures : 0;
-    const series: Series = {
-      digest: work.digest,
-      cancel: new AbortController(),
-      failures,
-      finished: Promise.resolve(),
-    };
-    series.finished = this.#attempt(series, work, earlier?.finished);
-    this.#series.set(key, series);
+    this.#tasks.start(key, {
+      ...{ digest, onEnd },
+      run: async (signal, { failures }, replaced) => {
+        // Nothing of the old attempt may reach the cluster after the new one has begun.
+        await replaced;
+        await this.#starts.add(() => undefined, { priority: -failures });
+        signal.throwIfAborted();
+        await withDeadline(DEADLINE, signal, run);
+      },
+    });
     return undefined;
   }
 
   forget(key: string): void {
-    this.#series.get(key)?.cancel.abort();
-    this.#series.delete(key);
-  }
-
-  async #attempt(series: Series, work: AttemptRequest, predecessor: Promise<void> | undefined): Promise<void> {
-    const { signal } = series.cancel;
-    const cancel = (): void => series.cancel.abort();
-    await predecessor;
-    await this.#starts.add(() => undefined, { priority: -series.failures });
-    if (signal.aborted || this.#signal.aborted) return;
-
-    this.#signal.addEventListener('abort', cancel);
-    const failure = await withDeadline(DEADLINE, signal, (limit) => work.run(limit)).then(() => undefined, asFailure);
-    this.#signal.removeEventListener('abort', cancel);
-    if (signal.aborted) return;
-    series.failures = failure ? series.failures + 1 : 0;
-    const rest = failure?.remedy === 'retry' ? backoffDelay(BACKOFF, series.failures) : Infinity;
-    series.ended = { failure, dueAt: performance.now() + Math.min(rest, this.#period), told: false };
-    work.onEnd();
+    this.#tasks.forget(key);
   }
 }

@@ -1,6 +1,6 @@
 import { AGENT_LEASE, agentValuesFor, BOOTSTRAP_ACCOUNT, HUB_TRUST, HUB_TRUST_KEY, hubNamespaceOf, identityOf, INSTALL_ANNOTATION, installRecordOf } from '@beachhead/agents';
 import type { InstallRecord } from '@beachhead/agents';
-import { clip, ConfigMap, defineKeyController, Failure, hashOf, isApiError, keyOf, Lease, matchesSelector, nameOfKey, sameJson, Secret, ServiceAccount, SveltosCluster, trigger, wait } from '@beachhead/core';
+import { clip, ConfigMap, defineKeyController, Failure, hashOf, isApiError, keyOf, Lease, LONGEST_LISTED_MESSAGE, matchesSelector, nameOfKey, sameJson, Secret, ServiceAccount, SveltosCluster, trigger, wait } from '@beachhead/core';
 import type { Controller, Hub, KubeClient } from '@beachhead/core';
 import { holdOfCluster, isGone } from '@beachhead/profiles';
 import { kubeconfigOf } from '@beachhead/releases';
@@ -10,7 +10,6 @@ import { installSettingsOf, type InstallContext, type InstallSettings } from './
 
 const onlyPresence = { wakeOn: (): boolean => false };
 
-const LONGEST_MESSAGE = 1000;
 const CALM = ['Installing', 'Installed', 'NotSelected', 'LeftAlone'];
 
 /** Installs and upgrades agents through the clusters' kubeconfigs. There is no controller unless the flags ask. */
@@ -40,17 +39,17 @@ export async function installControllers({ flags, client, signal }: InstallConte
         return undefined;
       }
 
-      const verdict = attempts.verdictOn(key, {
+      const result = attempts.resultOf(key, {
         digest: hashOf(install),
         run: (limit) => installAgent(client, install, limit),
         onEnd: wake,
       });
-      if (!verdict) return undefined;
+      if (!result) return undefined;
       const { image, namespace } = install.values;
-      const failure = verdict.failure;
+      const failure = result.failure;
       const done = { reason: 'Installed', message: `${image} is applied in the namespace ${namespace}` };
       await recordInstall(hub, cluster, failure ?? { ...done, image, namespace });
-      return verdict.again;
+      return result.again;
     },
   });
   return [controller];
@@ -103,7 +102,7 @@ function newsOfObstacle(cluster: SveltosCluster, { reason, message }: Failure): 
 export async function recordInstall(hub: Hub, cluster: SveltosCluster, news: InstallRecord): Promise<void> {
   const before = installRecordOf(cluster);
   const { reason, image = before?.image, namespace = before?.namespace } = news;
-  const record = { reason, message: clip(news.message, LONGEST_MESSAGE), image, namespace };
+  const record = { reason, message: clip(news.message, LONGEST_LISTED_MESSAGE), image, namespace };
   if (sameJson(before, record)) return;
   const annotations = { [INSTALL_ANNOTATION]: JSON.stringify(record) };
   await hub.patch(SveltosCluster, cluster, { metadata: { annotations } });

@@ -1,4 +1,4 @@
-import { backoffDelay, messageOf, pause, sameJson, Secret } from '@beachhead/core';
+import { messageOf, retryWithBackoff, sameJson, Secret } from '@beachhead/core';
 import type { KubeClient, Logger, ObjectName } from '@beachhead/core';
 import { packOrder, unpackOrder, type KeptOrder } from './kept-order.ts';
 
@@ -21,17 +21,14 @@ export class OrderStore {
 
   /** Tries until the cluster answers. */
   async load(signal: AbortSignal): Promise<void> {
-    for (let failures = 1; !signal.aborted; failures++) {
-      try {
-        const secret = await this.#client.get(Secret, this.#name, { signal });
-        this.kept = secret && unpackOrder(Buffer.from(secret.data?.[KEY] ?? '', 'base64'));
-        if (secret && !this.kept) this.#log.warn('Ignoring a damaged copy of the order', { secret: SECRET });
-        return;
-      } catch (error) {
-        if (!signal.aborted) this.#log.warn('Cannot read the kept order', { error: messageOf(error) });
-        await pause(backoffDelay(BACKOFF, failures), signal);
-      }
-    }
+    const read = async (): Promise<void> => {
+      const secret = await this.#client.get(Secret, this.#name, { signal });
+      this.kept = secret && unpackOrder(Buffer.from(secret.data?.[KEY] ?? '', 'base64'));
+      if (secret && !this.kept) this.#log.warn('Ignoring a damaged copy of the order', { secret: SECRET });
+    };
+    await retryWithBackoff(BACKOFF, signal, read, (error) => {
+      this.#log.warn('Cannot read the kept order', { error: messageOf(error) });
+    });
   }
 
   /** Writes only a change. */

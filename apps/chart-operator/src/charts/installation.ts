@@ -1,5 +1,5 @@
-import { type AnyObject, type Failure, hashOf, type LocalChartDetails, type Pass, sameJson } from '@beachhead/core';
-import { whenAborted, withDeadline } from '@beachhead/core';
+import { hashOf, listSome, sameJson, whenAborted, withDeadline } from '@beachhead/core';
+import type { AnyObject, Failure, LocalChartDetails, Pass } from '@beachhead/core';
 import { identityOf } from '@beachhead/objects';
 import { publishHelmDog } from '../helm-dogs.ts';
 import { EMPTY_INVENTORY, everyEntryOf, intending, type Inventory, withUids } from '../inventory/inventory.ts';
@@ -84,8 +84,7 @@ export class Installation {
     if (this.#inventory.leftovers.length === 0) return undefined;
     const { inventory, deleted, failure } = await prune({ client: hub.client, signal }, this.#inventory, pass);
     if (deleted.length > 0 && !chart.metadata.deletionTimestamp) {
-      const more = deleted.length > NAMED ? ` and ${deleted.length - NAMED} more` : '';
-      const message = `Deleted what has left the chart: ${deleted.slice(0, NAMED).join(', ')}${more}.`;
+      const message = `Deleted what has left the chart: ${listSome(deleted, NAMED)}.`;
       hub.event(chart, { type: 'Normal', reason: 'Pruned', message });
     }
     await this.#record(inventory, pass);

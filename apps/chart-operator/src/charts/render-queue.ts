@@ -1,21 +1,10 @@
-import { asFailure, chartLocationOf, hashOf, inputDigestOf, progressing, Secret, stall } from '@beachhead/core';
-import type { Failure, KubeObject, LocalChart, Pass } from '@beachhead/core';
+import { asFailure, BackgroundTasks, chartLocationOf, Failure, hashOf, inputDigestOf, progressing, Secret, stall } from '@beachhead/core';
+import type { BackgroundTask, KubeObject, LocalChart, Pass } from '@beachhead/core';
 import PQueue from 'p-queue';
-import type { Render, Renderer, RenderRequest, RenderStore, Viewer } from '../render/index.ts';
+import type { Render, Renderer, RenderStore, Viewer } from '../render/index.ts';
 
 /** One fewer than the helm processes that may run by default, so that no namespace takes them all. */
 const PER_NAMESPACE = 3;
-
-interface Attempt {
-  /** Of all that could change its outcome. */
-  digest: string;
-  cancel: AbortController;
-  state: 'running' | 'ended' | 'reported';
-  /** Its own or, while it runs, that of the attempt before. */
-  failure?: Failure;
-  /** Handed on from one retry to the next. */
-  pull: RenderRequest['pull'];
-}
 
 interface RenderQueueOptions {
   store: RenderStore;
@@ -26,7 +15,10 @@ interface RenderQueueOptions {
 /** Gets each HelmChart its render. A missing one is made in the background, so that a slow chart holds no worker. */
 export class RenderQueue {
   readonly #options: RenderQueueOptions;
-  readonly #attempts = new Map<string | undefined, Attempt>();
+  /** By the HelmChart's UID. */
+  readonly #tasks = new BackgroundTasks<void>();
+  /** A chart that was fetched is handed on from one retry to the next. */
+  readonly #pulls = new WeakMap<BackgroundTask<void>, RenderOptions['pull']>();
   readonly #queues = new Map<string | undefined, PQueue>();
 
   constructor(options: RenderQueueOptions) {
@@ -41,7 +33,8 @@ export class RenderQueue {
   async renderOf(chart: LocalChart, viewer: Viewer, pass: Pass): Promise<Render> {
     const { store, renderer } = this.#options;
     // An attempt may end during the load, which has then missed its render.
-    const wasRunning = this.#attempts.get(chart.metadata.uid)?.state === 'running';
+    const { uid = '' } = chart.metadata;
+    const wasRunning = this.#tasks.get(uid)?.running;
     const stored = await store.load(chart, pass.signal);
     if (stored && this.mayApply(stored)) {
       this.cancel(chart);
@@ -54,36 +47,29 @@ export class RenderQueue {
 
     const digest = hashOf([inputDigestOf(chart), await secretVersionsOf(chart, pass)]);
     pass.signal.throwIfAborted();
-    const last = this.#attempts.get(chart.metadata.uid);
-    let attempt = last?.digest === digest ? last : undefined;
-    if (attempt?.state === 'ended' && attempt.failure) attempt.state = 'reported';
-    else if (!attempt || (!wasRunning && attempt.failure?.remedy !== 'stall')) {
-      this.cancel(chart);
-      attempt = {
-        digest,
-        cancel: new AbortController(),
-        state: 'running',
-        failure: attempt?.failure,
-        pull: attempt?.pull ?? {},
-      };
-      this.#attempts.set(chart.metadata.uid, attempt);
-      void this.#run(attempt, renderer, chart, viewer).then(pass.wake);
+    const task = this.#tasks.get(uid, digest);
+    const failure = task?.outcome instanceof Failure ? task.outcome : undefined;
+    if (task && failure && !task.running && !task.reported) task.reported = true;
+    else if (!task || (!wasRunning && failure?.remedy !== 'stall')) {
+      const run = (signal: AbortSignal, started: BackgroundTask<void>): Promise<void> =>
+        this.#render(started, renderer, chart, { viewer, signal });
+      this.#tasks.start(uid, { digest, run, onEnd: pass.wake });
     }
-    throw attempt.failure ?? progressing('the chart is being fetched and rendered.');
+    throw failure ?? progressing('the chart is being fetched and rendered.');
   }
 
   cancel({ metadata }: KubeObject): void {
-    this.#attempts.get(metadata.uid)?.cancel.abort();
-    this.#attempts.delete(metadata.uid);
+    this.#tasks.forget(metadata.uid ?? '');
   }
 
   stop(): void {
-    for (const { cancel } of this.#attempts.values()) cancel.abort();
+    this.#tasks.stop();
   }
 
-  async #run(attempt: Attempt, renderer: Renderer, chart: LocalChart, viewer: Viewer): Promise<void> {
+  async #render(task: BackgroundTask<void>, renderer: Renderer, chart: LocalChart, { viewer, signal }: Pick<RenderOptions, 'viewer' | 'signal'>): Promise<void> {
     const { store } = this.#options;
-    const { signal } = attempt.cancel;
+    const pull = this.#pulls.get(task) ?? {};
+    this.#pulls.set(task, pull);
     const { namespace } = chart.metadata;
     const queue = this.#queues.get(namespace) ?? new PQueue({ concurrency: PER_NAMESPACE });
     if (!this.#queues.has(namespace))
@@ -93,11 +79,12 @@ export class RenderQueue {
       );
     const make = async (): Promise<void> => {
       const earlier = await store.lastApplied(chart, signal);
-      await store.save(chart, await renderer.render(chart, { viewer, earlier, signal, pull: attempt.pull }), signal);
+      await store.save(chart, await renderer.render(chart, { viewer, earlier, signal, pull }), signal);
     };
-    attempt.failure = await queue.add(make, { signal }).then(() => undefined, asFailure);
-    if (attempt.failure?.remedy === 'stall') attempt.pull = {};
-    attempt.state = 'ended';
+    await queue.add(make, { signal }).catch((error: unknown) => {
+      if (asFailure(error).remedy === 'stall') this.#pulls.delete(task);
+      throw error;
+    });
   }
 }
 

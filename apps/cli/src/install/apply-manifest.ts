@@ -1,4 +1,4 @@
-import { type AnyObject, isApiError, type KubeClient } from '@beachhead/core';
+import { retryOnConflict, type AnyObject, type KubeClient } from '@beachhead/core';
 import { changeBetween, kindOf, type ObjectChange } from '../changes.ts';
 import { type ApplyPlan, planDeployment } from './settings/deployment-plan.ts';
 import { yieldToEdits } from './settings/hand-edits.ts';
@@ -36,9 +36,8 @@ export async function applyKeepingEdits(
   request: SettingsRequest,
 ): Promise<ObjectChange & Pick<ApplyPlan, 'kept' | 'warnings'>> {
   const kind = await kindOf(client, manifest.object);
-  for (let attempt = 1; ; attempt++) {
+  return retryOnConflict({ attempts: ATTEMPTS }, async () => {
     const { object, live, managedFields, kept, warnings } = await planManifest(client, manifest, request);
-    try {
       let resourceVersion = live?.metadata.resourceVersion;
       if (managedFields) {
         const taken = await client.patch(kind, object.metadata, { metadata: { resourceVersion, managedFields } });
@@ -50,8 +49,5 @@ export async function applyKeepingEdits(
         kept,
         warnings,
       };
-    } catch (error) {
-      if (!isApiError(error, 409) || attempt === ATTEMPTS) throw error;
-    }
-  }
+  });
 }

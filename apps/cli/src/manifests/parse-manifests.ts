@@ -1,13 +1,12 @@
 import { withHelmScalars } from '@beachhead/charts';
 import { isRecord, type Steps } from '@beachhead/core';
-import { isUtf8 } from 'node:buffer';
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, type Document } from 'yaml';
 import type { FilePosition, ManifestObject, Reading } from './manifest.ts';
 import { syntaxFaultsOf } from './syntax-faults.ts';
 
 /** Reads YAML or JSON as kubectl does. A document with a mistake gives a problem, and the others are still read. */
 export function parseManifests(bytes: Buffer, file: string): Reading {
-  const { text, lossy } = decode(bytes);
+  const text = decode(bytes);
   const lineCounter = new LineCounter();
   const placeAt = (offset: number): FilePosition => {
     const { line, col } = lineCounter.linePos(offset);
@@ -25,7 +24,7 @@ export function parseManifests(bytes: Buffer, file: string): Reading {
   const scalars = { version: '1.1', schema: 'yaml-1.1', customTags: withHelmScalars } as const;
   const options = { ...scalars, merge: true, uniqueKeys: false, prettyErrors: false, lineCounter };
   for (const document of parseAllDocuments(text, { ...options, logLevel: 'silent' })) {
-    const faults = syntaxFaultsOf(document, { text, lossy });
+    const faults = syntaxFaultsOf(document, text);
     for (const { offset, message } of faults) refuse(placeAt(offset), message);
     if (faults.length > 0) continue;
 
@@ -56,9 +55,10 @@ export function parseManifests(bytes: Buffer, file: string): Reading {
   return reading;
 }
 
-function decode(bytes: Buffer): { text: string; lossy: boolean } {
+/** kubectl takes UTF-16 with a byte-order mark too, which is what PowerShell's `>` writes. */
+function decode(bytes: Buffer): string {
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  return { text: new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n'), lossy: !encoding && !isUtf8(bytes) };
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
 }
 
 function valueOf(document: Document.Parsed): unknown {

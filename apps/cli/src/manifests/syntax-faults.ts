@@ -25,7 +25,7 @@ const PASTED: [RegExp, string][] = [
 /** The first mistake of syntax, since later ones mostly follow from it; else all that JSON could not hold. */
 export function syntaxFaultsOf(
   document: Document.Parsed,
-  { text, lossy }: { text: string; lossy: boolean },
+  text: string,
 ): SyntaxFault[] {
   const error = document.errors.find(({ code }) => code === 'TAB_AS_INDENT') ?? document.errors[0];
   if (error) {
@@ -60,7 +60,9 @@ export function syntaxFaultsOf(
     },
     Scalar(_, scalar) {
       if (Number.isNaN(scalar.value)) refuse(scalar, 'Kubernetes has no .inf or .nan. Quote it.');
-      if (lossy && scalar.source?.includes('\ufffd')) refuse(scalar, 'this text is not UTF-8. Save the file as UTF-8.');
+      // The decoder puts this character in the place of bytes that it cannot read.
+      const written = text.slice(scalar.range?.[0], scalar.range?.[1]);
+      if (written.includes('\ufffd')) refuse(scalar, 'this text is not UTF-8. Save the file as UTF-8.');
     },
   });
   return faults;

@@ -1,3 +1,5 @@
+import { groupBy } from '@beachhead/core';
+import wrapAnsi from 'wrap-ansi';
 import { colors } from '../terminal.ts';
 
 export type Tone = 'good' | 'bad' | 'busy' | 'quiet';
@@ -19,22 +21,11 @@ export function warn(warnings: readonly string[]): void {
 
 /** Breaks at spaces only, so that a name or an address can still be copied. */
 export function wrap(text: string, width: number, indent: string): string[] {
-  const lines: string[] = [];
-  for (const word of text.split(' ')) {
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + 1 + word.length <= width) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(indent + word);
-  }
-  return lines;
+  const lines = wrapAnsi(text, width - indent.length, { hard: false }).split('\n');
+  return lines.map((line) => indent + line);
 }
 
 /** Items with equal keys together, in the order in which each key first came. */
 export function fold<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (groups.has(key)) groups.get(key)?.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
+  return [...groupBy(items, keyOf).values()] as [T, ...T[]][];
 }

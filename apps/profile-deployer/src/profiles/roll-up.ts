@@ -1,15 +1,4 @@
-import {
-  CapiCluster,
-  clip,
-  ClusterSummary,
-  Failure,
-  isOrdinaryWait,
-  keyOf,
-  progressing,
-  stateOf,
-  SveltosCluster,
-  wait,
-} from '@beachhead/core';
+import { andMore, CapiCluster, clip, ClusterSummary, Failure, isOrdinaryWait, keyOf, LONGEST_LISTED_MESSAGE, progressing, stateOf, SveltosCluster, wait } from '@beachhead/core';
 import type { Condition, ObjectReference, Outcome } from '@beachhead/core';
 import {
   ABANDON_ANNOTATION,
@@ -34,7 +23,6 @@ import type { AnyProfile, ClusterName, Health, ReleaseReport } from '@beachhead/
 
 export const LISTED_CLUSTERS = 100;
 const LISTED_FAILURES = 20;
-const LONGEST_MESSAGE = 1000;
 const UNDER_WAY = ['Progressing', OUTSIDE_WINDOW];
 
 interface ClusterStatus {
@@ -103,7 +91,7 @@ export function profileStatusOf(
       matchingClusters: statuses.slice(0, LISTED_CLUSTERS).map(({ cluster }) => referenceTo(cluster)),
       failedClusters: [...broken, ...unreachable].slice(0, LISTED_FAILURES).map(({ cluster, ready }) => ({
         clusterRef: referenceTo(cluster),
-        failureMessage: clip(ready?.message ?? '', LONGEST_MESSAGE),
+        failureMessage: clip(ready?.message ?? '', LONGEST_LISTED_MESSAGE),
       })),
       reconciliationSuspended: paused && true,
       suspensionReason: paused?.message,
@@ -134,8 +122,7 @@ function rankOf({ ready }: ClusterStatus): number {
 
 function firstFailureOf([first, ...others]: readonly ClusterStatus[]): Failure | undefined {
   if (!first?.ready) return undefined;
-  const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-  return wait(first.ready.reason, `cluster ${keyOf(first.cluster)}${more}: ${first.ready.message}`);
+  return wait(first.ready.reason, `cluster ${keyOf(first.cluster)}${andMore(others.length)}: ${first.ready.message}`);
 }
 
 function missingClusterOf(profile: AnyProfile, clusters: readonly ClusterName[]): Failure | undefined {

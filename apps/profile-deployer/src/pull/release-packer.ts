@@ -1,5 +1,5 @@
 import { packExtras, packValues, type PublishedRelease } from '@beachhead/agents';
-import { asFailure, backoffDelay, Failure, messageOf, progressing, retry } from '@beachhead/core';
+import { BackgroundTasks, Failure, messageOf, progressing, retry } from '@beachhead/core';
 import { ORDER_NOT_PUBLISHED, releaseKeyOf, type DeployStep, type RollbackStep } from '@beachhead/profiles';
 import type { ChartArchive, ReleaseSource, ReleaseValues } from '@beachhead/releases';
 import { readFileSync } from 'node:fs';
@@ -11,19 +11,20 @@ type PackedStep = DeployStep | RollbackStep;
 /** Puts the charts and values of one cluster's releases in its parcel store. */
 export class ReleasePacker {
   readonly #store: ParcelStore;
-  readonly #charts: Fetches<ChartArchive>;
-  readonly #values: Fetches<ReleaseValues>;
+  readonly #charts = new BackgroundTasks<ChartArchive>();
+  readonly #values = new BackgroundTasks<ReleaseValues>();
+  readonly #onChange: () => void;
 
   /** `onChange` is called when a chart or rendered values have come, or have failed to. */
   constructor(store: ParcelStore, onChange: () => void) {
     this.#store = store;
-    this.#charts = new Fetches(onChange);
-    this.#values = new Fetches(onChange);
+    this.#onChange = onChange;
   }
 
   /** When the latest fetch that has no outcome yet began, by `performance.now()`. */
   get latestUnanswered(): number {
-    return Math.max(this.#charts.latestUnanswered, this.#values.latestUnanswered);
+    const tasks = [...this.#charts.all, ...this.#values.all];
+    return Math.max(...tasks.flatMap(({ outcome, createdAt }) => (outcome ? [] : createdAt)));
   }
 
   keepOnly(keys: ReadonlySet<string>): void {
@@ -53,9 +54,9 @@ export class ReleasePacker {
     if (!mustRender) this.#values.forget(key);
 
     const id = `${step.digest} ${source?.fingerprint} ${step.retry}`;
-    const chart = oldChart || (source && this.#charts.outcomeOf(key, id, (signal) => source.chart(signal)));
+    const chart = oldChart || (source && this.#fetch(this.#charts, key, id, (signal) => source.chart(signal)));
     const render = source?.values?.bind(source);
-    const rendered = mustRender ? render && this.#values.outcomeOf(key, id, render) : step;
+    const rendered = mustRender ? render && this.#fetch(this.#values, key, id, render) : step;
     if (chart instanceof Failure) return chart;
     if (rendered instanceof Failure) return rendered;
     if (!rendered) return progressing('rendering its values');
@@ -86,6 +87,17 @@ export class ReleasePacker {
       throw error;
     }
   }
+
+  /** Undefined until there is an outcome. A failure stands while it is retried, and another digest starts afresh. */
+  #fetch<T>(
+    tasks: BackgroundTasks<T>,
+    key: string,
+    digest: string,
+    get: (signal: AbortSignal) => Promise<T>,
+  ): T | Failure | undefined {
+    const work = { digest, run: (signal: AbortSignal) => get(signal), onEnd: this.#onChange, retries: true };
+    return (tasks.get(key, digest) ?? tasks.start(key, work)).outcome;
+  }
 }
 
 export function publishingFailureOf(what: string, error: unknown): Failure {
@@ -103,63 +115,4 @@ function hasValuesOf(published: PublishedRelease, { digest, valuesDigest }: Pack
 // To know a digest entitles nobody to another profile's chart, and an address may lead to other bytes by now.
 function hasChartOf(published: PublishedRelease, { digest, chart, owner }: PackedStep): boolean {
   return published.digest === digest || (published.owner === owner && published.archive.digest === chart.digest);
-}
-
-interface Fetch<T> {
-  id: string;
-  end: AbortController;
-  began: number;
-  /** A failure stands while it is retried. */
-  outcome?: T | Failure;
-  retry?: NodeJS.Timeout;
-}
-
-const BACKOFF = { first: 1000, longest: 300_000 };
-
-/** Gets the charts, or the values, of one cluster's releases in the background, so that a slow one holds no worker. */
-class Fetches<T> {
-  readonly #onChange: () => void;
-  readonly #fetches = new Map<string, Fetch<T>>();
-
-  constructor(onChange: () => void) {
-    this.#onChange = onChange;
-  }
-
-  /** When the latest fetch that has no outcome yet began, by `performance.now()`. */
-  get latestUnanswered(): number {
-    return Math.max(...[...this.#fetches.values()].flatMap(({ outcome, began }) => (outcome ? [] : began)));
-  }
-
-  /** Undefined until there is an outcome. Another `id` starts afresh. */
-  outcomeOf(key: string, id: string, get: (signal: AbortSignal) => Promise<T>): T | Failure | undefined {
-    const known = this.#fetches.get(key);
-    if (known?.id === id) return known.outcome;
-    this.forget(key);
-    const fetch = { id, end: new AbortController(), began: performance.now() };
-    this.#fetches.set(key, fetch);
-    void this.#run(fetch, get, 1);
-    return undefined;
-  }
-
-  forget(key: string): void {
-    const fetch = this.#fetches.get(key);
-    clearTimeout(fetch?.retry);
-    // One that has succeeded has nothing left to end, and an abort is costly.
-    if (!fetch?.outcome || fetch.outcome instanceof Failure) fetch?.end.abort();
-    this.#fetches.delete(key);
-  }
-
-  keepOnly(keys: ReadonlySet<string>): void {
-    for (const key of this.#fetches.keys()) if (!keys.has(key)) this.forget(key);
-  }
-
-  async #run(fetch: Fetch<T>, get: (signal: AbortSignal) => Promise<T>, attempt: number): Promise<void> {
-    const outcome = await get(fetch.end.signal).catch(asFailure);
-    if (fetch.end.signal.aborted) return;
-    fetch.outcome = outcome;
-    if (outcome instanceof Failure && outcome.remedy === 'retry') {
-      fetch.retry = setTimeout(() => void this.#run(fetch, get, attempt + 1), backoffDelay(BACKOFF, attempt));
-    }
-    this.#onChange();
-  }
 }

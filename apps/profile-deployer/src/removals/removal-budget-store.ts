@@ -1,4 +1,4 @@
-import { backoffDelay, ConfigMap, isApiError, pause, type KubeClient } from '@beachhead/core';
+import { ConfigMap, isApiError, retryOnConflict, type KubeClient } from '@beachhead/core';
 import { admitRemoval, REMOVAL_LEDGER, removalBudgetIn, removalBudgetText } from '@beachhead/profiles';
 import type { RemovalLimit, RemovalRequest } from '@beachhead/profiles';
 
@@ -35,8 +35,8 @@ export class RemovalBudgetStore {
     return admitted;
   }
 
-  async #admit(request: Omit<RemovalRequest, 'at'>): Promise<boolean> {
-    for (let attempt = 1; ; attempt++) {
+  #admit(request: Omit<RemovalRequest, 'at'>): Promise<boolean> {
+    return retryOnConflict({ attempts: ATTEMPTS, codes: [404, 409], backoff: BACKOFF }, async () => {
       const metadata = { namespace: this.#namespace, name: NAME };
       const stored = await this.#client.get(ConfigMap, metadata);
       const budget = admitRemoval(removalBudgetIn(stored?.data?.[KEY]), { ...request, at: Date.now() }, this.limit);
@@ -47,11 +47,10 @@ export class RemovalBudgetStore {
         else await this.#client.create(ConfigMap, { apiVersion: 'v1', kind: ConfigMap.kind, metadata, data });
         return true;
       } catch (error) {
-        if (attempt === ATTEMPTS || !(isApiError(error, 409) || isApiError(error, 404))) throw error;
         // A deployer that runs outside the hub may have no namespace there.
         if (!stored && isApiError(error, 404)) this.#namespace = REMOVAL_LEDGER.spareNamespace;
-        await pause(backoffDelay(BACKOFF, attempt));
+        throw error;
       }
-    }
+    });
   }
 }

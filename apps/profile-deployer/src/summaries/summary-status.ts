@@ -1,4 +1,4 @@
-import { clip, Failure, sameJson, wait } from '@beachhead/core';
+import { andMore, clip, Failure, LONGEST_MESSAGE, sameJson, wait } from '@beachhead/core';
 import type { ClusterSummary, FeatureSummary, HelmReleaseSummary, Outcome } from '@beachhead/core';
 import {
   AWAITING_ROLLOUT,
@@ -160,8 +160,6 @@ export function confirmationOf(
   return looked && (driver.isHeardSince?.(confirm) ?? true) ? confirm : undefined;
 }
 
-const LONGEST_MESSAGE = 1500;
-
 export function releaseSummariesOf(steps: readonly ReportedStep[]): HelmReleaseSummary[] {
   return steps.flatMap(({ step: { releaseName, releaseNamespace, record, chart }, report, failure }) => {
     if (!record) return [];
@@ -241,6 +239,5 @@ function releaseFailureOf(steps: readonly ReportedStep[]): Failure | undefined {
   const [first, ...others] = steps.flatMap(({ step, failure }) => (failure ? { step, failure } : []));
   if (!first) return undefined;
   const { remedy, reason, message } = first.failure;
-  const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-  return new Failure(remedy, reason, clip(`release ${releaseKeyOf(first.step)}${more}: ${message}`, LONGEST_MESSAGE));
+  return new Failure(remedy, reason, clip(`release ${releaseKeyOf(first.step)}${andMore(others.length)}: ${message}`, LONGEST_MESSAGE));
 }

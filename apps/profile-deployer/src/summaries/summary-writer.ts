@@ -1,5 +1,4 @@
-import { ClusterSummary, Failure, keyOf } from '@beachhead/core';
-import type { Hub, KubeObject } from '@beachhead/core';
+import { ClusterSummary, Failure, keyOf, listSome, type Hub, type KubeObject } from '@beachhead/core';
 import { ABANDON_ANNOTATION, declarationOf, detailsIn, kindOfProfile, recordedReleasesOf, releaseKeyOf, releaseReportsOf, releasesInStatusOf, rolloutPolicyOf, targetsCluster } from '@beachhead/profiles';
 import type { AnyProfile, Cluster, ProfilePlan, Step, SummaryReports } from '@beachhead/profiles';
 import type { Announcer, ClusterAvailability, Statuses } from '../driver.ts';
@@ -110,8 +109,7 @@ function cutOff({ remedy, reason, message }: Failure, steps: readonly ReportedSt
   const known = steps.flatMap(({ report }) =>
     report?.revision ? `${report.releaseName} ${report.chartVersion ?? 'at'} revision ${report.revision}` : [],
   );
-  const more = known.length > LISTED_RELEASES ? ` and ${known.length - LISTED_RELEASES} more` : '';
-  const revisions = known.length > 0 ? ` Last known: ${known.slice(0, LISTED_RELEASES).join(', ')}${more}.` : '';
+  const revisions = known.length > 0 ? ` Last known: ${listSome(known, LISTED_RELEASES)}.` : '';
   const wayOut = steps.some(({ step }) => step.action === 'Remove')
     ? ` If it will never return, annotate the cluster with ${ABANDON_ANNOTATION}=true, which uninstalls nothing.`
     : '';

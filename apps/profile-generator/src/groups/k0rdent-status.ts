@@ -1,7 +1,5 @@
-import { clip, ClusterDeployment, K0rdentMultiClusterService, keyOf, progressing } from '@beachhead/core';
-import { SveltosCluster, timestamp } from '@beachhead/core';
-import type { Fact, Failure, Hub, K0rdentServiceState, ManagedCluster } from '@beachhead/core';
-import type { MultiClusterService, Outcome, StatusOf } from '@beachhead/core';
+import { clip, ClusterDeployment, K0rdentMultiClusterService, keyOf, LONGEST_LISTED_MESSAGE, progressing, SveltosCluster, timestamp } from '@beachhead/core';
+import type { Fact, Failure, Hub, K0rdentServiceState, ManagedCluster, MultiClusterService, Outcome, StatusOf } from '@beachhead/core';
 import { entriesOf, featureOf, HUB_CLUSTER, releaseKeyOf } from '@beachhead/profiles';
 import type { AnyDeclaration, ClusterRollUp, Generation, K0rdentDeclaration, ServiceRollUp } from '@beachhead/profiles';
 
@@ -11,7 +9,6 @@ export interface StatusInputs<S> {
   statuses: readonly S[];
 }
 
-const LONGEST_MESSAGE = 1000;
 const ALL_MESSAGES = 40_000;
 const EXPLAINED_CLUSTERS = 20;
 
@@ -145,7 +142,7 @@ function servicesStatusOf(
       ...{ name, namespace, state, template: standing.template ?? before?.template ?? '' },
       type: feature ? TYPES[feature] : (before?.type ?? 'Helm'),
       version: (feature === 'Helm' && standing.version) || service?.templateVersion,
-      failureMessage: failure && !failure.progressing ? clip(failure.message, LONGEST_MESSAGE) : undefined,
+      failureMessage: failure && !failure.progressing ? clip(failure.message, LONGEST_LISTED_MESSAGE) : undefined,
       lastStateTransitionTime: before?.state === state ? before.lastStateTransitionTime : timestamp(),
     };
   });
@@ -183,7 +180,7 @@ function matchingClustersOf(
     return {
       ...{ apiVersion, kind, namespace: cluster.namespace, name: cluster.name, deployed, regional: false },
       reason: failure?.reason,
-      message: failure && index < EXPLAINED_CLUSTERS ? clip(failure.message, LONGEST_MESSAGE) : undefined,
+      message: failure && index < EXPLAINED_CLUSTERS ? clip(failure.message, LONGEST_LISTED_MESSAGE) : undefined,
       lastTransitionTime: (was?.deployed === deployed && was.lastTransitionTime) || timestamp(),
     };
   });
@@ -208,5 +205,5 @@ function checksOf({ services }: Generation): Fact[] {
 
 function check(type: string, failure: Failure | undefined): Fact {
   if (!failure) return { type, status: 'True', reason: 'Succeeded', message: '' };
-  return { type, status: 'False', reason: failure.reason, message: clip(failure.message, LONGEST_MESSAGE) };
+  return { type, status: 'False', reason: failure.reason, message: clip(failure.message, LONGEST_LISTED_MESSAGE) };
 }

@@ -1,4 +1,5 @@
 import { ChartError } from '../chart-error.ts';
+import { characterClass, matchesWildcard, STAR, type Wildcard } from './wildcard.ts';
 
 interface Rule {
   negated: boolean;
@@ -25,37 +26,19 @@ function ruleOf(line: string): Rule {
   if (line.includes('**')) throw badPattern(line);
   const glob = line.replace(/^!/, '').replace(/\/$/, '');
   const tokens = glob.replace(/^\//, '').match(/\\.|\[(?:\\.|[^\]\\])+\]|./gsu) ?? [];
-  const steps = tokens.map((token) => (token === '*' ? undefined : characterTest(token, line)));
+  const pattern: Wildcard = tokens.map((token) => (token === '*' ? STAR : characterTest(token, line)));
   return {
     negated: line.startsWith('!'),
     foldersOnly: line.endsWith('/'),
-    matches: (path) => matches(steps, [...(glob.includes('/') ? path : path.slice(path.lastIndexOf('/') + 1))]),
+    matches: (path) => matchesWildcard(pattern, [...(glob.includes('/') ? path : path.slice(path.lastIndexOf('/') + 1))], '/'),
   };
 }
 
-type CharacterTest = (character: string) => boolean;
-
-function characterTest(token: string, line: string): CharacterTest {
+function characterTest(token: string, line: string): (character: string) => boolean {
   if (token === '[' || token === '\\') throw badPattern(line);
   if (token === '?') return (character) => character !== '/';
   if (!token.startsWith('[')) return (character) => character === token.replace(/^\\/, '');
-  const outside = token.startsWith('[^');
-  const spans = [...token.slice(outside ? 2 : 1, -1).matchAll(/\\?(.)(?:-\\?(.))?/gsu)];
-  return (character) => outside !== spans.some(([, from = '', to = from]) => character >= from && character <= to);
-}
-
-/** Tracks every position that the steps so far can reach, so that no pattern takes exponential time. */
-function matches(steps: readonly (CharacterTest | undefined)[], characters: readonly string[]): boolean {
-  let reached = [true, ...characters.map(() => false)];
-  for (const test of steps) {
-    const next = [!test && reached[0] === true];
-    for (const [at, character] of characters.entries()) {
-      next.push(Boolean(test ? reached[at] && test(character) : reached[at + 1] || (next[at] && character !== '/')));
-    }
-    if (!next.includes(true)) return false;
-    reached = next;
-  }
-  return reached.at(-1) === true;
+  return characterClass(token.slice(1, -1), '^');
 }
 
 function badPattern(line: string): ChartError {

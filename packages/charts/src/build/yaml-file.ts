@@ -1,6 +1,7 @@
 import { Document, isScalar, visit } from 'yaml';
 import { yamlIn } from '../archive/chart.ts';
 import type { Files } from '../archive/unpack.ts';
+import { escapeForHelm } from '../values/escape-for-helm.ts';
 import type { Values } from '../values/values.ts';
 
 /** YAML that Helm reads back as these very values. */
@@ -17,9 +18,7 @@ export function yamlFile(values: Values): Buffer {
     doubleQuotedAsJSON: true,
     lineWidth: 0,
   });
-  // JSON leaves these as they are, but Helm's parser refuses them or takes them for line breaks.
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return Buffer.from(text.replace(/[\x7f-\x9f\u2028\u2029\ufffe\uffff]/g, escape));
+  return Buffer.from(escapeForHelm(text));
 }
 
 export function setFields(files: Files, path: string, fields: Values): void {

@@ -1,13 +1,13 @@
+import { LRUCache } from 'lru-cache';
 import { createHash } from 'node:crypto';
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
-import { RecentlyUsed } from '../recently-used.ts';
 
 interface Validators {
   headers: OutgoingHttpHeaders;
   expires: number;
 }
 
-const known = new RecentlyUsed<Validators>(10_000);
+const known = new LRUCache<string, Validators>({ max: 10_000 });
 
 /** An index that is put back from a backup has an older date, which "modified since" would overlook for good. */
 const trustInDates = 3_600_000;

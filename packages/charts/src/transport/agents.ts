@@ -1,10 +1,10 @@
 import { createAgent, trustIn, usualRoots } from '@beachhead/network';
+import { LRUCache } from 'lru-cache';
 import { X509Certificate } from 'node:crypto';
 import type http from 'node:http';
 import { createSecureContext, type SecureContext } from 'node:tls';
 import { ChartError } from '../chart-error.ts';
 import { digestOf } from '../digest.ts';
-import { RecentlyUsed } from '../recently-used.ts';
 
 interface TlsSettings {
   /** PEM certificates to trust, besides the usual roots. */
@@ -22,9 +22,9 @@ export interface PoolSettings extends TlsSettings {
 const keptAlive = { keepAlive: true, timeout: 30_000, maxFreeSockets: 8 };
 
 /** A dropped agent finishes its requests, and its idle sockets time out. */
-const agents = new RecentlyUsed<http.Agent>(256);
+const agents = new LRUCache<string, http.Agent>({ max: 256 });
 /** Kept apart from the agents, as one with a CA parses all the usual roots again. */
-const contexts = new RecentlyUsed<SecureContext>(64);
+const contexts = new LRUCache<string, SecureContext>({ max: 64 });
 
 /** One pool for each owner and set of settings, so that no connection lends its trust or its identity to another. */
 export function agentFor(url: URL, pool: PoolSettings, tunnel?: URL): http.Agent {
@@ -34,12 +34,16 @@ export function agentFor(url: URL, pool: PoolSettings, tunnel?: URL): http.Agent
   if (known) return known;
   const route = { protocol: url.protocol, proxy: tunnel, proxyTrust: tunnel && contextFor({ ca }) };
   const tls = url.protocol === 'https:' && { secureContext: contextFor(pool), rejectUnauthorized: !insecureSkipVerify };
-  return agents.set(key, createAgent(route, { ...keptAlive, ...tls }));
+  const agent = createAgent(route, { ...keptAlive, ...tls });
+  agents.set(key, agent);
+  return agent;
 }
 
 function contextFor(tls: TlsSettings): SecureContext {
   const key = digestOf(JSON.stringify([tls.ca, tls.clientCertificate]));
-  return contexts.get(key) ?? contexts.set(key, secureContextFor(tls));
+  const context = contexts.get(key) ?? secureContextFor(tls);
+  contexts.set(key, context);
+  return context;
 }
 
 function secureContextFor({ ca, clientCertificate }: TlsSettings): SecureContext {

@@ -1,11 +1,11 @@
+import { LRUCache } from 'lru-cache';
 import type { IncomingHttpHeaders } from 'node:http';
 import { ChartError } from '../chart-error.ts';
-import { RecentlyUsed } from '../recently-used.ts';
 
 const longestPause = 15 * 60_000;
 
 /** When each server may be asked again. It is kept by owner, so that nobody can silence a server for others. */
-const pauses = new RecentlyUsed<number>(4096);
+const pauses = new LRUCache<string, number>({ max: 4096 });
 
 /** The milliseconds that a Retry-After header asks for, whether it gives seconds or a date. */
 export function retryAfter({ 'retry-after': text = '', date = '' }: IncomingHttpHeaders): number | undefined {

@@ -1,6 +1,6 @@
+import { LRUCache } from 'lru-cache';
 import { ChartError } from '../chart-error.ts';
 import { digestOf } from '../digest.ts';
-import { RecentlyUsed } from '../recently-used.ts';
 import { readValues } from './parse-values.ts';
 import type { Values } from './values.ts';
 import { MOST_TOKENS } from './values-size.ts';
@@ -15,7 +15,7 @@ interface Reading {
 const MOST_TOKENS_TOGETHER = 400_000;
 
 /** By the text's digest, so that an entry is small whatever the text. */
-const readings = new RecentlyUsed<Reading>(10_000);
+const readings = new LRUCache<string, Reading>({ max: 10_000 });
 
 /**
  * Reads the values of one object, for a caller on the main thread. Its texts share a limit, or many that are each just
@@ -49,11 +49,16 @@ export class ValuesReader {
 
 function read(text: string, key: string): { reading: Reading; values?: Values } {
   const meter = { tokens: 0 };
+  const keep = (result: Pick<Reading, 'values' | 'fault'>): Reading => {
+    const reading = { ...meter, ...result };
+    readings.set(key, reading);
+    return reading;
+  };
   try {
     const values = readValues(text, MOST_TOKENS, meter);
-    return { reading: readings.set(key, { ...meter, values: new WeakRef(values) }), values };
+    return { reading: keep({ values: new WeakRef(values) }), values };
   } catch (error) {
     if (!(error instanceof ChartError)) throw error;
-    return { reading: readings.set(key, { ...meter, fault: error.message }) };
+    return { reading: keep({ fault: error.message }) };
   }
 }

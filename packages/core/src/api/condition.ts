@@ -1,3 +1,5 @@
+import { clip } from '../values/message-text.ts';
+
 export interface Condition {
   type: string;
   status: 'True' | 'False' | 'Unknown';
@@ -38,11 +40,4 @@ export function stampConditions(
 /** A time as Kubernetes writes it, in whole seconds. */
 export function timestamp(time: Date = new Date()): string {
   return time.toISOString().replace(/\.\d+Z$/, 'Z');
-}
-
-/** Shortens a message from the middle, since the cause tends to come first and the fix last. */
-export function clip(text: string, limit: number): string {
-  if (text.length <= limit) return text;
-  const tail = Math.floor(limit / 3);
-  return `${text.slice(0, limit - tail - 3)} … ${text.slice(text.length - tail)}`.toWellFormed();
 }

@@ -15,6 +15,11 @@ export interface Kind<T extends KubeObject = KubeObject> {
    * kept in the `beachhead.dev/status` annotation as well.
    */
   readonly state?: 'conditions' | 'annotation';
+  /**
+   * Its status offers an artifact, as a Flux source's does. Consumers take a current `observedGeneration` to mean that
+   * the artifact is of this spec, and Ready=False for a failure, so work under way changes neither.
+   */
+  readonly offersArtifact?: boolean;
   /** Stands in for the spec of an object that has none. Upstream's CRDs admit such objects, and Go reads zero values. */
   readonly emptySpec?: object;
   /** The paths of the fields that `object` uses and that Beachhead does not implement. */

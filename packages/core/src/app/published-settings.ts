@@ -4,8 +4,7 @@ import type { ObjectName } from '../api/object.ts';
 import { isApiError } from '../client/api-error.ts';
 import type { KubeClient } from '../client/client.ts';
 import type { Logger } from '../logging/logger.ts';
-import { backoffDelay } from '../queue/backoff.ts';
-import { pause } from '../queue/deadline.ts';
+import { retryWithBackoff } from '../queue/backoff.ts';
 import { canonicalJson, isRecord } from '../values/json.ts';
 
 // An app leaves the flags that decide its results on the hub, for the CLI to go by. They are on a Lease that nobody
@@ -36,18 +35,14 @@ export async function publishSettings(
   { client, log, signal }: { client: KubeClient; log: Logger; signal: AbortSignal },
 ): Promise<void> {
   const spare = { ...published, lease: { ...published.lease, namespace: SPARE_NAMESPACE } };
-  for (let attempt = 1; !signal.aborted; attempt++) {
-    try {
-      return await write(client, published, signal).catch((error: unknown) => {
-        if (!isApiError(error, 404)) throw error;
-        return write(client, spare, signal);
-      });
-    } catch (error) {
-      if (signal.aborted) return;
-      log.warn('Cannot publish the settings that "beachhead plan" goes by', { error: messageOf(error) });
-      await pause(backoffDelay(BACKOFF, attempt), signal);
-    }
-  }
+  const publish = (): Promise<void> =>
+    write(client, published, signal).catch((error: unknown) => {
+      if (!isApiError(error, 404)) throw error;
+      return write(client, spare, signal);
+    });
+  await retryWithBackoff(BACKOFF, signal, publish, (error) => {
+    log.warn('Cannot publish the settings that "beachhead plan" goes by', { error: messageOf(error) });
+  });
 }
 
 async function write(

@@ -4,6 +4,7 @@ import { type KubeObject, titleOf } from '../api/object.ts';
 import type { Caches } from '../cache/caches.ts';
 import { ApiError, isApiError } from '../client/api-error.ts';
 import type { KubeClient } from '../client/client.ts';
+import { retryOnConflict } from '../client/retry-on-conflict.ts';
 import { withDefaults } from '../schema/defaults.ts';
 import type { DefinedKind } from '../schema/define-kind.ts';
 import { hashOf } from '../values/json.ts';
@@ -101,23 +102,22 @@ export class ObjectWriter {
     subresource?: string,
   ): Promise<T> {
     const cached = this.#caches.informerOf(kind)?.store.get(object.metadata);
+    const reread = async (): Promise<T | undefined> => {
+      const fresh = await this.#client.get(this.#served(kind), object.metadata);
+      // Cached as a change of its own, or it would hide behind our write and wake nobody.
+      if (fresh) this.#absorb(kind, fresh);
+      return fresh;
+    };
     let current: T | undefined = cached?.metadata.uid === object.metadata.uid ? cached : object;
-    for (let attempt = 1; current && current.metadata.uid === object.metadata.uid; attempt++) {
+    const written = await retryOnConflict({ attempts: CONFLICT_ATTEMPTS }, async (attempt) => {
+      if (attempt > 1) current = await reread();
+      if (!current || current.metadata.uid !== object.metadata.uid) return undefined;
       const patch: { metadata?: object } | undefined = patchFor(current);
       if (!patch) return current;
       const guarded = { ...patch, metadata: { ...patch.metadata, resourceVersion: current.metadata.resourceVersion } };
-      try {
-        return this.#accept(
-          kind,
-          await this.#client.patch(this.#served(kind), object.metadata, guarded, { subresource }),
-        );
-      } catch (error) {
-        if (!isApiError(error, 409) || attempt === CONFLICT_ATTEMPTS) throw error;
-        current = await this.#client.get(this.#served(kind), object.metadata);
-        // Cached as a change of its own, or it would hide behind our write and wake nobody.
-        if (current) this.#absorb(kind, current);
-      }
-    }
+      return this.#accept(kind, await this.#client.patch(this.#served(kind), object.metadata, guarded, { subresource }));
+    });
+    if (written) return written;
     throw new ApiError(current ? 409 : 404, { message: `${titleOf(object)} was deleted meanwhile` });
   }
 

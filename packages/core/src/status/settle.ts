@@ -19,11 +19,10 @@ export function settle<T extends KubeObject>(kind: Kind<T>, object: T, outcome: 
   const before = stateOf(kind, object);
   const { generation } = object.metadata;
   const others = outcome.conditions ?? before.conditions.filter(({ type }) => !STANDARD.includes(type));
-  const flux = kind.group === 'source.toolkit.fluxcd.io';
-  const conditions = stampConditions([...standardFacts(outcome, flux), ...others], before.conditions, generation);
+  const { offersArtifact = false } = kind;
+  const conditions = stampConditions([...standardFacts(outcome, offersArtifact), ...others], before.conditions, generation);
 
-  // Flux's consumers take a current observedGeneration to mean that the artifact is of this spec.
-  const unsettled = flux && outcome.failure && outcome.failure.remedy !== 'stall';
+  const unsettled = offersArtifact && outcome.failure && outcome.failure.remedy !== 'stall';
   const status = { ...(unsettled ? {} : { observedGeneration: generation }), ...outcome.status, conditions };
 
   const details = 'details' in outcome ? outcome.details : before.details;
@@ -35,15 +34,14 @@ export function settle<T extends KubeObject>(kind: Kind<T>, object: T, outcome: 
   };
 }
 
-function standardFacts<T>({ failure, ready }: Outcome<T>, flux: boolean): Fact[] {
+function standardFacts<T>({ failure, ready }: Outcome<T>, offersArtifact: boolean): Fact[] {
   if (!failure) {
     return [{ type: 'Ready', status: 'True', reason: ready?.reason ?? 'Succeeded', message: ready?.message ?? '' }];
   }
   const { reason, message, remedy } = failure;
   const progress = remedy === 'retry' ? 'ProgressingWithRetry' : 'Progressing';
   return [
-    // Flux's tools take Ready=False for a failure.
-    { type: 'Ready', status: flux && failure.progressing ? 'Unknown' : 'False', reason, message },
+    { type: 'Ready', status: offersArtifact && failure.progressing ? 'Unknown' : 'False', reason, message },
     remedy === 'stall'
       ? { type: 'Stalled', status: 'True', reason, message }
       : { type: 'Reconciling', status: 'True', reason: progress, message },

@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import PQueue from 'p-queue';
 import { KubeEvent } from '../api/builtin-kinds.ts';
-import { clip, timestamp } from '../api/condition.ts';
+import { timestamp } from '../api/condition.ts';
 import { messageOf } from '../api/failure.ts';
 import type { KubeObject } from '../api/object.ts';
 import type { EventReport } from '../api/outcome.ts';
 import type { KubeClient } from '../client/client.ts';
 import type { Logger } from '../logging/logger.ts';
+import { clip } from '../values/message-text.ts';
 
 const REMEMBERED = 1000;
 const BACKLOG = 1000;

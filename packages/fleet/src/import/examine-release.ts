@@ -1,5 +1,5 @@
 import { ChartError, digestOf, readChart } from '@beachhead/charts';
-import { jsonPointerTo, messageOf, type AnyObject } from '@beachhead/core';
+import { jsonPointerTo, listSome, messageOf, type AnyObject } from '@beachhead/core';
 import { maskOf, rehearseAdoption, RenderError, secretsIn } from '@beachhead/releases';
 import type { Adoption, ArchiveStore, InstalledRelease } from '@beachhead/releases';
 import type { ImportRepository } from './chart-sources.ts';
@@ -141,5 +141,5 @@ function obstacleIn({ changes, repeatable, drift }: Adoption, mirrored: boolean)
 }
 
 export function listed(items: readonly string[]): string {
-  return items.slice(0, NAMED).join(', ') + (items.length > NAMED ? ` and ${items.length - NAMED} more` : '');
+  return listSome(items, NAMED);
 }

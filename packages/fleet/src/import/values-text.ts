@@ -1,4 +1,4 @@
-import type { Values } from '@beachhead/charts';
+import { escapeLiteralValues, type Values } from '@beachhead/charts';
 import { isRecord } from '@beachhead/core';
 import { Document, Scalar, visit } from 'yaml';
 
@@ -6,9 +6,6 @@ import { Document, Scalar, visit } from 'yaml';
 const PLAIN = /^[A-Za-z/][\w./@:+=, -]*$/;
 /** Lines of printable ASCII that neither begin the text with a space nor are blank but for spaces. */
 const BLOCK = /^[!-~][ -~]*(\n( *[!-~][ -~]*)?)+$/;
-/** A brace that would open a Go template, and the characters that JSON leaves bare but YAML drops or refuses. */
-const UNSAFE = /\{(?=\{)|[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
-
 /**
  * Values as YAML that Helm reads back as they are, and that is no template. Text, unlike an object, also keeps its
  * nulls through a client-side `kubectl apply`.
@@ -23,9 +20,7 @@ export function valuesTextOf(values: Values): string {
     },
   });
   // All that is unsafe stands in double quotes by now, where it can be escaped.
-  return document
-    .toString({ lineWidth: 0, doubleQuotedAsJSON: true })
-    .replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return escapeLiteralValues(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }));
 }
 
 /**

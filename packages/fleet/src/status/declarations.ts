@@ -1,4 +1,4 @@
-import { isRecord, stateOf, titleOf } from '@beachhead/core';
+import { andMore, isRecord, stateOf, titleOf } from '@beachhead/core';
 import type { KubeObject, ManagedCluster, MultiClusterService, State } from '@beachhead/core';
 import { apiOf, HMC, kcmClaimOn, MANAGED_BY_K0RDENT, namedOf, SERVICE_APIS } from '@beachhead/profiles';
 import { servicesListedBy, type AnyDeclaration, type ClusterDeclaration } from '@beachhead/profiles';
@@ -22,8 +22,7 @@ export function multiClusterServicesIn(hub: Lister): FleetDeclaration[] {
 export function kcmWarningsOf(hub: Lister): string[] {
   const all = SERVICE_APIS.flatMap(({ oneCluster, fleet }) => [...hub.list(oneCluster), ...hub.list(fleet)]);
   const [first, ...others] = all.filter(kcmNoticeOn);
-  const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-  return first ? [`${declarationTitleOf(first)}${more}: ${kcmNoticeOn(first)}`] : [];
+  return first ? [`${declarationTitleOf(first)}${andMore(others.length)}: ${kcmNoticeOn(first)}`] : [];
 }
 
 export function declarationTitleOf(object: KubeObject): string {

@@ -1,4 +1,4 @@
-import { ClusterSummary, isApiError, keyOf, type KubeClient } from '@beachhead/core';
+import { ClusterSummary, keyOf, retryOnConflict, type KubeClient } from '@beachhead/core';
 import {
   APPROVAL_ANNOTATION,
   approvedTicketsOf,
@@ -53,7 +53,7 @@ export async function heldOnHub(
 }
 
 /** Approves exactly these, each once, and says how many it could. */
-export async function approveRemovals(client: KubeClient, held: readonly Held[]): Promise<string> {
+export function approveRemovals(client: KubeClient, held: readonly Held[]): Promise<string> {
   let approved = 0;
   for (const removal of held) approved += Number(await approveRemoval(client, removal));
   const lapsed = approved < held.length ? ` ${held.length - approved} had ceased to be held.` : '';
@@ -62,18 +62,14 @@ export async function approveRemovals(client: KubeClient, held: readonly Held[])
 
 /** False if that very hold has ended since it was listed. */
 async function approveRemoval(client: KubeClient, { summary: listed, ticket }: Held): Promise<boolean> {
-  for (let attempt = 1; ; attempt++) {
+  return retryOnConflict({ attempts: ATTEMPTS, codes: [404, 409] }, async () => {
     const summary = await client.get(ClusterSummary, listed.metadata);
     const open = summary ? [...pendingRemovalsOf(summary).values()].map((entry) => entry.ticket) : [];
     if (!summary || !open.includes(ticket)) return false;
     const tickets = new Set([...approvedTicketsOf(summary).filter((one) => open.includes(one)), ticket]);
     const { resourceVersion } = summary.metadata;
     const metadata = { resourceVersion, annotations: { [APPROVAL_ANNOTATION]: [...tickets].join(',') } };
-    try {
-      await client.patch(ClusterSummary, summary.metadata, { metadata });
-      return true;
-    } catch (error) {
-      if (attempt === ATTEMPTS || !(isApiError(error, 409) || isApiError(error, 404))) throw error;
-    }
-  }
+    await client.patch(ClusterSummary, summary.metadata, { metadata });
+    return true;
+  });
 }

@@ -1,20 +1,14 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import which from 'which';
 
 /** Every executable of that name on a search path, in order. */
 export function executablesOn(searchPath: string, name: string): string[] {
-  return searchPath
-    .split(delimiter)
-    .filter(Boolean)
-    .map((directory) => resolve(directory, name))
-    .filter(isExecutable);
+  // Given an empty path, `which` would search the process's own.
+  const found = searchPath ? which.sync(name, { path: searchPath, all: true, nothrow: true }) : undefined;
+  // It takes an empty entry for the working directory, from which nothing should be run unasked.
+  return (found ?? []).filter((path) => path !== name).map((path) => resolve(path));
 }
 
 export function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  return which.sync(resolve(path), { nothrow: true }) !== null;
 }

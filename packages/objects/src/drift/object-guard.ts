@@ -1,4 +1,4 @@
-import { backoffDelay, ConnectionError, exactJson, hashOf, isApiError, parseExactJson, pause } from '@beachhead/core';
+import { backoffDelay, ConnectionError, exactJson, hashOf, isApiError, listSome, parseExactJson, pause } from '@beachhead/core';
 import type { AnyObject, EventReport, KubeClient } from '@beachhead/core';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { recreate } from '../apply/apply-object.ts';
@@ -120,7 +120,7 @@ export class ObjectGuard {
     const fields = comparison?.drifted ?? [''];
     if (fields.length === 0) return this.#settle();
     if (live && stateOf(live) === this.#final) return this.#settle(this.#refusal);
-    const what = live ? `was changed at ${listed(fields)}` : 'was deleted';
+    const what = live ? `was changed at ${listSome(fields, NAMED)}` : 'was deleted';
     const delay = (this.#contest ??= new Contest()).delayOf(fields, Date.now());
     if (delay > 0) {
       const advice = `Stop whatever changes it, or ${keeper.wayOut}.`;
@@ -186,7 +186,7 @@ export class ObjectGuard {
         .filter(({ pointer }) => !pointer.endsWith(REPORT_FOREIGN.replace('/', '~1')))
         .map(({ pointer, managers }) => `${pointer} (by ${managers.join(', ')})`);
       if (added.length === 0) delete this.#told?.ForeignFields;
-      else this.#warn('ForeignFields', `has fields that are not the chart's, which stay: ${listed(added)}.`);
+      else this.#warn('ForeignFields', `has fields that are not the chart's, which stay: ${listSome(added, NAMED)}.`);
     }
     return comparison;
   }
@@ -201,8 +201,4 @@ export class ObjectGuard {
 /** Stays the same while only the status changes. */
 function stateOf({ metadata: { uid, labels, annotations, finalizers }, ...content }: AnyObject): string {
   return hashOf([uid, labels, annotations, finalizers, { ...content, status: undefined }]);
-}
-
-function listed(fields: string[]): string {
-  return fields.slice(0, NAMED).join(', ') + (fields.length > NAMED ? ` and ${fields.length - NAMED} more` : '');
 }

@@ -1,4 +1,4 @@
-import { hashOf, Informer, keyOf, messageOf, pause, sameJson, titleOf } from '@beachhead/core';
+import { andMore, hashOf, Informer, keyOf, messageOf, pause, sameJson, titleOf } from '@beachhead/core';
 import type { AnyObject, Check, Kind, KubeClient } from '@beachhead/core';
 import { judgeByScripts } from '../checks/judge-by-scripts.ts';
 import type { Unhealthy } from './await-health.ts';
@@ -136,8 +136,7 @@ class CheckWatch {
     const [first, ...others] = objects
       .filter((object) => this.#verdicts.get(object) !== undefined)
       .sort((a, b) => (keyOf(a.metadata) < keyOf(b.metadata) ? -1 : 1));
-    const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-    return first && `${titleOf(first)}${more}: ${this.#verdicts.get(first)}`;
+    return first && `${titleOf(first)}${andMore(others.length)}: ${this.#verdicts.get(first)}`;
   }
 
   #say(why: string | undefined, more?: Pick<Unhealthy, 'unknown'>): void {

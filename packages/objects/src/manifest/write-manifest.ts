@@ -1,3 +1,4 @@
+import { escapeForHelm } from '@beachhead/charts';
 import { type AnyObject, offThread } from '@beachhead/core';
 import { Document, visit } from 'yaml';
 
@@ -23,9 +24,5 @@ function write(objects: readonly AnyObject[]): string {
     });
     return document.toString({ doubleQuotedAsJSON: true });
   });
-  // Go's parser refuses these characters, or takes them for line breaks.
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return documents
-    .map((text) => `---\n${text.replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped)}`)
-    .join('');
+  return documents.map((text) => `---\n${escapeForHelm(text)}`).join('');
 }

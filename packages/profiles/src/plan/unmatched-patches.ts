@@ -1,3 +1,4 @@
+import { listSome } from '@beachhead/core';
 import { releaseKeyOf } from '../profile/profile-annotations.ts';
 import type { ReleaseStatus } from '../steps/release-step.ts';
 import type { Step } from './profile-steps.ts';
@@ -35,7 +36,6 @@ export function patchWarningsOf(steps: readonly Step[], statusOf: (key: string) 
 }
 
 function warningFor(origins: readonly string[]): string {
-  const more = origins.length > LISTED ? ` and ${origins.length - LISTED} more` : '';
   const [verb, fix] = origins.length > 1 ? ['match', 'their targets'] : ['matches', 'its target'];
-  return `${origins.slice(0, LISTED).join(', ')}${more} ${verb} no object. Correct ${fix}.`;
+  return `${listSome(origins, LISTED)} ${verb} no object. Correct ${fix}.`;
 }

@@ -1,4 +1,4 @@
-import { isRecord, keyOf, wait, type ClusterSummary, type Failure } from '@beachhead/core';
+import { andMore, isRecord, keyOf, wait, type ClusterSummary, type Failure } from '@beachhead/core';
 import { isUnnamed } from '../plan/ownership.ts';
 import type { ProfilePlan, Step } from '../plan/profile-steps.ts';
 import { jsonIn, releaseKeyOf, type ReleaseName } from '../profile/profile-annotations.ts';
@@ -138,7 +138,6 @@ export function heldRemovalFailureOf(summaries: readonly ClusterSummary[], delet
     })
     .sort((a, b) => (a.cluster < b.cluster ? -1 : 1));
   if (!first) return undefined;
-  const more = others.length > 0 ? ` (and ${others.length} more)` : '';
   const { message } = removalHoldOf(first.chart, deleted, first.selector);
-  return wait(REMOVAL_HELD, `cluster ${first.cluster}${more}: release ${first.release}: ${message}`);
+  return wait(REMOVAL_HELD, `cluster ${first.cluster}${andMore(others.length)}: release ${first.release}: ${message}`);
 }

@@ -1,4 +1,4 @@
-import { hashOf, timestamp } from '@beachhead/core';
+import { andMore, hashOf, timestamp } from '@beachhead/core';
 import { halt } from './halt.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import { awaitsChange, isBehind, proofOf, withDegradation } from './stage-proof.ts';
@@ -115,7 +115,7 @@ function judge(
 function membersOut([first, ...others]: readonly RolloutCluster[]): string {
   const words = { Away: 'is down', Exempt: 'is paused or cannot have the release', Done: 'cannot be watched' };
   const fate = words[first?.state as keyof typeof words] ?? 'has failed';
-  return `${first?.title}${others.length > 0 ? ` (and ${others.length} more)` : ''} ${fate}`;
+  return `${first?.title}${andMore(others.length)} ${fate}`;
 }
 
 function blockBy({ name }: WaveStage, lack: string): Pick<RolloutRecord, 'phase' | 'stage' | 'message'> {

@@ -1,9 +1,7 @@
-import { clip } from '@beachhead/core';
+import { clip, LONGEST_LISTED_MESSAGE } from '@beachhead/core';
 import { nonEmpty } from '../non-empty.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import { isWaitingMember, type RolloutCluster, type Steering, type Wave, type WaveStage } from './wave.ts';
-
-const LONGEST_CAUSE = 1000;
 
 export function halt(record: RolloutRecord, stage: WaveStage, failures: readonly RolloutCluster[], last: RolloutRecord): Wave {
   const culprit = failures.find((one) => !isWaitingMember(one)) ?? failures[0];
@@ -36,5 +34,5 @@ export function undoing(
 }
 
 export function haltCauseOf({ title, message }: RolloutCluster): string {
-  return clip(`cluster ${title}: ${message}`, LONGEST_CAUSE);
+  return clip(`cluster ${title}: ${message}`, LONGEST_LISTED_MESSAGE);
 }

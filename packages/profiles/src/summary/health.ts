@@ -1,4 +1,4 @@
-import { clip, type Fact } from '@beachhead/core';
+import { andMore, clip, LONGEST_LISTED_MESSAGE, type Fact } from '@beachhead/core';
 import type { HealthState, ReleaseReport } from './release-report.ts';
 
 /** How the workloads and checks of a service, or of several, stand now. */
@@ -10,7 +10,6 @@ export interface Health {
   unwatched?: true;
 }
 
-const LONGEST_MESSAGE = 1000;
 const UNWATCHED = 'it is not watched: that takes options.wait or a check, and in pull mode a current agent';
 
 /** The health of a release by its last report, whichever spec that answers. `outage` is why the cluster is out of sight. */
@@ -38,8 +37,7 @@ export function worstHealthOf(all: readonly (readonly [string, Health | undefine
   for (const health of ['Degraded', 'Unknown'] as const) {
     const [first, ...others] = watched.filter(([, part]) => part.health === health);
     if (!first) continue;
-    const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-    return { health, healthMessage: clip(`${first[0]}${more}: ${first[1].healthMessage}`, LONGEST_MESSAGE) };
+    return { health, healthMessage: clip(`${first[0]}${andMore(others.length)}: ${first[1].healthMessage}`, LONGEST_LISTED_MESSAGE) };
   }
   return { health: 'Healthy' };
 }

@@ -1,14 +1,4 @@
-import {
-  clip,
-  ClusterProfile,
-  ClusterSummary,
-  inputDigestOf,
-  isRecord,
-  Profile,
-  sameJson,
-  stateOf,
-  SveltosCluster,
-} from '@beachhead/core';
+import { clip, ClusterProfile, ClusterSummary, inputDigestOf, isRecord, LONGEST_MESSAGE, Profile, sameJson, stateOf, SveltosCluster } from '@beachhead/core';
 import type { HelmReleaseSummary, KubeObject } from '@beachhead/core';
 import { releaseKeyOf, type ReleaseName } from '../profile/profile-annotations.ts';
 import { entriesOf, featureOf } from '../profile/profile-entries.ts';
@@ -86,7 +76,6 @@ export interface SummaryReports {
   releases: ReleaseReport[];
 }
 
-const LONGEST_MESSAGE = 1500;
 const ALL_MESSAGES = 16_000;
 
 /** A release that a profile may have installed. */

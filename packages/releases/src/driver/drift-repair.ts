@@ -1,5 +1,5 @@
-import { backoffDelay, ConnectionError, hashOf, messageOf } from '@beachhead/core';
-import { pause, whenAborted, type AnyObject, type KubeClient } from '@beachhead/core';
+import { ConnectionError, hashOf, messageOf, retryWithBackoff, whenAborted } from '@beachhead/core';
+import type { AnyObject, KubeClient } from '@beachhead/core';
 import { DriftGuard, type Access, type DriftOwner } from '@beachhead/objects';
 import { isTarget, type DeployStep, type DriftExclusion, type ReleaseName } from '@beachhead/profiles';
 import type { ReleaseStatus } from '@beachhead/profiles';
@@ -60,23 +60,19 @@ export class DriftRepair {
       attempt.outcome = outcome;
       if (before !== outcome?.unrepaired?.message) this.#onChange();
     };
-    for (let failures = 1; !access.signal.aborted; failures++) {
-      try {
-        const guard = await this.#start(access, release, record);
-        conclude(guard);
-        await whenAborted(access.signal);
-        return await guard.stop();
-      } catch (error) {
-        if (access.signal.aborted) return;
-        const message = `the objects of revision ${record.revision} cannot be read: ${messageOf(error)}`;
-        if (!(error instanceof ConnectionError)) {
-          const unrepaired = { reason: 'DriftNotRepaired', message } as const;
-          this.#onEvent({ type: 'Warning', ...unrepaired });
-          conclude({ unrepaired });
-        }
-        await pause(backoffDelay(BACKOFF, failures), access.signal);
-      }
-    }
+    const repair = async (): Promise<void> => {
+      const guard = await this.#start(access, release, record);
+      conclude(guard);
+      await whenAborted(access.signal);
+      await guard.stop();
+    };
+    await retryWithBackoff(BACKOFF, access.signal, repair, (error) => {
+      if (error instanceof ConnectionError) return;
+      const message = `the objects of revision ${record.revision} cannot be read: ${messageOf(error)}`;
+      const unrepaired = { reason: 'DriftNotRepaired', message } as const;
+      this.#onEvent({ type: 'Warning', ...unrepaired });
+      conclude({ unrepaired });
+    });
   }
 
   async #start(access: Access, release: Guarded, record: ReleaseRecord): Promise<DriftGuard> {

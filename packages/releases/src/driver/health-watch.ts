@@ -1,4 +1,5 @@
-import { backoffDelay, messageOf, pause, whenAborted, type KubeClient, type ObservedRelease } from '@beachhead/core';
+import { messageOf, pause, retryWithBackoff, whenAborted } from '@beachhead/core';
+import type { KubeClient, ObservedRelease } from '@beachhead/core';
 import { awaitHealth, canDegrade, followChecks, type Access, type Unhealthy } from '@beachhead/objects';
 import { checksIdOf } from '../actions/checks.ts';
 import { DEFAULT_TIMEOUT } from '../actions/context.ts';
@@ -148,15 +149,12 @@ async function watchWorkloads(
   say: (unhealthy?: Unhealthy) => void,
 ): Promise<void> {
   const scope = { ...access, namespace, labelSelector: HELM_SELECTOR, settled: true };
-  for (let failures = 1; !access.signal.aborted; failures++) {
-    try {
-      // Chained, so that the manifest is let go of as soon as the watch has begun.
-      await readStoredManifest(access, record)
-        .then(objectsIn)
-        .then((objects) => awaitHealth(objects.filter(canDegrade), { ...scope, onHealthy: say, onUnhealthy: say }));
-    } catch (error) {
-      say({ message: `revision ${record.revision} cannot be read: ${messageOf(error)}`, failed: false, unknown: true });
-      await pause(backoffDelay(BACKOFF, failures), access.signal);
-    }
-  }
+  // Chained, so that the manifest is let go of as soon as the watch has begun.
+  const watch = (): Promise<void> =>
+    readStoredManifest(access, record)
+      .then(objectsIn)
+      .then((objects) => awaitHealth(objects.filter(canDegrade), { ...scope, onHealthy: say, onUnhealthy: say }));
+  await retryWithBackoff(BACKOFF, access.signal, watch, (error) => {
+    say({ message: `revision ${record.revision} cannot be read: ${messageOf(error)}`, failed: false, unknown: true });
+  });
 }

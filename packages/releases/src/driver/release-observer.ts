@@ -1,4 +1,4 @@
-import { backoffDelay, pause, sameJson, type ObservedRelease } from '@beachhead/core';
+import { retryWithBackoff, sameJson, type ObservedRelease } from '@beachhead/core';
 import type { ReleaseStatus } from '@beachhead/profiles';
 import { outdates, type RecordChange } from '../record/record-watch.ts';
 import { deployedIn, isUnfinished } from '../record/release-history.ts';
@@ -48,12 +48,10 @@ export class ReleaseObserver {
   async #read(): Promise<void> {
     this.#reading.abort();
     const { signal } = (this.#reading = new AbortController());
-    for (let failures = 1; this.#subject && !signal.aborted; failures++) {
-      const { release, link } = this.#subject;
-      const view = await readView(link, release, signal).catch(() => undefined);
-      if (view && !signal.aborted) return this.#accept(release, view, signal);
-      await pause(backoffDelay(BACKOFF, failures), signal);
-    }
+    if (!this.#subject) return;
+    const { release, link } = this.#subject;
+    const view = await retryWithBackoff(BACKOFF, signal, () => readView(link, release, signal));
+    if (view && !signal.aborted) await this.#accept(release, view, signal);
   }
 
   async #accept(release: ObservedRelease, view: ReleaseView, signal: AbortSignal): Promise<void> {

@@ -1,3 +1,4 @@
+import { escapeForHelm } from '@beachhead/charts';
 import { clip, codeOf, messageOf, retry } from '@beachhead/core';
 import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
@@ -158,10 +159,7 @@ export function flagsOf(flags: Record<string, string | number | boolean | undefi
   });
 }
 
-/** Values for standard input. Helm reads JSON with a YAML parser, which refuses these characters or takes them for line breaks. */
+/** Values for standard input. Helm reads JSON with a YAML parser. */
 export function valuesInput(values: unknown): string {
-  return JSON.stringify(values).replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return escapeForHelm(JSON.stringify(values));
 }

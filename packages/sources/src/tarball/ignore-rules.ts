@@ -1,3 +1,4 @@
+import { characterClass, matchesWildcard, STAR, type Wildcard } from '@beachhead/charts';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 export const LARGEST_IGNORE_RULES: number = 64 * 1024;
@@ -10,10 +11,6 @@ export interface IgnoreFile {
   /** The folder that they apply below; the root by default. */
   folder?: string;
 }
-
-/** A pattern for a sequence: `ANY` stands for any run of items, and a function for one item. */
-const ANY = Symbol('any');
-type Wildcard = (typeof ANY | ((item: string) => boolean))[];
 
 interface Rule {
   excludes: boolean;
@@ -29,7 +26,7 @@ export function ignoreRules(files: readonly IgnoreFile[]): (path: string) => boo
   const rules = files.flatMap(({ text, folder }) => patternsIn(text).map((line) => ruleOf(line, folder)));
   return (path) => {
     const parts = path.split('/');
-    return rules.findLast(({ pattern }) => matches(pattern, parts))?.excludes ?? false;
+    return rules.findLast(({ pattern }) => matchesWildcard(pattern, parts))?.excludes ?? false;
   };
 }
 
@@ -66,10 +63,10 @@ function ruleOf(line: string, folder = ''): Rule {
   const anchored = glob.slice(0, -1).includes('/');
   const foldersOnly = glob.endsWith('/') || glob.endsWith('/**');
   const pattern: Wildcard = partsOf(folder).map((name) => (part) => part === name);
-  if (!anchored) pattern.push(ANY);
-  pattern.push(...partsOf(glob).map((part) => (part === '**' ? ANY : nameMatcher(part))));
+  if (!anchored) pattern.push(STAR);
+  pattern.push(...partsOf(glob).map((part) => (part === '**' ? STAR : nameMatcher(part))));
   if (foldersOnly) pattern.push(() => true);
-  return { excludes, pattern: [...pattern, ANY] };
+  return { excludes, pattern: [...pattern, STAR] };
 }
 
 function partsOf(path: string): string[] {
@@ -79,31 +76,11 @@ function partsOf(path: string): string[] {
 function nameMatcher(glob: string): (name: string) => boolean {
   if (!/[*?[\\]/.test(glob)) return (name) => name === glob;
   const pattern: Wildcard = (glob.match(/\\.|\[[^[\]]+\]|./gsu) ?? []).map((token) => {
-    if (token === '*') return ANY;
+    if (token === '*') return STAR;
     if (token === '?') return () => true;
-    if (token.startsWith('[') && token.length > 1) return classMatcher(token.slice(1, -1));
+    if (token.startsWith('[') && token.length > 1) return characterClass(token.slice(1, -1), '!^');
     const literal = token.replace(/^\\(?=.)/s, '');
     return (character) => character === literal;
   });
-  return (name) => matches(pattern, [...name]);
-}
-
-function classMatcher(members: string): (character: string) => boolean {
-  const negated = /^[!^]/.test(members);
-  const ranges = [...members.slice(negated ? 1 : 0).matchAll(/\\?(.)(?:-\\?(.))?/gsu)];
-  return (character) => ranges.some(([, low = '', high = low]) => low <= character && character <= high) !== negated;
-}
-
-/** It goes back only to the latest `ANY`. A regular expression would take exponential time over `*a*a*a*b`. */
-function matches(pattern: Wildcard, items: readonly string[]): boolean {
-  let [step, position] = [0, 0];
-  let retry: [step: number, position: number] | undefined;
-  for (let item = items[0]; item !== undefined; item = items[position]) {
-    const test = pattern[step];
-    if (test === ANY) retry = [++step, position];
-    else if (test?.(item)) [step, position] = [step + 1, position + 1];
-    else if (retry) [step, position] = [retry[0], ++retry[1]];
-    else return false;
-  }
-  return pattern.slice(step).every((test) => test === ANY);
+  return (name) => matchesWildcard(pattern, [...name]);
 }

@@ -7,6 +7,7 @@ import { localReference } from '../references.ts';
 /** How every kind of source is served. */
 export const SOURCE_API: { apiVersion: string; olderVersions: string[]; namespaced: boolean } = {
   apiVersion: 'source.toolkit.fluxcd.io/v1',
+  offersArtifact: true,
   olderVersions: ['v1beta2'],
   namespaced: true,
 };

@@ -1,9 +1,6 @@
-import { ChartError, isWithinValuesLimits, ValuesReader } from '@beachhead/charts';
+import { ChartError, escapeLiteralValues, isWithinValuesLimits, ValuesReader } from '@beachhead/charts';
 import { canonicalJson, isRecord, stall } from '@beachhead/core';
 import { isTemplate } from '../../intent/release-request.ts';
-
-/** A brace that would open a Go template, and the characters that JSON leaves bare but YAML drops or refuses. */
-const UNSAFE = /\{(?=\{)|[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 /** A service's values as a profile holds them. `field` names them in a failure. An object's services share `reader`. */
 export function valuesText(
@@ -35,8 +32,7 @@ function objectText(values: Record<string, unknown>, field: string, reader: Valu
 
 /** JSON, because Helm reads unquoted YAML such as `yes`, `0755` or `1e3` as other types. */
 function literalText(values: Record<string, unknown>): string {
-  const json = JSON.stringify(JSON.parse(canonicalJson(values)), undefined, 2);
-  return json.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return escapeLiteralValues(JSON.stringify(JSON.parse(canonicalJson(values)), undefined, 2));
 }
 
 function checkYaml(text: string, field: string, reader: ValuesReader): void {

@@ -1,4 +1,4 @@
-import { clip, ClusterProfile, ClusterSummary, findCondition, keyOf, progressing, stateOf, wait } from '@beachhead/core';
+import { andMore, clip, ClusterProfile, ClusterSummary, findCondition, keyOf, LONGEST_MESSAGE, progressing, stateOf, wait } from '@beachhead/core';
 import type { Failure, KubeObject } from '@beachhead/core';
 import { pauseOf } from '../../clusters/cluster-api.ts';
 import { abandonmentOf, clusterFailureOf, UNREACHABLE } from '../../clusters/target-cluster.ts';
@@ -50,7 +50,6 @@ const WORST_FIRST: ServiceRollUp['state'][] = [
   'Removing',
   'Deployed',
 ];
-const LONGEST_MESSAGE = 1500;
 const KEPT = 'it stays as it is until its entry resolves; see status.releases';
 const VARIANT_UNHEEDED = wait(
   'VariantUnheeded',
@@ -152,7 +151,7 @@ export function fleetFailureOf(
   if (rollout && first.failure.reason === AWAITING_ROLLOUT)
     return wait(AWAITING_ROLLOUT, `${tally}; ${rollout.message}`);
   const alike = open.filter(({ state }) => state === first.state).length - 1;
-  const where = `cluster ${keyOf(first.cluster)}${alike > 0 ? ` (and ${alike} more)` : ''}`;
+  const where = `cluster ${keyOf(first.cluster)}${andMore(alike)}`;
   return wait(first.failure.reason, `${tally}; ${where}: ${clip(first.failure.message, LONGEST_MESSAGE)}`);
 }
 
@@ -164,8 +163,7 @@ export function removalObstacleOf(summaries: readonly ClusterSummary[]): Failure
       return failure && !failure.progressing ? { cluster: keyOf(summarisedCluster(summary)), failure } : [];
     })
     .sort((a, b) => (a.cluster < b.cluster ? -1 : 1));
-  const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-  return first && wait(first.failure.reason, `cluster ${first.cluster}${more}: ${first.failure.message}`);
+  return first && wait(first.failure.reason, `cluster ${first.cluster}${andMore(others.length)}: ${first.failure.message}`);
 }
 
 /** A cluster that is content with the entry that a broken service keeps is still not as the spec asks. */

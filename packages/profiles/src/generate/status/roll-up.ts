@@ -1,13 +1,5 @@
-import {
-  clip,
-  Failure,
-  groupBy,
-  progressing,
-  wait,
-  type ClusterProfile,
-  type ObjectName,
-  type ServiceStatus,
-} from '@beachhead/core';
+import { clip, Failure, groupBy, listSome, LONGEST_MESSAGE, progressing, wait } from '@beachhead/core';
+import type { ClusterProfile, ObjectName, ServiceStatus } from '@beachhead/core';
 import { isClusterReason, UNREACHABLE } from '../../clusters/target-cluster.ts';
 import { keptReleasesOf } from '../../plan/ownership.ts';
 import { isOverriddenByDesign } from '../../plan/profile-steps.ts';
@@ -49,7 +41,6 @@ interface Evidence {
   cluster?: ObjectName;
 }
 
-const LONGEST_MESSAGE = 1500;
 const FAILURES_SHOWN = 5;
 
 export function rollUpServices(evidence: Evidence): ServiceRollUp[] {
@@ -122,9 +113,8 @@ export function servicesFailureOf(statuses: readonly ServiceRollUp[], obstacle: 
 }
 
 function servicesNamed(names: readonly string[]): string {
-  const more = names.length > FAILURES_SHOWN ? ` and ${names.length - FAILURES_SHOWN} more` : '';
-  const quoted = names.slice(0, FAILURES_SHOWN).map((name) => `"${name}"`);
-  return `service${names.length > 1 ? 's' : ''} ${quoted.join(', ')}${more}`;
+  const quoted = names.map((name) => `"${name}"`);
+  return `service${names.length > 1 ? 's' : ''} ${listSome(quoted, FAILURES_SHOWN)}`;
 }
 
 /** The health of all the services of one cluster. What is on its way out has no say. */
