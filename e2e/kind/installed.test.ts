@@ -8,7 +8,7 @@ import { beachhead, eventually, SYSTEM_NAMESPACE, useFleet } from '../harness/in
 import { startCaller } from './caller.ts';
 import { kubectl, logOf, PATIENCE, podsOf, rolledOut } from './pods.ts';
 
-// No process is started here: the apps run in Pods, on the clusters that the environment names. docs/testing.md says how.
+// No process is started here: the apps run in Pods, on the clusters that the environment names. docs/contributing/testing.md says how.
 const fleet = useFleet({ apps: [] });
 const { hub } = fleet;
 const [workload] = fleet.workloads;
@@ -102,7 +102,7 @@ test('the apps install, upgrade and remove a release', async () => {
     await team.publish('app', version);
     await team.declare({ app: { template: `app-${version}` } });
     await team.ready();
-    expect((await team.live('app')).data.version).toBe(version);
+    expect((await team.installed('app')).data.version).toBe(version);
   }
   expect(await team.releases()).toEqual(['app app-2.0.0 2 deployed']);
   await dissolve(teams.pop());
@@ -123,7 +123,7 @@ test('a hook Job runs before the release, and one that fails stops the upgrade',
     expect(message).toMatch(/migrate.*BackoffLimitExceeded|BackoffLimitExceeded.*migrate|migrate.*backoff limit/i),
   );
   expect(await hookLog()).toEqual(['no such column']);
-  expect((await team.live('app')).data.version).toBe('1.0.0');
+  expect((await team.installed('app')).data.version).toBe('1.0.0');
 });
 
 test('a workload that crashes is rolled back, and the Pod that works is never stopped', async () => {

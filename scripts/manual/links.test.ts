@@ -24,7 +24,7 @@ function anchorsIn(page: URL): string[] {
 }
 
 test('every relative link in the manual leads to a file, and to a heading if it names one', () => {
-  const broken = ['README.md', ...docs].flatMap((name) => {
+  const broken = ['README.md', 'CONTRIBUTING.md', 'SECURITY.md', ...docs].flatMap((name) => {
     const page = new URL(name, root);
     return linksIn(page).flatMap((link) => {
       const target = new URL(link, page);
@@ -35,6 +35,7 @@ test('every relative link in the manual leads to a file, and to a heading if it 
   expect(broken).toEqual([]);
 });
 
-test('the README links to every page', () => {
-  expect(linksIn(new URL('README.md', root))).toEqual(expect.arrayContaining(docs));
+test("the manual's index links to every page", () => {
+  const pages = docs.map((name) => name.slice('docs/'.length)).filter((name) => name !== 'README.md');
+  expect(linksIn(new URL('docs/README.md', root))).toEqual(expect.arrayContaining(pages));
 });

@@ -7,6 +7,27 @@ import { certificateRequests } from './requests/certificate-requests.ts';
 import { syncControllers } from './sync/status-syncs.ts';
 import { HubTrust } from './trust/hub-trust.ts';
 
+const DEPLOYER = 'beachhead-profile-deployer';
+const ACCOUNT = /^([a-z0-9]([a-z0-9-]*[a-z0-9])?\/)?[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;
+
+export const accessFlags: {
+  deployerServiceAccount: Flag<ObjectName>;
+  maxCertificateLifetime: Flag<number>;
+  requestRetention: Flag<number>;
+} = {
+  deployerServiceAccount: {
+    help: 'who may publish orders; in the namespace it runs in, unless one is given',
+    placeholder: '[namespace/]name',
+    preset: DEPLOYER,
+    parse(text = DEPLOYER) {
+      if (!ACCOUNT.test(text)) throw new Error('Use the name of a ServiceAccount, or namespace/name.');
+      return nameOfKey(text);
+    },
+  },
+  maxCertificateLifetime: durationFlag('longest lifetime that an agent may ask for its certificate', '8760h', '600s'),
+  requestRetention: durationFlag('how long a certificate request stays once it is decided', '5m', '2s'),
+};
+
 runApp({
   name: 'agent-manager',
   description: 'Lets clusters in pull mode join the hub.',
@@ -28,24 +49,3 @@ runApp({
     };
   },
 });
-
-const DEPLOYER = 'beachhead-profile-deployer';
-const ACCOUNT = /^([a-z0-9]([a-z0-9-]*[a-z0-9])?\/)?[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;
-
-export const accessFlags: {
-  deployerServiceAccount: Flag<ObjectName>;
-  maxCertificateLifetime: Flag<number>;
-  requestRetention: Flag<number>;
-} = {
-  deployerServiceAccount: {
-    help: 'who may publish orders; in the namespace it runs in, unless one is given',
-    placeholder: '[namespace/]name',
-    preset: DEPLOYER,
-    parse(text = DEPLOYER) {
-      if (!ACCOUNT.test(text)) throw new Error('Use the name of a ServiceAccount, or namespace/name.');
-      return nameOfKey(text);
-    },
-  },
-  maxCertificateLifetime: durationFlag('longest lifetime that an agent may ask for its certificate', '8760h', '600s'),
-  requestRetention: durationFlag('how long a certificate request stays once it is decided', '5m', '2s'),
-};

@@ -1,4 +1,14 @@
-import { defineKeyController, HelmDog, isOwnedBy, keyOf, nameOfKey, ownerReferenceTo, progressing, titleOf, trigger } from '@beachhead/core';
+import {
+  defineKeyController,
+  HelmDog,
+  isOwnedBy,
+  keyOf,
+  nameOfKey,
+  ownerReferenceTo,
+  progressing,
+  titleOf,
+  trigger,
+} from '@beachhead/core';
 import type { Controller, HelmDogResource, Hub, KubeObject, LocalChart } from '@beachhead/core';
 import { groupOf } from '@beachhead/objects';
 import { everyEntryOf, type Inventory } from './inventory/inventory.ts';

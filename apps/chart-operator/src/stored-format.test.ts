@@ -46,7 +46,10 @@ test("keeps the name and the form of the Secret that lists a chart's objects", a
 });
 
 test('keeps the name and the form of a stored render', () => {
-  const { head } = secretsOf('operator', renderSubjectOf(chart, inputOf(chart)), { mac: 'mac', chunks: [Buffer.from('x')] });
+  const { head } = secretsOf('operator', renderSubjectOf(chart, inputOf(chart)), {
+    mac: 'mac',
+    chunks: [Buffer.from('x')],
+  });
   const {
     'beachhead.dev/render-batch': batch,
     'beachhead.dev/render-saved-at': saved,

@@ -3,8 +3,11 @@ import type { Exchange } from './api/handler.ts';
 import type { Holding } from './bundles/library.ts';
 
 export function exchangeRecorder(metrics: Metrics, log: Logger): (exchange: Exchange) => void {
-  const labels = ['endpoint', 'method', 'code'];
-  const requests = metrics.counter('beachhead_registry_requests_total', 'Requests to the registry', labels);
+  const requests = metrics.counter('beachhead_registry_requests_total', 'Requests to the registry', [
+    'endpoint',
+    'method',
+    'code',
+  ]);
   return ({ endpoint, method, url, code, error }) => {
     requests.inc({ endpoint, method, code });
     if (error) log.warn('A download ended early', { url, error: messageOf(error) });

@@ -1,5 +1,12 @@
 import { keyOf, messageOf, type KubeClient } from '@beachhead/core';
-import { chooseSubjects, NAMEABLE_KINDS, parseClusterSelector, readHub, spansNamespaces, wordsFor } from '@beachhead/fleet';
+import {
+  chooseSubjects,
+  NAMEABLE_KINDS,
+  parseClusterSelector,
+  readHub,
+  spansNamespaces,
+  wordsFor,
+} from '@beachhead/fleet';
 import type { Choice, FleetCluster, Snapshot } from '@beachhead/fleet';
 import { InvalidArgumentError, Option } from 'commander';
 import { connectToHub, type HubAccess, type HubOptions } from './hub-options.ts';

@@ -1,6 +1,26 @@
 import { ClusterSummary, defineController, progressing, stateOf } from '@beachhead/core';
 import type { ClusterProfile, Controller, Failure, Hub, KubeObject, ManagedCluster, Pass } from '@beachhead/core';
-import { applyProfile, controllerNameIn, fleetDeclarationSample, healthOfServices, healthyFactOf, isInterim, pauseOf, profileFailureOf, releaseReportsOf, removeProfile, rollUpServices, servicesFailureOf, summariesOf, summaryFailureOf, warningsOf, yieldProfile, type Generation, type ServiceApi, type ServiceRollUp } from '@beachhead/profiles';
+import {
+  applyProfile,
+  controllerNameIn,
+  fleetDeclarationSample,
+  healthOfServices,
+  healthyFactOf,
+  isInterim,
+  pauseOf,
+  profileFailureOf,
+  releaseReportsOf,
+  removeProfile,
+  rollUpServices,
+  servicesFailureOf,
+  summariesOf,
+  summaryFailureOf,
+  warningsOf,
+  yieldProfile,
+  type Generation,
+  type ServiceApi,
+  type ServiceRollUp,
+} from '@beachhead/profiles';
 import { announceHealth, HEALTH_UNKNOWN, inputsOf, SERVICES_FINALIZER } from './declaration-inputs.ts';
 import type { ServiceGroup } from './groups/service-group.ts';
 import { serviceStatuses } from './service-status.ts';

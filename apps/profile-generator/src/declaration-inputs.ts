@@ -1,4 +1,12 @@
-import { CapiCluster, ClusterProfile, ClusterSummary, findCondition, HelmChart, HelmRepository, SveltosCluster } from '@beachhead/core';
+import {
+  CapiCluster,
+  ClusterProfile,
+  ClusterSummary,
+  findCondition,
+  HelmChart,
+  HelmRepository,
+  SveltosCluster,
+} from '@beachhead/core';
 import type { Condition, Fact, Hub, Kind, KubeObject } from '@beachhead/core';
 import type { ServiceApi } from '@beachhead/profiles';
 

@@ -1,5 +1,21 @@
 import { CapiCluster, ClusterProfile, defineController, SveltosCluster, type Controller } from '@beachhead/core';
-import { applyProfile, controllerNameIn, exampleClusterOf, fleetDeclarationSample, fleetFailureOf, healthyFactOf, pauseOf, profileNameFor, removalObstacleOf, removeProfile, rollUpClusters, summariesOf, tallyOf, warningsOf, yieldProfile } from '@beachhead/profiles';
+import {
+  applyProfile,
+  controllerNameIn,
+  exampleClusterOf,
+  fleetDeclarationSample,
+  fleetFailureOf,
+  healthyFactOf,
+  pauseOf,
+  profileNameFor,
+  removalObstacleOf,
+  removeProfile,
+  rollUpClusters,
+  summariesOf,
+  tallyOf,
+  warningsOf,
+  yieldProfile,
+} from '@beachhead/profiles';
 import { announceHealth, HEALTH_UNKNOWN, inputsOf, SERVICES_FINALIZER } from './declaration-inputs.ts';
 import { fleetStatus, healthOfFleet } from './fleet-status.ts';
 import type { ServiceGroup } from './groups/service-group.ts';

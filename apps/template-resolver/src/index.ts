@@ -1,15 +1,15 @@
 import { optionalFlag, textFlag, type App } from '@beachhead/core';
-import { templateGroupsOf } from '@beachhead/profiles';
+import { K0RDENT_SYSTEM_NAMESPACE, templateGroupsOf } from '@beachhead/profiles';
 import { templateChains } from './chains/template-chains.ts';
 import { serviceTemplates } from './service-templates.ts';
 import { sharedCharts } from './shared-charts.ts';
 import { templateUsers } from './template-users.ts';
 
 const FLAGS = {
-    defaultRepository: textFlag('HelmRepository in which a chartName is looked up', 'hmc-templates', 'name'),
-    systemNamespace: optionalFlag('namespace whose default repository serves all; else the one it runs in', 'name'),
-    k0rdentNamespace: textFlag("system namespace of k0rdent's kinds", K0RDENT_SYSTEM_NAMESPACE, 'name'),
-  };
+  defaultRepository: textFlag('HelmRepository in which a chartName is looked up', 'hmc-templates', 'name'),
+  systemNamespace: optionalFlag('namespace whose default repository serves all; else the one it runs in', 'name'),
+  k0rdentNamespace: textFlag("system namespace of k0rdent's kinds", K0RDENT_SYSTEM_NAMESPACE, 'name'),
+};
 
 export const templateResolver: App<typeof FLAGS> = {
   name: 'template-resolver',

@@ -1,4 +1,14 @@
-import { asFailure, ClusterProfile, defineIndex, defineKeyController, keyOf, listSome, nameOfKey, Namespace, trigger } from '@beachhead/core';
+import {
+  asFailure,
+  ClusterProfile,
+  defineIndex,
+  defineKeyController,
+  keyOf,
+  listSome,
+  nameOfKey,
+  Namespace,
+  trigger,
+} from '@beachhead/core';
 import type { Controller, Hub } from '@beachhead/core';
 import {
   controllerNameIn,

@@ -1,13 +1,11 @@
 import { openArtifactRepository, referrersTagOf, signatureArtifactsOf } from '@beachhead/charts';
 import { locateProgram } from '@beachhead/local-fleet';
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import { readFile, writeFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { TestRegistry } from '../registry.ts';
+import { withoutInternet } from '../servers/no-internet.ts';
 import { inScratch } from './scratch.ts';
 
 /** cosign 2 stores a signature under a tag, and cosign 3 as a referrer. */
@@ -67,21 +65,11 @@ export async function copySignatures(registry: TestRegistry, path: string, from:
 /** Whatever cosign asks of a host other than loopback goes to a proxy that refuses it, and fails the test. */
 async function runCosign(version: CosignVersion, args: string[], home: string): Promise<void> {
   const program = await locateProgram(`cosign${version}`);
-  const asked: string[] = [];
-  const proxy = createServer((request, response) => {
-    asked.push(request.url ?? '');
-    response.writeHead(403).end();
-  }).on('connect', (request, socket) => {
-    asked.push(request.url ?? '');
-    socket.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\n\r\n');
-  });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
-  const env = { HOME: home, COSIGN_PASSWORD: '', HTTP_PROXY: url, HTTPS_PROXY: url };
-  try {
-    await promisify(execFile)(program, args, { cwd: home, env, timeout: 60_000 });
-  } finally {
-    proxy.close().closeAllConnections();
-  }
-  if (asked.length > 0) throw new Error(`cosign ${args.join(' ')} tried to reach ${asked.join(', ')}`);
+  await withoutInternet((proxies) =>
+    promisify(execFile)(program, args, {
+      cwd: home,
+      env: { HOME: home, COSIGN_PASSWORD: '', ...proxies },
+      timeout: 60_000,
+    }),
+  );
 }

@@ -19,7 +19,10 @@ export function killAtWork(name: AppName, cluster: string): Fault {
     await reach(checker, checker.writes + 1 + context.random.below(UPGRADE_WRITES));
     const injected = await kill(context, name);
     const unfinished = [...(await checker.statuses()).values()].filter((status) => status !== 'deployed');
-    return { ...injected, proof: [injected.proof, ...unfinished.map((status) => `left a release ${status}`)].join(', ') };
+    return {
+      ...injected,
+      proof: [injected.proof, ...unfinished.map((status) => `left a release ${status}`)].join(', '),
+    };
   };
 }
 

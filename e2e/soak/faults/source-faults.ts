@@ -6,7 +6,8 @@ import { PATIENCE, type InjectedFault, type Fault, type FaultContext } from './f
 
 export const registryThrottling: Fault = (context) => refuse(context, 429, 'HTTP 429');
 
-export const registryOutage: Fault = (context) => refuse(context, context.random.pick(['reset', 503]), 'the server is up');
+export const registryOutage: Fault = (context) =>
+  refuse(context, context.random.pick(['reset', 503]), 'the server is up');
 
 export const fullDisk: Fault = async (context) => {
   const { disk } = context.fleet;

@@ -82,7 +82,7 @@ export async function startSoakFleet(local: LocalFleet): Promise<SoakFleet> {
   const hubApps = new HubApps(hub, { hasNodes: false });
   await Promise.all(HUB_APPS.map((name) => launch(name, (options) => hubApps.add(local, name, options))));
 
-  const checkers: SoakFleet['witnesses'] = new Map();
+  const checkers: SoakFleet['checkers'] = new Map();
   for (const cluster of workloads) {
     const identity = { name: cluster.name, namespace: TEAM, labels: LABELS };
     if (cluster.name === PULLED) {

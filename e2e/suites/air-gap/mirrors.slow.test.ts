@@ -133,7 +133,7 @@ const push = (path: string, folder: string, ...flags: string[]) =>
 
 /** The manual's mirror. */
 function mirrorAt(url: string): object {
-  const blocks = [...readFileSync(`${ROOT}docs/air-gap.md`, 'utf8').matchAll(/```yaml\n(.*?)```/gs)];
+  const blocks = [...readFileSync(`${ROOT}docs/reference/bundles.md`, 'utf8').matchAll(/```yaml\n(.*?)```/gs)];
   const [mirror] = parseAllDocuments(blocks.find(([, text]) => text.includes('mirror-for'))[1]).map((one) =>
     one.toJS(),
   );

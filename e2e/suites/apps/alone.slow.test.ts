@@ -1,4 +1,17 @@
-import { ClusterProfile, ClusterSummary, ConfigMap, crdOf, CustomResourceDefinition, HelmChart, HelmRepository, ManagedCluster, Profile, ServiceTemplate, stateOf, SveltosCluster } from '@beachhead/core';
+import {
+  ClusterProfile,
+  ClusterSummary,
+  ConfigMap,
+  crdOf,
+  CustomResourceDefinition,
+  HelmChart,
+  HelmRepository,
+  ManagedCluster,
+  Profile,
+  ServiceTemplate,
+  stateOf,
+  SveltosCluster,
+} from '@beachhead/core';
 import { installCrds } from '@beachhead/local-fleet';
 import { profileNameFor } from '@beachhead/profiles';
 import { afterEach, beforeAll, expect, test } from '@jest/globals';

@@ -23,7 +23,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 const OPERATOR = { namespace: 'charts', name: 'beachhead-chart-operator' };
 const GREETER = { namespace: 'default', name: 'greeter' };
 
-const guide = readFileSync(`${ROOT}docs/chart-operator.md`, 'utf8').replaceAll(
+const guide = readFileSync(`${ROOT}docs/guides/one-cluster.md`, 'utf8').replaceAll(
   'registry.example:5000',
   fleet.registry.host,
 );

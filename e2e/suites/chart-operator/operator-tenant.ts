@@ -1,5 +1,6 @@
 import { type AnyObject, findCondition, type Kind, kindAt, KubeEvent, LocalChart, stateOf } from '@beachhead/core';
 import { expect } from '@jest/globals';
+import { Tenant } from '../../fixtures/tenant.ts';
 import { eventually, type TestChart, type TestFleet } from '../../harness/index.ts';
 
 export const ClusterRole: Kind<AnyObject> = kindAt({
@@ -33,29 +34,17 @@ spec:
 }
 
 /** A namespace with one HelmChart, `app`. */
-export class OperatorTenant {
-  readonly namespace: string;
-  readonly app: { namespace: string; name: string };
-  readonly #fleet: TestFleet;
+export class OperatorTenant extends Tenant {
+  readonly app: { namespace: string; name: string } = this.named('app');
   #versions = 0;
 
   static async join(fleet: TestFleet): Promise<OperatorTenant> {
-    return new OperatorTenant(fleet, await fleet.hub.freshNamespace());
-  }
-
-  private constructor(fleet: TestFleet, namespace: string) {
-    this.#fleet = fleet;
-    this.namespace = namespace;
-    this.app = this.named('app');
-  }
-
-  named(name: string): { namespace: string; name: string } {
-    return { namespace: this.namespace, name };
+    return new OperatorTenant(fleet, await fleet.hub.freshNamespace(), fleet.hub);
   }
 
   /** Pushes the next version of a chart with these manifests, and returns the spec that asks for it. */
   async publish(manifests: string[], more: Partial<TestChart> = {}): Promise<LocalChart['spec']> {
-    const { registry } = this.#fleet;
+    const { registry } = this.fleet;
     const version = `${++this.#versions}.0.0`;
     const templates = { 'all.yaml': manifests.map((text) => `# An object\n${text}`).join('\n---\n') };
     await registry.push(this.namespace, { name: 'tiny', version, templates, ...more });
@@ -63,7 +52,7 @@ export class OperatorTenant {
   }
 
   async ask(spec: LocalChart['spec']): Promise<void> {
-    await this.#fleet.hub.apply({ apiVersion: LocalChart.apiVersion, kind: LocalChart.kind, metadata: this.app, spec });
+    await this.fleet.hub.apply({ apiVersion: LocalChart.apiVersion, kind: LocalChart.kind, metadata: this.app, spec });
   }
 
   async install(manifests: string[], more?: Partial<TestChart>): Promise<LocalChart> {
@@ -73,7 +62,7 @@ export class OperatorTenant {
 
   /** Waits until a condition has this reason, for the present spec. */
   reaches(reason: string, message = '', type = 'Ready'): Promise<LocalChart> {
-    return this.#fleet.hub.waitFor(LocalChart, this.app, (chart) => {
+    return this.fleet.hub.waitFor(LocalChart, this.app, (chart) => {
       const { fresh, conditions } = stateOf(LocalChart, chart);
       const due = { fresh: true, reason, message: expect.stringContaining(message) };
       expect({ fresh, ...findCondition(conditions, type) }).toMatchObject(due);
@@ -82,13 +71,13 @@ export class OperatorTenant {
 
   async hears(reason: string, message: string): Promise<void> {
     await eventually(async () => {
-      const events = await this.#fleet.hub.client.list(KubeEvent, { namespace: this.namespace });
+      const events = await this.fleet.hub.client.list(KubeEvent, { namespace: this.namespace });
       expect(events.map((event) => `${event.reason} ${event.message}`).join('\n')).toContain(`${reason} ${message}`);
     });
   }
 
   async uninstall(): Promise<void> {
-    await this.#fleet.hub.client.delete(LocalChart, this.app);
-    await this.#fleet.hub.waitUntilGone(LocalChart, this.app);
+    await this.fleet.hub.client.delete(LocalChart, this.app);
+    await this.fleet.hub.waitUntilGone(LocalChart, this.app);
   }
 }

@@ -1,4 +1,14 @@
-import { ConfigMap, CustomResourceDefinition, HelmDog, kindAt, LocalChart, Namespace, ownerReferenceTo, Secret, stateOf } from '@beachhead/core';
+import {
+  ConfigMap,
+  CustomResourceDefinition,
+  HelmDog,
+  kindAt,
+  LocalChart,
+  Namespace,
+  ownerReferenceTo,
+  Secret,
+  stateOf,
+} from '@beachhead/core';
 import type { AnyObject } from '@beachhead/core';
 import { recreate } from '@beachhead/releases';
 import { expect, test } from '@jest/globals';

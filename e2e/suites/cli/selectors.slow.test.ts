@@ -74,7 +74,7 @@ test.concurrent('wait follows one MultiClusterService through its rollout, whate
     0,
     [{ state: 'Ready', rollout: { phase: 'Complete' } }],
   ]);
-  expect((await team.live('dns')).data.message).toBe('one');
+  expect((await team.installed('dns')).data.message).toBe('one');
   expect(await team.cli('wait', 'managedcluster/dev')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('values cannot be parsed'),

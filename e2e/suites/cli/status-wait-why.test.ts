@@ -47,7 +47,7 @@ test.concurrent(
       stderr: '',
       stdout: expect.stringContaining('✓ dev: tiny 3.0.0 is deployed'),
     });
-    expect(await team.live('app')).toBeDefined();
+    expect(await team.installed('app')).toBeDefined();
     expect((await team.cli('status')).stdout).toMatch(/CLUSTER +STATE +app +tiny\ndev +Ready +✓ 1\.0\.0 +✓ 3\.0\.0\n/);
     expect(await team.cli('why', 'dev', 'tiny')).toMatchObject({
       code: 0,

@@ -1,4 +1,14 @@
-import { CapiCluster, ClusterSummary, ConfigMap, createLogger, KubeEvent, ManagedCluster, Profile, stateOf, SveltosCluster } from '@beachhead/core';
+import {
+  CapiCluster,
+  ClusterSummary,
+  ConfigMap,
+  createLogger,
+  KubeEvent,
+  ManagedCluster,
+  Profile,
+  stateOf,
+  SveltosCluster,
+} from '@beachhead/core';
 import { outageIn, releaseReportsOf } from '@beachhead/profiles';
 import { HelmPool, ReleaseDriver } from '@beachhead/releases';
 import { expect, jest, test } from '@jest/globals';

@@ -44,7 +44,11 @@ metadata: {name: web}
 stringData: {password: hunter2}`;
 
 /** Deploys a release "app" of these documents, beside the ConfigMap "app" that every generated chart has. */
-async function deploy(documents: string[], spec: ProfileSpec = {}, files = (_: string) => ({})): Promise<ProfileTenant> {
+async function deploy(
+  documents: string[],
+  spec: ProfileSpec = {},
+  files = (_: string) => ({}),
+): Promise<ProfileTenant> {
   const tenant = await ProfileTenant.create(fleet, workload);
   const templates = { 'objects.yaml': documents.join('\n---\n') };
   const chart = { name: 'tiny', version: '2.0.0', templates, files: files(tenant.namespace) };

@@ -10,7 +10,7 @@ const fleet = useFleet({ apps: APPS });
 
 beforeAll(() => publishTemplates(fleet));
 
-const GUIDE = readFileSync(`${ROOT}docs/checks.md`, 'utf8');
+const GUIDE = readFileSync(`${ROOT}docs/reference/health.md`, 'utf8');
 const EXAMPLES = [...GUIDE.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
 
 const LUA = `

@@ -1,4 +1,17 @@
-import { CapiCluster, ClusterSummary, ConfigMap, CustomResourceDefinition, HelmChart, HelmChartProxy, HelmRepository, ManagedCluster, Profile, Secret, stateOf, SveltosCluster } from '@beachhead/core';
+import {
+  CapiCluster,
+  ClusterSummary,
+  ConfigMap,
+  CustomResourceDefinition,
+  HelmChart,
+  HelmChartProxy,
+  HelmRepository,
+  ManagedCluster,
+  Profile,
+  Secret,
+  stateOf,
+  SveltosCluster,
+} from '@beachhead/core';
 import { parseManifests } from '@beachhead/local-fleet';
 import { proxyMetadataFor } from '@beachhead/profiles';
 import { beforeAll, expect, test } from '@jest/globals';
@@ -55,7 +68,7 @@ test.concurrent(
     await hub.register(workload, { name: 'dev', namespace });
     await hub.register(second, { name: 'prod', namespace, labels: { env: 'prod' } });
     const [example] = parseManifests(
-      /```yaml\n(.*?)```/s.exec(readFileSync(`${ROOT}docs/helm-chart-proxy.md`, 'utf8'))[1],
+      /```yaml\n(.*?)```/s.exec(readFileSync(`${ROOT}docs/reference/helm-chart-proxy.md`, 'utf8'))[1],
     );
     await hub.apply({ ...example, spec: { ...example.spec, repoURL: repository.url } }, namespace);
 

@@ -1,4 +1,14 @@
-import { CustomResourceDefinition, Deployment, Lease, ManagedCluster, Namespace, Pod, Secret, secretData, titleOf } from '@beachhead/core';
+import {
+  CustomResourceDefinition,
+  Deployment,
+  Lease,
+  ManagedCluster,
+  Namespace,
+  Pod,
+  Secret,
+  secretData,
+  titleOf,
+} from '@beachhead/core';
 import { HUB_APPS, installCrds, locateProgram, parseManifests } from '@beachhead/local-fleet';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { execFile } from 'node:child_process';

@@ -1,4 +1,15 @@
-import { AGENT_LEASE, certificateRequestFor, CertificateSigningRequest, hubNamespaceOf, identityOf, mintBootstrap, ORDER_NAME, orderSpecOf, requestStateOf, subjectOf } from '@beachhead/agents';
+import {
+  AGENT_LEASE,
+  certificateRequestFor,
+  CertificateSigningRequest,
+  hubNamespaceOf,
+  identityOf,
+  mintBootstrap,
+  ORDER_NAME,
+  orderSpecOf,
+  requestStateOf,
+  subjectOf,
+} from '@beachhead/agents';
 import type { AgentSubject, ClusterIdentity, PublishedOrder, RequestState } from '@beachhead/agents';
 import { createSigningRequest } from '@beachhead/certificates';
 import { KubeClient, KubeEvent, Lease, Namespace, ReleaseOrder, SveltosCluster } from '@beachhead/core';

@@ -6,7 +6,7 @@ import { ROOT, type TestFleet } from '../../harness/index.ts';
 
 export const FLEET_IMAGE = 'registry.example/agent:1';
 
-/** agent-manager as docs/agent-installs.md sets it up, for the clusters labelled `agent=managed`. */
+/** agent-manager as docs/reference/pull-mode.md sets it up, for the clusters labelled `agent=managed`. */
 export async function startInstaller(fleet: TestFleet, ...args: string[]): Promise<LocalApp> {
   const { hub } = fleet;
   await hub.apply(await readManifests(`${ROOT}deploy/agent-manager/installs`));

@@ -17,7 +17,7 @@ test('moves a cluster from push to pull with nothing reinstalled', async () => {
   await team.declare({ app: { template: 'app-1.0.0' } });
   await team.ready();
   const record = () => workload.client.get(Secret, { namespace, name: 'sh.helm.release.v1.app.v1' });
-  const [pushed, pushedRecord] = [await team.live('app'), await record()];
+  const [pushed, pushedRecord] = [await team.installed('app'), await record()];
 
   const home = `${namespace}-agent`;
   await askForAgent(fleet, namespace, { namespace: home });
@@ -33,7 +33,7 @@ test('moves a cluster from push to pull with nothing reinstalled', async () => {
   );
   await team.ready();
   expect(await team.releases()).toEqual(['app app-1.0.0 1 deployed']);
-  expect(await team.live('app')).toEqual(pushed);
+  expect(await team.installed('app')).toEqual(pushed);
   expect((await record()).metadata.uid).toBe(pushedRecord.metadata.uid);
 
   // An agent that has joined is upgraded without a token.
@@ -44,8 +44,8 @@ test('moves a cluster from push to pull with nothing reinstalled', async () => {
   await hub.client.delete(Secret, { namespace, name: 'dev-sveltos-kubeconfig' });
   await installShows(fleet, namespace, { reason: 'LeftAlone' });
   await team.declare({ app: { template: 'app-2.0.0' } });
-  await eventually(async () => expect((await team.live('app')).data.version).toBe('2.0.0'));
+  await eventually(async () => expect((await team.installed('app')).data.version).toBe('2.0.0'));
   await team.ready();
   expect(await team.releases()).toEqual(['app app-2.0.0 2 deployed']);
-  expect((await team.live('app')).metadata.uid).toBe(pushed.metadata.uid);
+  expect((await team.installed('app')).metadata.uid).toBe(pushed.metadata.uid);
 });

@@ -1,4 +1,18 @@
-import { ClusterDeployment, ClusterProfile, ConfigMap, findCondition, HelmChart, K0rdentMultiClusterService as Mcs, K0rdentServiceTemplate, K0rdentServiceTemplateChain, Lease, MultiClusterService, OCIRepository, ServiceTemplate, SveltosCluster } from '@beachhead/core';
+import {
+  ClusterDeployment,
+  ClusterProfile,
+  ConfigMap,
+  findCondition,
+  HelmChart,
+  K0rdentMultiClusterService as Mcs,
+  K0rdentServiceTemplate,
+  K0rdentServiceTemplateChain,
+  Lease,
+  MultiClusterService,
+  OCIRepository,
+  ServiceTemplate,
+  SveltosCluster,
+} from '@beachhead/core';
 import { expect, test } from '@jest/globals';
 import { K0rdentHub } from '../../fixtures/k0rdent-hub.ts';
 import { objectOf } from '../../fixtures/reported-objects.ts';

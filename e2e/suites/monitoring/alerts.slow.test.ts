@@ -258,7 +258,7 @@ test('every query of the Grafana board has had an answer, from metrics that exis
 });
 
 test('the metrics pass the lint of promtool, and the manual lists those of the fleet', async () => {
-  const manual = readFileSync(`${ROOT}docs/monitoring.md`, 'utf8');
+  const manual = readFileSync(`${ROOT}docs/reference/metrics.md`, 'utf8');
   for (const name of apps) {
     // The others have the names that controller-runtime, Flux and prom-client gave them.
     const own = (await pageOf(fleet.app(name))).split('\n').filter((line) => /^(# \w+ )?beachhead_/.test(line));

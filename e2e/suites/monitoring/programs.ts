@@ -22,6 +22,6 @@ export function promtool(args: string[], input?: string): { code: number | null;
 /** The rule file, made by the very command that the manual gives. */
 export function ruleFile(): string {
   const [, script = '', path = ''] =
-    /^sed '(.+)' (\S+) >/m.exec(readFileSync(`${ROOT}docs/monitoring.md`, 'utf8')) ?? [];
+    /^sed '(.+)' (\S+) >/m.exec(readFileSync(`${ROOT}docs/operating/monitoring.md`, 'utf8')) ?? [];
   return spawnSync('sed', [script, path], { cwd: ROOT, encoding: 'utf8' }).stdout;
 }

@@ -120,7 +120,7 @@ test('what plan predicts is what then happens, and the plan writes nothing', asy
     const running = (await workload.releases(namespace)).map(({ name, chart }) => `${name} ${chart}`);
     expect(running).toEqual(['contested app-2.0.0', 'new app-2.0.0', 'web app-2.0.0']);
   });
-  expect((await team.live('new')).data.message).toBe('on dev');
+  expect((await team.installed('new')).data.message).toBe('on dev');
   await team.ready();
 
   const missing = object(HMC, 'ServiceTemplate', 'app-2.0.0', { helm: { chartName: 'app', chartVersion: '9.0.0' } });
@@ -228,5 +228,5 @@ test('a dry run changes nothing on the cluster, and says what it would do', asyn
 
   expect((await log.take(deployer.username)).filter(isWrite)).toEqual([]);
   expect(await workload.client.list(Secret, { namespace, labelSelector: 'owner=helm' })).toHaveLength(4);
-  expect(await team.live('same')).toBeUndefined();
+  expect(await team.installed('same')).toBeUndefined();
 });

@@ -1,4 +1,17 @@
-import { AGENT_LABEL, AGENT_LEASE, BOOTSTRAP_ACCOUNT, CertificateSigningRequest, chunksOf, hubNamespaceOf, identityOf, ORDER_NAME, orderSpecOf, packValues, parcelOf, subjectOf } from '@beachhead/agents';
+import {
+  AGENT_LABEL,
+  AGENT_LEASE,
+  BOOTSTRAP_ACCOUNT,
+  CertificateSigningRequest,
+  chunksOf,
+  hubNamespaceOf,
+  identityOf,
+  ORDER_NAME,
+  orderSpecOf,
+  packValues,
+  parcelOf,
+  subjectOf,
+} from '@beachhead/agents';
 import type { PublishedRelease, PublishedRemoval } from '@beachhead/agents';
 import { hashOf, ReleaseOrder, SveltosCluster, type AnyObject } from '@beachhead/core';
 import { readManifests } from '@beachhead/local-fleet';

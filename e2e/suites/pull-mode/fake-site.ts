@@ -1,4 +1,14 @@
-import { AGENT_LEASE, hubNamespaceOf, identityOf, ORDER_NAME, orderIn, PARCEL_LABEL, readParcel, reportOf, unpackRelease } from '@beachhead/agents';
+import {
+  AGENT_LEASE,
+  hubNamespaceOf,
+  identityOf,
+  ORDER_NAME,
+  orderIn,
+  PARCEL_LABEL,
+  readParcel,
+  reportOf,
+  unpackRelease,
+} from '@beachhead/agents';
 import type { AgentFindings, PublishedOrder, StepStatus } from '@beachhead/agents';
 import { Lease, ReleaseOrder, Secret, stateOf, SveltosCluster, type ObjectName } from '@beachhead/core';
 import { expect } from '@jest/globals';

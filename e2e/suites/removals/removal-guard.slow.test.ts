@@ -61,7 +61,9 @@ test.concurrent('holds a foreground deletion, which keep ends with nothing reins
 const teams: ServiceTenant[] = [];
 
 test.concurrent('lets an ordinary removal go, and holds the next of that chart', async () => {
-  teams.push(...(await Promise.all([ServiceTenant.create(fleet), ServiceTenant.create(fleet), ServiceTenant.create(fleet)])));
+  teams.push(
+    ...(await Promise.all([ServiceTenant.create(fleet), ServiceTenant.create(fleet), ServiceTenant.create(fleet)])),
+  );
   await Promise.all(
     teams.map(async (team) => {
       await team.publish('pruned', '1.0.0');
@@ -96,7 +98,7 @@ test('keeps its count and its holds through a restart, and an approval covers on
   const { stdout } = await cli('approve', 'pruned', '-A', '--cluster', `${third.namespace}/dev`);
   expect(stdout).toMatch(new RegExp(`^CHART.*\npruned +${third.namespace}/dev .*\n\nApproved 1 removal.\n$`));
   await hub.waitUntilGone(ManagedCluster, { namespace: third.namespace, name: 'dev' });
-  expect(await third.live('web')).toBeUndefined();
+  expect(await third.installed('web')).toBeUndefined();
   expect(await heldIn(second.namespace)).toHaveLength(1);
   expect(await second.releases()).toEqual(['web pruned-1.0.0 1 deployed']);
 });

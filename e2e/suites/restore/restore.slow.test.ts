@@ -1,4 +1,20 @@
-import { ClusterProfile, ClusterSummary, ConfigMap, HelmChart, HelmRepository, isApiError, ManagedCluster, MultiClusterService, pause, Profile, Secret, ServiceTemplate, stateOf, SveltosCluster, titleOf } from '@beachhead/core';
+import {
+  ClusterProfile,
+  ClusterSummary,
+  ConfigMap,
+  HelmChart,
+  HelmRepository,
+  isApiError,
+  ManagedCluster,
+  MultiClusterService,
+  pause,
+  Profile,
+  Secret,
+  ServiceTemplate,
+  stateOf,
+  SveltosCluster,
+  titleOf,
+} from '@beachhead/core';
 import { MAIN_APPS } from '@beachhead/local-fleet';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { APPS, Platform, publishTemplates, staged } from '../../fixtures/platform.ts';

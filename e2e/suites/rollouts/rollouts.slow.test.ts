@@ -1,4 +1,13 @@
-import { ClusterProfile, ClusterSummary, ConfigMap, MultiClusterService, Profile, Secret, stateOf, SveltosCluster } from '@beachhead/core';
+import {
+  ClusterProfile,
+  ClusterSummary,
+  ConfigMap,
+  MultiClusterService,
+  Profile,
+  Secret,
+  stateOf,
+  SveltosCluster,
+} from '@beachhead/core';
 import { rolloutStateOf, type RolloutState } from '@beachhead/profiles';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
@@ -9,7 +18,7 @@ import { eventually, ROOT, SYSTEM_NAMESPACE, useFleet, type TestCluster } from '
 const fleet = useFleet();
 const { hub, registry } = fleet;
 
-const GUIDE = readFileSync(`${ROOT}docs/rollouts.md`, 'utf8');
+const GUIDE = readFileSync(`${ROOT}docs/reference/rollouts.md`, 'utf8');
 const EXAMPLES = [...GUIDE.matchAll(/```yaml\n(.*?)```/gs)].map(([, text = '']) => text);
 const [STAGED = '', LIMITED = '', ANNOTATED = ''] = EXAMPLES;
 

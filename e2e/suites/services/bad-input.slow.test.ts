@@ -32,7 +32,7 @@ test.concurrent.each(badInputs)(
   '$name shows its cause and fix, harms nothing, and heals',
   async ({ make, cause, fix, link }) => {
     const team = await teamRunningApp();
-    const running = await team.live('app');
+    const running = await team.installed('app');
     const other = { template: 'other-1.0.0' };
     const { entry, mend } = await make(team);
 
@@ -43,12 +43,12 @@ test.concurrent.each(badInputs)(
       expect(message).toMatch(cause);
       expect(message).toMatch(fix);
     });
-    expect(await team.live('app')).toEqual(running);
+    expect(await team.installed('app')).toEqual(running);
     const why = await expectBrokenLink(team, link, fix);
 
     await team.declare({ app: (await mend()) ?? entry, other });
     expect(states((await team.ready()).status)).toEqual(['app 2.0.0 Deployed', 'other 1.0.0 Deployed']);
-    expect(await team.live('app')).toMatchObject({
+    expect(await team.installed('app')).toMatchObject({
       metadata: { uid: running.metadata.uid },
       data: { version: '2.0.0' },
     });

@@ -49,7 +49,7 @@ test.concurrent('follows an upgrade, a values edit, a removal and a deletion', a
 
   await step({ app: { template: 'app-1.0.0' }, other });
   await step({ app: { template: 'app-2.0.0' }, other });
-  expect((await team.live('app')).data.version).toBe('2.0.0');
+  expect((await team.installed('app')).data.version).toBe('2.0.0');
 
   for (const [values, message] of [
     [{ message: 'yes' }, 'yes'],
@@ -57,7 +57,7 @@ test.concurrent('follows an upgrade, a values edit, a removal and a deletion', a
     [undefined, 'hello'],
   ]) {
     await step({ app: { template: 'app-2.0.0', values }, other });
-    expect((await team.live('app')).data.message).toBe(message);
+    expect((await team.installed('app')).data.message).toBe(message);
   }
   expect(await team.releases()).toEqual(['app app-2.0.0 5 deployed', 'other other-1.0.0 1 deployed']);
 

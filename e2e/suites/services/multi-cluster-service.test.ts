@@ -1,4 +1,14 @@
-import { ClusterProfile, HelmRepository, ManagedCluster, MultiClusterService, Namespace, ServiceTemplate, ServiceTemplateChain, stateOf, SveltosCluster } from '@beachhead/core';
+import {
+  ClusterProfile,
+  HelmRepository,
+  ManagedCluster,
+  MultiClusterService,
+  Namespace,
+  ServiceTemplate,
+  ServiceTemplateChain,
+  stateOf,
+  SveltosCluster,
+} from '@beachhead/core';
 import { requirementsOf } from '@beachhead/profiles';
 import { beforeAll, expect, test } from '@jest/globals';
 import { objectOf } from '../../fixtures/reported-objects.ts';

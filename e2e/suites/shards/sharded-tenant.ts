@@ -33,13 +33,11 @@ export async function addShard(fleet: TestFleet, shard: string | undefined, args
 
 /** A tenant on the second workload cluster, whose audit log tells the shards apart. */
 export class ShardedTenant extends ProfileTenant {
-  readonly #fleet: TestFleet;
   readonly #audit: AuditLog;
   readonly #turns: string[] = [];
 
   private constructor(fleet: TestFleet, namespace: string) {
     super(fleet, namespace, fleet.workloads[1]);
-    this.#fleet = fleet;
     this.#audit = new AuditLog(this.workload.auditLogPath ?? '');
   }
 
@@ -61,7 +59,7 @@ export class ShardedTenant extends ProfileTenant {
   }
 
   async moveTo(shard: string | undefined, kind: Kind<KubeObject> = SveltosCluster): Promise<void> {
-    await this.#fleet.hub.client.patch(kind, this.named('dev'), {
+    await this.fleet.hub.client.patch(kind, this.named('dev'), {
       metadata: { labels: { [SHARD_LABEL]: shard ?? null } },
     });
   }
@@ -99,7 +97,7 @@ export class ShardedTenant extends ProfileTenant {
   claimed(expected: { holder: string; successor?: string } | undefined): Promise<Lease | undefined> {
     const shardOf = (lease?: string): string | undefined => lease && (lease.split('-shard-')[1] ?? 'default');
     return eventually(async () => {
-      const leases = await this.#fleet.hub.client.list(Lease, { namespace: SYSTEM_NAMESPACE });
+      const leases = await this.fleet.hub.client.list(Lease, { namespace: SYSTEM_NAMESPACE });
       const claim = leases.find(({ metadata }) =>
         metadata.annotations?.['sharding.beachhead.dev/cluster']?.endsWith(`/${this.namespace}/dev`),
       );

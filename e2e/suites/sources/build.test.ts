@@ -55,8 +55,8 @@ test.concurrent('a template installs a chart from Git, with its values files and
   await team.template('web', { chartSpec: { chart: './web', sourceRef, interval: '1h', valuesFiles: ['prod.yaml'] } });
   await team.declare({ app: { template: 'web' } });
   expect((await team.ready()).status.services).toMatchObject([{ version: '1.0.0+1', state: 'Deployed' }]);
-  expect((await team.live('app-web')).data.message).toBe('prod');
-  expect((await team.live('app-cache')).data.message).toBe('cached');
+  expect((await team.installed('app-web')).data.message).toBe('prod');
+  expect((await team.installed('app-cache')).data.message).toBe('cached');
   expect((await hub.client.list(ClusterProfile)).flatMap(({ spec }) => spec.helmCharts ?? [])).toContainEqual(
     expect.objectContaining({ repositoryURL: `gitrepository://${team.namespace}/platform/web` }),
   );

@@ -86,7 +86,10 @@ test.concurrent.each(['push', 'pull'] as const)(
 test.concurrent(
   "fetches a folder's dependencies, and uses another namespace's source only if it is shared",
   async () => {
-    const [{ tenant }, { tenant: other }] = await Promise.all([ManifestTenant.create(fleet), ManifestTenant.create(fleet)]);
+    const [{ tenant }, { tenant: other }] = await Promise.all([
+      ManifestTenant.create(fleet),
+      ManifestTenant.create(fleet),
+    ]);
     const repository = await git.create(other.namespace);
     await index.push({ name: 'part', version: '1.2.0' });
     const dependencies = `dependencies: [{name: part, version: ^1.0.0, repository: "${index.url}"}]`;

@@ -36,7 +36,7 @@ async function kubectl(cluster, ...args) {
 const reportOf = ({ name }) => ({ namespace: agent.hubNamespace, name });
 
 test.concurrent("follows a Workflow's phase as the manual says, and shows the cluster that has no agent", async () => {
-  const manual = readFileSync(`${ROOT}docs/status-sync.md`, 'utf8');
+  const manual = readFileSync(`${ROOT}docs/reference/status-sync.md`, 'utf8');
   const block = (language) => new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``).exec(manual)[1];
   const nightly = (status) => workload.apply(workflow(ARGO, { namespace: 'ci', name: 'nightly' }, status));
   await workload.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'ci' } });

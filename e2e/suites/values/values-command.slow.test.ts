@@ -122,7 +122,7 @@ describe('values', () => {
       'region=north <- values',
       'replicas=3 <- overrides[1].values',
     ]);
-    const rendered = Object.fromEntries(flat(JSON.parse((await team.live('app')).data.values)));
+    const rendered = Object.fromEntries(flat(JSON.parse((await team.installed('app')).data.values)));
     expect(
       Object.fromEntries(answer.values.map(({ path, value, masked }) => [path, masked ? PASSWORD : value])),
     ).toEqual(rendered);

@@ -80,7 +80,7 @@ test.concurrent("takes a service's options, sources and templates to its release
   };
   await team.declare({ web: { template: 'tiny-1.0.0', ...settings } });
   const { status } = await team.ready();
-  expect(JSON.parse((await team.live('web')).data.values)).toEqual({ message: 'dev', a: 1 });
+  expect(JSON.parse((await team.installed('web')).data.values)).toEqual({ message: 'dev', a: 1 });
   const { spec } = await hub.client.get(ClusterProfile, { name: status.profile });
   expect(spec.helmCharts[0].options).toMatchObject({ wait: true, timeout: '1m' });
 });

@@ -56,7 +56,6 @@ export { refusal, type Reply } from './transport/address.ts';
 export { createTransport, type Transport, type TransportOptions } from './transport/transport.ts';
 export { isRepositoryRequest } from './transport/transport.ts';
 
-
 // Any OCI artifact, and its cosign signatures
 export { type ArtifactRepository, openArtifactRepository, referrersTagOf } from './oci/artifact-repository.ts';
 export type { OciDescriptor, OciManifest } from './oci/manifest.ts';

@@ -14,10 +14,23 @@ export { profileOn } from './profile/cluster-variants.ts';
 export { outageIn, releaseReportsOf, summaryDetails, warningsOf } from './summary/release-report.ts';
 export type { Outage, ReleaseReport, SummaryDetails, SummaryReports } from './summary/release-report.ts';
 export type { AnyProfile } from './profile/profile-spec.ts';
-export { clusterUidIn, detailsIn, profileOwning, recordedReleasesOf, releasesInStatusOf } from './summary/release-report.ts';
+export {
+  clusterUidIn,
+  detailsIn,
+  profileOwning,
+  recordedReleasesOf,
+  releasesInStatusOf,
+} from './summary/release-report.ts';
 export { controlPlaneWaitOf, deniesControlPlane, moveOf, pauseOf } from './clusters/cluster-api.ts';
 export { holdOfCluster, isGone, isSveltosCluster, refusalOfCluster, type Cluster } from './clusters/target-cluster.ts';
-export { AGENT_NOT_JOINED, HELD_BY_SITE, isInterim, NO_AGENT_MANAGER, ORDER_NOT_PUBLISHED, ORDER_NOT_TAKEN } from './clusters/target-cluster.ts';
+export {
+  AGENT_NOT_JOINED,
+  HELD_BY_SITE,
+  isInterim,
+  NO_AGENT_MANAGER,
+  ORDER_NOT_PUBLISHED,
+  ORDER_NOT_TAKEN,
+} from './clusters/target-cluster.ts';
 export { healthIn, healthyFactOf, worstHealthOf, type Health } from './summary/health.ts';
 export type { HealthState } from './summary/release-report.ts';
 export {
@@ -60,7 +73,13 @@ export type { Lookup } from './profile/profile-spec.ts';
 export type { Service } from './generate/services/service.ts';
 export { variablesIn } from './generate/services/releases.ts';
 export { servicesOf } from './generate/services/service.ts';
-export { clusterCountsOf, fleetFailureOf, removalObstacleOf, rollUpClusters, tallyOf } from './generate/status/fleet-roll-up.ts';
+export {
+  clusterCountsOf,
+  fleetFailureOf,
+  removalObstacleOf,
+  rollUpClusters,
+  tallyOf,
+} from './generate/status/fleet-roll-up.ts';
 export type { ClusterRollUp } from './generate/status/fleet-roll-up.ts';
 export { profileFailureOf, summaryFailureOf } from './generate/status/fleet-roll-up.ts';
 export { healthOfServices, rollUpServices, servicesFailureOf, type ServiceRollUp } from './generate/status/roll-up.ts';
@@ -107,13 +126,7 @@ export { type ClusterName, hasTerms, namedClustersOf, selectorOf, targetsCluster
 export { needsClusterValues, type ClusterValues } from './intent/cluster-values.ts';
 export { isTemplate } from './intent/release-request.ts';
 export { chartsOn, fieldTemplatesOf, withClusterValues, withFields } from './intent/cluster-values.ts';
-export {
-  entriesOf,
-  type Feature,
-  featureOf,
-  type ObjectSource,
-  type ProfileEntry,
-} from './profile/profile-entries.ts';
+export { entriesOf, type Feature, featureOf, type ObjectSource, type ProfileEntry } from './profile/profile-entries.ts';
 export { intentOf, withRenderedEntry } from './intent/profile-intent.ts';
 export type { ChartIntent } from './intent/release-request.ts';
 export { constraintFaultOf } from './intent/entry-requirements.ts';
@@ -129,7 +142,15 @@ export { amendPlan, planCluster, type ClusterFacts } from './plan/plan-cluster.t
 export type { ClusterPlan, ProfilePlan } from './plan/profile-steps.ts';
 export { observedIn } from './plan/driver-steps.ts';
 export { isOverriddenByDesign, OVERRIDDEN, type Step } from './plan/profile-steps.ts';
-export type { ClusterOrder, DriftExclusion, OrderedChart, OrderedRelease, ReleaseExtras, ReleaseRequest, Removal } from './steps/release-order.ts';
+export type {
+  ClusterOrder,
+  DriftExclusion,
+  OrderedChart,
+  OrderedRelease,
+  ReleaseExtras,
+  ReleaseRequest,
+  Removal,
+} from './steps/release-order.ts';
 export {
   deployStepOf,
   goalOfStep,

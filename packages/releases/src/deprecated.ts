@@ -2,7 +2,15 @@
 import { progressing, type AnyObject, type Failure } from '@beachhead/core';
 import * as objects from '@beachhead/objects';
 import { deployStepOf, holdOn, releaseKeyOf, removeStepOf, stepsIn } from '@beachhead/profiles';
-import type { ClusterOrder, ClusterPlan, DriftExclusion, OrderedRelease, ReleaseRequest, ReleaseStatus as StepStatus, Removal } from '@beachhead/profiles';
+import type {
+  ClusterOrder,
+  ClusterPlan,
+  DriftExclusion,
+  OrderedRelease,
+  ReleaseRequest,
+  ReleaseStatus as StepStatus,
+  Removal,
+} from '@beachhead/profiles';
 import { DEFAULT_TIMEOUT } from './actions/context.ts';
 import { HELM_SELECTOR } from './actions/ownership.ts';
 import type { ArchiveStore, ChartOrigin } from './charts/archive-store.ts';

@@ -1,6 +1,28 @@
-import { CertificateSigningRequest, formatIdentity, hubNamespaceOf, identityOf, INSTALL_ANNOTATION, MOVE_ANNOTATION, parseIdentity } from '@beachhead/agents';
+import {
+  CertificateSigningRequest,
+  formatIdentity,
+  hubNamespaceOf,
+  identityOf,
+  INSTALL_ANNOTATION,
+  MOVE_ANNOTATION,
+  parseIdentity,
+} from '@beachhead/agents';
 import type { ClusterIdentity } from '@beachhead/agents';
-import { ClusterRoleBinding, defineIndex, defineKeyController, Failure, isApiError, Lease, Namespace, ReleaseOrder, RoleBinding, ServiceAccount, SveltosCluster, trigger, wait } from '@beachhead/core';
+import {
+  ClusterRoleBinding,
+  defineIndex,
+  defineKeyController,
+  Failure,
+  isApiError,
+  Lease,
+  Namespace,
+  ReleaseOrder,
+  RoleBinding,
+  ServiceAccount,
+  SveltosCluster,
+  trigger,
+  wait,
+} from '@beachhead/core';
 import type { Controller, Hub, Kind, KubeObject, ObjectName, Pass } from '@beachhead/core';
 import { grant, type GrantOptions } from './grant.ts';
 import { agentBindingFor, clusterBehind, isMarkedFor, requesterBindingFor } from './hub-objects.ts';

@@ -1,4 +1,13 @@
-import { AGENT_LABEL, AGENT_SIGNER, BOOTSTRAP_ACCOUNT, CertificateSigningRequest, hubNamespaceOf, identityOf, requestStateOf, subjectOf } from '@beachhead/agents';
+import {
+  AGENT_LABEL,
+  AGENT_SIGNER,
+  BOOTSTRAP_ACCOUNT,
+  CertificateSigningRequest,
+  hubNamespaceOf,
+  identityOf,
+  requestStateOf,
+  subjectOf,
+} from '@beachhead/agents';
 import type { ClusterIdentity } from '@beachhead/agents';
 import { defineIndex, type Hub, type Index, SveltosCluster } from '@beachhead/core';
 

@@ -1,4 +1,12 @@
-import { AGENT_NAME, agentManifest, BOOTSTRAP_SECRET, HUB_SECRET, mintBootstrap, subjectOf, VALUES_ANNOTATION } from '@beachhead/agents';
+import {
+  AGENT_NAME,
+  agentManifest,
+  BOOTSTRAP_SECRET,
+  HUB_SECRET,
+  mintBootstrap,
+  subjectOf,
+  VALUES_ANNOTATION,
+} from '@beachhead/agents';
 import type { AgentValues, Bootstrap, ClusterIdentity, HubAddress } from '@beachhead/agents';
 import { ConnectionError, Failure, isApiError, keyOf, KubeClient, retry, SveltosCluster } from '@beachhead/core';
 import { UNREACHABLE } from '@beachhead/profiles';

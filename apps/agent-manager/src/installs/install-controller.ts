@@ -1,6 +1,34 @@
-import { AGENT_LEASE, agentValuesFor, BOOTSTRAP_ACCOUNT, HUB_TRUST, HUB_TRUST_KEY, hubNamespaceOf, identityOf, INSTALL_ANNOTATION, installRecordOf } from '@beachhead/agents';
+import {
+  AGENT_LEASE,
+  agentValuesFor,
+  BOOTSTRAP_ACCOUNT,
+  HUB_TRUST,
+  HUB_TRUST_KEY,
+  hubNamespaceOf,
+  identityOf,
+  INSTALL_ANNOTATION,
+  installRecordOf,
+} from '@beachhead/agents';
 import type { InstallRecord } from '@beachhead/agents';
-import { clip, ConfigMap, defineKeyController, Failure, hashOf, isApiError, keyOf, Lease, LONGEST_LISTED_MESSAGE, matchesSelector, nameOfKey, sameJson, Secret, ServiceAccount, SveltosCluster, trigger, wait } from '@beachhead/core';
+import {
+  clip,
+  ConfigMap,
+  defineKeyController,
+  Failure,
+  hashOf,
+  isApiError,
+  keyOf,
+  Lease,
+  LONGEST_LISTED_MESSAGE,
+  matchesSelector,
+  nameOfKey,
+  sameJson,
+  Secret,
+  ServiceAccount,
+  SveltosCluster,
+  trigger,
+  wait,
+} from '@beachhead/core';
 import type { Controller, Hub, KubeClient } from '@beachhead/core';
 import { holdOfCluster, isGone } from '@beachhead/profiles';
 import { kubeconfigOf } from '@beachhead/releases';

@@ -13,7 +13,10 @@ export interface ClusterSyncStatus extends Omit<SyncedCluster, 'objects'> {
 const NO_OBJECTS = { listed: 0, objects: (): SyncedObject[] => [] };
 
 /** Whoever controls a cluster writes its report, so only what was asked for is believed, and only as plain text. */
-export function clusterSyncStatusOf({ cluster, agent }: SelectedCluster, report: StatusReport | undefined): ClusterSyncStatus {
+export function clusterSyncStatusOf(
+  { cluster, agent }: SelectedCluster,
+  report: StatusReport | undefined,
+): ClusterSyncStatus {
   const { name, namespace } = cluster.metadata;
   const known = { name, ...(report && { report: keyOf(report.metadata) }), ...NO_OBJECTS };
   if (agent === 'none') {
@@ -32,7 +35,10 @@ export function clusterSyncStatusOf({ cluster, agent }: SelectedCluster, report:
   return { ...known, state: reason, message: line(message, SYNC_LIMITS.messageLength) };
 }
 
-function findingsIn({ spec, status = {} }: StatusReport): Pick<ClusterSyncStatus, 'matched' | 'message' | 'listed' | 'objects'> {
+function findingsIn({
+  spec,
+  status = {},
+}: StatusReport): Pick<ClusterSyncStatus, 'matched' | 'message' | 'listed' | 'objects'> {
   const objects = (status.objects ?? []).slice(0, spec.maxObjects);
   const matched = Math.max(status.matched ?? 0, objects.length);
   const limit =

@@ -30,7 +30,11 @@ test.each([
 });
 
 test('puts the cluster that needs a fix first, and its cause in Ready', () => {
-  const { status, failure } = syncStatusOf(sync, [standing('a', { objects: [] }), standing('b'), standing('c', unserved)]);
+  const { status, failure } = syncStatusOf(sync, [
+    standing('a', { objects: [] }),
+    standing('b'),
+    standing('c', unserved),
+  ]);
   expect(status.clusters.map(({ name }) => name)).toEqual(['c', 'b', 'a']);
   expect(failure).toMatchObject({ reason: 'KindNotServed', message: '1/3 clusters report; c: no such kind' });
 });

@@ -1,4 +1,13 @@
-import { countFlag, durationFlag, Informer, isApiError, messageOf, sameJson, StatusReport, WorkQueue } from '@beachhead/core';
+import {
+  countFlag,
+  durationFlag,
+  Informer,
+  isApiError,
+  messageOf,
+  sameJson,
+  StatusReport,
+  WorkQueue,
+} from '@beachhead/core';
 import type { AppContext, Flag, KubeClient, Logger } from '@beachhead/core';
 import type { Component, HubSession } from '../component.ts';
 import { Collector } from './collector.ts';

@@ -14,6 +14,7 @@ const REQUEUE_BACKOFF = { first: 500, longest: 30_000 };
 const DRIFTED: StateGauge = {
   name: 'beachhead_drifted_chart_info',
   help: 'A HelmChart with an object that stays unlike its manifest',
+  labels: ['group', 'kind', 'object_namespace', 'name', 'reason'],
 };
 
 interface ChartState {
@@ -86,7 +87,10 @@ export class ChartOperator {
     if (state.answered === question) return undefined;
     state.answered = undefined;
     try {
-      await installation.install(await this.#renders.renderOf(chart, installation.viewerFor(chartPass), chartPass), chartPass);
+      await installation.install(
+        await this.#renders.renderOf(chart, installation.viewerFor(chartPass), chartPass),
+        chartPass,
+      );
       state.answered = question;
       return undefined;
     } catch (error) {

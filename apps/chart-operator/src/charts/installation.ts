@@ -105,7 +105,9 @@ export class Installation {
     if (this.#inventory !== EMPTY_INVENTORY) await publishHelmDog(pass.hub, pass.chart, this.#inventory);
     if (!this.#guarded) return {};
     const { monitor, details } = this.#guarded;
-    await withDeadline(FIRST_HEALTH_TIMEOUT, pass.signal, (limit) => Promise.race([monitor.firstHealth(), whenAborted(limit)]));
+    await withDeadline(FIRST_HEALTH_TIMEOUT, pass.signal, (limit) =>
+      Promise.race([monitor.firstHealth(), whenAborted(limit)]),
+    );
     const [conflict, ...others] = monitor.conflicts.values();
     return {
       details,

@@ -1,7 +1,17 @@
-import { asFailure, BackgroundTasks, chartLocationOf, Failure, hashOf, inputDigestOf, progressing, Secret, stall } from '@beachhead/core';
+import {
+  asFailure,
+  BackgroundTasks,
+  chartLocationOf,
+  Failure,
+  hashOf,
+  inputDigestOf,
+  progressing,
+  Secret,
+  stall,
+} from '@beachhead/core';
 import type { BackgroundTask, KubeObject, LocalChart, Pass } from '@beachhead/core';
 import PQueue from 'p-queue';
-import type { Render, Renderer, RenderStore, Viewer } from '../render/index.ts';
+import type { Render, Renderer, RenderOptions, RenderStore, Viewer } from '../render/index.ts';
 
 /** One fewer than the helm processes that may run by default, so that no namespace takes them all. */
 const PER_NAMESPACE = 3;
@@ -66,7 +76,12 @@ export class RenderQueue {
     this.#tasks.stop();
   }
 
-  async #render(task: BackgroundTask<void>, renderer: Renderer, chart: LocalChart, { viewer, signal }: Pick<RenderOptions, 'viewer' | 'signal'>): Promise<void> {
+  async #render(
+    task: BackgroundTask<void>,
+    renderer: Renderer,
+    chart: LocalChart,
+    { viewer, signal }: Pick<RenderOptions, 'viewer' | 'signal'>,
+  ): Promise<void> {
     const { store } = this.#options;
     const pull = this.#pulls.get(task) ?? {};
     this.#pulls.set(task, pull);

@@ -21,7 +21,9 @@ test('a ledger holds each object of every interrupted render exactly once', () =
   fc.assert(
     fc.property(fc.array(render), (renders) => {
       const inventory = renders.reduce(intending, { ...EMPTY_INVENTORY, applied: renders[0] && 'earlier' });
-      expect(everyEntryOf(inventory).map(identityOf).sort()).toEqual([...new Set(renders.flat().map(identityOf))].sort());
+      expect(everyEntryOf(inventory).map(identityOf).sort()).toEqual(
+        [...new Set(renders.flat().map(identityOf))].sort(),
+      );
       expect([inventory.entries, inventory.applied]).toEqual([renders.at(-1) ?? [], undefined]);
     }),
     { seed: 1 },

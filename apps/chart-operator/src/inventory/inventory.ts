@@ -38,7 +38,9 @@ export function intending(inventory: Inventory, entries: KubeObject[]): Inventor
 
 /** `uids` is by identity. */
 export function withUids(inventory: Inventory, uids: ReadonlyMap<string, string | undefined>): Inventory {
-  const entries = inventory.entries.map((entry) => inventoryEntryFor(entry, uids.get(identityOf(entry)) ?? entry.metadata.uid));
+  const entries = inventory.entries.map((entry) =>
+    inventoryEntryFor(entry, uids.get(identityOf(entry)) ?? entry.metadata.uid),
+  );
   return { ...inventory, entries };
 }
 

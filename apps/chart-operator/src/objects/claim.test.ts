@@ -24,7 +24,8 @@ function claimant(metadata: Partial<ObjectMeta> = {}, listers: string[] = [], ke
   return { chart, sign: signerFor(Buffer.from(key)), helmDogs: () => helmDogs };
 }
 
-const markedBy = (owner: ChartClaimant, object = thing()): AnyObject => thing(withOwnerMarks(object, owner).metadata, object.kind);
+const markedBy = (owner: ChartClaimant, object = thing()): AnyObject =>
+  thing(withOwnerMarks(object, owner).metadata, object.kind);
 const upstream = { managedFields: [{ manager: UPSTREAM, operation: 'Apply' }] };
 const owned = {
   namespace: 'team',

@@ -36,7 +36,10 @@ export function withOwnerMarks(object: AnyObject, owner: Owner): AnyObject {
  * where a kill came before the UID was recorded, and the UID where someone has removed the signature.
  */
 export function isMadeBy(live: KubeObject, owner: Owner, entry?: KubeObject): boolean {
-  return live.metadata.uid === entry?.metadata.uid || live.metadata.annotations?.[SIGNATURE_ANNOTATION] === signatureFor(live, owner);
+  return (
+    live.metadata.uid === entry?.metadata.uid ||
+    live.metadata.annotations?.[SIGNATURE_ANNOTATION] === signatureFor(live, owner)
+  );
 }
 
 // By name and not by UID, so that a HelmChart that is created again takes back what was kept.

@@ -26,7 +26,9 @@ export async function prune(access: Access, inventory: Inventory, owner: Owner):
     await concerning('update', live, release(access, kind, live, owner));
     return false;
   };
-  const { deleted, left, lingering, error } = await pruneObjects(access, inventory.leftovers.toReversed(), { mayDelete });
+  const { deleted, left, lingering, error } = await pruneObjects(access, inventory.leftovers.toReversed(), {
+    mayDelete,
+  });
 
   const awaited = lingering.map(({ entry }) => entry).filter(isCustom);
   const waiting = awaited[0] && progressing(`${titleOf(awaited[0])} is being deleted, and waits for its finalizers.`);

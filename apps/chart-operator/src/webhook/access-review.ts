@@ -2,7 +2,7 @@ import { clip, Failure, type KubeClient, type KubeObject, type LocalChart, messa
 import { findLive } from '@beachhead/objects';
 import { everyEntryOf } from '../inventory/inventory.ts';
 import type { InventoryStore } from '../inventory/inventory-store.ts';
-import { type Access, mayDo, type Render, type Renderer, type RenderStore } from '../render/index.ts';
+import { type ResourceAccess, mayDo, type Render, type Renderer, type RenderStore } from '../render/index.ts';
 import { refuseStrayLogin } from './logins.ts';
 import { AdmissionDenial, type Review } from './review.ts';
 import { problemsOf } from './rights/render-rights.ts';
@@ -61,7 +61,7 @@ export class AccessReview {
     if (!verified) await refuseStrayLogin(chart, client, this.#rights, signal);
     const [earlier, owned] = before ? await Promise.all([store.lastApplied(before, signal), this.#owned(before)]) : [];
     let hasRead = held !== undefined;
-    const may = async (access: Access): Promise<boolean> => {
+    const may = async (access: ResourceAccess): Promise<boolean> => {
       const allowed = await this.#rights.has(access);
       hasRead ||= allowed;
       return allowed;
@@ -100,12 +100,16 @@ export class AccessReview {
     const lines = problems.slice(0, MOST_LISTED).map((problem) => `- ${clip(problem, LONGEST_LINE)}`);
     if (problems.length > MOST_LISTED) lines.push(`- and ${problems.length - MOST_LISTED} more`);
     const cause = `${this.#review.requester.username} may not do by hand what the chart would do:`;
-    throw new AdmissionDenial(403, [cause, ...lines, 'Grant those rights, or turn those parts off in spec.values.'].join('\n'));
+    throw new AdmissionDenial(
+      403,
+      [cause, ...lines, 'Grant those rights, or turn those parts off in spec.values.'].join('\n'),
+    );
   }
 }
 
 export function refusalFor(error: unknown): AdmissionDenial {
   if (error instanceof AdmissionDenial) return error;
-  if (error instanceof Failure) return new AdmissionDenial(error.reason.endsWith('Forbidden') ? 403 : 422, error.message);
+  if (error instanceof Failure)
+    return new AdmissionDenial(error.reason.endsWith('Forbidden') ? 403 : 422, error.message);
   return new AdmissionDenial(500, `the HelmChart cannot be checked: ${messageOf(error)}. Try again.`);
 }

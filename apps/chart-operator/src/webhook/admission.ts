@@ -1,5 +1,5 @@
 import { hashOf, keyOf, LocalChart, ValidatingWebhookConfiguration } from '@beachhead/core';
-import { inputOf, type Render, RENDER_ANNOTATION, type Requester } from '../render/index.ts';
+import { inputOf, type Render, type UserInfo } from '../render/index.ts';
 import { AccessReview, type Tools } from './access-review.ts';
 import { CONFIGURATION, UNREGISTERED } from './registration.ts';
 import { AdmissionDenial, type Review } from './review.ts';
@@ -24,7 +24,10 @@ export async function admit(tools: Tools, review: Review, signal: AbortSignal): 
   const ours = (render: Render): Render => {
     if (render.approvedAs === approval.approvedAs) return render;
     const cause = "another user's request for this very change was checked a moment ago, and its render stands";
-    throw new AdmissionDenial(409, `${cause}. Set the annotation ${RENDER_ANNOTATION} to a new value along with your change.`);
+    throw new AdmissionDenial(
+      409,
+      `${cause}. Set the annotation ${RENDER_ANNOTATION} to a new value along with your change.`,
+    );
   };
 
   signal.throwIfAborted();
@@ -51,10 +54,13 @@ async function requirePending({ client }: Tools, { chart, before }: Review, sign
   const isThis = (other?: LocalChart): other is LocalChart =>
     other !== undefined && other.metadata.uid === chart.metadata.uid && keyOf(other.metadata) === keyOf(chart.metadata);
   if (before ? isThis(before) && isThis(live) && inputOf(live) === inputOf(before) : !isThis(live)) return;
-  throw new AdmissionDenial(409, `HelmChart ${keyOf(chart.metadata)} has changed since this request was made. Try again.`);
+  throw new AdmissionDenial(
+    409,
+    `HelmChart ${keyOf(chart.metadata)} has changed since this request was made. Try again.`,
+  );
 }
 
 /** Groups and scopes decide what `lookup` shows as much as the name does. Which token was used does not. */
-function digestOf({ username, uid = '', groups = [], extra = {} }: Requester): string {
+function digestOf({ username, uid = '', groups = [], extra = {} }: UserInfo): string {
   return hashOf([username, uid, groups.toSorted(), { ...extra, [CREDENTIAL_ID]: [] }]);
 }

@@ -1,10 +1,10 @@
 import { clip, isRecord, LocalChart } from '@beachhead/core';
-import type { Requester } from '../render/index.ts';
+import type { UserInfo } from '../render/index.ts';
 
 /** What an AdmissionReview asks. Unless its sender is verified, all of it is only a claim. */
 export interface Review {
   uid: string;
-  requester: Requester;
+  requester: UserInfo;
   chart: LocalChart;
   /** Undefined on a create. */
   before: LocalChart | undefined;
@@ -56,7 +56,7 @@ function chartIn(value: unknown, field: string): LocalChart {
   return value as unknown as LocalChart;
 }
 
-function isRequester(value: unknown): value is Requester {
+function isRequester(value: unknown): value is UserInfo {
   if (!isRecord(value)) return false;
   const { username, uid = '', groups = [], extra = {} } = value;
   const lists = isRecord(extra) ? [groups, ...Object.values(extra)] : [undefined];

@@ -36,7 +36,8 @@ function reviewHandler(decide: Decide): RequestListener {
     let size = 0;
     response.once('close', () => gone.abort(new Error('the caller hung up')));
     const answer = async (): Promise<string> => {
-      if (request.url?.split('?')[0] !== WEBHOOK_PATH) throw new AdmissionDenial(404, `Only ${WEBHOOK_PATH} is served.`);
+      if (request.url?.split('?')[0] !== WEBHOOK_PATH)
+        throw new AdmissionDenial(404, `Only ${WEBHOOK_PATH} is served.`);
       if (request.method !== 'POST') throw new AdmissionDenial(405, 'POST an AdmissionReview.');
       const body = await bodyOf(request, (bytes) => {
         size += bytes;

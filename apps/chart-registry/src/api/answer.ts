@@ -24,6 +24,11 @@ export function json(value: object, headers: OutgoingHttpHeaders = {}): Registry
   return { status: 200, headers: { ...described, ...headers }, body };
 }
 
-export function errorResponse(status: number, code: ErrorCode, message: string, headers?: OutgoingHttpHeaders): RegistryResponse {
+export function errorResponse(
+  status: number,
+  code: ErrorCode,
+  message: string,
+  headers?: OutgoingHttpHeaders,
+): RegistryResponse {
   return { ...json({ errors: [{ code, message }] }, headers), status };
 }

@@ -44,12 +44,17 @@ export function answerFor(
     return errorResponse(400, 'NAME_INVALID', `"${name}" is not a repository name. Use lower-case letters and digits.`);
   }
   const repository = catalog.get(name);
-  if (!repository) return errorResponse(404, 'NAME_UNKNOWN', `no bundle holds ${name}. /v2/_catalog lists what they hold.`);
+  if (!repository)
+    return errorResponse(404, 'NAME_UNKNOWN', `no bundle holds ${name}. /v2/_catalog lists what they hold.`);
   if (endpoint === 'tags') return listing(repository.tags.keys(), path, query, (tags) => ({ name, tags }));
 
   const byDigest = endpoint !== 'manifests' || reference.includes(':');
   if (byDigest && !isWellFormed(reference)) {
-    return errorResponse(400, 'DIGEST_INVALID', `"${reference}" is not a digest. Use sha256: and 64 hexadecimal digits.`);
+    return errorResponse(
+      400,
+      'DIGEST_INVALID',
+      `"${reference}" is not a digest. Use sha256: and 64 hexadecimal digits.`,
+    );
   }
   if (endpoint === 'referrers') return referrers(repository, reference, query.get('artifactType'));
   const found = byDigest ? repository[endpoint].get(reference) : manifestByReference(repository, reference);

@@ -33,7 +33,11 @@ export async function proofsOf(
 }
 
 /** Throws if a check would find nothing to check, which is better learnt here than inside the site. */
-export function requireProofs({ artifact, provenance, unread }: Proofs, checks: readonly SignatureCheck[], title: string): void {
+export function requireProofs(
+  { artifact, provenance, unread }: Proofs,
+  checks: readonly SignatureCheck[],
+  title: string,
+): void {
   const found = {
     signature: artifact?.signatures.length,
     provenance: provenance ?? (artifact && provenanceIn(artifact)),

@@ -20,7 +20,16 @@ import {
   type HubOverlay,
   type HubSettings,
 } from '@beachhead/fleet';
-import { chartOfTemplate, filesOfTemplate, intentOf, isChartTemplate, isClusterReason, releaseKeyOf, sourceTitleOf, usesHelmChart } from '@beachhead/profiles';
+import {
+  chartOfTemplate,
+  filesOfTemplate,
+  intentOf,
+  isChartTemplate,
+  isClusterReason,
+  releaseKeyOf,
+  sourceTitleOf,
+  usesHelmChart,
+} from '@beachhead/profiles';
 import type { AnyTemplate, ChartInSource, ChartIntent } from '@beachhead/profiles';
 import { MIRROR_FOR } from '@beachhead/sources';
 import type { DownloadedChart } from './chart-downloads.ts';

@@ -3,14 +3,29 @@ import type { AppName } from '@beachhead/local-fleet';
 import { Command, Option } from 'commander';
 import { applyAndReport, printChange, printWarning } from '../changes.ts';
 import { connectToHub, type HubOptions, withHubOptions } from '../hub-options.ts';
-import { APPS_HELP, chosenApps, containerOf, crdsFor, DEFAULT_NAMESPACE, imageFor, isOpenShift, manifestsOf, withoutFixedIds } from '../install/app-manifests.ts';
+import {
+  APPS_HELP,
+  chosenApps,
+  containerOf,
+  crdsFor,
+  DEFAULT_NAMESPACE,
+  imageFor,
+  isOpenShift,
+  manifestsOf,
+  withoutFixedIds,
+} from '../install/app-manifests.ts';
 import { applyKeepingEdits, planManifest, type AppManifest } from '../install/apply-manifest.ts';
 import { carryOut, planCrds } from '../install/crd-plan.ts';
 import { homeOf, rivalsOf, runningImageOf, strandedKeysOf } from '../install/installed-apps.ts';
 import { hasWebhook, removeWebhook, rivalWebhooksOf, UNGUARDED } from '../install/operator-webhook.ts';
 import { exportedDeployment } from '../install/settings/deployment-plan.ts';
 import { proxySecretWarnings, pruneProxySecret, writeProxySecret } from '../install/settings/proxy-secret.ts';
-import { proxiesIn, settingsRequestOf, withSettingOptions, type SettingOptions } from '../install/settings/setting-options.ts';
+import {
+  proxiesIn,
+  settingsRequestOf,
+  withSettingOptions,
+  type SettingOptions,
+} from '../install/settings/setting-options.ts';
 import type { SettingsRequest } from '../install/settings/settings.ts';
 import { outputOption, type OutputOptions, print } from '../output.ts';
 
@@ -107,7 +122,9 @@ async function install(apps: AppName[], options: InstallOptions): Promise<void> 
     objects.some((object) => containerOf(app, object)?.image.startsWith('localhost/')),
   );
   if (options.image === undefined && unpublished.length > 0) {
-    printWarning(`${unpublished.join(', ')} will start only if the nodes already hold the localhost/ images. See --image.`);
+    printWarning(
+      `${unpublished.join(', ')} will start only if the nodes already hold the localhost/ images. See --image.`,
+    );
   }
   console.log(
     `\nTo wait for the apps: kubectl rollout status deployment -n ${namespace} -l app.kubernetes.io/part-of=beachhead`,
@@ -143,7 +160,8 @@ async function exportManifests(apps: AppName[], options: InstallOptions): Promis
     object.kind === 'Deployment' ? exportedDeployment(app, object, request) : object,
   );
   const items = [namespaceOf(namespace), ...(options.withCrds ? await crdsFor(manifests) : []), ...manifests];
-  if (!options.withCrds) printWarning("the CRDs are left out, so as not to overwrite another project's. See --with-crds.");
+  if (!options.withCrds)
+    printWarning("the CRDs are left out, so as not to overwrite another project's. See --with-crds.");
   if (options.output === 'json') return print(options, { apiVersion: 'v1', kind: 'List', items }, () => []);
   for (const item of items) {
     console.log('---');

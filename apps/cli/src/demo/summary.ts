@@ -1,6 +1,6 @@
 import { shellWord } from '@beachhead/fleet';
-import { locateProgram, type LocalApp, type LocalFleet } from '@beachhead/local-fleet';
-import { join } from 'node:path';
+import { executablesOn, locateProgram, type LocalApp, type LocalFleet } from '@beachhead/local-fleet';
+import { dirname, join } from 'node:path';
 import { BUNDLES } from '../installation.ts';
 import { colors, table } from '../terminal.ts';
 import type { DemoFleet } from './demo-fleet.ts';
@@ -20,10 +20,9 @@ export async function describeReleases(local: LocalFleet, { workloads }: DemoFle
 
 export async function describeAccess(
   local: LocalFleet,
-  { hub, workloads, apps }: DemoFleet,
+  { hub, workloads, apps, registry }: DemoFleet,
   dashboard: string,
 ): Promise<string[]> {
-  const helm = shellWord(await locateProgram('helm'));
   const beachhead = `node ${shellWord(join(BUNDLES, 'beachhead.js'))}`;
   const indent = (line: string): string => `  ${line}`;
   return [
@@ -35,13 +34,15 @@ export async function describeAccess(
     '',
     colors.bold('Try, in another terminal'),
     ...[
-      `export KUBECONFIG=${shellWord(hub.kubeconfigPath)}`,
+      `export KUBECONFIG=${shellWord(hub.kubeconfigPath)} REGISTRY=${registry.host}`,
+      ...workloads.map(({ name, kubeconfigPath }) => `export ${name.toUpperCase()}=${shellWord(kubeconfigPath)}`),
+      ...(await withHelmOnPath()),
       'kubectl get servicetemplates,managedclusters',
       'kubectl get sveltosclusters,releaseorders -A',
       `${beachhead} why ${workloads[0]?.name}`,
       `${beachhead} promote mcs/gateway`,
       `kubectl edit managedcluster ${workloads[0]?.name}`,
-      ...workloads.map(({ kubeconfigPath }) => `${helm} list -A --kubeconfig ${shellWord(kubeconfigPath)}`),
+      ...workloads.map(({ name }) => `helm list -A --kubeconfig "$${name.toUpperCase()}"`),
     ].map(indent),
     '',
     colors.bold('Dashboard'),
@@ -56,4 +57,11 @@ export function describeExit(app: LocalApp, { code, signal }: Awaited<LocalApp['
     `${app.name} has ended with ${signal ?? `code ${code}`}, and the rest runs on. Its log is ${app.logFile}. It ran as:`,
     `  ${app.command.map(shellWord).join(' ')}`,
   ];
+}
+
+/** The line that makes `helm` mean the demo's, unless it does already. */
+async function withHelmOnPath(): Promise<string[]> {
+  const helm = await locateProgram('helm');
+  const [found] = executablesOn(process.env.PATH ?? '', 'helm');
+  return found === helm ? [] : [`export PATH=${shellWord(dirname(helm))}:"$PATH"`];
 }

@@ -38,16 +38,16 @@ export async function applyKeepingEdits(
   const kind = await kindOf(client, manifest.object);
   return retryOnConflict({ attempts: ATTEMPTS }, async () => {
     const { object, live, managedFields, kept, warnings } = await planManifest(client, manifest, request);
-      let resourceVersion = live?.metadata.resourceVersion;
-      if (managedFields) {
-        const taken = await client.patch(kind, object.metadata, { metadata: { resourceVersion, managedFields } });
-        resourceVersion = taken.metadata.resourceVersion;
-      }
-      const guarded = { ...object, metadata: { ...object.metadata, resourceVersion } };
-      return {
-        ...changeBetween(live, await client.apply(kind, guarded, { fieldValidation: 'Strict' })),
-        kept,
-        warnings,
-      };
+    let resourceVersion = live?.metadata.resourceVersion;
+    if (managedFields) {
+      const taken = await client.patch(kind, object.metadata, { metadata: { resourceVersion, managedFields } });
+      resourceVersion = taken.metadata.resourceVersion;
+    }
+    const guarded = { ...object, metadata: { ...object.metadata, resourceVersion } };
+    return {
+      ...changeBetween(live, await client.apply(kind, guarded, { fieldValidation: 'Strict' })),
+      kept,
+      warnings,
+    };
   });
 }

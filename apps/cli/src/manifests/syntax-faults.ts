@@ -23,10 +23,7 @@ const PASTED: [RegExp, string][] = [
 ];
 
 /** The first mistake of syntax, since later ones mostly follow from it; else all that JSON could not hold. */
-export function syntaxFaultsOf(
-  document: Document.Parsed,
-  text: string,
-): SyntaxFault[] {
+export function syntaxFaultsOf(document: Document.Parsed, text: string): SyntaxFault[] {
   const error = document.errors.find(({ code }) => code === 'TAB_AS_INDENT') ?? document.errors[0];
   if (error) {
     const [start, , end] = document.range;

@@ -13,7 +13,16 @@ import { createHash } from 'node:crypto';
 import { changeBetween, printChange, printWarning } from '../changes.ts';
 import { connectToHub, type HubOptions } from '../hub-options.ts';
 import { ACCOUNT_NAMESPACE, findAccess, grantAccess, revokeAccess } from './access-account.ts';
-import { accountOf, clientFrom, KUBECONFIG_KEY, kubeconfigSecret, kubeconfigWith, loadClusterKubeconfig, secretNameOf, type SourceOptions } from './kubeconfig-secret.ts';
+import {
+  accountOf,
+  clientFrom,
+  KUBECONFIG_KEY,
+  kubeconfigSecret,
+  kubeconfigWith,
+  loadClusterKubeconfig,
+  secretNameOf,
+  type SourceOptions,
+} from './kubeconfig-secret.ts';
 
 interface AddOptions extends HubOptions, SourceOptions {
   label?: Record<string, string>;
@@ -72,7 +81,9 @@ export async function addCluster(clusterName: string, options: AddOptions): Prom
     existing && relabelled ? { object: registered, outcome: 'configured' } : changeBetween(existing, registered),
   );
   if (/^(localhost|127\.|\[::1\])/.test(new URL(server).hostname)) {
-    printWarning(`a Pod on the hub cannot reach ${server}. If the deployer runs in one, give another address with --server.`);
+    printWarning(
+      `a Pod on the hub cannot reach ${server}. If the deployer runs in one, give another address with --server.`,
+    );
   }
 }
 

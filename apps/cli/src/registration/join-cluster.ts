@@ -1,4 +1,15 @@
-import { agentLeaseOf, agentManifest, agentValues, awaitManager, DEFAULT_AGENT_VALUES, enrolCluster, identityOf, mintBootstrap, MOVE_ANNOTATION, readAgentValues } from '@beachhead/agents';
+import {
+  agentLeaseOf,
+  agentManifest,
+  agentValues,
+  awaitManager,
+  DEFAULT_AGENT_VALUES,
+  enrolCluster,
+  identityOf,
+  mintBootstrap,
+  MOVE_ANNOTATION,
+  readAgentValues,
+} from '@beachhead/agents';
 import type { AgentValues, Bootstrap, Enrolment, HubAddress } from '@beachhead/agents';
 import { CapiCluster, codeOf, isApiError, keyOf, SveltosCluster } from '@beachhead/core';
 import type { KubeClient, ObjectName } from '@beachhead/core';
@@ -44,7 +55,9 @@ export async function joinCluster(clusterName: string, options: JoinOptions): Pr
     );
   }
   if (/^(localhost|127\.|\[::1\])/.test(new URL(address.server).hostname)) {
-    printWarning(`a Pod cannot reach ${address.server}. If the agent runs in one, give another address with --hub-server.`);
+    printWarning(
+      `a Pod cannot reach ${address.server}. If the agent runs in one, give another address with --hub-server.`,
+    );
   }
   const style = { compat: 'yaml-1.1', aliasDuplicateObjects: false, lineWidth: 0 } as const;
   for (const object of agentManifest(values, bootstrap)) process.stdout.write(`---\n${stringify(object, style)}`);

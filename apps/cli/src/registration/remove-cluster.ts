@@ -11,7 +11,8 @@ interface RemoveOptions extends HubOptions, SourceOptions {
 }
 
 export async function removeCluster(clusterName: string, options: RemoveOptions): Promise<void> {
-  const source = (options.fromKubeconfig ?? options.fromContext) === undefined ? undefined : await loadClusterKubeconfig(options);
+  const source =
+    (options.fromKubeconfig ?? options.fromContext) === undefined ? undefined : await loadClusterKubeconfig(options);
   const { client: hub, namespace } = await connectToHub(options);
   const name = { namespace, name: clusterName };
   const clusters = await listServed(hub, SveltosCluster, { namespace });
@@ -39,10 +40,15 @@ export async function removeCluster(clusterName: string, options: RemoveOptions)
   if (secret && sharer) {
     printWarning(`Secret ${keyOf(secret.metadata)} stays, as the cluster ${sharer.metadata.name} uses it too.`);
   } else if (secret && secret.metadata.name !== secretNameOf(name).name) {
-    printWarning(`Secret ${keyOf(secret.metadata)} stays, as it may be a provisioner's. Delete it if nothing else uses it.`);
+    printWarning(
+      `Secret ${keyOf(secret.metadata)} stays, as it may be a provisioner's. Delete it if nothing else uses it.`,
+    );
   } else if (secret) {
     if (account) await revoke(() => (source ? new KubeClient(source) : clientFrom(secret)), account);
-    else printWarning('the credentials in its Secret did not come from "cluster add", so they are still valid on the cluster.');
+    else
+      printWarning(
+        'the credentials in its Secret did not come from "cluster add", so they are still valid on the cluster.',
+      );
     await hub.delete(Secret, secret.metadata);
     printChange({ object: secret, outcome: 'deleted' });
   }

@@ -44,7 +44,11 @@ function quoteAdvice(manifest: ManifestObject, steps: Steps): string {
 }
 
 /** Versions among chart values, where no schema stops `tag: 1.10` from losing its last digit. */
-export function alteredVersions(manifest: ManifestObject, value: unknown = manifest.object, steps: Steps = []): Finding[] {
+export function alteredVersions(
+  manifest: ManifestObject,
+  value: unknown = manifest.object,
+  steps: Steps = [],
+): Finding[] {
   if (typeof value === 'number' && /(version|tag)$/i.test(String(steps.at(-1)))) {
     if ((manifest.sourceOf(steps) ?? String(value)) === String(value)) return [];
     return [{ steps, severity: 'warning', message: `${pathOf(steps)} would change. ${quoteAdvice(manifest, steps)}` }];

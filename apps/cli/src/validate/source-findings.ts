@@ -17,7 +17,11 @@ function specPathsOf(kind: DefinedKind): { charts: string[]; artifacts: string[]
 }
 
 /** What source-fetcher would stall on. The object must fit its schema; `others` may have the source that it names. */
-export function sourceFindings(kind: DefinedKind, { object }: ManifestObject, others: readonly ManifestObject[]): Finding[] {
+export function sourceFindings(
+  kind: DefinedKind,
+  { object }: ManifestObject,
+  others: readonly ManifestObject[],
+): Finding[] {
   const { charts, artifacts } = specPathsOf(kind);
   const faultsAt = <Spec>(paths: string[], check: (spec: Spec, at: string) => SpecFault[]): SpecFault[] =>
     paths.flatMap((at) => {

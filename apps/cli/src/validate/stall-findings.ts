@@ -1,6 +1,19 @@
 import { agentValuesFor, compileQuery, selectorText, VALUES_ANNOTATION } from '@beachhead/agents';
 import { ChartError, namesOneVersion, parseChartPath } from '@beachhead/charts';
-import { chartLocationOf, CHECK_LISTS, ClusterProfile, HelmChartProxy, LocalChart, loginFaultOf, LONGEST_RELEASE_NAME, Profile, refusalOf, StatusSync, SveltosCluster, withDefaults } from '@beachhead/core';
+import {
+  chartLocationOf,
+  CHECK_LISTS,
+  ClusterProfile,
+  HelmChartProxy,
+  LocalChart,
+  loginFaultOf,
+  LONGEST_RELEASE_NAME,
+  Profile,
+  refusalOf,
+  StatusSync,
+  SveltosCluster,
+  withDefaults,
+} from '@beachhead/core';
 import type { DefinedKind, KubeObject } from '@beachhead/core';
 import { apiOf, intentOf, proxyProfileFor, windowFaultOf } from '@beachhead/profiles';
 import type { AnyChain, AnyDeclaration, AnyTemplate } from '@beachhead/profiles';

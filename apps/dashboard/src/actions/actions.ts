@@ -1,5 +1,15 @@
 import { ClusterSummary, hashOf, keyOf, type KubeClient } from '@beachhead/core';
-import { approveRemovals, counted, mayPatch, pause, promote, resume, retry, shellWord, targetOf } from '@beachhead/fleet';
+import {
+  approveRemovals,
+  counted,
+  mayPatch,
+  pause,
+  promote,
+  resume,
+  retry,
+  shellWord,
+  targetOf,
+} from '@beachhead/fleet';
 import type { FleetCluster, RolloutReport, ServiceReport, Steerable, Target, Verb } from '@beachhead/fleet';
 import { NotThere, type FleetView } from '../board/fleet-view.ts';
 import type { ActionRequest, Preview } from '../protocol.ts';

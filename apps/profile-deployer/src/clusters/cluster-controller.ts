@@ -20,6 +20,7 @@ import {
   windowStateOf,
   type Cluster,
 } from '@beachhead/profiles';
+import type { WindowState } from '@beachhead/profiles';
 import { withFixedStatuses } from '../driver.ts';
 import type { HistoryRecorder } from '../history/history-recorder.ts';
 import { observationsOf } from '../history/observations.ts';
@@ -74,7 +75,7 @@ export function clusterController(parts: ClusterParts): Controller {
       const { reachability } = driver;
       const identified = identify(hub, cluster, summaries, reachability?.reachable ? reachability.identity : undefined);
       const window = windowStateOf(cluster, Date.now());
-      const connection = await reportCluster(hub, cluster, driven, summaries, { unusable, window, ...identified });
+      const availability = await reportCluster(hub, cluster, driven, summaries, { unusable, window, ...identified });
 
       const { clusterUid } = identified.identity;
       const planned = await planner.plan(key, { hub, wake, cluster, driver, clusterUid, window }, summaries);
@@ -95,18 +96,14 @@ export function clusterController(parts: ClusterParts): Controller {
 
       // The history goes first, and by the same statuses, as a summary forgets a release that it finds removed.
       const statuses = withFixedStatuses(driver);
-      const observations = observationsOf(recorded, statuses, connection.failure !== undefined);
-      const unwritten =
+      const observations = observationsOf(recorded, statuses, availability.failure !== undefined);
+      const historyDue =
         driven.mode === 'ReportOnly' ? history.forget(key) : await history.record(key, cluster, observations);
-      await reportPlans(hub, recorded, statuses, connection);
+      await reportPlans(hub, recorded, statuses, availability);
       await settleOrphans(hub, summaries, profiles);
-      const turn = window && Math.min(window.opens - Date.now(), window.closes - Date.now(), LONGEST_SLEEP);
-      const delays = [
-        ...(turn === undefined ? [] : [Math.max(turn, 1)]),
-        ...(unwritten === undefined ? [] : [unwritten]),
-        ...(planned.retry || unusable?.remedy === 'retry' ? [RETRY_DELAY] : []),
-      ];
-      return delays.length > 0 ? Math.min(...delays) : undefined;
+
+      const retryDue = planned.retry || unusable?.remedy === 'retry' ? RETRY_DELAY : undefined;
+      return soonestOf([window && untilItOpensOrCloses(window), historyDue, retryDue]);
     },
   });
 }
@@ -134,4 +131,13 @@ async function acquire(key: string, pass: Pass, parts: ClusterParts): Promise<As
   history.forget(key);
   if (role.to === 'Cleanup') await cleanUpCluster(hub, cluster, hub.find(SUMMARIES_BY_CLUSTER, key), wasDriven);
   return { again: role.to === 'Ignore' ? role.again : undefined };
+}
+
+function untilItOpensOrCloses({ opens, closes }: WindowState): number {
+  return Math.max(Math.min(opens - Date.now(), closes - Date.now(), LONGEST_SLEEP), 1);
+}
+
+function soonestOf(delays: (number | undefined)[]): number | undefined {
+  const due = delays.filter((delay) => delay !== undefined);
+  return due.length > 0 ? Math.min(...due) : undefined;
 }

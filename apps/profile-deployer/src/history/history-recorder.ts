@@ -36,7 +36,11 @@ export class HistoryRecorder {
   }
 
   /** Enters what has changed. Returns the milliseconds after which it must be called again, if it must. */
-  async record(key: string, cluster: Cluster, observations: readonly ReleaseObservation[]): Promise<number | undefined> {
+  async record(
+    key: string,
+    cluster: Cluster,
+    observations: readonly ReleaseObservation[],
+  ): Promise<number | undefined> {
     const before = this.#clusters.get(key);
     const held = before && before.cluster.metadata.uid === cluster.metadata.uid ? before : { cluster, unwritten: [] };
     this.#clusters.set(key, held);

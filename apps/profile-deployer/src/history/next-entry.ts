@@ -135,7 +135,10 @@ function ended(known: LastKnown, now: ReleaseObservation, result: 'Removed' | 'L
   return { known: after, entry: { ...changeOf(known, after, now, ['Removal']), result } };
 }
 
-function lastKnownAfter(known: LastKnown, { request, retry, status: { seen }, owner, declaredBy }: ReleaseObservation): LastKnown {
+function lastKnownAfter(
+  known: LastKnown,
+  { request, retry, status: { seen }, owner, declaredBy }: ReleaseObservation,
+): LastKnown {
   return {
     ...known,
     ...(seen && { version: seen.chartVersion, revision: seen.revision, record: seen.record, missing: undefined }),
@@ -164,7 +167,12 @@ function causesOf(known: LastKnown, { request, retry, declaredBy, status: { seen
   return [...taken, ...causes, ...unnamed, ...retried];
 }
 
-function changeOf(before: LastKnown, after: LastKnown, now: ReleaseObservation, causes: Cause[]): Omit<NewEntry, 'result'> {
+function changeOf(
+  before: LastKnown,
+  after: LastKnown,
+  now: ReleaseObservation,
+  causes: Cause[],
+): Omit<NewEntry, 'result'> {
   const deployedAt = ({ version, revision }: LastKnown): NewEntry['from'] =>
     revision ? { version, revision } : undefined;
   return {

@@ -15,21 +15,52 @@ import { exampleOf, summaryFactsOf, type ProblemLabel, type SummaryFacts } from 
 /** Templates can give a release another name on each cluster, so the number of names has no bound of its own. */
 const limit = 250;
 
-const CLUSTER: StateGauge = { name: 'beachhead_cluster_info', help: 'The state and health of a cluster' };
+const CLUSTER: StateGauge = {
+  name: 'beachhead_cluster_info',
+  help: 'The state and health of a cluster',
+  labels: ['kind', 'object_namespace', 'name', 'mode', 'state', 'reason', 'health'],
+};
 const TROUBLED: StateGauge = {
   name: 'beachhead_cluster_troubled_releases',
   help: 'Releases of a cluster that have a problem',
+  labels: ['kind', 'object_namespace', 'name', 'problem'],
 };
-const RELEASES: StateGauge = { name: 'beachhead_releases', help: 'Releases on all clusters, by state and health' };
-const HELD: StateGauge = { name: 'beachhead_held_removals', help: 'Removals of a chart that await approval', limit };
+const RELEASES: StateGauge = {
+  name: 'beachhead_releases',
+  help: 'Releases on all clusters, by state and health',
+  labels: ['state', 'health'],
+};
+const HELD: StateGauge = {
+  name: 'beachhead_held_removals',
+  help: 'Removals of a chart that await approval',
+  labels: ['chart', 'example_cluster'],
+  limit,
+};
 const ADD_ONS: [ProblemLabel, StateGauge][] = [
-  ['Failed', { name: 'beachhead_addon_failed_clusters', help: 'Clusters on which an add-on has failed', limit }],
-  ['Degraded', { name: 'beachhead_addon_degraded_clusters', help: 'Clusters on which an add-on is degraded', limit }],
+  [
+    'Failed',
+    {
+      name: 'beachhead_addon_failed_clusters',
+      help: 'Clusters on which an add-on has failed',
+      labels: ['addon', 'reason', 'example_cluster'],
+      limit,
+    },
+  ],
+  [
+    'Degraded',
+    {
+      name: 'beachhead_addon_degraded_clusters',
+      help: 'Clusters on which an add-on is degraded',
+      labels: ['addon', 'reason', 'example_cluster'],
+      limit,
+    },
+  ],
   [
     'Drifted',
     {
       name: 'beachhead_addon_drifted_clusters',
       help: 'Clusters on which the drift of an add-on is not repaired',
+      labels: ['addon', 'reason', 'example_cluster'],
       limit,
     },
   ],

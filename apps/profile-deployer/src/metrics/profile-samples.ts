@@ -15,8 +15,16 @@ import type { AnyProfile, RolloutRecord } from '@beachhead/profiles';
 import { kindOfDeclaration } from '../object-keys.ts';
 import { exampleOf, summaryFactsOf, type SummaryFacts } from './summary-facts.ts';
 
-const ROLLOUT: StateGauge = { name: 'beachhead_rollout_info', help: 'The phase of the rollout of a declaration' };
-const PROGRESS: StateGauge = { name: 'beachhead_rollout_clusters', help: 'Clusters of a rollout, by their progress' };
+const ROLLOUT: StateGauge = {
+  name: 'beachhead_rollout_info',
+  help: 'The phase of the rollout of a declaration',
+  labels: ['group', 'kind', 'object_namespace', 'name', 'phase', 'stage', 'reason', 'example_cluster'],
+};
+const PROGRESS: StateGauge = {
+  name: 'beachhead_rollout_clusters',
+  help: 'Clusters of a rollout, by their progress',
+  labels: ['group', 'kind', 'object_namespace', 'name', 'state'],
+};
 
 /** A series for each profile that a person wrote, and four for each rollout, under the name of its declaration. */
 export function profileSamples(kind: Kind<AnyProfile>, cache: CachedObjects): Sample[] {
@@ -39,12 +47,12 @@ export function profileSamples(kind: Kind<AnyProfile>, cache: CachedObjects): Sa
       Updating: summaries.length - rest.length,
       Pending: behind.length,
     };
-    const standing = isPaused(profile, record, summaries, cache)
+    const phase = isPaused(profile, record, summaries, cache)
       ? { phase: 'Paused' }
       : { phase: record.phase, ...causeOf(record, summaries, behind) };
     return [
       ...own,
-      { gauge: ROLLOUT, labels: { ...labels, ...standing, stage: record.stage }, value: 1 },
+      { gauge: ROLLOUT, labels: { ...labels, ...phase, stage: record.stage }, value: 1 },
       ...Object.entries(counts).map(([state, value]) => ({ gauge: PROGRESS, labels: { ...labels, state }, value })),
     ];
   });

@@ -1,4 +1,17 @@
-import { andMore, CapiCluster, clip, ClusterSummary, Failure, isOrdinaryWait, keyOf, LONGEST_LISTED_MESSAGE, progressing, stateOf, SveltosCluster, wait } from '@beachhead/core';
+import {
+  andMore,
+  CapiCluster,
+  clip,
+  ClusterSummary,
+  Failure,
+  isOrdinaryWait,
+  keyOf,
+  LONGEST_LISTED_MESSAGE,
+  progressing,
+  stateOf,
+  SveltosCluster,
+  wait,
+} from '@beachhead/core';
 import type { Condition, ObjectReference, Outcome } from '@beachhead/core';
 import {
   ABANDON_ANNOTATION,

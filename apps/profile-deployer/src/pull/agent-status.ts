@@ -91,7 +91,11 @@ const PRECISION = 300_000;
 export function withAgentStatus(
   outcome: Outcome<SveltosCluster>,
   { status: stored }: SveltosCluster,
-  { reachability, siteHold, reportedAt }: Pick<Driver, 'reachability' | 'siteHold'> & { reportedAt: string | undefined },
+  {
+    reachability,
+    siteHold,
+    reportedAt,
+  }: Pick<Driver, 'reachability' | 'siteHold'> & { reportedAt: string | undefined },
 ): Outcome<SveltosCluster> {
   const known = stored?.agentLastReportTime;
   const steady = reachability?.reachable && stored?.ready && known;

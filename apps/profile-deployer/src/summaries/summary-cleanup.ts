@@ -1,6 +1,18 @@
 import { ClusterSummary, isOwnedBy, SveltosCluster, titleOf, wait } from '@beachhead/core';
 import type { Hub, Kind, KubeObject, ObjectName } from '@beachhead/core';
-import { ABANDON_ANNOTATION, abandonmentOf, clusterOfSummary, detailsIn, findProfile, isGone, isSveltosCluster, kindOfCluster, kindOfProfile, profileOwning, recordedReleasesOf } from '@beachhead/profiles';
+import {
+  ABANDON_ANNOTATION,
+  abandonmentOf,
+  clusterOfSummary,
+  detailsIn,
+  findProfile,
+  isGone,
+  isSveltosCluster,
+  kindOfCluster,
+  kindOfProfile,
+  profileOwning,
+  recordedReleasesOf,
+} from '@beachhead/profiles';
 import type { Cluster, ProfilePlan } from '@beachhead/profiles';
 import { discardSummary } from './summary-writer.ts';
 

@@ -239,5 +239,9 @@ function releaseFailureOf(steps: readonly ReportedStep[]): Failure | undefined {
   const [first, ...others] = steps.flatMap(({ step, failure }) => (failure ? { step, failure } : []));
   if (!first) return undefined;
   const { remedy, reason, message } = first.failure;
-  return new Failure(remedy, reason, clip(`release ${releaseKeyOf(first.step)}${andMore(others.length)}: ${message}`, LONGEST_MESSAGE));
+  return new Failure(
+    remedy,
+    reason,
+    clip(`release ${releaseKeyOf(first.step)}${andMore(others.length)}: ${message}`, LONGEST_MESSAGE),
+  );
 }

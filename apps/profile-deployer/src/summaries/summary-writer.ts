@@ -1,5 +1,16 @@
 import { ClusterSummary, Failure, keyOf, listSome, type Hub, type KubeObject } from '@beachhead/core';
-import { ABANDON_ANNOTATION, declarationOf, detailsIn, kindOfProfile, recordedReleasesOf, releaseKeyOf, releaseReportsOf, releasesInStatusOf, rolloutPolicyOf, targetsCluster } from '@beachhead/profiles';
+import {
+  ABANDON_ANNOTATION,
+  declarationOf,
+  detailsIn,
+  kindOfProfile,
+  recordedReleasesOf,
+  releaseKeyOf,
+  releaseReportsOf,
+  releasesInStatusOf,
+  rolloutPolicyOf,
+  targetsCluster,
+} from '@beachhead/profiles';
 import type { AnyProfile, Cluster, ProfilePlan, Step, SummaryReports } from '@beachhead/profiles';
 import type { Announcer, ClusterAvailability, Statuses } from '../driver.ts';
 import { kindOfDeclaration, profileFinalizerOf } from '../object-keys.ts';

@@ -1,5 +1,23 @@
-import { clip, ClusterDeployment, K0rdentMultiClusterService, keyOf, LONGEST_LISTED_MESSAGE, progressing, SveltosCluster, timestamp } from '@beachhead/core';
-import type { Fact, Failure, Hub, K0rdentServiceState, ManagedCluster, MultiClusterService, Outcome, StatusOf } from '@beachhead/core';
+import {
+  clip,
+  ClusterDeployment,
+  K0rdentMultiClusterService,
+  keyOf,
+  LONGEST_LISTED_MESSAGE,
+  progressing,
+  SveltosCluster,
+  timestamp,
+} from '@beachhead/core';
+import type {
+  Fact,
+  Failure,
+  Hub,
+  K0rdentServiceState,
+  ManagedCluster,
+  MultiClusterService,
+  Outcome,
+  StatusOf,
+} from '@beachhead/core';
 import { entriesOf, featureOf, HUB_CLUSTER, releaseKeyOf } from '@beachhead/profiles';
 import type { AnyDeclaration, ClusterRollUp, Generation, K0rdentDeclaration, ServiceRollUp } from '@beachhead/profiles';
 

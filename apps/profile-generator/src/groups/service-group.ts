@@ -1,8 +1,20 @@
 import { ClusterProfile, K0rdentMultiClusterService, keyOf, progressing, stateOf } from '@beachhead/core';
 import type { Failure, Hub, ManagedCluster, MultiClusterService, Outcome } from '@beachhead/core';
 import { HMC, HUB_CLUSTER, K0RDENT, kcmPresence, namedClustersOf, profileNameFor } from '@beachhead/profiles';
-import type { AnyDeclaration, ClusterDeclaration, ClusterRollUp, DeclarationGroup, FleetDeclaration, ServiceRollUp } from '@beachhead/profiles';
-import { k0rdentClusterOutcome, k0rdentFailureOutcome, k0rdentFleetOutcome, type StatusInputs } from './k0rdent-status.ts';
+import type {
+  AnyDeclaration,
+  ClusterDeclaration,
+  ClusterRollUp,
+  DeclarationGroup,
+  FleetDeclaration,
+  ServiceRollUp,
+} from '@beachhead/profiles';
+import {
+  k0rdentClusterOutcome,
+  k0rdentFailureOutcome,
+  k0rdentFleetOutcome,
+  type StatusInputs,
+} from './k0rdent-status.ts';
 
 /** What the controllers need to know of an API group. They report in HMC's form, which each group puts in its own. */
 export interface ServiceGroup extends DeclarationGroup {

@@ -41,7 +41,11 @@ export class ChartFinder {
     const options = await this.#optionsOf(repository, pass);
     if (repository.spec.type === 'oci') {
       const remote = this.#registry(repository, options);
-      return { remote, origin: chartAddressOf(repository, name), chosen: await remote.resolve(name, range, pass.signal) };
+      return {
+        remote,
+        origin: chartAddressOf(repository, name),
+        chosen: await remote.resolve(name, range, pass.signal),
+      };
     }
     const index = sourceArtifactOf(repository, 'index');
     const remote = openIndexRepository(options);

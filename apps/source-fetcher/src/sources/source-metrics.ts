@@ -11,11 +11,16 @@ const BUCKETS = Array.from({ length: 10 }, (_, step) => 0.01 * 180_000 ** (step 
 
 /** The series that Flux's dashboards read. There are some for each object, so they must go with it. */
 export function sourceMetrics(metrics: Metrics): SourceMetrics {
-  const labels = ['name', 'namespace'];
-  const time = metrics.histogram('gotk_reconcile_duration_seconds', 'Time of a pass', ['kind', ...labels], BUCKETS);
+  const time = metrics.histogram(
+    'gotk_reconcile_duration_seconds',
+    'Time of a pass',
+    ['kind', 'name', 'namespace'],
+    BUCKETS,
+  );
   const cache = metrics.counter('gotk_cache_events_total', 'Passes that kept or replaced the archive of a HelmChart', [
     'event_type',
-    ...labels,
+    'name',
+    'namespace',
   ]);
   return {
     record({ kind, metadata: { name, namespace = '' }, status }, outcome, seconds) {

@@ -1,6 +1,16 @@
 import { X509Certificate } from 'node:crypto';
 import { CertificateAuthority, type KeyPair } from '../certificate-authority.ts';
-import { certificatesIn, expiryOf, hostNames, hostNamesOf, isKeyOf, issueOf, pemBlocks, renewalOf, validityFrom } from './certificate-fields.ts';
+import {
+  certificatesIn,
+  expiryOf,
+  hostNames,
+  hostNamesOf,
+  isKeyOf,
+  issueOf,
+  pemBlocks,
+  renewalOf,
+  validityFrom,
+} from './certificate-fields.ts';
 
 export interface IssuePolicy {
   /** The start of the CA's common name. */

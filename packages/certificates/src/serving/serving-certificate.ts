@@ -91,7 +91,13 @@ export class ServingCertificate {
       await client.replace(Secret, { ...stored, data: { ...stored.data, ...secretDataOf(data) } }, { signal });
     } else {
       const metadata = { ...this.#options.secret, labels: { [MADE_LABEL]: 'serving' } };
-      const secret = { apiVersion: 'v1', kind: 'Secret', metadata, type: 'kubernetes.io/tls', data: secretDataOf(data) };
+      const secret = {
+        apiVersion: 'v1',
+        kind: 'Secret',
+        metadata,
+        type: 'kubernetes.io/tls',
+        data: secretDataOf(data),
+      };
       await client.create(Secret, secret, { signal });
     }
     log.info('Certificates stored', { secret: keyOf(this.#options.secret) });

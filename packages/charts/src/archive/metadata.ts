@@ -16,7 +16,11 @@ export interface ChartMetadata {
 }
 
 export function metadataOf(fields: Values): ChartMetadata {
-  const [name, version, type] = [scalarTextOf(fields.name), scalarTextOf(fields.version), scalarTextOf(fields.type) ?? 'application'];
+  const [name, version, type] = [
+    scalarTextOf(fields.name),
+    scalarTextOf(fields.version),
+    scalarTextOf(fields.type) ?? 'application',
+  ];
   if (!name || /[/\\]|^\.\.?$/.test(name)) throw badField('name', 'a name without slashes');
   if (!version || !parseVersion(version)) throw badField('version', 'a semantic version');
   if (type !== 'application' && type !== 'library') throw badField('type', 'application or library');

@@ -30,7 +30,8 @@ function ruleOf(line: string): Rule {
   return {
     negated: line.startsWith('!'),
     foldersOnly: line.endsWith('/'),
-    matches: (path) => matchesWildcard(pattern, [...(glob.includes('/') ? path : path.slice(path.lastIndexOf('/') + 1))], '/'),
+    matches: (path) =>
+      matchesWildcard(pattern, [...(glob.includes('/') ? path : path.slice(path.lastIndexOf('/') + 1))], '/'),
   };
 }
 

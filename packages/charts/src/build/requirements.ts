@@ -22,7 +22,11 @@ export function dependencyListOf(files: Files): { file: string; entries: Values[
 }
 
 export function dependencyOf({ name, version, repository }: Values): Dependency {
-  return { name: scalarTextOf(name) ?? '', version: scalarTextOf(version) ?? '*', repository: scalarTextOf(repository) ?? '' };
+  return {
+    name: scalarTextOf(name) ?? '',
+    version: scalarTextOf(version) ?? '*',
+    repository: scalarTextOf(repository) ?? '',
+  };
 }
 
 export function isInRange(version: string, range: string): boolean {

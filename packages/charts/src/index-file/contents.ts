@@ -28,6 +28,8 @@ const outliners = [
 
 export type Syntax = 'json' | 'yaml';
 
+const { types } = yaml as unknown as { types: Record<'null' | 'merge', yaml.Type> };
+
 /** Every scalar stays text, so that version 1.10 does not become 1.1. Tags are ignored. */
 const schema = yaml.FAILSAFE_SCHEMA.extend({
   implicit: [types.null, types.merge],
@@ -101,7 +103,6 @@ export function entriesOf(index: Uint8Array, chart: string): IndexEntry[] {
   return parseSection(index.subarray(found.start, found.end), found) ?? parseIndex(index).get(chart) ?? [];
 }
 
-const { types } = yaml as unknown as { types: Record<'null' | 'merge', yaml.Type> };
 
 /** Undefined if the text is malformed. js-yaml takes a sixth of the time of `yaml`, and under half of the memory. */
 export function parseAs(syntax: Syntax, text: string): unknown {

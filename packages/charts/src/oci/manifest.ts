@@ -3,6 +3,15 @@ import { checkDigest, digestOf, isDigest } from '../digest.ts';
 import { shown, type Reply } from '../transport/address.ts';
 import { isMap, type Values } from '../values/values.ts';
 
+export const INDEX_TYPE = 'application/vnd.oci.image.index.v1+json';
+export const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
+export const CONFIG_TYPE = 'application/vnd.cncf.helm.config.v1+json';
+export const CHART_TYPE = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
+export const PROVENANCE_TYPE = 'application/vnd.cncf.helm.chart.provenance.v1.prov';
+
+/** The second is what Helm wrote before 3.7. */
+export const CHART_LAYER_TYPES: readonly string[] = [CHART_TYPE, 'application/tar+gzip'];
+
 /** Images are accepted too, so that one is reported as what it is, not as missing. */
 export const manifestTypes: string = [
   MANIFEST_TYPE,
@@ -44,15 +53,6 @@ export interface PulledManifest extends OciManifest {
 
 /** The most that a manifest, a token or one page of tags may take. */
 export const largestDocument: number = 4 * 1024 * 1024;
-
-export const INDEX_TYPE = 'application/vnd.oci.image.index.v1+json';
-export const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
-export const CONFIG_TYPE = 'application/vnd.cncf.helm.config.v1+json';
-export const CHART_TYPE = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
-export const PROVENANCE_TYPE = 'application/vnd.cncf.helm.chart.provenance.v1.prov';
-
-/** The second is what Helm wrote before 3.7. */
-export const CHART_LAYER_TYPES: readonly string[] = [CHART_TYPE, 'application/tar+gzip'];
 
 /** `reference` is the tag or digest that was asked for. */
 export async function readOciManifest(reply: Reply, reference: string): Promise<PulledManifest> {

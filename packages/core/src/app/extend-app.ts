@@ -17,7 +17,9 @@ export function extendController<F extends Flags, T extends KubeObject>(
     async start(context) {
       const running = await app.start(context);
       if (!running.controllers.some(isForKind)) {
-        throw new Error(`${app.name} runs no controller for ${kind.kind} of ${kind.apiVersion}. Extend the app that does.`);
+        throw new Error(
+          `${app.name} runs no controller for ${kind.kind} of ${kind.apiVersion}. Extend the app that does.`,
+        );
       }
       return { ...running, controllers: running.controllers.map((one) => (isForKind(one) ? extend(one) : one)) };
     },

@@ -5,7 +5,14 @@ import { delimiter, dirname, join, resolve, sep } from 'node:path';
 import { codeOf, messageOf } from '../api/failure.ts';
 import { type Connection, KubeconfigError } from './connection.ts';
 import { connectionOf } from './context-connection.ts';
-import { asText, contextNamed, mergeKubeconfigs, minifiedKubeconfigOf, parseKubeconfig, sectionOf } from './document.ts';
+import {
+  asText,
+  contextNamed,
+  mergeKubeconfigs,
+  minifiedKubeconfigOf,
+  parseKubeconfig,
+  sectionOf,
+} from './document.ts';
 import type { Context, KubeconfigDocument, KubeconfigSection } from './document.ts';
 
 export interface KubeconfigChoice {

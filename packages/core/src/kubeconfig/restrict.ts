@@ -1,5 +1,11 @@
 import { KubeconfigError } from './connection.ts';
-import { contextNamed, minifiedKubeconfigOf, parseKubeconfig, type Context, type KubeconfigSection } from './document.ts';
+import {
+  contextNamed,
+  minifiedKubeconfigOf,
+  parseKubeconfig,
+  type Context,
+  type KubeconfigSection,
+} from './document.ts';
 
 const INLINE_FIELDS = {
   cluster: ['server', 'certificate-authority-data', 'insecure-skip-tls-verify', 'tls-server-name', 'proxy-url'],

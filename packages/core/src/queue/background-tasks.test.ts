@@ -32,7 +32,11 @@ test('retries by itself on request, and the failure stands meanwhile', async () 
   await new Promise((done) => {
     const task = tasks.start('key', { digest: 'a', run, retries: true, onEnd: () => task.failures === 0 && done() });
   });
-  expect(seen).toEqual([[0, undefined], [1, 'Down'], [2, 'Down']]);
+  expect(seen).toEqual([
+    [0, undefined],
+    [1, 'Down'],
+    [2, 'Down'],
+  ]);
   expect(tasks.get('key').outcome).toBe('chart');
 });
 
@@ -46,6 +50,13 @@ test('retryWithBackoff reports each failure, and ends with a result or with its 
   const [errors, life] = [[], new AbortController()];
   const flaky = async () => (errors.length < 2 ? Promise.reject(errors.length) : 'done');
   expect(await retryWithBackoff(QUICK, life.signal, flaky, (error) => errors.push(error))).toBe('done');
-  expect(await retryWithBackoff(QUICK, life.signal, () => Promise.reject(2), (error) => errors.push(error) && life.abort())).toBeUndefined();
+  expect(
+    await retryWithBackoff(
+      QUICK,
+      life.signal,
+      () => Promise.reject(2),
+      (error) => errors.push(error) && life.abort(),
+    ),
+  ).toBeUndefined();
   expect(errors).toEqual([0, 1, 2]);
 });

@@ -38,7 +38,17 @@ type Definition<Spec, Status> = KindAddress &
   Presentation & { spec: Field<Spec>; status: Field<Status> };
 
 export function defineKind<Spec, Status>(definition: Definition<Spec, Status>): DefinedKind<Resource<Spec, Status>> {
-  const { apiVersion, kind, plural, namespaced, state = 'conditions', offersArtifact, spec, status, ...presentation } = definition;
+  const {
+    apiVersion,
+    kind,
+    plural,
+    namespaced,
+    state = 'conditions',
+    offersArtifact,
+    spec,
+    status,
+    ...presentation
+  } = definition;
   return {
     ...kindAt({ apiVersion, kind, plural, namespaced }),
     state,

@@ -115,7 +115,10 @@ export class ObjectWriter {
       const patch: { metadata?: object } | undefined = patchFor(current);
       if (!patch) return current;
       const guarded = { ...patch, metadata: { ...patch.metadata, resourceVersion: current.metadata.resourceVersion } };
-      return this.#accept(kind, await this.#client.patch(this.#served(kind), object.metadata, guarded, { subresource }));
+      return this.#accept(
+        kind,
+        await this.#client.patch(this.#served(kind), object.metadata, guarded, { subresource }),
+      );
     });
     if (written) return written;
     throw new ApiError(current ? 409 : 404, { message: `${titleOf(object)} was deleted meanwhile` });

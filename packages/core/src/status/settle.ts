@@ -20,7 +20,11 @@ export function settle<T extends KubeObject>(kind: Kind<T>, object: T, outcome: 
   const { generation } = object.metadata;
   const others = outcome.conditions ?? before.conditions.filter(({ type }) => !STANDARD.includes(type));
   const { offersArtifact = false } = kind;
-  const conditions = stampConditions([...standardFacts(outcome, offersArtifact), ...others], before.conditions, generation);
+  const conditions = stampConditions(
+    [...standardFacts(outcome, offersArtifact), ...others],
+    before.conditions,
+    generation,
+  );
 
   const unsettled = offersArtifact && outcome.failure && outcome.failure.remedy !== 'stall';
   const status = { ...(unsettled ? {} : { observedGeneration: generation }), ...outcome.status, conditions };

@@ -5,12 +5,21 @@ import type { KubeObject } from '../api/object.ts';
 import { stateOf, type WithStatus } from '../status/state.ts';
 import type { Sample, StateGauge } from './state-gauges.ts';
 
-const DECLARATION: StateGauge = { name: 'beachhead_declaration_info', help: 'The state and health of a declaration' };
-const SOURCES: StateGauge = { name: 'beachhead_sources', help: 'Templates and sources, by state' };
+const DECLARATION: StateGauge = {
+  name: 'beachhead_declaration_info',
+  help: 'The state and health of a declaration',
+  labels: ['group', 'kind', 'object_namespace', 'name', 'state', 'reason', 'health', 'example_cluster'],
+};
+const SOURCES: StateGauge = {
+  name: 'beachhead_sources',
+  help: 'Templates and sources, by state',
+  labels: ['group', 'kind', 'state'],
+};
 // A fleet with a namespace for each cluster has as many of these as clusters times add-ons.
 const FAILED_SOURCE: StateGauge = {
   name: 'beachhead_failed_source_info',
   help: 'A template or source that has failed or stalled',
+  labels: ['group', 'kind', 'object_namespace', 'name', 'state', 'reason'],
   limit: 250,
 };
 

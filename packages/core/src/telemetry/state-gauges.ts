@@ -7,6 +7,8 @@ import { groupBy } from '../values/group-by.ts';
 export interface StateGauge {
   name: string;
   help: string;
+  /** All that its samples may have. The manual is generated from these [whichever they have]. */
+  labels?: readonly string[];
   /** The most series that it may have. The first by their labels are kept [all]. */
   limit?: number;
 }
@@ -29,6 +31,7 @@ export interface CachedObjects {
 const OMITTED: StateGauge = {
   name: 'beachhead_omitted_series',
   help: 'Series that a metric leaves out to stay within its limit',
+  labels: ['metric'],
 };
 
 /** That of a namespace, a slash and a name. */
@@ -44,7 +47,7 @@ export function registerSamples(registry: Registry, samples: readonly Sample[]):
       series.sort(([a], [b]) => (a < b ? -1 : 1)).length -= excess;
       omitted.push({ gauge: OMITTED, labels: { metric: gauge.name }, value: excess });
     }
-    const labelNames = [...new Set(own.flatMap(({ labels }) => Object.keys(labels)))];
+    const labelNames = gauge.labels ?? [...new Set(own.flatMap(({ labels }) => Object.keys(labels)))];
     const metric = new Gauge({ name: gauge.name, help: gauge.help, labelNames, registers: [registry] });
     for (const [, alike] of series) for (const { labels, value } of alike) metric.inc(wordsOf(labels), value);
   }

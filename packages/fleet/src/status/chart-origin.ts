@@ -29,7 +29,11 @@ interface Reading {
 }
 
 /** Goes by the HelmChart that the profile pins or the template names, and else by the profile's entry. */
-export function chartOriginOf(placement: PlacedService, cluster: Required<ObjectName>, reading: Reading): ReleaseChartOrigin {
+export function chartOriginOf(
+  placement: PlacedService,
+  cluster: Required<ObjectName>,
+  reading: Reading,
+): ReleaseChartOrigin {
   const { service, profile, summary, declaration } = placement;
   const { snapshot } = reading;
   const pins = profile && attempt(() => chartPinsOf(profile));
@@ -49,7 +53,10 @@ export function chartOriginOf(placement: PlacedService, cluster: Required<Object
   return ofEntry(listed.entry, { clusterNamespace: cluster.namespace, confinement }, reading);
 }
 
-function ofHelmChart({ metadata, spec }: HelmChart, { snapshot, hub, signal }: Reading): ReleaseChartOrigin | undefined {
+function ofHelmChart(
+  { metadata, spec }: HelmChart,
+  { snapshot, hub, signal }: Reading,
+): ReleaseChartOrigin | undefined {
   const name = { namespace: metadata.namespace, name: spec.sourceRef.name };
   const id = titleOf({ kind: spec.sourceRef.kind, metadata: name });
   if (spec.sourceRef.kind !== 'HelmRepository') return unversioned(id, spec.chart);

@@ -1,6 +1,26 @@
-import { CapiCluster, ClusterProfile, ClusterSummary, groupBy, keyOf, Profile, SveltosCluster, titleOf } from '@beachhead/core';
+import {
+  CapiCluster,
+  ClusterProfile,
+  ClusterSummary,
+  groupBy,
+  keyOf,
+  Profile,
+  SveltosCluster,
+  titleOf,
+} from '@beachhead/core';
 import type { KubeObject, ObjectName } from '@beachhead/core';
-import { abandonmentOf, clusterOfSummary, isGeneratedFrom, namedClustersOf, outageIn, pauseOf, profileNameFor, SERVICE_APIS, targetClusterOf, targetsCluster } from '@beachhead/profiles';
+import {
+  abandonmentOf,
+  clusterOfSummary,
+  isGeneratedFrom,
+  namedClustersOf,
+  outageIn,
+  pauseOf,
+  profileNameFor,
+  SERVICE_APIS,
+  targetClusterOf,
+  targetsCluster,
+} from '@beachhead/profiles';
 import type { AnyProfile, ClusterDeclaration } from '@beachhead/profiles';
 import { Memo, type Snapshot } from '../hub/snapshot.ts';
 import { byName } from '../text/phrases.ts';
@@ -91,7 +111,9 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
           const selected = origin !== undefined && selecting.includes(origin);
           return placed.of(summary, [profile, origin?.object, selected, labels], () => {
             const releases = profileReleases(title, profile, summary, labels, { namespace, name });
-            return origin ? placementsOfDeclaration(origin, selected, releases, labels, origin.troubleOn?.(key)) : releases;
+            return origin
+              ? placementsOfDeclaration(origin, selected, releases, labels, origin.troubleOn?.(key))
+              : releases;
           });
         }),
       ];

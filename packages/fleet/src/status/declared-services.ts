@@ -3,7 +3,15 @@ import { apiOf, isGeneratedFrom, OVERRIDDEN, profileNameFor, releaseKeyOf } from
 import type { ClusterDeclaration } from '@beachhead/profiles';
 import type { Snapshot } from '../hub/snapshot.ts';
 import { declarationStateOf, statusOf, wantedServicesOf } from './declarations.ts';
-import { driftIn, holdFor, notActedOn, statusFailureFrom, type PlacedService, type ServiceReport, type StatusFailure } from './placement.ts';
+import {
+  driftIn,
+  holdFor,
+  notActedOn,
+  statusFailureFrom,
+  type PlacedService,
+  type ServiceReport,
+  type StatusFailure,
+} from './placement.ts';
 import { profileTitleOf, reportsOf } from './profile-releases.ts';
 
 type ServiceOutcome = Pick<ServiceReport, 'state' | 'reason' | 'message'>;
@@ -71,7 +79,11 @@ export function declarationFailureOf(declaration: ClusterDeclaration): StatusFai
 }
 
 /** An edit of a template raises no generation of the declaration, whose status is out of date all the same. */
-function overtaken(service: ServiceReport, declaration: ClusterDeclaration, snapshot: Snapshot): ServiceOutcome | undefined {
+function overtaken(
+  service: ServiceReport,
+  declaration: ClusterDeclaration,
+  snapshot: Snapshot,
+): ServiceOutcome | undefined {
   const kind = apiOf(declaration).template;
   const template = snapshot.get(kind, { namespace: declaration.metadata.namespace, name: service.template ?? '' });
   if (!template) return undefined;

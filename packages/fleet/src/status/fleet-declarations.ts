@@ -1,6 +1,26 @@
-import { ClusterDeployment, ClusterProfile, findCondition, HelmChartProxy, keyOf, matchesSelector, Profile, stateOf, titleOf } from '@beachhead/core';
+import {
+  ClusterDeployment,
+  ClusterProfile,
+  findCondition,
+  HelmChartProxy,
+  keyOf,
+  matchesSelector,
+  Profile,
+  stateOf,
+  titleOf,
+} from '@beachhead/core';
 import type { K0rdentMultiClusterService, KubeObject, State } from '@beachhead/core';
-import { apiOf, clustersSelectedBy, hasTerms, HMC, isDisabledOn, isHeldByCaaph, profileNameFor, proxyMetadataFor, releaseKeyOf } from '@beachhead/profiles';
+import {
+  apiOf,
+  clustersSelectedBy,
+  hasTerms,
+  HMC,
+  isDisabledOn,
+  isHeldByCaaph,
+  profileNameFor,
+  proxyMetadataFor,
+  releaseKeyOf,
+} from '@beachhead/profiles';
 import type { FleetDeclaration as MultiClusterService } from '@beachhead/profiles';
 import type { Snapshot } from '../hub/snapshot.ts';
 import { declarationStateOf, declarationTitleOf, multiClusterServicesIn } from './declarations.ts';
@@ -123,7 +143,12 @@ function commonTo(
   if (object.metadata.deletionTimestamp) return { object, title, stalled: false };
   if (!fresh || !ready) return { object, title, stalled: false, trouble: unseen(title) };
   const stalled = findCondition(conditions, 'Stalled')?.status === 'True';
-  return { object, title, stalled, trouble: generation?.status === 'False' ? statusFailureFrom(generation) : undefined };
+  return {
+    object,
+    title,
+    stalled,
+    trouble: generation?.status === 'False' ? statusFailureFrom(generation) : undefined,
+  };
 }
 
 function unseen(title: string): StatusFailure {

@@ -24,7 +24,13 @@ import { declarationStateOf, kcmWarningsOf } from './declarations.ts';
 import { declarationFailureOf } from './declared-services.ts';
 import { fleetDeclarationsOf } from './fleet-declarations.ts';
 import { declarationReportOf, type DeclarationReport } from './named-objects.ts';
-import { isSettled, statusFailureFrom, type ServiceReport, type ServiceState, type StatusFailure } from './placement.ts';
+import {
+  isSettled,
+  statusFailureFrom,
+  type ServiceReport,
+  type ServiceState,
+  type StatusFailure,
+} from './placement.ts';
 import { stalledConditionOf } from './profile-releases.ts';
 import { chooseSubjects, type Choice } from './subjects.ts';
 

@@ -8,7 +8,6 @@ import {
   type HeldRemoval,
 } from '@beachhead/profiles';
 import type { HubScope } from '../hub/read-hub.ts';
-import { placeOf } from '../hub/snapshot.ts';
 import { byName, counted } from '../text/phrases.ts';
 
 const ATTEMPTS = 10;
@@ -53,7 +52,7 @@ export async function heldOnHub(
 }
 
 /** Approves exactly these, each once, and says how many it could. */
-export function approveRemovals(client: KubeClient, held: readonly Held[]): Promise<string> {
+export async function approveRemovals(client: KubeClient, held: readonly Held[]): Promise<string> {
   let approved = 0;
   for (const removal of held) approved += Number(await approveRemoval(client, removal));
   const lapsed = approved < held.length ? ` ${held.length - approved} had ceased to be held.` : '';
@@ -61,7 +60,7 @@ export function approveRemovals(client: KubeClient, held: readonly Held[]): Prom
 }
 
 /** False if that very hold has ended since it was listed. */
-async function approveRemoval(client: KubeClient, { summary: listed, ticket }: Held): Promise<boolean> {
+function approveRemoval(client: KubeClient, { summary: listed, ticket }: Held): Promise<boolean> {
   return retryOnConflict({ attempts: ATTEMPTS, codes: [404, 409] }, async () => {
     const summary = await client.get(ClusterSummary, listed.metadata);
     const open = summary ? [...pendingRemovalsOf(summary).values()].map((entry) => entry.ticket) : [];

@@ -1,4 +1,13 @@
-import { backoffDelay, ConnectionError, exactJson, hashOf, isApiError, listSome, parseExactJson, pause } from '@beachhead/core';
+import {
+  backoffDelay,
+  ConnectionError,
+  exactJson,
+  hashOf,
+  isApiError,
+  listSome,
+  parseExactJson,
+  pause,
+} from '@beachhead/core';
 import type { AnyObject, EventReport, KubeClient } from '@beachhead/core';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { recreate } from '../apply/apply-object.ts';

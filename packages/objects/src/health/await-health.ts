@@ -105,7 +105,11 @@ async function watchAll(subjects: Subject[], options: HealthOptions, done: Abort
   options.signal.throwIfAborted();
 }
 
-async function examine(subject: Subject, options: HealthOptions, signal: AbortSignal): Promise<UnhealthyReason | undefined> {
+async function examine(
+  subject: Subject,
+  options: HealthOptions,
+  signal: AbortSignal,
+): Promise<UnhealthyReason | undefined> {
   try {
     const object = await subject.live.read();
     if (!object && subject.expires) return subject.verdict?.failed ? subject.verdict : undefined;

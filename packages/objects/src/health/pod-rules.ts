@@ -21,7 +21,8 @@ export function judgePod(pod: AnyObject, now: number): UnhealthyReason | undefin
   // To kstatus a Pod that has ended is done, however it ended.
   if (phase === 'Succeeded' || phase === 'Failed') return undefined;
   if (phase === 'Running' && conditionOf(pod, 'Ready', 'True')) return undefined;
-  const why = notReadyCauseOf(pod) ?? (phase === 'Running' ? 'it runs but is not ready' : `it is ${phase ?? 'Pending'}`);
+  const why =
+    notReadyCauseOf(pod) ?? (phase === 'Running' ? 'it runs but is not ready' : `it is ${phase ?? 'Pending'}`);
   const crashing = containerStatuses.some(({ state }) => state?.waiting?.reason === 'CrashLoopBackOff');
   const unschedulable = conditionOf(pod, 'PodScheduled', 'False')?.reason === 'Unschedulable';
   const overdue = now - Date.parse(pod.metadata.creationTimestamp ?? '') >= SCHEDULING_WINDOW;

@@ -13,6 +13,17 @@ export interface TargetCluster {
   failure?: Failure;
 }
 
+/** A pull-mode cluster has no hub namespace yet. */
+export const NO_AGENT_MANAGER = 'NoAgentManager';
+/** No agent has ever held the cluster's Lease. */
+export const AGENT_NOT_JOINED = 'AgentNotJoined';
+/** Of a release that needs a change while the site's operator holds updates, and of that cluster's Ready condition. */
+export const HELD_BY_SITE = 'HeldBySite';
+/** Of a release that the hub could not put in the cluster's order. */
+export const ORDER_NOT_PUBLISHED = 'OrderNotPublished';
+/** Of a release in an order that the agent refused or could not read. */
+export const ORDER_NOT_TAKEN = 'OrderNotTaken';
+
 /** Set to `"true"` on a cluster that will never answer again, or on a summary whose cluster or profile is missing. */
 export const ABANDON_ANNOTATION = 'beachhead.dev/abandon';
 
@@ -38,17 +49,6 @@ const CLUSTER_REASONS = [
   NO_AGENT_MANAGER,
   AGENT_NOT_JOINED,
 ];
-
-/** A pull-mode cluster has no hub namespace yet. */
-export const NO_AGENT_MANAGER = 'NoAgentManager';
-/** No agent has ever held the cluster's Lease. */
-export const AGENT_NOT_JOINED = 'AgentNotJoined';
-/** Of a release that needs a change while the site's operator holds updates, and of that cluster's Ready condition. */
-export const HELD_BY_SITE = 'HeldBySite';
-/** Of a release that the hub could not put in the cluster's order. */
-export const ORDER_NOT_PUBLISHED = 'OrderNotPublished';
-/** Of a release in an order that the agent refused or could not read. */
-export const ORDER_NOT_TAKEN = 'OrderNotTaken';
 
 export type Cluster = SveltosCluster | CapiCluster;
 

@@ -1,4 +1,12 @@
-import type { ClusterDeployment, ClusterProfile, ClusterSummary, Failure, KubeObject, ObjectName, ProfileSpec } from '@beachhead/core';
+import type {
+  ClusterDeployment,
+  ClusterProfile,
+  ClusterSummary,
+  Failure,
+  KubeObject,
+  ObjectName,
+  ProfileSpec,
+} from '@beachhead/core';
 import { targetClusterOf, type TargetCluster } from '../clusters/target-cluster.ts';
 import type { ReleaseName } from '../profile/profile-annotations.ts';
 import type { Lookup } from '../profile/profile-spec.ts';

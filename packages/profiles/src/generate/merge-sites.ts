@@ -58,7 +58,8 @@ function originOf({ entry, pin, objects }: GeneratedRelease): string {
 
 /** A release is in one list of its profile, so it cannot be a chart on one cluster and manifests on another. */
 function withFormsOf(listed: ReadonlyMap<string, GeneratedRelease>, group: SiteGroup): SiteGroup {
-  const fits = (release: GeneratedRelease): boolean => featureOf(release) === featureOf(listed.get(releaseKeyOf(release.entry)));
+  const fits = (release: GeneratedRelease): boolean =>
+    featureOf(release) === featureOf(listed.get(releaseKeyOf(release.entry)));
   const services = group.services.map((service) => {
     if (!service.release || fits(service.release)) return service;
     const template = keyOf({ namespace: group.namespace, name: service.template });

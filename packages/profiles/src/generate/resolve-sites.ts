@@ -51,7 +51,12 @@ export function resolveSites(
     .sort((a, b) => b.clusters.length - a.clusters.length);
 }
 
-function resolveSite(declared: Declared, site: Site, { before, uses }: History, surroundings: GenerationInputs): SiteGroup {
+function resolveSite(
+  declared: Declared,
+  site: Site,
+  { before, uses }: History,
+  surroundings: GenerationInputs,
+): SiteGroup {
   const { source, kept } = declared;
   const { namespace } = site;
   const { systemNamespace, lookup } = surroundings;

@@ -7,7 +7,14 @@ import { isDryRun, LAST_TIER, specOf, type AnyProfile } from '../profile/profile
 import type { ClusterOrder, UninstallOptions } from '../steps/release-order.ts';
 import type { PlannedHold, ReleaseStep } from '../steps/release-step.ts';
 import type { ReleaseTies } from '../summary/release-report.ts';
-import { keptReleasesOf, leavesReleases, tierOf, wantsCluster, type Candidate, type ReleaseOwnership } from './ownership.ts';
+import {
+  keptReleasesOf,
+  leavesReleases,
+  tierOf,
+  wantsCluster,
+  type Candidate,
+  type ReleaseOwnership,
+} from './ownership.ts';
 
 /** What one profile does about one release on one cluster. */
 export interface Step extends ReleaseName {

@@ -1,4 +1,15 @@
-import { applyMergePatch, chartEntryField, entrySettings, Failure, isRecord, keyOf, kustomizationRefField, pathOf, stall, validateValue } from '@beachhead/core';
+import {
+  applyMergePatch,
+  chartEntryField,
+  entrySettings,
+  Failure,
+  isRecord,
+  keyOf,
+  kustomizationRefField,
+  pathOf,
+  stall,
+  validateValue,
+} from '@beachhead/core';
 import type { ChartEntry, EntrySettings, KustomizationRef, ObjectName } from '@beachhead/core';
 import { attempt } from '../attempt.ts';
 import { settingsAnnotations, settingsOf } from './entry-settings.ts';

@@ -1,4 +1,16 @@
-import { Failure, HelmChart, HelmChartProxy, HelmRepository, Profile, progressing, readyArtifactOf, refusalOf, stall, titleOf, wait } from '@beachhead/core';
+import {
+  Failure,
+  HelmChart,
+  HelmChartProxy,
+  HelmRepository,
+  Profile,
+  progressing,
+  readyArtifactOf,
+  refusalOf,
+  stall,
+  titleOf,
+  wait,
+} from '@beachhead/core';
 import type { Artifact, HelmOptions, KubeObject, ProfileSpec } from '@beachhead/core';
 import { attempt } from '../attempt.ts';
 import { chartEntryFor } from '../generate/services/chart-entry-for.ts';

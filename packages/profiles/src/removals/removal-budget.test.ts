@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { admitRemoval, removalBudgetIn, removalBudgetText, type Ledger } from './removal-budget.ts';
 import fc from 'fast-check';
+import { admitRemoval, removalBudgetIn, removalBudgetText, type RemovalBudget } from './removal-budget.ts';
 
 const limit = { most: 2, window: 100 };
 const cleared = (cluster: string, at = 50, chart = 'cni') => ({ chart, cluster, at });
@@ -22,7 +22,7 @@ test('admits no removal unasked that makes too many in a window, and stays small
   const event = fc.record({ cluster: fc.constantFrom(...'abcdef'), gap: fc.nat(60), approved: fc.boolean() });
   const property = fc.property(fc.array(event, { maxLength: 40 }), fc.nat(3), (events, most) => {
     const gone: { cluster: string; at: number }[] = [];
-    let [ledger, at]: [Ledger, number] = [[], 0];
+    let [ledger, at]: [RemovalBudget, number] = [[], 0];
     for (const { cluster, gap, approved } of events) {
       at += gap;
       const next = admitRemoval(ledger, { ...request, cluster, at, approved }, { ...limit, most });

@@ -2,7 +2,15 @@ import { andMore, hashOf, timestamp } from '@beachhead/core';
 import { halt } from './halt.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import { awaitsChange, isBehind, proofOf, withDegradation } from './stage-proof.ts';
-import { isDone, isWaitingMember, memberKeyOf, type RolloutCluster, type Steering, type Wave, type WaveStage } from './wave.ts';
+import {
+  isDone,
+  isWaitingMember,
+  memberKeyOf,
+  type RolloutCluster,
+  type Steering,
+  type Wave,
+  type WaveStage,
+} from './wave.ts';
 
 interface WaveContext extends Steering {
   stages: readonly WaveStage[];
@@ -23,7 +31,8 @@ export function advance(start: RolloutRecord, last: RolloutRecord, scene: WaveCo
     // What exists is held by a stage without proof. A first install has nothing to lose.
     const mayGo = (one: RolloutCluster): boolean => !block || !awaitsChange(one);
     // A stage may have had nobody to guard when the rollout ended. What exists on a latecomer is still behind it.
-    const isGuarded = (one: RolloutCluster): boolean => (record.proven ? isWaitingMember(one) && awaitsChange(one) : isBehind(one));
+    const isGuarded = (one: RolloutCluster): boolean =>
+      record.proven ? isWaitingMember(one) && awaitsChange(one) : isBehind(one);
     const begun = record.approved?.includes(stage.name) || (record.proven && stage.members.some(isDone));
 
     if (stage.approval && !begun) {
@@ -127,7 +136,12 @@ function waitToHear(record: RolloutRecord, { name }: WaveStage, { title }: Rollo
   return { record: { ...record, stage: name, message: `the rollout is waiting to hear of ${title}` } };
 }
 
-function admit(record: RolloutRecord, stage: WaveStage, line: readonly RolloutCluster[], stages: readonly WaveStage[]): RolloutRecord {
+function admit(
+  record: RolloutRecord,
+  stage: WaveStage,
+  line: readonly RolloutCluster[],
+  stages: readonly WaveStage[],
+): RolloutRecord {
   const { name, members, slots } = stage;
   const all = stages.flatMap((one) => one.members);
   const holders = all.filter((one) => record.updating.includes(one.key) && !(record.installsOnly && awaitsChange(one)));

@@ -3,7 +3,12 @@ import { nonEmpty } from '../non-empty.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import { isWaitingMember, type RolloutCluster, type Steering, type Wave, type WaveStage } from './wave.ts';
 
-export function halt(record: RolloutRecord, stage: WaveStage, failures: readonly RolloutCluster[], last: RolloutRecord): Wave {
+export function halt(
+  record: RolloutRecord,
+  stage: WaveStage,
+  failures: readonly RolloutCluster[],
+  last: RolloutRecord,
+): Wave {
   const culprit = failures.find((one) => !isWaitingMember(one)) ?? failures[0];
   const others =
     stage.maxFailures > 0 ? `${failures.length} clusters, where maxFailures is ${stage.maxFailures}, such as ` : '';
@@ -12,7 +17,8 @@ export function halt(record: RolloutRecord, stage: WaveStage, failures: readonly
       ? `cluster ${culprit.title}, which went down after it was changed.`
       : culprit && haltCauseOf(culprit);
   const next = 'It goes on when that cluster recovers. To go on without it, pause the cluster.';
-  const message = culprit && isWaitingMember(culprit) ? last.message : `the rollout is halted by ${others}${cause} ${next}`;
+  const message =
+    culprit && isWaitingMember(culprit) ? last.message : `the rollout is halted by ${others}${cause} ${next}`;
   // The stage has to pass afresh once it has recovered.
   const { [stage.name]: _finished, ...finished } = record.finished;
   const passed = nonEmpty(record.passed?.filter((name) => name !== stage.name));

@@ -14,7 +14,11 @@ export function releasesInPlay(members: readonly RolloutCluster[]): Set<string> 
 }
 
 /** A cluster on which such a release has degraded has failed, just as if it had never been healthy. */
-export function withDegradation(member: RolloutCluster, inPlay: ReadonlySet<string>, { changedOnly = false } = {}): RolloutCluster {
+export function withDegradation(
+  member: RolloutCluster,
+  inPlay: ReadonlySet<string>,
+  { changedOnly = false } = {},
+): RolloutCluster {
   if (member.state !== 'Done' && member.state !== 'Waiting') return member;
   const degraded = [...(member.releases ?? [])].filter(
     ([key, { sickness, admitted }]) => sickness && inPlay.has(key) && (admitted || !changedOnly),

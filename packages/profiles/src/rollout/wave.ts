@@ -1,6 +1,6 @@
 import type { RolloutRecord } from './rollout-record.ts';
 import type { RolloutStatus } from './rollout-status.ts';
-import type { WaveStage as StageOf } from './stages.ts';
+import type { Stage } from './stages.ts';
 
 /** A cluster that the profile targets. */
 export interface RolloutCluster extends RolloutStatus {
@@ -12,7 +12,7 @@ export interface RolloutCluster extends RolloutStatus {
   opens?: number;
 }
 
-export type WaveStage = StageOf<RolloutCluster>;
+export type WaveStage = Stage<RolloutCluster>;
 
 export interface Wave {
   record: RolloutRecord;

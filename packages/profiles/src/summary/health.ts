@@ -37,7 +37,10 @@ export function worstHealthOf(all: readonly (readonly [string, Health | undefine
   for (const health of ['Degraded', 'Unknown'] as const) {
     const [first, ...others] = watched.filter(([, part]) => part.health === health);
     if (!first) continue;
-    return { health, healthMessage: clip(`${first[0]}${andMore(others.length)}: ${first[1].healthMessage}`, LONGEST_LISTED_MESSAGE) };
+    return {
+      health,
+      healthMessage: clip(`${first[0]}${andMore(others.length)}: ${first[1].healthMessage}`, LONGEST_LISTED_MESSAGE),
+    };
   }
   return { health: 'Healthy' };
 }

@@ -1,4 +1,15 @@
-import { clip, ClusterProfile, ClusterSummary, inputDigestOf, isRecord, LONGEST_MESSAGE, Profile, sameJson, stateOf, SveltosCluster } from '@beachhead/core';
+import {
+  clip,
+  ClusterProfile,
+  ClusterSummary,
+  inputDigestOf,
+  isRecord,
+  LONGEST_MESSAGE,
+  Profile,
+  sameJson,
+  stateOf,
+  SveltosCluster,
+} from '@beachhead/core';
 import type { HelmReleaseSummary, KubeObject } from '@beachhead/core';
 import { releaseKeyOf, type ReleaseName } from '../profile/profile-annotations.ts';
 import { entriesOf, featureOf } from '../profile/profile-entries.ts';

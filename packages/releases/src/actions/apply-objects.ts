@@ -22,7 +22,10 @@ import { Claims, isHelmClient, withReleaseMarks } from './ownership.ts';
 import { isPlain, makeWayFor } from './plain-objects.ts';
 import { pruneDropped } from './prune.ts';
 
-export type AppliedRelease = Pick<DeployStep, 'releaseName' | 'releaseNamespace' | 'options' | 'owner' | 'tier' | 'objects'>;
+export type AppliedRelease = Pick<
+  DeployStep,
+  'releaseName' | 'releaseNamespace' | 'options' | 'owner' | 'tier' | 'objects'
+>;
 
 /** How an install, an upgrade and a rollback differ once their record is there. */
 export interface ApplyOperation {
@@ -82,7 +85,8 @@ export async function applyObjects(
     try {
       const mayBeOutdated = operation.name === 'rollback' && object.metadata.name !== '';
       const current = mayBeOutdated ? await concerning('read', object, atServedVersion(context, object)) : object;
-      const write = (): Promise<Found> => applyObject(context, withReleaseMarks(current, release), { ...how, ...known });
+      const write = (): Promise<Found> =>
+        applyObject(context, withReleaseMarks(current, release), { ...how, ...known });
       const found = await write().catch(async (error: unknown) => {
         if (isPlain(release) && (await makeWayFor(current, error, release.objects, context))) return write();
         throw error;

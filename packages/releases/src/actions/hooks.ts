@@ -1,5 +1,18 @@
 import { titleOf, type AnyObject } from '@beachhead/core';
-import { applyObject, awaitCompletion, awaitGone, concerning, findLive, isPassing, ObjectError, parseManifest, placed, podFailureOf, pruneObjects, runsToCompletion } from '@beachhead/objects';
+import {
+  applyObject,
+  awaitCompletion,
+  awaitGone,
+  concerning,
+  findLive,
+  isPassing,
+  ObjectError,
+  parseManifest,
+  placed,
+  podFailureOf,
+  pruneObjects,
+  runsToCompletion,
+} from '@beachhead/objects';
 import type { Found } from '@beachhead/objects';
 import type { ReleaseName } from '@beachhead/profiles';
 import { stageLabel } from '../record/release-labels.ts';

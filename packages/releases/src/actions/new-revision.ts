@@ -58,7 +58,9 @@ export async function makeRevision(
   const change = nextOriginOf(records.history) === 'upgrade' ? upgrade(step) : install(step);
   const pending = await begin(step, change, { chart, stamp }, context).catch((error: unknown) => {
     const cause =
-      error instanceof RenderError ? error.message : refusalCauseOf(error, secretsIn(step.values, step.secretPaths ?? []));
+      error instanceof RenderError
+        ? error.message
+        : refusalCauseOf(error, secretsIn(step.values, step.secretPaths ?? []));
     throw revisionFailureOf(step, change, causeOf(step, change, chart.version, cause));
   });
   await finish(step, pending, context);
@@ -196,7 +198,12 @@ async function finishLate(step: DeployStep, pending: Pending, context: ReleaseCo
   await finish(step, pending, context);
 }
 
-function causeOf({ chart, objects }: DeployStep, { verb }: RevisionKind, version: string | undefined, cause: string): string {
+function causeOf(
+  { chart, objects }: DeployStep,
+  { verb }: RevisionKind,
+  version: string | undefined,
+  cause: string,
+): string {
   return objects ? cause : `cannot ${verb} ${chart.name} ${version}: ${cause}`;
 }
 

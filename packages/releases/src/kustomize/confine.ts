@@ -99,7 +99,9 @@ function visitFolder(
   const asPlugin: Rewrite = (value, field) => {
     const target = isInline(value) ? undefined : resolve(value, field);
     const configs =
-      target === undefined ? yamlValuesIn(`${file}: ${field}`, String(value)) : yamlValuesIn(target, contentAt(target, field));
+      target === undefined
+        ? yamlValuesIn(`${file}: ${field}`, String(value))
+        : yamlValuesIn(target, contentAt(target, field));
     const checked = configs.flatMap(itemsOf).map((config) => {
       if (isRecord(config) && config.apiVersion === 'builtin' && config.kind !== 'HelmChartInflationGenerator')
         return builtin(config, field);

@@ -1,7 +1,13 @@
 import { hashOf, isApiError, type Kind } from '@beachhead/core';
 import type { Access } from '@beachhead/objects';
 import type { DiscoveryPath } from './api-path.ts';
-import { currentDiscoveryOf, READ_TIMEOUT, trimmedListOf, type DiscoveryDocuments, type GroupList } from './discovery-cache.ts';
+import {
+  currentDiscoveryOf,
+  READ_TIMEOUT,
+  trimmedListOf,
+  type DiscoveryDocuments,
+  type GroupList,
+} from './discovery-cache.ts';
 
 export interface DiscoveryAnswer {
   /** JSON. */

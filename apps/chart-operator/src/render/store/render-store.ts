@@ -1,7 +1,16 @@
 import { isApiError, keyOf, type KubeClient, LocalChart, type Logger, messageOf } from '@beachhead/core';
 import { groupBy, pause, retry, Secret } from '@beachhead/core';
 import { inputOf, type Render } from '../render.ts';
-import { APPLIED_LABEL, headNameOf, OWNER_LABEL, renderSubjectOf, secretsOf, signedRenderIn, storedRenderOf, tailNamesOf } from './render-secrets.ts';
+import {
+  APPLIED_LABEL,
+  headNameOf,
+  OWNER_LABEL,
+  renderSubjectOf,
+  secretsOf,
+  signedRenderIn,
+  storedRenderOf,
+  tailNamesOf,
+} from './render-secrets.ts';
 import type { Entry } from './render-secrets.ts';
 import { signRender, type Subject, verifyRender } from './signed-render.ts';
 import { type Signer, SigningKey } from './signing-key.ts';
@@ -55,7 +64,11 @@ export class RenderStore {
   /** Returns the render to use: the first that was saved for this input, which is never overwritten. */
   async save(chart: LocalChart, render: Render, signal: AbortSignal): Promise<Render> {
     const subject = renderSubjectOf(chart, render.input);
-    const { head, tails } = secretsOf(this.#namespace, subject, await signRender(await this.signer(signal), subject, render));
+    const { head, tails } = secretsOf(
+      this.#namespace,
+      subject,
+      await signRender(await this.signer(signal), subject, render),
+    );
     for (const tail of tails) await this.#client.create(Secret, tail, { signal });
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       try {

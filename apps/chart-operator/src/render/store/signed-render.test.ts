@@ -3,7 +3,14 @@ import fc from 'fast-check';
 import { randomBytes } from 'node:crypto';
 import type { Render } from '../render.ts';
 import { signedRenderIn, secretsOf, tailNamesOf } from './render-secrets.ts';
-import { CHUNK_BYTES, MOST_CHUNKS, signRender, type SignedRender, type Subject, verifyRender } from './signed-render.ts';
+import {
+  CHUNK_BYTES,
+  MOST_CHUNKS,
+  signRender,
+  type SignedRender,
+  type Subject,
+  verifyRender,
+} from './signed-render.ts';
 import { signerFor } from './signing-key.ts';
 
 const sign = signerFor(Buffer.alloc(32, 1));
@@ -52,7 +59,10 @@ test.each<[string, () => SignedRender | Promise<SignedRender>]>([
   ],
   [
     'with another approver',
-    async () => ({ ...(await signRender(sign, subject, { ...renderOf('small'), approvedFor: 'root' })), mac: small.mac }),
+    async () => ({
+      ...(await signRender(sign, subject, { ...renderOf('small'), approvedFor: 'root' })),
+      mac: small.mac,
+    }),
   ],
 ])('a render is refused %s', async (_, forge) => {
   expect(await verifyRender(sign, subject, await forge())).toBeUndefined();

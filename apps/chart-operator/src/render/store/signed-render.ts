@@ -36,7 +36,11 @@ export async function signRender(sign: Signer, subject: Subject, render: Render)
 }
 
 /** Undefined unless this key signed these very bytes for this very subject. Nothing is unpacked before that is known. */
-export async function verifyRender(sign: Signer, subject: Subject, { mac, chunks }: SignedRender): Promise<Render | undefined> {
+export async function verifyRender(
+  sign: Signer,
+  subject: Subject,
+  { mac, chunks }: SignedRender,
+): Promise<Render | undefined> {
   const packed = Buffer.concat(chunks);
   const [given, expected] = [Buffer.from(mac), Buffer.from(macOf(sign, subject, packed))];
   if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;

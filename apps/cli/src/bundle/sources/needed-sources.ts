@@ -1,5 +1,16 @@
 import { digestOf } from '@beachhead/charts';
-import { Bucket, fluxSourceKindOf, fluxSourceKinds, GitRepository, keyOf, listen, messageOf, OCIRepository, timestamp, titleOf } from '@beachhead/core';
+import {
+  Bucket,
+  fluxSourceKindOf,
+  fluxSourceKinds,
+  GitRepository,
+  keyOf,
+  listen,
+  messageOf,
+  OCIRepository,
+  timestamp,
+  titleOf,
+} from '@beachhead/core';
 import type { FluxSource, Kind, KubeObject, ObjectName } from '@beachhead/core';
 import type { HubReader } from '@beachhead/releases';
 import { randomUUID } from 'node:crypto';

@@ -3,7 +3,16 @@ import { boolean, choice, object, optional, string } from '../../schema/field.ts
 import type { Field, ValueOf } from '../../schema/field.ts';
 import { readyColumns } from '../conditions.ts';
 import { localReference } from '../references.ts';
-import { certSecretRef, interval, lastHandledReconcileAt, proxySecretRef, SOURCE_API, sourceStatus, timeout, verifyFields } from './source.ts';
+import {
+  certSecretRef,
+  interval,
+  lastHandledReconcileAt,
+  proxySecretRef,
+  SOURCE_API,
+  sourceStatus,
+  timeout,
+  verifyFields,
+} from './source.ts';
 
 const layerSelector = object('Which layer of the artifact to store, and how.', {
   mediaType: optional(string('Take the first layer of this type. The first of any type by default.')),

@@ -94,7 +94,11 @@ export async function generateProfiles(hub: HubOverlay, settings: HubSettings): 
   return generated;
 }
 
-async function serviceFaultsOf(source: AnyDeclaration, group: DeclarationGroup, hub: HubOverlay): Promise<GenerationFault[]> {
+async function serviceFaultsOf(
+  source: AnyDeclaration,
+  group: DeclarationGroup,
+  hub: HubOverlay,
+): Promise<GenerationFault[]> {
   // A plan shows where the fleet would end up, and not the steps of a chain on the way.
   const generation = await applyProfile({ ...source, status: undefined }, group, hub.pass, { skipSteps: true });
   const { services, cluster, waiting = [] } = generation;

@@ -2,7 +2,12 @@ import { isRecord, pathOf, providerConfig, refusalOf, sameJson, stall, validateV
 import type { ObjectTarget, Patch, ProfileSpec, ProviderConfig, ServiceSpec } from '@beachhead/core';
 import { exclusionFailureOf } from '../../intent/drift-settings.ts';
 import { targetFaultOf } from '../../intent/object-target.ts';
-import { patchesFailureOf, refusedValuesIn, sourceFailureOf, templateResourcesFailureOf } from '../../intent/refusals.ts';
+import {
+  patchesFailureOf,
+  refusedValuesIn,
+  sourceFailureOf,
+  templateResourcesFailureOf,
+} from '../../intent/refusals.ts';
 import { LAST_TIER } from '../../profile/profile-spec.ts';
 
 const FIELD = 'spec.serviceSpec';

@@ -1,4 +1,13 @@
-import { HelmChart, HelmRepository, keyOf, progressing, readyArtifactOf, stateOf, titleOf, wait } from '@beachhead/core';
+import {
+  HelmChart,
+  HelmRepository,
+  keyOf,
+  progressing,
+  readyArtifactOf,
+  stateOf,
+  titleOf,
+  wait,
+} from '@beachhead/core';
 import type { Artifact } from '@beachhead/core';
 import { mayUseChart } from '../../profile/profile-annotations.ts';
 import type { Lookup } from '../../profile/profile-spec.ts';

@@ -1,4 +1,15 @@
-import { andMore, clip, ClusterProfile, ClusterSummary, findCondition, keyOf, LONGEST_MESSAGE, progressing, stateOf, wait } from '@beachhead/core';
+import {
+  andMore,
+  clip,
+  ClusterProfile,
+  ClusterSummary,
+  findCondition,
+  keyOf,
+  LONGEST_MESSAGE,
+  progressing,
+  stateOf,
+  wait,
+} from '@beachhead/core';
 import type { Failure, KubeObject } from '@beachhead/core';
 import { pauseOf } from '../../clusters/cluster-api.ts';
 import { abandonmentOf, clusterFailureOf, UNREACHABLE } from '../../clusters/target-cluster.ts';
@@ -96,7 +107,8 @@ export function rollUpClusters(evidence: FleetEvidence): ClusterRollUp[] {
     })
     .concat(waiting.map(notTargeted))
     .sort(
-      (a, b) => rankOf(a) - rankOf(b) || degradedFirst(a) - degradedFirst(b) || (idOf(a.cluster) < idOf(b.cluster) ? -1 : 1),
+      (a, b) =>
+        rankOf(a) - rankOf(b) || degradedFirst(a) - degradedFirst(b) || (idOf(a.cluster) < idOf(b.cluster) ? -1 : 1),
     );
 }
 
@@ -116,7 +128,8 @@ type Counted = 'selected' | Lowercase<ServiceRollUp['state']>;
 
 export function clusterCountsOf(statuses: readonly ClusterRollUp[]): Record<Counted, number> {
   const selected = statuses.filter((standing) => standing.selected);
-  const count = (state: ServiceRollUp['state']): number => selected.filter((standing) => standing.state === state).length;
+  const count = (state: ServiceRollUp['state']): number =>
+    selected.filter((standing) => standing.state === state).length;
   return {
     selected: selected.length,
     deployed: count('Deployed'),
@@ -163,7 +176,9 @@ export function removalObstacleOf(summaries: readonly ClusterSummary[]): Failure
       return failure && !failure.progressing ? { cluster: keyOf(summarisedCluster(summary)), failure } : [];
     })
     .sort((a, b) => (a.cluster < b.cluster ? -1 : 1));
-  return first && wait(first.failure.reason, `cluster ${first.cluster}${andMore(others.length)}: ${first.failure.message}`);
+  return (
+    first && wait(first.failure.reason, `cluster ${first.cluster}${andMore(others.length)}: ${first.failure.message}`)
+  );
 }
 
 /** A cluster that is content with the entry that a broken service keeps is still not as the spec asks. */

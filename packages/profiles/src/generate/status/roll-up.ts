@@ -81,7 +81,10 @@ export function rollUpServices(evidence: Evidence): ServiceRollUp[] {
 }
 
 /** Why the whole is not ready, with real failures ahead of work under way. Undefined when it is ready. */
-export function servicesFailureOf(statuses: readonly ServiceRollUp[], obstacle: Failure | undefined): Failure | undefined {
+export function servicesFailureOf(
+  statuses: readonly ServiceRollUp[],
+  obstacle: Failure | undefined,
+): Failure | undefined {
   const outage = statuses.find(({ failure }) => isClusterReason(failure?.reason))?.failure;
   const shared = obstacle && !obstacle.progressing ? obstacle : outage;
   const own = statuses

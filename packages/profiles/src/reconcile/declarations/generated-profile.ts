@@ -1,4 +1,16 @@
-import { ClusterDeployment, ClusterProfile, ClusterSummary, defineIndex, isOwnedBy, progressing, sameJson, ServiceTemplateChain, STATE_ANNOTATION, titleOf, wait } from '@beachhead/core';
+import {
+  ClusterDeployment,
+  ClusterProfile,
+  ClusterSummary,
+  defineIndex,
+  isOwnedBy,
+  progressing,
+  sameJson,
+  ServiceTemplateChain,
+  STATE_ANNOTATION,
+  titleOf,
+  wait,
+} from '@beachhead/core';
 import type { Failure, Kind, KubeObject, ReadOptions } from '@beachhead/core';
 import { pauseOf } from '../../clusters/cluster-api.ts';
 import { isGeneratedFrom, profileNameFor } from '../../generate/cluster-profile-for.ts';
