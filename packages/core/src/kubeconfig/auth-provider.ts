@@ -7,7 +7,6 @@ import { OpenIDConnectAuth } from '@kubernetes/client-node/dist/oidc_auth.js';
 import { KubeconfigError } from './connection.ts';
 import { asName, type KubeconfigSection } from './document.ts';
 
-// One by one, since the library's index takes longer to import than everything else in this package.
 /** The `auth-provider` entries that came before login plugins. A refreshed token is kept in `provider`. */
 export async function providerHeadersOf(provider: KubeconfigSection): Promise<Record<string, string>> {
   const user = { name: 'target', authProvider: provider };

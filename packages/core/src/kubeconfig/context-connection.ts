@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises';
-import { providerHeadersOf } from './auth-provider.ts';
 import { KubeconfigError, type Connection, type Endpoint } from './connection.ts';
 import { asName, asText, asTexts, sectionOf, type Context, type KubeconfigSection } from './document.ts';
 import { LoginPlugin } from './login-plugin.ts';
