@@ -1,6 +1,6 @@
 import { Failure } from '@beachhead/core';
 
-/** Gives a thrown Failure as a value, so that one service's or chart's failure holds back no other. */
+/** Returns a thrown Failure as a value, so that one service's or chart's failure does not block the others. */
 export function attempt<T>(step: () => T): T | Failure {
   try {
     return step();

@@ -7,8 +7,8 @@ import { REMOVAL_HELD } from './removals/pending-removals.ts';
 const HOLDS = ['RolloutHalted', 'RolloutBlocked', 'RollingBack', 'RolledBack', REMOVAL_HELD];
 
 /**
- * The series of a declaration for a fleet. `Held` and `Unreachable` are set apart from `Failed`, since their causes
- * have series and alerts of their own. `example` is a cluster on which `beachhead why` shows what is wrong.
+ * The metric sample of a fleet-wide declaration. `Held` and `Unreachable` are set apart from `Failed`, since their
+ * causes have series and alerts of their own. `example` is a cluster on which `beachhead why` shows what is wrong.
  */
 export function fleetDeclarationSample<T extends KubeObject>(
   kind: Kind<T>,
@@ -24,7 +24,7 @@ export function fleetDeclarationSample<T extends KubeObject>(
   });
 }
 
-/** The first cluster that a profile has failed on, or else the first that it reaches. */
+/** The first cluster that a profile has failed on, or else the first that it matches. */
 export function exampleClusterOf(profile: AnyProfile | undefined): ObjectName | undefined {
   const { failedClusters, matchingClusters } = profile?.status ?? {};
   const { namespace, name } = failedClusters?.[0]?.clusterRef ?? matchingClusters?.[0] ?? {};

@@ -238,7 +238,7 @@ export {
   standingOf,
 } from './deprecated.ts';
 
-// The controllers' steps, which a plan takes too
+// Reconcile steps of the controllers, which `beachhead plan` runs too
 export { candidatesFor, findProfile, isCurrent } from './reconcile/clusters/candidates.ts';
 export { clustersLosing, hasLostItsFleet } from './reconcile/clusters/leaving-clusters.ts';
 export {

@@ -6,7 +6,7 @@ import { hasDeployed } from '../summary/release-report.ts';
 /** `clusterctl move` puts this in place of all annotations of an object that it has copied and is about to delete. */
 const MOVED_ANNOTATION = 'clusterctl.cluster.x-k8s.io/delete-for-move';
 
-/** Why nothing may change on a cluster, or on behalf of a declaration, if it is paused. */
+/** The failure to report for a paused cluster or declaration. Undefined if the object is not paused. */
 export function pauseOf(object: KubeObject): Failure | undefined {
   const annotation = pausingAnnotationOf(object);
   const field = (object as CapiCluster).spec?.paused ? 'spec.paused' : annotation && `annotation ${annotation}`;
@@ -17,7 +17,9 @@ export function pauseOf(object: KubeObject): Failure | undefined {
   return wait('Paused', `${titleOf(object)} is paused. Remove its ${field} to go on${command}.`);
 }
 
-/** Why an object is no longer this hub's to act on, if `clusterctl move` has copied it to another. */
+/**
+ * The failure to report for an object that `clusterctl move` has copied to another hub, so this hub must not act on it.
+ */
 export function moveOf(object: KubeObject): Failure | undefined {
   if (object.metadata.annotations?.[MOVED_ANNOTATION] === undefined) return undefined;
   const fix = `To serve it here, apply its manifest again and remove its annotation ${MOVED_ANNOTATION}.`;
@@ -26,7 +28,7 @@ export function moveOf(object: KubeObject): Failure | undefined {
 
 /**
  * The wait for a Cluster's control plane, unless its status or a deployed release shows that it has had one. Cluster
- * API's flags can fall back, and a move or a restore drops them.
+ * API's readiness flags can revert to false, and a move or a restore drops them.
  */
 export function controlPlaneWaitOf(
   cluster: CapiCluster,
@@ -38,7 +40,7 @@ export function controlPlaneWaitOf(
   );
 }
 
-/** Whether a Cluster's status denies that it has a control plane, as opposed to saying nothing. */
+/** Whether a Cluster's status says outright that it has no control plane yet. An empty status does not. */
 export function deniesControlPlane(cluster: CapiCluster): boolean {
   return readinessOf(cluster).includes(false) || ['Pending', 'Provisioning'].includes(cluster.status?.phase ?? '');
 }

@@ -6,7 +6,7 @@ import { jsonIn } from '../profile/profile-annotations.ts';
 
 export const WINDOW_ANNOTATION = 'beachhead.dev/window';
 
-/** How a cluster's maintenance window stands at one moment. Times are in milliseconds. */
+/** The state of a cluster's maintenance window at one moment. Times are in milliseconds. */
 export interface WindowState {
   open: boolean;
   /** When it next opens, or closes, after that moment. */
@@ -23,20 +23,20 @@ const EXAMPLE = '{"from": "0 22 * * *", "to": "0 4 * * *", "timeZone": "Europe/B
 
 const windows = new WeakMap<KubeObject, Window | Failure | undefined>();
 
-/** Why a cluster's window cannot be read. To take that for no window would allow changes at any time. */
+/** Why a cluster's window cannot be parsed. Treating it as no window would allow changes at any time. */
 export function windowFaultOf(cluster: KubeObject): Failure | undefined {
   const window = windowOf(cluster);
   return window instanceof Failure ? window : undefined;
 }
 
-/** Undefined for a cluster without a sound window. One is open when it last opened later than it last closed. */
+/** Undefined for a cluster without a valid window. A window is open if it last opened later than it last closed. */
 export function windowStateOf(cluster: KubeObject, now: number): WindowState | undefined {
   const window = windowOf(cluster);
   if (!window || window instanceof Failure) return undefined;
   const { from, to } = window;
   const next = (cron: Cron): number => cron.nextRun(new Date(now))?.getTime() ?? Infinity;
   const [opens, closes] = [next(from), next(to)];
-  // Counting back from the next run takes in one that falls on this very second.
+  // Counting back from the next run, not from now, includes a run that falls on this very second.
   const last = (cron: Cron, before: number): number =>
     cron.previousRuns(1, new Date(before))[0]?.getTime() ?? -Infinity;
   return { open: last(from, opens) > last(to, closes), opens, closes };

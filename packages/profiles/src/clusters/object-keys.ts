@@ -43,19 +43,19 @@ export function profileKeyOf({ kind, metadata }: Pick<KubeObject, 'kind' | 'meta
   return `${kind}/${keyOf(metadata)}`;
 }
 
-/** It goes by where the summary is, as `spec.clusterNamespace` could name another tenant's. */
+/** Uses the summary's own namespace, since `spec.clusterNamespace` could name another tenant's. */
 export function clusterOfSummary({ metadata, spec }: ClusterSummary): ClusterName {
   const kind = spec?.clusterType === 'Capi' ? 'Cluster' : 'SveltosCluster';
   return { kind, namespace: metadata.namespace ?? '', name: spec?.clusterName ?? '' };
 }
 
-/** Whether a summary has the name that a profile would give it. One that is being deleted lays no claim. */
+/** Whether a summary has the name that a profile would give it. Always false for a profile that is being deleted. */
 export function isNamedFor({ metadata, spec }: ClusterSummary, profile: AnyProfile): boolean {
   const name = summaryNameOf(profile, spec?.clusterType ?? '', spec?.clusterName ?? '');
   return metadata.name === name && !profile.metadata.deletionTimestamp;
 }
 
-/** The name that Sveltos would give, unless another profile and cluster could come to the same. */
+/** The name that Sveltos would give, plus a hash if another profile and cluster could produce the same name. */
 export function summaryNameOf({ kind, metadata }: AnyProfile, clusterType: string, cluster: string): string {
   const name = `${kind === Profile.kind ? 'p--' : ''}${metadata.name}-${clusterType.toLowerCase()}-${cluster}`;
   const ambiguous = /^p--|^p-?$|(^|-)(sveltos|capi)(-|$)/.test(metadata.name);

@@ -13,27 +13,30 @@ export interface TargetCluster {
   failure?: Failure;
 }
 
-/** A pull-mode cluster has no hub namespace yet. */
+/** The reason for a pull-mode cluster that has no hub namespace yet. */
 export const NO_AGENT_MANAGER = 'NoAgentManager';
-/** No agent has ever held the cluster's Lease. */
+/** The reason for a pull-mode cluster whose Lease no agent has ever held. */
 export const AGENT_NOT_JOINED = 'AgentNotJoined';
-/** Of a release that needs a change while the site's operator holds updates, and of that cluster's Ready condition. */
+/**
+ * The reason for a release that needs a change while the site's operator holds updates. The cluster's Ready condition
+ * has it too.
+ */
 export const HELD_BY_SITE = 'HeldBySite';
-/** Of a release that the hub could not put in the cluster's order. */
+/** The reason for a release that the hub could not put in the cluster's order. */
 export const ORDER_NOT_PUBLISHED = 'OrderNotPublished';
-/** Of a release in an order that the agent refused or could not read. */
+/** The reason for a release in an order that the agent refused or could not read. */
 export const ORDER_NOT_TAKEN = 'OrderNotTaken';
 
 /** Set to `"true"` on a cluster that will never answer again, or on a summary whose cluster or profile is missing. */
 export const ABANDON_ANNOTATION = 'beachhead.dev/abandon';
 
-/** The reason for a cluster that gives no answer. It is no failure of any release. */
+/** The reason for a cluster that does not respond. It does not count as a failure of any release. */
 export const UNREACHABLE = 'ClusterUnreachable';
 
 /** The reason for a cluster whose shard has no deployer. */
 export const SHARD_UNSERVED = 'ShardUnserved';
 
-/** The reason for a cluster whose kubeconfig, or agent, has come to lead to another registered cluster. */
+/** The reason for a cluster whose kubeconfig, or agent, now leads to another registered cluster. */
 export const WRONG_CLUSTER = 'WrongCluster';
 
 const CLUSTER_REASONS = [
@@ -52,12 +55,12 @@ const CLUSTER_REASONS = [
 
 export type Cluster = SveltosCluster | CapiCluster;
 
-/** Whether a failure is the cluster's own, though each of its releases reports it. */
+/** Whether a reason is about the cluster as a whole, even though each of its releases reports it. */
 export function isClusterReason(reason: string | undefined): boolean {
   return CLUSTER_REASONS.includes(reason ?? '');
 }
 
-/** Why nothing is done on a cluster, and nothing waits for it, if it has been abandoned. */
+/** The failure to report for an abandoned cluster: nothing is done there, and nothing waits for it. */
 export function abandonmentOf(cluster: KubeObject): Failure | undefined {
   if (cluster.metadata.annotations?.[ABANDON_ANNOTATION] !== 'true') return undefined;
   const message = `${titleOf(cluster)} is abandoned. Remove its annotation ${ABANDON_ANNOTATION} to manage it again.`;
@@ -65,8 +68,8 @@ export function abandonmentOf(cluster: KubeObject): Failure | undefined {
 }
 
 /**
- * A profile stays with the cluster it has, even while that is missing or another kind of cluster takes the same name:
- * to the deployer, a changed reference means "uninstall".
+ * A profile keeps its cluster reference, even while that cluster is missing or another kind of cluster takes the same
+ * name: to the deployer, a changed reference means "uninstall".
  */
 export function targetClusterOf(
   name: ObjectName,
@@ -93,7 +96,7 @@ export function targetClusterOf(
   return { reference: held, failure: wait('ClusterNotFound', message) };
 }
 
-/** Why nothing can be deployed to a cluster now, by its own object and its summaries. */
+/** Why nothing can be deployed to a cluster now, judging by its own object and its summaries. */
 export function clusterFailureOf(cluster: KubeObject, summaries: readonly ClusterSummary[] = []): Failure | undefined {
   return (
     abandonmentOf(cluster) ??
@@ -139,7 +142,7 @@ export function refusalOfCluster(cluster: Cluster): Failure | undefined {
   return fields.length > 0 ? refusalOf(fields.map((field) => `${field} of ${titleOf(cluster)}`)) : undefined;
 }
 
-/** Why nothing on the cluster may change, if that is so. */
+/** Why nothing on the cluster may change: an unsupported field, an invalid window or a pause. */
 export function holdOfCluster(cluster: Cluster): Failure | undefined {
   return refusalOfCluster(cluster) ?? windowFaultOf(cluster) ?? pauseOf(cluster);
 }

@@ -10,7 +10,7 @@ import { templateUseAnnotations, type SiteUses } from '../templates/template-use
 import type { Declared, Placement } from './declared.ts';
 import { KEPT, type GeneratedRelease } from './services/releases.ts';
 
-/** At most 63 characters, so that it fits a label. The hash tells `a-b/c` from `a/b-c`, and long names apart. */
+/** At most 63 characters, so that it fits a label. The hash tells `a-b/c` from `a/b-c`, and truncated names apart. */
 export function profileNameFor(source: KubeObject): string {
   const words =
     keyOf(source.metadata)
@@ -19,7 +19,10 @@ export function profileNameFor(source: KubeObject): string {
   return [...words, hashOf(titleOf(namedOf(source))).slice(0, 16)].join('-');
 }
 
-/** A cluster-scoped object cannot have a namespaced owner. A name, unlike a UID, also outlives a restore of the hub. */
+/**
+ * Compares names, not owner references: a cluster-scoped profile cannot have a namespaced owner, and a name, unlike a
+ * UID, survives a restore of the hub.
+ */
 export function isGeneratedFrom(profile: KubeObject, source: KubeObject): boolean {
   return sourceTitleOf(profile) === titleOf(namedOf(source));
 }
@@ -29,7 +32,7 @@ export function sourceTitleOf({ metadata }: KubeObject): string | undefined {
   return metadata.annotations?.[SOURCE_ANNOTATION];
 }
 
-/** What a profile holds besides what its declaration says outright. */
+/** The parts of a profile that are resolved, rather than copied from its declaration. */
 export interface ProfileContent extends Partial<Pick<Placement, 'targets' | 'after'>> {
   releases: readonly GeneratedRelease[];
   pending?: readonly Pending[];
@@ -61,7 +64,7 @@ export function clusterProfileFor({ source, spec, kept, rollout }: Declared, con
         return picked ? [[releaseKeyOf(release.entry), picked] as const] : [];
       }),
     );
-  // A release that has no entry, as after a restore, must stay too.
+  // A disabled service's release must stay even if the profile has no entry for it, as after a restore.
   const settings = new Map([...kept.map((name) => [releaseKeyOf(name), KEPT] as const), ...byRelease(settingsOf)]);
   return {
     apiVersion: ClusterProfile.apiVersion,

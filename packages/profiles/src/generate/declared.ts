@@ -17,19 +17,19 @@ import type { Reach } from './services/chart-source.ts';
 import type { ResolvedService } from './services/releases.ts';
 import type { Service } from './services/service.ts';
 
-/** What an object of either API group asks for. Each group has an adapter that makes one. */
+/** A declaration of either API group, in one common form. Each group has an adapter that builds it. */
 export interface Declared {
   source: AnyDeclaration;
-  /** The enabled ones, in the order of installation. */
+  /** The enabled services, in the order of installation. */
   services: Service[];
   /** The releases that stay as they are, since their services are disabled. */
   kept: ReleaseName[];
   /** The fields of the profile that follow neither from the services nor from the clusters. */
   spec: ProfileSpec;
   rollout?: RolloutPolicy;
-  /** A release goes from template to template by itself, so each step must wait for its rollout. */
+  /** Whether releases step through a chain's templates automatically. If so, each step must wait for its rollout. */
   walksChains: boolean;
-  /** Throws a Failure while the clusters cannot be known. */
+  /** Finds the target clusters. Throws a Failure while they cannot be determined. */
   place(surroundings: GenerationInputs, previous: ClusterProfile | undefined): Placement;
   /** The service with the template that it is to run now, given what it has run so far. */
   step(service: Service, use: TemplateUse | undefined, reach: Reach, surroundings: GenerationInputs): ResolvedService;
@@ -37,17 +37,17 @@ export interface Declared {
 
 /** What a profile is generated from, besides its declaration. */
 export interface GenerationInputs {
-  /** That of the declaration's API group. */
+  /** The system namespace of the declaration's API group. */
   systemNamespace: string;
-  /** It is asked for the stored profile too. */
+  /** Also used to read the stored profile. */
   lookup: Lookup;
-  /** HMC's. Those of other namespaces than the templates' are ignored. */
+  /** HMC's chains. Those outside the templates' namespace are ignored. */
   chains: readonly AnyChain[];
-  /** Those of the stored profile. Without them, no upgrade is newly seen to have ended. */
+  /** The stored profile's summaries. Without them, an upgrade that has just finished is not detected. */
   summaries?: readonly ClusterSummary[];
-  /** All that the hub has, for k0rdent's MultiClusterService. Left out, their CRD is missing. */
+  /** All the hub's ClusterDeployments, for k0rdent's MultiClusterService. Undefined if their CRD is missing. */
   deployments?: readonly ClusterDeployment[];
-  /** Generates the profile as it will be once every chain has been walked. */
+  /** Generates the profile as it will be after the last step of every chain. */
   skipSteps?: boolean;
 }
 
@@ -58,9 +58,9 @@ export interface Placement {
   sites: Site[];
   /** The one cluster of a declaration that is not for a fleet. */
   cluster?: TargetCluster;
-  /** Those that are selected, but cannot be targets yet. */
+  /** The clusters that are selected, but cannot be targets yet. */
   waiting?: WaitingCluster[];
-  /** The profiles that go first. */
+  /** The names of the profiles that must be deployed first. */
   after?: string[];
 }
 
@@ -68,7 +68,7 @@ export interface Placement {
 export interface Site {
   /** The namespace of its templates. */
   namespace: string;
-  /** Left out, it stands for all. */
+  /** Undefined if the site stands for all selected clusters. */
   cluster?: ObjectName;
   summaries: readonly ClusterSummary[];
 }

@@ -19,8 +19,8 @@ import { servicesOf, type Service } from './services/service.ts';
 export interface Generation {
   profile: ClusterProfile;
   /**
-   * Every service that should be on the clusters, with its failure on any of them. One with a failure has the entry in
-   * the profile that it had before, if any.
+   * Every service that should be on the clusters, with its failure on any of them. A failed service keeps its previous
+   * entry in the profile, if it had one.
    */
   services: ResolvedService[];
   /** Only for a declaration of one cluster. */
@@ -30,14 +30,14 @@ export interface Generation {
   waiting?: WaitingCluster[];
 }
 
-/** Reads an object of either group. Stalls on a mistake that is not one service's. */
+/** Reads a declaration of either API group. Stalls on a mistake that is not confined to one service. */
 export function declaredBy(source: AnyDeclaration): Declared {
   return apiOf(source) === K0RDENT
     ? declaredInK0rdent(source as K0rdentDeclaration)
     : declaredInHmc(source as Declaration);
 }
 
-/** The enabled services of an object, as far as they can be read though the object has a mistake. */
+/** The enabled services of a declaration, as far as they can be read even if it is otherwise invalid. */
 export function servicesListedBy(source: AnyDeclaration): Service[] {
   if (apiOf(source) !== K0RDENT) return servicesOf((source as Declaration).spec);
   const listed = attempt(() => k0rdentServicesOf(source as K0rdentDeclaration));
@@ -56,7 +56,7 @@ export function generateProfile(source: AnyDeclaration, surroundings: Generation
     return services.some((service) => !listed.has(releaseKeyOf(service)));
   });
   const pending: Pending[] = [
-    // With no profile to keep entries from, as after a restore, any release may be the one that a broken service meant.
+    // A broken service may have no previous entry to keep, as after a restore. Any release may then belong to it.
     ...(isUnlisted ? (['services'] as const) : []),
     ...(cluster && !cluster.reference ? (['cluster'] as const) : []),
   ];
@@ -88,7 +88,10 @@ function wanted(services: readonly ResolvedService[]): ResolvedService[] {
   return services.filter(({ uninstall, failure }) => !uninstall || failure);
 }
 
-/** A `retry --now` is meant for the edit that came with it, so it is passed on only once that has been resolved. */
+/**
+ * Keeps the stored profile's `retry --now` token. A new token is meant for the edit that came with it, so it is passed
+ * on only once that edit's services have resolved.
+ */
 function withControlsOf(previous: ClusterProfile | undefined, source: AnyDeclaration): AnyDeclaration {
   const { [CONTROLS.retryNow]: _token, ...annotations } = source.metadata.annotations ?? {};
   const token = previous?.metadata.annotations?.[CONTROLS.retryNow];

@@ -9,7 +9,7 @@ import { servicesOf } from './services/service.ts';
 /** An object of HMC's group that lists services. */
 export type Declaration = ManagedCluster | MultiClusterService;
 
-/** Stalls on a mistake that is not one service's. */
+/** Stalls on a mistake that is not confined to one service. */
 export function declaredInHmc(source: Declaration): Declared {
   const { servicesPriority = 100, stopOnConflict = false, dryRun, templateResourceRefs } = source.spec ?? {};
   const fleet = source.kind === 'MultiClusterService' ? ((source as MultiClusterService).spec ?? {}) : undefined;

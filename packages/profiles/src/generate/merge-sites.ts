@@ -27,12 +27,15 @@ export function mergeSites(declared: Declared, all: SiteGroup[], previous: Clust
     groups,
     releases,
     variants: variants.filter((variant): variant is Variant => Object.keys(variant.releases).length > 0),
-    // The largest need not list its clusters: they are the rest.
+    // The largest group need not list its clusters: it has all that the other groups do not list.
     sites: sites.map(({ clusters, ...site }, index): SiteUses => (index === 0 ? site : { ...site, clusters })),
   };
 }
 
-/** The entry in the profile stays while any cluster has it, since to a rollout another would be a new change. */
+/**
+ * Picks the entry that the profile lists for each release. The stored entry is kept while any cluster still has it,
+ * since a rollout would take a different one for a new change.
+ */
 function listedReleasesOf(
   { services }: Declared,
   groups: readonly SiteGroup[],

@@ -8,12 +8,12 @@ import { currentUsesOf, type TemplateUse } from '../templates/template-use.ts';
 import type { Declared, GenerationInputs, Site } from './declared.ts';
 import { releasesFor, resolveService, type GeneratedRelease, type ResolvedService } from './services/releases.ts';
 
-/** Clusters that have the same templates and have come equally far, and what the services come to there. */
+/** A group of clusters with the same templates and upgrade progress, and the services as resolved for them. */
 export interface SiteGroup {
   namespace: string;
-  /** Empty when the group stands for all. */
+  /** Empty when the group stands for all selected clusters. */
   clusters: ObjectName[];
-  /** One for each that is declared. */
+  /** One for each declared service. */
   services: ResolvedService[];
   releases: GeneratedRelease[];
 }
@@ -24,7 +24,7 @@ interface History {
   uses: Map<string, TemplateUse>;
 }
 
-/** Resolves the services once for each group of like sites. The largest group comes first. */
+/** Resolves the services once for each group of identical sites. The largest group comes first. */
 export function resolveSites(
   declared: Declared,
   sites: readonly Site[],
@@ -38,7 +38,7 @@ export function resolveSites(
     const { namespace, cluster } = site;
     const stored = !cluster || targeted.has(keyOf(cluster)) ? previous : undefined;
     const before = stored && profileOn(stored, cluster);
-    // A step that only the first clusters have taken may yet be rolled back.
+    // Ignore the summaries during a rollout: a step that only the first clusters have taken may yet be rolled back.
     const uses = currentUsesOf(stored, declared.walksChains && isRollingOut ? [] : site.summaries, cluster);
     const alike = groups.get(before) ?? new Map<string, SiteGroup>();
     const id = JSON.stringify([namespace, isAway(site), [...uses]]);
@@ -66,7 +66,7 @@ function resolveSite(
     const valuesFrom = isAway(site) ? service.valuesFrom?.map((one) => ({ namespace, ...one })) : service.valuesFrom;
     return resolveService(declared.step({ ...service, valuesFrom }, use, reach, surroundings), reach, use);
   });
-  // A kept entry goes on rolling out, and a move that waits for it must see it arrive.
+  // A failed service's previous entry still rolls out. Refresh `deployed`, since the next upgrade may wait for that.
   const releases = releasesFor(services, before, { uses, kept }).map((release) => ({
     ...release,
     use: release.use && { ...release.use, deployed: uses.get(releaseKeyOf(release.entry))?.deployed },
@@ -74,7 +74,10 @@ function resolveSite(
   return { namespace, clusters: [], services, releases };
 }
 
-/** The hub takes its values from where its templates are, and not from the namespace that it is registered in. */
+/**
+ * Whether a cluster is registered outside its templates' namespace, as the hub is. Its `valuesFrom` then defaults to
+ * the templates' namespace.
+ */
 function isAway({ namespace, cluster }: Site): boolean {
   return cluster !== undefined && cluster.namespace !== namespace;
 }

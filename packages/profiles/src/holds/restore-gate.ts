@@ -11,8 +11,8 @@ import { detailsIn, noteIn } from '../summary/release-report.ts';
 const LOOKING = plannedHold('Restore', progressing('looking whether it runs already'));
 
 /**
- * A hub that has just been restored cannot tell an optional source that is gone from one that is not back yet. So until
- * a new or restored summary has seen its release as it is wanted, no upgrade is made for the lack of such a source.
+ * A hub that has just been restored cannot tell a deleted optional source from one that is not restored yet. So a
+ * missing optional source causes no upgrade, until a new or restored summary has seen the release match its request.
  */
 export function gateRestore(plan: ProfilePlan, statusOf: (key: string) => ReleaseStatus): ProfilePlan {
   const { profile, summary } = plan;

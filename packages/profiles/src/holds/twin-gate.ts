@@ -6,10 +6,10 @@ import { releaseKeyOf } from '../profile/profile-annotations.ts';
 import type { AnyProfile } from '../profile/profile-spec.ts';
 import { plannedHold, type ReleaseStatus } from '../steps/release-step.ts';
 
-/** The reason of a release that is changed through another registration of its cluster. */
+/** The reason for a release that is managed through another registration of the same cluster. */
 export const SAME_CLUSTER = 'SameCluster';
 
-/** That a profile wants a release through another registration of the same cluster. */
+/** A profile's claim on a release through a twin: another registration of the same cluster. */
 export interface TwinClaim {
   cluster: KubeObject;
   profile: AnyProfile;
@@ -20,15 +20,17 @@ export interface TwinFacts {
   statusOf(this: void, key: string): ReleaseStatus;
 }
 
-/** Stands for a cluster's object in a label, and can be read back from it unless its name is very long. */
+/**
+ * A label value that identifies a cluster's object. Its name can be read back from the value unless it is very long.
+ */
 export function registrationIdOf({ kind, metadata: { namespace, name } }: KubeObject): string {
   const id = `${kind === 'Cluster' ? 'capi' : 'sveltos'}_${namespace}_${name}`;
   return id.length <= 63 ? id : `${id.slice(0, 54)}-${hashOf(id).slice(0, 8)}`;
 }
 
 /**
- * Gives each release of a cluster that is registered twice to one registration: the one with the better tier, or else
- * the one that the cluster's record names. None removes what another wants.
+ * Gives each release of a cluster that is registered twice to one registration: the one with the lower tier, or else
+ * the one that the release's record names. Neither removes a release that the other wants.
  */
 export function gateTwins(plan: ProfilePlan, { claimsOn, statusOf }: TwinFacts): ProfilePlan {
   const steps = plan.steps.flatMap((step): Step[] => {
@@ -40,7 +42,7 @@ export function gateTwins(plan: ProfilePlan, { claimsOn, statusOf }: TwinFacts):
       return [keeper ? { ...step, action: 'Leave', failure: lossTo(keeper, plan.profile) } : step];
     }
     if (keepers.length === 0) return [step];
-    // The record decides, so that nobody can keep a release from its owner by claiming to be the same cluster.
+    // The release's record decides, so that nobody can keep a release from its owner by posing as the same cluster.
     const { seen } = statusOf(releaseKeyOf(step));
     const holder = keepers.find(({ cluster }) => registrationIdOf(cluster) === seen?.registration);
     const twins = [...new Set(keepers.map(({ cluster }) => registrationIdOf(cluster)))].sort();

@@ -6,17 +6,17 @@ import { releaseKeyOf } from '../profile/profile-annotations.ts';
 import { plannedHold } from '../steps/release-step.ts';
 import { noteIn } from '../summary/release-report.ts';
 
-/** The reason of a release that waits for its cluster's maintenance window. */
+/** The reason for a release that waits for its cluster's maintenance window. */
 export const OUTSIDE_WINDOW = 'OutsideWindow';
 
 /** What a summary keeps of the last `retry --now`. */
 interface Override {
   token: string;
-  /** A digest of what was asked of the cluster at that time. It goes when something else is asked. */
+  /** A digest of what was requested of the cluster at that time. It is dropped once the request changes. */
   covers?: string;
 }
 
-/** Holds every change of one profile while its cluster's window is closed, but for one that was declared urgent. */
+/** Holds every change of one profile while its cluster's window is closed, except one that `retry --now` covers. */
 export function gateWindow(plan: ProfilePlan, cluster: KubeObject, window: WindowState | undefined): ProfilePlan {
   const override = overrideOf(plan);
   const notes = override ? { ...plan.notes, override } : plan.notes;

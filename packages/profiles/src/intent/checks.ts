@@ -6,7 +6,7 @@ import { releaseKeyOf, type ReleaseName } from '../profile/profile-annotations.t
 import type { Feature } from '../profile/profile-entries.ts';
 import { isLabel } from './labels.ts';
 
-// A profile's checks are about all its releases. The end of a name narrows one to a single release.
+// A profile's checks apply to all its releases. This suffix on a check's name narrows it to a single release.
 const SCOPE = / \(release ([^\s/]+\/[^\s/]+)\)$/;
 const UNSUPPORTED = ['metricSource', 'metricQueries', 'jobCheck'] as const;
 /** Characters of JSON. A service's checks of its removal are kept in a summary's annotation, to outlive its entry. */
@@ -27,13 +27,16 @@ export function checksScopedTo(release: ReleaseName, lists: CheckLists): CheckLi
   return mergeChecks([Object.fromEntries(CHECK_LISTS.map((name) => [name, lists[name]?.filter(isOwn)]))]);
 }
 
-/** Without the lists that would be empty. */
+/** Concatenates the lists by name, and omits those that would be empty. */
 export function mergeChecks(all: readonly (CheckLists | undefined)[]): CheckLists {
   const merged = CHECK_LISTS.map((name) => [name, all.flatMap((lists) => lists?.[name] ?? [])] as const);
   return Object.fromEntries(merged.filter(([, checks]) => checks.length > 0));
 }
 
-/** Without the checks about another of a profile's lists. One about a list that is empty goes with the last. */
+/**
+ * Drops the checks whose `featureID` names another of the profile's lists. A check for a list that is empty is assigned
+ * to the last list in `listed`.
+ */
 export function checksOfFeature(lists: CheckLists, feature: Feature, listed: readonly Feature[]): CheckLists {
   const applies = (check: Check): boolean => {
     const { featureID = 'Helm' } = check;
@@ -58,7 +61,7 @@ export function removalChecksOf(lists: CheckLists, release?: ReleaseName): Unins
   return { ...(checksBefore && { checksBefore }), ...(checksAfter && { checksAfter }) };
 }
 
-/** A check that cannot be run must not be skipped. `parent` is the field that holds the lists. */
+/** Validates checks, since one that cannot be run must not be skipped. `parent` is the field that holds the lists. */
 export function checksFailureOf(
   lists: CheckLists,
   parent: string,

@@ -5,14 +5,14 @@ import { sourceKindIn } from './flux-source-url.ts';
 import { isTemplate, requestDigestOf, type ChartIntent } from './release-request.ts';
 import { asksForVerification } from './verification.ts';
 
-/** What one entry comes to on one cluster, with its sources and templates taken into account. */
+/** One entry as resolved for one cluster, with its sources read and its templates rendered. */
 export interface ClusterValues
   extends
     Pick<ReleaseRequest, 'values' | 'valuesDigest' | 'unrendered' | 'secretPaths'>,
     Pick<ChartIntent, 'lacking' | 'absent' | 'patches' | 'inputs'> {
-  /** In place of an entry that has templates in its fields. */
+  /** The rendered entry, which replaces one that has templates in its fields. */
   intent?: ChartIntent;
-  /** In place of the request's own, if the hub's objects have a say in it. */
+  /** Replaces the request's chart, if that depends on other objects of the hub. */
   chart?: ReleaseRequest['chart'];
 }
 
@@ -23,10 +23,12 @@ export function needsClusterValues({ entry, pin, request, templated, readsMore }
   return templated ?? (request !== undefined && reads);
 }
 
-/** Gives `replace` each field of a chart entry that is a template, with its path. Values have rules of their own. */
+/**
+ * Calls `replace` on each field of a chart entry that is a template, with its path. `values` is rendered separately.
+ */
 export function withFields(entry: ChartEntry, replace: (template: string, path: string) => string): ChartEntry {
   const visit = (value: unknown, path: string): unknown => {
-    // A description with braces in it has always been plain text.
+    // Braces in a description are plain text, not a template.
     if (path === 'values' || path === 'options.description') return value;
     if (typeof value === 'string') return isTemplate(value) ? replace(value, path) : value;
     if (Array.isArray(value)) return value.map((item, index) => visit(item, `${path}[${index}]`));
@@ -37,7 +39,7 @@ export function withFields(entry: ChartEntry, replace: (template: string, path: 
   return visit(entry, '') as ChartEntry;
 }
 
-/** By path. */
+/** The templates in an entry's fields, by field path. */
 export function fieldTemplatesOf(entry: ChartEntry): Map<string, string> {
   const templates = new Map<string, string>();
   withFields(entry, (template, path) => templates.set(path, template) && template);

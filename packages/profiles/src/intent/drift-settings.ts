@@ -3,7 +3,7 @@ import type { ReleaseName } from '../profile/profile-annotations.ts';
 import type { OrderedRelease } from '../steps/release-order.ts';
 import { targetFaultOf } from './object-target.ts';
 
-// A profile's exclusions hold for all its releases. Helm's own annotations narrow one to a single release.
+// A profile's exclusions apply to all its releases. A selector on Helm's annotations narrows one to a single release.
 const SCOPE = /^meta\.helm\.sh\/release-name=[^,]+,meta\.helm\.sh\/release-namespace=[^,]+/;
 
 export function scopeExclusion({ paths, target }: DriftExclusion, release: ReleaseName): DriftExclusion {
@@ -15,7 +15,9 @@ export function exclusionsScopedTo(release: ReleaseName, exclusions: readonly Dr
   return exclusions.filter((exclusion) => scopeOf(exclusion) === scopeFor(release));
 }
 
-/** The scope is taken off here, since a stored manifest lacks the annotations that it tests. */
+/**
+ * A release's drift settings. The scope is stripped here, since a stored manifest lacks the annotations that it tests.
+ */
 export function driftOf(
   { syncMode, driftExclusions = [] }: ProfileSpec,
   release: ReleaseName,

@@ -5,8 +5,8 @@ import { cycleThrough } from './graph.ts';
 import type { ChartIntent } from './release-request.ts';
 
 /**
- * Gives each entry its requirements. One whose requirements no cluster could meet fails. While the list is `incomplete`,
- * a dependency that it lacks may be yet to come.
+ * Gives each entry its requirements, and fails an entry whose requirements no cluster could meet. While the list is
+ * `incomplete`, a missing dependency is only a wait, since it may still be added.
  */
 export function withRequirements(
   charts: readonly ChartIntent[],
@@ -44,7 +44,7 @@ function notListed(key: string): Failure {
   );
 }
 
-/** Why a constraint cannot be read, if it cannot. */
+/** The failure for a `k8sConstraint` that is not a valid version range. */
 export function constraintFaultOf(constraint: string | undefined): Failure | undefined {
   if (!constraint || errorOf(constraint, '1.0.0')?.code !== 'bad-range') return undefined;
   return stall('InvalidConstraint', `k8sConstraint "${constraint}" is no version range. Write one such as ">=1.30".`);

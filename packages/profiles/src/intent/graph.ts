@@ -1,7 +1,7 @@
-/** What each node leads to. */
+/** The nodes that a node has an edge to. */
 type Edges<T> = (node: T) => readonly T[];
 
-/** All that a node leads to, nearest first. It is among them itself only if it is on a cycle. */
+/** All nodes reachable from `start`, nearest first. They include `start` only if it is on a cycle. */
 export function reachableFrom<T>(start: T, edges: Edges<T>): T[] {
   const found = new Set(edges(start));
   for (const node of found) for (const next of edges(node)) found.add(next);
@@ -20,7 +20,7 @@ export function cycleThrough<T>(start: T, edges: Edges<T>): T[] | undefined {
   return undefined;
 }
 
-/** The nodes in their own order, but each after all that it leads to. A cycle is cut where it closes. */
+/** The nodes in their given order, except that each follows all that it depends on. A cycle is cut where it closes. */
 export function dependenciesFirst<T>(nodes: readonly T[], edges: Edges<T>): T[] {
   const unseen = new Set(nodes);
   const from = (node: T): T[] => (unseen.delete(node) ? [...edges(node).flatMap(from), node] : []);

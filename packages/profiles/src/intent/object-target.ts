@@ -1,7 +1,7 @@
 import { matchesSelector, messageOf, parseSelector, type KubeObject, type ObjectTarget } from '@beachhead/core';
 import { RE2JS } from 're2js';
 
-/** Whether a patch or a drift exclusion is about an object. */
+/** Whether the target of a patch or a drift exclusion matches an object. */
 export function isTarget({ apiVersion, kind, metadata }: KubeObject, target: ObjectTarget): boolean {
   const [version, group] = apiVersion.split('/').reverse();
   return (

@@ -19,7 +19,7 @@ import { isReleaseName, objectsRequestOf, requestOf, type ChartIntent } from './
 
 /** What a profile asks of any cluster that it targets. */
 interface ProfileIntent {
-  /** Stands for the profile in a label. It outlives the UID, which a restore of the hub changes. */
+  /** Identifies the profile in a label. Unlike its UID, this survives a restore of the hub. */
   owner: string;
   /** Why nothing of the profile may be acted on. */
   failure?: Failure;

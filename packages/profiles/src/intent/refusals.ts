@@ -15,12 +15,14 @@ export function refusalOfProfile(profile: AnyProfile): Failure | undefined {
   return fields.length > 0 ? refusalOf(fields) : undefined;
 }
 
-/** The kinds mark the fields that are refused whatever they hold. These are refused for what they hold. */
+/**
+ * Fields that are refused only for certain values. Those that are always refused are marked in the kind's definition.
+ */
 export function refusedValuesIn({ deploymentType }: Pick<KustomizationRef, 'deploymentType'>, field: string): string[] {
   return deploymentType === 'Local' ? [`${field}.deploymentType Local`] : [];
 }
 
-/** Whether a profile asks for care in removing that cannot be given. */
+/** Whether a profile has pre- or post-delete checks that cannot be run, so that its releases must not be removed. */
 export function refusesRemoval(profile: AnyProfile): boolean {
   return checksFailureOf(specOf(profile), 'spec', ['preDeleteChecks', 'postDeleteChecks']) !== undefined;
 }

@@ -8,7 +8,9 @@ import { chartInSourceOf, type ChartInSource } from './flux-source-url.ts';
 import { deployOptionsOf } from './helm-options.ts';
 import { checkVerification } from './verification.ts';
 
-/** With no request, no failure and no absent source, the entry asks for the release to be absent. */
+/**
+ * What one entry of a profile asks for. With no `request`, `failure` or `absent`, it asks for the release's removal.
+ */
 export interface ChartIntent extends Omit<ProfileEntry, 'field'>, ReleaseRequirements {
   field?: string;
   pin?: ChartPin;
@@ -16,13 +18,13 @@ export interface ChartIntent extends Omit<ProfileEntry, 'field'>, ReleaseRequire
   failure?: Failure;
   uninstall: UninstallOptions;
   checks?: DeployChecks;
-  /** Its fields have templates. It has a failure until they are rendered for a cluster. */
+  /** Set if its fields have templates. It then has a `failure` until they are rendered for a cluster. */
   templated?: true;
-  /** More than its values goes into it: plain objects, patches or overrides. */
+  /** Set if it has inputs besides its values: plain objects, patches or overrides. */
   readsMore?: true;
   /** An optional source of its values, patches or templates that does not exist, such as `ConfigMap team/extra`. */
   lacking?: string;
-  /** The optional source of its objects, which does not exist. */
+  /** The name of the optional source of its objects, if that source does not exist. */
   absent?: string;
   /** Where each of its patches on this cluster was written. */
   patches?: string[];
@@ -56,7 +58,7 @@ export function requestOf(
   return { releaseName, releaseNamespace, ...request, digest: requestDigestOf(request) };
 }
 
-/** What a source of plain objects asks for, but for the objects themselves, which are known cluster by cluster. */
+/** The request for a source of plain objects, without the objects themselves, which are read per cluster. */
 export function objectsRequestOf({
   releaseName,
   releaseNamespace,

@@ -18,7 +18,10 @@ export function stepsOfTargetPath(path: string, field: string): Steps {
   return steps;
 }
 
-/** The layer that puts a text at a path. Merging replaces lists, so it repeats those of `below` that are on the way. */
+/**
+ * A values layer that sets `text` at a path. Merging replaces lists, so the layer copies each list of `below` that is
+ * on the path.
+ */
 export function withValueAt(steps: Steps, text: string, below: Values): Values {
   const build = ([step, ...rest]: Steps, present: unknown, inList: boolean): unknown => {
     if (step === undefined) return typed(text);
@@ -34,7 +37,9 @@ export function withValueAt(steps: Steps, text: string, below: Values): Values {
   return build(steps, below, false) as Values;
 }
 
-/** As Flux types it: quotes keep it text, and `{a,b}` is a list. A comma elsewhere, or a backslash, is only text. */
+/**
+ * Converts text as Flux does: quotes keep it a string, and `{a,b}` is a list. Other commas and backslashes are literal.
+ */
 function typed(text: string): unknown {
   if (/^(".*"|'.*')$/s.test(text)) return text.slice(1, -1);
   if (/^\{[^{}":]*\}$/.test(text)) return text.slice(1, -1).split(',').map(typed);

@@ -26,7 +26,7 @@ export function releaseStepsOf(profiles: readonly ProfilePlan[]): ReleaseStep[] 
   return [...releases, ...sorted.reduce(withTeardownChecks, untangled(removals, releases))];
 }
 
-/** The releases that are not to be touched, and of which a status must still be true. */
+/** The releases that the driver must not change, but must still observe to keep their status current. */
 export function observedIn({ profiles, steps }: Pick<ClusterPlan, 'profiles' | 'steps'>): ObservedRelease[] {
   const driven = new Set(steps.map(releaseKeyOf));
   const observed = new Map<string, ObservedRelease>();
@@ -47,7 +47,10 @@ export function observedIn({ profiles, steps }: Pick<ClusterPlan, 'profiles' | '
   return [...observed].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, release]) => release);
 }
 
-/** When a whole profile leaves, its checks come before each of its removals, and after the last. */
+/**
+ * When a whole profile leaves a cluster, its pre-delete checks run before each removal, and its post-delete checks
+ * after the last.
+ */
 function withTeardownChecks(removals: RemoveStep[], { profile, wanted }: ProfilePlan): RemoveStep[] {
   const { checksBefore = [], checksAfter = [] } = wanted ? {} : removalChecksOf(specOf(profile));
   if (checksBefore.length + checksAfter.length === 0) return removals;
@@ -69,7 +72,10 @@ function withTeardownChecks(removals: RemoveStep[], { profile, wanted }: Profile
   });
 }
 
-/** Drops each wait that would close a cycle, so that a teardown always ends. Dependencies come before a list's order. */
+/**
+ * Drops each wait that would close a cycle, so that a teardown always ends. Dependencies take precedence over list
+ * order.
+ */
 function untangled(removals: readonly RemoveStep[], releases: readonly ReleaseStep[]): RemoveStep[] {
   const edges = new Map(releases.map((step) => [releaseKeyOf(step), [step.after ?? [], step.awaits ?? []].flat()]));
   const edgesOf = (key: string): string[] => edges.get(key) ?? [];
@@ -144,7 +150,7 @@ function objectTermsOf(profile: AnyProfile, { feature, ref }: ObjectSource, step
   };
 }
 
-// Several profiles can have the same release on record, when they fought over it.
+// Several profiles can have the same release on record after a conflict, so their removals are merged.
 function removalsOf(plans: readonly ProfilePlan[]): RemoveStep[] {
   const removals = new Map<string, RemoveStep & { owners: string[] }>();
   for (const { profile, steps } of plans) {

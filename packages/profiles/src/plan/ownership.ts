@@ -17,9 +17,9 @@ export interface Candidate {
   recorded: readonly RecordedRelease[];
   /** The summary that `recorded` was read from. */
   summary?: ClusterSummary;
-  /** Those of the cluster, which decide a service's overrides. */
+  /** The cluster's labels, which select a service's overrides. */
   labels?: Record<string, string>;
-  /** Decides the variant, if the profile has any. */
+  /** Selects the profile's variant, if it has any. */
   cluster?: ObjectName;
 }
 
@@ -30,7 +30,7 @@ export interface ClusterCandidate extends Candidate {
 
 export interface ReleaseOwnership {
   winner: AnyProfile;
-  /** The owners whose claim is as good as the winner's. */
+  /** The owner IDs of the other profiles that want to install the release at the winner's tier. */
   rivals: string[];
   /** Whether any other profile has a claim. */
   contested: boolean;
@@ -41,7 +41,7 @@ interface Claim {
   key: string;
   removes: boolean;
   held: boolean;
-  /** It counts only where there is no other claim. */
+  /** Set if the claim counts only when there is no other. */
   yields: boolean;
 }
 
@@ -51,7 +51,10 @@ export function tierOf(profile: AnyProfile): number {
   return specOf(profile).tier ?? DEFAULT_TIER;
 }
 
-/** Why a profile's releases must stay exactly as they are, if they must. Deleting it is an answer to most failures. */
+/**
+ * The failure that freezes a profile, so that its releases stay exactly as they are. Deleting the profile lifts the
+ * freeze, unless its removal checks are invalid.
+ */
 export function freezeOf(profile: AnyProfile): Failure | undefined {
   if (profile.metadata.deletionTimestamp && !refusesRemoval(profile)) return undefined;
   const untargeted = isPending(profile, 'cluster')
@@ -62,12 +65,12 @@ export function freezeOf(profile: AnyProfile): Failure | undefined {
 
 type OnCluster = Pick<Candidate, 'profile' | 'labels' | 'cluster'>;
 
-/** A profile's entries for a cluster, but for those that are disabled there. */
+/** A profile's entries for a cluster, except those that are disabled there. */
 export function enabledChartsOf({ profile, labels, cluster }: OnCluster): ChartIntent[] {
   const varied = profileOn(profile, cluster);
   const { charts, failure } = intentOf(varied);
   const enabled = charts.filter(({ settings }) => !isDisabledOn(settings, labels));
-  // Only a failure of the stored profile freezes it.
+  // Only a failure of the stored profile freezes it. A variant's failure is put on each entry instead.
   if (!failure || intentOf(profile).failure) return enabled;
   return enabled.map((chart) => ({ ...chart, request: undefined, templated: undefined, failure }));
 }
@@ -79,7 +82,7 @@ export function keptReleasesOf({ profile, labels, cluster }: OnCluster): string[
   return [...all].flatMap(([key, settings]) => (settings.keep && isDisabledOn(settings, labels) ? key : []));
 }
 
-/** Whether an entry's release has a name that is not known, and so may be any that is on record. */
+/** Whether a release's name is still an unrendered template, so that it could be any release on record. */
 export function isUnnamed(release: ReleaseName): boolean {
   return isTemplate(releaseKeyOf(release));
 }
@@ -88,12 +91,14 @@ export function wantsCluster({ profile, targeted }: Candidate): boolean {
   return targeted && !profile.metadata.deletionTimestamp;
 }
 
-/** Whether a profile is going from the cluster, and its releases are to stay. */
+/** Whether a profile no longer wants the cluster, and its `LeavePolicies` keeps the releases there. */
 export function leavesReleases(candidate: Candidate): boolean {
   return !wantsCluster(candidate) && specOf(candidate.profile).stopMatchingBehavior === 'LeavePolicies';
 }
 
-/** Who gets each release that anyone claims. `holders` are the owners that the cluster's own records name. */
+/**
+ * Decides which profile gets each claimed release. `holders` are the owners that the cluster's release records name.
+ */
 export function ownershipOf(
   candidates: readonly ClusterCandidate[],
   holders: ReadonlyMap<string, string | undefined>,
@@ -121,7 +126,7 @@ export function ownershipOf(
   return ownership;
 }
 
-// A frozen profile defends what it holds, keeps what a winner hands back, and takes nothing new.
+// A frozen profile claims the releases that it holds, regains those that no other wants, and claims no new ones.
 function claimsOf(candidate: ClusterCandidate, frozen: boolean): Claim[] {
   const { profile, recorded, charts } = candidate;
   const held = new Set(recorded.filter((release) => release.held).map(releaseKeyOf));

@@ -19,7 +19,7 @@ export interface ClusterFacts {
   hold?: Failure;
   /** Such as `v1.34.3`. While it is unknown, a release with a `k8sConstraint` is held. */
   kubeVersion?: string;
-  /** For each entry that `needsClusterValues`. One that is missing here is left as it is. */
+  /** The values of each entry that `needsClusterValues`. If an entry is missing here, its release is left as it is. */
   values?: ReadonlyMap<ChartIntent, ClusterValues | Failure>;
 }
 

@@ -10,9 +10,9 @@ import { wantsCluster, type Candidate } from './ownership.ts';
 type ProfileName = Pick<AnyProfile, 'kind' | 'metadata'>;
 type FindProfile = (name: ProfileName) => AnyProfile | undefined;
 
-/** How one profile stands to those that it depends on, on one cluster. */
+/** The profiles that one profile depends on, on one cluster, and what is wrong with those dependencies. */
 export interface Prerequisites {
-  /** Direct or not. */
+  /** Direct and transitive dependencies. */
   profiles: AnyProfile[];
   cycle?: Failure;
   /** Set if one of them will not be deployed here. */

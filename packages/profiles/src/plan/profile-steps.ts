@@ -22,31 +22,31 @@ export interface Step extends ReleaseName {
   action: 'Deploy' | 'Remove' | 'Leave';
   /** Missing when the profile no longer lists the release for this cluster. */
   chart?: ChartIntent;
-  /** Why it is left, if that is worth reporting. */
+  /** Why the release is left alone, if that is worth reporting. */
   failure?: Failure;
   /**
    * Why the release may not be changed or removed now. It is still checked and guarded against drift, and counts as
-   * deployed if it is as ordered. A stall is reported as Failed, any other hold as under way.
+   * deployed if it already matches its request. A stall is reported as Failed, any other hold as in progress.
    */
   hold?: PlannedHold;
   /** A revision whose record must not be pruned, since the release may have to return to it. */
   keepRevision?: number;
   /** Rolls the release back to this revision instead of deploying it. Set `hold` too, to say why. */
   returnTo?: number;
-  /** The owners whose claim is as good as this one. */
+  /** The owner IDs of the other profiles that want the release at the same tier. */
   rivals?: string[];
-  /** Its service is disabled, and it stays as it is. */
+  /** Set if the release's service is disabled, so that the release stays as it is. */
   kept?: true;
   /** Another profile wants the release too. */
   contested?: true;
-  /** The other registrations of the cluster that keep the release if they have it. */
+  /** The IDs of the cluster's other registrations that keep the release if its record names them. */
   twins?: string[];
   /** The cluster's maintenance window is closed. */
   closed?: true;
-  /** The keys of the releases that must be healthy before it is deployed, or gone before it is removed. */
+  /** The keys of the releases that must be healthy before this one is deployed, or gone before it is removed. */
   awaits?: string[];
   ties?: ReleaseTies;
-  /** What the hub must have on record before the order is carried out. */
+  /** What the summary must record for the release before the step is carried out. */
   record?: 'Managing' | 'Conflict';
   uninstall: UninstallOptions;
 }
@@ -55,7 +55,7 @@ type Owners = ReadonlyMap<string, ReleaseOwnership>;
 
 export interface ProfilePlan {
   profile: AnyProfile;
-  /** Its candidate's, as it was before the plan. */
+  /** The profile's summary for the cluster, as it was before the plan. */
   summary?: ClusterSummary;
   /** False once the profile is being deleted, or no longer targets the cluster. */
   wanted: boolean;
@@ -77,7 +77,7 @@ export interface ClusterPlan {
   profiles: ProfilePlan[];
 }
 
-/** Without `owners`, the records stay as they are too. */
+/** Steps that leave every release as it is. Without `owners`, each keeps its recorded `Managing` or `Conflict` too. */
 export function frozenSteps(
   candidate: Candidate,
   charts: readonly ChartIntent[],
@@ -112,14 +112,14 @@ export function activeSteps(candidate: Candidate, charts: readonly ChartIntent[]
     .map((step): Step => ({ ...step, kept: true }));
   const steps = [...listedSteps(candidate, charts, owners), ...disabled];
   if (isPending(profile, 'services')) {
-    // A list that is not all there is no evidence either, and keeps its place in a contest.
+    // An incomplete list does not prove that a missing release is unwanted, so the profile keeps its claim on it.
     const failure = progressing('it stays as it is until every service has resolved');
     const listed = new Set([...charts.map(releaseKeyOf), ...keptKeys]);
     const kept = frozenSteps(candidate, [], failure, owners).filter((step) => !listed.has(releaseKeyOf(step)));
     return [...steps, ...kept];
   }
   if (specOf(profile).syncMode === 'OneTime') return [...steps, ...unclaimed];
-  // A list with a mistake in it is no evidence that what it lacks is unwanted.
+  // A list with an invalid entry does not prove that a missing release is unwanted.
   const invalid = charts.find(({ failure }) => failure);
   if (!invalid) return [...steps, ...removals];
   const failure = progressing(
@@ -148,8 +148,8 @@ function listedSteps({ profile, recorded }: Candidate, charts: readonly ChartInt
       return { ...listed(chart), record: recordFor(chart, 'Conflict'), failure: conflictWith(winner, profile) };
     }
     const { rivals, contested } = owners.get(key) ?? {};
-    // What is left behind on purpose is for anyone to take.
-    // Any profile may come to want one of a release's plain objects.
+    // Any profile may take what `LeavePolicies` leaves behind. Otherwise plain objects always count as contested, since
+    // another profile may come to want one of them.
     const defended = (contested || chart.objects) && specOf(profile).stopMatchingBehavior !== 'LeavePolicies';
     const step = {
       ...listed(chart),
@@ -190,7 +190,7 @@ function trialTakeover(holder: AnyProfile | undefined): Failure {
 
 export const OVERRIDDEN = 'Overridden';
 
-/** Why one profile does not get a release. `where` says through which cluster the other does, if not through this. */
+/** Why one profile does not get a release. `where` names the winner's registration of the cluster, if it is another. */
 export function conflictWith(winner: AnyProfile, loser: AnyProfile, where = ''): Failure {
   const hasPriority = (profile: AnyProfile): boolean => priorityFieldOf(profile) !== undefined;
   const title = titleOf(declarationOf(winner));
@@ -208,7 +208,7 @@ export function conflictWith(winner: AnyProfile, loser: AnyProfile, where = ''):
   );
 }
 
-/** Whether a release that a profile has lost to a better one leaves that profile Ready. */
+/** Whether losing a release to a higher priority still leaves this profile Ready. */
 export function isOverriddenByDesign(profile: Partial<Pick<AnyProfile, 'spec'>>, reason: string | undefined): boolean {
   return reason === OVERRIDDEN && specOf(profile).continueOnConflict === true;
 }

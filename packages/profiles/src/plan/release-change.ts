@@ -3,16 +3,16 @@ import { intentOf } from '../intent/profile-intent.ts';
 import { specOf, type AnyProfile } from '../profile/profile-spec.ts';
 import type { Step } from './profile-steps.ts';
 
-/** What a cluster's records say of one release. All is missing for a release that is not there. */
+/** What a cluster's records say of one release. Every field is undefined if the release does not exist. */
 export interface LiveRelease {
   owner?: string;
-  /** The owner that it was handed to. */
+  /** The owner that the release was handed over to, until that owner has made a revision. */
   heir?: string;
   /** The registration of the cluster that made its latest revision. */
   registration?: string;
   revision?: number;
   chartVersion?: string;
-  /** The digest of the request that it answers. */
+  /** The digest of the request that it was deployed from. */
   request?: string;
 }
 
@@ -58,7 +58,7 @@ export function describeChange(
   return `${adoption}${verb}${from ? ` from ${from}` : ''} to ${to}`;
 }
 
-/** A range, or a text that is no version, is not known to be one. */
+/** False if either is a range or is not a valid version. */
 export function isDowngrade(from: string, to: string): boolean {
   const [, exact] = /^v?(\d+\.\d+\.\d+(?:-[\w.-]+)?)(?:\+[\w.-]+)?$/.exec(to) ?? [];
   if (!exact) return false;

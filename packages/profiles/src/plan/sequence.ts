@@ -16,7 +16,10 @@ interface SequenceContext {
   prerequisites: ReadonlyMap<AnyProfile, Prerequisites>;
 }
 
-/** Gives each step its ties. A removal is dropped, and so its release left, if something left behind needs it. */
+/**
+ * Gives each step its `ties`. A removal is dropped, so that the release stays, if a profile that left its own releases
+ * behind depends on it.
+ */
 export function withTies(candidate: Candidate, steps: readonly Step[], scene: SequenceContext): Step[] {
   const { profile, recorded } = candidate;
   const others = scene.candidates.filter((other) => other !== candidate);
@@ -44,7 +47,8 @@ export function withTies(candidate: Candidate, steps: readonly Step[], scene: Se
   });
 }
 
-// A release that was left behind on purpose was taken from nobody, and outlives a profile that never deployed it.
+// The owners that a release was taken from. One that left it behind on purpose is not among them, so the release
+// outlives a profile that claimed it but never deployed it.
 function displacedBy(step: Step, before: ReleaseTies, others: readonly Candidate[]): string[] {
   const spared = others.filter(leavesReleases).map(ownerOf);
   const taken = others.flatMap((other) => {
@@ -118,7 +122,7 @@ function afterDependants(plan: ProfilePlan, step: Step, plans: readonly ProfileP
       const needsRelease = other === plan && user.ties?.needs?.includes(key);
       if (!needsRelease && !user.ties?.prerequisites?.includes(owner)) continue;
       if (user.action === 'Remove') awaits.push(releaseKeyOf(user));
-      // To depend on a profile is not to depend on each entry that it has ever had.
+      // Depending on a profile blocks only that profile's removal as a whole, not the removal of one of its entries.
       else if (needsRelease || !plan.wanted) holds.push(stillNeededBy(other.profile, user));
     }
   }

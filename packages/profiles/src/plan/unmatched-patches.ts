@@ -7,20 +7,20 @@ import type { Step } from './profile-steps.ts';
 export const MOST_PATCHES = 200;
 const LISTED = 3;
 
-/** The places of a release's patches that matched nothing, in the form that its record and its status have. */
+/** Encodes the indexes of a release's unmatched patches as a hex bit mask, the form that its record and status use. */
 export function unmatchedBitsOf(places: readonly number[]): string | undefined {
   return places.length > 0 ? places.reduce((bits, place) => bits | (1n << BigInt(place)), 0n).toString(16) : undefined;
 }
 
 /**
- * By release key, a warning about the patches that match nothing. A profile's patch is for all its releases, so it
- * counts only once each of them is deployed without a match, and is then told on the first.
+ * By release key, a warning about the patches that match nothing. A profile's patch applies to all its releases, so it
+ * counts only once each of them is deployed without a match. It is then reported on the first release.
  */
 export function patchWarningsOf(steps: readonly Step[], statusOf: (key: string) => ReleaseStatus): Map<string, string> {
   const idle = new Map<string, string | undefined>();
   for (const step of steps) {
     const { request, patches = [], failure } = step.chart ?? {};
-    // A release that cannot be read may be the one that a patch is meant for.
+    // An entry that has failed may be the one that a patch is meant for.
     if (failure) return new Map();
     if (patches.length === 0) continue;
     const { seen } = statusOf(releaseKeyOf(step));

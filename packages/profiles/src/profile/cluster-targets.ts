@@ -40,7 +40,7 @@ export function targetsCluster(profile: AnyProfile, { kind, metadata }: KubeObje
   );
 }
 
-/** A mistake in the targets must stall the profile, or it would pass for a wish to uninstall. */
+/** A mistake in the targets must stall the profile, or it would be taken for a request to uninstall. */
 export function targetFailureOf(profile: AnyProfile): Failure | undefined {
   const confinement = confinementOf(profile);
   const faults = (specOf(profile).clusterRefs ?? []).flatMap(({ kind, name, namespace = confinement }, index) => {

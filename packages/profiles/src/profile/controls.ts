@@ -9,13 +9,15 @@ export const CONTROLS: Readonly<Record<'pause' | 'retry' | 'retryNow' | 'promote
 };
 
 export const SVELTOS_PAUSE = 'profile.projectsveltos.io/paused';
-/** Its presence pauses, whatever its value. */
+/** Pauses by its presence alone, whatever its value. */
 export const CLUSTER_API_PAUSE = 'cluster.x-k8s.io/paused';
 export const PAUSE_ANNOTATIONS: readonly string[] = [CONTROLS.pause, SVELTOS_PAUSE, CLUSTER_API_PAUSE];
 
 export const SOURCE_ANNOTATION = 'beachhead.dev/source';
 
-/** Tells a pause that came from the declaration from one that a user put on the profile, which must outlast it. */
+/**
+ * Marks a pause that came from the declaration. A pause that a user put on the profile lacks it, and so is not lifted.
+ */
 const MARK = 'beachhead.dev/paused-by-proxy';
 
 /** The annotation that pauses an object, if one does. */
@@ -31,7 +33,10 @@ export function retryTokenOf({ metadata: { annotations = {} } }: KubeObject): st
   return tokens.length > 0 ? tokens.join(' ').slice(0, 200) : undefined;
 }
 
-/** What a generated profile repeats of its declaration. A pause has a way of its own, which needs no new profile. */
+/**
+ * The control annotations that a generated profile copies from its declaration. A pause is patched in separately by
+ * `pausePatchFor`, so that it works even when no profile can be generated.
+ */
 export function controlAnnotationsOf({ metadata: { annotations = {} } }: KubeObject): Record<string, string> {
   const names = [CONTROLS.retry, CONTROLS.retryNow, CONTROLS.promote];
   return Object.fromEntries(Object.entries(annotations).filter(([name]) => names.includes(name)));
@@ -42,7 +47,7 @@ export type Named = Pick<KubeObject, 'kind' | 'metadata'>;
 /** What titles call k0rdent's MultiClusterService, to tell it from HMC's. kubectl takes this spelling too. */
 const K0RDENT_FLEET_KIND = 'MultiClusterService.k0rdent';
 
-/** By the kind in a title: its word in commands, and its field for a priority. */
+/** By the kind in a title: its name in CLI commands, and the field that sets its priority. */
 const DECLARED_KINDS = new Map<string, { word: string; priority?: string }>([
   ['ManagedCluster', { word: 'managedcluster', priority: 'servicesPriority' }],
   ['MultiClusterService', { word: 'mcs', priority: 'servicesPriority' }],
@@ -53,7 +58,7 @@ const DECLARED_KINDS = new Map<string, { word: string; priority?: string }>([
 
 const TITLE = /^(\S+) (?:([a-z0-9-]+)\/)?([a-z0-9.-]+)$/;
 
-/** An object as titles name it, so that those of two groups differ. */
+/** An object's kind and metadata as titles use them, so that HMC's and k0rdent's MultiClusterServices differ. */
 export function namedOf({ apiVersion, kind, metadata }: Named & { apiVersion?: string }): Named {
   const isNamesake = kind === 'MultiClusterService' && apiVersion?.startsWith('k0rdent.');
   return { kind: isNamesake ? K0RDENT_FLEET_KIND : kind, metadata };

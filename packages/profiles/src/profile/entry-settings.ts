@@ -21,7 +21,7 @@ export function settingsAnnotations(settings: ProfileSettings): Record<string, s
   );
 }
 
-// Every cluster asks this of the same profile object.
+// Cached, since every cluster's pass reads the settings of the same profile object.
 const readSettings = new WeakMap<KubeObject, ProfileSettings>();
 
 /** Stalls on a damaged annotation: reading it as empty would drop patches, and rename releases. */
@@ -51,7 +51,7 @@ export function overrideFaultOf({ clusterSelector }: ServiceOverride, field: str
     : `${field}.clusterSelector is empty. Give it a label, or move what it sets to the service itself.`;
 }
 
-/** Those for a cluster with these labels, each with its place in the list. */
+/** The overrides that match a cluster with these labels, each with its index in the list. */
 export function overridesOn(settings: EntrySettings | undefined, labels: Labels): [number, ServiceOverride][] {
   return [...(settings?.overrides ?? []).entries()].filter(([, one]) => matchesSelector(one.clusterSelector, labels));
 }

@@ -15,7 +15,7 @@ export interface ReleaseName {
   releaseName: string;
 }
 
-/** The HelmChart that a release comes from, and the very archive to install. */
+/** The HelmChart that a release comes from, and the exact archive to install. */
 export interface ChartPin {
   namespace: string;
   name: string;
@@ -37,14 +37,17 @@ export interface ReleaseRequirements {
 /** By `releaseKeyOf`. */
 export type Requirements = ReadonlyMap<string, ReleaseRequirements>;
 
-/** A part of a generated profile that is not all there yet. What it lacks must not pass for unwanted. */
+/** A part of a generated profile that is still incomplete. What is missing from it must not be treated as unwanted. */
 export type Pending = 'services' | 'cluster';
 
 export function isPending({ metadata }: KubeObject, part: Pending): boolean {
   return metadata.annotations?.[PENDING_ANNOTATION]?.split(',').includes(part) ?? false;
 }
 
-/** The profiles that go first on each cluster that they target. Unlike `spec.dependsOn`, this brings them to none. */
+/**
+ * The profiles that go first on any cluster that they also target. Unlike `spec.dependsOn`, this never deploys them to
+ * a further cluster.
+ */
 export function predecessorsOf({ metadata }: KubeObject): string[] {
   return metadata.annotations?.[AFTER_ANNOTATION]?.split(',') ?? [];
 }

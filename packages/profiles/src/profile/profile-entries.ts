@@ -79,8 +79,9 @@ export function objectEntryFor(
 }
 
 /**
- * A name goes by the source, so that a new path is an upgrade, which can be rolled back. Where a source is listed
- * again, the further entries go by their paths too. The order of the list counts only among equals.
+ * Release names derive from the source, not the path, so that a new path is an upgrade, which can be rolled back. If a
+ * source is listed again, the further entries' names include their paths. List order only tells identical entries
+ * apart.
  */
 function releaseNamesOf({ kind, metadata }: AnyProfile, feature: Feature, refs: readonly KustomizationRef[]): string[] {
   const ids = refs.map((ref) => ({

@@ -17,7 +17,7 @@ export interface RolloutPolicy {
   stages?: readonly RolloutStage[];
   /** A Go duration: how long to wait after each stage that has no `soak` of its own. */
   soak?: string;
-  /** For each stage that has none of its own. */
+  /** The default for stages that set no `maxFailures`. */
   maxFailures?: number | string;
   /** Whether a failure returns the clusters that were already changed to what they ran before. */
   rollbackOnFailure?: boolean;
@@ -25,16 +25,16 @@ export interface RolloutPolicy {
 
 export interface RolloutStage {
   name: string;
-  /** Left out or empty, it selects all that remain. */
+  /** If unset or empty, the stage takes all remaining clusters. */
   clusterSelector?: LabelSelector;
-  /** In place of the policy's. A percentage is of the stage's clusters. */
+  /** Overrides the policy's. A percentage is of the stage's clusters. */
   maxUpdate?: number | string;
   soak?: string;
   /** How many of its clusters may fail without halting the rollout: a number, or a percentage, rounded down. */
   maxFailures?: number | string;
-  /** Later stages go on if it has no cluster, or none that has passed. */
+  /** Later stages go on even if this one has no cluster, or none that has passed. */
   optional?: boolean;
-  /** It begins only when a person says so. */
+  /** The stage begins only when a person approves it. */
   approval?: boolean;
 }
 
@@ -50,7 +50,7 @@ export function hasRolloutAnnotation({ metadata }: AnyProfile): boolean {
 
 const policies = new WeakMap<AnyProfile, RolloutPolicy | Failure | undefined>();
 
-/** A policy that cannot be read is a failure: taking it for none would change every cluster at once. */
+/** A policy that cannot be parsed is a failure: treating it as no policy would change every cluster at once. */
 export function rolloutPolicyOf(profile: AnyProfile): RolloutPolicy | Failure | undefined {
   if (!policies.has(profile)) policies.set(profile, readPolicy(profile));
   return policies.get(profile);

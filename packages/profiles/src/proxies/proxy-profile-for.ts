@@ -41,7 +41,7 @@ export function hasProxyTemplates({ metadata }: KubeObject): boolean {
 export function proxyProfileFor(proxy: HelmChartProxy, lookup: Lookup): Profile {
   const refused = HelmChartProxy.refusedFields?.(proxy) ?? [];
   if (refused.length > 0) throw refusalOf(refused);
-  // It has no owner reference: after a restore of the hub, a stale one would have it collected and its releases removed.
+  // No owner reference: after a restore of the hub, a stale one would get the Profile and its releases deleted.
   const metadata = proxyMetadataFor(proxy);
   const profile = { apiVersion: Profile.apiVersion, kind: Profile.kind, metadata, spec: policyOf(proxy.spec) };
   const misaimed = targetFailureOf(profile);

@@ -53,7 +53,9 @@ export function proxySourcesFor(proxy: HelmChartProxy): ProxySources {
   return { repository, chart };
 }
 
-/** The name and mark of what is generated from a proxy. The name fits a label, and a release too. */
+/**
+ * The name and source annotation of an object generated from a proxy. The name fits a label and a Helm release name.
+ */
 export function proxyMetadataFor(proxy: KubeObject, variant = ''): ObjectMeta {
   const { name, namespace } = proxy.metadata;
   const words = name.slice(0, 30).match(/[a-z0-9]+/g) ?? [];

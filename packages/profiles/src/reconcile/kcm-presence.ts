@@ -10,7 +10,7 @@ export const MANAGED_BY_K0RDENT = 'ManagedByK0rdent';
 
 const KEEPS_OUT = "k0rdent's own controller manages this object, so Beachhead leaves it alone";
 
-/** Why an object is kcm's by its own marks, if it is. */
+/** The failure to report for an object that carries one of kcm's finalizers. */
 export function kcmClaimOn({ metadata }: KubeObject): Failure | undefined {
   const finalizer = metadata.finalizers?.find((name) => name.startsWith(`${K0RDENT.group}/`));
   if (!finalizer) return undefined;
@@ -18,8 +18,8 @@ export function kcmClaimOn({ metadata }: KubeObject): Failure | undefined {
 }
 
 /**
- * Tells whether kcm is at work. Its Lease counts however old it is, or each restart of kcm would let us in, and both
- * would deploy the same services.
+ * Returns a check for whether kcm is in charge. Its Lease counts however old it is. Otherwise Beachhead would take over
+ * at each restart of kcm, and both would deploy the same services.
  */
 export function kcmPresence(
   systemNamespace: string,

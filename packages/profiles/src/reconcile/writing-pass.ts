@@ -8,7 +8,7 @@ export interface WritingHub extends ReadingHub, Pick<Hub, 'load' | 'serves' | 'a
   readonly client: Pick<KubeClient, 'get'>;
 }
 
-/** As much of a Pass as they need. */
+/** The part of a `Pass` that these functions need. */
 export interface WritingPass {
   readonly hub: WritingHub;
   readonly signal: AbortSignal;

@@ -10,14 +10,17 @@ export const REMOVALS_ANNOTATION = 'beachhead.dev/removals';
 /** A person writes it, on the same ClusterSummary: the tickets of held removals, with commas between them. */
 export const APPROVAL_ANNOTATION = 'beachhead.dev/approved-removals';
 
-/** What the guard knows of a release whose chart entry can no longer speak for it. */
+/** The removal guard's record of a release that is to be removed, and whose chart entry may be gone. */
 export interface PendingRemoval {
   chart: string;
-  /** Missing until the release is found on the cluster with its removal ordered. */
+  /**
+   * The guard's decision: `held` waits for approval, and `cleared` may go ahead. Unset until the release is found on
+   * the cluster with its removal ordered.
+   */
   verdict?: 'held' | 'cleared';
-  /** Names this one hold, so that its approval fits no other. */
+  /** The ID of this one hold. An approval names it, and so cannot apply to any other. */
   ticket?: string;
-  /** It is held for an edit of the selector, whatever the limit. */
+  /** Set if it is held because an edit of the selector dropped all the profile's clusters, whatever the limit. */
   selector?: true;
 }
 
@@ -59,7 +62,7 @@ export function bareChartName(name: string | undefined): string | undefined {
   return name?.split('/').at(-1) || undefined;
 }
 
-/** Anyone who can edit the object can edit the text, so one that is malformed counts as empty. */
+/** Anyone who can edit the object can edit this text, so malformed JSON counts as empty. */
 export function jsonObjectIn(json: string | undefined): Record<string, unknown> {
   const value = jsonIn(json ?? '{}');
   return isRecord(value) ? value : {};
@@ -70,7 +73,7 @@ function isEntry(value: unknown): boolean {
   return value.verdict === 'held' ? typeof value.ticket === 'string' : (value.verdict ?? 'cleared') === 'cleared';
 }
 
-/** What a removal is counted under. A release of which nothing else is known stands for its chart. */
+/** The chart name that a removal is counted under, or the release's name if the chart is unknown. */
 export function chartOfStep(step: Step, summary: ClusterSummary | undefined): string {
   return (summary && chartOnRecord(summary, step)) ?? bareChartName(step.chart?.entry.chartName) ?? step.releaseName;
 }

@@ -1,7 +1,9 @@
 import { isRecord } from '@beachhead/core';
 import { jsonObjectIn } from './pending-removals.ts';
 
-/** The ConfigMap that holds the budget: in the deployer's namespace, or the spare one if the hub lacks that. */
+/**
+ * The ConfigMap that holds the budget. It is in the deployer's namespace, or in `spareNamespace` if the hub lacks that.
+ */
 export const REMOVAL_LEDGER: Readonly<Record<'name' | 'key' | 'spareNamespace', string>> = {
   name: 'beachhead-removals',
   key: 'ledger.json',
@@ -9,13 +11,13 @@ export const REMOVAL_LEDGER: Readonly<Record<'name' | 'key' | 'spareNamespace', 
 };
 
 export interface RemovalLimit {
-  /** The clusters that one chart may leave within the window. */
+  /** The most clusters that one chart may be removed from within the window. */
   most: number;
   /** Milliseconds. */
   window: number;
 }
 
-/** That a chart was allowed to leave a cluster. */
+/** A record that the guard allowed a chart's removal from a cluster. */
 export interface Clearance {
   chart: string;
   cluster: string;
@@ -42,7 +44,7 @@ export function admitRemoval(
   const earlier = recent.filter((entry) => entry.chart === chart && entry.cluster !== cluster);
   const clusters = new Set([cluster, ...foreseen, ...earlier.map((entry) => entry.cluster)]);
   if (clusters.size > most && !approved) return undefined;
-  // One cluster more than the limit says all that any larger number could.
+  // One cluster more than the limit is enough to show that it is exceeded, so older entries are dropped.
   const kept = earlier.slice(Math.max(0, earlier.length - most));
   return [...recent.filter((entry) => entry.chart !== chart), ...kept, { chart, cluster, at }];
 }

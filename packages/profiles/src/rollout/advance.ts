@@ -18,19 +18,20 @@ interface WaveContext extends Steering {
   now: number;
 }
 
-/** Takes a rollout in which nothing has failed as far as its stages' proofs and approvals allow. */
+/** Advances a rollout that is not halted, as far as its stages' proofs and approvals allow. */
 export function advance(start: RolloutRecord, last: RolloutRecord, scene: WaveContext): Wave {
   const { stages } = scene;
   let record = start;
   let block: Pick<RolloutRecord, 'phase' | 'stage' | 'message'> | undefined;
-  // A stage that seemed to have nobody to guard has proved nothing, and what looks like an install may be an upgrade.
+  // Set once a stage is skipped because no later cluster seemed to need it. That stage has proved nothing, and what
+  // looks like an install may turn out to be an upgrade, so later slots are for installs only.
   let unjudged = false;
   for (const [index, stage] of stages.entries()) {
     const onwards = stages.slice(index).flatMap(({ members }) => members);
     const later = onwards.slice(stage.members.length);
-    // What exists is held by a stage without proof. A first install has nothing to lose.
+    // A stage without proof blocks changes to existing releases. First installs go ahead, as they can break nothing.
     const mayGo = (one: RolloutCluster): boolean => !block || !awaitsChange(one);
-    // A stage may have had nobody to guard when the rollout ended. What exists on a latecomer is still behind it.
+    // A rollout may have completed without this stage being judged. It still gates existing releases on late clusters.
     const isGuarded = (one: RolloutCluster): boolean =>
       record.proven ? isWaitingMember(one) && awaitsChange(one) : isBehind(one);
     const begun = record.approved?.includes(stage.name) || (record.proven && stage.members.some(isDone));
@@ -48,7 +49,7 @@ export function advance(start: RolloutRecord, last: RolloutRecord, scene: WaveCo
     }
 
     const line = stage.members.filter((one) => isWaitingMember(one) && mayGo(one));
-    // Once the change is proven, nobody waits for another's window.
+    // Once the change is proven, later stages do not wait for this stage's closed maintenance windows.
     const waitedFor = record.proven && later.some(isWaitingMember) ? line.filter(({ closed }) => !closed) : line;
     if (waitedFor.length > 0) {
       const installsOnly = block || unjudged ? true : undefined;
@@ -82,7 +83,9 @@ export function advance(start: RolloutRecord, last: RolloutRecord, scene: WaveCo
   return { record: { ...record, phase: 'Complete', message, proven } };
 }
 
-/** Whether a stage that is not changing lets later ones go on. Otherwise it gives what to wait for, or what it lacks. */
+/**
+ * Judges a stage that has stopped changing. Returns that it passes, the wave to wait or halt in, or the proof it lacks.
+ */
 function judge(
   record: RolloutRecord,
   last: RolloutRecord,
@@ -90,7 +93,7 @@ function judge(
   later: readonly RolloutCluster[],
   { inPlay, now }: WaveContext,
 ): Wave | { lack: string } | { passes: true } {
-  // Until then it is not known which releases need proof.
+  // Until every later cluster has reported, it is not known which releases need proof.
   const unheard = later.find(({ state }) => state === 'Unknown');
   if (unheard) return waitToHear(record, stage, unheard);
   // An earlier rollout may have brought the same change here, and left it degraded.
@@ -113,7 +116,7 @@ function judge(
     const message = `stage "${stage.name}" soaks until ${new Date(end).toISOString()}, and passes if it stays healthy`;
     return { record: { ...soaking, message }, again: end - now };
   }
-  // A status may be as old as an outage of whoever wrote it, so each cluster is asked once more.
+  // A status is stale if its writer has been down, so each cluster must confirm its health once more.
   const confirm = last.confirm && Date.parse(last.confirm) >= end ? last.confirm : new Date(now).toISOString();
   const silent = proof.witnesses.find(({ releases, confirmed }) => releases && confirmed !== confirm);
   if (!silent) return { passes: true };
@@ -145,7 +148,7 @@ function admit(
   const { name, members, slots } = stage;
   const all = stages.flatMap((one) => one.members);
   const holders = all.filter((one) => record.updating.includes(one.key) && !(record.installsOnly && awaitsChange(one)));
-  // A cluster that has not been heard of keeps its place in the line, or the order would be that of the answers.
+  // A cluster that has not reported yet keeps its place in the queue, or the order would depend on who reports first.
   const open = line.filter((one) => !one.closed && !holders.includes(one));
   const admitted = open.slice(0, Math.max(slots - holders.length, 0)).filter(({ state }) => state === 'Waiting');
   const updating = [...holders, ...admitted].map(memberKeyOf).sort();

@@ -16,7 +16,7 @@ export interface RolloutTarget {
 }
 
 interface Decision {
-  /** The record that it was decided from, which is a new one if a rollout or a round begins now. */
+  /** The record that the decision started from. It is a new one if a rollout or a round begins now. */
   last: RolloutRecord;
   members: RolloutCluster[];
   record: RolloutRecord;

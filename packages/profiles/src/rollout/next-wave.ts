@@ -47,7 +47,7 @@ export function nextWave(
   const [halted] = overrun;
   if (halted) return halt(record, halted, failures[stages.indexOf(halted)] ?? [], last);
 
-  // One that went down counts among the failures that its stage bears.
+  // A cluster that went down counts as Failed, among the failures that its stage tolerates.
   const settled = stages.map((stage) => ({
     ...stage,
     members: stage.members.map((one): RolloutCluster =>
@@ -69,7 +69,7 @@ function failuresIn({ name, soak, members }: WaveStage, last: RolloutRecord): Ro
   return members.filter((member) => {
     const { key, state, admitted } = member;
     const known = last.culprit === key || last.failed?.includes(key) === true;
-    // A cluster that goes silent after it began may be down because of the change. One that never began is not.
+    // A cluster that goes down after its change began may be down because of it. One that was never admitted is not.
     if (state === 'Away') return admitted && (soaking || known || last.updating.includes(key));
     // A retry, or a restart of the deployer, shows a failed release as under way for a while.
     return state === 'Failed' || state === 'Broken' || (known && isWaitingMember(member) && !member.queued);

@@ -9,15 +9,17 @@ import { noteIn } from '../summary/release-report.ts';
 import { inputNoteIn, nextInputNote } from './rollout-inputs.ts';
 import type { Turn } from './rollout-record.ts';
 
-/** Leave for one release of one cluster to change. It is on the cluster's summary before the change begins. */
+/**
+ * Permission for one release of one cluster to change. It is stored on the cluster's summary before the change begins.
+ */
 export interface Admission {
-  /** The `id` of the rollout that gave it. */
+  /** The `id` of the rollout that granted it. */
   rollout: string;
-  /** The last healthy revision before it. A first install and a removal have none. */
+  /** The last healthy revision before the change: the rollback target. A first install and a removal have none. */
   from?: number;
-  /** The change has passed its checks, or has been undone. */
+  /** The change has passed its checks (`Healthy`), or has been rolled back (`Returned`). */
   outcome?: 'Healthy' | 'Returned';
-  /** It is still the way back, but the cluster needs a slot again before it changes. */
+  /** Set if the cluster needs a slot again before it changes. `from` is still the rollback target. */
   lapsed?: true;
 }
 
@@ -39,12 +41,12 @@ function isAdmission(entry: [string, unknown]): entry is [string, Admission] {
   return isRecord(value) && typeof value.rollout === 'string' && Number.isInteger(value.from ?? 0);
 }
 
-/** The reason of a release that waits for its cluster's turn. */
+/** The reason for a release that waits for its cluster's turn. */
 export const AWAITING_ROLLOUT = 'AwaitingRollout';
 
 export interface RolloutFacts {
   turn: Turn | undefined;
-  /** Those that the hub has on record. */
+  /** The admissions that the summary has on record. */
   admissions: Admissions;
   statusOf(key: string): ReleaseStatus;
 }
@@ -52,7 +54,7 @@ export interface RolloutFacts {
 export const BEGINNING: PlannedHold = plannedHold('Admission', progressing('its turn in the rollout has come'));
 const ROLLING_BACK = plannedHold('Rollout', progressing('the rollout has failed, so it is being rolled back'));
 
-// These name no stage and no count, or every wave would rewrite the summary of every cluster that waits.
+// The message names no stage and no count, or every wave would rewrite the summary of every waiting cluster.
 function awaiting(profile: AnyProfile): PlannedHold {
   const title = titleOf(declarationOf(profile));
   return plannedHold('Rollout', wait(AWAITING_ROLLOUT, `it waits for its turn in the rollout of ${title}`));
@@ -74,7 +76,7 @@ export function gateRollout(plan: ProfilePlan, facts: RolloutFacts): { plan: Pro
   const { round, advanced } = facts.turn ?? {};
   const inputs = round === undefined ? noted : nextInputNote(plan, { round, advanced }, (key) => facts.statusOf(key));
   const turn = facts.turn && { ...facts.turn, hasSlot: facts.turn.hasSlot && !inputs?.outdated };
-  // Whatever is asked in a round that the cluster joins only now may be other than what it was admitted for.
+  // In a round that the cluster joins only now, a release's request may differ from the one that it was admitted for.
   const isOther = (step: Step): boolean => {
     const [was, now] = [noted?.requests[releaseKeyOf(step)], step.chart?.request?.digest];
     return was !== undefined && now !== undefined && was !== now;
@@ -98,7 +100,7 @@ export function gateRollout(plan: ProfilePlan, facts: RolloutFacts): { plan: Pro
     if (turn?.undone) return { ...checked, ...rollbackOf(step, current, plan.profile) };
     if (!current || current.lapsed) return { ...checked, hold: step.hold ?? awaiting(plan.profile) };
     const onRecord = stored?.rollout === current.rollout;
-    // One hold that gives way to another is no news from the driver, and the removal guard looks for its own.
+    // The driver triggers no pass when one hold replaces another, and the removal guard must see its own hold there.
     again ||= !onRecord || (step.action === 'Remove' && facts.statusOf(key).hold?.reason === 'Admission');
     return onRecord ? checked : { ...checked, hold: BEGINNING };
   });
@@ -111,7 +113,7 @@ function admissionOf(step: Step, recorded: Admission | undefined, facts: Rollout
   const { phase, seen, rolledBack, health } = facts.statusOf(releaseKeyOf(step));
   const degraded = health === 'Degraded' && recorded?.outcome !== 'Returned';
   const found = rolledBack ? 'Returned' : degraded ? undefined : phase === 'Done' ? 'Healthy' : recorded?.outcome;
-  // However well it ran here, a change that is rolled back is nothing for a later rollout to return to.
+  // A change that is being rolled back must not become a later rollout's rollback target, even if it was healthy here.
   const outcome = turn?.undone && found === 'Healthy' && recorded?.rollout === turn.rollout ? undefined : found;
   const known: Admission | undefined = recorded && { ...recorded, outcome };
   if (!turn) return known;
@@ -121,7 +123,7 @@ function admissionOf(step: Step, recorded: Admission | undefined, facts: Rollout
     return known.lapsed && mayBegin ? { rollout: known.rollout, from: known.from } : known;
   }
 
-  // What an earlier rollout left unproven is nothing to return to, so its own way back is handed down.
+  // An earlier rollout's unproven revision is not a safe rollback target, so that rollout's own target is inherited.
   const unproven = outcome ? undefined : known;
   if (!mayBegin || phase !== 'Waiting') return unproven;
   const from = unproven ? unproven.from : seen?.revision;
@@ -147,7 +149,7 @@ function rollbackOf(
   };
 }
 
-// Helm calls any revision that it could apply "deployed", which says nothing of whether the next cluster should have it.
+// Helm calls any revision that it could apply "deployed". The next cluster needs more than that, so wait for health.
 function waitingForHealth(step: Step): Step {
   if (!step.chart?.request) return step;
   const { request } = step.chart;

@@ -9,16 +9,16 @@ import type { ReleaseStatus } from '../steps/release-step.ts';
 import { noteIn } from '../summary/release-report.ts';
 
 /**
- * A ConfigMap, a Secret or a cluster's label can change what a profile asks while the profile stays as it is. So each
- * cluster notes on its summary what was asked of it when it joined a round of the rollout.
+ * A ConfigMap, a Secret or a cluster's label can change a profile's requests while the profile itself is unchanged. So
+ * each cluster's summary notes the requests that it had when it joined a round of the rollout.
  */
 export interface InputNote {
   round: string;
   /** By release key, the digests of the requests. */
   requests: Record<string, string>;
-  /** It joined when stages had passed already, and what they proved may not be what it is asked. */
+  /** Set if the cluster joined after stages had passed, which may have proved other requests than its own. */
   late?: true;
-  /** Something else is asked now. The cluster changes nothing until a new round has begun. */
+  /** Set if the requests have changed since. The cluster changes nothing until a new round has begun. */
   outdated?: true;
 }
 
@@ -32,7 +32,7 @@ export function inputNoteIn(summary: ClusterSummary | undefined): InputNote | un
   return sound ? (note as unknown as InputNote) : undefined;
 }
 
-/** Values that cannot be read are no change, or a source that is away for a moment would undo a rollback. */
+/** Values that cannot be read count as unchanged, or a source that is briefly missing would undo a rollback. */
 export function nextInputNote(
   plan: ProfilePlan,
   { round, advanced }: { round: string; advanced?: true },

@@ -5,39 +5,42 @@ import type { AnyProfile } from '../profile/profile-spec.ts';
 import type { ReleaseReport } from '../summary/release-report.ts';
 
 /**
- * - `Blocked`: a stage has no proof to give, so later ones keep the releases that they have.
+ * - `Blocked`: a stage cannot prove the change, so later stages keep the releases that they have.
  * - `Halted`: no more clusters are admitted while a failure lasts.
- * - `RollingBack`, `RolledBack`: the input is held until it changes.
+ * - `RollingBack`, `RolledBack`: the failed change is held until the profile's input changes.
  */
 export type RolloutPhase =
   'Progressing' | 'Soaking' | 'AwaitingApproval' | 'Blocked' | 'Halted' | 'RollingBack' | 'RolledBack' | 'Complete';
 
-/** How a rollout stands, for people. */
+/** A rollout's state, as it is shown to users. */
 export interface RolloutState {
   phase: RolloutPhase;
   /** The name of the stage that is changing or soaking. */
   stage?: string;
   /** What it is doing or waits for; after a failure, the cluster, the cause and the fix. */
   message: string;
-  /** Approves the stage that waits, for this change and no other. */
+  /** The token that approves the waiting stage, for this change and no other. */
   ticket?: string;
 }
 
 /** What a profile's state annotation keeps of its rollout. Its size does not depend on that of the fleet. */
 export interface RolloutRecord extends RolloutState {
-  /** The `rolloutInputOf` the profile. A record of another input admits nobody. */
+  /** The profile's `rolloutInputOf`. A record for another input admits no cluster. */
   input: string;
-  /** Tells this rollout from an earlier one of the same input, whose admissions count for nothing. */
+  /** Tells this rollout from an earlier one of the same input, whose admissions no longer count. */
   id: string;
-  /** Changes when an input does that the profile does not show. Every stage then has to pass again [the `id`]. */
+  /**
+   * Changes when an input outside the profile does, such as a ConfigMap. Every stage then has to pass again. Defaults
+   * to `id`.
+   */
   round?: string;
-  /** The `retryTokenOf` the profile, as it was last seen. */
+  /** The profile's `retryTokenOf`, as it was last seen. */
   retry?: string;
   /** The keys of the clusters that hold a slot. */
   updating: string[];
   /** By stage name, when all of its clusters were first seen to be done. */
   finished: Record<string, string>;
-  /** The names of the stages that have proved the change, and of those that a person has let begin. */
+  /** The names of the stages that have proved the change, and of those that a person has approved. */
   passed?: string[];
   approved?: string[];
   /** The keys of the clusters that count against their stage's `maxFailures`. */
@@ -46,11 +49,11 @@ export interface RolloutRecord extends RolloutState {
   confirm?: string;
   /** The slots are for first installs alone. */
   installsOnly?: true;
-  /** It has been complete. What fails from then on is that cluster's trouble alone. */
+  /** Set once the rollout has completed. A later failure affects only its own cluster, and halts nothing. */
   proven?: true;
-  /** The key of the cluster that it is halted by. */
+  /** The key of the cluster that halted the rollout. */
   culprit?: string;
-  /** The failure that it is rolled back for. */
+  /** The failure that caused the rollback. */
   cause?: string;
 }
 
@@ -67,16 +70,16 @@ export interface Turn {
   advanced?: true;
 }
 
-// Every cluster asks these of the same profile object.
+// Cached, since every cluster's pass reads these from the same profile object.
 const inputs = new WeakMap<AnyProfile, string>();
 const records = new WeakMap<AnyProfile, RolloutRecord | undefined>();
 
-/** A digest of what a profile asks of a cluster. Targets, pace and a pause are no part of it, so they undo no halt. */
+/** A digest of what a profile asks of a cluster. It omits targets, rollout policy and pauses, so those lift no halt. */
 function rolloutInputOf(profile: AnyProfile): string {
   let input = inputs.get(profile);
   if (input === undefined) {
     const { spec = {} } = profile;
-    // What a profile does not use adds nothing, so that the records of earlier releases stay valid.
+    // Unused fields add nothing to the hash, so that records written by earlier versions of Beachhead stay valid.
     const given = (...parts: unknown[]): unknown[] => parts.filter(Boolean);
     const charts = intentOf(profile).charts.map(({ entry, pin, objects, settings }) => [
       ...[entry, pin?.digest],
@@ -104,7 +107,7 @@ export function turnOf(profile: AnyProfile, clusterKey: string): Turn | undefine
   return { rollout: id, round, hasSlot, proven, undone: cause !== undefined, ...limits, ...advanced };
 }
 
-/** The record of a rollout that begins now, with nobody admitted. */
+/** The record of a rollout that begins now, with no cluster admitted. */
 export function firstRecordOf(profile: AnyProfile, now: number): RolloutRecord {
   const input = rolloutInputOf(profile);
   const id = hashOf([input, now]).slice(0, 16);
@@ -126,7 +129,7 @@ export function recordToResume(profile: AnyProfile, now: number, { outdated }: {
   const retried = first.retry !== undefined && first.retry !== last.retry;
   if (last.cause !== undefined && retried) return first;
   if (!outdated) return { ...last, retry: first.retry };
-  // What has not been proven keeps its way back.
+  // An unfinished rollout keeps its `id`, so that its admissions keep their rollback targets.
   return (last.proven ?? last.cause !== undefined) ? first : { ...first, id: last.id, round: first.id };
 }
 

@@ -10,7 +10,7 @@ import { detailsIn, outageIn, releaseReportsOf, type ReleaseReport } from '../su
 import { admissionsIn, AWAITING_ROLLOUT, type Admissions } from './rollout-gate.ts';
 import { hasClusterInputs, inputNoteIn } from './rollout-inputs.ts';
 
-/** These show that the change itself is bad. A registry that is down, say, shows nothing of the kind. */
+/** The failure reasons that show that the change itself is bad. Others, such as a registry being down, do not. */
 const VERDICTS = [
   'InstallFailed',
   'UpgradeFailed',
@@ -23,30 +23,34 @@ const VERDICTS = [
 const NO_WAY_IN = ['KubeconfigNotFound', 'InvalidKubeconfig', WRONG_CLUSTER];
 const NOT_FOR_THIS_CLUSTER = ['Conflict', OVERRIDDEN, SAME_CLUSTER, 'IncompatibleKubernetes', DISABLED];
 
-/** How one cluster stands in a rollout. */
+/** One cluster's state in a rollout. */
 export interface RolloutStatus {
   /**
-   * - `Unknown`: its summary does not answer the profile yet.
-   * - `Away`: it is down, or not up yet. `Exempt`: it is paused, is held by its site, or can have none of the releases.
+   * - `Unknown`: its summary does not reflect the current profile yet.
+   * - `Away`: it is down, or not up yet.
+   * - `Exempt`: it is paused, is held by its site, or can have none of the releases.
    * - `Waiting`: it is not done, whether or not it has begun.
-   * - `Broken`: a release that this rollout changed is bad. `Failed`: anything else went wrong.
+   * - `Broken`: a release that this rollout changed is bad.
+   * - `Failed`: anything else went wrong.
    */
   state: 'Unknown' | 'Away' | 'Exempt' | 'Waiting' | 'Done' | 'Failed' | 'Broken';
-  /** This rollout has let a release of it change. */
+  /** Whether this rollout has admitted any release of the cluster. */
   admitted: boolean;
-  /** One of those has a revision to return to, and has not returned. */
+  /** Whether an admitted release has a rollback target, and has not been rolled back. */
   owesReturn?: boolean;
   /** What failed. */
   message?: string;
-  /** By key, the releases that it can have. Left out, a cluster that is done counts as proof of all. */
+  /**
+   * The releases that the cluster can have, by key. If unset, a cluster that is done counts as proof of every release.
+   */
   releases?: ReadonlyMap<string, ReleaseProgress>;
-  /** It can do no more without a slot. */
+  /** Set if the cluster can do no more without a slot. */
   queued?: true;
-  /** All that it still has to do waits for its maintenance window. */
+  /** Whether all its remaining changes wait for its maintenance window. */
   closed?: boolean;
   /** An input that the profile does not show, such as a ConfigMap, has changed since the round began. */
   outdated?: boolean;
-  /** The last `confirm` of the rollout that it has answered. */
+  /** The rollout's last `confirm` that the cluster has answered. */
   confirmed?: string;
 }
 
@@ -54,15 +58,18 @@ export interface ReleaseProgress {
   /** `Changing` and `Removing` are about a release that exists. `Running` is as the profile asks. */
   step: 'Installing' | 'Changing' | 'Removing' | 'Running' | 'Removed';
   admitted?: boolean;
-  /** Since when it has been running as it is asked to now, and healthy, in milliseconds. */
+  /** Since when it has been healthy and running the current request, in milliseconds since the epoch. */
   since?: number;
   /** It has been degraded since it was deployed. */
   relapsed?: boolean;
-  /** It is `Running`, and Degraded. */
+  /**
+   * Why a `Running` release is Degraded. `failed` means that it is down or has failed, and is not merely short of Pods
+   * for a while.
+   */
   sickness?: { message: string; failed: boolean };
 }
 
-/** `round` is the record's. */
+/** `rollout` and `round` are the rollout record's `id` and `round`. */
 export function rolloutStatusOf(
   profile: AnyProfile,
   rollout: string,
@@ -109,7 +116,8 @@ export function rolloutStatusOf(
   return { ...status('Waiting'), closed: undone.every(({ reason }) => reason === OUTSIDE_WINDOW) };
 }
 
-// What another profile holds will not arrive however long the rollout waits, and nor will what is listed after it.
+// Drops the releases that this cluster cannot get, such as one that another profile holds and those listed after it.
+// The rollout would wait for them for ever.
 function ownReportsOf({ spec }: AnyProfile, reports: readonly ReleaseReport[]): ReleaseReport[] {
   const lost = spec?.continueOnConflict ? -1 : reports.findIndex(({ state }) => state === 'Conflict');
   return reports.filter(

@@ -1,9 +1,9 @@
 import type { ReleaseProgress } from './rollout-status.ts';
 import type { RolloutCluster, WaveStage } from './wave.ts';
 
-/** The releases that a rollout is about: those that it has changed, or has yet to. Any other may be as degraded as it likes. */
+/** The releases that a rollout has changed, or has yet to change. The health of any other does not affect it. */
 export function releasesInPlay(members: readonly RolloutCluster[]): Set<string> {
-  // Of a cluster that is down, nothing is known to be as it is asked.
+  // No release of a cluster that is down is known to be up to date, so there only admitted releases count.
   const isInPlay = ({ state }: RolloutCluster, { step, admitted }: ReleaseProgress): boolean =>
     admitted === true || (step !== 'Running' && state !== 'Away');
   return new Set(
@@ -13,7 +13,7 @@ export function releasesInPlay(members: readonly RolloutCluster[]): Set<string> 
   );
 }
 
-/** A cluster on which such a release has degraded has failed, just as if it had never been healthy. */
+/** Marks a cluster as failed if a release in `inPlay` has degraded there, just as if it had never been healthy. */
 export function withDegradation(
   member: RolloutCluster,
   inPlay: ReadonlySet<string>,
@@ -33,7 +33,7 @@ export function withDegradation(
   };
 }
 
-/** Whether a cluster has a release that exists, and that is not as it is asked. */
+/** Whether a cluster has an existing release that still has to be upgraded or removed. */
 export function awaitsChange({ state, releases }: RolloutCluster): boolean {
   if (state === 'Done' || state === 'Unknown') return false;
   return !releases || [...releases.values()].some(({ step }) => step === 'Changing' || step === 'Removing');
@@ -45,11 +45,14 @@ export function isBehind({ state, releases }: RolloutCluster): boolean {
   return !releases || [...releases.values()].some(({ step }) => step !== 'Running' && step !== 'Removed');
 }
 
-/** What a stage has to show once none of its clusters is changing. */
+/**
+ * A stage's evidence that the change is good, once none of its clusters is changing. `witnesses` are the clusters that
+ * are done and healthy.
+ */
 export type Proof =
   /** `lacking` is a release that later clusters wait for, and that none of its clusters has. */
   | { witnesses: undefined; lacking?: string }
-  /** `since` is when the last of them became healthy. Left out, it is when the stage was first seen to be done. */
+  /** `since` is when the last witness became healthy. If unset, the time at which the stage finished is used. */
   | { witnesses: RolloutCluster[]; since?: number; removes: boolean };
 
 export function proofOf(stage: WaveStage, later: readonly RolloutCluster[], inPlay: ReadonlySet<string>): Proof {
@@ -72,7 +75,7 @@ export function proofOf(stage: WaveStage, later: readonly RolloutCluster[], inPl
       relapsed: relevant(one).some(({ relapsed }) => relapsed),
     }))
     .sort((a, b) => b.since - a.since);
-  // A stage that would bear a cluster's sickness need not soak afresh for its recovery.
+  // If the stage could tolerate a cluster's failure, that cluster's recovery does not restart the soak.
   const failures = stage.members.filter(({ state }) => state === 'Failed' || state === 'Broken').length;
   const spare = Math.min(stage.maxFailures - failures, latestFirst.length - 1);
   const { since = -Infinity } = latestFirst.find(({ relapsed }, index) => !relapsed || index >= spare) ?? {};

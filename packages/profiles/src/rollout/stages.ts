@@ -1,7 +1,7 @@
 import { matchesSelector, parseDuration } from '@beachhead/core';
 import { LAST_STAGE, type RolloutPolicy, type RolloutStage } from '../profile/rollout-policy.ts';
 
-/** Every slot and every failure is written down on the profile, so this bounds its size. */
+/** Every slot and every failure is recorded on the profile, so this bounds the record's size. */
 const MOST_SLOTS = 100;
 
 export interface Stage<Member> {
@@ -14,7 +14,7 @@ export interface Stage<Member> {
   soak: number;
   /** How many of its clusters may fail. */
   maxFailures: number;
-  /** Later stages change no release that it has not proved. */
+  /** Whether later stages may change only the releases that this stage has proved. */
   required: boolean;
   approval: boolean;
 }

@@ -20,11 +20,11 @@ export interface Wave {
   again?: number;
 }
 
-/** What a person has said, and how they can say more. */
+/** A user's approval, and the commands with which they can steer the rollout. */
 export interface Steering {
-  /** The ticket of a stage that may begin. */
+  /** The ticket of the stage that was approved. */
   approval?: string;
-  /** The command, in quotes, that does so to the object that they wrote. */
+  /** The CLI command, in quotes, that applies `verb` to the profile's declaration. */
   commandTo(verb: 'retry' | 'promote'): string;
 }
 

@@ -21,15 +21,15 @@ export interface ClusterOrder {
 
 /**
  * What to install: everything whose change calls for a new revision. `digest` covers the chart, the values and the
- * options, but for those that only say how to wait or retry. `valuesDigest` counts in place of `values`, which may be
- * random, and `secretPaths` never counts.
+ * options, except those that only say how to wait or retry. It uses `valuesDigest`, if set, in place of `values`, which
+ * may be random. It never covers `secretPaths`.
  */
 export interface ReleaseRequest
   extends ReleaseName, Pick<StoredRelease, 'chart' | 'valuesDigest' | 'secretPaths' | 'options' | 'digest'> {
   values: Record<string, unknown>;
   /**
-   * The templates have not been rendered, or it has extras, so `values` is not all. That is enough to recognise a release that is as
-   * ordered already. To change one, ask its source for the values.
+   * Set if `values` is incomplete, because templates have not been rendered or the release has extras. The request is
+   * still enough to recognise a release that is up to date. To change one, get the full values from their source.
    */
   unrendered?: true;
 }
@@ -48,11 +48,11 @@ export interface ReleaseExtras {
   annotations?: Record<string, string>;
   /** By the prefix of an image, what takes its place. */
   mirrors?: Record<string, string>;
-  /** What came from a Secret, and no message may repeat. */
+  /** Text that came from a Secret, which no message may repeat. */
   secrets?: string[];
 }
 
-/** It holds its values, and has no id and no parcels. */
+/** A release of an order before it is published: its values are inline, and it has no id and no parcels. */
 export interface OrderedRelease
   extends ReleaseRequest, Omit<StoredRelease, 'id' | 'values' | 'extras' | 'archive' | 'archiveVersion'> {}
 

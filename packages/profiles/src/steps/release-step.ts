@@ -21,38 +21,38 @@ export interface RemoveStep extends Omit<Removal, 'hold'> {
   hold?: Hold;
 }
 
-/** Why a release may not be changed now. Code goes by the reason, and people read the message. */
+/** Why a release may not be changed now. `reason` is for code, and `message` for people. */
 export interface Hold {
   reason: HoldReason;
   message: string;
 }
 
 export type HoldReason =
-  /** A stored order, or an agent's report, gave the message alone. */
+  /** The hold came from a stored order or an agent's report, which keep only the message. */
   | 'Ordered'
   /** Another release must be deployed or removed first. */
   | 'Dependency'
-  /** A profile of the same tier has it, or another registration of the cluster. */
+  /** Another profile of the same tier, or another registration of the cluster, owns the release. */
   | 'Rival'
-  /** A removal waits until what may replace it can be installed. */
+  /** A removal waits until the release that may replace it can be installed. */
   | 'Successor'
   | 'Site'
   /** The cluster's maintenance window is closed. */
   | 'Window'
-  /** What the hub lacks may not have been restored yet. */
+  /** An optional source is missing, and may just not have been restored yet. */
   | 'Restore'
-  /** Whoever gave the order may have changed their mind. */
+  /** The order may be out of date, and has not been confirmed as current. */
   | 'Unconfirmed'
   | 'DryRun'
   /** The cluster's version is not known yet, or is outside the release's `k8sConstraint`. */
   | 'KubernetesVersion'
   /** A rollout has not let the cluster change, or is being rolled back. */
   | 'Rollout'
-  /** A rollout has let it change, which the hub has yet to put on record. */
+  /** A rollout has admitted the change, but the hub has not recorded that yet. */
   | 'Admission'
-  /** The removal guard looks whether there is anything to uninstall. */
+  /** The removal guard is checking whether there is anything to uninstall. */
   | 'RemovalCheck'
-  /** The removal guard could not count it. */
+  /** The removal guard could not count the removal against its limit. */
   | 'RemovalUncounted'
   /** The removal guard waits for a person. */
   | 'RemovalApproval';
@@ -66,21 +66,24 @@ export function plannedHold(holdReason: HoldReason, { remedy, reason, message }:
   return Object.assign(new Failure(remedy, reason, message), { holdReason });
 }
 
-/** How one step stands on its cluster. */
+/** The state of one step on its cluster. */
 export interface ReleaseStatus {
   /**
-   * - `Unchecked`: the cluster has not been asked yet.
+   * - `Unchecked`: the release has not been read from the cluster yet.
    * - `Waiting`: it needs a change that it may not make now.
    * - `Failed`: it stays so during retries, until one succeeds.
    */
   phase: ReleasePhase;
-  /** Of the deployed revision's workloads and checks, as they are now. Left out, it is not known. */
+  /** The current health of the deployed revision's workloads and checks. Unset if it is not known. */
   health?: 'Healthy' | 'Degraded';
-  /** Why it is `Degraded`, or cannot be known. With `failed`, it is not merely short of Pods for a while. */
+  /**
+   * Why the release is `Degraded`, or its health is unknown. `failed` means that it is down or has failed, and is not
+   * merely short of Pods for a while.
+   */
   sickness?: { message: string; failed?: true };
   /** How often this process has seen it turn `Degraded`. */
   relapses?: number;
-  /** An object of the release that stays unlike its manifest. */
+  /** An object of the release that still differs from its manifest. */
   drift?: ReportedRelease['drift'];
   /** The agent is too old to watch health. */
   unwatched?: true;
@@ -90,16 +93,16 @@ export interface ReleaseStatus {
   detail?: string;
   /** Why it is `Failed`. */
   failure?: Failure;
-  /** What the records showed when they were last read. `request` is the digest that the deployed revision answers. */
+  /** What the release's records showed when last read. `request` is the request digest of the deployed revision. */
   seen?: ReportedRelease['seen'];
   /** A `Rollback` step has been carried out. Its phase is then `Waiting`. */
   rolledBack?: true;
 }
 
-/** What the sequence of steps needs to know of each. */
+/** What `holdOn` needs to know about each step, to run them in order. */
 export interface StepFacts {
   done: boolean;
-  /** Whether its chart and values are at hand. */
+  /** Whether its chart and values have been fetched. */
   prepared: boolean;
   /** The owner that its record names. */
   holder?: string;
@@ -111,7 +114,7 @@ export interface StepFacts {
   yielded?: boolean;
   /** It waits for another release. */
   queued?: boolean;
-  /** It can be installed as soon as these releases, which have objects of its names, are removed. */
+  /** The releases that own objects with the same names as its own. It can be installed as soon as they are removed. */
   blockedBy?: readonly string[];
 }
 
@@ -153,7 +156,7 @@ export function holdOn(
   const lacking = undone.map(releaseKeyOf).find((key) => !factsOf(key).prepared);
   if (lacking) return { reason: 'Successor', message: `it stays until the chart of release ${lacking} is fetched` };
 
-  // A new release is installed first. If it cannot be while an old one is there, it has been tried as far as it can be.
+  // A new release is installed before an old one is removed, unless it has been tried and an old one is in its way.
   const newcomers = undone.map(releaseKeyOf).filter((key) => factsOf(key).absent);
   const blocked = (key: string): boolean => Boolean(factsOf(key).blockedBy?.length);
   const untried = newcomers.find((key) => !blocked(key) && !(factsOf(key).queued && newcomers.some(blocked)));
@@ -161,7 +164,7 @@ export function holdOn(
   return { reason: 'Successor', message: `it stays until release ${untried}, which may replace it, is installed` };
 }
 
-/** Steps with the same goal are the same work, whatever they wait for: what is known of one holds for the other. */
+/** A digest of what a step is to achieve, without its waits and holds. Steps with the same goal can share a status. */
 export function goalOfStep(step: ReleaseStep): string {
   return hashOf(goalPartsOf(step));
 }

@@ -1,18 +1,20 @@
 import { andMore, clip, LONGEST_LISTED_MESSAGE, type Fact } from '@beachhead/core';
 import type { HealthState, ReleaseReport } from './release-report.ts';
 
-/** How the workloads and checks of a service, or of several, stand now. */
+/** The current health of the workloads and checks of one service, or of several. */
 export interface Health {
   health: HealthState;
   /** The workload and the cause, unless it is Healthy. */
   healthMessage?: string;
-  /** Nobody looks, so that it has no say in the health of a whole. */
+  /** Set if health is not watched, so that it does not count towards a combined health. */
   unwatched?: true;
 }
 
 const UNWATCHED = 'it is not watched: that takes options.wait or a check, and in pull mode a current agent';
 
-/** The health of a release by its last report, whichever spec that answers. `outage` is why the cluster is out of sight. */
+/**
+ * A release's health by its last report, even one for an earlier spec. `outage` is why the cluster cannot be reached.
+ */
 export function healthIn(report: ReleaseReport | undefined, outage?: string): Health {
   if (report?.state === 'Conflict')
     return { health: 'Unknown', healthMessage: 'another object has it', unwatched: true };
@@ -27,7 +29,10 @@ export function healthIn(report: ReleaseReport | undefined, outage?: string): He
   return { health, healthMessage: sickness ?? (health === 'Unknown' ? 'it has not been seen healthy yet' : undefined) };
 }
 
-/** The worst of some parts, each of which is named in the message, such as `service "ingress"`. One without a health has no say. */
+/**
+ * The worst health of some parts, each with a name for the message, such as `service "ingress"`. Parts without a health
+ * are ignored.
+ */
 export function worstHealthOf(all: readonly (readonly [string, Health | undefined])[]): Health {
   const parts = all.filter((part): part is readonly [string, Health] => part[1] !== undefined);
   const watched = parts.filter(([, { unwatched }]) => !unwatched);

@@ -18,29 +18,33 @@ import type { UninstallOptions } from '../steps/release-order.ts';
 
 export type ReleaseState = 'Deployed' | 'Progressing' | 'Failed' | 'Conflict' | 'Removing' | 'Unreachable';
 
-/** How one release of a profile stands on one cluster. */
+/** The state of one release of a profile on one cluster. */
 export interface ReleaseReport extends ReleaseName {
   state: ReleaseState;
-  /** Of the revision that is deployed, which outlives a failed upgrade. */
+  /** The chart version of the deployed revision, which a failed upgrade does not change. */
   chartVersion?: string;
   revision?: number;
   /** One CamelCase word. */
   reason?: string;
-  /** The cause and the fix. It leaves naming the release to whoever shows it. */
+  /** The cause and the fix. It does not name the release: whoever shows it does. */
   message?: string;
-  /** What is amiss though it is deployed, such as a patch that matches nothing. */
+  /** A problem with a release that is nonetheless deployed, such as a patch that matches nothing. */
   warning?: string;
-  /** Why an object stays unlike its manifest. `warning` then names the object. */
+  /** Why an object still differs from its manifest. `warning` then names the object. */
   drift?: 'DriftNotRepaired' | 'DriftContested';
-  /** The digest of the request that this report answers. */
+  /** The digest of the request that this report is about. */
   request?: string;
-  /** How its workloads and checks stand now. Left out, they are not watched. */
+  /** The current health of its workloads and checks. Unset if they are not watched. */
   health?: HealthState;
-  /** The workload and the cause. */
+  /** Why the release is not Healthy: the workload and the cause. */
   sickness?: string;
-  /** It is down or has failed, and is not merely short of Pods for a while. */
+  /**
+   * Set if the degradation is severe: the workload is down or has failed, and is not merely short of Pods for a while.
+   */
   gravely?: true;
-  /** The driver's count, which shows a degradation that came and went between two reports. */
+  /**
+   * How often the driver has seen it turn Degraded. This reveals a degradation that came and went between two reports.
+   */
   relapses?: number;
   /** Under a rollout policy, since when it has been deployed as `request` asks, and not been seen degraded. */
   healthySince?: string;
@@ -60,7 +64,7 @@ export interface Outage {
 
 /** What a ClusterSummary keeps in its state annotation. */
 export interface SummaryDetails {
-  /** The input digest of the profile that the reports answer. */
+  /** The profile's input digest at the time of the reports. */
   profile: string;
   releases: ReleaseReport[];
   outage?: Outage;
@@ -72,7 +76,7 @@ export interface SummaryDetails {
   prerequisite?: true;
   /** The UID of `kube-system` on the cluster that these releases are on. */
   clusterUid?: string;
-  /** The one before the cluster was rebuilt. */
+  /** The `clusterUid` from before the cluster was rebuilt. */
   formerUid?: string;
   /** The last time at which a rollout asked whether the releases were still healthy, and they were. */
   confirmed?: string;
@@ -81,7 +85,7 @@ export interface SummaryDetails {
 }
 
 export interface SummaryReports {
-  /** Whether the reports answer the profile's current spec and annotations. */
+  /** Whether the reports reflect the profile's current spec and annotations. */
   fresh: boolean;
   /** One for each release that the profile lists, and for each that is still being removed. */
   releases: ReleaseReport[];
@@ -97,15 +101,15 @@ export interface RecordedRelease extends ReleaseName {
   ties?: ReleaseTies;
 }
 
-/** What ties a release to others. It is kept on record, since it matters most when the entries that said so are gone. */
+/** A release's dependencies and former owners. They are recorded, since they matter most once its entries are gone. */
 export interface ReleaseTies {
   /** The keys of the releases of its own profile that it depends on. */
   needs?: string[];
-  /** The owners of the profiles that its profile depends on. */
+  /** The owner IDs of the profiles that its profile depends on. */
   prerequisites?: string[];
-  /** The owners of the profiles that depend on its profile. One that vanishes without removing its releases stays here. */
+  /** The owner IDs of the profiles that depend on its profile. One that goes but leaves its releases stays listed. */
   dependants?: string[];
-  /** The owners that it was taken from, which the cluster's record may name until it has been deployed. */
+  /** The owner IDs of the profiles that it was taken from. Its record may name them until it is next deployed. */
   displaced?: string[];
 }
 
@@ -201,7 +205,7 @@ export function releasesInStatusOf(summary: ClusterSummary): RecordedRelease[] {
   });
 }
 
-// Anyone who can edit the summary can edit its annotation.
+// Validates the ties, since anyone who can edit the summary can edit its annotation.
 function soundTies(ties: unknown): ReleaseTies {
   const lists = Object.entries(isRecord(ties) ? ties : {}).filter(
     (entry): entry is [string, string[]] =>
@@ -210,7 +214,9 @@ function soundTies(ties: unknown): ReleaseTies {
   return Object.fromEntries(lists);
 }
 
-/** A restore from a backup brings back annotations, and often no status. */
+/**
+ * Falls back on the annotation's reports, since a restore from a backup brings back annotations, and often no status.
+ */
 export function recordedReleasesOf(summary: ClusterSummary): HelmReleaseSummary[] {
   return (
     summary.status?.helmReleaseSummaries ??

@@ -59,7 +59,7 @@ export function ownedBy(template: AnyTemplate, defaults?: Defaults): ObjectMeta 
   return { name, namespace, labels, ownerReferences: [ownerReferenceTo(template)] };
 }
 
-/** The name of a template's source where the template of the same name in the other group was first to make one. */
+/** The name of a template's source if the other API group's template of the same name made its source first. */
 export function spareNameOf(template: AnyTemplate): string {
   return `${template.metadata.name.slice(0, 245)}-${apiOf(template).name}`;
 }
@@ -72,7 +72,7 @@ export function ownSourceNameOf(template: AnyTemplate, find: (name: string) => K
   return isNamesakes || (spare && isOwnChart(spare, template)) ? spareNameOf(template) : name;
 }
 
-/** The template that made a source, by its owner or else by its labels. It is not known to exist. */
+/** The template that made a source, by its owner reference or else by its labels. That template may no longer exist. */
 function makerOf({ metadata }: KubeObject): { name: string; group: string } | undefined {
   // k0rdent's controller does not mark the template as the controlling owner.
   const owner = metadata.ownerReferences?.find((one) => one.controller ?? apiOf(one) === K0RDENT);
@@ -100,8 +100,8 @@ export function sharedChart(spec: HelmChartSpec, { systemNamespace }: Defaults):
 }
 
 /**
- * Ownership goes by name, not UID, so that it outlives a re-created template. Backup tools restore a chart without
- * its owner, and then its label tells.
+ * Ownership goes by name, not UID, so that it outlives a re-created template. Backup tools restore a chart without its
+ * owner reference, and then its labels decide.
  */
 export function isOwnChart(source: KubeObject, template?: AnyTemplate): boolean {
   const maker = makerOf(source);

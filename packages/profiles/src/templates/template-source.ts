@@ -89,7 +89,7 @@ export function sourceOfTemplate(template: AnyTemplate): TemplateSource {
   return { feature: featureIn(template), ref, own };
 }
 
-/** The status of a template that resolves to a source of files, once that is in order. */
+/** The status of a template that resolves to a source of files, once that source is ready. */
 export function statusOfSource(
   template: AnyTemplate,
   artifact?: Artifact,

@@ -5,22 +5,25 @@ import { confinementOf, jsonIn, releaseKeyOf } from '../profile/profile-annotati
 import { releaseReportsOf } from '../summary/release-report.ts';
 import { SERVICE_APIS, type ServiceApi } from './service-apis.ts';
 
-// Not under beachhead.dev, whose annotations are input to the deployer: noting progress must make no report stale.
+// Not under beachhead.dev, whose annotations are input to the deployer: recording progress must not make reports stale.
 const usesAnnotationOf = ({ group }: ServiceApi): string => `${group}/service-templates`;
 const sitesAnnotationOf = ({ group }: ServiceApi): string => `${group}/service-template-sites`;
 
 /** The ServiceTemplates behind one release of a generated profile. */
 export interface TemplateUse {
-  /** The one that its entry was made from. */
+  /** The template that its entry was made from. */
   template: string;
-  /** The last that reached the clusters. While it is another, some of them may still run it; only then is it stored. */
+  /**
+   * The last template that reached the clusters. Stored only while it differs from `template`, as some may still run
+   * it.
+   */
   deployed?: string;
 }
 
 /** The templates of some clusters of a fleet that does not take them all from the system namespace. */
 export interface SiteUses {
   namespace: string;
-  /** Each as `namespace/name`. Left out, they are all that no other site lists. */
+  /** Each as `namespace/name`. If unset, all the clusters that no other site lists. */
   clusters?: string[];
   /** A JSON merge patch for the profile's uses. */
   uses: Record<string, unknown>;
@@ -47,7 +50,7 @@ export function storedUsesOf(uses: ReadonlyMap<string, TemplateUse>): Record<str
   );
 }
 
-/** By release key. What is damaged is left out, so that it cannot stop the write that repairs it. */
+/** By release key. Damaged entries are left out, so that they cannot block the write that repairs them. */
 export function templateUsesOf(profile: ClusterProfile | undefined, cluster?: ObjectName): Map<string, TemplateUse> {
   if (!profile) return new Map();
   const { uses, sites, byCluster } = useRecordOf(profile);
@@ -67,7 +70,9 @@ export function templatesUsedBy(profile: ClusterProfile, api: ServiceApi, system
   );
 }
 
-/** The uses on record, brought up to date by the summaries. A release that is known to run nowhere has no `deployed`. */
+/**
+ * The uses on record, brought up to date by the summaries. A release that is known to run nowhere has no `deployed`.
+ */
 export function currentUsesOf(
   profile: ClusterProfile | undefined,
   summaries: readonly ClusterSummary[],
@@ -80,7 +85,7 @@ export function currentUsesOf(
     const { fresh, releases } = releaseReportsOf(profile, summary);
     for (const report of releases) {
       const key = releaseKeyOf(report);
-      // Sveltos gives a version only while all is well.
+      // Sveltos reports a version only while all is well, so a release in its summaries always counts as running.
       if (report.chartVersion ?? !stateOf(ClusterSummary, summary).details) running.add(key);
       else continue;
       if (report.reason === DISABLED) continue;
@@ -102,7 +107,7 @@ interface UseRecord {
   byCluster: Map<string, SiteUses>;
 }
 
-// Every cluster of a fleet asks this of the same profile object.
+// Cached, since it is read from the same profile object for every cluster of a fleet.
 const records = new WeakMap<ClusterProfile, UseRecord>();
 
 function useRecordOf(profile: ClusterProfile): UseRecord {

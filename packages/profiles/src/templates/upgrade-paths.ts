@@ -4,7 +4,7 @@ import type { TemplateUse } from './template-use.ts';
 
 export const UPGRADE_UNDER_WAY = 'UpgradeUnderWay';
 
-/** Where the chains let a service go from a template. Undefined when none lists it, which leaves every move open. */
+/** The upgrades that the chains allow from a template. Undefined if no chain lists it, which allows any move. */
 export function upgradesFrom(template: string, chains: readonly AnyChain[]): string[] | undefined {
   const links = chains.flatMap((chain) => linksOf(chain, template));
   if (links.length === 0) return undefined;

@@ -21,7 +21,7 @@ export function stepOf(service: Service, use: TemplateUse | undefined, reach: Re
   const named = (name: string): K0rdentServiceTemplate => templateNamed(name, reach);
   const chain = service.chain === undefined ? undefined : chainNamedBy(service, reach);
   const goal = goalOf(service, named(service.template), chain);
-  // A walk that could not end is not begun.
+  // Throws if the final template is missing, so that an upgrade that could not finish never starts.
   named(goal);
   const template = chain ? nextTemplate(chain, use, goal) : goal;
   const current = named(template);
@@ -60,7 +60,7 @@ export function nextTemplate(chain: Chain, use: TemplateUse | undefined, goal: s
   return ascending[0]?.name ?? pathsFrom(chain, from).get(goal)?.[0]?.name ?? goal;
 }
 
-/** By template, the shortest path to each that is within reach without passing `avoided`. */
+/** The shortest upgrade path to each template that can be reached from `start` without passing `avoided`. */
 function pathsFrom(chain: Chain, start: string, avoided?: string): Map<string, Step[]> {
   const paths = new Map<string, Step[]>([[start, []]]);
   for (const [name, path] of paths) {
@@ -93,7 +93,7 @@ function goalOf({ field, version }: Service, template: K0rdentServiceTemplate, c
   if (version === undefined || own.some(isAsked)) return name;
   const ahead = chain && [...pathsFrom(chain, name).keys()].find((other) => isAsked(versionIn(chain, other)));
   if (ahead) return ahead;
-  // The chart's own version may yet be the one.
+  // The chart's own version may still match, so wait until the template has resolved.
   if (!template.spec.version && usesHelmChart(template) && !isFullVersion(versionOf(template))) {
     resolvedIn(template, 'chartRef');
   }

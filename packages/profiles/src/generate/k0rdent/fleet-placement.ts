@@ -85,8 +85,8 @@ export function placeOnFleet(
 }
 
 /**
- * A ClusterDeployment that is merely absent may not have been restored yet, so its cluster stays. One that is deleted
- * is held by its finalizer until the profile has let go of it.
+ * The profile's clusters that have no ClusterDeployment. They stay targets, since it may just not have been restored
+ * yet. One that is really being deleted is held by its finalizer until the profile has dropped its cluster.
  */
 function clustersLackingDeployments(profile: ClusterProfile, deployments: readonly ClusterDeployment[]): ObjectName[] {
   const known = new Set([HUB_CLUSTER, ...deployments.map(({ metadata }) => metadata)].map(keyOf));
@@ -114,13 +114,16 @@ function prerequisitesOf(source: Fleet, lookup: Lookup): Fleet[] {
           'remove the name.',
       );
     }
-    // When both are edited at once, the deployer must learn of the other's change first.
+    // When both are edited at once, the deployer must see the prerequisite's change first.
     if (source.status && !isFresh(source) && !isFresh(needed)) throw takingUp(needed);
     return needed;
   });
 }
 
-/** The deployer orders the profiles that target a cluster, so a prerequisite's must target it first. */
+/**
+ * The clusters that a prerequisite selects but its profile does not target yet. They must wait, since the deployer
+ * orders only the profiles that already target a cluster.
+ */
 function awaitedClustersOf(
   prerequisites: readonly Fleet[],
   deployments: readonly ClusterDeployment[],

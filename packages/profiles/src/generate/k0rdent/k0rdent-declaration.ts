@@ -11,7 +11,7 @@ import { annotationIn, k0rdentServicesOf } from './service-list.ts';
 
 export type K0rdentDeclaration = ClusterDeployment | K0rdentMultiClusterService;
 
-/** Stalls on a mistake that is not one service's. */
+/** Stalls on a mistake that is not confined to one service. */
 export function declaredInK0rdent(source: K0rdentDeclaration): Declared {
   const fleet = source.kind === 'MultiClusterService' ? (source as K0rdentMultiClusterService) : undefined;
   if (fleet) checkFleet(fleet);
@@ -32,7 +32,10 @@ export function declaredInK0rdent(source: K0rdentDeclaration): Declared {
   };
 }
 
-/** Whether its profile leaves releases only for `keepServicesOnSelectorMismatch`, which a deletion does not heed. */
+/**
+ * Whether the profile has `LeavePolicies` only because of `keepServicesOnSelectorMismatch`, which does not apply when
+ * the declaration is deleted.
+ */
 export function leavesOnlyOnMismatch({ spec }: AnyDeclaration): boolean {
   if (!('keepServicesOnSelectorMismatch' in spec) || !spec.keepServicesOnSelectorMismatch) return false;
   const settings = attempt(() => profileSettingsOf(spec.serviceSpec));

@@ -19,7 +19,7 @@ const DEFAULTS: ProviderConfig = {
   syncMode: 'Continuous',
 };
 
-/** The fields of a profile that follow from a `serviceSpec`, but for its services. Stalls on a mistake in them. */
+/** The profile fields that follow from a `serviceSpec`, except for its services. Stalls on a mistake in them. */
 export function profileSettingsOf(serviceSpec: ServiceSpec = {}): ProfileSpec {
   const [field, written] = settingsIn(serviceSpec);
   check(written, field);
@@ -40,7 +40,7 @@ export function profileSettingsOf(serviceSpec: ServiceSpec = {}): ProfileSpec {
   };
 }
 
-/** They are beside `services`, unless a provider is named or configured. */
+/** The settings are beside `services`, or in `provider.config` once a provider is named or configured. */
 function settingsIn({ services: _, reload, provider = {}, ...beside }: ServiceSpec): [field: string, ProviderConfig] {
   if (reload) throw refusalOf([`${FIELD}.reload`]);
   if (provider.name && provider.name !== PROVIDER) {

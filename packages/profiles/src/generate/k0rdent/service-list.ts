@@ -7,7 +7,7 @@ import { helmOptionsFailureOf } from '../../templates/k0rdent-options.ts';
 import type { Declared } from '../declared.ts';
 import { servicesIn, type Service } from '../services/service.ts';
 
-/** Under k0rdent's own CRDs, it holds the fields of each service that those lack. */
+/** Holds the per-service fields that k0rdent's own CRDs lack, for hubs that use those CRDs. */
 const ADDITIONS_ANNOTATION = 'beachhead.dev/services';
 
 type Written = NonNullable<ServiceSpec['services']>[number];
@@ -31,7 +31,7 @@ export function k0rdentServicesOf(source: Source): Pick<Declared, 'services' | '
   });
   const enabled = new Map(services.map((service) => [releaseKeyOf(service), service]));
   const kept = listed.map(releaseOf).filter((release) => !enabled.has(releaseKeyOf(release)));
-  // Unless `continueOnError` is set, each service waits for the one before it, which must not be waiting for it.
+  // Unless `continueOnError` is set, each service waits for the one before it, so dependencies must be listed first.
   const neededBy = ({ dependsOn = [] }: Service): Service[] => dependsOn.flatMap((key) => enabled.get(key) ?? []);
   return { services: dependenciesFirst(services, neededBy), kept };
 }

@@ -83,7 +83,9 @@ function secretsOf({ spec, metadata: { namespace } }: HelmRepository): ChartEntr
   };
 }
 
-/** A URL may hold a password before its host, or a token in its query. The entry is copied into the tenant's namespace. */
+/**
+ * A URL may hold a password before its host, or a token in its query. The entry is copied into the tenant's namespace.
+ */
 function withoutSecrets(url: string, own: boolean): string {
   const withoutPassword = url.replace(/^(\w+:\/\/)[^/?#]*@/, '$1');
   return own ? withoutPassword : withoutPassword.replace(/\?.*/s, '');

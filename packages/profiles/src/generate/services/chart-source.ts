@@ -19,13 +19,13 @@ export interface Reach {
   namespace: string;
   systemNamespace: string;
   lookup: Lookup;
-  /** The entry is copied into the namespaces of other tenants' clusters. */
+  /** Set if the entry will be copied into the namespaces of other tenants' clusters. */
   fleetWide?: boolean;
-  /** The group of the templates [HMC]. */
+  /** The API group of the templates. Defaults to HMC. */
   api?: ServiceApi;
 }
 
-/** Where the chart of a template comes from, and its very archive. */
+/** Where the chart of a template comes from, and its exact archive. */
 export interface ChartSource {
   chart: HelmChart;
   artifact: Artifact;
@@ -43,7 +43,7 @@ export function templateNamed(name: string, { namespace, lookup, api = HMC }: Re
   );
 }
 
-/** Follows ServiceTemplate, HelmChart and HelmRepository, and throws the failure of the first that is not in order. */
+/** Follows ServiceTemplate, HelmChart and HelmRepository, and throws the failure of the first that is not ready. */
 export function chartSourceOf(template: AnyTemplate, { namespace, systemNamespace, lookup }: Reach): ChartSource {
   const chartRef = resolvedIn(template, 'chartRef');
   const chartName = { name: chartRef.name, namespace: chartRef.namespace ?? template.metadata.namespace };

@@ -26,7 +26,7 @@ export interface GeneratedRelease extends Pick<ProfileEntry, 'entry' | 'objects'
   pin?: ChartPin;
   /** Each is scoped to this release. */
   driftExclusions?: DriftExclusion[];
-  /** Likewise. */
+  /** Each is scoped to this release. */
   checks?: CheckLists;
   requirements?: ReleaseRequirements;
   use?: TemplateUse;
@@ -38,13 +38,13 @@ export interface ResolvedService extends Service {
   availableUpgrades?: string[];
   /** The template that was asked for, while `template` is a step on the way there. */
   goal?: string;
-  /** By the service's chain, the steps to each template within reach. */
+  /** The steps to each template that the service's chain can reach. */
   upgradePaths?: { name: string; version?: string }[][];
   /** What k0rdent calls the version of `template`. */
   templateVersion?: string;
 }
 
-/** The settings of a release that stays as it is, or stays away. */
+/** The settings of a release that is left alone: it is not installed, changed or removed. */
 export const KEPT: EntrySettings = { disable: true, keep: true };
 
 /** The same entry, but one that stays as it is on every cluster, whatever its overrides say. */
@@ -52,7 +52,7 @@ export function asKept(release: GeneratedRelease): GeneratedRelease {
   return { ...release, settings: { ...release.settings, overrides: undefined, ...KEPT } };
 }
 
-/** `before` is what the service's release has been made from so far. */
+/** `before` names the templates that the service's release has used so far. */
 export function resolveService(service: ResolvedService, reach: Reach, before?: TemplateUse): ResolvedService {
   const release = service.failure ?? attempt(() => releaseOf(service, reach, before));
   return release instanceof Failure ? { ...service, failure: release } : { ...service, release };
@@ -90,14 +90,15 @@ function chartReleaseFor(service: Service, template: AnyTemplate, reach: Reach):
   };
 }
 
-/** New users would keep it from ever going. */
+/** A template that is being deleted takes no new releases, since they would block its deletion for ever. */
 function retired(template: AnyTemplate): Failure {
   return stall('TemplateDeleted', `${titleOf(template)} is being deleted, and takes no new releases. Name another.`);
 }
 
 /**
- * What the profile should list. A service that did not resolve keeps the entry it had. While there is one, nothing is
- * dropped either, because the entry that seems unwanted may be the one that the broken service was meant to name.
+ * What the profile should list. A service that did not resolve keeps its previous entry. While any service is
+ * unresolved, no entry is dropped either: one that seems unwanted may be the one that the broken service was meant to
+ * name.
  */
 export function releasesFor(
   services: readonly ResolvedService[],
@@ -129,7 +130,7 @@ export function releasesIn(
   // Damaged pins must not stop the very write that repairs them. An entry still has its exact version.
   const pins = profile && attempt(() => chartPinsOf(profile));
   const requirements = profile && attempt(() => requirementsOf(profile));
-  // The others are the declaration's own policyRefs, and what only other clusters of the fleet have.
+  // Skips the declaration's own policyRefs, and entries that only other clusters of the fleet have.
   const isOfService = ({ entry, objects, settings }: ProfileEntry): boolean =>
     settings ? !settings.keep || uses.has(releaseKeyOf(entry)) : !objects;
   return new Map(

@@ -39,7 +39,7 @@ export function picksKeys(sources: readonly ValuesSource[] = []): boolean {
   return sources.some(({ valuesKey, targetPath }) => valuesKey || targetPath);
 }
 
-/** What a profile has no field for, if the service uses any. */
+/** The service's settings that a profile has no field for, if it uses any. */
 export function settingsFor({
   valuesFrom,
   patches,

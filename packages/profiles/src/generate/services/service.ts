@@ -14,11 +14,11 @@ export interface Service extends ReleaseName, ServiceLayers, Pick<ServiceEntry, 
   field: string;
   template: string;
   createNamespace?: boolean;
-  /** Its namespace was given, and is not merely its name. */
+  /** Set if its namespace was given, rather than defaulted to its name. */
   placed?: true;
   /** The keys of the releases that it waits for. */
   dependsOn?: string[];
-  /** The ServiceTemplateChain whose steps it takes. */
+  /** The ServiceTemplateChain that its upgrades follow. */
   chain?: string;
   /** The version that it asks for, beside its template. */
   version?: string;
@@ -31,7 +31,7 @@ export interface Service extends ReleaseName, ServiceLayers, Pick<ServiceEntry, 
 type ServiceLists = { services?: ServiceEntry[] } & Pick<ManagedCluster['spec'], 'beachHeadServices'>;
 
 const CONFIG_KEYS = ['releaseName', 'releaseNamespace', 'createNamespace'];
-/** Ordering them takes more than linear time, in every pass. */
+/** A limit, since ordering services takes more than linear time and is done in every pass. */
 const MOST_SERVICES = 500;
 const LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 
@@ -47,7 +47,7 @@ export function servicesOf({ services = [], beachHeadServices = [] }: ServiceLis
   );
 }
 
-/** The enabled services among entries, which go by their fields. */
+/** The enabled services among `entries`, which are keyed by field path, such as `spec.services[0]`. */
 export function servicesIn(entries: ReadonlyMap<string, ServiceEntry>): Service[] {
   const reader = new ValuesReader();
   const enabled = [...entries].flatMap(([field, entry]) => serviceOf(entry, field, reader));
@@ -154,7 +154,7 @@ function oneTooMany({ field }: Service): Failure {
   return stall('InvalidService', `${field} is past the limit of ${MOST_SERVICES} services. Move it to another object.`);
 }
 
-/** Turns what each service's `dependsOn` says into release keys. It fails a service that could never start. */
+/** Resolves each service's `dependsOn` to release keys. A service with an unknown or cyclic dependency fails. */
 export function withDependencies(services: Service[], writtenFor: (service: Service) => unknown[]): Service[] {
   const keysByName = keysByNameOf(services);
   const linked = services.map((service): Service => {
@@ -174,7 +174,7 @@ export function withDependencies(services: Service[], writtenFor: (service: Serv
   });
 }
 
-/** A service goes by its release's name, or by its key. */
+/** `dependsOn` may name a service by its release name or by its release key. */
 function keysByNameOf(services: readonly Service[]): Map<string, Set<string>> {
   const keys = new Map<string, Set<string>>();
   for (const service of services) {

@@ -27,7 +27,7 @@ import type { WaitingCluster } from '../declared.ts';
 import type { ResolvedService } from '../services/releases.ts';
 import { healthOfServices, isHeld, rollUpServices, servicesFailureOf, type ServiceRollUp } from './roll-up.ts';
 
-/** How the services of a MultiClusterService stand on one cluster. */
+/** The state of a MultiClusterService's services on one cluster. */
 export interface ClusterRollUp {
   cluster: ClusterName;
   /** False for a cluster that is no longer selected, and still has releases to remove. */
@@ -46,9 +46,9 @@ interface FleetEvidence {
   waiting?: readonly WaitingCluster[];
   /** As it is stored now. */
   profile: ClusterProfile;
-  /** All that the hub has. */
+  /** All the hub's clusters. */
   clusters: readonly KubeObject[];
-  /** Those of the profile. */
+  /** The profile's summaries. */
   summaries: readonly ClusterSummary[];
 }
 
@@ -68,7 +68,7 @@ const VARIANT_UNHEEDED = wait(
     'place, or give this cluster a MultiClusterService of its own.',
 );
 
-/** Every cluster that is selected or still being left, the failing ones first. */
+/** Every cluster that is selected or still has releases to remove, the failing ones first. */
 export function rollUpClusters(evidence: FleetEvidence): ClusterRollUp[] {
   const { servicesByCluster, waiting = [], profile, clusters, summaries } = evidence;
   const byCluster = new Map(summaries.map((summary) => [idOf(summarisedCluster(summary)), summary]));
@@ -92,7 +92,7 @@ export function rollUpClusters(evidence: FleetEvidence): ClusterRollUp[] {
       );
       const isSveltoss = summary?.status?.featureSummaries?.length && !detailsIn(summary).profile;
       const unheeded = isSveltoss && profileOn(profile, cluster) !== profile ? VARIANT_UNHEEDED : undefined;
-      // A fault of the declaration is said once. On a cluster, what counts is the entry that the profile has.
+      // An error in the declaration is reported once, not per cluster. Here only the profile's entry counts.
       const entries = enabled.map((service) => ({ ...service, failure: undefined }));
       const statuses = rollUpServices({ services: entries, profile, reports, obstacle, labels, cluster }).map(
         (standing, index) => unresolved(standing, enabled[index]?.failure ?? unheeded, own !== undefined),
@@ -142,7 +142,7 @@ export function clusterCountsOf(statuses: readonly ClusterRollUp[]): Record<Coun
   };
 }
 
-/** Why a MultiClusterService is not ready. A cluster that it is leaving counts only while someone must approve that. */
+/** Why a MultiClusterService is not ready. A deselected cluster counts only while its removal is held. */
 export function fleetFailureOf(
   { services, profile }: Pick<FleetEvidence, 'services' | 'profile'>,
   statuses: readonly ClusterRollUp[],
@@ -157,7 +157,7 @@ export function fleetFailureOf(
   if (stop) return wait(stop, `${tally}; ${rollout.message}`);
   const open = statuses.filter(({ selected, state }) => (selected ? state !== 'Deployed' : state === 'Held'));
   const [first] = open;
-  // The clusters report before the rollout does, and until it has, one that degrades still halts it.
+  // Clusters report success before the rollout completes. Until it does, a cluster that degrades can still halt it.
   const ending = rollout && rollout.phase !== 'Complete' ? progressing(`${tally}; ${rollout.message}`) : undefined;
   if (!first?.failure) return own ?? ending;
   if (own && first.failure.progressing) return own;
@@ -168,7 +168,7 @@ export function fleetFailureOf(
   return wait(first.failure.reason, `${tally}; ${where}: ${clip(first.failure.message, LONGEST_MESSAGE)}`);
 }
 
-/** Why the releases of a profile that is being deleted are still there, if it is more than work under way. */
+/** What blocks the removal of a deleted profile's releases. Undefined while the removal is merely in progress. */
 export function removalObstacleOf(summaries: readonly ClusterSummary[]): Failure | undefined {
   const [first, ...others] = summaries
     .flatMap((summary) => {
@@ -181,7 +181,7 @@ export function removalObstacleOf(summaries: readonly ClusterSummary[]): Failure
   );
 }
 
-/** A cluster that is content with the entry that a broken service keeps is still not as the spec asks. */
+/** A cluster that runs a broken service's previous entry does not match the spec, so it must not count as Deployed. */
 function unresolved(standing: ServiceRollUp, fault: Failure | undefined, isOwn: boolean): ServiceRollUp {
   if (!fault || !['Deployed', 'Pending'].includes(standing.state)) return standing;
   if (isOwn) return { ...standing, state: fault.progressing ? 'Pending' : 'Failed', failure: fault };
@@ -231,7 +231,7 @@ export function profileFailureOf(
   reports: SummaryReports,
 ): Failure | undefined {
   if (summary && reports.fresh) {
-    // The summary then repeats what one release says, which is not about the others.
+    // The summary's condition then repeats that one release's failure, which does not apply to the others.
     if (reports.releases.some((report) => ['Failed', 'Conflict'].includes(report.state) || isHeld(report)))
       return undefined;
     return summaryFailureOf(summary);

@@ -13,18 +13,18 @@ import type { ReleaseReport, SummaryReports } from '../../summary/release-report
 import { UPGRADE_UNDER_WAY } from '../../templates/upgrade-paths.ts';
 import type { ResolvedService } from '../services/releases.ts';
 
-/** How one service, or one release that no service lists any more, stands. */
+/** The state of one service, or of one release that no service lists any more. */
 export interface ServiceRollUp extends ReleaseName {
   template?: string;
   version?: string;
   state: NonNullable<ServiceStatus['state']>;
   /** Absent only when it is deployed. */
   failure?: Failure;
-  /** It has lost to a higher priority, as was meant, and keeps nothing from being Ready. */
+  /** Set if it has lost to a higher priority by design, which does not keep its declaration from being Ready. */
   overridden?: true;
-  /** What is amiss though it is deployed. */
+  /** A problem with a release that is nonetheless deployed. */
   warning?: string;
-  /** Of what runs now, whichever spec that answers. */
+  /** The health of what runs now, even if an earlier spec deployed it. */
   health?: Health;
 }
 
@@ -33,11 +33,11 @@ interface Evidence {
   /** As it is stored now. */
   profile: ClusterProfile;
   reports: SummaryReports;
-  /** What keeps every release of the cluster from moving: the cluster itself, or the profile as a whole. */
+  /** A failure that blocks every release on the cluster: that of the cluster itself, or of the profile as a whole. */
   obstacle?: Failure;
-  /** Those of the cluster, which decide the overrides. */
+  /** The cluster's labels, which select the overrides. */
   labels?: Record<string, string>;
-  /** Decides the variant, if the profile has any. */
+  /** Selects the profile's variant, if it has any. */
   cluster?: ObjectName;
 }
 
@@ -52,7 +52,7 @@ export function rollUpServices(evidence: Evidence): ServiceRollUp[] {
   const settled = new Set([...services.map(releaseKeyOf), ...keptReleasesOf({ profile, labels, cluster })]);
   const enabled = entriesOf(profileOn(profile, cluster)).filter(({ settings }) => !isDisabledOn(settings, labels));
   const isRemoval = ({ entry }: ProfileEntry): boolean => entry.helmChartAction === 'Uninstall';
-  // The deployer reports nothing of a release that is absent as ordered.
+  // An Uninstall entry has no report once its release is gone, so it counts only while the reports are stale.
   const open = enabled.filter((entry) => !isRemoval(entry) || !reports.fresh);
   const listed = new Map(open.map((entry) => [releaseKeyOf(entry), entry]));
   const leftovers = [...new Map<string, ReleaseName>([...reportOf, ...listed])].filter(([key]) => !settled.has(key));
@@ -80,7 +80,7 @@ export function rollUpServices(evidence: Evidence): ServiceRollUp[] {
   ];
 }
 
-/** Why the whole is not ready, with real failures ahead of work under way. Undefined when it is ready. */
+/** Why the services as a whole are not ready, with real failures ahead of work in progress. Undefined when ready. */
 export function servicesFailureOf(
   statuses: readonly ServiceRollUp[],
   obstacle: Failure | undefined,
@@ -93,7 +93,7 @@ export function servicesFailureOf(
     .flatMap(({ releaseName, failure }) =>
       failure && failure !== shared && !isClusterReason(failure.reason) ? { releaseName, failure } : [],
     );
-  // One cause is told once, however many services it stops.
+  // Each cause is reported once, however many services it blocks.
   const byCause = groupBy(own, ({ failure }) => failure.message);
   const all = [
     ...(shared ? [{ failure: shared, text: shared.message }] : []),
@@ -120,7 +120,7 @@ function servicesNamed(names: readonly string[]): string {
   return `service${names.length > 1 ? 's' : ''} ${listSome(quoted, FAILURES_SHOWN)}`;
 }
 
-/** The health of all the services of one cluster. What is on its way out has no say. */
+/** The combined health of one cluster's services. Releases that no service lists any more do not count. */
 export function healthOfServices(statuses: readonly ServiceRollUp[]): Health {
   const wanted = statuses.filter(({ template }) => template !== undefined);
   return worstHealthOf(wanted.map(({ releaseName, health }) => [`service "${releaseName}"`, health]));

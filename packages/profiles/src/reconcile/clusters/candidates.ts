@@ -23,8 +23,8 @@ const PROFILES_BY_REACH = [ClusterProfile, Profile].map((kind) =>
 const INPUT_CHANGES: ReadOptions<AnyProfile> = { wakeOn: (before, after) => !sameInput(before, after) };
 
 /**
- * The profiles that target a cluster, their prerequisites, and those with a summary for it.
- * A summary lends its profile no authority.
+ * The profiles that target a cluster, their prerequisites, and those with a summary for it. Having a summary does not
+ * make a profile count as targeting the cluster.
  */
 export function candidatesFor(hub: ReadingHub, cluster: Cluster, summaries: readonly ClusterSummary[]): Candidate[] {
   const name = clusterNameOf(cluster);
@@ -54,7 +54,7 @@ export function candidatesFor(hub: ReadingHub, cluster: Cluster, summaries: read
   return [...candidates.values()].map((one) => ({ ...one, labels: cluster.metadata.labels, cluster: name }));
 }
 
-/** Whether a profile still says what it said when it was read. */
+/** Whether a profile's inputs are unchanged since it was read. */
 export function isCurrent(hub: ReadingHub, profile: AnyProfile): boolean {
   const current = findProfile(hub, profile);
   return current !== undefined && sameInput(profile, current);

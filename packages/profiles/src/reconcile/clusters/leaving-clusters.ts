@@ -38,8 +38,9 @@ const SUMMARIES_BY_CHART = defineIndex(ClusterSummary, (summary) => [
 ]);
 
 /**
- * Up to `enough` clusters that a chart is about to leave, whether or not their own passes have come to it.
- * `uninstaller` is a profile with an Uninstall entry for the chart, which also reaches releases that are on no record.
+ * Up to `enough` clusters that a chart is about to be removed from, even if they have not been reconciled yet.
+ * `uninstaller` is a profile with an Uninstall entry for the chart, which also removes releases that no summary
+ * records.
  */
 export function clustersLosing(hub: ReadingHub, chart: string, enough: number, uninstaller?: AnyProfile): string[] {
   const suspects = new Set([
@@ -65,7 +66,9 @@ export function clustersLosing(hub: ReadingHub, chart: string, enough: number, u
   return losing;
 }
 
-/** Spares an ordinary removal the planning of every cluster that runs its chart. */
+/**
+ * Whether the profile still lists all that a summary records. This saves planning every cluster that runs the chart.
+ */
 function staysAsItIs(hub: ReadingHub, summary: ClusterSummary, cluster: Cluster): boolean {
   const profile = findProfile(hub, profileOwning(summary));
   if (!profile || profile.metadata.deletionTimestamp || !targetsCluster(profile, cluster)) return false;

@@ -14,7 +14,10 @@ const SUMMARIES_BY_RELEASE = defineIndex(ClusterSummary, (summary) => {
   return uid ? recordedReleasesOf(summary).map((release) => `${uid} ${releaseKeyOf(release)}`) : [];
 });
 
-/** Who wants a release through another registration of the same cluster. Summaries only say where to look. */
+/**
+ * The profiles that want a release through another registration of the same cluster. Summaries serve only as an index:
+ * each claim is checked against its profile.
+ */
 export function twinClaimsOn(hub: ReadingHub, cluster: Cluster, clusterUid: string, key: string): TwinClaim[] {
   const own = clusterKeyOf(clusterNameOf(cluster));
   return hub.find(SUMMARIES_BY_RELEASE, `${clusterUid} ${key}`).flatMap((summary) => {

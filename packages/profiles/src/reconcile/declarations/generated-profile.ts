@@ -59,7 +59,7 @@ const SELECTION_CHANGES: ReadOptions<KubeObject> = {
     !sameJson(before.metadata.labels, after.metadata.labels),
 };
 
-/** Writes the profile of a declaration, and gives it as it is stored. */
+/** Writes the profile of a declaration, and returns it as stored. */
 export async function applyProfile(
   source: AnyDeclaration,
   group: DeclarationGroup,
@@ -88,7 +88,10 @@ export async function applyProfile(
   return { ...generation, profile: pause ? profile : await endPause(hub, ClusterProfile, profile) };
 }
 
-/** As `managedElsewhere` of a controller. A profile from before is paused, so that two never deploy the same service. */
+/**
+ * A controller's `managedElsewhere`. It pauses a profile that was generated earlier, so that two controllers never
+ * deploy the same service.
+ */
 export async function yieldProfile(
   source: AnyDeclaration,
   group: DeclarationGroup,
@@ -101,7 +104,10 @@ export async function yieldProfile(
   return elsewhere;
 }
 
-/** The deployer holds the profile until its releases are uninstalled, so waiting for the profile is waiting for them. */
+/**
+ * Deletes a declaration's profile, and throws until it is gone. The deployer's finalizer keeps the profile until its
+ * releases are uninstalled.
+ */
 export async function removeProfile(
   source: AnyDeclaration,
   pass: WritingPass,
@@ -124,7 +130,7 @@ export async function removeProfile(
   throw failure && !failure.progressing ? wait(failure.reason, `${waiting}: ${failure.message}`) : progressing(waiting);
 }
 
-/** One left over from an earlier profile of the same name does not count. */
+/** A profile's summaries, without any left over from an earlier profile of the same name. */
 export function summariesOf(profile: ClusterProfile, hub: WritingHub): ClusterSummary[] {
   return hub
     .find(summariesByProfile, profile.metadata.name)
@@ -132,8 +138,8 @@ export function summariesOf(profile: ClusterProfile, hub: WritingHub): ClusterSu
 }
 
 /**
- * The profile that has the name a declaration's would have, whoever made it. A miss in the cache is checked with the
- * server, since what follows from it is to write over that name, or to let the declaration go.
+ * The profile with the name that this declaration's would have, whoever made it. A cache miss is checked with the API
+ * server, since it leads to overwriting that name or removing the declaration's finalizer.
  */
 async function storedProfileOf(
   source: AnyDeclaration,
@@ -144,8 +150,8 @@ async function storedProfileOf(
 }
 
 /**
- * Pauses a declaration's profile if the declaration is paused, since it would go on following clusters and their labels
- * by itself. It gives the profile as it is stored afterwards.
+ * Pauses a declaration's profile if the declaration is paused, since the profile would otherwise go on following
+ * clusters and their labels. Returns the profile as stored afterwards.
  */
 export async function passOnPause<T extends ClusterProfile | undefined>(
   hub: WritingHub,
@@ -157,7 +163,7 @@ export async function passOnPause<T extends ClusterProfile | undefined>(
   return profile && patch ? hub.patch(kind, profile, patch) : profile;
 }
 
-/** Call it only once the profile is up to date, or the deployer would act on what it said before the pause. */
+/** Call this only once the profile is up to date, or the deployer would act on its spec from before the pause. */
 export async function endPause(
   hub: WritingHub,
   kind: Kind<ClusterProfile>,

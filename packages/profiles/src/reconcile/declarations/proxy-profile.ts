@@ -13,12 +13,12 @@ const repositoriesByOwner = defineIndex(HelmRepository, ({ metadata }) =>
   (metadata.ownerReferences ?? []).map(({ uid }) => `${metadata.namespace}/${uid}`),
 );
 
-/** On a hub where the switch was forgotten, every chart that CAAPH has installed would be installed a second time. */
+/** Whether CAAPH's finalizer is on a proxy. If both controllers acted on it, its chart would be installed twice. */
 export function isHeldByCaaph({ metadata }: HelmChartProxy): boolean {
   return metadata.finalizers?.includes(CAAPH_FINALIZER) ?? false;
 }
 
-/** Writes the sources and the Profile of a proxy. If it throws, the stored Profile says what it said. */
+/** Writes the sources and the Profile of a proxy. If it throws, the stored Profile's spec is unchanged. */
 export async function applyProxyProfile(proxy: HelmChartProxy, pass: WritingPass): Promise<Profile> {
   const { hub } = pass;
   const stored = await storedProfileOf(proxy, pass);
@@ -29,7 +29,7 @@ export async function applyProxyProfile(proxy: HelmChartProxy, pass: WritingPass
   return endPause(hub, Profile, await hub.apply(Profile, profile));
 }
 
-/** Throws unless the name of `stored` is the proxy's to write. */
+/** Throws if `stored` was not generated from this proxy, or is being deleted. */
 function claim(stored: KubeObject | undefined, proxy: HelmChartProxy): void {
   if (stored && !isGeneratedFrom(stored, proxy)) {
     throw wait('NameTaken', `${titleOf(stored)} exists and was not generated from this object. Delete or rename it.`);
@@ -39,7 +39,7 @@ function claim(stored: KubeObject | undefined, proxy: HelmChartProxy): void {
   }
 }
 
-/** Writes the objects through which the chart is fetched, and deletes those that the proxy has moved on from. */
+/** Writes the objects through which the chart is fetched, and deletes those that the proxy no longer uses. */
 export async function keepProxySources(proxy: HelmChartProxy, hub: WritingHub): Promise<void> {
   const { repository, chart } = proxySourcesFor(proxy);
   const { namespace, uid } = proxy.metadata;
@@ -58,9 +58,12 @@ async function holdIfPaused(proxy: HelmChartProxy, profile: Profile | undefined,
   if (hold) throw hold;
 }
 
-/** The deployer holds the profile until its releases are uninstalled. The sources are left to garbage collection. */
+/**
+ * The deployer's finalizer keeps the profile until its releases are uninstalled. Garbage collection deletes the
+ * sources.
+ */
 export async function removeProxyProfile(proxy: HelmChartProxy, pass: WritingPass): Promise<void> {
-  // The proxy lives on at another hub. Its profile stays, as it does when clusterctl strips the finalizer first.
+  // The proxy has moved to another hub. Its profile stays, as it does when clusterctl strips the finalizer first.
   if (moveOf(proxy)) return;
   const profile = await storedProfileOf(proxy, pass);
   if (!profile || !isGeneratedFrom(profile, proxy)) return;
@@ -73,7 +76,7 @@ export async function removeProxyProfile(proxy: HelmChartProxy, pass: WritingPas
   throw stuck ? wait(ready.reason, `${waiting}: ${ready.message}`) : progressing(waiting);
 }
 
-/** A miss in the cache is checked with the server, since it leads to writing over that name, or letting the proxy go. */
+/** A cache miss is checked with the API server, since it leads to overwriting that name or removing the finalizer. */
 async function storedProfileOf(proxy: HelmChartProxy, { hub, signal }: WritingPass): Promise<Profile | undefined> {
   const name = proxyMetadataFor(proxy);
   return hub.get(Profile, name) ?? (await hub.client.get(Profile, name, { signal }));

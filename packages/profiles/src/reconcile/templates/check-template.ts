@@ -9,7 +9,7 @@ import { dropFormerSources } from './own-sources.ts';
 import { resolveChart } from './resolve-chart.ts';
 import { checkSource } from './resolve-source.ts';
 
-/** How a check learns what source-fetcher has stored. */
+/** How `checkTemplate` reads what source-fetcher has stored. */
 interface Stored {
   factsOf(this: void, chart: HelmChart, artifact: Artifact): Promise<ChartFacts>;
   /** Throws if the source is not fit for use. */

@@ -25,7 +25,10 @@ export async function claim<T extends KubeObject>(
   return hub.apply(kind, wanted);
 }
 
-/** As `claim`, for a source that has the template's name, unless the other group's template of that name was first. */
+/**
+ * Like `claim`, for a source named after its template. It gets a spare name if the other API group's template of the
+ * same name made its source first.
+ */
 export async function claimOwn<T extends KubeObject>(
   kind: Kind<T>,
   wanted: T,

@@ -11,7 +11,7 @@ import { copierOf, k0rdentTemplateCopy, templateCopy } from './template-copy.ts'
 
 const COPIES_BY_CHAIN = new Map(SERVICE_APIS.map((api) => [api, copiesByChain(api)]));
 
-/** The templates of one API group, and where they find what they do not name. */
+/** The templates of one API group, and the defaults for a repository and a system namespace. */
 export interface TemplateGroup extends Defaults {
   /** By default HMC's. */
   api?: ServiceApi;
@@ -25,7 +25,10 @@ function copiesByChain(api: ServiceApi): Index<AnyTemplate> {
   });
 }
 
-/** Gives a chain's namespace the system templates that it lists, and no others. Returns why some are not there. */
+/**
+ * Copies the system templates that a chain lists into its namespace, and deletes the copies that it no longer lists.
+ * Returns a failure for each template that is still missing.
+ */
 export async function provideTemplates(chain: AnyChain, group: TemplateGroup, pass: WritingPass): Promise<Failure[]> {
   const { api = HMC } = group;
   const names = new Set(chain.spec.supportedTemplates?.map(({ name }) => name));
@@ -60,7 +63,7 @@ async function provide(
   const copy = original && copyOf(original, chain, group, hub);
   if (copy) await hub.apply(api.template, copy);
   if (copy ?? existing) return undefined;
-  // The same words whether or not the original exists, so that they tell nothing about another namespace.
+  // The message is the same whether or not the original exists, so that it reveals nothing about another namespace.
   const usable = api === HMC ? 'with a chart that this namespace may use' : 'that is valid';
   const uncopied = copies ? `, and namespace ${systemNamespace} has none of that name ${usable}` : '';
   const otherwise = api === HMC ? ', or remove it from spec.supportedTemplates' : '';

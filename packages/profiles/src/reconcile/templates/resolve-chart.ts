@@ -50,7 +50,7 @@ function referredChart(template: AnyTemplate, ref: ObjectName, defaults: Default
   if (name.namespace === own) {
     throw wait('ChartNotFound', `HelmChart ${keyOf(name)} does not exist. Create it, or correct ${field}.`);
   }
-  // The same words whether or not the chart exists, so that they tell nothing about another namespace.
+  // The message is the same whether or not the chart exists, so that it reveals nothing about another namespace.
   const [shared, otherwise] =
     apiOf(template) === HMC
       ? ['a shared chart of the system namespace', 'use spec.helm.chartName']

@@ -7,7 +7,7 @@ import { filesOfTemplate, statusOfSource } from '../../templates/template-source
 import type { WritingPass } from '../writing-pass.ts';
 import { claimOwn, dropFormerSources } from './own-sources.ts';
 
-/** Finds or makes the source of a template that has no HelmChart. What it holds is read cluster by cluster. */
+/** Finds or makes the source of a template that has no HelmChart. Its contents are read later, for each cluster. */
 export async function checkSource(
   template: AnyTemplate,
   defaults: Defaults,
@@ -23,14 +23,14 @@ export async function checkSource(
 
   const { namespace } = template.metadata;
   if (ref.namespace !== namespace && !(source && mayUseChart(namespace, source))) {
-    // The same words whether or not the source exists, so that they tell nothing about another namespace.
+    // The message is the same whether or not the source exists, so that it reveals nothing about another namespace.
     throw wait(
       'CrossNamespaceReference',
       `${reference} names ${titleOf(named)}, which does not exist or is not shared. Create the source in namespace ` +
         `${namespace}, or have it labelled ${SHARED_CHART_LABEL}=true.`,
     );
   }
-  // This app reads no Secret. The services that use one that is missing say so.
+  // template-resolver reads no Secrets. A missing one is reported by the services that use it.
   const exists = kind ? source : ref.kind === 'Secret' || (await hub.load(ConfigMap, named.metadata));
   if (!exists) throw wait('SourceNotFound', `${titleOf(named)} does not exist. Create it, or correct ${reference}.`);
   const status = statusOfSource(template, source && artifactOf(source), { ...ref, ...named.metadata });

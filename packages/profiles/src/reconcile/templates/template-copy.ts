@@ -8,11 +8,13 @@ type Helm = ServiceTemplate['spec']['helm'];
 /** What decides whether a chart of the system namespace is open to a tenant. */
 interface Sharing extends Defaults {
   isShared(chart: string): boolean;
-  /** The tenant's own default repository would answer for a `chartName`. */
+  /** Set if the tenant has its own default repository, in which a `chartName` would be looked up instead. */
   shadowed: boolean;
 }
 
-/** A chain's copy of a system template. Undefined when its chart or its source is one that other namespaces may not use. */
+/**
+ * A chain's copy of a system template. Undefined when its chart or its source is one that other namespaces may not use.
+ */
 export function templateCopy(
   original: ServiceTemplate,
   chain: AnyChain,
@@ -58,7 +60,7 @@ export function copierOf({ metadata }: KubeObject): string | undefined {
   return metadata.ownerReferences?.find(({ kind, controller }) => controller && kind === 'ServiceTemplateChain')?.name;
 }
 
-/** The copy then reads the ConfigMap or Secret of that name in its own namespace. */
+/** Whether the template names a ConfigMap or Secret with no namespace, which a copy then reads in its own. */
 function hasLocalObjects({ spec }: ServiceTemplate): boolean {
   const { kind, namespace } = (spec.resources ?? spec.kustomize)?.localSourceRef ?? {};
   return (kind === 'ConfigMap' || kind === 'Secret') && !namespace;
