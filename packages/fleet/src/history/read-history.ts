@@ -24,7 +24,7 @@ export interface ClusterHistory {
   cluster: string;
   /** Newest first. */
   entries: HistoryItem[];
-  /** Why entries may be lacking. */
+  /** Why entries may be missing. */
   warnings: string[];
 }
 

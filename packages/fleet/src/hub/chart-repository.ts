@@ -37,7 +37,7 @@ export class ChartRepository {
     }, signal);
   }
 
-  /** Of a registry it reads only the tags, which counts as no pull. */
+  /** The newest version of a chart. From an OCI registry it reads only the tags, which does not count as a pull. */
   async newest(name: string, { prereleases }: { prereleases: boolean }): Promise<string> {
     const range = prereleases ? '>=0.0.0-0' : '*';
     const repository = openRepository(await this.#options());
@@ -67,7 +67,7 @@ export class ChartRepository {
   }
 }
 
-/** The snapshot, and with the caller's rights what that lacks, such as Secrets. */
+/** Reads from the snapshot. What that lacks, such as Secrets, is loaded from the hub with the caller's rights. */
 export function hubReaderOf(snapshot: Snapshot, client: KubeClient, signal: AbortSignal): HubReader {
   const load = <T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<T | undefined> =>
     client.get(kind, name, { signal }).catch((error: unknown) => {

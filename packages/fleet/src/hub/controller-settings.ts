@@ -22,14 +22,14 @@ export interface ControllerSettings {
   helmChartMaxNesting: number;
 }
 
-/** What a user may say in place of the hub. */
+/** The settings that a user may override with flags. */
 export type SettingOverrides = Partial<
   Pick<ControllerSettings, 'systemNamespace' | 'k0rdentNamespace' | 'defaultRepository'>
 >;
 
 export interface FoundSettings {
   settings: ControllerSettings;
-  /** Each way in which they may differ from what the controllers run with. */
+  /** Each way in which the settings may differ from what the controllers run with. */
   warnings: string[];
 }
 
@@ -49,7 +49,7 @@ export const DEFAULT_SETTINGS: Readonly<ControllerSettings> = {
   helmChartMaxNesting: defaultLimits.nesting,
 };
 
-/** Without these, what is assumed in their place. */
+/** By app, the settings that a warning lists as assumed if that app has published none. */
 const NEEDED: Record<string, (keyof ControllerSettings)[]> = {
   'template-resolver': ['systemNamespace', 'defaultRepository'],
   'profile-generator': ['systemNamespace'],
@@ -61,7 +61,9 @@ const FLAGS: Partial<Record<keyof ControllerSettings, string>> = {
   ownTrustedRoot: '--sigstore-trusted-root',
 };
 
-/** What the controllers have published on the hub, under `overrides` and over their defaults. */
+/**
+ * The settings that the controllers have published on the hub. `overrides` win over them, and defaults fill the gaps.
+ */
 export async function controllerSettingsOf(
   client: KubeClient,
   overrides: SettingOverrides = {},
@@ -74,7 +76,7 @@ export async function controllerSettingsOf(
 export function settingsFrom(published: readonly PublishedSettings[], overrides: SettingOverrides): FoundSettings {
   const { systemNamespace, k0rdentNamespace, defaultRepository } = overrides;
   const given: Partial<ControllerSettings> = { systemNamespace, k0rdentNamespace, defaultRepository };
-  // A tenant can write a Lease in its own namespace, so those where the controllers are expected count first.
+  // A tenant can write a Lease in its own namespace, so Leases in the system namespace take precedence.
   const homes = [systemNamespace, DEFAULT_SETTINGS.systemNamespace];
   const rankOf = (one: PublishedSettings): number =>
     Number(!homes.includes(one.lease.namespace)) * 2 + Number(isConfined(one));

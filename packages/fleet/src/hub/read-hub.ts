@@ -26,7 +26,7 @@ export interface HubScope {
 export interface HubReadOptions {
   /** Also the sources of charts, which `why` and a plan need. */
   sources?: boolean;
-  /** Also chart-operator's HelmCharts. A cluster that has only those will then do. */
+  /** Also chart-operator's HelmCharts. A cluster that has only those is then accepted too. */
   charts?: boolean;
   signal?: AbortSignal;
 }
@@ -52,7 +52,7 @@ const FLEET_KINDS: Kind[] = [
 ];
 const SOURCE_KINDS: Kind[] = [HelmChart, OCIRepository, ...Object.values(chartSourceKinds)];
 
-/** Either is enough to tell how a fleet stands. */
+/** Either kind is enough to report a fleet's status. */
 const TELLING_KINDS: Kind[] = [ManagedCluster, ClusterSummary];
 
 export async function readListing(

@@ -1,6 +1,6 @@
 import { keyOf, resourceNameOf, type Kind, type KubeObject, type ObjectName } from '@beachhead/core';
 
-/** What came of reading one kind. */
+/** The result of listing one kind. */
 export interface Listing {
   kind: Kind;
   objects: readonly KubeObject[];
@@ -31,7 +31,7 @@ export class Snapshot {
     return this.#byName.get(`${resourceNameOf(kind)} ${keyOf(name)}`) as T | undefined;
   }
 
-  /** Whether an object that is not here can be said not to exist. */
+  /** Whether this kind was listed for the namespace, so that an object missing from the snapshot does not exist. */
   sees(kind: Kind, namespace?: string): boolean {
     const listing = this.#listingOf(kind);
     if (!listing || listing.gap === 'forbidden') return false;
@@ -48,13 +48,13 @@ export function placeOf(scope: string | undefined): string {
 }
 
 /**
- * Remembers one result for each object, for as long as that lives. Objects never change in place, so a watcher of a
- * large fleet works out again only what a change has touched.
+ * Caches one result for each object, for as long as that lives. Objects never change in place, so a watcher of a large
+ * fleet recomputes only what a change has touched.
  */
 export class Memo<T> {
   readonly #results = new WeakMap<object, { inputs: readonly unknown[]; result: T }>();
 
-  /** `inputs` must hold all else that `work` reads. Without an `owner`, nothing is remembered. */
+  /** `inputs` must hold everything else that `work` reads. Without an `owner`, nothing is cached. */
   of(owner: object | undefined, inputs: readonly unknown[], work: () => T): T {
     const last = owner && this.#results.get(owner);
     if (last?.inputs.length === inputs.length && last.inputs.every((input, at) => input === inputs[at])) {

@@ -5,23 +5,23 @@ import { Snapshot, type Listing } from './snapshot.ts';
 
 export interface Sighting {
   snapshot: Snapshot;
-  /** Why the snapshot may be out of date. */
+  /** The last error in watching the hub, while it is recent. The snapshot may then be out of date. */
   trouble?: string;
 }
 
 export interface WatchOptions extends Pick<HubReadOptions, 'sources'> {
-  /** The first snapshot comes sooner, but may lack what was written a moment ago. */
+  /** Lists from the API server's cache: the first snapshot comes sooner, but may lack what was written a moment ago. */
   cached?: boolean;
 }
 
 const REFRESH = 100;
 const HEARTBEAT = 3000;
-/** Longer than an informer waits between two attempts, and than a heartbeat that goes unanswered. */
+/** How long an error is reported. It exceeds an informer's retry delay, and the time that a failed heartbeat takes. */
 const TROUBLE_LASTS = 8000;
 
 /**
- * Gives the hub as it is, and again after each burst of changes, until the signal is aborted. It throws if the first
- * reading fails. Later errors come as `trouble`, and it goes on trying.
+ * Yields a snapshot of the hub, and another after each burst of changes, until the signal is aborted. It throws if the
+ * first read fails. Later errors are reported as `trouble`, while it retries.
  */
 export async function* watchHub(
   hub: HubScope,
@@ -63,7 +63,7 @@ class Watches {
 
   constructor(client: KubeClient) {
     this.#client = client;
-    // Each kind's informer listens, and there are more than Node takes for a leak.
+    // Each kind's informer adds a listener, which would trigger Node's warning about a listener leak.
     setMaxListeners(0, this.#ended.signal);
   }
 
@@ -73,7 +73,9 @@ class Watches {
       : undefined;
   }
 
-  /** An informer tries for ever, so an error before its first list ends it: the address is wrong, or the kind forbidden. */
+  /**
+   * An informer retries for ever, so an error before its first list aborts it: the address is wrong, or access denied.
+   */
   async follow(kind: Kind, namespace: string | undefined, cached?: boolean): Promise<Listing> {
     const own = new AbortController();
     this.#ended.signal.throwIfAborted();
@@ -87,7 +89,7 @@ class Watches {
       await informer.start(own.signal);
     } catch (error) {
       if (!isApiError(error, 403)) throw error;
-      // The server refuses a kind that it does not have as it refuses any other.
+      // The server also answers 403 for a kind that it does not have, so ask discovery.
       const served = await this.#client.locate(kind, { signal: this.#ended.signal });
       return { kind, namespace, objects: [], gap: served ? 'forbidden' : 'missing' };
     }
@@ -117,7 +119,7 @@ class Watches {
     this.#ended.abort();
   }
 
-  /** A watch on a connection that has gone silent looks like one on a fleet at rest. */
+  /** Polls the server, since a watch on a dead connection looks the same as one on a fleet with no changes. */
   async #checkPulse(): Promise<void> {
     const { signal } = this.#ended;
     for (await pause(HEARTBEAT, signal); !signal.aborted; await pause(HEARTBEAT, signal)) {

@@ -8,10 +8,10 @@ import { shownUrl } from '../text/inert.ts';
 
 /** A repository that the templates of one namespace can use. */
 export interface ImportRepository {
-  /** For people. */
+  /** Its name in messages. */
   title: string;
   repository: ChartRepository;
-  /** Its HelmRepository in that namespace. Left out for the system namespace's default, which `chartName` reaches. */
+  /** Its HelmRepository in that namespace. Unset for the system namespace's default, which `chartName` refers to. */
   object?: HelmRepository;
   /** That HelmRepository is not on the hub yet. */
   isNew?: boolean;
@@ -26,8 +26,8 @@ export interface ImportScope {
 }
 
 /**
- * The namespace's own repositories, then the system namespace's, then `urls`. Other namespaces are other tenants', whose
- * charts nobody asked to trust.
+ * The namespace's own repositories, then the system namespace's, then `urls`. Other namespaces belong to other tenants,
+ * whose charts are not trusted.
  */
 export function chartSourcesOf(scope: ImportScope, urls: readonly string[], plainHttp = false): ImportRepository[] {
   const { snapshot, hub, namespace, defaults, signal } = scope;
@@ -69,7 +69,7 @@ export function chartSourcesOf(scope: ImportScope, urls: readonly string[], plai
   ];
 }
 
-/** The template for one version of a chart. It never takes the name of one that stands for anything else. */
+/** The template for one version of a chart. It never takes the name of a template for anything else. */
 export function templateFor(
   { object }: ImportRepository,
   { name: chart, version }: { name: string; version: string },

@@ -37,7 +37,7 @@ const FLUX_LABEL = 'helm.toolkit.fluxcd.io/name';
 const BYTE_ORDER_MARK = Buffer.from([0xef, 0xbb, 0xbf]);
 const NAMED = 3;
 
-/** Tries each repository in turn, until one has a chart that gives what runs. */
+/** Tries each repository in turn, until one has a chart that renders the release's current objects. */
 export async function examineRelease(release: InstalledRelease, examiner: Examiner): Promise<Match | Obstacle> {
   const revision = await release.read();
   if (revision.objects.some(({ metadata }: AnyObject) => metadata.labels?.[FLUX_LABEL])) {
@@ -71,7 +71,10 @@ export async function examineRelease(release: InstalledRelease, examiner: Examin
   return closest ?? { reason: 'ChartNotFound', message: [missing, ...silent].join(' ') };
 }
 
-/** Default values and subcharts are not compared here, as the record does not keep them as they were. The render shows them. */
+/**
+ * Default values and subcharts are not compared here, as the record does not keep them as they were. A difference in
+ * them shows in the render.
+ */
 async function differenceFrom(installed: Revision['chart'], archive: Buffer): Promise<string | undefined> {
   const { metadata, files } = await readChart(archive);
   if (metadata.name !== installed.name || metadata.version !== installed.version) {
@@ -80,7 +83,7 @@ async function differenceFrom(installed: Revision['chart'], archive: Buffer): Pr
   const templates = [...files.keys()].filter((path) => path.startsWith('templates/'));
   const differing = [...installed.files.keys(), ...templates].find((path) => {
     const [was, is] = [installed.files.get(path), files.get(path)];
-    // Helm drops the mark when it loads a file.
+    // Helm drops a byte order mark when it loads a file.
     return !was || !is || !(was.equals(is) || Buffer.concat([BYTE_ORDER_MARK, was]).equals(is));
   });
   return differing && `${differing} differs`;

@@ -9,10 +9,10 @@ import { splitSecrets, type SplitValues } from './secret-values.ts';
 import { valuesTextOf } from './values-text.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
-/** What `helm upgrade` keeps, where a service keeps two. */
+/** The revisions that `helm upgrade` keeps by default. A service keeps only two. */
 const HELM_HISTORY = 10;
 
-/** The hash keeps it from being the name of a Secret that is there for something else. */
+/** The hash avoids a clash with the name of an unrelated Secret. */
 export function secretNameFor(cluster: ObjectName, release: ReleaseName): string {
   const hash = hashOf([keyOf(cluster), releaseKeyOf(release)]).slice(0, 8);
   return `${slugOf(`${cluster.name}-${release.releaseName}-values`)}-${hash}`;
@@ -30,7 +30,7 @@ export function secretFor(
   return objectOf(Secret, metadata, { data: { 'values.yaml': Buffer.from(valuesTextOf(secret)).toString('base64') } });
 }
 
-/** The service that adopts a release and changes nothing, with what its reader should know of it. */
+/** The service that adopts a release without changing it, and notes about it for the user. */
 export function serviceFor(
   cluster: ObjectName,
   release: InstalledRelease,
@@ -66,7 +66,7 @@ export function serviceFor(
   return { entry, notes: notes.filter((note) => note !== false) };
 }
 
-/** The cluster's ManagedCluster with all that it has, and the services after its own. */
+/** The cluster's existing ManagedCluster, if any, with the `added` services after its own. */
 export function declarationWith(
   { namespace, name }: ObjectName,
   existing: ManagedCluster | undefined,
@@ -84,7 +84,9 @@ export function declarationWith(
   return objectOf(ManagedCluster, { name, namespace, labels, annotations }, { spec });
 }
 
-/** A client-side `kubectl apply` would drop the nulls of an object, and so upgrade its release. */
+/**
+ * Turns values with nulls into text: a client-side `kubectl apply` would drop the nulls, and so upgrade the release.
+ */
 function keepingNulls<T extends { values?: unknown }>(entry: T): T {
   const hasNull = (value: unknown): boolean =>
     value === null || (typeof value === 'object' && Object.values(value).some(hasNull));
@@ -108,7 +110,7 @@ function parsed(values: unknown): unknown {
   try {
     return typeof values === 'string' ? parseValues(values) : values;
   } catch {
-    // A template is judged as text.
+    // A template is not YAML, so it is searched for secrets as plain text.
     return values;
   }
 }

@@ -19,7 +19,7 @@ export interface ImportRequest extends ClusterChoice, SettingOverrides {
   /** Where to look for charts, after the hub's repositories. */
   repositories?: readonly string[];
   plainHttp?: boolean;
-  /** Gives the cluster's ManagedCluster even if what it has already looks secret. */
+  /** Outputs the cluster's ManagedCluster even if it already has values that look secret. */
   showSecrets?: boolean;
   helm: string;
   kustomize: string;
@@ -28,7 +28,7 @@ export interface ImportRequest extends ClusterChoice, SettingOverrides {
 export interface ClusterImport {
   /** To apply on the hub. Empty if no release can be imported. */
   objects: KubeObject[];
-  /** What those refer to. Nothing else here holds a value that looks secret. */
+  /** The Secrets that `objects` refer to. No other field here holds a value that looks secret. */
   secrets: Secret[];
   imported: { release: string; chart: string; version: string; repository: string; notes: string[] }[];
   leftOut: (Obstacle & { release: string })[];
@@ -39,7 +39,9 @@ type ExaminedRelease = readonly [InstalledRelease, Match | Obstacle];
 
 const RELEASES_AT_ONCE = 4;
 
-/** Declarations for the releases that were installed by hand, such that applying them changes no object. It only reads. */
+/**
+ * Declarations for the releases that were installed by hand, such that applying them changes no object. It only reads.
+ */
 export function importReleases(
   client: KubeClient,
   request: ImportRequest,
@@ -99,7 +101,7 @@ function obstacleOnRecord(
   return { reason: 'NotDeployed', message: `its latest revision is ${status}. ${fix}` };
 }
 
-/** Whether an earlier import's declaration is applied, so that only the Secret may still be wanted. */
+/** Whether an earlier import's declaration is already applied, so that only its Secret may still be missing. */
 function awaitsSecret(release: InstalledRelease, existing: ManagedCluster | undefined): boolean {
   const name = existing && secretNameFor(existing.metadata, release);
   return servicesOf(existing?.spec).some(({ valuesFrom }) => valuesFrom?.some((source) => source.name === name));

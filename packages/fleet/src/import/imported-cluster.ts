@@ -39,7 +39,7 @@ export function clusterToImport(
       inert(`there is no SveltosCluster or Cluster API Cluster ${keyOf(name)} that you may list. ${fix}`),
     );
   }
-  // Output that was written without them would replace what they hold.
+  // The output would overwrite existing objects of these kinds, unless they can be read first.
   const unread = snapshot.listings.find(({ kind, gap }) => gap && REPLACEABLE.includes(kind));
   if (unread?.gap === 'missing')
     throw new Error(`the hub has no CRD for ${unread.kind.plural}. Run "beachhead install".`);
@@ -87,7 +87,7 @@ export async function releasesToImport(
   return all.filter((release) => names.length === 0 || names.some((name) => answersTo(release, name)));
 }
 
-/** Another cluster's releases would be installed on this one. The hub knows which it is once it has deployed to it. */
+/** Guards against importing another cluster's releases. The hub knows a cluster's UID once it has deployed to it. */
 async function checkIdentity(
   { client, signal }: Access,
   cluster: ClusterChoice['cluster'],

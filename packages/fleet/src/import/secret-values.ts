@@ -10,11 +10,11 @@ export interface SplitValues {
   paths: string[][];
 }
 
-/** What the keys above a value say of it. */
+/** What the keys above a value suggest about whether it is secret. */
 type Naming = 'secret' | 'harmless' | 'plain';
 
 const SECRET_NAME = /pass(?!through)|pwd|secret|token|key(?!cloak)|credential|dsn|connection.?string|webhook.?url/i;
-/** Kubernetes's own fields that have such words in them or below them, and names of Secrets. */
+/** Keys that hold no secret, even with such words in or below them: Kubernetes's own fields, and names of Secrets. */
 const HARMLESS_NAME =
   /^(tolerations|affinity|topologySpreadConstraints|nodeSelector|(image)?pullSecrets|existing\w*Secret|\w*secretName|\w*secret(Key)?Ref|configMapKeyRef)$/i;
 const SECRET_TEXTS = [
@@ -24,7 +24,7 @@ const SECRET_TEXTS = [
   /(password|passwd|passphrase|secret|token|(api|access|secret|private)[-_]?key)["']? {0,8}[:=] {0,8}[^\s{]/i,
   /\b(Bearer|Basic) [\w+/.=~-]{12}|\beyJ[\w-]{10}|\b(AKIA[A-Z0-9]{16}|gh[pousr]_\w{20}|glpat-|xox[abp]-)|hooks\.slack\.com\//,
 ];
-/** A shorter text is in many a Secret by chance. */
+/** A shorter text would be found in many Secrets by chance. */
 const SHORTEST_MATCH = 6;
 
 /**

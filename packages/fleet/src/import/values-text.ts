@@ -2,9 +2,9 @@ import { escapeLiteralValues, type Values } from '@beachhead/charts';
 import { isRecord } from '@beachhead/core';
 import { Document, Scalar, visit } from 'yaml';
 
-/** Anything that begins otherwise may be a number to Helm, which has more ways to write one than YAML has. */
+/** Text that is safe unquoted. Helm may read any other as a number, since it accepts more number formats than YAML. */
 const PLAIN = /^[A-Za-z/][\w./@:+=, -]*$/;
-/** Lines of printable ASCII that neither begin the text with a space nor are blank but for spaces. */
+/** Text that is safe as a block literal: lines of printable ASCII, with no leading space and no line of only spaces. */
 const BLOCK = /^[!-~][ -~]*(\n( *[!-~][ -~]*)?)+$/;
 /**
  * Values as YAML that Helm reads back as they are, and that is no template. Text, unlike an object, also keeps its
@@ -19,13 +19,14 @@ export function valuesTextOf(values: Values): string {
       node.type = isBlock ? Scalar.BLOCK_LITERAL : Scalar.QUOTE_DOUBLE;
     },
   });
-  // All that is unsafe stands in double quotes by now, where it can be escaped.
+  // Every unsafe string is double-quoted by now, so it can be escaped.
   return escapeLiteralValues(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }));
 }
 
 /**
- * The ways to write a record's values, the likeliest first. `helm --set` keeps an integer, and a values file makes it a
- * float, which a template prints as 1e+06 from a million up. As text, such a number is printed as `manifest` has it.
+ * The ways to write a record's values, the likeliest first. `helm --set` keeps an integer, but a values file makes it a
+ * float, which a template prints as 1e+06 from a million up. So the second way quotes the large integers that
+ * `manifest` has in full.
  */
 export function spellingsOf(values: Values, manifest: string): Values[] {
   const isLarge = (number: number | bigint): boolean =>

@@ -9,7 +9,7 @@ import type { Candidate, Cluster, SummaryReports } from '@beachhead/profiles';
 import type { HubOverlay } from './overlay/hub-overlay.ts';
 
 export interface ReportedCandidate extends Candidate {
-  /** What the hub now says of the profile on this cluster. */
+  /** The profile's current release reports on this cluster. */
   reports: SummaryReports;
 }
 

@@ -116,7 +116,7 @@ export async function changesOn(
     }
     const holders = new Map([...live].map(([key, release]) => [key, release.live().owner]));
 
-    // Those that were not chosen count too, for the CRDs that they bring.
+    // Profiles that were not chosen are evaluated too, for the CRDs that they bring.
     const judged: (KindUse & { open: OpenStep })[] = [];
     for (const open of openSteps({ holders, kubeVersion }, gatesOn(planner, cluster, candidates, live))) {
       const { step } = open;
@@ -140,7 +140,7 @@ export async function changesOn(
   }
 }
 
-/** The deployer's gates that keep a change from being made at all. The others only put it off. */
+/** Applies the deployer's gates that prevent a change outright. The other gates only delay it. */
 function gatesOn(
   { hub }: Planner,
   cluster: Cluster,
@@ -159,7 +159,7 @@ function gatesOn(
   };
 }
 
-/** Whether the hub's report on a release is already the answer to this step. */
+/** Whether the hub's report on a release already shows the outcome of this step. */
 function isReported({ candidate: { reports }, step }: OpenStep): boolean {
   const report = reports.releases.find((one) => releaseKeyOf(one) === releaseKeyOf(step));
   if (step.action === 'Remove') return reports.fresh && step.chart !== undefined && !report;
@@ -176,7 +176,9 @@ function declarationOf(profile: AnyProfile): string {
   return sourceTitleOf(profile) ?? titleOf(profile);
 }
 
-/** A release that uses a kind which the cluster lacks goes in only if another release of the plan brings that kind. */
+/**
+ * A release that uses a kind which the cluster lacks can be deployed only if another release of the plan defines it.
+ */
 export function judgedByKinds(own: KindUse, all: readonly KindUse[]): Outcome {
   const others = all.filter((one) => one !== own && ['Install', 'Upgrade'].includes(one.outcome.action));
   const promised = others.flatMap(({ defined = [] }) => defined);
@@ -185,7 +187,7 @@ export function judgedByKinds(own: KindUse, all: readonly KindUse[]): Outcome {
 
   const names = lacking.map(({ apiVersion, kind }) => `${kind} in ${apiVersion}`).join(', ');
   const fact = { reason: 'KindMissing', message: `the cluster has no kind ${names}` };
-  // An operator may make CRDs once it runs, but a CRD's group has a dot.
+  // An operator may create CRDs once it runs, so the outcome is unknown. A group without a dot cannot be a CRD's.
   if (others.length > 0 && lacking.every((kind) => groupOf(kind).includes('.'))) {
     const message = `${fact.message}, and no release of this plan is seen to define it. Check its spelling.`;
     return { action: 'Unknown', ...fact, message };

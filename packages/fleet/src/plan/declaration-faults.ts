@@ -7,14 +7,14 @@ import type { HubOverlay } from './overlay/hub-overlay.ts';
 import { templatesIn, type HubSettings } from './overlay/resolved-templates.ts';
 
 interface Hubs {
-  /** As it would be, with its templates resolved. It is given its profiles. */
+  /** The hub as it would be, with its templates resolved. The generated profiles are written to it. */
   hub: HubOverlay;
-  /** As it is. It is written to. */
+  /** A scratch copy of the hub as it is, on which to find the faults that exist already. */
   spare: HubOverlay;
   snapshot: Snapshot;
 }
 
-/** The faults that the files would bring. `given` has the titles of their objects. */
+/** The faults that the files would introduce. `given` has the titles of their objects. */
 export async function newFaultsOf(
   { hub, spare, snapshot }: Hubs,
   given: ReadonlySet<string>,
@@ -22,7 +22,7 @@ export async function newFaultsOf(
 ): Promise<GeneratedProfiles> {
   const idOf = ({ object, release, failure }: DeclarationFault): string => `${object} ${release} ${failure.message}`;
   const known = new Set((await faultsOf(spare, settings)).faults.map(idOf));
-  // If the hub calls an object Ready, it does not have that fault, and the plan goes by other settings than the hub.
+  // An object that is Ready on the hub does not have that fault there: the plan's settings must differ, so report it.
   const ready = new Set(
     snapshot.listings.flatMap(({ kind, objects }) =>
       objects
@@ -33,7 +33,7 @@ export async function newFaultsOf(
   const { faults: all, unserved } = await faultsOf(hub, settings);
   const faults = all.filter((fault) => !known.has(idOf(fault)) || ready.has(fault.object));
 
-  // A template that no service names yet has nobody else to tell of it.
+  // A template that no service names yet is in no declaration's faults, so it is reported on its own.
   const unused = templatesIn(hub).flatMap((template) => {
     const { valid, validationError: message, conditions } = template.status ?? {};
     const before = snapshot.get(apiOf(template).template, template.metadata)?.status?.validationError;
@@ -45,7 +45,7 @@ export async function newFaultsOf(
   return { faults: [...faults, ...unused], unserved: new Map([...unserved].filter(([title]) => given.has(title))) };
 }
 
-/** A stalled profile is named even where it has no release, as when its selector is the mistake. */
+/** A stalled profile is reported even if it has no release, as when its selector is the mistake. */
 async function faultsOf(hub: HubOverlay, settings: HubSettings): Promise<GeneratedProfiles> {
   const { faults, unserved } = await generateProfiles(hub, settings);
   const stalled = [...hub.list(ClusterProfile), ...hub.list(Profile)].flatMap((profile) => {

@@ -35,13 +35,13 @@ export interface FleetPlan extends Schedule {
 
 interface HubAccess {
   client: KubeClient;
-  /** For objects, and names, that give none. */
+  /** The default for objects and names that have no namespace. */
   namespace: string;
 }
 
 const CLUSTERS_AT_ONCE = 32;
 
-/** What the proposal would do to the fleet. It writes nothing, and on an abort it ends helm and its downloads. */
+/** What the proposal would do to the fleet. It writes nothing. An abort stops helm and the downloads. */
 export function planFleet(
   access: HubAccess,
   proposal: Proposal,
@@ -106,7 +106,7 @@ function limitsOf(settings: ControllerSettings): Limits {
   };
 }
 
-/** Any profile may contest a release, so a plan over part of the hub would be a guess. */
+/** Reads the whole hub: any profile may compete for a release, so a plan over part of it would be a guess. */
 async function readFleet(client: KubeClient, signal: AbortSignal): Promise<Snapshot> {
   const chains = await Promise.all(SERVICE_APIS.map(({ chain }) => readListing(client, chain, undefined, signal)));
   const listings = [...(await readHub({ client, scope: undefined }, { sources: true, signal })).listings, ...chains];

@@ -9,13 +9,13 @@ import { parseKindName } from '../text/kind-words.ts';
 export interface PlanChoice {
   hasCluster(this: void, cluster: Cluster): boolean;
   hasProfile(this: void, profile: AnyProfile, cluster: Cluster): boolean;
-  /** For the faults of an object, which are on no one cluster. */
+  /** For an object's faults, which belong to no particular cluster. */
   hasObject(this: void, title: string): boolean;
 }
 
 /**
- * Chooses as `status` does, on the hub as it would be and as it is, since a change may add, relabel or delete what is
- * named. A declaration needs no cluster: that it has none may be just what the plan has to say.
+ * Chooses as `status` does, on the hub both as it would be and as it is, since a change may add, relabel or delete what
+ * is named. A named declaration need not match any cluster: that may be just what the plan has to report.
  */
 export function planChoiceOf(hubs: readonly Snapshot[], { names = [], selector, namespace }: Choice): PlanChoice {
   const clustersOf = (choice: Choice): string[] =>
@@ -45,7 +45,7 @@ export function planChoiceOf(hubs: readonly Snapshot[], { names = [], selector, 
     hasCluster: (cluster) => (labelled?.has(keyOf(cluster.metadata)) ?? true) && (isWhole(cluster) || titles.size > 0),
     hasProfile: (profile, cluster) =>
       isWhole(cluster) || titles.has(titleOf(profile)) || titles.has(sourceTitleOf(profile) ?? ''),
-    // Whether a declaration that yields no profile was meant for a chosen cluster cannot be told, so its fault stays.
+    // A declaration that yields no profile may have been meant for a chosen cluster, so its fault is kept.
     hasObject: (title) => names.length === 0 || clusters.size > 0 || titles.has(title),
   };
 }

@@ -53,7 +53,7 @@ export function outcomeOf({ remedy, reason, message }: Failure): Outcome {
   return { action: PASSING.includes(reason) ? 'Hold' : 'Fail', reason, message };
 }
 
-/** Identical outcomes together, the widest first within each action. */
+/** Groups identical outcomes. Within each action, the group with the most clusters comes first. */
 export function groupChanges(changes: readonly PlannedChange[]): ChangeGroup[] {
   return [...groupBy(changes, ({ outcome }) => hashOf(outcome)).values()]
     .map((alike) => ({
@@ -69,7 +69,7 @@ export function groupChanges(changes: readonly PlannedChange[]): ChangeGroup[] {
     );
 }
 
-/** As `kubectl diff` has them: 0 for no change, 1 for some, 2 for trouble. */
+/** The exit codes of `kubectl diff`: 0 for no change, 1 for changes, 2 for a failure or an unknown outcome. */
 export function exitCodeOf(groups: readonly Outcome[]): number {
   if (groups.some(({ action }) => action === 'Fail' || action === 'Unknown')) return 2;
   return Number(groups.some(({ dryRun }) => !dryRun));

@@ -26,7 +26,10 @@ import type { Planner } from './step-outcome.ts';
 const RENDERED_HERE =
   'The cluster is in pull mode, so the diff is of two renders on this machine, without its API versions or lookups.';
 
-/** A release on a cluster that cannot be asked. What runs there is made again from the order that its agent answered. */
+/**
+ * A release on a pull-mode cluster, which cannot be contacted. What runs there is rendered again from the order that
+ * its agent carried out.
+ */
 export function pulledRelease(
   planner: Planner,
   cluster: SveltosCluster,
@@ -36,7 +39,7 @@ export function pulledRelease(
   const { pool, signal, offlineRenders } = planner;
   const live = reportedRelease(candidates, name);
   const kubeVersion = cluster.status?.version;
-  // A fleet's clusters mostly run the same thing.
+  // Renders are cached, since a fleet's clusters mostly run the same thing.
   const render = (
     request: Parameters<typeof renderOffline>[0],
     chart: ChartArchive,
@@ -93,7 +96,7 @@ async function answeredOrder(
   };
 }
 
-/** What the hub has been told of a release. The profile that reports a revision of it is the one that holds it. */
+/** A release as the hub's reports describe it. Its owner is the profile that reports a revision of it. */
 function reportedRelease(candidates: readonly ReportedCandidate[], name: ReleaseName): LiveRelease {
   const [held] = candidates.flatMap(({ profile, reports }) =>
     reports.releases
@@ -103,7 +106,7 @@ function reportedRelease(candidates: readonly ReportedCandidate[], name: Release
         owner: intentOf(profile).owner,
         revision,
         chartVersion,
-        // In any other state, the revision is older than the request that the report answers.
+        // In any other state, the deployed revision is older than the reported request.
         request: state === 'Deployed' ? request : undefined,
       })),
   );

@@ -52,7 +52,9 @@ export interface ClosedWindow {
 /** The removals of one chart that would wait for `beachhead approve`. */
 export interface PlannedHeldRemoval {
   chart: string;
-  /** It would leave more clusters than --max-removals allows, or an edit leaves a selector with none of its own. */
+  /**
+   * `Limit`: it would leave more clusters than --max-removals allows. `Selector`: an edit deselects all its clusters.
+   */
   cause: 'Limit' | 'Selector';
   clusters: string[];
 }
@@ -65,7 +67,7 @@ export interface Schedule {
 
 interface Fleet {
   hub: HubOverlay;
-  /** All of the hub's, since a stage's share and the guard's count take in those that were not chosen. */
+  /** All the hub's clusters, since a stage's percentage and the guard's count include those that were not chosen. */
   clusters: readonly Cluster[];
   settings: ControllerSettings;
   warn(this: void, warning: string): void;
@@ -84,7 +86,7 @@ export async function scheduleOf(all: readonly ClusterChange[], fleet: Fleet): P
 }
 
 function rolloutsOf(changes: readonly ClusterChange[], clusters: readonly Cluster[]): PlannedRollout[] {
-  // A cluster that a profile has let go of is in no wave.
+  // A cluster that the profile no longer targets is in no wave.
   const byProfile = groupBy(
     changes.filter(({ plan }) => plan.wanted),
     ({ plan }) => profileKeyOf(plan.profile),
@@ -123,7 +125,7 @@ function windowsOf(changes: readonly ClusterChange[]): ClosedWindow[] {
     .sort((a, b) => byName(a.opens, b.opens));
 }
 
-/** The removal guard's questions, in its order. */
+/** Makes the removal guard's checks, in the same order. */
 function heldRemovalsOf(
   removals: readonly ClusterChange[],
   ledger: RemovalBudget,

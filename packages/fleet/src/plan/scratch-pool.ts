@@ -19,8 +19,8 @@ export interface Scratch {
 }
 
 /**
- * Lends `work` helm, kustomize and a private folder. That may hold kubeconfigs, so by the time this settles, even by an
- * abort, the processes have ended and the folder is gone.
+ * Runs `work` with helm, kustomize and a private folder. The folder may hold kubeconfigs, so by the time this settles,
+ * even by an abort, the processes have ended and the folder is gone.
  */
 export async function withScratchPool<T>(
   name: string,
@@ -34,7 +34,7 @@ export async function withScratchPool<T>(
   const { signal } = over;
   const follow = (): void => over.abort(parent.reason);
   parent.addEventListener('abort', follow);
-  // Every request and every process listens, and there are more than Node takes for a leak.
+  // Every request and process adds a listener, which would trigger Node's warning about a listener leak.
   setMaxListeners(0, signal);
   try {
     parent.throwIfAborted();

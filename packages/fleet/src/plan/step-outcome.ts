@@ -19,14 +19,14 @@ import { outcomeOf, type Outcome } from './planned-change.ts';
 
 /** What the clusters of one plan share. */
 export interface Planner {
-  /** As it would be. */
+  /** The hub as it would be. */
   hub: HubOverlay;
-  /** As it is. */
+  /** The hub as it is. */
   today: HubOverlay;
   archives: ChartArchives;
   resolver: ClusterValuesResolver;
   pool: HelmPool;
-  /** For pull-mode clusters, by a digest of all that goes into one. */
+  /** Cached renders for pull-mode clusters, by a digest of their inputs. */
   offlineRenders: Map<string, Promise<AnyObject[]>>;
   signal: AbortSignal;
 }
@@ -41,7 +41,7 @@ interface Subject {
   release: ReleasePreview;
 }
 
-/** What a step that deploys or removes would do. Undefined if the release is as it wants. */
+/** What a step that deploys or removes would do. Undefined if the release already matches it. */
 export async function outcomeOfStep(planner: Planner, subject: Subject): Promise<Outcome | undefined> {
   const { cluster, candidate, step, release, scene } = subject;
   const { profile, reports } = candidate;
@@ -67,7 +67,7 @@ export async function outcomeOfStep(planner: Planner, subject: Subject): Promise
     const opening = planner.archives.open(profile, intent, request, cluster.metadata.namespace ?? '', planner.pool);
     // Without a pin, only the archive tells whether there is such a version, and whether it runs already.
     chart = await (intent.pin ? opening.catch(withoutDiff) : opening);
-    // What does not render fails on the hub, whoever would install it. A new commit may well change no object.
+    // Render the templates: if they fail, so would the hub, in either mode. And a new commit may change no object.
     const render = request.unrendered && scene.valuesOf(request);
     const rendered = render ? await render(planner.signal).catch(withoutDiff) : request;
     request = { ...request, ...rendered };
@@ -139,7 +139,7 @@ async function objectsOf(
   return diffObjects(running.objects, rendered, step.releaseNamespace, maskerOf(hidden.filter(Boolean)));
 }
 
-/** What a profile's values for a release would be if its Secrets were empty. If that cannot be said, none is open. */
+/** A release's values that are safe to show: those it would have if its Secrets were empty. Empty if that fails. */
 async function openValues(
   resolver: ClusterValuesResolver,
   hub: HubOverlay,

@@ -12,10 +12,10 @@ import { listedIn } from './profile-releases.ts';
 
 /** Where a release's chart comes from. */
 export interface ReleaseChartOrigin {
-  /** Equal for those that reach one repository in one way. */
+  /** Equal for origins that access the same repository in the same way. */
   id: string;
   chart?: string;
-  /** For people. */
+  /** The repository's name in messages. */
   repository?: string;
   open?: () => ChartRepository;
   /** Why there is no repository to open. */
@@ -48,7 +48,7 @@ export function chartOriginOf(
   const listed = listedIn(profile, summary, cluster).find((one) => releaseKeyOf(one) === keyOf(service));
   if (!listed) return nowhere('no profile that you can read lists its chart');
   if (listed.objects) return nowhere('it is made of plain objects, which have no versions');
-  // A summary's copy of an entry has no authority, so it leads to no Secret outside its own namespace.
+  // A summary's copy of an entry is not trusted, so it may use no Secret outside the summary's namespace.
   const confinement = profile ? confinementOf(profile) : cluster.namespace;
   return ofEntry(listed.entry, { clusterNamespace: cluster.namespace, confinement }, reading);
 }

@@ -4,7 +4,7 @@ import type { Snapshot } from '../hub/snapshot.ts';
 import { shownUrl } from '../text/inert.ts';
 import { notActedOn } from './placement.ts';
 
-/** How one of chart-operator's HelmCharts stands. */
+/** The state of one of chart-operator's HelmCharts. */
 export interface ChartReport {
   namespace: string;
   name: string;
@@ -15,7 +15,7 @@ export interface ChartReport {
   version?: string;
   objects?: number;
   skippedHooks?: number;
-  /** What the chart looked up, and was not shown. */
+  /** The chart's `lookup` calls whose results were withheld from it. */
   hiddenLookups?: string[];
   state: 'Ready' | 'Pending' | 'Removing' | 'Failed';
   /** Whether it has a failure that only an edit can end. */
@@ -45,7 +45,7 @@ export function chartReportOf(chart: LocalChart): ChartReport {
 function chartStateOf(chart: LocalChart): Pick<ChartReport, 'state' | 'stalled' | 'reason' | 'message'> {
   const { fresh, ready, conditions } = stateOf(LocalChart, chart);
   const busy = chart.metadata.deletionTimestamp ? 'Removing' : 'Pending';
-  // A deletion leaves the spec, and so the freshness of the last Ready, as it was.
+  // A deletion does not change the spec, so the last Ready condition still looks fresh.
   if (!fresh || !ready || (busy === 'Removing' && ready.status === 'True')) {
     return { state: busy, stalled: false, reason: NOT_OBSERVED, message: notActedOn('chart-operator', titleOf(chart)) };
   }

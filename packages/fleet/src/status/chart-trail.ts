@@ -13,7 +13,7 @@ import type { AnyTemplate, ServiceApi } from '@beachhead/profiles';
 import type { Snapshot } from '../hub/snapshot.ts';
 import { faultAt, unattended, type Fault, type LinkName } from './fault.ts';
 
-/** The way from a service's template to its repository, as far as it can be followed. */
+/** The objects from a service's template to its repository, as far as they can be followed. */
 export interface ChartTrail {
   templateName: ObjectName;
   api: ServiceApi;
@@ -24,7 +24,7 @@ export interface ChartTrail {
   repository?: ChartSourceObject;
 }
 
-/** A failure keeps its reason as it travels up, so the reason says where it began. */
+/** The link that each reason originates at. A failure keeps its reason as it propagates up. */
 const ORIGINS = new Map<string | undefined, LinkName>([
   ['TemplateNotFound', 'template'],
   ['ChartNotFound', 'chart'],
@@ -70,7 +70,7 @@ export function chartFaultOf(trail: ChartTrail, snapshot: Snapshot): Fault | und
   // Under HMC's CRD a template has no conditions, and so no reason of its own.
   if (source && (!validationError || !ready || ready.reason === source.reason)) return source;
   if (valid) return undefined;
-  // Its source is no link of its own until a profile names it.
+  // A source of files has no link of its own until a profile names it, so its fault is shown on the template.
   if (!usesHelmChart(template) && ready) return faultAt('template', ready);
   if (validationError)
     return faultAt(linkOfReason(ready?.reason) ?? 'template', { reason: ready?.reason, message: validationError });

@@ -36,12 +36,12 @@ export interface FleetCluster extends RegistrationReport {
   name: string;
   /** When it last answered, if it no longer does. */
   lastSeen?: string;
-  /** Its ManagedCluster and its ClusterDeployment, as far as it has them. */
+  /** Its ManagedCluster and its ClusterDeployment, if it has them. */
   declarations: ClusterDeclaration[];
   placements: PlacedService[];
 }
 
-/** By the summary or the declaration that they were drawn from. */
+/** Cached by the summary or the declaration that they were derived from. */
 const placed = new Memo<PlacedService[]>();
 
 export interface RegistrationReport {
@@ -158,7 +158,7 @@ export function registrationReportOf(
   if (reference) {
     const sveltos = snapshot.get(SveltosCluster, name);
     const pulling = sveltos?.spec?.pullMode ? sveltos : undefined;
-    // An agent's absence has reasons of its own, where the generator says only that the cluster is unavailable.
+    // An agent's outage has a more specific reason than the generator's ClusterUnavailable.
     const absence = failure?.reason === 'ClusterUnavailable' && pulling ? outageIn(pulling)?.reason : undefined;
     const outage = failure && statusFailureFrom({ reason: absence ?? failure.reason, message: failure.message });
     const object = sveltos ?? snapshot.get(CapiCluster, name);

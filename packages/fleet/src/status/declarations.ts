@@ -5,11 +5,11 @@ import { servicesListedBy, type AnyDeclaration, type ClusterDeclaration } from '
 import type { FleetDeclaration } from '@beachhead/profiles';
 import type { Snapshot } from '../hub/snapshot.ts';
 
-// The objects that list services, read alike whichever API group they are of.
+// Reads the objects that list services in the same way for both API groups.
 
 type Lister = Pick<Snapshot, 'list'>;
 
-/** The ManagedClusters and ClusterDeployments that are ours to serve. */
+/** The ManagedClusters and ClusterDeployments, except those that k0rdent's own controller manages. */
 export function clusterDeclarationsIn(hub: Lister): ClusterDeclaration[] {
   return SERVICE_APIS.flatMap(({ oneCluster }) => hub.list(oneCluster)).filter((one) => !kcmNoticeOn(one));
 }
@@ -18,7 +18,7 @@ export function multiClusterServicesIn(hub: Lister): FleetDeclaration[] {
   return SERVICE_APIS.flatMap(({ fleet }) => hub.list(fleet)).filter((one) => !kcmNoticeOn(one));
 }
 
-/** Says that k0rdent's own controller has some declarations, if it has. Their profiles are shown in their place. */
+/** A warning if k0rdent's own controller manages any declarations. Their profiles are shown in their place. */
 export function kcmWarningsOf(hub: Lister): string[] {
   const all = SERVICE_APIS.flatMap(({ oneCluster, fleet }) => [...hub.list(oneCluster), ...hub.list(fleet)]);
   const [first, ...others] = all.filter(kcmNoticeOn);

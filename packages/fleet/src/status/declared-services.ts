@@ -45,7 +45,7 @@ export function declaredServices(
     const { releaseName, releaseNamespace } = entry;
     const status = statusByKey.get(releaseKeyOf(entry));
     const { state, version, message, conditions, health, healthMessage } = status ?? {};
-    // On its way along a chain, a service runs another template than it names.
+    // While it steps through a chain, a service runs another template than the one it names.
     const template = (fresh && status?.template) || entry.template;
     const reason = state === 'Deployed' ? undefined : (conditions ? conditions[0] : status)?.reason;
     const standing: ServiceOutcome =
@@ -74,11 +74,11 @@ export function declaredServices(
 export function declarationFailureOf(declaration: ClusterDeclaration): StatusFailure | undefined {
   const { fresh, ready } = declarationStateOf(declaration);
   if (!fresh || !ready) return pending(notActedOn('profile-generator', titleOf(declaration)));
-  // A pause is shown apart.
+  // A pause is reported separately.
   return ready.status === 'True' || ready.reason === 'Paused' ? undefined : statusFailureFrom(ready);
 }
 
-/** An edit of a template raises no generation of the declaration, whose status is out of date all the same. */
+/** Detects a status that an edit of the template has made stale, which the declaration's generation does not show. */
 function overtaken(
   service: ServiceReport,
   declaration: ClusterDeclaration,

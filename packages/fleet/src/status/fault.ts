@@ -13,10 +13,10 @@ export type LinkName =
   | 'release'
   | ChartStage;
 
-/** What chart-operator takes a HelmChart through. */
+/** The stages through which chart-operator takes a HelmChart. */
 export type ChartStage = 'fetch' | 'render' | 'admission' | 'apply' | 'health';
 
-/** A link, before it is known how it stands. */
+/** One link on the way from a declaration to its release, before its state is known. */
 export interface Stop {
   link: LinkName;
   /** Such as `HelmChart default/ingress`. */
@@ -25,7 +25,7 @@ export interface Stop {
   read: boolean;
 }
 
-/** Where a service stops on its way to the cluster. */
+/** The link at which a service is broken or waiting. */
 export interface Fault {
   link: LinkName;
   state: 'broken' | 'waiting';

@@ -38,7 +38,7 @@ export function fleetDeclarationsOf(snapshot: Snapshot): SelectorDeclaration[] {
   ];
 }
 
-/** A generated profile's placements as its declaration's, with those that have not reached the profile yet. */
+/** Attributes a generated profile's placements to its declaration, and adds the services that it does not list yet. */
 export function placementsOfDeclaration(
   origin: SelectorDeclaration,
   selected: boolean,
@@ -58,7 +58,7 @@ export function placementsOfDeclaration(
     const service = { name, namespace, declaredBy: origin.title, ...(troubleHere ?? unseen(origin.title)) };
     placements.set(key, { service, profileTitle, profile, summary, reports });
   }
-  // A step of a chain, or an entry that is kept for a broken service, is deployed, but is not what was asked for.
+  // An intermediate step of a chain, or a broken service's previous entry, is deployed but is not what was asked for.
   const seemsDone = [...placements.values()].every(({ service }) => isSettled(service));
   return [...placements].map(([key, placement]) => {
     const entry = listed.get(key);
@@ -159,7 +159,7 @@ function fits(selector: Parameters<typeof matchesSelector>[0], { metadata }: Kub
   try {
     return matchesSelector(selector, metadata.labels);
   } catch {
-    // A selector that is not valid stalls its object, which is reported apart.
+    // A selector that is not valid stalls its object, which is reported separately.
     return false;
   }
 }

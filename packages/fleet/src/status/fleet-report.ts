@@ -40,9 +40,9 @@ export interface ClusterReport {
   kubernetesVersion?: string;
   /** Set if an agent on the cluster fetches its work. */
   pullMode?: true;
-  /** `Degraded` and `Paused` are of a cluster on which all is deployed. */
+  /** `Degraded` and `Paused` apply only to a cluster on which everything is deployed. */
   state: 'Ready' | 'Degraded' | 'Paused' | StatusFailure['state'];
-  /** What is paused, of the cluster and of the objects that declare its services, and how to go on. */
+  /** Which object is paused, the cluster or one that declares its services, and how to resume it. */
   pause?: string;
   /** When it last answered, if it no longer does. */
   lastSeen?: string;
@@ -81,7 +81,9 @@ export function fleetReportOf(snapshot: Snapshot, scope: string | undefined, cho
   });
 }
 
-/** What no cluster's report tells. Given all of those, it also names the declarations that are stalled and on none. */
+/**
+ * Warnings that belong to no cluster. Given all `clusters`, it also names the stalled declarations that are on none.
+ */
 export function warningsOf(snapshot: Snapshot, clusters: readonly ClusterReport[] | undefined): string[] {
   return [
     ...new Set([...gapsOf(snapshot), ...kcmWarningsOf(snapshot), ...(clusters ? strays(snapshot, clusters) : [])]),
@@ -111,7 +113,10 @@ export function hasFailed(state: ServiceState | ClusterReport['state']): boolean
   return state === 'Failed' || state === 'Conflict';
 }
 
-/** Says what could not be read. A hub without Cluster API, k0rdent's kinds or chart-operator, or a declaration that its profiles stand in for, is nothing to remark on. */
+/**
+ * Warnings about the kinds that could not be read. There is none for a hub without Cluster API, k0rdent's kinds or
+ * chart-operator, or for declarations whose profiles can be shown instead.
+ */
 export function gapsOf(snapshot: Snapshot): string[] {
   if (!hasFleet(snapshot)) return [];
   const spared: Kind[] = [MultiClusterService, HelmChartProxy, LocalChart, OCIRepository];
@@ -188,7 +193,10 @@ function isStalled({ declarations, placements }: FleetCluster): boolean {
   );
 }
 
-/** Whether waiting is over. With `failFast`, a failure that might still heal ends it too. */
+/**
+ * Whether `wait` can stop: all is `deployed`, a stall makes it `hopeless`, or it is still `open`. With `failFast`, a
+ * failure that might still recover is `hopeless` too.
+ */
 export function verdictOn(
   { clusters, charts, declarations = [] }: FleetReport,
   { failFast }: { failFast?: boolean },

@@ -15,11 +15,11 @@ export interface NamedObject {
   title: string;
   /** Set for a MultiClusterService or a HelmChartProxy. */
   origin?: SelectorDeclaration;
-  /** Why it is Stalled as it is now. */
+  /** The message of its Stalled condition, if that is current. */
   stall?: string;
 }
 
-/** How an object for many clusters stands as a whole. Its clusters can all be deployed before it is Ready. */
+/** The overall state of an object for many clusters. Its clusters can all be deployed before it is Ready. */
 export interface DeclarationReport {
   title: string;
   state: 'Ready' | StatusFailure['state'];
@@ -47,7 +47,10 @@ const STATES_BY_PHASE: Record<RolloutState['phase'], DeclarationReport['state']>
   Complete: 'Ready',
 };
 
-/** Those of the first kind that has any of this name, or else why there is none. With no namespace, it looks in all. */
+/**
+ * The objects with this name, of the first kind that has any, or else why there is none. With no namespace, it looks in
+ * all.
+ */
 export function objectsNamed(
   { kinds, name }: { kinds: readonly Kind[]; name: string },
   snapshot: Snapshot,
@@ -84,7 +87,7 @@ export function shareOf(named: NamedObject, cluster: FleetCluster, snapshot: Sna
   const placements = cluster.placements.filter(({ service, profileTitle }) =>
     [service.declaredBy, profileTitle].includes(title),
   );
-  // A cluster from which its last service has just been removed is still one of its clusters.
+  // The object still reaches a cluster that it selects, even if its last service was just removed from there.
   const selects = (one: KubeObject): boolean =>
     PROFILE_KINDS.includes(kind) ? targetsCluster(object as AnyProfile, one) : (origin?.selects(one) ?? false);
   const reached = declarations.length + placements.length > 0 || registered(cluster, snapshot).some(selects);
@@ -92,8 +95,9 @@ export function shareOf(named: NamedObject, cluster: FleetCluster, snapshot: Sna
 }
 
 /**
- * Undefined for an object that is about one cluster, whose report says it all. With only `some` of its clusters
- * chosen, it is enough that it has been acted on: the rest of its rollout may well wait for the chooser.
+ * Undefined for an object that is about one cluster, since the cluster's report covers it. With only `some` of its
+ * clusters chosen, it counts as Ready once it has been reconciled: the rest of its rollout may be waiting for this very
+ * user.
  */
 export function declarationReportOf(
   named: NamedObject,
@@ -111,7 +115,7 @@ export function declarationReportOf(
   const standingOf = (): DeclarationState => {
     if (object.metadata.deletionTimestamp) return pending(`${title} is being deleted`);
     if (stall) return { state: 'Failed', reason: ready?.reason, message: stall };
-    // Its summaries say whether they answer it, and they do so under Sveltos too.
+    // Without a rollout, its summaries alone show whether it is deployed, also under Sveltos.
     if (isProfile && !rolloutPolicyOf(object as AnyProfile)) return { state: 'Ready' };
     if (!fresh || !ready) return pending(notActedOn(isProfile ? 'profile-deployer' : 'profile-generator', title));
     if (some) return { state: 'Ready' };

@@ -29,16 +29,16 @@ export interface SelectorDeclaration {
   /** Whether it has a failure that only an edit can end. */
   stalled: boolean;
   services: FleetService[];
-  /** What keeps the object as a whole from reaching its profile. */
+  /** Why the object as a whole cannot be turned into its profile. */
   trouble?: StatusFailure;
   selects(cluster: KubeObject): boolean;
-  /** What it says of one cluster, by `namespace/name`, where clusters have templates and steps of their own. */
+  /** The failure that it reports for one cluster, by `namespace/name`, where clusters have their own templates. */
   troubleOn?(cluster: string): StatusFailure | undefined;
 }
 
 export type ServiceState = NonNullable<ServiceStatus['state']> | 'DryRun';
 
-/** How one release stands on one cluster. */
+/** The state of one release on one cluster. */
 export interface ServiceReport {
   name: string;
   namespace: string;
@@ -51,12 +51,12 @@ export interface ServiceReport {
   state: ServiceState;
   reason?: string;
   message?: string;
-  /** It has lost to a higher priority, as was meant, and keeps its cluster from nothing. */
+  /** Set if it has lost to a higher priority by design, which does not keep its cluster from being Ready. */
   overridden?: true;
-  /** How its workloads and checks stand now. */
+  /** The current health of its workloads and checks. */
   health?: HealthState;
   healthMessage?: string;
-  /** Which object stays unlike its manifest, and why. */
+  /** Which object still differs from its manifest, and why. */
   drift?: string;
 }
 
@@ -93,7 +93,9 @@ export function statusFailureFrom({ reason, message }: Omit<StatusFailure, 'stat
   return { state: STATES_BY_REASON.get(reason) ?? 'Failed', reason, message };
 }
 
-/** Whether a user who writes `wanted` means this service: by its release's name, its `NAMESPACE/NAME`, or its template. */
+/**
+ * Whether a user who writes `wanted` means this service: by its release's name, its `NAMESPACE/NAME`, or its template.
+ */
 export function answersTo(service: ServiceReport, wanted: string): boolean {
   return [service.name, keyOf(service), service.template].includes(wanted);
 }
@@ -112,7 +114,9 @@ export function holdFor(reason: string | undefined): 'Held' | 'DryRun' | undefin
   return state === 'Held' || state === 'DryRun' ? state : undefined;
 }
 
-/** Work that is under way for a reason of its own is held back, by a rollout, the removal guard or a dry run. */
+/**
+ * Work in progress that has a specific reason is shown as held, such as by a rollout, the removal guard or a dry run.
+ */
 export function shownStateOf(state: ServiceState | 'Progressing', reason: string | undefined): ServiceState {
   if (reason === 'DryRun') return 'DryRun';
   if (state !== 'Progressing' && state !== 'Removing') return state;

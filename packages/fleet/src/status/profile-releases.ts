@@ -32,7 +32,7 @@ export function profileTitleOf(summary: ClusterSummary): string | undefined {
   return owner && titleOf(owner);
 }
 
-/** Where the profile may not be read, the summary's copy of its spec is the best evidence of what is asked. */
+/** If the user may not read the profile, this falls back on the summary's copy of its spec. */
 export function reportsOf(profile: AnyProfile | undefined, summary: ClusterSummary | undefined): SummaryReports {
   if (!summary) return { fresh: false, releases: [] };
   if (profile) {
@@ -74,7 +74,7 @@ export function profileReleases(
   const reports = reportsOf(profile, summary);
   const spec = profile ? profile.spec : summary?.spec.clusterProfileSpec;
   const wanted = listedIn(profile, summary, cluster).filter((listed) => {
-    // Only the reports tell what a templated name came to, or whether an optional source exists.
+    // Only the reports show what a templated name rendered to, or whether an optional source exists.
     const isOpen = isUnnamed(listed) || listed.objects?.ref.optional;
     return (
       listed.entry.helmChartAction !== 'Uninstall' &&

@@ -25,7 +25,7 @@ export interface StageReport {
   state: 'Passed' | 'Current' | 'Upcoming';
   /** Milliseconds. */
   soak: number;
-  /** It begins only when a person says so. */
+  /** The stage begins only when a person approves it. */
   approval: boolean;
   clusters: StageMember[];
 }

@@ -38,7 +38,7 @@ const REPOSITORIES_AT_ONCE = 8;
 
 /**
  * `service` is the name of a release or of its template, and the snapshot must have the sources. Each repository is
- * asked from this machine, and one that does not answer fails nothing.
+ * queried from this machine. One that does not answer is noted in `unknown`, and is not an error.
  */
 export async function serviceVersionsOf(
   { client, scope }: { client: KubeClient; scope: string | undefined },
@@ -56,7 +56,7 @@ export async function serviceVersionsOf(
       names.length > 0 ? `There are: ${nameSome(names, 200)}.` : 'Name another namespace with -n, or add -A.';
     throw new NothingChosen(`none of the clusters chosen in ${placeOf(scope)} has a service "${wanted}". ${hint}`);
   }
-  // Where two ask for one release, it is the winner's that runs.
+  // Of two declarations that conflict over a release, only the winner's runs.
   const running = named.filter(({ service }) => service.state !== 'Conflict');
   const hub = hubReaderOf(snapshot, client, signal);
   const traced = (running.length > 0 ? running : named).map((one) => ({
@@ -92,7 +92,7 @@ export async function serviceVersionsOf(
 
 type Found = Pick<VersionGroup, 'newest' | 'unknown'>;
 
-/** A fleet may have a login for one repository in each of its namespaces, so the first few stand for all. */
+/** A fleet may have a login for the same repository in each of its namespaces, so only the first few are tried. */
 const LOGINS_TRIED = 3;
 
 function newestFinder(): (origins: readonly ReleaseChartOrigin[], prereleases: boolean) => Promise<Found> {

@@ -28,7 +28,7 @@ export function heldIn(summaries: readonly ClusterSummary[]): Held[] {
     .sort((a, b) => byName(`${a.chart} ${a.cluster}`, `${b.chart} ${b.cluster}`));
 }
 
-/** The held removals that the arguments choose. A name that chooses none is a mistake. */
+/** The held removals that match the arguments. Throws if a chart or cluster name matches none. */
 export async function heldOnHub(
   { client, scope }: HubScope,
   charts: string[],
@@ -51,7 +51,7 @@ export async function heldOnHub(
   );
 }
 
-/** Approves exactly these, each once, and says how many it could. */
+/** Approves exactly these removals, each once. Returns a message that says how many were approved. */
 export async function approveRemovals(client: KubeClient, held: readonly Held[]): Promise<string> {
   let approved = 0;
   for (const removal of held) approved += Number(await approveRemoval(client, removal));
@@ -59,7 +59,7 @@ export async function approveRemovals(client: KubeClient, held: readonly Held[])
   return `Approved ${counted(approved, 'removal')}.${lapsed}`;
 }
 
-/** False if that very hold has ended since it was listed. */
+/** False if this particular hold has ended since it was listed. */
 function approveRemoval(client: KubeClient, { summary: listed, ticket }: Held): Promise<boolean> {
   return retryOnConflict({ attempts: ATTEMPTS, codes: [404, 409] }, async () => {
     const summary = await client.get(ClusterSummary, listed.metadata);

@@ -4,7 +4,7 @@ import { argumentFor, declarationOf, pauseOf } from '@beachhead/profiles';
 import type { Snapshot } from '../hub/snapshot.ts';
 import { clusterDeclarationsIn, declarationTitleOf, multiClusterServicesIn } from '../status/declarations.ts';
 
-/** A declaration or a cluster, as a verb names it. */
+/** A declaration or a cluster that a verb, such as `pause`, can act on. */
 export interface Steerable {
   /** What reports call it, such as `MultiClusterService ingress`. */
   title: string;
@@ -15,7 +15,7 @@ export interface Steerable {
   paused: boolean;
 }
 
-/** By title. A generated profile is none, as its declaration would undo the edit. */
+/** By title. Generated profiles are left out, as their declarations would undo the edit. */
 export function steerablesOf(snapshot: Snapshot): Map<string, Steerable> {
   const profiles = [...snapshot.list(ClusterProfile), ...snapshot.list(Profile)];
   const declarations: KubeObject[] = [

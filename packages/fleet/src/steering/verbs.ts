@@ -5,7 +5,7 @@ import { commandFor, isPausedByDeclaration, type FleetDeclaration, type RolloutS
 import { declarationTitleOf, statusOf } from '../status/declarations.ts';
 import type { Target } from './target.ts';
 
-// Each verb writes an annotation, and returns what happens next.
+// Each verb writes an annotation, and returns a message that says what happens next.
 
 export async function pause(client: KubeClient, target: Target): Promise<string> {
   await annotate(client, target, { [CONTROLS.pause]: 'true' });

@@ -1,7 +1,7 @@
 import { CapiCluster, ClusterDeployment, ClusterProfile, HelmChartProxy, ManagedCluster } from '@beachhead/core';
 import { K0rdentMultiClusterService, MultiClusterService, Profile, SveltosCluster, type Kind } from '@beachhead/core';
 
-/** By the words that kubectl takes too. Where a word has two kinds, it is the first that has such an object. */
+/** The names that kubectl also takes. Where a name has two kinds, it means the first that has such an object. */
 const WORDS: [words: string[], kinds: Kind[]][] = [
   [
     ['mcs', 'multiclusterservice'],
@@ -19,7 +19,7 @@ const WORDS: [words: string[], kinds: Kind[]][] = [
 /** The kinds that `KIND/NAME` can name. */
 export const NAMEABLE_KINDS: readonly Kind[] = [...new Set(WORDS.flatMap(([, kinds]) => kinds))];
 
-/** One word for each of these kinds, but for those that share theirs. */
+/** One word for each of these kinds. Kinds that share a word get it once. */
 export function wordsFor(wanted: readonly Kind[]): string[] {
   return WORDS.flatMap(([[word = ''], kinds]) => (kinds.some((kind) => wanted.includes(kind)) ? word : []));
 }

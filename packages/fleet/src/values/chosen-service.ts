@@ -10,11 +10,11 @@ export interface ChosenService {
   placement: PlacedService;
   /** The SveltosCluster or the Cluster. */
   registration: KubeObject;
-  /** Where that may not be read, the summary's copy of its spec. */
+  /** The profile, or the summary's copy of its spec if the user may not read the profile. */
   profile: AnyProfile;
 }
 
-/** Of several declarations of one release, it takes the one that has it. */
+/** If several declarations list the release, this picks the one that owns it. */
 export function chooseService(snapshot: Snapshot, cluster: FleetCluster, wanted: string): ChosenService {
   const named = placementsNamed(cluster, wanted);
   const releases = [...new Set(named.map(({ service }) => keyOf(service)))];

@@ -7,13 +7,15 @@ import { isSecretLayer, MASK, ValuesMask } from './values-mask.ts';
 export interface ValuesLayer {
   /** Such as `chart defaults`, `values`, `overrides[0].values` or `key "a" of Secret default/keys`. */
   name: string;
-  /** `Profile` and `Release` stand for what only the profile, or the release's last revision, could tell. */
+  /**
+   * `Profile` and `Release` mark layers that could not be read: the profile's overrides, or the last revision's values.
+   */
   kind: 'Chart' | 'Values' | 'ConfigMap' | 'Secret' | 'Profile' | 'Release';
   /** It is a Go template. */
   template?: true;
   /** It is in a Secret, or is a template that can read one. */
   secret?: true;
-  /** Why the answer lacks it, or a part of it. */
+  /** Why the layer, or a part of it, could not be read. */
   missing?: string;
 }
 
@@ -27,12 +29,12 @@ export interface EffectiveValue {
   layer: string;
   /** All or some of it is replaced by `***`. */
   masked?: true;
-  /** The cluster may have another value: a missing layer is stronger, or its template is random. */
+  /** The cluster may have another value: a missing layer takes precedence, or its template is random. */
   uncertain?: true;
 }
 
 export interface TracedValues {
-  /** Weakest first. */
+  /** Lowest precedence first. */
   layers: ValuesLayer[];
   /** In the order of their paths. */
   values: EffectiveValue[];
@@ -40,7 +42,9 @@ export interface TracedValues {
 
 export const CHART_DEFAULTS = 'chart defaults';
 
-/** Merging treats a list as one value, so this carries a value's layer through it. The chart's is -1. */
+/**
+ * A value with the index of its layer, or -1 for the chart's. It survives merging, which treats a list as one value.
+ */
 type Tagged = [value: unknown, layer: number];
 
 /** Lays the layers over the chart's defaults, and masks the result. A `chart` that is text says why it is missing. */

@@ -19,7 +19,7 @@ export interface ValuesQuery {
   /** A release's name, its `NAMESPACE/NAME`, or its template. */
   service: string;
   signal: AbortSignal;
-  /** A path, or a name to find in PATH [helm]. Only templates need it. */
+  /** A path, or a name to find in PATH, by default `helm`. Only templates need it. */
   helm?: string;
 }
 
@@ -128,7 +128,7 @@ function unreadProfile(title: string): ValuesLayer {
   return { name: 'overrides', kind: 'Profile', missing };
 }
 
-/** Asks for helm only once there is a template to render. */
+/** Checks for helm only once there is a template to render. */
 class CheckedRenderer extends TemplateRenderer {
   #checked?: Promise<void>;
 

@@ -8,7 +8,7 @@ export const MASK = '***';
 const SECRET_KEY =
   /passw|passphrase|(^|[_.-])pass$|(token|secret|credential)s?$|(api|access|secret|private|license|encryption|signing)[_.-]?key$/i;
 const URL_PASSWORD = /(\w:\/\/[^\s:/@]*:)[^\s/]+(?=@)/g;
-/** Hiding every "on" or "80" that a Secret also has would hide too much, and so give those away. */
+/** Shorter texts are not masked: hiding every "on" or "80" that a Secret also has would reveal that it has them. */
 const SHORTEST_COPY = 4;
 const TEMPLATE_FAULTS = ['InvalidTemplate', 'TemplateFailed'];
 
@@ -16,11 +16,11 @@ export function isSecretLayer({ kind, secrets }: TracedLayer): boolean {
   return kind === 'Secret' || secrets !== undefined;
 }
 
-/** Hides what a secret layer may have put elsewhere than in its own values: in keys, copies and errors. */
+/** Masks secret text that may have leaked out of a secret layer's own values: into keys, copies and errors. */
 export class ValuesMask {
   /** Hides the contents of the Secrets in a text. */
   readonly text: (text: string) => string;
-  /** The keys that the chart, or a layer that is no secret, has somewhere. */
+  /** The keys that appear in the chart's defaults or in a layer that is not secret. */
   readonly #openKeys: Set<string>;
   readonly #openTemplates: string[];
 

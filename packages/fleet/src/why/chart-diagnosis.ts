@@ -50,7 +50,9 @@ function faultOf(chart: LocalChart, report: ChartReport): Fault | undefined {
   };
 }
 
-/** For a reason that any stage may give. A wait before the objects are applied is put at the earliest link it may be. */
+/**
+ * The link for a reason that any stage may give. A wait before the objects are applied is shown at the earliest, fetch.
+ */
 function linkReachedBy(chart: LocalChart, { state }: ChartReport): ChartLink {
   if (state !== 'Pending') return 'apply';
   return findCondition(stateOf(LocalChart, chart).conditions, 'Applied')?.status === 'True' ? 'health' : 'fetch';
@@ -59,7 +61,7 @@ function linkReachedBy(chart: LocalChart, { state }: ChartReport): ChartLink {
 function stopsOf(chart: LocalChart, report: ChartReport, broken: Fault['link'] | undefined): Omit<Link, 'state'>[] {
   const { source, chart: name, version, objects, skippedHooks, hiddenLookups } = report;
   const installed = name && `${name} ${version}`;
-  // What is installed answers an earlier spec, unless this one got past being applied.
+  // What is installed is from an earlier spec, unless the current one has been applied.
   const current = broken === undefined || broken === 'health';
   const rendered = [
     installed,

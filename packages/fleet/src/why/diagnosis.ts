@@ -12,7 +12,7 @@ import { placeInPullMode } from './pull-links.ts';
 import { stopsOf } from './stops.ts';
 
 export interface Link extends Omit<Stop, 'read'> {
-  /** `held` waits on the link at fault. `unread` could not be read, and nothing speaks against it. */
+  /** `held` waits on the link at fault. `unread` could not be read, but nothing suggests that it is at fault. */
   state: 'ok' | 'held' | 'unread' | Fault['state'];
 }
 
@@ -63,7 +63,7 @@ function diagnoseService(placement: PlacedService, cluster: FleetCluster, snapsh
   const stops = stopsOf(evidence);
 
   const at = fault ? stops.findIndex(({ link }) => link === fault.link) : Infinity;
-  // A template and its chart are only as sound as what they draw on, which comes after them.
+  // A template and its chart depend on links that are listed after them, so a fault there holds them too.
   const drawsOnFault = (link: LinkName): boolean =>
     ['chart', 'repository'].includes(fault?.link ?? '') && ['template', 'chart'].includes(link);
   const links = stops.map(({ read, ...stop }, index): Link => {

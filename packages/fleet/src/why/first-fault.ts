@@ -24,7 +24,7 @@ const CHART_REASONS = [
 /** The generator's reasons for a service that its template and chain do not allow. */
 const ENTRY_REASONS = ['ChainNotFound', 'InvalidChain', 'InvalidService'];
 
-/** Asks each link in turn. It goes by reasons and generations, never by the words of a message. */
+/** Checks each link in turn, by reasons and generations, never by the text of a message. */
 export function firstFaultOf(evidence: Evidence): Fault | undefined {
   const { trail, snapshot } = evidence;
   return (
@@ -115,7 +115,7 @@ function releaseFault(evidence: Evidence): Fault | undefined {
   return { link: 'release', state: 'waiting', reason: report.reason ?? 'Progressing', message };
 }
 
-/** Every link that can be read is sound, so the declaration's own word is all that is left. */
+/** Every link that can be read is fine, so the only evidence left is the declaration's own status. */
 function rollUpFault(evidence: Evidence): Fault | undefined {
   const { service, summary, declaration, reports } = evidence;
   if (isSettled(service)) return undefined;

@@ -7,7 +7,7 @@ import { maskedPair } from './masking.ts';
 export interface ObjectDiff {
   /** Such as `Deployment apps/web`. */
   object: string;
-  /** `Keep` is for one that leaves the release and stays on the cluster. */
+  /** `Keep` is for an object that leaves the release but stays on the cluster. */
   change: 'Create' | 'Update' | 'Delete' | 'Keep';
   /** The hunks of a unified diff. An object that goes has none. */
   diff?: string[];

@@ -22,19 +22,21 @@ import { checkSupported, mirrorFor } from '@beachhead/sources';
 import { repositoryOptionsOf } from '../../hub/chart-repository.ts';
 import type { HubOverlay } from './hub-overlay.ts';
 
-/** The address of an archive in a HelmChart's status is mostly one that only the hub's Pods can reach. */
+/** Short, since the archive URL in a HelmChart's status is usually reachable only from the hub's Pods. */
 const FETCHER_TIMEOUT = 5000;
 const PULL_TIMEOUT = 120_000;
-/** These are the repository's answer to anyone. Other errors may be this machine's alone. */
+/** The errors that the controllers would get too. Any other may be specific to this machine. */
 const CERTAIN: ChartErrorCode[] = ['chart-not-found', 'version-not-found', 'bad-chart-name', 'bad-range', 'too-large'];
 
-/** Where the controllers run with other than their defaults. */
+/** The controllers' settings, where they differ from the defaults. */
 interface FetchTerms {
   limits?: Limits;
   trustedRootFile?: string;
 }
 
-/** The archives that a plan needs, each downloaded once. A stall would strike the controllers too. */
+/**
+ * The archives that a plan needs, each downloaded once. It stalls only on errors that the controllers would get too.
+ */
 export class ChartArchives {
   readonly #hub: HubOverlay;
   readonly #store: ArchiveStore;
@@ -107,7 +109,7 @@ export class ChartArchives {
     );
   }
 
-  /** An archive that needs no choosing, such as one in the parcels of an order. */
+  /** Stores an archive whose digest is already known, such as one in the parcels of an order. */
   keep(digest: string, fetch: () => Promise<Buffer>): Promise<ChartArchive> {
     return this.#store.open({ grant: digest, lifetime: Infinity, fetch }, this.#signal);
   }

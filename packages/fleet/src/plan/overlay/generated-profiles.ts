@@ -39,7 +39,7 @@ type GenerationFault = Omit<DeclarationFault, 'object'>;
 
 const KCM = "k0rdent's own controller manages it";
 
-/** Has profile-generator's own functions write their profiles to the overlay. */
+/** Runs profile-generator's own functions, which write their profiles to the overlay. */
 export async function generateProfiles(hub: HubOverlay, settings: HubSettings): Promise<GeneratedProfiles> {
   const { systemNamespace, k0rdentNamespace } = settings;
   const hmc = { api: HMC, systemNamespace };
@@ -47,7 +47,7 @@ export async function generateProfiles(hub: HubOverlay, settings: HubSettings): 
   const generated: GeneratedProfiles = { faults: [], unserved: new Map() };
   const leave = (source: KubeObject, why: string): void => void generated.unserved.set(declarationTitleOf(source), why);
 
-  /** As the runtime does around a controller. A deletion always waits for its releases, which is no fault. */
+  /** Mimics the controller runtime. A deletion always waits for its releases, so that wait is not a fault. */
   async function serve<T extends KubeObject>(
     kind: Kind<T>,
     source: T,
@@ -67,7 +67,7 @@ export async function generateProfiles(hub: HubOverlay, settings: HubSettings): 
     generated.faults.push(...faults.map((fault) => ({ object: declarationTitleOf(source), ...fault })));
   }
 
-  // One that depends on another takes no cluster that the other's profile lacks.
+  // Prerequisites go first: a MultiClusterService targets no cluster that its prerequisite's profile does not yet.
   const fleets = dependenciesFirst<AnyDeclaration>(multiClusterServicesIn(hub), (fleet) => prerequisitesOf(fleet, hub));
   const ours = new Set([...clusterDeclarationsIn(hub), ...fleets]);
   for (const source of [...hub.list(K0RDENT.oneCluster), ...hub.list(K0RDENT.fleet)])

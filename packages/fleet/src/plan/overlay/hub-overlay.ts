@@ -13,7 +13,7 @@ import type { WritingPass } from '@beachhead/profiles';
 import type { Snapshot } from '../../hub/snapshot.ts';
 import { applied } from './applied-object.ts';
 
-/** The hub as it would be: its snapshot, under objects that exist only in this process. */
+/** The hub as it would be: its snapshot, overlaid with changes that exist only in this process. */
 export class HubOverlay {
   /** For reads only. */
   readonly client: KubeClient;
@@ -63,12 +63,12 @@ export class HubOverlay {
     if (!metadata.finalizers?.length) this.#storeOf(kind).delete(metadata);
   }
 
-  /** Whether an object's spec is not the one on the hub. */
+  /** Whether an object's spec in the overlay differs from the one on the hub. */
   differs<T extends KubeObject & { spec?: unknown }>(kind: Kind<T>, name: ObjectName): boolean {
     return !sameJson(this.#snapshot.get(kind, name)?.spec ?? null, this.get(kind, name)?.spec ?? null);
   }
 
-  /** What a controller's own function is given in place of a pass. Whatever it writes stays in the overlay. */
+  /** The `pass` to give a controller's own function. Whatever that writes stays in the overlay. */
   get pass(): WritingPass {
     const hub: WritingPass['hub'] = {
       get: this.get,
@@ -79,7 +79,7 @@ export class HubOverlay {
       apply: (kind, object) => Promise.resolve(this.#apply(kind, object)),
       patch: (kind, object, patch) => Promise.resolve(this.put(kind, applyMergePatch(object, patch) as typeof object)),
       delete: (kind, object) => Promise.resolve(this.delete(kind, object)),
-      // Beside the kinds of the snapshot, this is asked only for kcm's Lease, of which the statuses tell too.
+      // Outside the snapshot's kinds, only kcm's Lease is read. A 403 is harmless, as statuses reveal kcm too.
       client: {
         get: (kind, name) =>
           this.load(kind, name).catch((error: unknown) => {

@@ -4,14 +4,14 @@ import { declarationTitleOf } from '../../status/declarations.ts';
 import { applied } from './applied-object.ts';
 import type { HubOverlay } from './hub-overlay.ts';
 
-/** The objects of the files that bear on a release. */
+/** The objects in the given files that can affect a release. */
 export interface Proposal {
   objects: { kind: Kind | DefinedKind; manifest: AnyObject }[];
   /** The kinds of the other objects. */
   passedOver: string[];
 }
 
-/** Does to the overlay what `kubectl apply`, or `kubectl delete`, would do to the hub. Gives the objects' titles. */
+/** Does to the overlay what `kubectl apply`, or `kubectl delete`, would do to the hub. Returns the objects' titles. */
 export async function layOver(
   hub: HubOverlay,
   { objects }: Proposal,

@@ -34,7 +34,7 @@ import type { ControllerSettings } from '../../hub/controller-settings.ts';
 import type { ChartArchives } from './chart-archives.ts';
 import type { HubOverlay } from './hub-overlay.ts';
 
-/** What template-resolver and profile-generator go by. */
+/** The settings of template-resolver and profile-generator. */
 export interface HubSettings
   extends
     Pick<ControllerSettings, 'systemNamespace' | 'k0rdentNamespace' | 'defaultRepository'>,
@@ -46,7 +46,7 @@ export interface HubSettings
 /** The reason of a failure that says only that the plan could not find out. */
 export const UNDETERMINED = 'Undetermined';
 
-/** These are known only to whoever has read the archive. */
+/** Failure reasons that show that the archive has been read. */
 const ARCHIVE_REASONS = ['LibraryChart', 'InvalidChart'];
 
 interface Resolution {
@@ -60,7 +60,7 @@ interface Resolution {
 /** Gives the overlay the HelmCharts, copies and statuses that template-resolver and source-fetcher would write. */
 export async function resolveTemplates(hub: HubOverlay, archives: ChartArchives, settings: HubSettings): Promise<void> {
   const resolution = { hub, archives, settings, fetched: new Set<string>() };
-  // What fails here or in a chain fails again, and is told, where its result is needed.
+  // Failures here and in chains are ignored: they recur, and are reported, where the result is needed.
   for (const proxy of settings.helmChartProxies === false ? [] : hub.list(HelmChartProxy)) {
     if (!proxy.metadata.deletionTimestamp && !isHeldByCaaph(proxy))
       await keepProxySources(proxy, hub.pass.hub).catch(asFailure);
@@ -92,7 +92,7 @@ async function oursOf<T extends KubeObject>(kind: Kind<T>, group: TemplateGroup,
   return ours;
 }
 
-/** On the hub, a first pass makes a template's HelmChart and a later one finds it fetched. */
+/** Mimics the hub, where a first pass creates a template's HelmChart and a later one finds it fetched. */
 async function checkAll(
   templates: readonly AnyTemplate[],
   group: TemplateGroup,
@@ -126,7 +126,7 @@ async function check(
         chartVersion === artifact.revision
       : ARCHIVE_REASONS.includes(ready?.reason ?? '');
     standsAsItIs = Boolean(fresh && hasRead && !hub.differs(kind, template.metadata) && !fetched.has(key));
-    // An archive that cannot be had from here is taken to be sound. Its releases then say that they have no diff.
+    // An archive that this machine cannot fetch is assumed to be valid. Its releases then have no diff.
     const archive = standsAsItIs ? undefined : await archives.stored(chart, artifact.digest).catch(() => undefined);
     const blank = { apiVersion: 'v2', name: chart.spec.chart, version: artifact.revision, annotations: {} };
     return { metadata: archive ? await readMetadata(archive) : { ...blank, type: 'application' } };
@@ -146,13 +146,13 @@ async function check(
       : invalidBecause(failure);
   });
   if (standsAsItIs) return;
-  // The state annotation would speak for the template in place of this status.
+  // The state annotation is dropped, since it would take precedence over this status.
   const { [STATE_ANNOTATION]: _, ...annotations } = template.metadata.annotations ?? {};
   const conditions = [readyCondition(template, failure)];
   hub.put(kind, { ...template, metadata: { ...template.metadata, annotations }, status: { ...status, conditions } });
 }
 
-/** Whether a source that has not been fetched yet is in order shows when its objects are read. */
+/** Undefined for a source that has not been fetched yet. Any problem with it shows when its objects are read. */
 function artifactOnceFetched(source: FluxSource): Artifact | undefined {
   const artifact = attempt(() => usableArtifactOf(source));
   if (!(artifact instanceof Failure)) return artifact;
