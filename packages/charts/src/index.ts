@@ -72,6 +72,10 @@ export type { BundledSource } from './bundle/check-layout.ts';
 export { copyArtifact, copySignatures } from './bundle/origin-artifact.ts';
 export { filesArtifactOf, findFilesArtifact } from './bundle/artifact.ts';
 export { provenanceIn, type SourceToBundle } from './bundle/write-bundle.ts';
+
+// Escaping and wildcard matching, shared with other packages
 export { escapeForHelm, escapeLiteralValues } from './values/escape-for-helm.ts';
 export { characterClass, matchesWildcard, STAR, type Wildcard } from './build/wildcard.ts';
+
+// Earlier names
 export * from './deprecated.ts';

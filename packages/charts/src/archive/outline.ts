@@ -8,7 +8,7 @@ export interface ChartOutline {
   /** `external` if a schema refers to anything outside itself, which helm would fetch from any URL or local file. */
   schemas: 'none' | 'local' | 'external';
   /**
-   * If there is a crds/ folder: those folders, and the files that decide which subcharts are enabled, by their path
+   * If there is a crds/ folder: the CRD files, and the files that decide which subcharts are enabled, by their path
    * below `chart/`. Packed subcharts are unpacked.
    */
   skeleton?: Record<string, Uint8Array>;
@@ -21,7 +21,7 @@ const DECIDING_FILE = /^(charts\/[^/]+\/)*(Chart|values|requirements)\.yaml$/;
 /** Validators have these built in. */
 const METASCHEMA = /^https?:\/\/json-schema\.org\/(schema|draft-0[467]\/schema|draft\/20(19-09|20-12)\/schema)#?$/;
 
-/** Whether an outline could say anything, going by the names of the files. This need not run in a thread. */
+/** Whether `outlineOf` could find anything, going by the names of the files. This need not run in a worker thread. */
 export async function needsOutline(archive: Uint8Array): Promise<boolean> {
   let found = false;
   await unpack(archive, budgetOf(defaultLimits.unpacked), (path) => {
@@ -41,7 +41,7 @@ export async function outlineOf(archive: Uint8Array): Promise<ChartOutline> {
     if (depth > defaultLimits.nesting) throw new ChartError('too-large', 'its subcharts are nested too deeply');
     const seen = new Set<string>();
     const files = await unpack(packed, spend, (path) => {
-      // Of two files with one name, helm may read the one that is not seen here.
+      // Of two files with the same name, helm may read the one that is not checked here, so assume the worst.
       if (seen.has(path) && (SCHEMA.test(path) || PACKED_SUBCHART.test(path))) schemas = 'external';
       seen.add(path);
       return [SCHEMA, PACKED_SUBCHART, CRD_FILE, DECIDING_FILE].some((pattern) => pattern.test(path));

@@ -23,8 +23,8 @@ export async function packChart(name: string, files: Files): Promise<Buffer> {
 }
 
 /**
- * A copy of a chart archive in which every template, at any depth of subcharts, has passed through `rewrite`. That is
- * given a character for each byte, so what it leaves alone stays as it was. `limit` is in unpacked bytes.
+ * A copy of a chart archive in which every template, at any depth of subcharts, has passed through `rewrite`. Templates
+ * are decoded as Latin-1, so the bytes that `rewrite` leaves alone are preserved. `limit` is in unpacked bytes.
  */
 export function mapTemplates(
   archive: Uint8Array,

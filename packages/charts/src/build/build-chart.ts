@@ -12,14 +12,16 @@ import { setFields, yamlFile } from './yaml-file.ts';
 
 /** Plain data, like the results, so that a worker thread can do the building. */
 export interface BuildRequest {
-  /** A packaged chart, or the path of a chart's folder or archive within a gzipped tar: a file on disk, or its bytes. */
+  /**
+   * A packaged chart, or the path of a chart's folder or archive within a gzipped tar: a file on disk, or its bytes.
+   */
   from: { archive: Uint8Array } | { tarball: string | Uint8Array; path: string };
   /** Merged in order, in place of values.yaml. They start at the root of the tarball, or else of the chart. */
   valuesFiles?: readonly string[];
   ignoreMissingValuesFiles?: boolean;
   /** Replaces what follows the `+` of the version. */
   versionMetadata?: string;
-  /** What an earlier attempt needed. */
+  /** The remote dependencies that an earlier attempt returned as `needs`, with their archives. */
   downloads?: readonly (Dependency & { archive: Uint8Array })[];
   limits: Limits;
 }
@@ -30,7 +32,7 @@ export interface BuiltChart {
   archive: Uint8Array;
   /** False if the archive is the given one, byte for byte. */
   packaged: boolean;
-  /** Those that were found and merged. */
+  /** The values files that were found and merged. */
   valuesFiles: string[];
 }
 

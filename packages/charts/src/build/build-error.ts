@@ -14,7 +14,7 @@ export class BuildError extends Error {
   }
 }
 
-/** Blames a step, and the thing it worked on, for what is wrong with a chart. */
+/** Runs `work`, and rethrows a chart's error as a BuildError that names the step and its subject. */
 export async function during<T>(step: BuildStep, subject: string, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();

@@ -15,7 +15,7 @@ interface Supplies {
   downloaded(dependency: Dependency): Uint8Array | undefined;
 }
 
-/** Puts what a folder chart needs, and lacks, into its charts/. `trail` is the folders that led here, its own last. */
+/** Adds a folder chart's missing dependencies to its charts/. `trail` is the folders that led here, its own last. */
 export async function addDependencies(files: Files, trail: readonly string[], supplies: Supplies): Promise<void> {
   const { file, entries } = dependencyListOf(files);
   const vendored = entries.length > 0 ? await vendoredNames(files, supplies.spend) : [];

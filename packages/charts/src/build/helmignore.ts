@@ -10,8 +10,8 @@ interface Rule {
 const ALWAYS = 'templates/.?*';
 
 /**
- * Says whether `helm package` leaves a file out. Helm's rules are not Git's: the first that objects decides, and
- * `!pattern` objects to everything that it does not match.
+ * Says whether `helm package` leaves a file out. Helm's rules are not Git's: the first rule that excludes a file
+ * decides, and `!pattern` excludes everything that it does not match.
  */
 export function helmignore(text: string): (path: string) => boolean {
   const lines = text.split('\n').map((line) => line.trim());

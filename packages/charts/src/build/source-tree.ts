@@ -14,7 +14,9 @@ export function pathInSource(...parts: string[]): string {
   return path;
 }
 
-/** The tarball of a Git repository or a bucket. It may be far larger than a chart, so only what is asked for is held. */
+/**
+ * The tarball of a Git repository or a bucket. It may be far larger than a chart, so only what is asked for is held.
+ */
 export class SourceTree {
   readonly #tarball: string | Uint8Array;
   readonly #spend: Budget;

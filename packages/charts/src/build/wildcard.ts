@@ -5,7 +5,7 @@ export const STAR: unique symbol = Symbol('star');
 export type Wildcard = (typeof STAR | ((item: string) => boolean))[];
 
 /**
- * No star takes in a `separator`. This goes back only to the latest star, as Go's `filepath.Match` does. A regular
+ * A star never matches a `separator`. This backtracks only to the latest star, as Go's `filepath.Match` does. A regular
  * expression would take exponential time over `*a*a*a*b`.
  */
 export function matchesWildcard(pattern: Wildcard, items: readonly string[], separator?: string): boolean {

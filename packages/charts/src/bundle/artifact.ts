@@ -13,7 +13,9 @@ export interface OciArtifact {
 }
 
 export interface SignedArtifact extends OciArtifact {
-  /** Those of cosign 3 name their subject. One that does not is cosign 2's, and belongs under `signatureTagOf`. */
+  /**
+   * Signatures of cosign 3 name their subject. One without a subject is cosign 2's, and goes under `signatureTagOf`.
+   */
   readonly signatures: readonly OciArtifact[];
 }
 
@@ -32,14 +34,14 @@ export interface Links {
   subject?: string;
 }
 
-// Those of `flux push artifact`, so that Flux's tools read it too.
+// The media types of `flux push artifact`, so that Flux's tools can read the artifact too.
 const CONFIG_TYPE = 'application/vnd.cncf.flux.config.v1+json';
 const FILES_TYPE = 'application/vnd.cncf.flux.content.v1.tar+gzip';
 const REVISION = 'org.opencontainers.image.revision';
 /** A revision ends up in a status, and its hash in a file's name. */
 const REVISION_FORM = /^(\P{Cc}{1,1024}@)?sha(1|256):[0-9a-f]{40,64}$/u;
 
-/** Undefined unless the bytes are a manifest or an index whose every descriptor is sound. */
+/** Undefined unless the bytes are a manifest or an index whose every descriptor is valid. */
 export function linksOf(manifest: Buffer): Links | undefined {
   const fields = objectIn(manifest) ?? {};
   const listed = (list: unknown): (Descriptor | undefined)[] =>
@@ -86,8 +88,9 @@ export function artifactWith(
 }
 
 /**
- * One tag holds all of cosign 2's signatures of a digest, each as a layer, and one holds all its referrers where there
- * is no API for them. This is `held` with the entries that only `added` has, or undefined if there are none.
+ * Returns `held` plus the entries that only `added` has, or undefined if there are none. Entries must be merged because
+ * one tag holds all of cosign 2's signatures of a digest, each as a layer, and one holds all its referrers on a
+ * registry without the referrers API.
  */
 export function withEntriesOf(held: Buffer, added: Buffer, list: 'layers' | 'manifests'): Buffer | undefined {
   const entriesIn = (bytes: Buffer): unknown[] => [objectIn(bytes)?.[list] ?? []].flat();

@@ -6,11 +6,13 @@ import { isMap } from '../values/values.ts';
 import { descriptorIn, isRepositoryName, objectIn } from './layout.ts';
 import type { Descriptor } from './layout.ts';
 
-/** Raised only by a change that an older reader would misread. A bundle states the lowest that can hold its contents. */
+/**
+ * Raised only by a change that an older reader would misread. A bundle states the lowest that can hold its contents.
+ */
 export const BUNDLE_FORMAT = 2;
 
 const FORMAT = 'dev.beachhead.bundle.format';
-/** Nothing else covers the index, where one wrong bit could turn a tag into another. */
+/** No digest covers the index itself, where one wrong bit could turn a tag into another. */
 const CHECKSUM = 'dev.beachhead.bundle.checksum';
 const OBJECTS = 'dev.beachhead.bundle.objects';
 const OBJECTS_CHECKSUM = 'dev.beachhead.bundle.objects-checksum';
@@ -20,7 +22,9 @@ const REVISION = 'dev.beachhead.bundle.revision';
 const SIGNS = 'dev.beachhead.bundle.signs';
 const LISTS = ['origins', 'images', 'caveats'] as const;
 
-/** What is known of a chart beyond its bytes. It is kept in the index, so that a manifest depends on the archive alone. */
+/**
+ * What is known of a chart beyond its bytes. It is kept in the index, so that a manifest depends on the archive alone.
+ */
 export interface BundledChartFacts {
   /** The name that the chart is asked for by, which is its repository in a registry. */
   readonly name: string;

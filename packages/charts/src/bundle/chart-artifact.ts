@@ -31,7 +31,7 @@ export function chartLayersOf({
   return config && archive && { config, archive, provenance };
 }
 
-/** Whether a reader of format 1 takes the manifest. */
+/** Whether a reader of bundle format 1 accepts the manifest. */
 export function isPlainChart({ config, layers }: Links): boolean {
   return config?.mediaType === CONFIG_TYPE && layers.length === 1 && layers[0]?.mediaType === CHART_TYPE;
 }

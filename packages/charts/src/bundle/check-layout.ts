@@ -12,14 +12,14 @@ export interface BundleBlob extends Descriptor, Extent {}
 /** A manifest and all that it names. */
 export interface BundledArtifact {
   readonly manifest: BundleBlob;
-  /** Those that it lists, if it is an index. Each comes after what it lists in turn. */
+  /** The manifests that it lists, if it is an index. Each comes after those that it lists in turn. */
   readonly listed: readonly BundleBlob[];
   /** Configs and layers. */
   readonly blobs: readonly BundleBlob[];
 }
 
 export interface BundledSignature extends Omit<IndexedSignature, 'manifest'>, BundledArtifact {
-  /** Of one that has no tag. */
+  /** Set for a signature that has no tag. */
   readonly referrer?: Referrer;
 }
 
@@ -144,7 +144,7 @@ export async function checkLayout(
 }
 
 function flawsOf({ files, cut, closed, end }: TarScan, byName: Map<string, TarFile>): string[] {
-  // Tools differ in which of the two they take.
+  // A name that occurs twice is ambiguous: tools differ in which copy they take.
   const twice = files.filter((file) => byName.get(file.name)?.digest !== file.digest);
   const flaws = twice.map(({ name }) => `${JSON.stringify(name)} is in the file twice, with different bytes`);
   if (cut !== undefined) flaws.push(`the file is cut short, within ${JSON.stringify(cut)}`);

@@ -18,7 +18,9 @@ export interface BundleRepository {
   readonly referrers: ReadonlyMap<string, { subject: string; referrer: Referrer }>;
 }
 
-/** It keeps the file open, so it goes on reading the bytes that were verified when another file takes the path. */
+/**
+ * An open bundle. It keeps its file open, so it goes on reading the verified bytes even if another file takes the path.
+ */
 export interface Bundle extends BundleContents {
   readonly path: string;
   readonly size: number;
@@ -36,7 +38,7 @@ const CAUSES: Record<string, string> = {
   EIO: 'the disk gave an error',
 };
 
-/** Reads the file once and checks every digest, so a bundle that opens is sound. Else it throws a BundleError. */
+/** Reads the file once and checks every digest, so a bundle that opens is intact. Otherwise it throws a BundleError. */
 export async function openBundle(path: string, onProgress?: (done: number, total: number) => void): Promise<Bundle> {
   let file: FileHandle | undefined;
   try {

@@ -49,7 +49,7 @@ export async function copySignatures(
   const signatures: OciArtifact[] = [];
   for await (const { tag, manifest, blobs } of signatureArtifactsOf(repository, digest, signal)) {
     const links = linksOf(manifest.bytes);
-    // No registry would list it for this digest.
+    // Skip a signature whose subject is wrong: no registry would list it for this digest.
     if (!links || links.subject !== (tag ? undefined : digest)) continue;
     const descriptor = describe(manifest);
     signatures.push({ manifest: descriptor, contents: new Map([...blobs, [descriptor.digest, manifest.bytes]]) });

@@ -42,7 +42,7 @@ export class ArtifactPush {
     }
   }
 
-  /** Adds to those that the registry has, which may be the site's own. */
+  /** Adds the signatures to those that the registry has, which may be the site's own. */
   async signatures(): Promise<void> {
     for (const signature of this.#artifact.signatures) {
       const { tag, manifest, referrer, subject } = signature;

@@ -68,7 +68,7 @@ export async function* pushBundle(
   };
   for (const { chart, outcome } of steps) yield { chart, ...(await send(chart, outcome)) };
   for (const source of bundle.sources) {
-    // Its tag stands for a branch or the like, and is meant to move.
+    // A source's tag stands for a branch or the like and is meant to move, so replacing it is no conflict.
     const held = await registry.manifestOf(source.name, source.tag, signal);
     const pushed = await send(
       source,
@@ -89,7 +89,7 @@ async function stepOver(
     const other = held.chartLayer ? `the archive ${held.chartLayer}` : 'something that is no chart';
     return { outcome: 'replaced', conflict: `${other}, and the bundle ${chart.archive.digest}` };
   }
-  // Manifests of one archive differ, as that of `helm push` has a time in it. Only a check can tell them apart.
+  // One archive can have several manifests, as `helm push` adds a time. Only verification can tell them apart.
   const provenance = held.layers.find(({ mediaType }) => mediaType === PROVENANCE_TYPE)?.digest;
   const sameProvenance = provenance === chart.provenance?.digest;
   if (chart.signatures.length === 0 && (sameProvenance || !chart.provenance)) return { outcome: 'present' };

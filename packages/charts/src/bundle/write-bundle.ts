@@ -22,7 +22,7 @@ export interface ChartToBundle extends Pick<BundledChartFacts, 'name' | 'version
   readonly archive: Buffer;
   /** The file that an index repository has beside the archive. */
   readonly provenance?: Buffer;
-  /** What a registry holds the archive in. Without it, a manifest is made. */
+  /** The archive's OCI artifact, if it came from a registry. Otherwise a manifest is generated. */
   readonly artifact?: SignedArtifact;
   /** What its user will check, which matters where origins hold one archive in different manifests. */
   readonly checks?: readonly ('signature' | 'provenance')[];
@@ -32,7 +32,10 @@ export interface SourceToBundle extends Omit<SourceFacts, keyof Lists>, Partial<
   readonly artifact: SignedArtifact;
 }
 
-/** The same contents give the same bytes, in any order and however often each is named. The file appears whole or not at all. */
+/**
+ * The same contents give the same bytes, in any order and however often each is named. The file appears whole or not at
+ * all.
+ */
 export async function writeBundle(
   path: string,
   charts: readonly ChartToBundle[],
@@ -68,7 +71,7 @@ export async function writeBundle(
   if (!plain || index.sources.length > 0) index.format = 2;
 
   const blobs = new Map(all.flatMap(({ contents }) => [...contents].map(([key, bytes]) => [blobPathOf(key), bytes])));
-  // Small files go first, so that what is left of a cut bundle still tells which charts it lost.
+  // Small files go first, so that a truncated bundle still shows which charts it lost.
   const files: [string, Buffer][] = [
     [LAYOUT_FILE, Buffer.from(JSON.stringify({ imageLayoutVersion: LAYOUT_VERSION }))],
     [INDEX_FILE, indexOf(index)],
@@ -104,7 +107,7 @@ function entryOf(signature: OciArtifact, name: string, subject: string): Indexed
   return { name, subject, tag, manifest: signature.manifest };
 }
 
-/** A tag holds one manifest. It must pass every check, and is otherwise the one that proves most. */
+/** A tag holds one manifest, so this picks one that passes every check, preferring signatures and then provenance. */
 async function chosenArtifact(group: [ChartToBundle, ...ChartToBundle[]]): Promise<SignedArtifact> {
   const offers = [];
   for (const { archive, provenance, artifact: original, checks = [] } of group) {

@@ -13,7 +13,7 @@ export interface IndexSection extends Span {
   readonly digest: string;
 }
 
-/** For each chart, where to read its entries, or else the entries themselves. It holds on to none of the index. */
+/** For each chart, where to read its entries, or else the entries themselves. It keeps no reference to the index. */
 export type IndexContents = ReadonlyMap<string, IndexSection | IndexEntry[]>;
 
 /** For what is parsed in one piece. More would not fit a worker thread's heap. */

@@ -9,7 +9,7 @@ export interface IndexEntry {
   readonly digest?: string;
 }
 
-/** The usable ones of a chart's versions, last created first. A bad entry drops only itself. */
+/** A chart's usable versions, last created first. An invalid entry is skipped, and does not affect the others. */
 export function usableEntries(versions: unknown): IndexEntry[] {
   if (!Array.isArray(versions)) return [];
   return versions

@@ -29,7 +29,7 @@ function membersAt(index: Buffer, opening: number): Member[] | undefined {
       while (++at < index.length && index[at] !== quote) if (index[at] === backslash) at++;
     } else if (byte === openMap || byte === openList) depth++;
     else if (depth > 0 && (byte === closeMap || byte === closeList)) depth--;
-    // YAML's flow style, where these two can hide a bracket.
+    // Not JSON but YAML's flow style, where an apostrophe or a hash can hide a bracket.
     else if (byte === apostrophe || byte === hash) return undefined;
     else if (depth === 0 && (byte === comma || byte === closeMap)) {
       const lead = index.toString('latin1', start, Math.min(at, start + 512));

@@ -13,7 +13,7 @@ export interface ArtifactRepository {
   /** `oci://HOST/REPOSITORY`, fit for a message. */
   readonly shown: string;
   tags(signal: AbortSignal): Promise<string[]>;
-  /** Undefined if there is no such manifest. It asks with HEAD where it can, which no registry counts as a pull. */
+  /** The manifest's digest, or undefined if there is none. It uses HEAD where it can, which counts as no pull. */
   resolve(reference: string, signal: AbortSignal): Promise<string | undefined>;
   /** Undefined if there is no such manifest. One that is asked for by digest is checked against it. */
   manifest(reference: string, signal: AbortSignal): Promise<OciManifest | undefined>;
@@ -23,7 +23,7 @@ export interface ArtifactRepository {
   referrers(digest: string, signal: AbortSignal): Promise<OciDescriptor[]>;
 }
 
-/** How registries without the referrers API answer it. */
+/** The statuses with which a registry answers that it has no referrers API. */
 const NO_REFERRERS_API = [400, 404, 405, 406];
 const MOST_REFERRER_PAGES = 20;
 
@@ -94,7 +94,7 @@ export function artifactsAt(registry: RegistryConnection, name: string): Artifac
   };
 }
 
-/** A reference becomes part of a URL. */
+/** Validates a reference, since it becomes part of a URL. */
 function checked(reference: string): string {
   if (isTag(reference) || isDigest(reference)) return reference;
   const forms = 'a tag of up to 128 letters, digits, ".", "_" and "-", nor "sha256:" and 64 hex digits';

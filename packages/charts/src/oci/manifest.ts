@@ -33,7 +33,7 @@ export interface OciDescriptor {
 
 /** An image manifest, or an image index. */
 export interface OciManifest {
-  /** Of `bytes`, whatever the registry says. It is what a signature signs. */
+  /** The digest of `bytes`, whatever the registry says. It is what a signature signs. */
   digest: string;
   bytes: Buffer;
   mediaType: string;
@@ -45,7 +45,7 @@ export interface OciManifest {
   manifests: OciDescriptor[];
 }
 
-/** With what it offers: the digest of a chart archive, or as an image index those of other manifests. */
+/** A manifest, with the digest of its chart archive or, for an image index, those of the manifests that it lists. */
 export interface PulledManifest extends OciManifest {
   chartLayer: string | undefined;
   listed: string[];
@@ -76,7 +76,7 @@ export async function readOciManifest(reply: Reply, reference: string): Promise<
   };
 }
 
-/** One without a digest is left out, since the digest becomes part of a URL. */
+/** A descriptor without a valid digest is left out, since the digest becomes part of a URL. */
 export function descriptorsIn(list: unknown): OciDescriptor[] {
   return (Array.isArray(list) ? list.filter(isMap) : []).flatMap(({ digest, size, ...rest }) => {
     if (!isDigest(digest)) return [];

@@ -22,7 +22,7 @@ export function connectToRegistry(options: RepositoryOptions, actions?: 'pull,pu
   const host = isDockerHub(base.host) ? 'registry-1.docker.io' : base.host;
   const { origin } = parseUrl(`${options.plainHttp ? 'http' : 'https'}://${host}`, ['https:', 'http:']);
   const [transport, loginAt] = [transportFor(options), loginsAt(base, options.credentials)];
-  // One for each login, so that what one has earned is never offered for a path of another.
+  // One session for each login, so that one login's tokens are never sent for another login's paths.
   const sessions = new Map<string | undefined, RegistrySession>();
 
   const pathOf = (name: string): string => {

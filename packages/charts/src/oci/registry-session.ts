@@ -8,7 +8,7 @@ interface User {
   login: Login | undefined;
   /** There is no login because the Docker config has entries for other paths only. */
   unlisted: boolean;
-  /** What a token must allow [pull]. */
+  /** The actions that a token must allow. Defaults to `pull`. */
   actions?: string;
 }
 
@@ -27,7 +27,7 @@ export class RegistrySession {
   readonly #actions: string;
   /** The Authorization header that last worked, by repository path, which is the scope of a token. */
   readonly #granted = new Map<string, string>();
-  /** A password that worked for one path is good for the others, which saves each of them a challenge. */
+  /** A password that worked for one path is sent for the others too, which saves each of them a challenge. */
   #basic: string | undefined;
 
   constructor(transport: Transport, origin: string, { login, unlisted, actions = 'pull' }: User) {
@@ -38,7 +38,7 @@ export class RegistrySession {
     this.#login = login;
   }
 
-  /** Throws if access is refused; any other answer is the caller's to judge. */
+  /** Throws if access is refused, and returns any other reply as it is. */
   async get(path: string, url: URL, request: Request): Promise<Reply> {
     const attempt = (header: string | undefined): Promise<Reply> =>
       this.#transport.get(url, { ...request, authorization: onlyAt(this.#origin, header) });
@@ -48,7 +48,7 @@ export class RegistrySession {
     if (remembered && isRefused(reply)) {
       this.#granted.delete(path);
       this.#basic = undefined;
-      // Some registries meet an expired token with a 403, which has no challenge.
+      // Some registries answer an expired token with a 403, which has no challenge.
       if (reply.status === 403) reply = await attempt(undefined);
     }
     // The host behind a redirect must not be able to ask for the password.

@@ -9,7 +9,7 @@ export function isTag(tag: string): boolean {
   return /^\w[\w.-]{0,127}$/.test(tag);
 }
 
-/** Every page of a repository's tags. One that does not exist has none. */
+/** Every page of a repository's tags. A repository that does not exist has none. */
 export async function listTags(first: URL, get: (url: URL) => Promise<Reply>): Promise<string[]> {
   const tags: string[] = [];
   let url = first;

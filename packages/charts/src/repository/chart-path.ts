@@ -15,7 +15,7 @@ export type ChartPath = { shown: string } & (
 );
 
 export interface PathAccess extends Omit<RepositoryOptions, 'url' | 'type' | 'passCredentials'> {
-  /** A version or a range, for a reference with neither tag nor digest [the newest stable version]. */
+  /** A version or a range, for a reference with neither tag nor digest. Defaults to the newest stable version. */
   version?: string;
 }
 

@@ -81,7 +81,8 @@ export function openIndexRepository(options: RepositoryOptions): IndexRepository
         const { registry, found } = await findInRegistry(url, chart, options, signal);
         return registry.pull(found, signal);
       }
-      // Like Helm, we overlook the index's digest, as real ones go stale. Over plain HTTP it is the only safeguard.
+      // Like Helm, we ignore the index's digest, as real ones go stale. After a downgrade to plain HTTP it is the only
+      // safeguard, so then it is checked.
       const needsDigest = isDowngraded(url) && !options.plainHttp;
       if (needsDigest && !chart.digest) {
         throw new ChartError('insecure-redirect', `the index points to plain HTTP, ${shown(url)}, and gives no digest`);
@@ -117,7 +118,9 @@ function urlIn(base: URL, reference: string): URL {
   return url;
 }
 
-/** An index may point into a registry, as in `oci://host/charts/name:1.0.0`. Its credentials stay behind. */
+/**
+ * An index may point into a registry, as in `oci://host/charts/name:1.0.0`. The index's credentials are not sent there.
+ */
 async function findInRegistry(
   url: URL,
   chart: ChartVersion,

@@ -9,7 +9,10 @@ interface Validators {
 
 const known = new LRUCache<string, Validators>({ max: 10_000 });
 
-/** An index that is put back from a backup has an older date, which "modified since" would overlook for good. */
+/**
+ * How long Last-Modified is relied on. An index restored from a backup has an older date, which If-Modified-Since would
+ * never notice.
+ */
 const trustInDates = 3_600_000;
 
 /** The headers that ask whether the index of this digest is still the one at `source`, if it came from there. */
@@ -18,7 +21,7 @@ export function conditionsFor(source: string, digest: string): OutgoingHttpHeade
   return validators && validators.expires > Date.now() ? validators.headers : undefined;
 }
 
-/** Passes an index on. Once all of it has come, its validators are filed under its digest. */
+/** Streams an index through. Once it is complete, its ETag or Last-Modified is cached under its digest. */
 export async function* notingValidators(
   source: string,
   headers: IncomingHttpHeaders,

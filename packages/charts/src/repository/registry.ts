@@ -16,7 +16,7 @@ interface Registry extends Repository {
   artifactsOf(name: string): ArtifactRepository;
   /** The chart whose manifest has this digest, whatever its tags are. */
   resolveDigest(name: string, version: string, digest: string, signal: AbortSignal): Promise<ChartVersion>;
-  /** The chart with this very tag, which need not be a version. */
+  /** The chart with exactly this tag, which need not be a version. */
   resolveTag(name: string, tag: string, signal: AbortSignal): Promise<ChartVersion>;
 }
 
@@ -52,7 +52,7 @@ export function openRegistry(options: RepositoryOptions): Registry {
     if (tags.length === 0) throw new ChartError('chart-not-found', `${shown(base)} has no chart "${name}"`);
     const versions = tags.map(versionOfTag);
     const full = versions.filter(isFullVersion);
-    // "1.5" is a range to Flux and a tag to Helm. The tag serves where the range finds nothing.
+    // "1.5" is a range to Flux and a tag to Helm. The tag is used if the range matches nothing.
     const inRange = parseRange(range);
     if (versions.includes(range) && !full.flatMap((each) => parseVersion(each) ?? []).some(inRange)) return range;
     return chooseVersion(

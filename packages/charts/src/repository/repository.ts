@@ -16,11 +16,13 @@ export interface ChartVersion {
   readonly provenanceDigest?: string;
 }
 
-/** It holds the tokens that its credentials earned, so keep one for each tenant and each set of credentials. */
+/** It caches the tokens that its credentials obtain, so keep one for each tenant and each set of credentials. */
 export interface Repository {
   /** The version spelled exactly as `range`, else the highest in it. Empty and `*` mean the newest stable one. */
   resolve(name: string, range: string, signal: AbortSignal): Promise<ChartVersion>;
-  /** Of a registry only: what `resolve` would choose from a range, by the tags alone. No registry counts that as a pull. */
+  /**
+   * Of a registry only: what `resolve` would choose from a range, by the tags alone. No registry counts that as a pull.
+   */
   chooseTag?(name: string, range: string, signal: AbortSignal): Promise<string>;
   /** Of a registry only: the manifests and blobs of one chart, and so its signatures. */
   artifactsOf?(name: string): ArtifactRepository;
@@ -30,7 +32,9 @@ export interface Repository {
   provenanceOf?(chart: ChartVersion, signal: AbortSignal): Promise<Buffer | undefined>;
 }
 
-/** `resolve` downloads and parses the index each time. To store it, or parse it in a worker, take the steps apart. */
+/**
+ * `resolve` downloads and parses the index each time. To store it, or parse it in a worker, call these steps instead.
+ */
 export interface IndexRepository extends Repository {
   downloadIndex(signal: AbortSignal): AsyncIterable<Buffer>;
   /** Undefined if the server says that the index with the digest `held`, which the caller has, is still current. */

@@ -48,7 +48,7 @@ function faultsIn(tree: ChartTree, given: Values, { path, tags }: { path: string
   const values = coalesce({ ...tree, subcharts }, given);
   // Imported values may supply what seems to be missing.
   const imports = subcharts.some(({ dependency }) => dependency['import-values']);
-  // Whether a null removes its key depends on where the default came from, so either reading may pass.
+  // Whether a null removes its key depends on where the default came from, so values pass if they do either way.
   const errors = errorsOf(tree.schema, [values, withoutNulls(values)]);
   return [
     ...errors.filter(({ keyword }) => !imports || keyword !== 'required').map((error) => describe(error, path)),
@@ -58,7 +58,7 @@ function faultsIn(tree: ChartTree, given: Values, { path, tags }: { path: string
   ];
 }
 
-/** The errors that every reading has. */
+/** The errors that all of `readings`, which are variants of the same values, have in common. */
 function errorsOf(schema: unknown, readings: readonly Values[]): ErrorObject[] {
   if (!isMap(schema)) return [];
   const Validator = /draft-0\d/.test(String(schema.$schema)) ? Ajv : Ajv2020;
@@ -81,14 +81,14 @@ function errorsOf(schema: unknown, readings: readonly Values[]): ErrorObject[] {
   }
 }
 
-/** What such a reference leads to counts as allowing anything, so that the rest of the schema still holds. */
+/** Drops references to other documents, as if they allowed anything, so that the rest of the schema still applies. */
 function withoutOutsideReferences(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(withoutOutsideReferences);
   if (!isMap(schema)) return schema;
   const kept = Object.entries(schema).flatMap(([keyword, value]) => {
     if (leadsOutside(keyword, value)) return [];
     const inner = withoutOutsideReferences(value);
-    // A choice that can no longer tell its branches apart would refuse sound values.
+    // A `oneOf`, `not` or `if` that has lost a reference could reject valid values, so it is dropped whole.
     const blind = ['oneOf', 'not', 'if'].includes(keyword) && JSON.stringify(inner) !== JSON.stringify(value);
     return blind ? [] : [[keyword, inner] as const];
   });

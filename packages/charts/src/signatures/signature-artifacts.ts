@@ -13,7 +13,7 @@ export interface SignatureArtifact {
 export const SIMPLE_SIGNING_TYPE = 'application/vnd.dev.cosign.simplesigning.v1+json';
 const EMPTY_TYPE = 'application/vnd.oci.empty.v1+json';
 const MOST_BUNDLES = 100;
-/** For one artifact. An attestation with a large bill of materials is passed over. */
+/** The limit for one artifact. An attestation with a large bill of materials is skipped. */
 const MOST_BYTES = 4 * largestDocument;
 
 export function isBundleType(mediaType: string): boolean {

@@ -10,7 +10,7 @@ export interface Signature {
   message?: Buffer;
 }
 
-/** One for each signature of the artifact. Each throws if its signature is malformed, which spoils no other. */
+/** A reader for each signature of the artifact. A malformed signature makes only its own reader throw. */
 export function signatureReaders({ manifest, blobs }: SignatureArtifact): (() => Signature)[] {
   return manifest.layers.flatMap(({ mediaType, digest, annotations }): (() => Signature)[] => {
     const blob = blobs.get(digest);
@@ -20,7 +20,7 @@ export function signatureReaders({ manifest, blobs }: SignatureArtifact): (() =>
   });
 }
 
-/** The manifests that a signed payload speaks of: cosign 2's claim, or the subjects of an in-toto statement. */
+/** The manifest digests that a signed payload names: cosign 2's claim, or the subjects of an in-toto statement. */
 export function digestsClaimedBy(payload: Buffer, payloadType: string | undefined): string[] {
   const claim = parse(payload);
   if (payloadType === undefined) {

@@ -13,7 +13,7 @@ export type TrustPolicy =
       type: 'keyless';
       /** Any one may match. */
       identities: readonly SignerIdentity[];
-      /** The text of a `trusted_root.json` [the public Sigstore's, fetched over TUF]. */
+      /** The text of a `trusted_root.json`. Defaults to the public Sigstore's, fetched over TUF. */
       trustedRoot?: string;
     };
 

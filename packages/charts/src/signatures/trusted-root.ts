@@ -24,7 +24,9 @@ export async function trustMaterialOf(trustedRoot: string | undefined): Promise<
   return trust;
 }
 
-/** One download serves the whole process. So does a failure, or each chart in an air gap would wait for its own. */
+/**
+ * Cached for the whole process. A failure is cached too, or each chart in an air gap would wait for its own attempt.
+ */
 function publicTrust(): Promise<TrustMaterial> {
   if (publicRoot && publicRoot.expires > Date.now()) return publicRoot.trust;
   const fetched = import('./sigstore.lazy.ts').then(({ fetchPublicTrust }) => fetchPublicTrust());

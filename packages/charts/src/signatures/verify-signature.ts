@@ -29,7 +29,7 @@ export async function verifySignature(
     for (const read of signatureReaders(artifact)) {
       try {
         const { payload, payloadType, signer } = check(read());
-        // A good signature can be copied to any manifest, so what it says counts and where it lies does not.
+        // A valid signature can be copied beside any manifest, so check the digest that it signs.
         const claimed = digestsClaimedBy(payload, payloadType);
         if (claimed.includes(digest)) return signer;
         causes.add(`it signs ${claimed.find(isDigest) ?? 'no manifest'} instead`);

@@ -28,7 +28,9 @@ export function shown(url: URL): string {
   return `${url.protocol}//${url.host}${url.pathname}`;
 }
 
-/** Where a server points to next, in a redirect, a link or a challenge. Only by consent from HTTPS to plain HTTP. */
+/**
+ * Where a server points to next, in a redirect, a link or a challenge. From HTTPS to plain HTTP only with `plainHttp`.
+ */
 export function nextHop(reference: string, from: URL, plainHttp = false): URL {
   const next = URL.canParse(reference, from.href) ? new URL(reference, from) : undefined;
   if (next?.protocol !== 'http:' && next?.protocol !== 'https:') {

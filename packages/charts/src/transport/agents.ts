@@ -21,12 +21,12 @@ export interface PoolSettings extends TlsSettings {
 
 const keptAlive = { keepAlive: true, timeout: 30_000, maxFreeSockets: 8 };
 
-/** A dropped agent finishes its requests, and its idle sockets time out. */
+/** An agent that is evicted from this cache finishes its requests, and its idle sockets time out. */
 const agents = new LRUCache<string, http.Agent>({ max: 256 });
-/** Kept apart from the agents, as one with a CA parses all the usual roots again. */
+/** Cached apart from the agents, since creating a context with a CA parses all the usual roots again. */
 const contexts = new LRUCache<string, SecureContext>({ max: 64 });
 
-/** One pool for each owner and set of settings, so that no connection lends its trust or its identity to another. */
+/** One pool for each owner and set of TLS settings, so that no request reuses another's CA or client certificate. */
 export function agentFor(url: URL, pool: PoolSettings, tunnel?: URL): http.Agent {
   const { owner, ca, clientCertificate, insecureSkipVerify = false } = pool;
   const key = digestOf(JSON.stringify([url.protocol, owner, ca, clientCertificate, insecureSkipVerify, tunnel]));

@@ -19,7 +19,7 @@ export function proxyFault({ message, cause }: ProxyError): ChartError {
 const longestHandshake = 2000;
 
 /**
- * HTTPS servers meet plain HTTP with a 400, an alert or a closed connection, each in its own words. A handshake, over
+ * HTTPS servers answer plain HTTP in different ways: a 400, an alert or a closed connection. A TLS handshake, over
  * which nothing is sent, tells for certain.
  */
 export async function refuseIfHttps(url: URL, signal: AbortSignal): Promise<void> {

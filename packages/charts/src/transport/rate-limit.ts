@@ -4,7 +4,9 @@ import { ChartError } from '../chart-error.ts';
 
 const longestPause = 15 * 60_000;
 
-/** When each server may be asked again. It is kept by owner, so that nobody can silence a server for others. */
+/**
+ * When each server may be asked again. It is kept per owner, so that one tenant cannot pause a server for the others.
+ */
 const pauses = new LRUCache<string, number>({ max: 4096 });
 
 /** The milliseconds that a Retry-After header asks for, whether it gives seconds or a date. */

@@ -11,9 +11,9 @@ export interface RepositoryOptions extends TransportOptions {
   url: string;
   /** If given, the URL's scheme must agree. */
   type?: 'default' | 'oci';
-  /** Speak plain HTTP to a registry. An index repository goes by its URL, but may then point to plain HTTP. */
+  /** Speak plain HTTP to a registry. An index repository uses its URL's scheme, but may then point to plain HTTP. */
   plainHttp?: boolean;
-  /** [`environmentProxy`] */
+  /** Defaults to `environmentProxy`. */
   proxy?: ProxyChoice;
   credentials?: Credentials;
   /** Also send the credentials to other hosts that the index names for a chart. */
@@ -23,7 +23,7 @@ export interface RepositoryOptions extends TransportOptions {
 
 type TlsKeys = Pick<TransportOptions, 'ca' | 'clientCertificate'>;
 
-/** Stands for one owner with one set of credentials. Whatever is remembered between requests is filed under it. */
+/** Identifies one owner with one set of credentials. Everything that is cached between requests is keyed by it. */
 export function poolKeyOf({ owner, url, credentials, clientCertificate }: RepositoryOptions): string {
   const { username, password } = new URL(url);
   return digestOf(JSON.stringify([owner, username, password, credentials, clientCertificate]));
@@ -33,7 +33,10 @@ export function transportFor(options: RepositoryOptions): Transport {
   return createTransport({ ...options, owner: poolKeyOf(options), proxy: options.proxy ?? environmentProxy });
 }
 
-/** What a Secret's keys say of TLS, under today's names or Flux's older ones. `halfPair` is a certificate or a key alone. */
+/**
+ * The TLS settings in a Secret, under today's keys or Flux's older ones. `halfPair` means that it has a certificate
+ * without a key, or the reverse.
+ */
 export function tlsSettingsIn(data: Partial<Record<string, string>>): { tls: TlsKeys; halfPair: boolean } {
   const ca = data['ca.crt'] || data.caFile || undefined;
   const cert = data['tls.crt'] || data.certFile;

@@ -55,7 +55,7 @@ export async function send(hop: Hop, pool: PoolSettings): Promise<IncomingMessag
   return response;
 }
 
-/** The name is given outright, or Node would check a proxy's certificate against the Host header. */
+/** `servername` is set explicitly, or Node would check a proxy's certificate against the Host header. */
 function endpointOf(url: URL): { host: string; port: number; servername: string } {
   const host = hostnameOf(url);
   return { host, port: portOf(url), servername: isIP(host) ? '' : host };

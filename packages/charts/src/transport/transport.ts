@@ -14,7 +14,7 @@ import { pauseLeft, pauseRequests, rateLimited, retryAfter } from './rate-limit.
 import { send, type Hop } from './send.ts';
 
 export interface TransportOptions extends PoolSettings {
-  /** Milliseconds for one download, with its redirects and its body [1 minute]. */
+  /** Milliseconds for one download, with its redirects and its body. Defaults to a minute. */
   timeout?: number;
   /** Such as `environmentProxy`. Without it connections are direct, as those within the cluster must be. */
   proxy?: ProxyChoice;
@@ -31,9 +31,9 @@ export interface Request {
   authorization?(url: URL): string | undefined;
   /** More headers for one hop, in lower case. */
   headers?(url: URL): OutgoingHttpHeaders;
-  /** Is posted instead. It may hold a secret, so a redirect to another origin is not followed. */
+  /** A form to POST. It may hold a secret, so a redirect to another origin is not followed. */
   form?: URLSearchParams;
-  /** [GET, or POST with a form] */
+  /** Defaults to GET, or to POST with a `form`. */
   method?: 'HEAD' | 'POST' | 'PUT';
   body?: Buffer;
 }
@@ -44,12 +44,12 @@ export interface Transport {
 
 const redirects = new Set([301, 302, 303, 307, 308]);
 const mostRedirects = 10;
-/** A rate limit is sat out only this long and this often, as the caller's worker is held meanwhile. */
+/** A rate limit is waited out only this long and this often, since the caller's worker is blocked meanwhile. */
 const patience = { milliseconds: 2000, attempts: 2 };
 
-/** On requests to an address that a user chose, such as a repository's, and to wherever that leads. */
+/** The User-Agent of requests to an address that a user chose, such as a repository's, and to wherever that leads. */
 export const REPOSITORY_AGENT = 'beachhead-repositories';
-/** On downloads from an address that source-fetcher wrote in a status. */
+/** The User-Agent of downloads from an address that source-fetcher wrote in a status. */
 export const ARTIFACT_AGENT = 'beachhead';
 
 export function createTransport({ timeout = 60_000, proxy, plainHttp, ...pool }: TransportOptions): Transport {
@@ -160,7 +160,7 @@ async function drain(response: IncomingMessage): Promise<string> {
   });
 }
 
-/** Whether one of the apps sent a request for a user, who cannot change this header. */
+/** Whether one of the apps sent a request to an address that a user chose. The user cannot change this header. */
 export function isRepositoryRequest(headers: IncomingHttpHeaders): boolean {
   return headers['user-agent'] === REPOSITORY_AGENT;
 }

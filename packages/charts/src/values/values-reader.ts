@@ -19,7 +19,7 @@ const readings = new LRUCache<string, Reading>({ max: 10_000 });
 
 /**
  * Reads the values of one object, for a caller on the main thread. Its texts share a limit, or many that are each just
- * small enough would hold the thread. A text that was met before is not parsed again, but counts the same.
+ * small enough would block the thread. A text that is cached is not parsed again, but still counts towards the limit.
  */
 export class ValuesReader {
   #tokens = 0;

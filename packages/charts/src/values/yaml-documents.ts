@@ -54,7 +54,7 @@ export function parseDocuments(text: string, mostTokens: number, meter: Meter): 
         }
         yield token;
       }
-      // The stack also holds the document and the scalar at hand.
+      // The stack also holds the document and the current scalar.
       if (parser.stack.length > DEEPEST_NESTING + 2) {
         refuse(`the text is nested deeper than the limit of ${DEEPEST_NESTING} levels`);
       }

@@ -12,7 +12,7 @@ export const suffixPattern: string = String.raw`(?:-(${identifiers}))?(?:\+${ide
 
 const pattern = new RegExp(String.raw`^v?(\d+(?:\.\d+){0,2})${suffixPattern}$`);
 
-/** Comparing numbers of a million digits would hold the thread. */
+/** Comparing numbers of a million digits would block the thread. */
 const longestVersion = 256;
 
 /** As lenient as Helm: a leading `v`, leading zeros and missing parts are allowed. */
