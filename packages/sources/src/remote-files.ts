@@ -4,7 +4,7 @@ const DEFAULT_TIMEOUT = 60_000;
 
 /** Who reads a source: source-fetcher, or the CLI while it makes a bundle. */
 export interface SourceReader {
-  /** Has the source's Secrets. */
+  /** Loads the source's Secrets. */
   hub: Pick<Hub, 'load'>;
   signal: AbortSignal;
   /** Certificates to trust, besides those that the source names. */

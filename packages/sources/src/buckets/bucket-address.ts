@@ -23,14 +23,14 @@ export function isRegion(name: string): boolean {
 export function urlOf({ endpoint, bucketName }: BucketAddress, region: string, key: string): URL {
   // Amazon's global endpoint serves only one region's buckets.
   const host = endpoint.host === 's3.amazonaws.com' ? `s3.${region}.amazonaws.com` : endpoint.host;
-  // These two want the bucket in the host name, where their certificates cover one label. Others may have no such names.
+  // AWS and Aliyun want the bucket in the host name, where their certificates cover one label. Others may not.
   const inHost =
     /\.(amazonaws|aliyuncs)\.com$/.test(host) && /^(s3|oss)[.-]/.test(host) && /^[a-z0-9-]+$/.test(bucketName);
   const base = inHost ? `${bucketName}.${host}` : `${host}/${escaped(bucketName)}`;
   return new URL(`${endpoint.protocol}//${base}/${key.split('/').map(escaped).join('/')}`);
 }
 
-/** As a signature spells it, so that what is sent and what is signed cannot differ. */
+/** Escapes as an AWS signature does, so that what is sent and what is signed cannot differ. */
 export function escaped(text: string): string {
   return encodeURIComponent(text).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }

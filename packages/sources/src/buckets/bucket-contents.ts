@@ -50,7 +50,7 @@ export function filesOf(client: S3Client, objects: readonly ListedObject[]): Tar
       for (const { object: coming } of inOrder.slice(index, index + READ_AHEAD)) {
         if (coming.size > LARGEST_READ_AHEAD || ahead.has(coming)) continue;
         const bytes = buffer(client.read(coming));
-        // It is thrown at its turn, unless an earlier failure ends the pass.
+        // The error is thrown when this file's turn comes, unless an earlier failure ends the pass.
         bytes.catch(() => undefined);
         ahead.set(coming, bytes);
       }

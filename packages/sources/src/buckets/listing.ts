@@ -28,7 +28,7 @@ const parser = new XMLParser({
   isArray: (name) => name === 'Contents',
 });
 
-/** Reads one answer to ListObjectsV2. What is not plainly a whole page is refused, lest it pass for an empty bucket. */
+/** Parses one ListObjectsV2 response. Anything but a whole page is refused, or it could pass for an empty bucket. */
 export function parseListing(xml: string): ListingPage {
   const { Contents = [], IsTruncated, NextContinuationToken, EncodingType } = resultIn(xml);
   const objects = (Contents as unknown[]).map((entry) => objectIn(entry, EncodingType === 'url'));
@@ -51,7 +51,7 @@ export function bareEtag(etag: string): string {
 }
 
 function resultIn(xml: string): Element {
-  // S3 sends none, and its entities could make a small answer large.
+  // S3 sends no DOCTYPE, and the entities in one could expand a small response into a large one.
   if (xml.includes('<!DOCTYPE')) throw malformed('it is a web page, or has a DOCTYPE');
   let result: unknown;
   try {

@@ -13,7 +13,7 @@ import { S3Client, type S3Options } from './s3-client.ts';
 
 export const defaultBucketLimits: Readonly<BucketLimits> = { size: 500 * 2 ** 20, objects: 100_000 };
 
-/** Offers a bucket's objects to `use`, which must end within `spec.timeout`. Their keys and ETags make the revision. */
+/** Passes a bucket's objects to `use`, which must end within `spec.timeout`. Their keys and ETags make the revision. */
 export function readBucket<T>(
   bucket: Bucket,
   reader: SourceReader & { limits: BucketLimits },
@@ -31,7 +31,7 @@ export function readBucket<T>(
   }).catch(fail);
 }
 
-/** The signal also ends with the work, which cancels the downloads that a failure left under way. */
+/** The signal is also aborted when the work ends, which cancels the downloads that a failure left running. */
 async function within<T>(timeout: number, outer: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   outer.throwIfAborted();
   const controller = new AbortController();

@@ -5,7 +5,7 @@ import { BucketFault } from './bucket-fault.ts';
 import { bareEtag, parseListing, type ListedObject } from './listing.ts';
 
 export interface S3Options extends BucketAddress {
-  /** Without it, the server is asked. */
+  /** If unset, the server is asked for the bucket's region. */
   region?: string;
   /** Without them, requests are anonymous. */
   keys?: { accessKeyId: string; secretAccessKey: string };
@@ -42,7 +42,7 @@ export class S3Client {
     } while (token);
   }
 
-  /** The very bytes that the listing described, so that a revision never stands for other content. */
+  /** Streams exactly the object that was listed, or throws, so that a revision never stands for other content. */
   async *read({ key, etag, size }: ListedObject): AsyncGenerator<Buffer> {
     const changed = (): Error =>
       new BucketFault('changed', `object ${JSON.stringify(key)} changed after it was listed`);
@@ -74,7 +74,7 @@ export class S3Client {
     const region = this.#region ?? 'us-east-1';
     const url = Object.assign(urlOf(this.#options, region, key), { search: query });
     const signature = await this.#sign(url, region);
-    // A signature holds for one address, so it follows no redirect.
+    // A signature is valid for one address, so it is not sent after a redirect.
     const reply = await transport.get(url, { signal, headers: (hop) => (hop.href === url.href ? signature : {}) });
 
     const actual = String(reply.headers['x-amz-bucket-region'] ?? region);

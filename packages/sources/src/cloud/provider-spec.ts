@@ -2,13 +2,13 @@ import type { HelmRepository } from '@beachhead/core';
 import type { SpecFault } from '../spec-fault.ts';
 import { ecrEndpointOf } from './ecr-hosts.ts';
 
-/** An OCIRepository's has these too, with the type `oci`. */
+/** An OCIRepository's spec has these fields too, and counts as type `oci`. */
 type RegistrySpec = Pick<
   HelmRepository['spec'],
   'url' | 'type' | 'provider' | 'secretRef' | 'insecure' | 'certSecretRef'
 >;
 
-/** The hosts that each vendor itself runs. No other may see its identity. */
+/** The registry hosts that each cloud runs itself. Its identity must never be sent to any other. */
 const HOSTS = {
   aws: {
     hosts: { test: (host: string) => ecrEndpointOf(host) !== undefined },

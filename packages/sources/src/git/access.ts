@@ -38,7 +38,7 @@ export async function gitEnvironment(
   return {
     ...Object.fromEntries(inherited.map(([name, value = '']) => [name, resolvingRemotely(value)])),
     ...(overSsh && (await sshEnvironment(home, secret))),
-    // It binds redirects and submodules too, so neither can step down to plain HTTP, or use ssh without a key.
+    // This applies to redirects and submodules too, so neither can downgrade to plain HTTP, or use ssh without a key.
     GIT_ALLOW_PROTOCOL: `${url.protocol}https`,
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_TERMINAL_PROMPT: '0',
@@ -50,7 +50,7 @@ export async function gitEnvironment(
   };
 }
 
-/** Either login is for the repository's scheme, host and port alone. */
+/** The token or the password is sent only to the repository's scheme, host and port. */
 async function loginConfig(home: GitHome, url: URL, secret: SecretData = {}): Promise<Config> {
   const broken = ['username', 'password', 'bearerToken'].find((key) => /\p{Cc}/u.test(secret[key] ?? ''));
   if (broken) throw badSecret(`has a line break or control character in ${broken}`, 'Remove it');

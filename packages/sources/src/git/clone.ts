@@ -142,7 +142,7 @@ export class Clone {
   }
 }
 
-/** git renames files meanwhile, so one that is gone counts as nothing. */
+/** git renames files during a download, so a file that has vanished counts as 0 bytes. */
 async function downloadedSize(folder: string): Promise<number> {
   const paths = await readdir(folder, { recursive: true }).catch(() => []);
   const objects = paths.filter((path) => path.includes('/objects/'));

@@ -8,7 +8,9 @@ const OUTCOMES: Record<GitError['kind'], [Remedy, string]> = {
   'bad-secret': ['wait', 'AuthenticationFailed'],
 };
 
-/** git exits with 128 whatever happened, so only its words can choose the advice. They never choose the remedy. */
+/**
+ * git exits with 128 whatever happened, so the advice is chosen by its message. Whether to retry never depends on that.
+ */
 const FIXES: [RegExp, string][] = [
   [/host key/i, "Put the server's current key under known_hosts in the Secret of spec.secretRef"],
   [/permission denied \(/i, 'Give the public key of the identity in spec.secretRef access to the repository'],

@@ -89,7 +89,7 @@ export class GitHome {
       try {
         if (child.pid && this.#running.has(program)) process.kill(-child.pid, 'SIGKILL');
       } catch {
-        // It has just ended by itself.
+        // The process has just exited by itself.
       }
     };
     const program: ChildProgram = { stdin: child.stdin, stdout: child.stdout, ended, kill };

@@ -18,7 +18,7 @@ export function sweepGitWork(): void {
   GitHome.sweep();
 }
 
-/** Offers the commit that `spec.ref` names to `use`, which must end within `spec.timeout`. */
+/** Passes the commit that `spec.ref` names to `use`, which must end within `spec.timeout`. */
 export async function readGitRepository<T>(
   repository: GitRepository,
   { hub, signal, ca, maxSize }: SourceReader & { maxSize: number },

@@ -10,7 +10,7 @@ interface Target {
   /** What the revision starts with. A commit alone has none. */
   label: string | undefined;
   commit: string;
-  /** Returns the commit that came, which is a later one if the reference has just moved. */
+  /** Returns the commit that was downloaded, which is a later one if the reference has just moved. */
   download(): Promise<string>;
 }
 
@@ -30,7 +30,7 @@ async function pinned(commit: string, branch: string | undefined, clone: Clone):
   if (!/^[0-9a-f]{40}$/.test(commit)) {
     throw new GitError('bad-spec', 'spec.ref.commit is not a full hash', 'Give all 40 of its digits');
   }
-  // A commit never changes, but Ready also says that the address and the credentials work.
+  // A commit never changes, but the server is still asked: Ready also says that the address and the credentials work.
   await (branch ? named('branch', branch, clone) : listed(clone, ['--heads']));
   const download = (): Promise<string> =>
     clone.fetchCommit(commit, branch && `refs/heads/${branch}`).then(() => commit);
@@ -39,7 +39,7 @@ async function pinned(commit: string, branch: string | undefined, clone: Clone):
 
 async function named(field: 'name' | 'tag' | 'branch', label: string, clone: Clone): Promise<Target> {
   const name = { name: label.replace(/\^\{\}$/, ''), tag: `refs/tags/${label}`, branch: `refs/heads/${label}` }[field];
-  // Most of these would mean something else in a refspec.
+  // Most of these characters have a special meaning in a refspec.
   if (!/^(HEAD$|refs\/)/.test(name) || /[\p{Cc} ~^:?*[\\]|\.\./u.test(name)) {
     const fix = field === 'name' ? 'Give a full one, such as refs/heads/main' : 'Correct it';
     throw new GitError('bad-spec', `spec.ref.${field} ${JSON.stringify(label)} is not a valid reference`, fix);
@@ -73,7 +73,7 @@ async function highestTag(range: string, clone: Clone): Promise<Target> {
   return best;
 }
 
-/** Kept so that tags of equal version are not downloaded at every look. A hash fixes its commit's time. */
+/** Cached so that tags of equal version are not downloaded on every pass. A commit's time never changes. */
 const commitTimes = new Map<string, number>();
 
 async function timeOf(target: Target, clone: Clone): Promise<number> {

@@ -22,7 +22,7 @@ export function mirrorFor(user: KubeObject, url: string, hub: Pick<Hub, 'find'>)
   );
 }
 
-/** As with image mirrors, the longest prefix wins, and an address that already names a mirror stays. */
+/** As with image mirrors, the longest prefix wins, and an address that already names a mirror is not redirected. */
 export function closestMirror(mirrors: readonly HelmRepository[], address: string): HelmRepository | undefined {
   const covers = (prefix: string): boolean => prefix === '' || `${address}/`.startsWith(`${prefix}/`);
   if (mirrors.some(({ spec }) => spec.type === 'oci' && covers(addressOf(spec.url)))) return undefined;
@@ -50,7 +50,10 @@ export function addressOfSource(source: FluxSource): string {
   return addressOf('bucketName' in spec ? `${spec.endpoint}/${spec.bucketName}` : spec.url);
 }
 
-/** The repository that holds a source's copies, below a mirror's path. It is one level, as some registries allow no more. */
+/**
+ * The repository that holds a source's copies, below a mirror's path. It is one level, as some registries allow no
+ * more.
+ */
 export function nameInMirror(source: FluxSource): string {
   const address = addressOfSource(source);
   const kind = source.kind.replace('Repository', '').toLowerCase();
@@ -61,7 +64,7 @@ export function nameInMirror(source: FluxSource): string {
   return [kind, ...(words ?? []), shortHash(address)].join('-');
 }
 
-/** Stands for all else in the spec that decides which files there are. */
+/** A hash of everything else in the spec that decides which files there are. */
 export function tagInMirror(source: GitRepository | Bucket): string {
   if (source.kind === Bucket.kind) {
     const { prefix = '', ignore = '' } = (source as Bucket).spec;

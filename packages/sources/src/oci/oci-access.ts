@@ -7,7 +7,7 @@ import { stallOnFaults } from '../spec-fault.ts';
 import { ociFaultsOf } from './oci-spec.ts';
 
 interface RegistryReader extends SourceReader {
-  /** Asked if the source's own Secrets have no login. */
+  /** Called if the source's own Secrets have no login. */
   otherLogin?: () => Promise<Credentials | undefined> | Credentials | undefined;
 }
 

@@ -5,7 +5,9 @@ import { connectionFixFor, secretPlaceOf } from '../secrets/connection.ts';
 const PULL_FAILED = 'OCIArtifactPullFailed';
 const OF_THE_LOGIN: readonly ChartErrorCode[] = ['unauthorized', 'bad-credentials', 'bad-tls-settings'];
 
-/** Adds the fix to the cause of a ChartError, or of `spec.timeout` running out. Any other error is returned as it is. */
+/**
+ * Adds the fix to the cause of a ChartError, or of `spec.timeout` running out. Any other error is returned as it is.
+ */
 export function ociFailure(error: unknown, source: OCIRepository): unknown {
   if (error instanceof ChartError) {
     const reason = OF_THE_LOGIN.includes(error.code) ? 'AuthenticationFailed' : PULL_FAILED;

@@ -10,7 +10,9 @@ export interface NamedSecret {
   fault(cause: string, fix: string): Failure;
 }
 
-/** The Secret that a field of the spec names, if it names one. It is read on every pass, so an edit wakes the reader. */
+/**
+ * The Secret that a field of the spec names, if it names one. It is read on every pass, so an edit requeues the source.
+ */
 export async function secretIn<Field extends string>(
   field: Field,
   source: KubeObject & { spec: Partial<Record<NoInfer<Field>, { name: string }>> },
@@ -22,7 +24,7 @@ export async function secretIn<Field extends string>(
   return namedSecret(name, `the spec.${field} of ${titleOf(source)}`, hub);
 }
 
-/** `role` says who names it, and `reason` is that of its faults. */
+/** `role` says in messages what refers to the Secret, and `reason` is the reason of its failures. */
 export async function namedSecret(
   name: ObjectName,
   role: string,

@@ -2,7 +2,7 @@ import { characterClass, matchesWildcard, STAR, type Wildcard } from '@beachhead
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 export const LARGEST_IGNORE_RULES: number = 64 * 1024;
-/** Milliseconds. */
+/** Milliseconds of matching before the event loop gets a turn. */
 const LONGEST_TURN = 10;
 
 /** Patterns written like a .gitignore. */
@@ -30,7 +30,9 @@ export function ignoreRules(files: readonly IgnoreFile[]): (path: string) => boo
   };
 }
 
-/** Many rules over many paths take long enough to starve the probes and other sources, so this takes turns. */
+/**
+ * Many rules over many paths take long enough to starve the probes and other sources, so this yields to the event loop.
+ */
 export async function withoutIgnored<T>(
   items: Iterable<T>,
   pathOf: (item: T) => string,

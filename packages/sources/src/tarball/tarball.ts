@@ -44,7 +44,7 @@ export async function* packTarball(files: readonly TarballFile[]): AsyncGenerato
     }
     tar.finalize();
   };
-  // A file that fails breaks the tar too, but it is the error of the file that says why.
+  // A file that fails breaks the tar stream too, but only the file's error gives the cause.
   tar.on('error', () => undefined).pipe(gzip);
   write().catch((error: Error) => gzip.destroy(error));
   try {

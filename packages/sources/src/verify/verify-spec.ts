@@ -5,7 +5,7 @@ import { causeOf, type SpecFault } from '../spec-fault.ts';
 /** The reason of SourceVerified when it is False. */
 export const VERIFICATION_ERROR = 'VerificationError';
 
-/** Flux would pass over some of these in silence, and so verify less than the spec says. `at` is the spec's path. */
+/** Flux would silently ignore some of these faults, and so verify less than the spec says. `at` is the spec's path. */
 export function verifyFaultsOf(verify: OCIRepository['spec']['verify'], at = 'spec'): SpecFault[] {
   if (!verify) return [];
   const { provider, secretRef, matchOIDCIdentity: identities = [], trustedRootSecretRef } = verify;
