@@ -2,13 +2,13 @@ import type { Failure, OrderReport, ReportedRelease } from '@beachhead/core';
 import type { ReleaseStatus } from '@beachhead/profiles';
 import { orderReportOf, releaseStatusIn, type AgentState } from './orders/report.ts';
 
-/** `ReleaseStatus`, in the words of a report. */
+/** `ReleaseStatus`, with the field names of a report. */
 export interface StepStatus extends Pick<ReportedRelease, 'state' | 'obstacle' | 'seen'> {
   failure?: Failure;
   returned?: true;
 }
 
-/** `AgentState`, with statuses in the words of a report. */
+/** `AgentState`, with statuses that have the field names of a report. */
 export interface AgentFindings extends Omit<AgentState, 'statusOf'> {
   statusOf(this: void, key: string): StepStatus;
 }

@@ -1,7 +1,7 @@
 import type { KubeObject } from '@beachhead/core';
 import { createHash } from 'node:crypto';
 
-/** One life of a SveltosCluster. One that is created again under its old name has another identity. */
+/** One instance of a SveltosCluster. If it is created again under its old name, it has another identity. */
 export interface ClusterIdentity {
   namespace: string;
   name: string;
@@ -14,7 +14,7 @@ export interface AgentSubject {
   groups: string[];
 }
 
-/** In a cluster's hub namespace. The manager creates it last, with no holder, and the agent renews it. */
+/** The Lease in a cluster's hub namespace. agent-manager creates it last, with no holder, and the agent renews it. */
 export const AGENT_LEASE = 'beachhead-agent';
 
 /** On a cluster's hub namespace and its Lease, with the value `NAMESPACE/NAME/UID`. */
@@ -23,7 +23,9 @@ export const CLUSTER_ANNOTATION = 'beachhead.dev/cluster';
 /** On all that the manager makes for a cluster, and on its certificate requests. The value is the hub namespace. */
 export const AGENT_LABEL = 'beachhead.dev/agent';
 
-/** In a cluster's hub namespace. Its tokens can ask for that cluster's certificate, and for nothing else. */
+/**
+ * The ServiceAccount in a cluster's hub namespace. Its tokens can request that cluster's certificate, and nothing else.
+ */
 export const BOOTSTRAP_ACCOUNT = 'bootstrap';
 
 /** The ConfigMap, in a cluster's hub namespace, with every CA that the hub's API server has or is about to have. */

@@ -5,16 +5,16 @@ export const INSTALL_ANNOTATION = 'beachhead.dev/agent-install';
 
 /** How the manager's last attempt to install or upgrade a cluster's agent ended. */
 export interface InstallRecord {
-  /** `Installed`, or one CamelCase word for what stands in the way. */
+  /** `Installed`, or one CamelCase word for what blocks the install. */
   reason: string;
   /** The cause and the fix. */
   message: string;
-  /** Of the agent that was last applied, which outlives a failed upgrade. */
+  /** The image of the agent that was last applied, which a failed upgrade does not change. */
   image?: string;
   namespace?: string;
 }
 
-/** Anyone who can edit the cluster can edit this, so one that is malformed counts as absent. */
+/** Anyone who can edit the cluster can edit this annotation, so a malformed record counts as absent. */
 export function installRecordOf({ metadata }: KubeObject): InstallRecord | undefined {
   try {
     const record: unknown = JSON.parse(metadata.annotations?.[INSTALL_ANNOTATION] ?? 'null');

@@ -37,8 +37,8 @@ export type RequestState =
   | { phase: 'refused'; reason: string; message: string };
 
 /**
- * What an agent files for the PEM `request`. It may create and get requests but not list them, and the name follows
- * from its key, so no other cluster can take that name or find the object.
+ * The CertificateSigningRequest that an agent creates for the PEM `request`. An agent may create and get these but not
+ * list them, and the name derives from its key, so no other cluster can take that name or find the object.
  */
 export function certificateRequestFor(
   cluster: ClusterIdentity,

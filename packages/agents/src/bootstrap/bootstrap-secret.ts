@@ -1,13 +1,13 @@
 import { type Secret, secretData, stall, titleOf } from '@beachhead/core';
 import { type ClusterIdentity, formatIdentity, parseIdentity } from '../identity.ts';
 
-/** In the agent's namespace, from the join manifest. */
+/** The Secret that the join manifest creates in the agent's namespace. */
 export const BOOTSTRAP_SECRET = 'beachhead-agent-bootstrap';
 
-/** In the agent's namespace. The agent keeps its hub kubeconfig there. */
+/** The Secret, in the agent's namespace, in which the agent keeps its hub kubeconfig. */
 export const HUB_SECRET = 'beachhead-agent-hub';
 
-/** Where a cluster finds the hub's API server, and how it knows it. */
+/** Where a cluster finds the hub's API server, and how it verifies it. */
 export interface HubAddress {
   server: string;
   /** PEM. Without it, the public roots are trusted. */
@@ -26,7 +26,7 @@ export interface Bootstrap {
 }
 
 export function bootstrapSecret({ hub, cluster, token, expires }: Bootstrap, namespace: string): Secret {
-  // Every key is always written, so that however a manifest is applied, none of an earlier one stays behind.
+  // Every key is always written, so that no value of an earlier manifest survives, however this one is applied.
   const values = {
     server: hub.server,
     'ca.crt': hub.ca ?? '',
@@ -43,7 +43,7 @@ export function bootstrapSecret({ hub, cluster, token, expires }: Bootstrap, nam
   };
 }
 
-/** Stalls on a Secret that was edited out of shape. The message quotes none of it. */
+/** Stalls on a malformed Secret. The message quotes none of it. */
 export function readBootstrap(secret: Secret): Bootstrap {
   const data = secretData(secret);
   const text = (key: string): string | undefined => data[key]?.trim() || undefined;
@@ -61,7 +61,7 @@ export function readBootstrap(secret: Secret): Bootstrap {
   return { hub: { server, ca, serverName: text('server-name') }, cluster, token, expires: text('expires') };
 }
 
-/** Credentials go to this address, so it is HTTPS, and holds none itself. */
+/** Credentials are sent to this address, so it must be HTTPS, with no login, query or fragment. */
 export function isHubUrl(text: string): boolean {
   if (!text.startsWith('https://') || !URL.canParse(text)) return false;
   const { username, password, search, hash } = new URL(text);

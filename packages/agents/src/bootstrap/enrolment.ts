@@ -2,18 +2,18 @@ import { type KubeClient, Lease, type ObjectName, pause, SveltosCluster } from '
 import { AGENT_LEASE, type ClusterIdentity, hubNamespaceOf, identityOf } from '../identity.ts';
 
 /**
- * On a push-mode cluster that is to have an agent. The manager sets `pullMode` once that agent has joined. The value is
- * the last renewal of the cluster's Lease before that, or `never`.
+ * On a push-mode cluster that is to have an agent. agent-manager sets `pullMode` once that agent has joined. The value
+ * is the last renewal of the cluster's Lease before the move was requested, or `never`.
  */
 export const MOVE_ANNOTATION = 'beachhead.dev/move-to-pull';
 
 export interface Enrolment {
   cluster: SveltosCluster;
-  /** As it was found. */
+  /** The SveltosCluster before the enrolment, if there was one. */
   before: SveltosCluster | undefined;
 }
 
-/** Registers a pull-mode cluster. One that the hub drives already stays in push mode until its agent is there. */
+/** Registers a pull-mode cluster. A cluster that is in push mode already stays so until its agent has joined. */
 export async function enrolCluster(
   hub: KubeClient,
   name: Required<ObjectName>,

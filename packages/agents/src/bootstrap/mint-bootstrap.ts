@@ -8,7 +8,7 @@ export const SHORTEST_TOKEN_TTL = 600_000;
 export interface MintOptions {
   cluster: ClusterIdentity;
   hub: HubAddress;
-  /** Milliseconds for which the token is good [an hour]. The hub may grant less. */
+  /** Milliseconds for which the token is valid, by default an hour. The hub may grant less. */
   ttl?: number;
   signal?: AbortSignal;
 }
@@ -19,7 +19,7 @@ export async function mintBootstrap(client: KubeClient, options: MintOptions): P
     try {
       return await requestToken(client, options);
     } catch (error) {
-      // The manager ends a token that has been used by making the account anew.
+      // agent-manager revokes a used token by re-creating the account, so a 404 may be brief.
       if (!isApiError(error, 404) || attempt === 5) throw error;
       await pause(200 * attempt, options.signal);
     }

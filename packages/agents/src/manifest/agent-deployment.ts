@@ -1,13 +1,13 @@
 import type { AnyObject } from '@beachhead/core';
 import type { AgentValues, Toleration } from './agent-values.ts';
 
-/** Of the agent's Deployment, its ServiceAccount, and the Lease by which its replicas choose a leader. */
+/** The name of the agent's Deployment, its ServiceAccount, and the Lease by which its replicas elect a leader. */
 export const AGENT_NAME = 'beachhead-agent';
 
 const SELECTOR = { 'app.kubernetes.io/name': AGENT_NAME };
 export const AGENT_OBJECT_LABELS: Record<string, string> = { ...SELECTOR, 'app.kubernetes.io/part-of': 'beachhead' };
 
-// What keeps Pods off a node that has no CNI yet.
+// Tolerations for the taints that keep Pods off a node that has no CNI yet.
 const UNREADY_NODE: Toleration[] = ['not-ready', 'network-unavailable'].map((taint) => ({
   key: `node.kubernetes.io/${taint}`,
   operator: 'Exists',
@@ -47,7 +47,7 @@ export function agentDeployment(values: AgentValues): AnyObject {
 
 function containerOf(values: AgentValues): object {
   const { image, imagePullPolicy, resources, hostNetwork, proxy, extraArgs, apiServer } = values;
-  // The usual two are likely to be taken on a node.
+  // On the host network, ports 8080 and 8081 are likely to be taken.
   const [metrics, probes] = hostNetwork ? [19480, 19481] : [8080, 8081];
   const probe = (path: string): object => ({ httpGet: { path, port: 'probes' } });
   return {

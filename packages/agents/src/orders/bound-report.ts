@@ -2,15 +2,15 @@ import { clip, isRecord, RELEASE_PHASES, REPORT_LIMITS } from '@beachhead/core';
 import type { OrderReport, ReportedEvent, ReportedFailure, ReportedHealth, ReportedRelease } from '@beachhead/core';
 
 const REMEDIES = ['retry', 'wait', 'stall'] as const;
-/** Characters that the messages of all releases share. */
+/** The most characters that the messages of all releases may take together. */
 const ALL_MESSAGES = 20_000;
 const EVENT_MESSAGE = 500;
 const HOLD_REASON = 300;
 const UNEXPLAINED = 'the agent gave no cause. Read its log.';
 
 /**
- * Makes a well-formed, small report of anything. The agent sends what this returns, and the hub believes no more
- * than it returns, whatever the CRD let through.
+ * Turns any value into a well-formed report of bounded size. The agent calls this before it sends a report, and the hub
+ * calls it again on reading one, since it trusts neither the agent nor the CRD's validation.
  */
 export function boundReport(status: unknown): OrderReport {
   const report = fieldsOf(status);
@@ -104,12 +104,12 @@ function boundedFailureOf(failure: Fields, limit: number): ReportedFailure {
   };
 }
 
-// It becomes the reason of a condition, and the API server refuses a status with a malformed one.
+// The reason goes into a condition, and the API server refuses a status with a malformed one.
 function reasonOf({ reason }: Fields): string {
   return typeof reason === 'string' && /^[A-Z][A-Za-z0-9]{0,63}$/.test(reason) ? reason : 'Failed';
 }
 
-// It ends up on terminals, which obey control characters.
+// The text ends up on terminals, which act on control characters.
 function textOf(text: unknown, limit: number): string | undefined {
   if (typeof text !== 'string') return undefined;
   return clip(text.replace(/[\p{Cc}\p{Cf}]+/gu, ' ').trim(), limit).toWellFormed() || undefined;

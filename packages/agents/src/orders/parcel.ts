@@ -1,7 +1,10 @@
 import { keyOf, retry, Secret, stall, type KubeClient } from '@beachhead/core';
 import { createHash } from 'node:crypto';
 
-/** Names some bytes that lie in immutable Secrets of a cluster's hub namespace. */
+/**
+ * A reference to a chart archive, values or extras of an order. The bytes are stored in chunks, in immutable Secrets of
+ * the cluster's hub namespace.
+ */
 export interface Parcel {
   digest: string;
   size: number;
@@ -23,7 +26,7 @@ export function isParcel({ digest, size }: Parcel): boolean {
   return /^sha256:[0-9a-f]{64}$/.test(digest) && Number.isInteger(size) && size >= 0 && size <= LARGEST_PARCEL;
 }
 
-/** What the names of all of a parcel's Secrets are, up to their last dash. */
+/** The common prefix of the names of a parcel's Secrets, up to their last dash. */
 export function stemOf(digest: string): string {
   return `parcel-${digest.slice('sha256:'.length)}`;
 }
@@ -49,7 +52,7 @@ export function* chunksOf(bytes: Buffer, namespace: string, parcel: Parcel = par
   }
 }
 
-/** The bytes of a parcel, from its Secrets in the order of `chunkNamesOf`. Throws unless they are whole and sound. */
+/** The bytes of a parcel, from its Secrets in the order of `chunkNamesOf`. Throws if one is missing or damaged. */
 export function joinChunks(parcel: Parcel, namespace: string, chunks: readonly (Secret | undefined)[]): Buffer {
   const parts = chunkNamesOf(parcel).map((name, index) => {
     const chunk = chunks[index];

@@ -4,22 +4,22 @@ import { deployStepOf, releaseKeyOf, removeStepOf } from '@beachhead/profiles';
 import type { OrderedRelease, ReleaseExtras, ReleaseStep, Removal } from '@beachhead/profiles';
 import { isParcel, type Parcel } from './parcel.ts';
 
-/** Of the one ReleaseOrder in a cluster's hub namespace. */
+/** The name of the one ReleaseOrder in a cluster's hub namespace. */
 export const ORDER_NAME = 'releases';
 
 /**
- * Add one for any change that an older agent would carry out wrongly by overlooking it. An order has the lowest that
- * can hold it, so that such an agent goes on working until the change is used.
+ * Add a format for any change that an older agent would overlook, and so carry out wrongly. An order uses the lowest
+ * format that can hold it, so that such an agent goes on working until the change is used.
  */
 const FORMATS = { plain: 1, withChecks: 2, withExtras: 3 };
 
-/** The report shares the object, and the two together stay under 512 KiB. */
+/** The report is the same object's status, and the two together must stay under 512 KiB. */
 const LARGEST_SPEC = 240 * 1024;
 
 export type PublishedRelease = StoredRelease;
 export type PublishedRemoval = Removal & Pick<StoredRemoval, 'id'>;
 
-/** A step of a published order, with no values, since those are in a parcel. A status counts only if it repeats `id`. */
+/** A step of a published order, with no values, since those are in a parcel. A report counts only if it echoes `id`. */
 export type PublishedStep = ReleaseStep & Pick<StoredRelease, 'id'>;
 
 /** An order whose values and charts are in parcels. */
@@ -46,7 +46,7 @@ export function orderSpecOf(cluster: string, order: PublishedOrder): ReleaseOrde
     removals: removals.map(({ owners, ...removal }) => (owners === 'any' ? removal : { ...removal, owners })),
   });
   const whole = specWith(releases);
-  // To hide all of a release's values in its messages is better than to send no order.
+  // If `secretPaths` make the order too large, mark all values as secret instead, rather than send no order.
   const spec = sizeOf(whole) <= LARGEST_SPEC ? whole : specWith(releases.map(withAllValuesSecret));
   const [steps, size] = [releases.length + removals.length, sizeOf(spec)];
   if (steps <= REPORT_LIMITS.releases && size <= LARGEST_SPEC) return spec;
@@ -101,7 +101,7 @@ export function parcelsOf({ releases }: Pick<PublishedOrder, 'releases'>): Parce
   return releases.flatMap(({ archive, values, extras }) => [archive, values ?? [], extras ?? []].flat());
 }
 
-/** Equal values give equal bytes, and none give none. */
+/** Equal values give equal bytes. Undefined for empty values, which need no parcel. */
 export function packValues(values: OrderedRelease['values']): Buffer | undefined {
   return Object.keys(values).length > 0 ? Buffer.from(canonicalJson(values)) : undefined;
 }

@@ -6,19 +6,19 @@ import { parcelsOf, type PublishedOrder } from './published-order.ts';
 /** Takes the place of a step's id, in the report of a release that is only observed. */
 export const OBSERVATION_ID = 'observed';
 
-/** What an agent knows. */
+/** The agent's state, from which its report is made. */
 export interface AgentState {
-  /** Of the order that it last took or refused. */
+  /** The generation of the order that the agent last accepted or refused. */
   observedGeneration?: number;
-  /** Why it refused that one. */
+  /** Why the agent refused that order. */
   failure?: Failure;
-  /** The order that its driver follows, which `statusOf` answers. */
+  /** The order that the driver is carrying out, and that `statusOf` reports on. */
   taken?: PublishedOrder;
   statusOf(this: void, key: string): ReleaseStatus;
   reachability?: { reachable: true; version: string; identity?: string } | { reachable: false; failure: Failure };
   agentVersion: string;
   watchesHealth?: boolean;
-  /** The site's reason, which may be empty. */
+  /** Set while the site holds updates: its reason, which may be empty. */
   hold?: string;
   /** The order is withdrawn, and no change or repair is left. */
   stopped?: boolean;
@@ -26,7 +26,7 @@ export interface AgentState {
   events?: readonly ReportedEvent[];
 }
 
-/** The whole status of a ReleaseOrder. It holds no time, so equal findings give an equal report. */
+/** The whole status of a ReleaseOrder. It has no timestamps, so an equal state gives an equal report. */
 export function orderReportOf({ taken, statusOf, reachability, ...findings }: AgentState): OrderReport {
   const observed = taken?.context?.observed?.map((release) => ({ ...release, id: OBSERVATION_ID })) ?? [];
   const steps = taken ? [...taken.releases, ...taken.removals, ...observed] : [];
@@ -48,7 +48,9 @@ function reportedRelease(release: string, id: string, status: ReleaseStatus): Re
   return { release, id, state: phase, failure, obstacle, seen, returned: rolledBack, health, drift };
 }
 
-/** A report gives a hold's message alone. Whoever ordered the hold knows its reason. */
+/**
+ * A report has only a hold's message, so the reason is `Ordered`. The hub knows the reasons of the holds it ordered.
+ */
 export function releaseStatusIn(answer: ReportedRelease): ReleaseStatus {
   const { state, failure, obstacle, seen, returned, health, drift } = answer;
   const held = state === 'Waiting' && obstacle !== undefined;

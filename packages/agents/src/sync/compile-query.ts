@@ -13,7 +13,10 @@ export interface CompiledQuery {
   maxObjects: number;
 }
 
-/** Stalls on a query that cannot run, or may not. The manager asks, and so does the agent, which trusts no hub to. */
+/**
+ * Stalls on a query that is invalid or forbidden. agent-manager checks it, and so does the agent, which does not rely
+ * on the hub for that.
+ */
 export function compileQuery({ resource, fields, maxObjects = SYNC_LIMITS.objects }: SyncQuery): CompiledQuery {
   const { apiVersion, kind, namespace, selector = {} } = resource;
   refuseSecrets(kind);

@@ -12,7 +12,7 @@ export type ExtractedFields = Pick<SyncedObject, 'values' | 'truncated'>;
 /** The objects of one StatusReport take at most this much, as JSON. */
 export const REPORT_BYTES: number = 64 * 1024;
 
-/** Each field's text as kubectl prints it: several values apart by spaces, and all but strings as JSON. */
+/** Each field's text as kubectl prints it: several values separated by spaces, and all but strings as JSON. */
 export function extractFields(fields: readonly CompiledField[], object: unknown): ExtractedFields {
   const values: Record<string, string> = {};
   const truncated: string[] = [];
@@ -56,7 +56,7 @@ function isContinuation(byte = 0): boolean {
   return byte >> 6 === 0b10;
 }
 
-/** The first objects that fit in `room` bytes of JSON, and what they take. No more than one other is looked at. */
+/** The first objects that fit in `room` bytes of JSON, and their size. It reads at most one object beyond those. */
 export function fitObjects(objects: Iterable<SyncedObject>, room: number): { objects: SyncedObject[]; bytes: number } {
   const kept: SyncedObject[] = [];
   let bytes = 0;
