@@ -17,7 +17,7 @@ export interface Validity {
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 const DAY_MS = 86_400_000;
 
-/** Signs certificates. Unless told otherwise, it and they are good for a year. */
+/** Signs certificates. By default the CA and its certificates are valid for a year. */
 export class CertificateAuthority implements KeyPair {
   readonly cert: string;
   readonly key: string;

@@ -4,11 +4,13 @@ import type { ServingCertificate } from './serving-certificate.ts';
 
 interface CaCopyOptions {
   secret: Required<ObjectName>;
-  /** Told after each look whether the copy is up to date. */
+  /** Called after each pass with whether the copy is up to date. */
   report?(this: void, current: boolean): void;
 }
 
-/** Keeps the CA bundle, and no key, under `ca.crt` of another Secret. Returns a function that asks for another look. */
+/**
+ * Copies the CA bundle, without any key, to `ca.crt` of another Secret. Returns a function that queues another pass.
+ */
 export function keepCaCopy(
   certificate: ServingCertificate,
   { secret: name, report }: CaCopyOptions,
@@ -20,7 +22,7 @@ export function keepCaCopy(
     const stored = await client.get(Secret, name, { signal });
     const held = stored && secretData(stored)['ca.crt'];
     if (held && held === certificate.current?.caBundle) return true;
-    // Another replica may have written a newer bundle than this one has heard of.
+    // Another replica may have written a newer bundle than this one's watch has delivered.
     const bundle = (await certificate.latest())?.caBundle;
     if (!bundle || held === bundle || !leading()) return held === bundle;
     if (stored && stored.metadata.labels?.[MADE_LABEL] !== 'ca') {

@@ -48,13 +48,13 @@ export function expiryOf(certificate: X509Certificate): number {
   return Date.parse(certificate.validTo);
 }
 
-/** When `validityFrom` was called for it. */
+/** When a certificate was issued: the `now` that `validityFrom` was given. */
 export function issueOf(certificate: X509Certificate): number {
   const start = Date.parse(certificate.validFrom);
   return start + Math.min(MOST_BACKDATING, (expiryOf(certificate) - start) / 11);
 }
 
-/** Two thirds through its life. Only the certificate counts, so replicas with different flags agree. */
+/** When to renew: two thirds through its life. Only the certificate counts, so replicas with different flags agree. */
 export function renewalOf(certificate: X509Certificate): number {
   return expiryOf(certificate) - (expiryOf(certificate) - issueOf(certificate)) / 3;
 }

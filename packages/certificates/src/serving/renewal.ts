@@ -33,7 +33,7 @@ interface Held extends KeyPair {
 }
 
 /**
- * What a Secret that holds `data` should hold at `now`. What is sound and not due is kept byte for byte.
+ * What a Secret that holds `data` should hold at `now`. What is valid and not due for renewal is kept byte for byte.
  *
  * A CA gets a successor two thirds through its life. Both are in `ca.crt` until the old one expires, and the new one
  * signs only from halfway through that overlap, so clients have time to learn of it.

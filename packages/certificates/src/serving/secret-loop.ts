@@ -6,14 +6,14 @@ export interface LoopContext {
   client: KubeClient;
   log: Logger;
   signal: AbortSignal;
-  /** False while this replica may not write. It then follows what another writes [always true]. */
+  /** False while this replica may not write, and only reads what the leader writes. By default always true. */
   leading?(this: void): boolean;
 }
 
 /** Marks a Secret as made here. One without it is somebody else's, and is never overwritten. */
 export const MADE_LABEL = 'beachhead.dev/certificate';
 
-// Timers stand still while a machine sleeps, and know nothing of a clock that is set.
+// The longest time between passes, since timers stop while a machine sleeps and ignore changes of the clock.
 const LONGEST_REST = 600_000;
 
 /**

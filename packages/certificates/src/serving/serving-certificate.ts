@@ -5,16 +5,16 @@ import { loopOverSecret, MADE_LABEL, secretDataOf, type LoopContext } from './se
 
 interface ServingCertificateOptions {
   secret: Required<ObjectName>;
-  /** Given, the Secret is made and renewed here. Left out, it is the user's, and is only read. */
+  /** If set, the Secret is created and renewed here. Otherwise it is the user's, and is only read. */
   issue?: IssuePolicy;
 }
 
 /**
- * A server's certificate, kept in a Secret. Any number of replicas may share one: a write succeeds only on the revision
- * that it was decided from, and a replica serves only what is stored.
+ * A server's certificate, kept in a Secret. Any number of replicas may share one: a write succeeds only on the
+ * resourceVersion that it was based on, and a replica serves only what is stored.
  */
 export class ServingCertificate {
-  /** Looks at the Secret again soon. Call it when this replica starts to lead. */
+  /** Queues a pass over the Secret. Call it when this replica becomes the leader. */
   readonly wake: () => void;
   readonly #options: ServingCertificateOptions;
   readonly #surroundings: LoopContext;
@@ -33,18 +33,18 @@ export class ServingCertificate {
     this.wake = loopOverSecret(options.secret, surroundings, 'Cannot update the certificate', () => this.#takeTurn());
   }
 
-  /** The last usable contents of the Secret. They outlast its loss, and the API server's. */
+  /** The last usable contents of the Secret. They are kept if it is deleted or the API server is down. */
   get current(): ServingPair | undefined {
     return this.#current;
   }
 
-  /** Hears of the present pair, if there is one, and of each change to the certificate or the CA bundle. */
+  /** Calls `handler` with the current pair, if there is one, and on each change to the certificate or the CA bundle. */
   onChange(handler: (pair: ServingPair) => void): void {
     this.#handlers.push(handler);
     if (this.#current) handler(this.#current);
   }
 
-  /** `current`, after another look at the Secret, for a caller that must not act on a watch that lags. */
+  /** `current`, after reading the Secret again, for a caller that must not act on a watch that lags. */
   async latest(): Promise<ServingPair | undefined> {
     await this.#takeTurn().catch(this.wake);
     return this.#current;
@@ -74,9 +74,9 @@ export class ServingCertificate {
     try {
       if (!sameJson(before, { ...before, ...data })) await this.#store(stored, data);
     } catch (error) {
-      // Another replica came first, and its certificate is as good as ours.
+      // Another replica wrote first. Run again at once, to use its certificate.
       if (isApiError(error, 409)) return 0;
-      // What is stored may have months left, and a replica that has just started has nothing else.
+      // The stored certificate may have months left, and a replica that has just started has no other to serve.
       if (stored && !this.#current) this.#adopt(before);
       throw error;
     }
