@@ -8,11 +8,11 @@ import { PATIENT_DIALLING, Tunnels } from './tunnel.ts';
 
 /** How a pool of connections reaches its servers. */
 export interface Route {
-  /** The servers', `http:` or `https:`. */
+  /** The servers' protocol: `http:` or `https:`. */
   protocol: string;
   /** From `parseProxy`. */
   proxy?: URL;
-  /** What an HTTPS proxy's own certificate is checked against [the usual roots]. */
+  /** What an HTTPS proxy's own certificate is checked against. Defaults to the usual roots. */
   proxyTrust?: SecureContext;
 }
 
@@ -22,7 +22,7 @@ export function createAgent({ protocol, proxy, proxyTrust }: Route, settings: ht
   return protocol === 'https:' ? new https.Agent(options) : new http.Agent(options);
 }
 
-/** One connection outside any pool. Its handshake is still to come. */
+/** One TLS connection outside any pool. It is returned before its handshake completes. */
 export async function dialTls(server: URL, { proxy, proxyTrust }: Route, tls: ConnectionOptions): Promise<TLSSocket> {
   const [host, port] = [hostnameOf(server), portOf(server)];
   const socket = proxy && (await new Tunnels(proxy, proxyTrust).open(host, port));
@@ -41,7 +41,7 @@ class TunnelAgent extends Agent {
     this.#tunnels = new Tunnels(proxy, proxyTrust);
   }
 
-  // The library would guess from the stack, and so file a freed connection where no request finds it.
+  // The library would guess this from the call stack, and so pool a freed connection under a key that no request uses.
   override isSecureEndpoint(): boolean {
     return this.#secure;
   }

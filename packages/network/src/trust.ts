@@ -13,7 +13,10 @@ export function trustIn(ca?: string | string[]): SecureContextOptions {
 /** What `openssl x509 -addtrust clientAuth` appends to a certificate. */
 const TRUSTED_FOR_CLIENTS = Buffer.from('300c300a06082b06010505070302', 'hex');
 
-/** The same for a server's `ca`. Node's servers ignore that option, so each certificate is marked as trusted instead. */
+/**
+ * Like `trustIn`, for a server's `ca`. Node's servers ignore `allowPartialTrustChain`, so each certificate is marked as
+ * trusted instead.
+ */
 export function trustInClientsOf(ca: string): string[] {
   return [...ca.matchAll(/-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----/g)].map(([, body = '']) => {
     const marked = Buffer.concat([Buffer.from(body, 'base64'), TRUSTED_FOR_CLIENTS]).toString('base64');
@@ -21,7 +24,7 @@ export function trustInClientsOf(ca: string): string[] {
   });
 }
 
-/** Node's own, and those of NODE_EXTRA_CA_CERTS. */
+/** Node's own root certificates, and those of NODE_EXTRA_CA_CERTS. */
 export function usualRoots(): string[] {
   const extra = process.env.NODE_EXTRA_CA_CERTS;
   try {

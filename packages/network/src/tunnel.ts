@@ -33,7 +33,7 @@ export class Tunnels {
       : new HttpsProxyAgent<string>(address, { ...PATIENT_DIALLING, timeout, secureContext: proxyTrust });
   }
 
-  /** The libraries report to a request, of which they use no more than its events. */
+  /** The libraries need a request to report to, but use only its events, so any EventEmitter will do. */
   async open(host: string, port: number, request: EventEmitter = new EventEmitter()): Promise<Socket> {
     let status = 200;
     request.once('proxyConnect', ({ statusCode }: { statusCode: number }) => (status = statusCode));
@@ -48,7 +48,7 @@ export class Tunnels {
   }
 }
 
-/** For the connections that libraries make without our agents, such as a cloud's login. */
+/** Applies `PATIENT_DIALLING` to the connections that libraries make without our agents, such as a cloud's login. */
 export function dialPatiently(): void {
   setDefaultAutoSelectFamilyAttemptTimeout(PATIENT_DIALLING.autoSelectFamilyAttemptTimeout);
 }
