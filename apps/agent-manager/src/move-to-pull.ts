@@ -18,7 +18,7 @@ export const moveToPull: Controller = defineKeyController({
     const cluster = hub.get(SveltosCluster, nameOfKey(key));
     if (!cluster || !isMoving(cluster) || !hub.selects(cluster)) return;
     const lease = hub.get(Lease, { namespace: hubNamespaceOf(identityOf(cluster)), name: AGENT_LEASE });
-    // An agent of earlier days may have left its name there, so it takes a renewal since the move was asked for.
+    // An earlier agent may have left its name in the Lease, so only a renewal since the move was requested counts.
     const renewal = lease?.spec.holderIdentity && lease.spec.renewTime;
     if (!renewal || renewal === cluster.metadata.annotations?.[MOVE_ANNOTATION]) return;
     const patch = { metadata: { annotations: { [MOVE_ANNOTATION]: null } }, spec: { pullMode: true } };

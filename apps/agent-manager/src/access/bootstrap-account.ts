@@ -9,10 +9,10 @@ import { type Hub, Lease, ServiceAccount } from '@beachhead/core';
 import { markedObject } from './hub-objects.ts';
 import { bootstrapUserOf, requestsByUser } from './requesters.ts';
 
-/** On an account whose token has had a request approved. The value is the Lease's last renewal before that. */
+/** Marks an account whose token has had a request approved. The value is the Lease's last renewal before that. */
 const SERVED_ANNOTATION = 'beachhead.dev/served-after-renewal';
 
-/** Call this before the approval, so that no crash can leave a token that has served unmarked. */
+/** Call this before the approval, so that a crash cannot leave a used token's account unmarked. */
 export async function markServed(hub: Hub, account: ServiceAccount): Promise<void> {
   const lease = await hub.client.get(Lease, { namespace: account.metadata.namespace, name: AGENT_LEASE });
   const annotations = { [SERVED_ANNOTATION]: renewalOf(lease) };
@@ -20,8 +20,9 @@ export async function markServed(hub: Hub, account: ServiceAccount): Promise<voi
 }
 
 /**
- * Tokens die with the UID of their account, so one that has served is replaced. That waits for the agent to renew its
- * Lease, which shows that it has its certificate: until then it may need the token again.
+ * Ensures the bootstrap ServiceAccount, and recreates it once its token has been used: a new UID revokes the token. It
+ * first waits for the agent to renew its Lease, which shows that the agent has its certificate. Until then the agent
+ * may need the token again.
  */
 export async function keepBootstrapAccount(hub: Hub, cluster: ClusterIdentity): Promise<void> {
   const namespace = hubNamespaceOf(cluster);
@@ -37,7 +38,7 @@ export async function keepBootstrapAccount(hub: Hub, cluster: ClusterIdentity): 
     // The cache may be behind the Lease that `markServed` saw.
     if (renewed(hub.get(Lease, name)) && renewed(await hub.client.get(Lease, name))) {
       await hub.delete(ServiceAccount, account);
-      // Past the cache, which still has the old account.
+      // Bypasses the cache, which still has the old account.
       await hub.client.apply(ServiceAccount, desired);
       return;
     }
@@ -45,7 +46,7 @@ export async function keepBootstrapAccount(hub: Hub, cluster: ClusterIdentity): 
   await hub.apply(ServiceAccount, desired);
 }
 
-// A site that joins again may be renewing its Lease with its old certificate meanwhile.
+// A Lease renewal proves nothing while a request is open: a site that rejoins may renew with its old certificate.
 function awaitsSigner(hub: Hub, cluster: ClusterIdentity): boolean {
   return hub
     .find(requestsByUser, bootstrapUserOf(cluster))

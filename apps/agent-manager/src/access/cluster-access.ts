@@ -29,13 +29,13 @@ import { agentBindingFor, clusterBehind, isMarkedFor, requesterBindingFor } from
 
 const ordersByNamespace = defineIndex(ReleaseOrder, ({ metadata }) => [metadata.namespace ?? '']);
 
-/** Gives each cluster that has an agent its place on the hub, and takes it away again. A key is a cluster's identity. */
+/** Grants and revokes the hub namespace and RBAC of each cluster that has an agent. A key is a cluster's identity. */
 export function clusterAccess(options: GrantOptions): Controller {
   return defineKeyController({
     name: 'cluster-access',
     triggers: [
       trigger(SveltosCluster, (object) => [formatIdentity(identityOf(object))]),
-      // These find the clusters that went while no manager ran.
+      // These find the clusters that were deleted while agent-manager was down.
       ...[Namespace, RoleBinding, ClusterRoleBinding].map((kind: Kind) => trigger(kind, keysBehind)),
     ],
     reads: [ServiceAccount, Lease, ReleaseOrder, CertificateSigningRequest],
@@ -56,7 +56,7 @@ export function clusterAccess(options: GrantOptions): Controller {
       }
       if (holdings.length === 0) return;
 
-      // If the API server disagrees with the caches, they are behind, and catching up wakes this key.
+      // If the API server disagrees with the caches, they are stale, and this key is requeued when they catch up.
       const live = await readCluster(hub, cluster);
       if (live && (!cached || keepsAccess(live, await readOrders(hub, cluster)))) return;
       await revoke(pass, holdings);
@@ -64,7 +64,7 @@ export function clusterAccess(options: GrantOptions): Controller {
   });
 }
 
-// The cluster's status is the deployer's, so an event is all that the user can be shown.
+// The deployer owns the cluster's status, so a failure can only be reported as an event.
 function reportFailure(hub: Hub, object: SveltosCluster, error: unknown): void {
   if (error instanceof Failure && error.remedy === 'stall') {
     hub.event(object, { type: 'Warning', reason: error.reason, message: error.message });
@@ -87,7 +87,7 @@ function cachedOrders(hub: Hub, cluster: ClusterIdentity): ReleaseOrder[] {
   return hub.find(ordersByNamespace, hubNamespaceOf(cluster));
 }
 
-// A list, because a get answers 404 alike for a cluster that is gone and for a CRD that is.
+// Uses a list, because a get answers 404 both for a deleted cluster and for a missing CRD.
 async function readCluster(hub: Hub, cluster: ClusterIdentity): Promise<SveltosCluster | undefined> {
   if (!hub.serves(SveltosCluster)) {
     throw wait('CRDMissing', 'the SveltosCluster CRD is not installed, so no access is revoked.');
@@ -113,8 +113,8 @@ export function wantsAgent({ metadata: { annotations = {}, deletionTimestamp }, 
 }
 
 /**
- * Back in push mode, an agent keeps its access until it has answered the withdrawal of its order. Cut off before that,
- * it would go on repairing releases to its last order, against the deployer.
+ * After a move back to push mode, an agent keeps its access until it has acknowledged the withdrawal of its order. If
+ * cut off earlier, it would keep repairing releases to match its last order, and fight the deployer.
  */
 export function keepsAccess(cluster: SveltosCluster, orders: readonly ReleaseOrder[]): boolean {
   return wantsAgent(cluster) || (!cluster.metadata.deletionTimestamp && !orders.every(isWithdrawn));
@@ -124,7 +124,7 @@ function isWithdrawn({ metadata, spec, status }: ReleaseOrder): boolean {
   return spec.withdrawn === true && status?.stopped === true && status.observedGeneration === metadata.generation;
 }
 
-/** What gives a cluster access, in the order in which to delete it: a namespace can take long to go, or never go. */
+/** The objects that give a cluster access, in deletion order. The namespace is last, as its deletion can hang. */
 export function holdingsOf(hub: Hub, cluster: ClusterIdentity): [Kind, KubeObject][] {
   const places: [Kind, ObjectName][] = [
     [RoleBinding, agentBindingFor(cluster).metadata],

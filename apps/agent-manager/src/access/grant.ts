@@ -34,7 +34,7 @@ export interface GrantOptions {
   trust: HubTrust;
 }
 
-/** Makes, or puts back, all that a cluster has on the hub. */
+/** Creates or repairs everything that a cluster has on the hub. */
 export async function grant(hub: Hub, object: SveltosCluster, { deployer, trust }: GrantOptions): Promise<void> {
   const cluster = identityOf(object);
   await claimNamespace(hub, object);
@@ -44,7 +44,7 @@ export async function grant(hub: Hub, object: SveltosCluster, { deployer, trust 
   await keepRightToFile(hub, object);
   await keepTrust(hub, cluster, trust);
 
-  // Last, since it tells the others that the namespace is ready. Its spec is the agent's.
+  // The Lease comes last, since it shows other controllers that the namespace is ready. The agent owns its spec.
   const lease = markedObject(cluster, Lease, AGENT_LEASE);
   const live = hub.get(Lease, lease.metadata, { wakeOn: marksChanged });
   if (!live || !hasMarksOf(lease, live)) await hub.client.apply(Lease, { ...lease, spec: {} });
@@ -57,7 +57,7 @@ async function claimNamespace(hub: Hub, object: SveltosCluster): Promise<void> {
   const live = hub.get(Namespace, desired.metadata) ?? (await hub.create(Namespace, desired));
   if (live.metadata.deletionTimestamp) throw wait('NamespaceTerminating', `${titleOf(live)} is still being deleted.`);
   if (!isMarkedFor(cluster, live)) {
-    // Left from a namespace that was deleted, it would serve whoever has made a `bootstrap` in this one.
+    // A binding left from a deleted namespace would grant access to any `bootstrap` account in this foreign one.
     const requester = hub.get(ClusterRoleBinding, desired.metadata);
     if (requester) await hub.delete(ClusterRoleBinding, requester);
     const message = `${titleOf(live)} exists, but was not made for this cluster, so its agent cannot join. Delete that namespace, or remove the cluster and register it again.`;
@@ -73,7 +73,7 @@ async function keepBinding(hub: Hub, kind: Kind<Binding>, desired: Binding): Pro
   await hub.apply(kind, desired);
 }
 
-// Denying a request does not stop the next one, and no quota covers a cluster-scoped kind.
+// Suspends the right to create CSRs during a flood: a denial does not stop the next, and no quota covers the kind.
 async function keepRightToFile(hub: Hub, object: SveltosCluster): Promise<void> {
   const cluster = identityOf(object);
   const desired = requesterBindingFor(cluster);
@@ -93,7 +93,7 @@ async function keepTrust(hub: Hub, cluster: ClusterIdentity, trust: HubTrust): P
   const desired = markedObject(cluster, ConfigMap, HUB_TRUST);
   const [{ bundle, complete }, live] = await Promise.all([trust.read(hub), hub.load(ConfigMap, desired.metadata)]);
   const published = live?.data?.[HUB_TRUST_KEY];
-  // A slip in the operator's list must not take away a CA that the hub already uses.
+  // A mistake in the operator's CA list must not remove a CA that the hub already uses.
   const wanted = complete ? bundle : (published ?? bundle);
   if (live && published === wanted && hasMarksOf(desired, live)) return;
   await hub.apply(ConfigMap, { ...desired, data: { [HUB_TRUST_KEY]: wanted } });

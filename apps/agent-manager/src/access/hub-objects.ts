@@ -19,7 +19,7 @@ import {
   RoleBinding,
 } from '@beachhead/core';
 
-/** An object of that kind and name, marked as the cluster's and, if its kind has one, in the cluster's hub namespace. */
+/** An object of that kind and name, marked as the cluster's and, if namespaced, in the cluster's hub namespace. */
 export function markedObject(cluster: ClusterIdentity, kind: Kind, name: string): KubeObject {
   const namespace = hubNamespaceOf(cluster);
   return {
@@ -38,7 +38,7 @@ export function namespaceFor(cluster: ClusterIdentity): Namespace {
   return markedObject(cluster, Namespace, hubNamespaceOf(cluster));
 }
 
-/** Either mark is enough, so that the other can be put back. */
+/** Either the label or the annotation is enough, so that the other can be restored. */
 export function isMarkedFor(cluster: ClusterIdentity, { metadata }: KubeObject): boolean {
   return (
     metadata.labels?.[AGENT_LABEL] === hubNamespaceOf(cluster) ||
@@ -46,7 +46,10 @@ export function isMarkedFor(cluster: ClusterIdentity, { metadata }: KubeObject):
   );
 }
 
-/** The cluster that an object was made for. The annotation counts only where that cluster's objects belong. */
+/**
+ * The cluster that an object was made for. The annotation counts only if the object is in that cluster's hub namespace
+ * or, if cluster-scoped, is named after it.
+ */
 export function clusterBehind({ metadata }: KubeObject): ClusterIdentity | undefined {
   const cluster = parseIdentity(metadata.annotations?.[CLUSTER_ANNOTATION]);
   return cluster && hubNamespaceOf(cluster) === (metadata.namespace ?? metadata.name) ? cluster : undefined;

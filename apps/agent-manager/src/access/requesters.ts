@@ -14,7 +14,7 @@ import { defineIndex, type Hub, type Index, SveltosCluster } from '@beachhead/co
 const AGENT_USER = /^beachhead:agent:[^:]+$/;
 const BOOTSTRAP_USER = new RegExp(`^system:serviceaccount:beachhead-[a-z0-9-]+-[0-9a-f]{16}:${BOOTSTRAP_ACCOUNT}$`);
 
-/** An agent waits for one certificate at a time, so older ones than these have been fetched or given up. */
+/** How many issued requests to keep. An agent awaits one at a time, so older ones were fetched or abandoned. */
 const ISSUED_KEPT = 3;
 const MOST_FRUITLESS = 20;
 
@@ -26,7 +26,7 @@ function usersOf(cluster: ClusterIdentity): string[] {
   return [bootstrapUserOf(cluster), subjectOf(cluster).commonName];
 }
 
-/** Whatever a cluster files is ours to decide. So is a stranger's request that poses as an agent's. No other is. */
+/** Whether agent-manager decides a request: any that a cluster files, and any other that poses as an agent's. */
 function isOurs({ metadata, spec: { username = '', signerName } }: CertificateSigningRequest): boolean {
   if (AGENT_USER.test(username) || BOOTSTRAP_USER.test(username)) return true;
   return signerName === AGENT_SIGNER && metadata.labels?.[AGENT_LABEL] !== undefined;
@@ -44,7 +44,7 @@ export function requestsOf(hub: Hub, cluster: ClusterIdentity): CertificateSigni
   return usersOf(cluster).flatMap((user) => hub.find(requestsByUser, user));
 }
 
-/** The cluster that filed a request or, for a stranger's, the one that its label names. */
+/** The cluster that filed a request or, if another user filed it, the cluster that its label names. */
 export function clusterOf(hub: Hub, { metadata, spec }: CertificateSigningRequest): SveltosCluster | undefined {
   const [own] = hub.find(clustersByUser, spec.username ?? '');
   return own ?? hub.find(clustersByNamespace, metadata.labels?.[AGENT_LABEL] ?? '')[0];
@@ -62,7 +62,7 @@ export function expiredOf(
   retention: number,
 ): { expired: CertificateSigningRequest[]; next: number | undefined } {
   const decided = requests.filter((request) => requestStateOf(request).phase !== 'undecided');
-  // Times have whole seconds, so only revisions can tell which certificate was issued last.
+  // Timestamps have whole seconds, so only the resourceVersion shows which certificate was issued last.
   const surplus = decided
     .filter((request) => requestStateOf(request).phase === 'issued')
     .sort((one, other) => Number(other.metadata.resourceVersion) - Number(one.metadata.resourceVersion))

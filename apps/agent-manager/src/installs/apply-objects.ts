@@ -1,7 +1,7 @@
 import { isApiError, Namespace, retry, sameJson, Secret, stall, titleOf } from '@beachhead/core';
 import type { AnyObject, Failure, Kind, KubeClient } from '@beachhead/core';
 
-/** Every cluster has it, so objects can be tried there before their own namespace exists. */
+/** Exists on every cluster, so objects can be dry-run there before their own namespace exists. */
 const TRIAL_NAMESPACE = 'kube-system';
 
 /** The objects that applying would change. It writes nothing, and throws if the cluster would refuse any. */

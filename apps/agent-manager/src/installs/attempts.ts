@@ -11,7 +11,7 @@ export interface AttemptResult {
 }
 
 export interface AttemptRequest {
-  /** Of all that `run` depends on. */
+  /** A digest of everything that `run` depends on. */
   digest: string;
   run(this: void, signal: AbortSignal): Promise<void>;
   /** Called when there is a result to ask for. */
@@ -19,8 +19,8 @@ export interface AttemptRequest {
 }
 
 /**
- * Work on other clusters, done outside the passes. Starts are paced and their number is not capped, so any number of
- * clusters may hang without taking a place from one that answers.
+ * Runs work on other clusters in the background, outside reconcile passes. Starts are rate-limited but concurrency is
+ * not capped, so clusters that hang never block one that answers.
  */
 export class Attempts {
   readonly #tasks = new BackgroundTasks<void>();
@@ -35,7 +35,7 @@ export class Attempts {
     void whenAborted(signal).then(() => this.#tasks.stop());
   }
 
-  /** The result of this very work, or undefined while an attempt is under way. It starts one if one is due. */
+  /** The result for this digest, or undefined while an attempt is running. Starts an attempt if one is due. */
   resultOf(key: string, { digest, run, onEnd }: AttemptRequest): AttemptResult | undefined {
     const task = this.#tasks.get(key, digest);
     if (task?.running || this.#signal.aborted) return undefined;

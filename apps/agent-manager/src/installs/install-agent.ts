@@ -15,17 +15,17 @@ import { installedAgentsOf, type InstalledAgent } from './installed-agent.ts';
 
 const REQUEST_TIMEOUT = 10_000;
 
-/** One agent as it should be. */
+/** The desired state of one agent. */
 export interface Install extends Destination {
-  /** Already restricted. */
+  /** Already checked by `kubeconfigOf`, which refuses one that runs programs or reads files unless that is allowed. */
   kubeconfig: string;
   values: AgentValues;
 }
 
-/** Longer than the default time between two looks at a cluster. */
+/** A token that expires sooner than this is replaced. Longer than the default --install-resync-period. */
 const TOKEN_MARGIN = 15 * 60_000;
 
-/** What an agent is to join. */
+/** The hub that an agent should join, and as which cluster. */
 export interface Destination {
   cluster: ClusterIdentity;
   hub: HubAddress;
@@ -33,7 +33,7 @@ export interface Destination {
   account: string;
 }
 
-/** Makes a cluster's agent as it should be. It writes only what differs, and deletes nothing. */
+/** Installs or updates a cluster's agent. It writes only what differs, and deletes nothing. */
 export async function installAgent(hubClient: KubeClient, install: Install, signal: AbortSignal): Promise<void> {
   const { cluster, kubeconfig, values, hub } = install;
   const client = KubeClient.fromKubeconfig(kubeconfig, {
@@ -93,8 +93,8 @@ async function refuseTakeOver(
   );
 }
 
-// A dead server fails in several ways by turns, and each new wording would be a write to the hub. What a server says is
-// left out too: a kubeconfig can name any that this process can reach.
+// Keeps the message stable: a dead server fails in varying ways, and each new wording would be a write to the hub. The
+// server's response is left out too, since a kubeconfig can name any server that this process can reach.
 function installFailureOf(server: string, error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (isApiError(error, 401, 403)) {
@@ -108,7 +108,7 @@ function installFailureOf(server: string, error: unknown): Failure {
   return retry(UNREACHABLE, `${cause}. Check that the cluster is up and that its kubeconfig is right.`);
 }
 
-/** Whether these are the credentials of that life of the cluster. The bootstrap Secret says whom an agent serves. */
+/** Whether the agent's credentials are for the cluster with this UID. The bootstrap Secret decides, if there is one. */
 export function serves({ bootstrap, certificate }: InstalledAgent, cluster: ClusterIdentity): boolean {
   return bootstrap ? bootstrap.cluster.uid === cluster.uid : certificate?.commonName === subjectOf(cluster).commonName;
 }

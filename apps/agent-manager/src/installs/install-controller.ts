@@ -103,7 +103,7 @@ async function installFor(hub: Hub, cluster: SveltosCluster, settings: InstallSe
   return { cluster: identity, kubeconfig, values, account, hub: { ...settings.hub, ca } };
 }
 
-/** Without the right, the watch of Secrets would never fill, and every pass would wait for it. */
+/** Without the right to list Secrets, their cache would never sync, and every pass would wait for it. */
 async function checkRights(client: KubeClient): Promise<void> {
   try {
     await client.pages(Secret, { metadataOnly: true, pageSize: 1 }).next();
@@ -114,10 +114,13 @@ async function checkRights(client: KubeClient): Promise<void> {
   }
 }
 
-/** A cluster that was never to get an agent from here is left unmarked, since the mark gives it a hub namespace. */
+/**
+ * What to record when an install cannot start, if anything. A cluster that was never meant to get an agent from here is
+ * not annotated, since the annotation gives it a hub namespace.
+ */
 function newsOfObstacle(cluster: SveltosCluster, { reason, message }: Failure): InstallRecord | undefined {
   const marked = installRecordOf(cluster) !== undefined;
-  // The bootstrap account is away for a moment each time that an agent joins.
+  // The bootstrap account is briefly missing each time an agent joins, while it is recreated.
   if (reason === 'Installing') return marked ? undefined : { reason, message };
   if (reason === 'KubeconfigNotFound') {
     const fix = 'Its agent stays; upgrade it with "beachhead cluster join".';
@@ -126,7 +129,7 @@ function newsOfObstacle(cluster: SveltosCluster, { reason, message }: Failure): 
   return marked || !['NotSelected', 'LeftAlone'].includes(reason) ? { reason, message } : undefined;
 }
 
-/** Writes how a cluster's install stands, with an event, if that is news. The status is the deployer's. */
+/** Records a change in the install's state as an annotation and an event, since the deployer owns the status. */
 export async function recordInstall(hub: Hub, cluster: SveltosCluster, news: InstallRecord): Promise<void> {
   const before = installRecordOf(cluster);
   const { reason, image = before?.image, namespace = before?.namespace } = news;

@@ -10,8 +10,8 @@ export interface InstalledAgent {
 }
 
 /**
- * The agent of `namespace`, whether there is one or not, and the cluster's other agents. Those are not looked at if
- * the first is deployed and `isSettled`.
+ * The agent credentials in `namespace`, which may be empty, and those of the cluster's other agents. The others are not
+ * read if an agent is deployed in `namespace` and `isSettled` accepts it.
  */
 export async function installedAgentsOf(
   client: KubeClient,
@@ -32,12 +32,12 @@ export async function installedAgentsOf(
   const own = await read(namespace);
   const others: InstalledAgent[] = [];
   if (places.includes(namespace) && isSettled(own)) return { own, others };
-  // In turn, since each request at once would cost a connection.
+  // Sequential, since each concurrent request would cost a connection.
   for (const place of places) if (place !== namespace) others.push(await read(place));
   return { own, others };
 }
 
-/** A damaged one is as good as none, and is written anew. */
+/** A damaged bootstrap Secret counts as missing, and is rewritten. */
 function bootstrapIn(secret: Secret): Bootstrap | undefined {
   try {
     return readBootstrap(secret);

@@ -53,7 +53,7 @@ export function certificateRequests(options: RequestOptions): Controller {
       try {
         for (const request of inPhase('undecided')) if (await decide(pass, request, pending, options)) pending++;
       } catch (error) {
-        // The cache is behind, as a rule on a decision of the last pass.
+        // The cache is stale, usually because it does not yet show a decision of the last pass.
         if (isApiError(error, 404, 409)) return 100;
         throw error;
       }
@@ -62,7 +62,7 @@ export function certificateRequests(options: RequestOptions): Controller {
   });
 }
 
-/** Whether it was approved. */
+/** Approves or denies a request, and returns whether it was approved. */
 async function decide(
   { hub, log }: Pass,
   request: CertificateSigningRequest,
@@ -84,7 +84,7 @@ async function decide(
   });
 
   if (!denial && account) await markServed(hub, account);
-  // Even to deny takes the right to approve for the signer, which the manager has for only one.
+  // Even a denial needs the right to approve for the request's signer, and agent-manager has it for only one signer.
   if (spec.signerName === AGENT_SIGNER) await record(hub, request, denial);
   else await hub.delete(CertificateSigningRequest, request);
 

@@ -2,17 +2,17 @@ import { plainText, REPORT_BYTES } from '@beachhead/agents';
 import { keyOf, type StatusReport, SYNC_LIMITS, type SyncedCluster, type SyncedObject } from '@beachhead/core';
 import type { SelectedCluster } from './selected-clusters.ts';
 
-/** How one cluster stands, before the roll-up decides how much of it to show. */
+/** The state of one cluster, before the roll-up decides how much of it to show. */
 export interface ClusterSyncStatus extends Omit<SyncedCluster, 'objects'> {
   /** How many objects its report lists. */
   listed: number;
-  /** They are cleaned as they are read, since most of a large fleet's never are. */
+  /** The objects are sanitized lazily, since in a large fleet most are never read. */
   objects(): Iterable<SyncedObject>;
 }
 
 const NO_OBJECTS = { listed: 0, objects: (): SyncedObject[] => [] };
 
-/** Whoever controls a cluster writes its report, so only what was asked for is believed, and only as plain text. */
+/** A report is untrusted, as the cluster writes it: only the requested fields are used, and only as plain text. */
 export function clusterSyncStatusOf(
   { cluster, agent }: SelectedCluster,
   report: StatusReport | undefined,

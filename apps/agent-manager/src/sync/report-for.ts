@@ -15,7 +15,7 @@ export function syncKeyOf({ metadata }: StatusReport): string[] {
 
 export const reportsBySource: Index<StatusReport> = defineIndex(StatusReport, syncKeyOf);
 
-/** A hub namespace serves one cluster, and so one namespace's StatusSyncs, whose names cannot collide. */
+/** The report takes its StatusSync's name. That is unique, as a hub namespace serves one cluster, and so one tenant. */
 export function reportFor({ metadata, spec }: StatusSync, cluster: KubeObject, hubNamespace: string): StatusReport {
   const { resource, fields, maxObjects } = spec;
   return {

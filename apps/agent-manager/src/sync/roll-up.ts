@@ -39,7 +39,7 @@ function urgencyOf({ state }: ClusterSyncStatus): number {
   return state === 'Reporting' ? 0 : state === 'Pending' ? 1 : 2;
 }
 
-/** Each cluster gets an equal share of the room, and what one leaves goes to those with more objects. */
+/** Each cluster gets an equal share of the byte budget. What one does not use goes to those with more objects. */
 function withObjects(statuses: readonly ClusterSyncStatus[]): SyncedCluster[] {
   const shown = new Map<ClusterSyncStatus, SyncedCluster['objects']>();
   let room = OBJECT_BYTES;

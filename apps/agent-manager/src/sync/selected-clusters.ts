@@ -5,7 +5,7 @@ import { type Cluster, isGone, isSveltosCluster, outageIn, UNREACHABLE } from '@
 
 export interface SelectedCluster {
   cluster: Cluster;
-  /** Undefined until the cluster has one that an agent could use. */
+  /** Undefined until the cluster's hub namespace is ready for an agent. */
   hubNamespace?: string;
   agent: 'none' | 'offline' | 'online';
 }
@@ -16,7 +16,7 @@ const namespaceOf = ({ metadata }: KubeObject): string[] => [metadata.namespace 
 const sveltosClustersIn = defineIndex(SveltosCluster, namespaceOf);
 const capiClustersIn = defineIndex(CapiCluster, namespaceOf);
 
-/** The clusters of its own namespace that a StatusSync asks. Heartbeats wake nothing. */
+/** The clusters that a StatusSync selects in its own namespace. Lease renewals do not requeue the caller. */
 export function selectedClusters({ metadata: { namespace = '' }, spec }: StatusSync, hub: Hub): SelectedCluster[] {
   const registered = hub.find(sveltosClustersIn, namespace, { wakeOn });
   const names = new Set(registered.map(({ metadata }) => metadata.name));
@@ -45,7 +45,7 @@ function isHeld({ spec }: Lease): boolean {
   return Boolean(spec.holderIdentity);
 }
 
-// The deployer judges the Leases of pull mode. In push mode its verdict is about the API server, not the agent.
+// In pull mode the deployer derives an outage from the agent's Lease. In push mode an outage is the API server's.
 function isOffline(cluster: Cluster): boolean {
   return isSveltosCluster(cluster) && cluster.spec?.pullMode === true && outageIn(cluster)?.reason === UNREACHABLE;
 }

@@ -44,7 +44,7 @@ const statusSyncs = defineController({
   }),
 });
 
-// With no finalizer, a StatusSync can be deleted while no manager runs. The next one finds its reports.
+// StatusSyncs have no finalizer, so one can be deleted while agent-manager is down. This deletes its reports later.
 const leftovers = defineKeyController({
   name: 'statusreport',
   triggers: [trigger(StatusReport, syncKeyOf), trigger(StatusSync, ({ metadata }) => [keyOf(metadata)])],
@@ -56,7 +56,7 @@ const leftovers = defineKeyController({
 
 export const syncControllers: readonly Controller[] = [statusSyncs, leftovers];
 
-/** A cluster whose report cannot be written holds up no other. */
+/** Applies a StatusReport for each selected cluster. A failed write for one cluster does not block the others. */
 async function handOut(
   sync: StatusSync,
   { hub, signal }: Pass,

@@ -3,7 +3,7 @@ import { X509Certificate } from 'node:crypto';
 
 /** Kubernetes publishes this one in every namespace. */
 const ROOT_CA = 'kube-root-ca.crt';
-/** The operator's, in the manager's namespace. */
+/** The operator's ConfigMap of extra CAs, in agent-manager's namespace. */
 const FURTHER_CAS = 'beachhead-hub-trust';
 
 export interface Trust {
@@ -14,7 +14,7 @@ export interface Trust {
 
 const BLOCK = /-----BEGIN ([A-Z0-9 ]+)-----[^-]*-----END \1-----/g;
 
-/** Every cluster gets a copy. */
+/** The list is capped because every cluster gets a copy. */
 const LARGEST_LIST = 32 * 1024;
 
 /** The CAs that agents are to trust for the hub's API server. They are parsed once for all clusters. */
@@ -28,7 +28,7 @@ export class HubTrust {
     this.#dialledCa = dialledCa;
   }
 
-  /** The CA of the manager's own kubeconfig serves where the hub publishes none. */
+  /** The CA of agent-manager's own kubeconfig is the fallback for a hub that publishes none. */
   static async open(namespace: string, kubeconfig: string | undefined): Promise<HubTrust> {
     const { ca = '' } = await (await loadKubeconfig({ kubeconfig })).endpoint();
     return new HubTrust(namespace, ca);
@@ -52,7 +52,7 @@ export class HubTrust {
   }
 }
 
-/** The certificates in a PEM text, each in one spelling, or what is wrong with it. A fault never quotes the text. */
+/** The certificates in a PEM text, normalized, or what is wrong with it. A fault never quotes the text. */
 function readCertificates(text: string): { certificates: string[] } | { fault: string } {
   const blocks = [...text.matchAll(BLOCK)];
   if (blocks.length !== text.split('-----BEGIN').length - 1) return { fault: 'has a PEM block that is cut short' };

@@ -14,7 +14,7 @@ export function isTrustFailure(error: unknown): boolean {
   return error instanceof ConnectionError && isTrustFault(error.code);
 }
 
-/** A proxy's refusal has the status, but not the reason. */
+/** Whether the API server itself answered 401. A proxy's 401 lacks the reason. */
 export function isUnauthorized(error: unknown): boolean {
   return isApiError(error, 401) && error.reason === 'Unauthorized';
 }

@@ -13,7 +13,7 @@ import { revisedTrust, vouchingOn } from './trust.ts';
 
 const TOPIC = 'certificate';
 const BACKOFF = { first: 500, longest: 60_000 };
-// Timers stand still while a machine sleeps, and know nothing of a clock that is set.
+// Sleeps are capped, because timers stop while a machine is suspended and ignore changes to the clock.
 const LONGEST_SLEEP = 300_000;
 const PATIENCE = 30_000;
 
@@ -33,7 +33,7 @@ export const hubFlags: HubFlags = {
   hubProxySecret: optionalFlag("a Secret in the agent's namespace with that proxy's username and password", 'name'),
 };
 
-/** Keeps the agent a member of its hub: joins, renews, follows the hub's CAs, and hands out a session for each change. */
+/** Maintains the agent's hub credentials: joins, renews, follows the hub's CAs, and opens a session on each change. */
 export class HubConnection {
   readonly #context: AppContext<HubFlags>;
   readonly #onSession: (session: HubSession) => void;
@@ -72,7 +72,7 @@ export class HubConnection {
     }
   }
 
-  /** Gives the time until the next one. */
+  /** Runs one iteration, and returns the milliseconds until the next. */
   async #step(): Promise<number> {
     await this.#resume();
     await this.#followTrust();
@@ -91,7 +91,7 @@ export class HubConnection {
   async #resume(): Promise<void> {
     const { credentials, pending, damaged } = await this.#store.read();
     if (credentials && !this.#session) this.#open(credentials);
-    // Without the Secret, the next restart would strand the agent.
+    // The Secret was lost, so write it back. Otherwise the agent would have no credentials after a restart.
     else if (!credentials && this.#session)
       await this.#store.write({ credentials: this.#session.credentials, pending });
     else if (damaged) {
@@ -131,7 +131,7 @@ export class HubConnection {
   }
 
   async #take(credentials: HubCredentials, { login }: CsrAttempt): Promise<number> {
-    // Stored first, as the first heartbeat spends the bootstrap token.
+    // Stored before the session opens, since its first heartbeat gets the bootstrap token revoked.
     await this.#store.write({ credentials, pending: [] });
     [this.#failures, this.#awaitedSince, this.#issuedAt] = [0, undefined, performance.now()];
     this.#open(credentials);
@@ -175,7 +175,7 @@ export class HubConnection {
   }
 }
 
-/** A pause that can be cut short. A call of `wake` while nobody sleeps cuts short the next one, so that none is lost. */
+/** An interruptible sleep. A `wake` between two sleeps interrupts the next one, so that no wake-up is lost. */
 class RotationTimer {
   #interruption = new AbortController();
 

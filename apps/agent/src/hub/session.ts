@@ -17,7 +17,7 @@ interface SessionOptions {
 }
 
 const TOPIC = 'heartbeat';
-// Time for a component's last write, which may not heed the signal.
+// How long the client stays open after the session ends, for a component's last write, which may ignore the signal.
 const GRACE = 30_000;
 
 export interface Heartbeat {
@@ -30,13 +30,13 @@ export interface Heartbeat {
 const BEATS_TO_A_LEASE = 4;
 const LONGEST_DOUBT = 30_000;
 
-/** The life of one set of credentials: the Lease that it renews, and what it hears from the hub. */
+/** A connection to the hub under one set of credentials. It renews the Lease and watches the hub's CAs. */
 export class Session {
   readonly credentials: HubCredentials;
   readonly access: HubSession;
   /** The hub answers the certificate with 401. */
   rejected = false;
-  /** The CAs in `hub-trust`, until they have been considered. */
+  /** The CAs that the hub publishes in `hub-trust`. Cleared once `HubConnection` has processed them. */
   handedOut: string | undefined;
   readonly #end = new AbortController();
 
@@ -74,7 +74,7 @@ export class Session {
     });
   }
 
-  // Whatever keeps this watch from working stops the heartbeat too, and that reports it.
+  // Errors are ignored here: whatever breaks this watch also breaks the heartbeat, which reports it.
   #watchTrust(client: KubeClient, { onChange }: SessionOptions): void {
     const { namespace, signal } = this.access;
     const backoff = { first: 250, longest: 30_000 };
@@ -105,7 +105,7 @@ export async function keepHeartbeat({ client, namespace, signal }: HubSession, h
     } catch (error) {
       if (signal.aborted) return;
       failures++;
-      // An API server that has just started refuses everyone until it has read its roles.
+      // A starting API server refuses everyone until it has read its roles, so only a lasting refusal is reported.
       refusedSince = isApiError(error, 403, 404) ? (refusedSince ?? performance.now()) : undefined;
       const doubt = Math.min(interval * BEATS_TO_A_LEASE, LONGEST_DOUBT);
       if (refusedSince === undefined || performance.now() - refusedSince > doubt) heartbeat.onError(error);

@@ -8,10 +8,10 @@ import {
   type Logger,
 } from '@beachhead/core';
 
-// An event is kept for an hour, and a lasting fault must not drop out of sight.
+// Events expire after an hour, so a lasting fault is reported again at this interval.
 const REMINDER = 600_000;
 
-/** Tells the site how things stand with the hub, which may be unable to: in the log, and in events on the Deployment. */
+/** Reports the hub connection's state locally, as the hub may be unreachable: in the log, and in Deployment events. */
 export class SiteEvents {
   readonly #log: Logger;
   readonly #events: EventRecorder;
@@ -32,7 +32,7 @@ export class SiteEvents {
     );
   }
 
-  /** Each reason is told once for a topic, however often it recurs, and then as a reminder. */
+  /** Reports a failure. The same reason for the same topic is repeated only once per `REMINDER`. */
   fault(topic: string, { reason, message }: Failure): void {
     const told = this.#told.get(topic) ?? new Map<string, number>();
     if (performance.now() - (told.get(reason) ?? -Infinity) < REMINDER) return;
@@ -41,7 +41,7 @@ export class SiteEvents {
     this.#record('Warning', reason, message);
   }
 
-  /** Whether the topic had a fault. */
+  /** Clears a topic's faults, and returns whether it had any. */
   clear(topic: string): boolean {
     return this.#told.delete(topic);
   }

@@ -4,12 +4,12 @@ import type { HubRoute } from './credentials/credentials.ts';
 import type { Dial } from './dialer.ts';
 import { isTrustFailure } from './faults.ts';
 
-/** Whether a bundle of CAs vouches for the hub as it is now. Undefined when the hub does not answer. */
+/** Whether a CA bundle verifies the hub's current certificate. Undefined when the hub does not answer. */
 type Vouches = (bundle: string) => Promise<boolean | undefined>;
 
 /**
- * The CAs to trust, given those that the hub hands out; undefined for no change. It drops an old CA only on proof that
- * the hub no longer needs it, since an agent that has locked itself out cannot be told so.
+ * The CAs to trust, given those that the hub publishes; undefined for no change. An old CA is dropped only once the hub
+ * is verified without it, since an agent that has locked itself out can receive no correction.
  */
 export async function revisedTrust(held: string, handedOut: string, vouches: Vouches): Promise<string | undefined> {
   const [old, wanted] = [certificatesIn(held), certificatesIn(handedOut)];
@@ -42,7 +42,7 @@ function certificatesIn(bundle: string): string[] {
   return [...new Set(readable)];
 }
 
-/** Asks the hub itself, on a connection of its own and with no credentials. */
+/** Tests a CA bundle with a request to the hub, on a new connection and with no credentials. */
 export function vouchingOn(route: HubRoute, dial: Dial, signal: AbortSignal): Vouches {
   return async (ca) => {
     const client = dial({ ...route, ca });

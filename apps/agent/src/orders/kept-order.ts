@@ -2,9 +2,9 @@ import { isRecord } from '@beachhead/core';
 import type { ClusterOrder, OrderedRelease } from '@beachhead/profiles';
 import { gunzipSync, gzipSync } from 'node:zlib';
 
-/** What is left of an order after a restart: enough to repair drift and to know its requests again, and no values. */
+/** The part of an order that survives a restart: enough to repair drift and recognize unchanged releases. No values. */
 export interface KeptOrder {
-  /** The identity of the cluster that it was given to. */
+  /** The identity of the cluster that the order was for. */
   cluster: string;
   releases: KeptRelease[];
 }
@@ -21,7 +21,7 @@ export function keptOrderOf(cluster: string, order: { releases: readonly KeptRel
   return { cluster, releases };
 }
 
-/** The hub may have changed its mind since, so this order only repairs drift: as a dry run, it writes no record. */
+/** The order to follow until the hub answers. It may be stale, so it only repairs drift: a dry run writes no record. */
 export function standingOrderOf({ releases }: KeptOrder): ClusterOrder {
   const blank = { chart: { repositoryURL: '', name: '', version: '' }, values: {}, options: {}, once: false };
   return {

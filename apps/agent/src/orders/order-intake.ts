@@ -5,14 +5,14 @@ import { archiveSource, type ArchiveStore, type ReleaseSource } from '@beachhead
 import type { HubSession } from '../component.ts';
 import type { KeptOrder } from './kept-order.ts';
 
-/** An order as a driver takes it. */
+/** An order with its parcels resolved, in the form that a driver takes. */
 export interface CompleteOrder {
   steps: ReleaseStep[];
   sources: ReadonlyMap<string, ReleaseSource>;
   context?: OrderContext;
 }
 
-/** Gathers the parcels of an order from the hub. */
+/** Downloads an order's parcels from the hub: the charts and values that are stored there in Secrets. */
 export class OrderIntake {
   readonly #archives: ArchiveStore;
   readonly #session: () => HubSession | undefined;
@@ -25,8 +25,8 @@ export class OrderIntake {
   }
 
   /**
-   * Throws unless all values, and the chart of every request that `before` lacks, are whole and sound. Any other chart
-   * is downloaded if its release turns out not to be as ordered.
+   * Downloads and verifies all values, and the chart of each release that is new or changed since `before`, or throws.
+   * Any other chart is downloaded later, if its release turns out to differ from the order.
    */
   async complete(
     published: PublishedOrder,
@@ -79,7 +79,7 @@ export class OrderIntake {
       return await readParcel(session.client, session.namespace, parcel, signal);
     } catch (error) {
       if (error instanceof Failure) throw error;
-      // A bad link fails in several ways by turns, and each new wording would be a write to the hub.
+      // Keeps the message stable: a bad link fails in varying ways, and each new wording would be a write to the hub.
       const cause = isApiError(error)
         ? `the hub answered with HTTP ${error.status}. Check that agent-manager runs, which grants the agent its access`
         : 'the connection failed or was too slow. Check the link from the site to the hub';

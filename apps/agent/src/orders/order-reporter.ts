@@ -8,7 +8,7 @@ import type { OrderWatch } from './order-watch.ts';
 interface ReporterOptions {
   log: Logger;
   watch(): OrderWatch | undefined;
-  /** Undefined while there is nothing to say of that order. */
+  /** The agent's state for that order. Undefined while there is nothing to report. */
   findings(order: ReleaseOrder): Omit<AgentState, 'agentVersion' | 'events'> | undefined;
 }
 
@@ -16,7 +16,7 @@ interface ReporterOptions {
 const DEBOUNCE = 300;
 const BACKOFF = { first: 500, longest: 10_000 };
 
-/** Keeps the order's status true, with few writes. Of the events of an outage it keeps the latest. */
+/** Keeps the order's status up to date, in batched writes. During an outage it buffers only the latest events. */
 export class OrderReporter {
   readonly #options: ReporterOptions;
   readonly #queue = new WorkQueue({ concurrency: 1, backoff: BACKOFF, run: () => this.#report() });
@@ -64,8 +64,8 @@ export class OrderReporter {
 }
 
 /**
- * The report that follows `previous`. What this process has not found out yet stays as its predecessor told it, so
- * that a restart is no news.
+ * The report that follows `previous`. A release that this process has not checked yet keeps its previous status, so
+ * that a restart does not change the report.
  */
 export function nextReport(previous: OrderReport | undefined, findings: AgentState): OrderReport {
   const before = boundReport(previous);

@@ -79,7 +79,7 @@ class OrderRunner implements Component {
   async #pass(): Promise<void> {
     const { signal } = (this.#interruption = new AbortController());
     try {
-      // Nothing is done before the hold is known.
+      // Nothing is done until the site's hold and the stored order have been read.
       await this.#prepared;
       const [session, order] = [this.#watch?.session, this.#watch?.order];
       const cluster = session && formatIdentity(session.cluster);
@@ -117,7 +117,7 @@ class OrderRunner implements Component {
     if (this.#taken) await this.#store.keep(keptOrderOf(cluster, this.#taken.published), signal);
   }
 
-  /** Uninstalls nothing. */
+  /** Stops following the order and forgets it. Uninstalls nothing. */
   async #letGo(signal: AbortSignal): Promise<void> {
     this.#taken = this.#answer = undefined;
     await this.#site.letGo({ drain: true });

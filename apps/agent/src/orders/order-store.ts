@@ -19,7 +19,7 @@ export class OrderStore {
     this.#log = log;
   }
 
-  /** Tries until the cluster answers. */
+  /** Retries until the cluster answers. */
   async load(signal: AbortSignal): Promise<void> {
     const read = async (): Promise<void> => {
       const secret = await this.#client.get(Secret, this.#name, { signal });
@@ -31,7 +31,7 @@ export class OrderStore {
     });
   }
 
-  /** Writes only a change. */
+  /** Stores the order, unless it is unchanged. */
   async keep(kept: KeptOrder | undefined, signal: AbortSignal): Promise<void> {
     if (sameJson(kept, this.kept)) return;
     const packed = kept && packOrder(kept);

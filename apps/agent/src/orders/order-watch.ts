@@ -9,25 +9,25 @@ export class OrderWatch {
   readonly session: HubSession;
   readonly #informer: Informer<ReleaseOrder>;
 
-  /** `onChange` is told whether the spec is another one. */
+  /** `onChange` gets true if the order was replaced or its spec changed. */
   constructor(session: HubSession, log: Logger, onChange: (reordered: boolean) => void) {
     this.session = session;
     this.#informer = new Informer(session.client, ReleaseOrder, {
       namespace: session.namespace,
       fieldSelector: `metadata.name=${ORDER_NAME}`,
-      // The Lease's renewal tells the operator of an outage.
+      // Logged only at debug level, since the heartbeat already reports an outage.
       onError: (error) => log.debug('Cannot watch the order', { error: messageOf(error) }),
     });
     this.#informer.onChange((before, after) => onChange(!isSameOrder(before, after)));
     this.#informer.start(session.signal).catch(() => undefined);
   }
 
-  /** As it was last seen. */
+  /** The order as last seen by the watch. */
   get order(): ReleaseOrder | undefined {
     return this.#informer.store.get({ namespace: this.session.namespace, name: ORDER_NAME });
   }
 
-  /** Why `taken` may be out of date, if it may. It asks the hub, since a watch is slow to notice a dead link. */
+  /** Why `taken` may be stale, or undefined if it is current. Asks the hub, as a watch is slow to see a dead link. */
   async doubt(taken: ReleaseOrder, signal: AbortSignal): Promise<string | undefined> {
     const { client, namespace } = this.session;
     try {
@@ -43,7 +43,7 @@ export class OrderWatch {
     }
   }
 
-  /** Replaces the status of that very order, and never of one that was created in its place. */
+  /** Replaces the order's status. The UID test keeps it from reaching a recreated order of the same name. */
   async report({ metadata }: ReleaseOrder, report: OrderReport): Promise<void> {
     const { client, signal } = this.session;
     const patch = [

@@ -9,7 +9,7 @@ interface SiteOptions extends Pick<ReleaseDriverOptions, 'beforeWrite' | 'doubtO
   log: Logger;
 }
 
-/** The agent's own cluster: its operator's hold, and a driver for as long as there is an order. */
+/** The agent's own cluster: the site operator's hold, and a release driver for as long as there is an order. */
 export class OwnCluster {
   readonly #options: SiteOptions;
   #driver?: ReleaseDriver;
@@ -23,7 +23,7 @@ export class OwnCluster {
     return this.#driver !== undefined;
   }
 
-  /** Undefined until the driver has first asked the cluster. */
+  /** Undefined until the driver has first probed the cluster. */
   get findings(): Pick<AgentState, 'hold' | 'reachability' | 'statusOf'> | undefined {
     const driver = this.#driver;
     if (driver && !driver.reachability) return undefined;
@@ -48,7 +48,7 @@ export class OwnCluster {
     this.#driver.follow(steps, sources, context);
   }
 
-  /** Leaves every release as it is. Resolves when no change or repair is left. */
+  /** Stops the driver and leaves every release installed. Resolves when no change or repair is still running. */
   async letGo(how: { drain: boolean }): Promise<void> {
     await this.#driver?.stop(how);
     this.#driver = undefined;
@@ -62,8 +62,8 @@ export class OwnCluster {
 const HOLD = 'beachhead-hold';
 
 /**
- * Follows the ConfigMap by which a site's operator holds updates. `onChange` gets its reason, which may be empty, or
- * undefined when there is no hold. It resolves only once the cluster has said which.
+ * Watches the ConfigMap by which a site's operator holds updates. `onChange` gets its reason, which may be empty, or
+ * undefined when there is no hold. Resolves once the first list has shown whether there is a hold.
  */
 export function watchSiteHold(
   { client, namespace, log, signal }: { client: KubeClient; namespace: string; log: Logger; signal: AbortSignal },

@@ -5,7 +5,7 @@ import { locateKind, notServed, problemOf } from './locate-kind.ts';
 import { reportStatusOf, type Extract, type ReportStatus } from './report-status.ts';
 
 const BACKOFF = { first: 250, longest: 10_000 };
-// A kind may be listed and then refuse its watch. Its objects would come and go with each attempt.
+// A kind may allow a list and then refuse the watch. Without this wait, its objects would flap with each attempt.
 const WATCH_GRACE = 250;
 
 /** Follows the objects that one query names, whether or not the hub can be reached. */
@@ -47,7 +47,7 @@ export class Collector {
     }
   }
 
-  /** Throws if no watch comes about. When one breaks later it returns, and its findings stand until the next attempt. */
+  /** Throws if no watch can be started. Returns if it breaks later, and the findings stay until the next attempt. */
   async #watch(query: CompiledQuery, attempt: AbortController): Promise<void> {
     const { signal } = attempt;
     const kind = await locateKind(this.#client, query, signal);

@@ -11,7 +11,7 @@ import {
 } from '@beachhead/core';
 import { problem, type ReportStatus } from './report-status.ts';
 
-/** Where the cluster serves the kind that a query names, once it has proved that it lists it. */
+/** Discovers the kind that a query names, and checks that the cluster lets the agent list it. */
 export async function locateKind(client: KubeClient, query: CompiledQuery, signal: AbortSignal): Promise<Kind> {
   const { apiVersion, namespace } = query;
   const kind = await client.discover(apiVersion, query.kind, { signal });
@@ -21,7 +21,7 @@ export async function locateKind(client: KubeClient, query: CompiledQuery, signa
     throw stall('NotNamespaced', `${query.kind} has no namespaces. Remove spec.resource.namespace.`);
   }
   try {
-    // An informer takes a 404 for a CRD on its way, and would wait in silence for a kind that has no list.
+    // An informer treats a 404 as a CRD that is not installed yet, so it would silently wait on an unlistable kind.
     await client.pages(kind, { namespace, pageSize: 1, signal }).next();
   } catch (error) {
     const gone = isApiError(error, 404) && (await client.locate(kind, { signal }))?.apiVersion !== apiVersion;

@@ -56,7 +56,7 @@ export class StatusSyncer implements Component {
     });
     const takeOver = (): void => {
       this.#hub = { session, reports };
-      // One report that comes or goes may move another across the limit.
+      // Adding or deleting one report may move another across the --max-status-syncs limit.
       reports.onChange((before, after) =>
         before && after ? this.#queue.add(after.metadata.name) : this.#wakeAll(before),
       );
@@ -78,7 +78,7 @@ export class StatusSyncer implements Component {
   }
 
   async #report(name: string): Promise<void> {
-    // The next session wakes every report.
+    // The next session requeues every report.
     if (!this.#hub || this.#hub.session.signal.aborted) return;
     const { session, reports } = this.#hub;
     const report = reports.store.get({ namespace: session.namespace, name });
@@ -117,7 +117,7 @@ export class StatusSyncer implements Component {
     }
   }
 
-  /** The oldest are served, so that a new one never displaces one that works. */
+  /** The oldest reports are served, so that a new report never evicts a working one. */
   #admits(report: StatusReport, all: readonly StatusReport[]): boolean {
     return all.filter((other) => other !== report && newestFirst(report, other) < 0).length < this.#options.most;
   }

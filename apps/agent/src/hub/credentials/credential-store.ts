@@ -5,7 +5,7 @@ import { encoded, formatCredentials, parseCredentials, type HubCredentials } fro
 
 /** A request for a certificate. It is stored before it is filed, so that a restart files no other. */
 export interface PendingRequest {
-  /** Of the cluster that it is for. */
+  /** The UID of the cluster that the request is for. */
   uid: string;
   origin: string;
   request: string;
@@ -26,7 +26,7 @@ interface Home {
 
 export const JOIN_ADVICE = 'Run "beachhead cluster join NAME" on the hub, and apply what it prints to this cluster.';
 
-/** The agent's own Secret. Each write is of the whole, so a certificate is never apart from its key. */
+/** The agent's credentials Secret. Each write replaces all of it, so a certificate always matches its key. */
 export class CredentialStore {
   readonly #client: KubeClient;
   readonly #name: ObjectName;
@@ -67,7 +67,7 @@ function parsePending(text = '[]'): PendingRequest[] {
   }
 }
 
-/** A fault is returned, not thrown, as it must keep no certificate from being renewed. */
+/** A fault is returned, not thrown, so that a bad bootstrap Secret never blocks the renewal of a certificate. */
 export async function findBootstrap(
   { client, namespace }: Home,
   { needed }: { needed: boolean },
@@ -84,7 +84,7 @@ export async function findBootstrap(
   }
 }
 
-/** Tells of any change of the bootstrap, and of the loss of the credentials. The agent's own writes are no news. */
+/** Calls `onChange` when the bootstrap Secret changes or the credentials are deleted, but not on the agent's writes. */
 export function watchOwnSecrets({ client, namespace, signal }: Home, onChange: () => void): void {
   for (const name of [BOOTSTRAP_SECRET, HUB_SECRET]) {
     const scope = { namespace, fieldSelector: `metadata.name=${name}`, metadataOnly: true };

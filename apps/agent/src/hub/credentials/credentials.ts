@@ -4,7 +4,7 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 
 /** How the agent reaches the hub. */
 export interface HubRoute extends HubAddress {
-  /** The public roots count beside `ca`, as the agent joined with no CA. */
+  /** Trust the public roots as well as `ca`, because the agent joined with no CA. */
   publicRoots?: boolean;
 }
 
@@ -14,7 +14,7 @@ export interface HubCredentials extends KeyPair {
   cluster: ClusterIdentity;
   /** When the certificate arrived, in milliseconds by this machine's clock. */
   obtained: number;
-  /** Tells the bootstrap that these descend from, from one that is new. */
+  /** A hash of the bootstrap that these credentials came from, so that a new bootstrap can be recognized. */
   origin: string;
 }
 
@@ -26,13 +26,13 @@ interface Kubeconfig {
 interface Renewal extends CertificateValidity {
   /** When the certificate arrived, by this machine's clock. */
   obtained: number;
-  /** From 0 to 1, so that a fleet which joined together does not renew together. */
+  /** Jitter from 0 to 1, so that a fleet which joined together does not renew together. */
   spread: number;
   /** Renew at this age at the latest; 0 for no such limit. */
   after: number;
 }
 
-// Kubernetes's signer starts a certificate this much before it signs it.
+// Kubernetes's signer backdates a certificate's start by this much.
 const BACKDATING = 300_000;
 
 export function encoded(text: string): string {

@@ -14,12 +14,12 @@ export interface CsrAttempt {
 interface RotationInputs {
   held: HubCredentials | undefined;
   bootstrap: Bootstrap | undefined;
-  /** The hub answers the held certificate with 401. Its word counts, as the site's clock may be wrong. */
+  /** The hub answers the current certificate with 401. This overrides its dates, as the site's clock may be wrong. */
   rejected: boolean;
   due: boolean;
 }
 
-/** What to try, in order, until one is heard. Empty when the held certificate will do, or nothing can be done. */
+/** Attempts to try in order, until the hub accepts one. Empty if the current certificate will do, or none can help. */
 export function csrAttemptsFor({ held, bootstrap, rejected, due }: RotationInputs): CsrAttempt[] {
   const usable = rejected ? undefined : held;
   const renewal = usable && due ? [{ ...termsOf(usable), login: pairOf(usable) }] : [];
@@ -27,16 +27,16 @@ export function csrAttemptsFor({ held, bootstrap, rejected, due }: RotationInput
 
   const { hub, cluster, token } = bootstrap;
   const origin = hashOf({ hub, cluster, token });
-  // The held route has the CAs that were handed out since.
+  // The bootstrap is unchanged. Use the stored route, which also has the CAs that the hub has published since.
   if (held?.origin === origin) return rejected ? [{ ...termsOf(held), login: { token } }] : renewal;
 
   const terms = { route: { ...hub, publicRoots: !hub.ca }, cluster, origin };
   const moved = usable && formatIdentity(usable.cluster) === formatIdentity(cluster);
   return [
     { ...terms, login: { token } },
-    // The same cluster at a new address, or under a new CA, need not be there before the token expires.
+    // If only the hub's address or CA changed, the certificate is tried too, as the token may expire before the move.
     ...(moved ? [{ ...terms, login: pairOf(usable) }] : []),
-    // A bootstrap that leads nowhere must not cost the access that there is.
+    // Renewal stays as the fallback, so that a bootstrap that does not work never costs the current access.
     ...renewal,
   ];
 }

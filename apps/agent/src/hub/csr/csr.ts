@@ -10,17 +10,17 @@ import type { CsrAttempt } from './csr-attempts.ts';
 interface CsrOptions {
   store: CredentialStore;
   dial: Dial;
-  /** Of the certificate, in milliseconds. */
+  /** The lifetime of the certificate, in milliseconds. */
   lifetime: number;
   signal: AbortSignal;
 }
 
-/** A certificate; or what is wrong, should the request stay as it is for long. */
+/** The issued certificate, or the failure to report if the request stays pending for long. */
 type Answer = { issued: HubCredentials } | { awaited: Failure };
 
 /**
- * Takes one step towards a certificate: files the request, or looks at it again. A refused one stays on the hub until
- * the manager clears it away, and only then is it filed anew.
+ * Takes one step towards a certificate: creates the CSR, or checks its state. A denied CSR stays on the hub until
+ * agent-manager deletes it, and only then is it created again.
  */
 export async function requestCertificate(attempt: CsrAttempt, options: CsrOptions): Promise<Answer> {
   const { route, cluster, origin } = attempt;
@@ -38,7 +38,7 @@ export async function requestCertificate(attempt: CsrAttempt, options: CsrOption
       return { awaited: retry('RequestNotSigned', `${title} is approved, but has no certificate. ${fix}`) };
     }
     case 'refused': {
-      // A new manifest may be the fix, and deserves an answer of its own.
+      // The bootstrap has changed, which may be the fix, so the next attempt files a new request.
       if (pending.origin !== origin) await forget(pending, options.store);
       const fix = 'Put that right, then delete the request on the hub: the agent files it again.';
       throw stall(
@@ -62,7 +62,7 @@ async function pendingFor({ cluster, origin }: CsrAttempt, store: CredentialStor
   const known = pending.find(({ uid }) => uid === cluster.uid);
   if (known) return known;
   const made = { uid: cluster.uid, origin, ...(await createSigningRequest(subjectOf(cluster))) };
-  // A bootstrap for another identity does not displace a renewal, which goes on if that bootstrap leads nowhere.
+  // The previous request is kept too: it may be a renewal, which must go on if the new identity's bootstrap fails.
   await store.write({ credentials, pending: [made, ...pending.slice(0, 1)] });
   return made;
 }
