@@ -13,10 +13,10 @@ import type { Controller, HelmDogResource, Hub, KubeObject, LocalChart } from '@
 import { groupOf } from '@beachhead/objects';
 import { everyEntryOf, type Inventory } from './inventory/inventory.ts';
 
-/** On HelmCharts. Upstream's operator puts it on HelmDogs too. */
+/** The finalizer on HelmCharts. The upstream operator puts it on HelmDogs too. */
 export const FINALIZER = 'app.siji.io/finalizer';
 
-/** Lets go of a deleted HelmDog that upstream's operator has left its finalizer on. What it lists stays. */
+/** Removes the upstream operator's finalizer from a deleted HelmDog. The objects that it lists stay. */
 export const releaseHelmDogs: Controller = defineKeyController({
   name: 'helmdog',
   triggers: [trigger(HelmDog, ({ metadata }) => (metadata.deletionTimestamp ? [keyOf(metadata)] : []))],
@@ -27,7 +27,7 @@ export const releaseHelmDogs: Controller = defineKeyController({
   },
 });
 
-/** Makes a chart's HelmDog say what its inventory does. Nothing is ever deleted on a HelmDog's word. */
+/** Mirrors the inventory's objects outside the chart's namespace to its HelmDog. Pruning never relies on a HelmDog. */
 export async function publishHelmDog(hub: Hub, chart: LocalChart, inventory: Inventory): Promise<void> {
   const { name, namespace } = chart.metadata;
   const resources = resourcesOutside(namespace, everyEntryOf(inventory));

@@ -22,7 +22,7 @@ runApp({
     const server = registryServer(registryHandler(library, exchangeRecorder(metrics, log)), trust?.certificate);
     log.info('Serving charts', { port: await listen(server, flags.registryAddr, '--registry-addr') });
 
-    // Network volumes tell a watcher nothing, so the files are polled.
+    // The files are polled, since file watches do not work on network volumes.
     const record = holdingsRecorder(metrics);
     void (async () => {
       while (!signal.aborted) {

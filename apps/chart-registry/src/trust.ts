@@ -7,7 +7,7 @@ const CA_SECRET = 'beachhead-chart-registry-ca';
 
 interface Trust {
   certificate: ServingCertificate;
-  /** Does the writing that a standby had to leave. */
+  /** Call on becoming the leader: makes the writes that were skipped on standby. */
   lead(this: void): void;
 }
 

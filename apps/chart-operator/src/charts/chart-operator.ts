@@ -8,7 +8,7 @@ import { describeChart } from './describe-chart.ts';
 import { Installation, type Stores, type ChartPass } from './installation.ts';
 import type { RenderQueue } from './render-queue.ts';
 
-/** For what no watch of ours sees: someone else's object, or one that is being deleted. */
+/** Polling for changes that no watch covers: to someone else's object, or to one that is being deleted. */
 const REQUEUE_BACKOFF = { first: 500, longest: 30_000 };
 
 const DRIFTED: StateGauge = {
@@ -19,7 +19,7 @@ const DRIFTED: StateGauge = {
 
 interface ChartState {
   installation: Installation;
-  /** The generation and input that the installed render answers. */
+  /** The generation and input digest that the installed render is for. */
   answered?: string;
   waiting?: { for: string; looks: number };
 }
@@ -79,7 +79,7 @@ export class ChartOperator {
     return { ...describeChart({ ...observation, failure: blocker ?? observation.failure }), again };
   }
 
-  /** Returns why the present spec is not installed. */
+  /** Installs the current spec. Returns the failure that prevents it, if any. */
   async #install(state: ChartState, chartPass: ChartPass): Promise<Failure | undefined> {
     const { installation } = state;
     const { chart, signal, log } = chartPass;
@@ -102,7 +102,7 @@ export class ChartOperator {
     }
   }
 
-  /** Half of an earlier render is no state to wait in, and cannot be guarded. */
+  /** Finishes an interrupted apply of an earlier render: a half-applied chart cannot be guarded against drift. */
   async #finishEarlier(installation: Installation, chartPass: ChartPass): Promise<void> {
     if (!installation.interrupted) return;
     const earlier = await this.#stores.store.lastApplied(chartPass.chart, chartPass.signal);

@@ -5,9 +5,9 @@ import type { Render } from '../render/index.ts';
 
 const LISTED = 20;
 
-/** How a HelmChart stands at the end of a pass. */
+/** The observed state of a HelmChart at the end of a pass. */
 export interface ChartObservation {
-  /** Of the render that is applied in full and guarded, which may answer an earlier spec. */
+  /** Of the render that is fully applied and guarded against drift, which may be for an earlier spec. */
   details?: LocalChartDetails;
   health?: Unhealthy | 'healthy';
   drift?: DriftGuard['unrepaired'];
@@ -15,7 +15,7 @@ export interface ChartObservation {
   failure?: Failure;
 }
 
-/** A chart's author chooses every name in a render, so all of them are cut to size. */
+/** A chart's author controls every name in a render, so all of them are truncated. */
 export function detailsOf({ chart, objects, hooks, hiddenLookups }: Render): LocalChartDetails {
   const skippedHooks = hooks.slice(0, LISTED).map(({ kind, name, events }) => ({
     kind: clip(kind, 63),

@@ -25,8 +25,8 @@ export interface Stores {
 }
 
 /**
- * What one HelmChart has on the cluster. Each object is in the inventory before it is written and until it is deleted, so
- * the process may end at any point.
+ * What one HelmChart has installed on the cluster. Each object is in the inventory from before it is written until it
+ * is deleted, so the process may crash at any point.
  */
 export class Installation {
   readonly #stores: Stores;
@@ -42,7 +42,7 @@ export class Installation {
     return this.#guarded?.monitor.drift;
   }
 
-  /** An apply was begun, and has not come to its end. */
+  /** An apply was started and did not finish. */
   get interrupted(): boolean {
     return this.#inventory.applied === undefined && everyEntryOf(this.#inventory).length > 0;
   }
@@ -53,14 +53,14 @@ export class Installation {
     return { owns: (live) => mayClaim(live, claimant, recorded.get(identityOf(live))) };
   }
 
-  /** Guards what an earlier process applied, before anything that may be slow or fail. */
+  /** After a restart, resumes drift repair of the applied render. Call it before anything that may be slow or fail. */
   async resume(pass: ChartPass): Promise<void> {
     if (this.#guarded || !this.#inventory.applied) return;
     const render = await this.#stores.store.lastApplied(pass.chart, pass.signal);
     if (render && hashOf(render.objects) === this.#inventory.applied) this.#guard(render, pass);
   }
 
-  /** Applies a render, unless its objects are applied already, and guards it. It deletes nothing. */
+  /** Applies a render, unless it is already applied, and starts its drift repair. Deletes nothing. */
   async install(render: Render, pass: ChartPass): Promise<void> {
     const { chart, hub, signal } = pass;
     const applied = hashOf(render.objects);
@@ -78,7 +78,7 @@ export class Installation {
     this.#guard(render, pass);
   }
 
-  /** Deletes what has left the chart. Returns why that is not finished. */
+  /** Deletes the objects that have left the chart. Returns why that is not finished, if it is not. */
   async prune(pass: ChartPass): Promise<Failure | undefined> {
     const { chart, hub, signal } = pass;
     if (this.#inventory.leftovers.length === 0) return undefined;
@@ -98,10 +98,10 @@ export class Installation {
     return this.prune(pass);
   }
 
-  /** Brings the inventory and the HelmDog up to date with what the guard has seen, and says how things stand. */
+  /** Updates the inventory and the HelmDog with what the monitor has seen, and returns health and drift. */
   async observe(pass: ChartPass): Promise<ChartObservation> {
     await this.#record(this.#withObservedUids(), pass);
-    // Until then, the HelmDog may be upstream's, and its list is needed.
+    // Until there is an inventory, the HelmDog may be the upstream operator's, whose list is needed for adoption.
     if (this.#inventory !== EMPTY_INVENTORY) await publishHelmDog(pass.hub, pass.chart, this.#inventory);
     if (!this.#guarded) return {};
     const { monitor, details } = this.#guarded;
@@ -126,7 +126,7 @@ export class Installation {
 
   #guard(render: Render, pass: ChartPass): void {
     const { chart, sign, hub, wake, signal } = pass;
-    // The HelmChart may be gone, and then nobody would end the monitor.
+    // The HelmChart may be gone by now, and then nothing would ever stop the monitor.
     signal.throwIfAborted();
     const monitor =
       this.#guarded?.monitor ??

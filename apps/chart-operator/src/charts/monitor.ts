@@ -16,7 +16,7 @@ interface MonitorOptions {
 export class Monitor {
   /** Undefined until every object has been read. */
   health?: Unhealthy | 'healthy';
-  /** By identity, the UID that each object was last seen with. A repair may have made it anew. */
+  /** By identity, the UID that each object was last seen with. A repair may have recreated the object. */
   readonly uids: Map<string, string | undefined>;
   /** By identity, other people's objects that have taken the place of the chart's. */
   readonly conflicts: Map<string, KubeObject> = new Map();
@@ -68,7 +68,7 @@ export class Monitor {
     this.#options.onChange();
   }
 
-  // In a foreground deletion, the garbage collector may be at the objects before the cache has heard of it.
+  // Asks the API server: in a foreground deletion, objects may be collected before the cache shows the deletion.
   async #isInForce(signal: AbortSignal): Promise<boolean> {
     const { client, owner } = this.#options;
     const now = await client.get(LocalChart, owner.chart.metadata, { signal });

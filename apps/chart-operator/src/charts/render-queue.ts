@@ -18,7 +18,7 @@ const PER_NAMESPACE = 3;
 
 interface RenderQueueOptions {
   store: RenderStore;
-  /** Left out, only what the webhook approved is supplied, and nothing is fetched. */
+  /** Without a renderer, only renders that the webhook approved are supplied, and nothing is fetched. */
   renderer?: Renderer;
 }
 
@@ -27,7 +27,7 @@ export class RenderQueue {
   readonly #options: RenderQueueOptions;
   /** By the HelmChart's UID. */
   readonly #tasks = new BackgroundTasks<void>();
-  /** A chart that was fetched is handed on from one retry to the next. */
+  /** Keeps a fetched chart from one retry to the next. */
   readonly #pulls = new WeakMap<BackgroundTask<void>, RenderOptions['pull']>();
   readonly #queues = new Map<string | undefined, PQueue>();
 
@@ -39,10 +39,10 @@ export class RenderQueue {
     return this.#options.renderer !== undefined || render.approvedFor !== undefined;
   }
 
-  /** Throws a Failure until there is one. The HelmChart is woken when that changes. */
+  /** The HelmChart's render. Throws a Failure until there is one, and requeues the HelmChart when an attempt ends. */
   async renderOf(chart: LocalChart, viewer: Viewer, pass: Pass): Promise<Render> {
     const { store, renderer } = this.#options;
-    // An attempt may end during the load, which has then missed its render.
+    // Checked before the load: an attempt may end during the load, which then misses its render.
     const { uid = '' } = chart.metadata;
     const wasRunning = this.#tasks.get(uid)?.running;
     const stored = await store.load(chart, pass.signal);
@@ -103,7 +103,7 @@ export class RenderQueue {
   }
 }
 
-// Reading them has the HelmChart woken when a wrong password is corrected.
+// Reading the Secrets through `hub` requeues the HelmChart when a wrong password is corrected.
 function secretVersionsOf(chart: LocalChart, { hub }: Pass): Promise<(string | undefined)[]> {
   const { secretRef, certSecretRef } = chartLocationOf(chart);
   const { namespace } = chart.metadata;

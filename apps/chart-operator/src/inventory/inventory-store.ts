@@ -15,7 +15,10 @@ interface InventoryStoreOptions {
   signer(this: void, signal: AbortSignal): Promise<Signer>;
 }
 
-/** Keeps each HelmChart's inventory in a signed Secret, out of its author's reach. */
+/**
+ * Keeps each HelmChart's inventory in a signed Secret, `chart-ledger-<uid>`, which the HelmChart's author cannot reach.
+ * "Ledger" in the stored names means the inventory.
+ */
 export class InventoryStore {
   readonly #options: InventoryStoreOptions;
 
@@ -23,7 +26,7 @@ export class InventoryStore {
     this.#options = options;
   }
 
-  /** One that the operator did not sign for this very HelmChart counts as absent. */
+  /** An inventory that the operator did not sign for this HelmChart counts as absent. */
   async read(chart: LocalChart, signal: AbortSignal): Promise<Inventory | undefined> {
     const secret = await this.#options.client.get(Secret, this.#nameFor(chart), { signal });
     const { ledger: inventory, signature = '' } = secret?.data ?? {};
@@ -39,7 +42,7 @@ export class InventoryStore {
     const marks = { labels: { [LABEL]: chart.metadata.uid ?? '' }, annotations: { [CHART]: keyOf(chart.metadata) } };
     const metadata = { ...this.#nameFor(chart), ...marks };
     signal.throwIfAborted();
-    // Never aborted: it could still land after the next one.
+    // Never aborted, since an aborted write could still land after the next one.
     await this.#options.client.apply(Secret, {
       apiVersion: 'v1',
       kind: 'Secret',

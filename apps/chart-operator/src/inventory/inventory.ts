@@ -1,7 +1,7 @@
 import type { KubeObject } from '@beachhead/core';
 import { identityOf, isCrd } from '@beachhead/objects';
 
-/** What one HelmChart has made, or is about to make. Each entry is an object's name, its UID once known, and no more. */
+/** The objects that one HelmChart has created, or is about to. An entry is an object's name and, once known, UID. */
 export interface Inventory {
   /** The digest of the objects of `entries`, once every one of them has been applied. */
   applied?: string;
@@ -29,7 +29,7 @@ export function everyEntryOf({ entries, leftovers }: Inventory): KubeObject[] {
   return [...entries, ...leftovers];
 }
 
-/** The inventory to write before `entries` are applied. It forgets no object. */
+/** The inventory to write before `entries` are applied. Every other recorded object becomes a leftover. */
 export function intending(inventory: Inventory, entries: KubeObject[]): Inventory {
   const staying = new Set(entries.map(identityOf));
   const leftovers = everyEntryOf(inventory).filter((entry) => !staying.has(identityOf(entry)));

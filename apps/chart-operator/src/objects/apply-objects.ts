@@ -39,7 +39,7 @@ function applyOne(access: Access, wanted: AnyObject, owner: Owner, entry?: KubeO
     if (live.metadata.deletionTimestamp) throw progressing(`${titleOf(live)} is being deleted, and will be made anew.`);
     return true;
   };
-  // What upstream's operator applied is taken over, or a field that the chart drops later would stay for good.
+  // Takes over the upstream operator's fields. Otherwise a field that the chart later drops would stay forever.
   const inherits = ({ manager, operation }: ManagedFieldsEntry): boolean =>
     manager === UPSTREAM && operation === 'Apply';
   return applyObject(access, wanted, { fieldManager, claim, inherits, absent: entry?.metadata.uid === undefined });

@@ -20,8 +20,9 @@ export function mayClaim(live: KubeObject, claimant: ChartClaimant, entry?: Kube
 }
 
 /**
- * Someone else's object serves as it is, untouched, if it outlives its chart and is what this one would make: a CRD of
- * a chart that is installed twice, or a kept ConfigMap. A Secret never does, or the answer would confirm a guess.
+ * Whether someone else's object can be used as it is, without a write: it outlives its chart, and equals what this
+ * chart would create. Examples are a CRD of a chart that is installed twice, and a kept ConfigMap. A Secret is never
+ * shared, since the answer would confirm a guess at its content.
  */
 export function canShare(live: AnyObject, wanted: AnyObject): boolean {
   if (live.metadata.deletionTimestamp || live.kind === 'Secret') return false;
@@ -50,14 +51,15 @@ function holderOf({ metadata: { labels = {}, annotations = {} } }: KubeObject): 
   return name ? `belongs to the Helm release ${keyOf({ name, namespace })}` : 'this HelmChart did not make it';
 }
 
-// The namespace that holds a HelmChart is always there first. It is written, but never deleted.
+// A HelmChart's own namespace always exists before it, so a chart may write that Namespace. It is never deleted.
 function isHome(live: KubeObject, { chart }: Owner): boolean {
   const { name, labels = {}, annotations = {} } = live.metadata;
   const taken = CHART_LABEL in labels || 'meta.helm.sh/release-name' in annotations;
   return isNamespace(live) && name === chart.metadata.namespace && !taken;
 }
 
-// A HelmChart's author can write a HelmDog, but neither the object's managedFields nor the time at which either was made.
+// Whether the upstream operator applied the object for this HelmChart. A HelmChart's author can forge a HelmDog, but
+// not the object's managedFields, nor the creation time of the object or the HelmChart.
 function isFromUpstream(live: KubeObject, claimant: ChartClaimant): boolean {
   const { chart } = claimant;
   const { managedFields = [], annotations = {}, namespace, creationTimestamp = '' } = live.metadata;

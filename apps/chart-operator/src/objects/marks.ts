@@ -3,9 +3,10 @@ import { identityOf, wantedObject } from '@beachhead/objects';
 import { outlivesChart } from '../inventory/inventory.ts';
 import type { Signer } from '../render/index.ts';
 
-/** For watches and people. Anyone may write these two, so they prove nothing. */
+/** This label and annotation are for watches and people. Anyone may write them, so they do not prove ownership. */
 export const CHART_LABEL = 'beachhead.dev/chart-uid';
 export const CHART_ANNOTATION = 'beachhead.dev/chart';
+/** The "seal" is the operator's HMAC of the HelmChart's and the object's names, which does prove ownership. */
 const SIGNATURE_ANNOTATION = 'beachhead.dev/chart-seal';
 
 /** A HelmChart, with the means to mark objects as its own. */
@@ -22,7 +23,7 @@ export function withOwnerMarks(object: AnyObject, owner: Owner): AnyObject {
     annotations: { [CHART_ANNOTATION]: keyOf(metadata), [SIGNATURE_ANNOTATION]: signatureFor(object, owner) },
   });
   wanted.metadata.namespace = object.metadata.namespace;
-  // The garbage collector would take no notice of a wish to keep the object.
+  // A kept object gets no owner reference, since the garbage collector would delete it regardless.
   if (object.metadata.namespace === metadata.namespace && !outlivesChart(object)) {
     const others = object.metadata.ownerReferences ?? [];
     const controller = !others.some((other) => other.controller);
@@ -32,8 +33,8 @@ export function withOwnerMarks(object: AnyObject, owner: Owner): AnyObject {
 }
 
 /**
- * The proof that a HelmChart made an object: it is the very one in its inventory, or it bears the signature. The signature serves
- * where a kill came before the UID was recorded, and the UID where someone has removed the signature.
+ * Whether a HelmChart created an object: its UID is the one in the inventory, or it has the signature. The signature
+ * covers a crash before the UID was recorded, and the UID covers a signature that someone has removed.
  */
 export function isMadeBy(live: KubeObject, owner: Owner, entry?: KubeObject): boolean {
   return (
@@ -42,7 +43,7 @@ export function isMadeBy(live: KubeObject, owner: Owner, entry?: KubeObject): bo
   );
 }
 
-// By name and not by UID, so that a HelmChart that is created again takes back what was kept.
+// Signed by name, not UID, so that a recreated HelmChart adopts the objects that were kept.
 function signatureFor(object: KubeObject, { chart, sign }: Owner): string {
   return sign('object', keyOf(chart.metadata), identityOf(object));
 }

@@ -29,7 +29,7 @@ export async function preflight(
 
   const [first, ...others] = results.flatMap(({ taken }) => taken ?? []);
   if (!first) return results.flatMap(({ entry }) => entry ?? []);
-  // Reading the holder has this HelmChart woken when that one changes or goes.
+  // Reading the owning HelmChart requeues this one when the owner changes or is deleted.
   const holder = first.metadata.annotations?.[CHART_ANNOTATION];
   if (holder) hub.get(LocalChart, nameOfKey(holder));
   throw refusalOfTaken([first, ...others]);

@@ -12,7 +12,7 @@ interface Pruning {
   failure?: Failure;
 }
 
-/** Deletes an inventory's leftovers in reverse order, but for those that are to stay or are no longer the chart's. */
+/** Deletes an inventory's leftovers in reverse order, except those to be kept or no longer owned by the chart. */
 export async function prune(access: Access, inventory: Inventory, owner: Owner): Promise<Pruning> {
   const spared = new Set(inventory.spared);
   const inUse = new Set([owner.chart, ...inventory.entries].map(({ metadata }) => metadata.namespace));
@@ -39,7 +39,7 @@ export async function prune(access: Access, inventory: Inventory, owner: Owner):
   };
 }
 
-/** An object that was told to stay only after it was applied has an owner reference, which would take it along. */
+/** Detaches a kept object. If it was marked as kept after its apply, its owner reference would get it deleted. */
 async function release({ client }: Access, kind: Kind<AnyObject>, live: AnyObject, { chart }: Owner): Promise<void> {
   const { resourceVersion, ownerReferences } = live.metadata;
   const others = ownerReferences?.filter(({ uid }) => uid !== chart.metadata.uid);

@@ -43,7 +43,7 @@ async function readSecret(
   { client, viewer, signal }: Reader,
 ): Promise<NamedSecret> {
   const title = `Secret ${keyOf(name)}, which spec.chart.${field} names,`;
-  // The operator sends what it holds to a server of the requester's choice, which is as good as reading it.
+  // The Secret's content is sent to a server that the requester chooses, which amounts to reading it.
   const access = { verb: 'get', group: '', resource: 'secrets', ...name };
   if ('may' in viewer && !(await viewer.may(access))) {
     const fix = 'Name a Secret that this user may get, or grant that right.';

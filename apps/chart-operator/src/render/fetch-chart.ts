@@ -36,7 +36,7 @@ const FIXES: Partial<Record<ChartErrorCode, string>> = {
   'version-not-found': 'Correct the version in spec.chart, or publish that version.',
 };
 
-/** Downloads a HelmChart's chart, and holds its values to the chart's schema. */
+/** Downloads a HelmChart's chart, and validates its values against the chart's schema. */
 export async function fetchChart(chart: LocalChart, reader: Reader): Promise<FetchedChart> {
   const path = pathOf(chart);
   const archive = await pullChartPath(path, await chartAccessOf(chart, reader), reader.signal).catch(

@@ -9,10 +9,10 @@ const MOST_NAMED = 20;
 export function lookupPolicyFor(viewer: Viewer): LookupPolicy {
   if ('owns' in viewer) return { shows: (object) => viewer.owns(object) };
   return {
-    // An error, as under the requester's own helm. An empty answer would make a chart replace the password it looked for.
+    // A forbidden lookup is an error, as in helm. An empty result would make a chart regenerate its password.
     async authorize(lookup) {
       const verb = lookup.name === undefined ? 'list' : 'get';
-      // The API server counts a Namespace as lying in itself.
+      // The API server authorizes a Namespace as if it were inside itself.
       const namespace = lookup.resource === 'namespaces' ? lookup.name : lookup.namespace;
       if (await viewer.may({ ...lookup, namespace, verb })) return;
       const cause = `the chart looks up ${describeLookup(lookup)}, which ${viewer.username ?? 'the requester'} may not ${verb}`;
@@ -22,8 +22,8 @@ export function lookupPolicyFor(viewer: Viewer): LookupPolicy {
 }
 
 /**
- * Names the lookups that showed nothing, or only a part, for want of a known author. Whether there was more to see is
- * not told. A chart that looks for one of its own `objects` before it exists has missed nothing.
+ * Names the lookups whose results were hidden or filtered because the author is unknown, without revealing whether
+ * there was more to see. A lookup of one of the chart's own `objects` is not named, since it has missed nothing.
  */
 export async function hiddenLookupsOf(
   partial: readonly Lookup[],

@@ -12,7 +12,7 @@ export async function placeObjects(
   const brought = printed.flatMap(({ object }) => kindsDefinedBy(object));
   const placed = new Map<string, PrintedObject>();
   for (const { object, source } of printed) {
-    // The cluster's word comes first: a chart's CRD could claim any scope for a kind that exists.
+    // Discovery takes precedence: a chart's CRD could claim any scope for a kind that already exists.
     const kind = (await served(object)) ?? brought.find((each) => isSameKind(each, object));
     if (!kind) throw unknownKind(object, `${source} renders ${object.kind} ${object.metadata.name}`);
     const { namespace: stated, ...metadata } = object.metadata;

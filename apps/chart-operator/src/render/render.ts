@@ -8,9 +8,9 @@ export interface UserInfo {
   extra?: Record<string, string[]>;
 }
 
-/** What one input of one HelmChart came to. It is made once, and then applied as often as needed. */
+/** The result of rendering one input of one HelmChart. It is made once, and then applied as often as needed. */
 export interface Render {
-  /** The digest of the spec that it answers. */
+  /** The digest of the spec that was rendered, from `inputOf`. */
   input: string;
   chart: { name: string; version: string; digest: string };
   /** In the order in which to apply them, CRDs first. Namespaced objects have a namespace, and no others do. */
@@ -36,7 +36,7 @@ export interface ResourceAccess {
   name?: string;
 }
 
-/** Whose eyes a render has. */
+/** Decides what a chart's `lookup` calls may see. */
 export type Viewer =
   /** A known author. A lookup that they may not make is an error. */
   | { may(access: ResourceAccess): Promise<boolean>; username?: string }

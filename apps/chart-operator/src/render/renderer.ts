@@ -18,7 +18,7 @@ import { placeObjects, unknownKind } from './place-objects.ts';
 import { inputOf, type Render, type Viewer } from './render.ts';
 
 export interface RenderOptions {
-  /** Holds an exact version for the next render of the same spec and login, since a registry may count each pull. */
+  /** Caches a chart of an exact version for the next render of the same spec and login: a registry may limit pulls. */
   pull?: { chart?: FetchedChart };
   viewer: Viewer;
   /** The render that was last applied for this HelmChart. */
@@ -75,7 +75,7 @@ export class Renderer {
     return { input: inputOf(chart), chart: identity, objects, hooks, ...(hiddenLookups[0] && { hiddenLookups }) };
   }
 
-  // On an upgrade, charts refuse to make up a password that they cannot look up.
+  // A condition for rendering as an upgrade, in which charts refuse to generate a password that they cannot look up.
   async #hasItsSecrets({ objects }: Render, signal: AbortSignal): Promise<boolean> {
     for (const { metadata } of objects.filter((object) => isSameKind(object, Secret))) {
       if (!(await this.#client.get(Secret, metadata, { signal }))) return false;
@@ -84,8 +84,8 @@ export class Renderer {
   }
 
   /**
-   * Helm refuses a kind that discovery lacks, so it runs again with such kinds promised. Whether the chart's templates
-   * really bring them is checked when the objects are placed.
+   * Helm refuses a kind that discovery lacks, so it is rerun with such kinds added to discovery as `promised`. Whether
+   * the chart's templates really define them is checked in `placeObjects`.
    */
   async #run(job: Job, promised: readonly Kind[], run = 1): Promise<Rendered> {
     const { chart, archive, digest, upgrade, viewer } = job;
@@ -97,7 +97,7 @@ export class Renderer {
         secrets: secretsIn(values, []),
         // There is no history, so every render is of revision 1.
         previous: upgrade ? { version: 0 } : undefined,
-        // Fetching the chart has checked it.
+        // `fetchChart` has already validated the values.
         checkSchema: false,
         policy: lookupPolicyFor(viewer),
       });
@@ -120,7 +120,7 @@ export class Renderer {
   }
 }
 
-/** Templates that looked at the cluster may do better later with the same input. */
+/** The failure is retried if the templates used `lookup`, since the same input may render once the cluster changes. */
 async function renderFailureOf({ message, lookups }: RenderError, reader: Reader): Promise<Failure> {
   const hidden = await hiddenLookupsOf(lookups.partial, [], reader);
   const blind = hidden[0]

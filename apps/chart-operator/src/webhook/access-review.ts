@@ -9,7 +9,7 @@ import { problemsOf } from './rights/render-rights.ts';
 import { Rights } from './rights/rights.ts';
 
 export interface Tools {
-  /** One that writes on a standby too. */
+  /** A client that may write on a standby replica too. */
   client: KubeClient;
   renderer: Renderer;
   store: RenderStore;
@@ -21,7 +21,7 @@ export interface Tools {
 const MOST_LISTED = 10;
 const LONGEST_LINE = 300;
 
-/** These come up before any template runs, so they cannot repeat what one looked up. */
+/** These failures occur before any template runs, so their messages cannot leak the result of a `lookup`. */
 const BEFORE_TEMPLATES = new Set([
   ...['InvalidName', 'InvalidChartSource', 'FetchFailed', 'InvalidChart', 'InvalidValues'],
   ...['SecretForbidden', 'SecretNotFound', 'InvalidSecret'],
@@ -32,7 +32,7 @@ const WITHHELD =
   'hold what it read. Check that the user may read all that the chart looks up, and create all that it then renders. ' +
   'With --webhook-client-ca the reason is shown.';
 
-/** Holds one review's render to its requester's rights. Each method throws unless the render passes. */
+/** Checks one review's render against the requester's RBAC rights. */
 export class AccessReview {
   readonly #tools: Tools;
   readonly #review: Review;
@@ -53,7 +53,7 @@ export class AccessReview {
     });
   }
 
-  /** Renders the chart for the requester, unless `held` is to be used. */
+  /** Renders the chart as the requester, or uses the stored render `held`. Throws unless the render is allowed. */
   async pass(held?: Render): Promise<Render> {
     const { client, renderer, store, verified } = this.#tools;
     const { chart, before, requester } = this.#review;

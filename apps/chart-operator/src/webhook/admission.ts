@@ -6,17 +6,17 @@ import { AdmissionDenial, type Review } from './review.ts';
 
 const CREDENTIAL_ID = 'authentication.kubernetes.io/credential-id';
 
-/** An update that can lead to no new render. */
+/** Whether the review is of an update that needs no new render. */
 export function isHarmless({ chart, before }: Review): boolean {
   return before !== undefined && (Boolean(before.metadata.deletionTimestamp) || inputOf(chart) === inputOf(before));
 }
 
 /**
- * Throws unless the HelmChart may be stored, and keeps its render.
+ * Throws unless the HelmChart may be stored, and saves its render.
  *
- * A review may be forged. So an input's render is written once, only while the cluster does not have that input, and
- * every review that passes has checked that very render. The real review, without which the API server stores no
- * input, therefore has the last word on whatever came before it, and nothing can come after.
+ * A review may be forged. So an input's render is written only once, and only while the cluster does not have that
+ * input, and every review that passes has checked that same render. The API server stores no input without a real
+ * review, so the real review checks any render that was saved before it, and no render can be saved after.
  */
 export async function admit(tools: Tools, review: Review, signal: AbortSignal): Promise<void> {
   const { chart, requester, dryRun } = review;
@@ -38,7 +38,7 @@ export async function admit(tools: Tools, review: Review, signal: AbortSignal): 
   const render = { ...(await accessReview.pass(held && ours(held))), ...approval };
   if (dryRun) return;
 
-  // One that was held is saved too, since it may have been collected meanwhile.
+  // A render that was already stored is saved again, since it may have been garbage-collected meanwhile.
   await requirePending(tools, review, signal);
   const stored = await tools.store.save(chart, render, signal);
   if (hashOf(stored) !== hashOf(render)) await accessReview.pass(ours(stored));
@@ -60,7 +60,7 @@ async function requirePending({ client }: Tools, { chart, before }: Review, sign
   );
 }
 
-/** Groups and scopes decide what `lookup` shows as much as the name does. Which token was used does not. */
+/** Hashes a user's identity. Groups and scopes affect what `lookup` shows, so they count. The token's ID does not. */
 function digestOf({ username, uid = '', groups = [], extra = {} }: UserInfo): string {
   return hashOf([username, uid, groups.toSorted(), { ...extra, [CREDENTIAL_ID]: [] }]);
 }

@@ -8,7 +8,7 @@ import type { Decide } from './server.ts';
 
 const MOST_WAITING = 64;
 
-/** Decides reviews a few at a time, each within its deadline. No namespace gets more than half of the places. */
+/** Limits how many reviews run at once, and gives each a deadline. No namespace gets more than half of the slots. */
 export function gate(tools: Tools, { flags, log, metrics }: WebhookContext): Decide {
   const reviews = metrics.counter('beachhead_webhook_reviews_total', 'Reviews answered, by status code', ['code']);
   const everyone = new PQueue({ concurrency: flags.webhookConcurrent });
@@ -35,7 +35,7 @@ export function gate(tools: Tools, { flags, log, metrics }: WebhookContext): Dec
         lane.once('idle', () => lanes.delete(namespace)),
       );
     inside++;
-    // The queues are not given the signal, since they would free a place while its work still runs.
+    // The queues are not given the signal, since on abort they would free a slot while its work still runs.
     await lane.add(() => everyone.add(() => admit(tools, review, signal))).finally(() => inside--);
   }
 
@@ -49,7 +49,7 @@ export function gate(tools: Tools, { flags, log, metrics }: WebhookContext): Dec
     const refusal = await withDeadline(flags.webhookTimeout, gone, (signal) => decide(review, signal));
     const code = refusal?.code ?? 200;
     reviews.inc({ code });
-    // Not the message, which may repeat what a template read.
+    // The message is not logged, since it may contain what a template read.
     const fields = {
       chart: keyOf(review.chart.metadata),
       user: review.requester.username,

@@ -5,8 +5,8 @@ import type { Rights } from './rights/rights.ts';
 const SEND_TO = 'beachhead.dev/send-to';
 
 /**
- * A forged review could name any Secret, and a server of its own to be sent the password. So the Secret must name its
- * servers. A Docker config already does, and a TLS key is never sent.
+ * A forged review could name any Secret, and have its password sent to the forger's server. So the Secret must list the
+ * servers that it is for. A Docker config already does, and a TLS key is never sent.
  */
 export async function refuseStrayLogin(
   chart: LocalChart,

@@ -3,15 +3,16 @@ import { Informer, isApiError, messageOf, sameJson, whenAborted } from '@beachhe
 import { ValidatingWebhookConfiguration, WorkQueue } from '@beachhead/core';
 import { WEBHOOK_PATH, type WebhookContext } from './flags.ts';
 
-// deploy/chart-operator/webhook/ has these.
+// These names must match the manifests in deploy/chart-operator/webhook/.
 export const CONFIGURATION = 'beachhead-chart-operator';
 export const SERVICE = 'beachhead-chart-operator-webhook';
 
 export const UNREGISTERED: string = `ValidatingWebhookConfiguration ${CONFIGURATION} does not exist, so no HelmChart can be approved. Apply deploy/chart-operator/webhook/configuration.yaml.`;
 
 /**
- * While this replica leads, keeps the webhook's address and CA in its configuration. It never makes one: deleting that
- * is how an administrator gets past a broken webhook. Returns a function that asks for another look.
+ * While this replica leads, keeps the address and CA in the ValidatingWebhookConfiguration up to date. It never creates
+ * the configuration, since deleting it is how an administrator bypasses a broken webhook. Returns a function that
+ * triggers a reconcile.
  */
 export function keepRegistration(certificate: ServingCertificate, context: WebhookContext): () => void {
   const { client, flags, namespace, log, signal, leading } = context;

@@ -11,7 +11,7 @@ export interface Review {
   dryRun: boolean;
 }
 
-/** A "no" whose message is fit for the requester. `code` is the HTTP status that they get. */
+/** A denial whose message is safe to show to the requester. `code` is the HTTP status that they get. */
 export class AdmissionDenial extends Error {
   readonly code: number;
 
@@ -24,7 +24,7 @@ export class AdmissionDenial extends Error {
 const LONGEST_MESSAGE = 4000;
 const NAME = /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?$/;
 
-/** Throws a Refusal that names the field. */
+/** Throws an AdmissionDenial that names the malformed field. */
 export function parseReview(text: string): Review {
   const body = jsonOf(text);
   const request = isRecord(body) && body.apiVersion === 'admission.k8s.io/v1' ? body.request : undefined;

@@ -6,7 +6,7 @@ import { createServer, type Server } from 'node:https';
 import { WEBHOOK_PATH } from './flags.ts';
 import { AdmissionDenial, answerTo, parseReview, type Review } from './review.ts';
 
-/** Resolves to why not, or to nothing. The signal tells that the caller has gone. */
+/** Resolves to a denial, or to undefined to allow the request. The signal aborts when the caller hangs up. */
 export type Decide = (review: Review, signal: AbortSignal) => Promise<AdmissionDenial | undefined>;
 
 // Two objects of the 3 MiB that an API server accepts, and the rest of the review.

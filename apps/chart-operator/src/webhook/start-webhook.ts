@@ -26,7 +26,7 @@ export async function startWebhook(context: WebhookContext, pool: HelmPool): Pro
   const clientCa = flags.webhookClientCa && (await readClientCa(flags.webhookClientCa));
   if (!clientCa) log.warn('Whoever reaches the webhook can pose as the API server; see --webhook-client-ca');
 
-  // The app's own client refuses to write on a standby, and to it even a SubjectAccessReview is a write.
+  // The app's own client refuses to write on a standby, and counts even a SubjectAccessReview as a write.
   const connection = await loadKubeconfig({ kubeconfig: flags.kubeconfig });
   const { host } = new URL(connection.server);
   const client = new KubeClient(connection, {
@@ -41,7 +41,7 @@ export async function startWebhook(context: WebhookContext, pool: HelmPool): Pro
     lifetime: flags.webhookCertificateLifetime,
     caLifetime: flags.webhookCertificateLifetime * CA_LIFETIMES,
   };
-  // Any replica may issue it, or the rollout that turns the webhook on would wait for a leader that has none.
+  // Any replica may issue the certificate, or the rollout that enables the webhook would wait on a leader without it.
   const certificate = new ServingCertificate({ secret: { namespace, name: SERVICE }, issue }, { client, log, signal });
   const expiry = metrics.gauge(
     'beachhead_webhook_certificate_expiry_timestamp_seconds',

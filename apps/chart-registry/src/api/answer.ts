@@ -8,7 +8,7 @@ export interface RegistryResponse {
   body?: string | Pick<Content, 'snapshot' | 'offset' | 'size'>;
 }
 
-/** Those of the distribution specification that a pull can meet. */
+/** The error codes of the OCI distribution specification that a pull can get. */
 type ErrorCode =
   | 'BLOB_UNKNOWN'
   | 'DIGEST_INVALID'

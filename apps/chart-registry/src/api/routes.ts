@@ -76,12 +76,12 @@ function referrers(repository: CatalogRepository, digest: string, type: string |
   return json({ schemaVersion: 2, mediaType, manifests }, headers);
 }
 
-// A digest of another algorithm is merely unknown.
+// A digest of another algorithm is well formed, and so gets 404, not 400.
 function isWellFormed(digest: string): boolean {
   return /^(sha256:[0-9a-f]{64}|(?!sha256:)[a-z0-9]+([+._-][a-z0-9]+)*:[\w=-]+)$/.test(digest);
 }
 
-/** A manifest or a blob, or the one range of it that is asked for. HTTP lets a server ignore any other sort of range. */
+/** A manifest or a blob, or the single range of it that is asked for. HTTP lets a server ignore other ranges. */
 export function download(content: Content, type: string, asked: IncomingHttpHeaders): RegistryResponse {
   const { digest, size, offset, snapshot } = content;
   const etag = `"${digest}"`;

@@ -70,7 +70,7 @@ function emptyRepository(): CatalogRepository {
   return { tags: new Map(), manifests: new Map(), blobs: new Map(), referrers: new Map(), charts: new Map() };
 }
 
-/** Of two manifests of one archive, the one that passes more checks gets the tag. */
+/** Ranks two manifests of one archive for its tag: a signature counts most, then a provenance file. */
 function proofOf({ signatures, provenance }: BundledChart): number {
   return (signatures.length > 0 ? 2 : 0) + (provenance ? 1 : 0);
 }

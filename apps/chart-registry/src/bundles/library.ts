@@ -5,15 +5,15 @@ import { join } from 'node:path';
 import { type Catalog, catalogOf } from './catalog.ts';
 import { BundleCopy } from './snapshot.ts';
 
-/** What is known of one file, or of a source that cannot be read. */
+/** The state of one bundle file, or of a source that cannot be read. */
 export interface Holding {
   path: string;
   prefix: string;
   /** The last good contents. */
   snapshot?: BundleCopy;
-  /** Why the present ones are not served. */
+  /** Why the file's current contents are not served. */
   problem?: string;
-  /** Of the contents that were last judged. */
+  /** The `FoundFile.stamp` of the contents that were last verified or refused. */
   stamp?: string;
 }
 
@@ -51,12 +51,12 @@ export class Library {
     return [...this.#holdings.values()].flat();
   }
 
-  /** A replica that has only refusals to show must not take the place of one that still has the last good bundle. */
+  /** Not ready while all bundles are refused, so this replica never replaces one that still serves a good bundle. */
   get ready(): boolean {
     return this.#holdings.size > 0 && (this.#catalog.size > 0 || this.holdings.every(({ problem }) => !problem));
   }
 
-  /** Takes up what is new, replaced or removed, all at one moment. Calls must not overlap. */
+  /** Picks up new, replaced and removed bundles, and swaps the catalog atomically. Calls must not overlap. */
   async scan(): Promise<void> {
     const before = this.#served();
     const holdings = new Map<BundleSource, Holding[]>();
@@ -99,7 +99,7 @@ export class Library {
     try {
       return { ...holding, stamp, problem: undefined, snapshot: await BundleCopy.take(holding.path, this.#storage) };
     } catch (error) {
-      // Damage stays until the file changes, but a full disk may pass.
+      // A damaged file is not tried again until it changes. Other errors, such as a full disk, are retried.
       return this.#refuse(holding, error, error instanceof BundleError ? stamp : undefined);
     }
   }
@@ -113,7 +113,7 @@ export class Library {
   }
 }
 
-/** The files of a source, by name. It throws if the source cannot be read, which says nothing of what it holds. */
+/** The bundle files of a source, sorted by name. Throws if it cannot be read, which does not mean that it is empty. */
 export async function bundleFilesOf({ location }: BundleSource): Promise<FoundFile[]> {
   try {
     if (!(await stat(location)).isDirectory()) return [{ path: location, stamp: await stampOf(location) }];

@@ -5,9 +5,9 @@ import { constants, copyFile, rm, stat } from 'node:fs/promises';
 
 const PURPOSE = 'bundle-copy';
 
-/** A verified copy of a bundle, which nothing that happens to the original can touch. */
+/** A verified copy of a bundle, unaffected by later changes to the original file. */
 export class BundleCopy {
-  /** The original's. */
+  /** The path of the original file. */
   readonly path: string;
   readonly bundle: Bundle;
   #holders = 1;
@@ -17,7 +17,7 @@ export class BundleCopy {
     this.bundle = bundle;
   }
 
-  /** Removes the copies that killed processes had not yet opened. Call it before the first `take`. */
+  /** Removes copies left by processes that were killed before unlinking them. Call it before the first `take`. */
   static sweep(storage: string): void {
     sweepScratch(PURPOSE, storage);
   }
@@ -42,7 +42,7 @@ export class BundleCopy {
     }
   }
 
-  /** Keeps it open until a matching `release`, so that a download outlasts the bundle's replacement. */
+  /** Keeps the copy open until a matching `release`, so that a download survives the bundle's replacement. */
   hold(): void {
     this.#holders++;
   }

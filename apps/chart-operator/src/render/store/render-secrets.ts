@@ -2,7 +2,7 @@ import { hashOf, type KubeObject, type LocalChart, nameOfKey, type Secret } from
 import { randomBytes } from 'node:crypto';
 import { MOST_CHUNKS, type SignedRender, type Subject } from './signed-render.ts';
 
-/** Labels and annotations serve to find and collect Secrets. Only the signature says whether to believe one. */
+/** Labels and annotations only serve to find and garbage-collect Secrets. Trust comes from the signature alone. */
 export const OWNER_LABEL = 'beachhead.dev/render-of';
 export const APPLIED_LABEL = 'beachhead.dev/render-applied';
 const CHART = 'beachhead.dev/render-chart';
@@ -31,8 +31,9 @@ export function headNameOf({ uid, namespace, name, input }: Subject): string {
 }
 
 /**
- * The head holds the signature and the first chunk, and is written last, so that a render appears whole or not at all.
- * The tails have names of their own for each save, so that two saves cannot mix.
+ * Splits a render into Secrets. The head holds the signature and the first chunk, and is written last, so that a render
+ * appears whole or not at all. The tails hold the other chunks, under new names for each save, so that two saves cannot
+ * mix.
  */
 export function secretsOf(
   namespace: string,

@@ -25,7 +25,7 @@ interface StoreOptions {
 const MOST_ATTEMPTS = 5;
 const COLLECTION_INTERVAL = 5 * 60_000;
 
-/** Far longer than the API server takes from a webhook's answer to storing the object. */
+/** A newer render is never collected. Far longer than the API server takes from a webhook's answer to the write. */
 export const GRACE: number = 10 * 60_000;
 
 /** Keeps renders, signed, in Secrets of the operator's namespace. Any number of replicas may share it. */
@@ -46,7 +46,7 @@ export class RenderStore {
     return this.#key.signer(signal);
   }
 
-  /** The render of the HelmChart's present input. One that fails its signature is as good as none. */
+  /** The render of the HelmChart's current input. A render with a bad signature counts as missing. */
   load(chart: LocalChart, signal: AbortSignal): Promise<Render | undefined> {
     return this.#load(renderSubjectOf(chart, inputOf(chart)), signal);
   }
@@ -88,7 +88,7 @@ export class RenderStore {
     );
   }
 
-  /** Keeps this render until another is marked, whatever becomes of the spec, and removes the one before. */
+  /** Marks a render as applied, which keeps it even if the spec changes, and removes the one marked before. */
   async markApplied(chart: LocalChart, render: Render, signal: AbortSignal): Promise<void> {
     const head = { namespace: this.#namespace, name: headNameOf(renderSubjectOf(chart, render.input)) };
     const marked = await this.#entries(`${ownedBy(chart)},${APPLIED_LABEL}`, signal);

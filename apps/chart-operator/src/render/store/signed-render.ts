@@ -6,7 +6,7 @@ import { gunzip, gzip } from 'node:zlib';
 import type { Render } from '../render.ts';
 import type { Signer } from './signing-key.ts';
 
-/** The one HelmChart, and the one input of it, that a render is good for. */
+/** The HelmChart and the input that a render is valid for. */
 export interface Subject {
   uid: string;
   namespace: string;
@@ -35,7 +35,7 @@ export async function signRender(sign: Signer, subject: Subject, render: Render)
   return { mac: macOf(sign, subject, packed), chunks };
 }
 
-/** Undefined unless this key signed these very bytes for this very subject. Nothing is unpacked before that is known. */
+/** Undefined unless this key signed these bytes for this subject. Nothing is unpacked before that is known. */
 export async function verifyRender(
   sign: Signer,
   subject: Subject,

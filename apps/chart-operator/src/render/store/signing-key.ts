@@ -1,7 +1,7 @@
 import { canonicalJson, isApiError, type KubeClient, retry, Secret } from '@beachhead/core';
 import { createHmac, randomBytes } from 'node:crypto';
 
-/** The HMAC of some JSON values, in hex. Start with a word for the purpose, so that it is good for no other. */
+/** The HMAC of some JSON values, in hex. Make the first a word for the purpose, so that it is valid for no other. */
 export type Signer = (...parts: unknown[]) => string;
 
 const NAME = 'chart-operator-signing-key';
@@ -11,7 +11,7 @@ export function signerFor(key: Buffer): Signer {
   return (...parts) => createHmac('sha256', key).update(canonicalJson(parts)).digest('hex');
 }
 
-/** The key that all replicas share. The first to need it makes it. */
+/** The signing key that all replicas share. The first replica to need it creates it. */
 export class SigningKey {
   readonly #client: KubeClient;
   readonly #metadata: { namespace: string; name: string };
@@ -34,7 +34,7 @@ export class SigningKey {
     return signerFor(key);
   }
 
-  // A key that was deleted is put back, since all that it signed would be lost with it.
+  // A deleted key is restored from memory, since everything that it signed would become invalid.
   async #create(signal: AbortSignal): Promise<Secret | undefined> {
     const data = { key: (this.#known ?? randomBytes(KEY_BYTES)).toString('base64') };
     const secret = { apiVersion: 'v1', kind: 'Secret', metadata: this.#metadata, immutable: true, data };

@@ -33,7 +33,7 @@ async function roleProblem(
   const escalate = { verb: 'escalate', group: RBAC, resource: PLURALS[name.kind], namespace, name: name.name };
   if (await rights.has(escalate)) return undefined;
   const { live } = await find(name);
-  // An aggregated role can gather any rule, and taking the aggregation away takes away as much.
+  // An aggregated role can gain any rule, so adding or removing an aggregation needs every right.
   const aggregated = aggregates(role) || aggregates(live);
   const rules = aggregated ? EVERYTHING : rulesOf(role);
   if (!rules) return UNREADABLE;

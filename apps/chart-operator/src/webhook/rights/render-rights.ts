@@ -19,7 +19,7 @@ interface Change {
 
 const AT_ONCE = 16;
 
-// Kubernetes, or this very webhook, goes on to judge these by the rights of whoever wrote them: the operator.
+// Kubernetes, or this webhook, authorizes these resources by their writer's rights, which would be the operator's.
 const ACT_AS_THEIR_WRITER = new Set([
   'helmcharts.app.siji.io',
   'certificatesigningrequests.certificates.k8s.io',
@@ -55,7 +55,7 @@ export async function problemsOf({ objects, earlier }: Change, rights: Rights, c
     }
     if (await cluster.find(object)) {
       if (!(await may('patch')) && !(await may('update'))) return `it exists, and the user cannot patch ${resource}`;
-      // What a HelmChart takes over goes when it does. Kubernetes asks the same of whoever adds an owner reference.
+      // An adopted object is deleted with the HelmChart. Kubernetes also requires `delete` to add an owner reference.
       if (!owned.has(identityOf(object)) && !outlivesChart(object) && !(await may('delete'))) {
         return `the chart would take it over, and the user cannot delete ${resource}`;
       }
@@ -84,7 +84,7 @@ export async function problemsOf({ objects, earlier }: Change, rights: Rights, c
 }
 
 function rightOver({ metadata }: KubeObject, { group, plural }: Kind, verb: string): Right {
-  // The URL of a create holds no name. That of a Namespace puts it inside itself.
+  // A create is authorized without a name. A Namespace is authorized as if it were inside itself.
   const name = verb === 'create' ? undefined : metadata.name;
   const namespace = group === '' && plural === 'namespaces' ? name : metadata.namespace;
   return { verb, group, resource: plural, namespace, name };
