@@ -27,7 +27,7 @@ export function selectorOption(): Option {
   });
 }
 
-/** What to read and what to choose from it. An object without a namespace brings all its clusters, unless -n is given. */
+/** The scope to read and the selection within it. A cluster-scoped object covers all namespaces, unless -n is given. */
 export function choiceOf<T extends HubAccess>(
   hub: T,
   names: readonly string[],

@@ -1,7 +1,7 @@
 import { type Connection, KubeClient, loadKubeconfig } from '@beachhead/core';
 import type { Command } from 'commander';
 
-/** Which hub a command talks to, in kubectl's words. */
+/** Which hub a command talks to. The flags are the same as kubectl's. */
 export interface HubOptions {
   kubeconfig?: string;
   context?: string;

@@ -1,6 +1,6 @@
 const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 };
 
-/** On SIGINT or SIGTERM, aborts `work` and exits once it has cleaned up. The same signal again does not wait. */
+/** On SIGINT or SIGTERM, aborts `work` and exits once it has cleaned up. A repeat of the signal exits at once. */
 export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const interruption = new AbortController();
   let exitCode: number | undefined;

@@ -43,7 +43,7 @@ const program = new Command('beachhead')
   .addCommand(demoCommand());
 for (const command of steeringCommands()) program.addCommand(command);
 
-// The reader has gone, as `head` does once it has its lines.
+// The reader has closed the pipe, as `head` does once it has its lines.
 process.stdout.on('error', () => process.exit(141));
 
 dialPatiently();

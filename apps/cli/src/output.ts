@@ -16,10 +16,10 @@ export function print({ output }: OutputOptions, data: unknown, lines: () => str
   else for (const line of lines()) console.log(line);
 }
 
-/** What a terminal acts on, and JSON and YAML leave bare. */
+/** Control characters that a terminal acts on, and that JSON and YAML do not escape. */
 const BARE_CONTROLS = /[\u007f-\u009f\p{Bidi_Control}]/gu;
 
-/** They can only be within double quotes, where an escape means the same to a parser. */
+/** Escapes `BARE_CONTROLS`. They occur only within double quotes, where a parser reads the escape as the character. */
 function escaped(text: string): string {
   return text.replace(BARE_CONTROLS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

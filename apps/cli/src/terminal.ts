@@ -18,7 +18,7 @@ export function table(rows: string[][]): string[] {
   );
 }
 
-/** For commander, which quotes an argument that it refuses. A shell's `*` can make one of any file's name. */
+/** Sanitizes commander's errors, which quote a refused argument. A shell glob can turn any file name into one. */
 export const INERT_ERRORS: OutputConfiguration = {
   outputError: (text, write) => write(inert(text.split('\n')).join('\n')),
 };

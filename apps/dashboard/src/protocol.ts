@@ -7,9 +7,9 @@ import type {
   Steerable,
 } from '@beachhead/fleet';
 
-// What the server and the page say to each other. They come in one file, so neither has to know an older other.
+// The messages between the server and the page. Both ship in one bundle, so there is no version skew to handle.
 
-/** How a cell or a cluster stands, worst first. */
+/** The states of a cell or a cluster, worst first. */
 export const MARKS: readonly Mark[] = [
   'Failed',
   'Degraded',
@@ -71,7 +71,7 @@ export interface Place {
   rollout?: string;
 }
 
-/** Something that will not go on without a person. */
+/** Something that needs a person to act. */
 export interface Attention {
   id: string;
   kind: 'Broken' | 'Decision' | 'Paused';
@@ -101,7 +101,7 @@ export interface Overview {
 export interface Update {
   version: number;
   hub: HubState;
-  /** Null if there no longer is one. */
+  /** Null if the overview is gone, and left out if it is unchanged. */
   overview?: Overview | null;
   /** The keys of all rows, in order, if those have changed. */
   keys?: string[];
@@ -129,6 +129,7 @@ export interface ClusterDetails {
   pullMode?: true;
   lastSeen?: string;
   pause?: string;
+  /** What is wrong with the cluster as a whole, such as an outage. */
   trouble?: { reason: string; message: string };
   steerable?: Steerable;
   services: ServiceDetails[];
@@ -142,12 +143,12 @@ export interface Preview {
   question: string;
   effect: string;
   touches: { cluster: string; what: string }[];
-  /** Why that list may not be whole. */
+  /** Why `touches` may be incomplete. */
   caveat?: string;
-  /** The same, at a terminal. */
+  /** The equivalent CLI command. */
   command: string;
   /** Why it cannot be done. */
   refusal?: string;
-  /** Sent back with the confirmation, so that nothing is done but what was listed. */
+  /** A hash of what the action targets. The confirmation sends it back, and is refused if the targets have changed. */
   seal: string;
 }

@@ -8,7 +8,7 @@ type ListedChart = Pick<BundledChart, 'name' | 'version' | 'tag' | 'origins' | '
   digest: string;
   size: number;
   manifestDigest: string;
-  /** The manifests that hold its cosign signatures. */
+  /** How many manifests hold its cosign signatures. */
   signatures: number;
   provenance: boolean;
 };
@@ -24,7 +24,7 @@ interface BundleListing {
   charts: ListedChart[];
   sources: ListedSource[];
   images: string[];
-  /** Those of the images that plain manifests and kustomizations name. */
+  /** The images that plain manifests and kustomizations name. */
   objects?: Bundle['objects'];
 }
 

@@ -52,7 +52,7 @@ export class ChartDownloads {
         const { name, version } = await readMetadata(archive);
         tell(`Pulled ${name} ${version} from ${shown} (${sizeText(archive.length)})`);
         if (path.type === 'archive' || !path.digest) return { name, version, origin: shown, archive };
-        // The path names the manifest, so the site needs that very one.
+        // The path pins a manifest by digest, so the bundle must carry that exact manifest.
         const found = { name: path.name, version, url: shown, manifestDigest: path.digest };
         const proofs = await proofsOf(
           openRepository({ ...access, url: path.repository }),
@@ -87,7 +87,7 @@ export class ChartDownloads {
     return download;
   }
 
-  /** What the manifests give comes first, as that is what the hub would use. */
+  /** Adds the user's own logins. Credentials in the manifests take precedence, since the hub would use those. */
   async #withLogins(origin: DeclaredRepository, address = origin.url): Promise<RepositoryOptions> {
     const declared =
       origin.credentials !== undefined || (URL.canParse(origin.url) && new URL(origin.url).username !== '');

@@ -6,9 +6,9 @@ import type { Lookup } from '@beachhead/profiles';
 
 /** A repository as the manifests describe it. */
 export interface DeclaredRepository extends RepositoryOptions {
-  /** The Secrets that it names and the files lack. */
+  /** The Secrets that the repository refers to and that are missing from the input files. */
   absent: string[];
-  /** How these manifests say that a registry speaks plain HTTP. */
+  /** The field that allows plain HTTP for this kind of object, for error messages. */
   plainHttpField: string;
 }
 

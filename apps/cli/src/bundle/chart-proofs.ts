@@ -6,7 +6,7 @@ export type SignatureCheck = NonNullable<ChartToBundle['checks']>[number];
 
 /** What a site needs, besides the archive, to verify a chart. */
 export interface Proofs extends Pick<ChartToBundle, 'artifact' | 'provenance'> {
-  /** Why they could not be read. That matters only if something checks them. */
+  /** Why the proofs could not be read. That matters only if the chart is to be verified. */
   unread?: string;
 }
 
@@ -32,7 +32,7 @@ export async function proofsOf(
   }
 }
 
-/** Throws if a check would find nothing to check, which is better learnt here than inside the site. */
+/** Throws if a required signature or provenance file is missing, which is better found now than inside the air gap. */
 export function requireProofs(
   { artifact, provenance, unread }: Proofs,
   checks: readonly SignatureCheck[],

@@ -27,7 +27,7 @@ export interface CreateOptions extends FileOptions, HubSettings, Capabilities {
   skipUnpackaged?: boolean;
 }
 
-/** Writes nothing unless every chart and source that the files need is at hand. */
+/** Writes nothing unless every chart and source that the files need has been downloaded. */
 export async function createBundle(options: CreateOptions): Promise<void> {
   await checkTarget(options.output);
   const hub = await offlineHub(await readProposal(options.filename, options.recursive), options.namespace);
@@ -92,7 +92,7 @@ async function bundleFrom(
   await writeBundle(options.output, charts, objects, bundled);
 }
 
-/** Before the downloads, which may take minutes. */
+/** Checks the output path before the downloads, which may take minutes. */
 async function checkTarget(path: string): Promise<void> {
   const existing = await stat(path).catch(() => undefined);
   if (path === '-' || existing?.isFile() === false)

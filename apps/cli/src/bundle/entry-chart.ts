@@ -11,7 +11,7 @@ import type { SourceAccess } from './sources/source-downloads.ts';
 
 type Reach = SourceAccess & { sources: NeededSources; warnings: string[] };
 
-/** The chart of an entry that pins none. Undefined if it is in a source that is not in the bundle. */
+/** The chart of a profile entry that is not pinned. Undefined if its source is left out of the bundle. */
 export async function entryChart(
   { title, profile, intent: { entry } }: DeclaredRelease,
   chart: OrderedChart,
@@ -32,7 +32,7 @@ export async function entryChart(
   ]);
 }
 
-/** What profile-deployer would make of a path in a Flux source. */
+/** Builds the chart at a path in a Flux source, as profile-deployer would. */
 export async function chartInSource(
   user: string,
   place: ChartInSource,
@@ -47,7 +47,7 @@ export async function chartInSource(
   const origin = await repositoryChart(hub, entry, { repositoryURL, name: place.name, version: '' }, scope);
   const built = await origin.fetch(signal);
   const request = { from: { tarball: from.archive, path: place.path }, limits: defaultLimits };
-  // It fails for a packaged chart, which needs nothing.
+  // Only to find its dependencies. The build fails for a packaged chart, which needs none.
   const bare = await buildChart(request).catch(() => undefined);
   for (const { name, repository } of bare && 'needs' in bare ? bare.needs : []) {
     warnings.push(

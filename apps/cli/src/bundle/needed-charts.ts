@@ -50,11 +50,11 @@ export interface NeededChart {
 
 export interface Needs {
   charts: NeededChart[];
-  /** The releases of plain objects, each with what it comes to on its clusters. */
+  /** The releases of plain objects, each with its rendered content on its clusters. */
   objects: { title: string; values: ValueSets }[];
   /** Charts that are installed only as a part of others. */
   dependencies: DownloadedChart[];
-  /** Why a bundle of all this would not be enough. */
+  /** Why the bundle would be incomplete. */
   problems: string[];
   warnings: string[];
 }
@@ -139,7 +139,7 @@ async function addTemplateSource(
   warnings.push(...found);
 }
 
-/** Like a HelmChart, an OCIRepository is wanted for its own sake. */
+/** Handles sources that nothing reads. An OCIRepository is bundled even so, like a HelmChart. Others get a warning. */
 async function addUnreadSources({ charts, warnings }: Needs, { sources }: Collector): Promise<void> {
   for (const source of sources.unread()) {
     if (source.kind !== OCIRepository.kind) {
@@ -152,7 +152,7 @@ async function addUnreadSources({ charts, warnings }: Needs, { sources }: Collec
   }
 }
 
-/** What gives a chart its values, if anything does. */
+/** The title of the release or HelmChart that gives a chart its values, if there is one. */
 export function userOf({ release, local }: NeededChart): string | undefined {
   return local ? titleOf(local) : release?.title;
 }

@@ -6,7 +6,7 @@ import { apiOf, chartOfTemplate, PAUSE_ANNOTATIONS } from '@beachhead/profiles';
 
 const KINDS: readonly Kind[] = [...definedKinds, Secret, ConfigMap, ServiceAccount, CapiCluster, Lease];
 
-/** Only a template that reads other objects of the hub asks for a client. */
+/** A stub client that only answers discovery. Only a template that reads other objects of the hub calls it. */
 const NO_CLIENT = new Proxy({} as KubeClient, {
   get(_, method) {
     return (apiVersion: string, name: string) => {
@@ -23,7 +23,7 @@ export async function offlineHub(proposal: Proposal, namespace: string): Promise
   const hub = new HubOverlay(new Snapshot(KINDS.map((kind) => ({ kind, objects: [] }))), NO_CLIENT);
   await layOver(hub, proposal, { namespace });
 
-  // What is paused or suspended is needed as soon as it is resumed.
+  // Paused and suspended objects are bundled too, since their charts are needed once they are resumed.
   for (const kind of definedKinds as readonly Kind[]) {
     for (const { metadata, ...rest } of hub.list(kind)) {
       const kept = Object.entries(metadata.annotations ?? {}).filter(([name]) => !PAUSE_ANNOTATIONS.includes(name));

@@ -14,7 +14,7 @@ export function countText(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? '' : 's'}`;
 }
 
-/** Gives `use` the bundle once all of it is verified. A terminal sees how far that is. */
+/** Verifies the whole bundle, showing progress on a terminal, and then passes it to `use`. */
 export async function withBundle(path: string, use: (bundle: Bundle) => Promise<void> | void): Promise<void> {
   const show = (text: string): void => void (process.stderr.isTTY && process.stderr.write(`\r${text}\x1b[K`));
   const bundle = await openBundle(path, (done, total) =>

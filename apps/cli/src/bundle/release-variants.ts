@@ -15,7 +15,7 @@ export interface DeclaredRelease {
 /** Why a list of images may be incomplete. */
 export interface Caveat {
   text: string;
-  /** Is only shown. It may name this machine's paths or part of a value, so it is kept out of the bundle. */
+  /** Printed, but kept out of the bundle, since it may contain this machine's paths or part of a value. */
   cause?: string;
 }
 
@@ -26,7 +26,7 @@ export interface ValueSets {
 
 const NO_CLUSTERS = 'of its clusters is in the files. Add them with -f.';
 
-/** What a release comes to on each cluster of the files that it is for. */
+/** Renders a release's entry and values for each cluster in the input files that it targets. */
 export class ReleaseVariants {
   readonly #hub: HubOverlay;
   readonly #resolver: ClusterValuesResolver;
@@ -40,7 +40,10 @@ export class ReleaseVariants {
     this.#namespace = namespace;
   }
 
-  /** The entry itself, or each that the templates in its fields give. A guess could bundle the wrong chart. */
+  /**
+   * The entry itself, or its renderings for each target cluster. Throws if the chart is templated and no cluster is
+   * known, since a guess could bundle the wrong chart.
+   */
   async entriesOf(profile: AnyProfile, intent: ChartIntent): Promise<ChartIntent[]> {
     if (!intent.templated) return [intent];
     const targets = this.#targetsOf(profile, intent);
@@ -54,7 +57,7 @@ export class ReleaseVariants {
     ];
   }
 
-  /** Its values and extras on each of its clusters, or else on a stand-in. */
+  /** A release's values and extras on each of its clusters, or on a stand-in cluster if the files have none. */
   async valuesOf({ title, profile, intent }: DeclaredRelease): Promise<ValueSets> {
     const { request, entry, failure, objects, settings } = intent;
     if (!request) {

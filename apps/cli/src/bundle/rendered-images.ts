@@ -19,7 +19,7 @@ interface Renderer extends Capabilities {
 
 const TIMEOUT = 120_000;
 
-/** The images of one use of a chart, hooks and tests included. A chart that does not render is a caveat, not an error. */
+/** The images of one use of a chart, hooks and tests included. A failed render is a caveat, not an error. */
 export async function renderedImages(
   renderer: Renderer,
   need: NeededChart,
@@ -54,7 +54,7 @@ async function render(
   const flags = [
     `--namespace=${releaseNamespace}`,
     '--values=-',
-    // chart-operator runs none.
+    // chart-operator runs no hooks.
     ...(local ? ['--no-hooks'] : []),
     ...(unchecked ? ['--skip-schema-validation'] : []),
     ...(kubeVersion ? [`--kube-version=${kubeVersion}`] : []),
@@ -66,7 +66,7 @@ async function render(
 
   const install = await run();
   if (!install.succeeded) return { cause: `${errorLineOf(maskOf(secretsIn(values, 'unknown'))(install.stderr))}.` };
-  // Some Jobs exist only in an upgrade. Many charts refuse one without the Secrets of a live release, which is no fault.
+  // Some Jobs exist only in an upgrade. A failure is ignored: many charts need a live release's Secrets to upgrade.
   const upgrade = await run('--is-upgrade');
   const outputs = new Set([install, upgrade].filter(({ succeeded }) => succeeded).map(({ stdout }) => stdout));
   return patchedImages({ pool, signal }, [...outputs], extras);
@@ -89,7 +89,7 @@ export async function objectImages(
   };
 }
 
-/** A patch may add an image, or replace one. A site's mirrors are left out, as they are what the list is to fill. */
+/** The images after patches, which may add or replace some. Mirrors are not applied: the list is used to fill them. */
 async function patchedImages(
   renderer: Renderer,
   manifests: readonly string[],

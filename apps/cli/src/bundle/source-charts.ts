@@ -9,7 +9,9 @@ import { requireProofs, type SignatureCheck } from './chart-proofs.ts';
 import type { NeededSources } from './sources/needed-sources.ts';
 import type { SourceAccess, SourceDownload } from './sources/source-downloads.ts';
 
-/** The reason that reaches whatever uses a chart that is not in the bundle. The cause is told once, for the chart. */
+/**
+ * The failure reason for objects whose chart is not in the bundle. The cause is reported once, for the chart itself.
+ */
 export const NOT_BUNDLED = 'NotBundled';
 
 export interface SourceChart {
@@ -22,14 +24,14 @@ export interface SourceChart {
   checks?: SignatureCheck[];
 }
 
-/** Throws if one of the checks would find nothing to check. */
+/** Throws if the chart lacks the signature or provenance file that one of the checks needs. */
 export function chartToBundle(download: DownloadedChart, checks: SignatureCheck[] = []): SourceChart {
   const { name, version, archive, origin } = download;
   requireProofs(download, checks, `${name} ${version} from ${origin}`);
   return { name, version, built: archive, from: download, checks };
 }
 
-/** Stands in for source-fetcher, and keeps what came of each HelmChart. */
+/** Stands in for source-fetcher, and records the result for each HelmChart. */
 export class SourceCharts extends ChartArchives {
   /** By the HelmChart's key. */
   readonly pulled: Map<string, SourceChart> = new Map();
@@ -91,7 +93,7 @@ export class SourceCharts extends ChartArchives {
     }
   }
 
-  /** As in source-fetcher, a HelmRepository with a dependency's URL lends it its login and CA. */
+  /** As in source-fetcher, a dependency uses the login and CA of a HelmRepository with the same URL. */
   #originOf({ repository: url }: Dependency, namespace: string | undefined): DeclaredRepository {
     const { hub } = this.#access;
     const declared = hub
@@ -106,7 +108,7 @@ function sameUrl(a: string, b: string): boolean {
   return a.split(':')[0] === b.split(':')[0] && addressOf(a) === addressOf(b);
 }
 
-/** The object that the user wrote. */
+/** The title of the object that the user wrote, which this HelmChart may have been generated from. */
 function userOf(chart: HelmChart): string {
   const { namespace, ownerReferences: [owner] = [] } = chart.metadata;
   if (owner) return `${owner.kind} ${keyOf({ namespace, name: owner.name })}`;

@@ -9,14 +9,14 @@ import { parse } from 'yaml';
 
 export type RepositoryLogin = Pick<RepositoryOptions, 'credentials' | 'ca' | 'clientCertificate' | 'passCredentials'>;
 
-/** A helper may ask the user to unlock a keychain. */
+/** Long, because a credential helper may ask the user to unlock a keychain. */
 const TIMEOUT = 120_000;
 
-/** What `helm repo add`, `helm registry login` and `docker login` have stored. One that cannot be used is a warning. */
+/** The logins stored by `helm repo add`, `helm registry login` and `docker login`. An unusable login is a warning. */
 export class UserLogins {
   readonly #warn: (message: string) => void;
   readonly #env: NodeJS.ProcessEnv;
-  /** By helper and server, since each question may make the user unlock a keychain. */
+  /** Cached by credential helper and server, since each call may make the user unlock a keychain. */
   readonly #answers = new Map<string, Promise<Credentials | undefined>>();
   readonly #files = new Map<string, Promise<Record<string, unknown>>>();
 
@@ -151,7 +151,7 @@ export async function askHelper(
     if (typeof username !== 'string' || typeof password !== 'string' || !password) return undefined;
     return username === '<token>' ? { username: '', password: '', identityToken: password } : { username, password };
   } catch (error) {
-    // Its output is never quoted, as it may be the secret. The protocol tells a missing login by these words alone.
+    // The output is never quoted, as it may be the secret. The protocol signals a missing login only by these words.
     if (/credentials not found/i.test((error as { stdout?: string }).stdout ?? '')) return undefined;
     return fail(codeOf(error) === 'ENOENT' ? 'is not in PATH' : 'failed');
   }

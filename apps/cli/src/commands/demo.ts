@@ -36,7 +36,7 @@ async function demo({ keep }: { keep?: boolean }): Promise<void> {
     if (typeof outcome === 'string') {
       process.exitCode = 128 + constants.signals[outcome];
     } else if (keep) {
-      // Whoever stops an app, to run their own build in its place, wants the rest to stay.
+      // The fleet keeps running if an app exits, since the user may have stopped it to run their own build.
       for (const app of outcome.apps) void app.exited.then((exit) => progress.paragraph(describeExit(app, exit)));
       await interrupted;
     }

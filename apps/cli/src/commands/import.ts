@@ -69,7 +69,7 @@ async function importCluster(text: string, options: ImportOptions): Promise<void
     clusterClient: await clusterClientOf(options),
     releases: options.release,
     repositories: options.repo,
-    // The ManagedCluster is not printed with the Secrets.
+    // Safe with --secrets, which does not print the ManagedCluster.
     showSecrets: options.showSecrets ?? options.secrets,
   };
   const { secrets, ...report } = await interruptible((signal) => importReleases(hub.client, request, signal));

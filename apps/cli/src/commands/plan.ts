@@ -50,7 +50,7 @@ export function planCommand(): Command {
       .addOption(output.choices(['json', 'yaml', 'markdown']))
       .addHelpText('after', HELP)
       .configureOutput(INERT_ERRORS)
-      // A mistyped flag must not pass for a plan with changes.
+      // A usage error exits with 2, since exit code 1 means that the plan has changes.
       .exitOverride(({ exitCode }) => process.exit(exitCode && TROUBLE))
       .action(plan)
   );
@@ -87,7 +87,7 @@ async function plan(given: string[], options: Options): Promise<void> {
   }
 }
 
-/** With nothing else in the files, an exit code of 0 would pass for "nothing would change". */
+/** Leaves out chart-operator's objects. Throws if there are no others, since exit code 0 would mean "no changes". */
 function withoutLocalCharts(proposal: Proposal): { proposal: Proposal; notices: string[] } {
   const uncovered: Kind[] = [LocalChart, HelmDog];
   const left = proposal.objects.filter(({ kind }) => uncovered.includes(kind));

@@ -110,7 +110,7 @@ async function watch(hub: HubScope, choice: Choice, options: StatusOptions): Pro
   }
 }
 
-/** What was chosen at first may go, and come back. */
+/** During a watch, the selected objects may be deleted and come back, so an empty selection is only a warning. */
 function laterReportOf(snapshot: Snapshot, { scope }: HubScope, choice: Choice): FleetReport {
   try {
     return fleetReportOf(snapshot, scope, choice);

@@ -55,7 +55,7 @@ function verb(
     .argument('<object...>', `KIND/NAME, where KIND is one of ${kindWordsFor(name)}`)
     .action(async (names: string[], options: Options) => {
       const hub = await connectToHub(options);
-      // A mistake in any name changes nothing.
+      // All names are resolved first, so that a mistake in any of them changes nothing.
       const targets = await Promise.all(names.map((text) => targetOf(hub, name, text)));
       for (const target of targets) {
         const said = await act(hub.client, target, options).catch((error: Error) => {

@@ -17,7 +17,7 @@ export type Question =
 
 export type AskHub = (question: Question, options: HubOptions) => Promise<string[]>;
 
-/** Where the words before the cursor lead. */
+/** The parser's state after the words before the cursor. */
 interface Position {
   command: Command;
   operands: string[];
@@ -29,11 +29,11 @@ interface Position {
   literal?: boolean;
 }
 
-/** A shell reads these back as they are. Anyone who can write a profile can name a release anything. */
+/** Only words that a shell reads literally are offered, since a profile's author can give a release any name. */
 const INERT_WORD = /^[\w@%+=:,./-]+$/;
 const FILES = /^(file|path|bundle|dir|directory)$/;
 
-/** What the argument `name` stands for, which differs from command to command. Elsewhere it is a new name. */
+/** What the argument `name` means in each command. In other commands it is a new name, and is not completed. */
 const NAMES: Record<string, 'cluster' | 'subject'> = {
   status: 'subject',
   wait: 'subject',
@@ -46,8 +46,8 @@ const FLAGS: Record<string, string> = { '--namespace': 'namespace', '--selector'
 const PART = /'([^']*)'?|"([^"]*)"?|\\(.)|([^'"\\]+)/gs;
 
 /**
- * What may stand in place of the last word, going by the command tree alone. A new command is completed by the names of
- * its placeholders: `cluster`, `service`, `object` and `file`.
+ * The completions for the last word, derived from the command tree alone. A new command gets completion through the
+ * names of its placeholders: `cluster`, `service`, `object` and `file`.
  */
 export async function completionsFor(
   program: Command,
@@ -158,9 +158,9 @@ function meaningOf(input: Option | Argument, command: Command): string {
   return input.name() === 'name' ? (NAMES[command.name()] ?? '') : input.name();
 }
 
-/** The words that a script sends, each ended by a zero byte, without their quotes. It runs nothing. */
+/** Splits and unquotes the NUL-terminated words that a completion script sends. It executes nothing. */
 export function typedWords(input: string, env: NodeJS.ProcessEnv = process.env): string[] {
-  // The path in --kubeconfig often begins with one of these.
+  // Expands $VAR and ${VAR}, since the path in --kubeconfig often begins with a variable.
   const expanded = (text: string): string =>
     text.replace(
       /\$(?:(\w+)|\{(\w+)\})/g,

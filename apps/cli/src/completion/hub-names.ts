@@ -4,10 +4,10 @@ import { chooseSubjects, parseKindName, readHub } from '@beachhead/fleet';
 import { connectToHub, type HubOptions } from '../hub-options.ts';
 import type { Question } from './candidates.ts';
 
-/** The shell does nothing else meanwhile. */
+/** Short, because the shell is blocked while it waits. */
 const PATIENCE = 2000;
 
-/** None if the hub is not there, refuses or is slow. */
+/** Returns no names if the hub is unreachable, refuses or is slow. */
 export function namesOnHub(question: Question, options: HubOptions): Promise<string[]> {
   return withDeadline(PATIENCE, undefined, (signal) => unlessAborted(ask(question, options, signal), signal)).then(
     (names) => names.sort(),

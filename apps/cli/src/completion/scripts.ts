@@ -1,7 +1,7 @@
 export type Shell = 'bash' | 'zsh' | 'fish';
 
-// Each script hands the words to the CLI on standard input and takes lines back: first "files" or "words", then each
-// word with a tab and its description. None evaluates the line, as the scripts of the completion libraries do.
+// Each script sends the words to the CLI on standard input and reads lines back: first "files" or "words", then each
+// word with a tab and its description. Unlike the scripts of the completion libraries, these never eval the line.
 
 const BASH = `_beachhead() {
   local line=\${COMP_LINE:0:COMP_POINT} word last=-1 words=() kind value

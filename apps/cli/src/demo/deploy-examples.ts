@@ -18,7 +18,7 @@ export async function deployExamples(fleet: DemoFleet, progress: Progress): Prom
   await waitUntilReady(fleet, (line) => progress.lines([line]));
 }
 
-/** With the demo's registry in place of the one that they name. */
+/** Reads the example manifests, with the demo's registry in place of the one that they name. */
 export async function readExamples(folder: string, { registry }: DemoFleet): Promise<AnyObject[]> {
   const text = JSON.stringify(await readManifests(folder));
   return JSON.parse(text.replaceAll(EXAMPLE_REGISTRY, registry.host)) as AnyObject[];

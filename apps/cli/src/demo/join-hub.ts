@@ -13,7 +13,7 @@ import { hubAddressOf } from '../registration/hub-address.ts';
 
 const LIMIT_MS = 90_000;
 
-/** The demo's apps run as the administrator, but an agent gets only the roles that the manager hands out. */
+/** The demo's apps run as the administrator, but an agent needs the ClusterRoles that agent-manager binds it to. */
 export async function installAgentRoles(hub: LocalCluster): Promise<void> {
   const roles = (await readManifests(join(DEPLOY, 'agent-manager'))).filter(({ kind }) => kind === 'ClusterRole');
   await Promise.all(roles.map((role) => applyManifest(hub.client, role)));
@@ -40,7 +40,7 @@ export async function startAgent(
   return agent;
 }
 
-/** Waits until the agent has its certificate, and the deployer has heard from it. */
+/** Waits until the agent has its certificate, and the deployer has marked its cluster ready. */
 export async function awaitAgent(hub: LocalCluster, name: ObjectName, agent: LocalApp): Promise<void> {
   const deadline = performance.now() + LIMIT_MS;
   while (!(await hub.client.get(SveltosCluster, name))?.status?.ready) {

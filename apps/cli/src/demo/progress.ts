@@ -1,6 +1,6 @@
 import { colors } from '../terminal.ts';
 
-/** Tells the demo's story a line at a time, so that it reads the same in a terminal and in a log. */
+/** Prints the demo's progress a line at a time, so that it reads the same in a terminal and in a log. */
 export class Progress {
   #started = false;
   #silent = false;
@@ -29,7 +29,7 @@ export class Progress {
     this.#print(this.#started ? ['', ...lines] : lines);
   }
 
-  /** Steps that were under way at an interruption have nothing more to tell. */
+  /** Stops all output, so that steps still running after an interruption print nothing more. */
   silence(): void {
     this.#silent = true;
   }

@@ -59,7 +59,7 @@ export function describeExit(app: LocalApp, { code, signal }: Awaited<LocalApp['
   ];
 }
 
-/** The line that makes `helm` mean the demo's, unless it does already. */
+/** The shell line that puts the demo's `helm` first on PATH, unless it already is. */
 async function withHelmOnPath(): Promise<string[]> {
   const helm = await locateProgram('helm');
   const [found] = executablesOn(process.env.PATH ?? '', 'helm');

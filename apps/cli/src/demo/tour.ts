@@ -32,7 +32,7 @@ export async function prepareTour(fleet: DemoFleet, progress: Progress): Promise
   progress.waiting(`${MISTAKEN.name} has a mistake in its template, on purpose`);
 }
 
-/** Returns the address that it prints. */
+/** Starts the dashboard, and returns the address that it prints. */
 export async function startDashboard(local: LocalFleet, { hub }: DemoFleet): Promise<string> {
   const flags = ['--kubeconfig', hub.kubeconfigPath, '--helm', await locateProgram('helm')];
   const address = (): string => /^ *(http:\S+#token=\S+)$/m.exec(dashboard.log())?.[1] ?? '';

@@ -18,8 +18,8 @@ interface Role extends AnyObject {
   rules?: { apiGroups: string[]; resources: string[] }[];
 }
 
-// Rights come before the Pod that needs them, and go after it. The ClusterRoleBinding marks an app as installed.
-// A webhook that fails closed must never be there without its Deployment.
+// The apply order, which uninstall reverses. RBAC is created before the Pod that needs it, and deleted after. The
+// ClusterRoleBinding marks an app as installed. A webhook that fails closed must never exist without its Deployment.
 const RANKS: Record<string, number> = { ClusterRoleBinding: -1, Deployment: 1, ValidatingWebhookConfiguration: 2 };
 
 /** Every app that can run on a hub. */

@@ -9,7 +9,7 @@ export interface AppManifest {
   object: AnyObject;
 }
 
-// Rights and the webhook's configuration are not among them: an app must get those of its own version.
+// Kinds in which hand edits are kept. RBAC and the webhook configuration are not: they must match the app's version.
 const ADJUSTABLE = ['NetworkPolicy', 'PersistentVolumeClaim', 'Service'];
 const ATTEMPTS = 6;
 
@@ -29,7 +29,7 @@ export async function planManifest(
   return { object: { ...object, spec }, live, kept, warnings: [] };
 }
 
-/** Applies all of a manifest but what the operator has set. It starts over if the object changes meanwhile. */
+/** Applies a manifest, except for the fields that the operator has set. Retries on a conflict. */
 export async function applyKeepingEdits(
   client: KubeClient,
   manifest: AppManifest,

@@ -57,7 +57,7 @@ export async function planCrds(
 
 export async function carryOut(client: KubeClient, { crd, live, action }: CrdStep): Promise<ObjectChange> {
   if (action === 'keep') return { object: crd, outcome: "left alone: it is not Beachhead's" };
-  // An apply would keep what HMC's installer owns. A delete would take every object with it.
+  // A replace, since an apply would keep the fields that HMC's installer owns, and a delete would delete all objects.
   if (action === 'replace') {
     const metadata = { ...crd.metadata, resourceVersion: live?.metadata.resourceVersion };
     await client.replace(CustomResourceDefinition, { ...crd, metadata });
@@ -67,7 +67,7 @@ export async function carryOut(client: KubeClient, { crd, live, action }: CrdSte
   return changeBetween(live, (await client.get(CustomResourceDefinition, crd.metadata)) ?? crd);
 }
 
-// Our label outlives an upstream CRD being applied over ours, but every upstream one names its generator.
+// Our label survives an upstream CRD being applied over ours, but every upstream CRD has controller-gen's annotation.
 function isOurs({ metadata: { labels, annotations } }: CustomResourceDefinition): boolean {
   return (
     labels?.['app.kubernetes.io/part-of'] === 'beachhead' && !annotations?.['controller-gen.kubebuilder.io/version']
@@ -98,7 +98,7 @@ async function misfitsOf(client: KubeClient, crd: CustomResourceDefinition): Pro
   });
 }
 
-/** How `theirs` would turn away, or prune, an object that fits `ours`. */
+/** How the schema `theirs` would reject or prune an object that fits `ours`. */
 export function rejectedFields(ours: FieldSchema, theirs: FieldSchema, path = ''): string[] {
   if (ours.items && theirs.items) return rejectedFields(ours.items, theirs.items, `${path.slice(0, -1)}[].`);
   const demanded = (theirs.required ?? []).filter((name) => !ours.required?.includes(name));

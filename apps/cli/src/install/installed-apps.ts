@@ -9,15 +9,15 @@ const COUNTERPARTS: Partial<Record<AppName, string>> = {
 };
 
 /**
- * The namespace that these apps are in or are to go to. A hub has only one: the apps' cluster-wide bindings have fixed
- * names, and a second namespace would mean a second Lease and two leaders. chart-operator has one of its own, which
- * may be the same.
+ * The namespace that these apps are installed in, or will be. A hub has only one: the apps' cluster-wide bindings have
+ * fixed names, and a second namespace would mean a second Lease and two leaders. chart-operator has its own namespace,
+ * which may be the same.
  */
 export async function homeOf(client: KubeClient, asked?: string, apps: readonly AppName[] = HUB_APPS): Promise<string> {
   const [hub, operator] = await Promise.all([boundIn(client, HUB_APPS), boundIn(client, ['chart-operator'])]);
   const alone = apps.every((app) => app === 'chart-operator');
   const homes = [...(alone ? [] : hub), ...(apps.includes('chart-operator') ? operator : [])];
-  // Any tenant can create a Deployment of that name, so it never chooses where an app with cluster-wide rights goes.
+  // Any tenant can create a Deployment of this name, so it never decides where an app with cluster-wide rights goes.
   const unprivileged = apps.every((app) => app === 'chart-registry');
   const registry = unprivileged ? await namespacesRunning(client, 'chart-registry') : [];
   const home = asked ?? homes[0] ?? hub[0] ?? registry[0] ?? DEFAULT_NAMESPACE;
@@ -40,8 +40,8 @@ async function boundIn(client: KubeClient, apps: readonly AppName[]): Promise<st
 }
 
 /**
- * Without its key, chart-operator cannot prove that it made a chart's objects. Any tenant can create a Secret of that
- * name, so one that is found earns a warning, and never chooses the namespace.
+ * Warns if chart-operator's signing key is in another namespace: without the key, it cannot prove that it created a
+ * chart's objects. Any tenant can create a Secret of that name, so finding one never decides the namespace.
  */
 export async function strandedKeysOf(client: KubeClient, namespace: string): Promise<string[]> {
   const query = { fieldSelector: 'metadata.name=chart-operator-signing-key', metadataOnly: true };
@@ -54,7 +54,7 @@ export async function strandedKeysOf(client: KubeClient, namespace: string): Pro
   );
 }
 
-/** Goes by the Deployment, since chart-registry needs no cluster-wide rights and so has no binding to tell. */
+/** Looks for the app's Deployment, since chart-registry has no ClusterRoleBinding that would show its namespace. */
 export async function namespacesRunning(client: KubeClient, app: AppName): Promise<string[]> {
   const query = { fieldSelector: `metadata.name=beachhead-${app}`, metadataOnly: true };
   return (await client.list(Deployment, query)).flatMap(({ metadata }) => metadata.namespace ?? []);

@@ -9,7 +9,9 @@ export const UNGUARDED: string =
   'without its webhook, chart-operator lets whoever may write an app.siji.io HelmChart create any object, as a ' +
   'cluster administrator could. If that is anybody else, run "beachhead install chart-operator --webhook".';
 
-/** Either half counts, so that an upgrade completes an interrupted installation and never drops the guard. */
+/**
+ * Either the configuration or the flag counts, so an upgrade completes an interrupted install and keeps the webhook.
+ */
 export async function hasWebhook(client: KubeClient, namespace: string): Promise<boolean> {
   const name = `beachhead-${APP}`;
   const [configuration, deployment] = await Promise.all([

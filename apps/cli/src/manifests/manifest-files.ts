@@ -8,7 +8,7 @@ import type { Reading } from './manifest.ts';
 import { parseManifests } from './parse-manifests.ts';
 
 interface FileReading extends Reading {
-  /** Why a path gave nothing, for each that did. */
+  /** One message for each path that could not be read. */
   unreadable: string[];
 }
 
@@ -53,7 +53,9 @@ async function filesAt(path: string, recursive: boolean): Promise<string[]> {
   throw new Error(`it holds no .yaml, .yml or .json file${recursive ? '' : '. Add -R to look in its folders too'}`);
 }
 
-/** For a command that takes the controllers' steps itself, from manifests on this machine. `hub` says that it has one. */
+/**
+ * The flags of a command that runs the controllers' logic on local manifests. With `hub`, defaults come from the hub.
+ */
 export function withFileOptions(command: Command, { hub = false } = {}): Command {
   command
     .requiredOption('-f, --filename <file...>', 'YAML or JSON files, folders of them, or - for standard input')

@@ -22,7 +22,9 @@ const PASTED: [RegExp, string][] = [
   [/\u00a0(?<=^(?: *|[ \w-]+:)\u00a0)/m, 'this is a no-break space. Type an ordinary one.'],
 ];
 
-/** The first mistake of syntax, since later ones mostly follow from it; else all that JSON could not hold. */
+/**
+ * The first syntax error, since later ones mostly follow from it. Without one, everything that JSON cannot represent.
+ */
 export function syntaxFaultsOf(document: Document.Parsed, text: string): SyntaxFault[] {
   const error = document.errors.find(({ code }) => code === 'TAB_AS_INDENT') ?? document.errors[0];
   if (error) {

@@ -83,7 +83,7 @@ function updatesOf(objects: readonly ObjectDiff[]): ObjectEntry[] {
   return [...entries, ...tallyOf(unshown)];
 }
 
-/** One line before each run of edits, so that what is cut is context before it is an edit. */
+/** Keeps one line of context before each run of edits, so that context is cut before edits are. */
 function withLessContext(diff: readonly string[]): string[] {
   return diff.flatMap((line, index) => {
     if (isEdit(line)) return line;

@@ -2,14 +2,14 @@ import { counted, inert, shorten, type ChangeGroup, type FleetPlan } from '@beac
 import { objectEntriesOf, type Detail } from './object-lines.ts';
 import { headlineOf, placesOf, planTotalOf, scheduleSectionsOf } from './plan-phrases.ts';
 
-/** GitHub refuses a comment of over 65,536 characters. This counts bytes, and leaves room for a line of the caller's. */
+/** GitHub refuses a comment of over 65,536 characters. This counts bytes, and leaves room for the caller's line. */
 const MOST_BYTES = 65_000;
 const CLOSING_BYTES = 200;
 const LONGEST_TEXT = 1000;
 
 /**
- * A plan as one comment. All text that is not ours is in code, where no link, image, mention or HTML can begin. What
- * does not fit is left out: diffs first, and failures last.
+ * A plan as one pull-request comment. All untrusted text is in code spans, where no link, image, mention or HTML can
+ * begin. What does not fit is left out: diffs first, and failures last.
  */
 export function planMarkdown(found: FleetPlan, detail: Detail): string {
   const plan = inert(found);

@@ -2,7 +2,7 @@ import { counted, nameSome, type ChangeGroup, type FleetPlan, type Outcome, type
 
 // The sentences of a plan, for a terminal and for Markdown alike.
 
-/** Sets off a text that is not ours, in the way of the format. */
+/** Quotes untrusted text, as the output format requires. */
 export type Quote = (text: string) => string;
 
 /** A sentence, and those that are listed under it. */
@@ -47,7 +47,7 @@ export function placesOf({ clusters, declarations }: ChangeGroup, quote: Quote):
   ];
 }
 
-/** What would put the changes off: held removals, windows and waves. */
+/** What would delay the changes: held removals, maintenance windows and rollout waves. */
 export function scheduleSectionsOf({ rollouts, windows, heldRemovals }: FleetPlan, quote: Quote): PlanSection[] {
   const causes = { Limit: 'more than --max-removals allows', Selector: 'which is all that its selector had' };
   const sections = [

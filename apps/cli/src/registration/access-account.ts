@@ -29,7 +29,8 @@ export async function grantAccess(client: KubeClient, name: string): Promise<Tok
     roleRef: { apiGroup: ClusterRoleBinding.group, kind: 'ClusterRole', name: 'cluster-admin' },
     subjects: [{ kind: ServiceAccount.kind, namespace: ACCOUNT_NAMESPACE, name }],
   });
-  // The account has one deletion in it: after that it lacks either its rights or its token. Ownership does the rest.
+  // With the account's own token only one deletion succeeds, since it ends the access. So the binding owns the rest,
+  // and the garbage collector deletes them.
   const metadata = { name, namespace: ACCOUNT_NAMESPACE, labels, ownerReferences: [ownerReferenceTo(binding)] };
   await client.apply(ServiceAccount, { apiVersion: 'v1', kind: ServiceAccount.kind, metadata });
   await client.apply(Secret, {
@@ -47,7 +48,7 @@ export async function grantAccess(client: KubeClient, name: string): Promise<Tok
   return requestToken(client, name);
 }
 
-/** For a cluster that fills no token Secrets. It may grant less time than is asked for. */
+/** For a cluster that does not populate token Secrets. The cluster may grant a shorter lifetime than is asked for. */
 async function requestToken(client: KubeClient, name: string): Promise<Token> {
   const { status } = await client.request<{ status: { token: string; expirationTimestamp: string } }>({
     method: 'POST',

@@ -53,7 +53,7 @@ export async function addCluster(clusterName: string, options: AddOptions): Prom
       ? hub.patch(SveltosCluster, name, { metadata, spec }, { dryRun })
       : hub.create(SveltosCluster, { apiVersion, kind, metadata, spec }, { dryRun });
   };
-  // The hub has its say about the name, the labels and our rights before the cluster is touched.
+  // A dry run first, so that the hub checks the name, the labels and our rights before the cluster is touched.
   await register(true);
   await hub.apply(Secret, kubeconfigSecret(secretName, account, ''), { dryRun: true });
 
@@ -97,7 +97,7 @@ function refuseAnotherCluster(
   try {
     known = clientFrom(secret, cluster?.spec?.kubeconfigKeyName).server;
   } catch (error) {
-    // Such as one that needs a login plugin, which is just what a token is to replace.
+    // An unusable old kubeconfig is no obstacle: it may need a login plugin, which is what the token will replace.
     if (error instanceof KubeconfigError) return;
     throw error;
   }

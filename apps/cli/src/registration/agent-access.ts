@@ -21,7 +21,7 @@ import { printWarning } from '../changes.ts';
 
 const MANAGER_TIMEOUT = 3000;
 
-/** Whether an agent may have access in the cluster's name. One that is back in push mode can still have it. */
+/** Whether an agent may have hub access for this cluster. A cluster that is back in push mode can still have it. */
 export async function hasAgentAccess(hub: KubeClient, cluster: SveltosCluster): Promise<boolean> {
   if (cluster.spec?.pullMode) return true;
   try {
@@ -32,7 +32,7 @@ export async function hasAgentAccess(hub: KubeClient, cluster: SveltosCluster): 
   }
 }
 
-/** For a cluster that has been deleted. It is the manager's job, but must not be left undone when none runs. */
+/** Revokes a deleted cluster's agent access. That is agent-manager's job, so this waits for it, then does the rest. */
 export async function revokeAgentAccess(hub: KubeClient, cluster: SveltosCluster): Promise<void> {
   const namespace = hubNamespaceOf(identityOf(cluster));
   try {
@@ -52,7 +52,7 @@ export async function revokeAgentAccess(hub: KubeClient, cluster: SveltosCluster
   );
 }
 
-/** The namespace comes last, since it can take long to go. */
+/** The objects that grant an agent access. The namespace comes last, since its deletion can take long. */
 async function grantsIn(hub: KubeClient, namespace: string): Promise<[Kind, KubeObject][]> {
   const scope = { namespace, labelSelector: `${AGENT_LABEL}=${namespace}`, metadataOnly: true };
   const lists = [RoleBinding, ClusterRoleBinding, Namespace].map(async (kind: Kind) => {

@@ -98,7 +98,7 @@ async function bootstrapFor(
   );
 }
 
-// A cluster that can never join would hold up every rollout that selects it.
+// Undoes the registration, since a cluster that can never join would hold up every rollout that selects it.
 async function undo(hub: KubeClient, { cluster: { metadata }, before }: Enrolment): Promise<void> {
   if (!before) await hub.delete(SveltosCluster, metadata, { uid: metadata.uid });
   else if (!before.metadata.annotations?.[MOVE_ANNOTATION]) {

@@ -20,7 +20,7 @@ export interface SourceOptions {
 }
 
 export async function loadClusterKubeconfig({ fromKubeconfig, fromContext }: SourceOptions): Promise<Connection> {
-  // An unset shell variable must not quietly stand for the hub.
+  // An empty value, as from an unset shell variable, must not silently fall back to the hub's kubeconfig.
   if (!fromKubeconfig) throw new Error("--from-kubeconfig names no file. Give the workload cluster's kubeconfig.");
   try {
     const source = await loadKubeconfig({ kubeconfig: fromKubeconfig, context: fromContext });
@@ -53,7 +53,7 @@ export function accountOf(secret: Secret | undefined): string | undefined {
   return /^beachhead-[0-9a-f]{12}$/.exec(secret?.metadata.annotations?.[ACCOUNT_ANNOTATION] ?? '')?.[0];
 }
 
-/** Has the source's address and trust, and none of its credentials. */
+/** A kubeconfig with the source's address and TLS settings, and with `token` in place of its credentials. */
 export async function kubeconfigWith(source: Connection, token: string, server?: string): Promise<string> {
   const { ca, insecure, serverName, proxyUrl } = await source.endpoint();
   const cluster = {
@@ -72,7 +72,7 @@ export async function kubeconfigWith(source: Connection, token: string, server?:
   );
 }
 
-/** Others may have written the Secret, so it gets no chance to run a program on this machine. */
+/** The kubeconfig is restricted, since others may have written the Secret and must not run programs on this machine. */
 export function clientFrom(secret: Secret, key: string = KUBECONFIG_KEY): KubeClient {
   const data = secretData(secret);
   return KubeClient.fromKubeconfig(restrictKubeconfig(data[key] ?? Object.values(data)[0] ?? ''));

@@ -97,7 +97,7 @@ function rowOf(cluster: KubeObject, ownState: string, outage: Outage | undefined
   return { cluster, state, lastSeen: outage?.lastSeen, version };
 }
 
-/** The deployer writes nothing on a Cluster API Cluster, so only its summaries tell of an outage. */
+/** The deployer writes nothing on a Cluster API Cluster, so its outage is recorded only in its summaries. */
 async function capiOutages(client: KubeClient, namespace: string | undefined): Promise<Map<string, Outage>> {
   const labelSelector = 'projectsveltos.io/cluster-type=Capi';
   const summaries = await listServed(client, ClusterSummary, { namespace, labelSelector }).catch((error: unknown) => {

@@ -19,7 +19,7 @@ export async function removeCluster(clusterName: string, options: RemoveOptions)
   const cluster = clusters.find(({ metadata }) => metadata.name === clusterName);
   const secret = await hub.get(Secret, secretNameOf(name, cluster));
   const account = accountOf(secret);
-  // A Secret of ours with no cluster is what an interrupted run leaves.
+  // An interrupted run can leave our Secret without its cluster, and then the removal goes on.
   if (!cluster && !account) {
     if ((await listServed(hub, CapiCluster, { namespace })).some(({ metadata }) => metadata.name === clusterName)) {
       throw new Error(
@@ -31,7 +31,7 @@ export async function removeCluster(clusterName: string, options: RemoveOptions)
   }
 
   const hasAgent = cluster && (await hasAgentAccess(hub, cluster));
-  // First, so that the deployer lets go of the cluster while its token still works.
+  // Deleted first, so that the deployer stops managing the cluster while its token still works.
   if (cluster && (await hub.delete(SveltosCluster, name))) printChange({ object: cluster, outcome: 'deleted' });
   if (hasAgent) await revokeAgentAccess(hub, cluster);
   const usesSecret = (other: SveltosCluster): boolean =>

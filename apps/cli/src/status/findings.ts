@@ -26,7 +26,7 @@ export function byTone(a: { tone: Tone }, b: { tone: Tone }): number {
   return SEVERITY.indexOf(a.tone) - SEVERITY.indexOf(b.tone);
 }
 
-/** Names clusters or HelmCharts with their namespace only where there are several. */
+/** Labels clusters or HelmCharts by name, and adds the namespace only if they are in several namespaces. */
 export function labelling(subjects: readonly ObjectName[]): (subject: ObjectName) => string {
   return new Set(subjects.map(({ namespace }) => namespace)).size > 1 ? keyOf : ({ name }) => name;
 }
@@ -66,8 +66,8 @@ export function statusLinesOf(clusters: readonly ClusterReport[]): StatusLine[] 
 }
 
 /**
- * Findings of one cause as one, since a message that names its cluster would be told 200 times. A cause that stops
- * several services is told once, under all their headlines.
+ * Merges the findings that share a cause, since a message that names its cluster would otherwise be printed once per
+ * cluster. A cause that stops several services is printed once, under all their headlines.
  */
 export function foldedLines(findings: readonly StatusLine[], width: number, exactly = false): string[][] {
   const groups = fold(findings, ({ headline, reason, message }) => `${headline} ${exactly ? message : reason}`);
@@ -84,7 +84,7 @@ export function foldedLines(findings: readonly StatusLine[], width: number, exac
   ]);
 }
 
-/** What is not in order, failures first. */
+/** The lines for all findings that are not good, failures first. */
 export function problemLines(findings: readonly StatusLine[], width: number, all = false): string[] {
   const problems = foldedLines(findings.filter(({ tone }) => tone !== 'good').sort(byTone), width, all);
   const shown = all ? problems : problems.slice(0, PROBLEMS_SHOWN);

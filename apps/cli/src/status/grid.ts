@@ -17,7 +17,7 @@ interface Cell {
 interface Column {
   title: string;
   width: number;
-  /** The worst of its cells. */
+  /** The worst tone among its cells. */
   tone: Tone;
   cells: Cell[];
 }

@@ -5,7 +5,7 @@ import { wrap } from './layout.ts';
 
 type Release = VersionGroup['releases'][number];
 
-/** A row for each version, or with `expand` for each release, then why a repository said nothing. */
+/** A row for each version, or with `expand` for each release, then why any newest version is unknown. */
 export function versionLines({ service, versions }: ServiceVersions, { width, expand }: GridOptions): string[] {
   const clustersOf = (groups: VersionGroup[]): Set<string> =>
     new Set(groups.flatMap(({ releases }) => releases.map(({ cluster }) => cluster)));

@@ -10,7 +10,7 @@ const TONES: Record<Link['state'], Tone> = {
   unread: 'quiet',
 };
 
-/** A tree for each service at fault. Beside those, a sound service takes one line. */
+/** A tree for each faulty service, and a line for each sound one. If none is faulty, each service gets a tree. */
 export function diagnosisLines({ cluster, trouble, services }: Diagnosis, width: number): string[] {
   if (services.length === 0) {
     return [`Nothing asks for a service on ${cluster}.`, ...(trouble ? wrap(trouble.message, width, '') : [])];

@@ -78,8 +78,8 @@ function findingsOf(
 }
 
 /**
- * For an object that is of none of Beachhead's kinds. One in a group of Beachhead's may be upstream's, which can share a
- * folder with ours, so it is an error only if it is `alone`: the files have nothing that Beachhead would act on.
+ * Findings for an object that is not one of Beachhead's kinds. An unknown kind in one of Beachhead's API groups may be
+ * meant for an upstream controller, so it is an error only if `alone`: the files have nothing that Beachhead acts on.
  */
 export function otherKindFindings(object: Record<string, unknown>, { alone }: { alone: boolean }): Finding[] {
   const { apiVersion, kind, data } = object;

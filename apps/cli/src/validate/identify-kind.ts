@@ -1,7 +1,7 @@
 import { definedKinds, validate, type DefinedKind } from '@beachhead/core';
 import { closest, didYouMean, type Finding } from './finding.ts';
 
-/** With neither a kind nor a finding, the object is of someone else's kind. */
+/** Finds the kind that an object is meant to be. With no kind and no finding, the object is not Beachhead's. */
 export function identifyKind(object: Record<string, unknown>): { kind?: DefinedKind; findings: Finding[] } {
   const { apiVersion, kind: name } = object;
   if (!isName(apiVersion) || !isName(name)) {
@@ -31,7 +31,7 @@ export function identifyKind(object: Record<string, unknown>): { kind?: DefinedK
   return { kind, findings };
 }
 
-/** One finding in place of many, for an object that is right in all but being given the other HelmChart's group. */
+/** One finding in place of many, for a HelmChart that is valid except that it has the other HelmChart kind's group. */
 export function namesakeFindings(kind: DefinedKind, object: Record<string, unknown>): Finding[] {
   const other = definedKinds.find((one) => one !== kind && one.kind === kind.kind);
   if (!other || misfitsOf(kind, object) === 0 || misfitsOf(other, object) > 0) return [];

@@ -18,7 +18,7 @@ export function jointFindings(manifest: SoundManifest, others: readonly SoundMan
   if (![api.oneCluster, api.fleet].some((kind: object) => kind === manifest.kind)) return [];
   const source = storedFormOf(manifest) as AnyDeclaration;
 
-  // A manifest with no namespace may be applied to any. Where two could be meant, neither counts.
+  // A manifest with no namespace may be applied to any. If two manifests match a reference, neither is used.
   const lookup: Lookup = <T extends KubeObject>(kind: Kind<T>, { name, namespace }: ObjectName) => {
     const [found, another] = others.filter((other) => {
       const metadata = other.object.metadata as ObjectName;
@@ -42,7 +42,7 @@ function storedFormOf({ kind, object }: SoundManifest): KubeObject {
   return { ...stored, metadata, status: undefined } as KubeObject;
 }
 
-/** A source of files is taken to be in order. A chart is not known without the hub, so its services wait. */
+/** Treats a template of files as valid. A chart cannot be resolved without the hub, so its services only wait. */
 function asChecked(template: AnyTemplate): AnyTemplate {
   const status = usesHelmChart(template) ? undefined : attempt(() => statusOfSource(template));
   if (!status || status instanceof Failure) return template;

@@ -57,10 +57,10 @@ export function alteredVersions(
   return inner.flatMap(([step, child]) => alteredVersions(manifest, child, [...steps, step]));
 }
 
-/** Among values that are written as an object, each null. It would have unset a default of the chart. */
+/** Warns of each null in values that are written as an object: it is meant to unset a default, but kubectl drops it. */
 export function droppedNulls(value: unknown, steps: Steps, amongValues = false): Finding[] {
   if (value === null && amongValues && typeof steps.at(-1) === 'string') {
-    // chart-operator takes no text.
+    // chart-operator's spec.values cannot be written as text.
     const asText = steps[1] === 'values' ? '' : 'Write the values as text, under "values: |", or apply';
     const message = `${pathOf(steps)} is null, which a client-side "kubectl apply" drops, so the chart's default would stay. ${asText || 'Apply'} with --server-side.`;
     return [{ steps, severity: 'warning', message }];

@@ -18,7 +18,7 @@ import { findingOf, isStall, patchFindings, stallFindingOf, templateTextFindings
 
 export const SOURCE_FIELDS: readonly string[] = ['spec.resources', 'spec.kustomize', 'spec.helm.chartSource'];
 
-/** Where a template may hold the spec of another kind, which answers for the fields in it. */
+/** The fields of a template that embed the spec of another kind, whose rules then apply to them. */
 const DELEGATED: [field: string, kind: DefinedKind][] = [
   ['spec.helm.chartSpec', HelmChart],
   ...SOURCE_FIELDS.flatMap((field): [string, DefinedKind][] => [
@@ -73,7 +73,7 @@ export function declarationFindings(source: AnyDeclaration): Finding[] {
   ];
 }
 
-/** For what a service hands to the deployer beside its entry in the profile. */
+/** Checks the values and patches that a service passes to the deployer outside its entry in the profile. */
 function layerFindings(
   field: string,
   { values, patches = [] }: { values?: unknown; patches?: readonly Patch[] },
@@ -85,7 +85,7 @@ function layerFindings(
   ];
 }
 
-/** What the deployer would find in the generated profile, told by the fields of the declaration. */
+/** What the deployer would stall on in the generated profile, with its field paths mapped back to the declaration's. */
 function deployerStallsOf(source: AnyDeclaration, listed: readonly Service[], settings: ProfileSpec): string[] {
   const services = listed.filter(({ failure }) => !failure);
   const helmCharts = services.map(({ releaseName, releaseNamespace, values, valuesFrom }) => {

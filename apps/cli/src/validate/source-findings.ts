@@ -7,7 +7,7 @@ import { valueAt, type Finding } from './finding.ts';
 import { SOURCE_FIELDS } from './service-findings.ts';
 import { stepsOf } from './stalls.ts';
 
-/** Where an object has the spec of a HelmChart, or of an OCIRepository. A template hands its copy on to one. */
+/** The paths at which an object has the spec of a HelmChart or an OCIRepository. A template embeds such specs. */
 function specPathsOf(kind: DefinedKind): { charts: string[]; artifacts: string[] } {
   if (kind.kind === 'ServiceTemplate') {
     const artifacts = SOURCE_FIELDS.map((field) => `${field}.remoteSourceSpec.oci`);

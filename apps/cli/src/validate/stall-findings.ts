@@ -39,11 +39,11 @@ export function stallFindings(kind: DefinedKind, manifest: Record<string, unknow
     ...(isKind(api.template) ? refusedInTemplate(object as AnyTemplate) : []),
   ];
   const findings = refused.map((path) => ({ steps: fieldNamedIn(path), message: refusalOf([path]).message }));
-  // A controller stops at a refused field. Without them, it shows what else is wrong.
+  // A controller stops at a refused field, so those are removed here to find what else is wrong.
   for (const { steps } of findings) {
     const parent = valueAt(object, steps.slice(0, -1)) as object;
     Reflect.deleteProperty(parent, steps.at(-1) ?? '');
-    // A check that is a Job or a query has no need to name any objects.
+    // A check that was a Job or a query names no objects, so it gets placeholders to stay valid.
     if (CHECK_LISTS.some((list) => list === steps.at(-3))) Object.assign(parent, { version: 'v1', kind: 'Pod' });
     if (steps.at(-1) === 'remoteURL') Object.assign(parent, { kind: 'Bucket', name: 'any' });
   }
@@ -75,7 +75,7 @@ function proxyFindings(proxy: HelmChartProxy): Finding[] {
   const { credentials, tlsConfig, valuesTemplate: values } = proxy.spec;
   const named = credentials?.secret?.namespace || tlsConfig?.caSecret?.namespace || 'default';
   const metadata = { ...proxy.metadata, name: proxy.metadata.name ?? '', namespace: proxy.metadata.namespace || named };
-  // With no chart to find, it gets as far as waiting for one.
+  // With no chart to look up, `proxyProfileFor` makes its checks and then throws a wait, which is ignored.
   const findings = stallFindingOf(() => proxyProfileFor({ ...proxy, metadata }, () => undefined));
   const entry = { repositoryURL: 'oci://chart', releaseName: 'any', releaseNamespace: 'any', values };
   const [chart] = intentOf({
@@ -99,7 +99,7 @@ function profileFindings(profile: Profile): Finding[] {
   for (const { field: path = '', failure } of charts) {
     if (isStall(failure)) findings.push({ steps: fieldNamedIn(path), message: `${path}: ${failure.message}` });
   }
-  // Which objects are out of a Profile's reach is known only if it says where it is.
+  // References outside a Profile's namespace can be found only if the manifest gives that namespace.
   const placed = { ...metadata, namespace: metadata.namespace && profile.metadata.namespace };
   findings.push(...offlineStallsOf({ ...profile, metadata: placed }).map(findingOf));
   return [...findings, ...patchFindings(profile.spec.patches, 'spec')];

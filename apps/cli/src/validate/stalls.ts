@@ -40,7 +40,7 @@ export function templateTextFindings(field: string, text: unknown, steps: Steps 
   return message ? [{ steps, message }] : [];
 }
 
-/** One with a template in it is YAML only once it has been rendered for a cluster. */
+/** Templated patches are skipped, since they are valid YAML only once they have been rendered for a cluster. */
 export function patchFindings(patches: readonly Patch[] = [], parent: string): Finding[] {
   return patches.flatMap((patch, index) =>
     isTemplate(patch.patch) ? [] : stallFindingOf(() => readPatch({ ...patch, origin: `${parent}.patches[${index}]` })),

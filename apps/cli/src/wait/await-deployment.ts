@@ -20,7 +20,7 @@ import { allFindingsOf, fullTallyOf } from '../status/report-lines.ts';
 export interface Patience extends Choice {
   /** In milliseconds. */
   timeout: number;
-  /** Gives up at a failure that might still heal. */
+  /** Gives up at the first failure, even one that a retry might fix. */
   failFast?: boolean;
 }
 
@@ -30,7 +30,7 @@ interface WaitResult {
   failure?: string;
 }
 
-/** Follows the hub until every service and chart is deployed as it is declared now, and tells each piece of news once. */
+/** Watches the hub until every service and chart is deployed as currently declared, and prints each change once. */
 export function awaitDeployment(hub: HubScope, patience: Patience, tell: (line: string) => void): Promise<WaitResult> {
   return withDeadline(patience.timeout, undefined, async (signal) => {
     const isNews = newsFilter();
@@ -44,7 +44,7 @@ export function awaitDeployment(hub: HubScope, patience: Patience, tell: (line: 
       }
       if (trouble) report.warnings.push(inert(`this may be out of date: ${trouble}`));
       warn(report.warnings.filter(isNews));
-      // Why something is pending changes by the second, and matters only if it stays so.
+      // The message of a pending item changes every second, so it is shown only if the wait fails.
       const findings = allFindingsOf(report).map((found) =>
         found.tone === 'busy' ? { ...found, message: undefined } : found,
       );
@@ -58,7 +58,7 @@ export function awaitDeployment(hub: HubScope, patience: Patience, tell: (line: 
   });
 }
 
-/** However short the time is, the hub gets one look. */
+/** Like `watchHub`, but reads the hub at least once, however short the timeout. */
 async function* atLeastOnce(hub: HubScope, signal: AbortSignal): AsyncGenerator<Sighting> {
   let seen = false;
   for await (const sighting of watchHub(hub, signal)) {

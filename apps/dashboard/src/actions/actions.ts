@@ -14,10 +14,10 @@ import type { FleetCluster, RolloutReport, ServiceReport, Steerable, Target, Ver
 import { NotThere, type FleetView } from '../board/fleet-view.ts';
 import type { ActionRequest, Preview } from '../protocol.ts';
 
-/** A preview, and the very thing that it describes. */
+/** A preview, and the function that does exactly what the preview describes. */
 export interface Action {
   preview: Preview;
-  /** Returns what happens next. */
+  /** Performs the action, and returns a message about what happens next. */
   run(): Promise<string>;
 }
 
@@ -112,7 +112,7 @@ export function touchesOf(verb: Verb, { title, isCluster }: Steerable, view: Kno
   });
 }
 
-/** The stage of each cluster that an approval lets go. Later stages follow unasked, up to the next that asks. */
+/** The stage of each cluster that a promotion releases: the waiting stage, and later ones up to the next approval. */
 function promotedIn(rollout: RolloutReport | undefined): Map<string, string> {
   const onwards = rollout?.stages.filter(({ state }) => state !== 'Passed') ?? [];
   const next = onwards.findIndex(({ approval }, index) => approval && index > 0);

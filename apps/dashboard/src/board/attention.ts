@@ -6,7 +6,7 @@ import type { FleetView } from './fleet-view.ts';
 import { markOf } from './rows.ts';
 
 type Known = Pick<FleetView, 'scope' | 'report' | 'rollouts' | 'steerables' | 'held'>;
-/** What is true of one cluster. Those of one `id` are told once. */
+/** A problem on one cluster. Those with the same `id` are merged into one item. */
 type Sign = Omit<Attention, 'clusters' | 'count'> & { cluster: string };
 
 const NAMED_CLUSTERS = 3;

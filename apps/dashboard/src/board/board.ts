@@ -13,7 +13,7 @@ interface Dated<T> {
   version: number;
 }
 
-/** What every open page shows. It dates each part, so that a page gets only what it lacks. */
+/** The state that every open page shows. Each part has a version, so that a page gets only what has changed. */
 export class Board {
   #version = 1;
   #hub: HubState;
@@ -40,7 +40,7 @@ export class Board {
     const version = ++this.#version;
     const dated = <T>(value: T, last: Dated<T> | undefined): Dated<T> => {
       const json = JSON.stringify(value);
-      // Statuses quote charts and servers, whose control characters could turn the page's own words around.
+      // Sanitized: statuses quote charts and servers, whose control characters could reorder the page's text.
       return last?.json === json ? last : { value: inert(value), json, version };
     };
     const rows = view?.report.clusters.map((cluster) => rowOf(cluster, labelsOf(view, cluster))) ?? [];
@@ -52,7 +52,7 @@ export class Board {
     for (const wake of this.#waiting) wake();
   }
 
-  /** Waits for up to `patience` milliseconds if the page has the latest version. */
+  /** The changes since `version`. If there are none, it waits for one for up to `patience` milliseconds. */
   async since(version: number, patience: number, signal: AbortSignal): Promise<Update> {
     if (version === this.#version) await withDeadline(patience, signal, (limit) => this.#nextVersion(limit));
     const unseen = <T>(part: Dated<T> | undefined): T | undefined =>

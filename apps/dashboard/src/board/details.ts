@@ -14,7 +14,7 @@ export async function clusterDetails(
   const cluster = clusterIn(view, key);
   const report = clusterReportOf(cluster);
   const { kubernetesVersion, pullMode, lastSeen, pause, trouble, services } = report;
-  // With the hub lost, the chain still shows what was last seen, and its links to the agent as unread.
+  // If the hub is unreachable, the chain shows what was last seen, and its links to the agent as unread.
   const evidence =
     cluster.pulling && (await withAgent(client, snapshot, cluster.pulling, signal).catch(() => undefined));
   const diagnoses = diagnose(evidence ?? snapshot, cluster).services;

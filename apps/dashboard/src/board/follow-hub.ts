@@ -7,8 +7,8 @@ import { viewOf } from './fleet-view.ts';
 const AGAIN = 2000;
 
 /**
- * Keeps the board as the hub is, until the signal is aborted. It shows the first of `scopes` that the user may read,
- * and keeps trying while there is none, so that the page comes alive when the hub or the rights do.
+ * Keeps the board in sync with the hub until the signal is aborted. It shows the first of `scopes` that the user may
+ * read, and retries while there is none, so that the page recovers when the hub or the user's rights come back.
  */
 export async function followHub(
   client: KubeClient,

@@ -15,7 +15,7 @@ export function rowOf(cluster: ClusterReport, labels: Record<string, string> = {
   };
 }
 
-/** What waits on a paused cluster waits for the pause. */
+/** A paused cluster that is Pending or Held is shown as Paused, since the pause is what it waits for. */
 export function clusterMarkOf({ state, pause }: ClusterReport): Mark {
   return pause !== undefined && (state === 'Pending' || state === 'Held') ? 'Paused' : state;
 }

@@ -44,7 +44,7 @@ function isLive({ server, hub }: Fleet): boolean {
   return server === 'Answering' && hub?.state === 'Live';
 }
 
-/** A tab in the background says by its title and its icon whether to look. */
+/** Sets the tab's title and icon, so that a background tab shows whether anything needs attention. */
 function useTab(fleet: Fleet): void {
   const open = fleet.overview?.attention.filter(({ kind }) => kind !== 'Paused').length ?? 0;
   const [sign, colour] = !isLive(fleet) ? ['?', '#666'] : open > 0 ? ['!', '#c92a2a'] : ['✓', '#2b8a3e'];

@@ -73,7 +73,7 @@ export function routesOf(parts: Parts): Routes {
   for (const [path, { type, text }] of PAGE_FILES) {
     app.get(path, (context) => context.body(text, 200, { 'content-type': `${type}; charset=utf-8` }));
   }
-  // A header, since a browser would send a cookie to every other port of this machine too.
+  // The token goes in a header, since a browser would send a cookie to every other port of this machine too.
   app.use('/api/*', bearerAuth({ token: parts.token }), bodyLimit({ maxSize: 16_384 }));
   addReads(app, parts);
   addActions(app, parts);
@@ -119,7 +119,7 @@ function addActions(app: Routes, { client, board }: Parts): void {
     if (action.preview.seal !== context.req.query('seal')) {
       throw new HTTPException(409, { message: 'Nothing was done, since what it would touch has changed. Look again.' });
     }
-    // What the user may do is the hub's to decide. A preview only says so beforehand.
+    // The hub's RBAC enforces what the user may do. A preview's refusal only predicts it.
     return context.json({ message: await action.run() });
   });
 }
@@ -139,8 +139,8 @@ function statusOf(error: Error): HTTPException['status'] {
 }
 
 /**
- * Any page in the user's browser can send requests to loopback, and through a name of its own that resolves there it
- * could read the answers. So a request must name this server, and come from no other origin.
+ * Any page in the user's browser can send requests to loopback, and with DNS rebinding it could read the answers. So a
+ * request's Host must be this server, and it must come from no other origin.
  */
 export function ownOriginOnly(): MiddlewareHandler<{ Bindings: HttpBindings }> {
   return async (context, next) => {

@@ -22,9 +22,9 @@ import { fetchForBundle, type SourceAccess, type SourceDownload } from './source
 export class NeededSources {
   readonly downloaded: SourceDownload[] = [];
   readonly problems: string[] = [];
-  /** Why the site must have some sources itself. */
+  /** Warnings about sources that are not bundled, and that the site must therefore have itself. */
   readonly leftOut: Set<string> = new Set();
-  /** The hub, where reading a source gives it an archive. */
+  /** A view of the hub in which loading a source downloads it and sets its artifact. */
   readonly reader: HubReader;
   readonly #access: SourceAccess;
   readonly #skipUnpackaged: boolean;
@@ -46,7 +46,7 @@ export class NeededSources {
     return this.#skipUnpackaged && (kind === GitRepository.kind || kind === Bucket.kind);
   }
 
-  /** Undefined if the source is left out or could not be downloaded, and that has been noted. Throws if it is unknown. */
+  /** Downloads a source once. Undefined if it is in `leftOut` or `problems`. Throws if the files do not declare it. */
   async take(kind: string, name: ObjectName): Promise<SourceDownload | undefined> {
     const title = `${kind} ${keyOf(name)}`;
     if (this.skips(kind)) return void this.leftOut.add(`${title} is left out, with its charts and manifests.`);
@@ -57,13 +57,13 @@ export class NeededSources {
     return taken;
   }
 
-  /** Plain objects may come from a source that only the site declares. */
+  /** Like `take`, but an undeclared source is only a warning: plain objects may use one that only the site declares. */
   async takeIfDeclared(kind: string, name: ObjectName): Promise<void> {
     if (this.skips(kind) || this.#sourceOf(kind, name)) await this.take(kind, name);
     else this.leftOut.add(`${kind} ${keyOf(name)} is not in the files, so it is left out.`);
   }
 
-  /** Those of the files that nothing has read. */
+  /** The sources in the input files that nothing has read. */
   unread(): FluxSource[] {
     const kinds = fluxSourceKinds.filter(({ kind }) => !this.skips(kind));
     return kinds.flatMap((kind) => this.#access.hub.list(kind)).filter((source) => !this.#taken.has(titleOf(source)));
@@ -112,7 +112,7 @@ export class LoopbackArchives {
   }).unref();
   #port: Promise<number> | undefined;
 
-  /** No other user of this machine can guess it. */
+  /** Serves the archive at a random URL, which no other user of this machine can guess. */
   async urlOf(archive: Buffer): Promise<string> {
     const path = `/${randomUUID()}.tar.gz`;
     this.#archives.set(path, archive);

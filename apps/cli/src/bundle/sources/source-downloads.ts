@@ -34,7 +34,7 @@ export interface SourceAccess {
 /** One artifact may have to cross a slow link. */
 const TIMEOUT = 600_000;
 
-/** A Secret that the files lack is done without, as the machine that makes a bundle may not need it. */
+/** Secrets that are missing from the files are skipped, since the machine that makes a bundle may not need them. */
 export async function fetchForBundle(declared: FluxSource, access: SourceAccess): Promise<SourceDownload> {
   const absent = absentReferences(declared, access.hub);
   const spec = { ...declared.spec, ...Object.fromEntries(absent.map(({ field }) => [field, undefined])) };
@@ -80,7 +80,7 @@ function downloadFiles(source: GitRepository | Bucket, access: SourceAccess): Pr
     : readGitRepository(source as GitRepository, { ...access, maxSize: DEFAULT_GIT_SIZE }, save);
 }
 
-/** The whole artifact is kept, under its own tag, so the site chooses, verifies and unpacks it as it would at the origin. */
+/** The whole artifact is kept, under its own tag, so the site selects, verifies and unpacks it as at the origin. */
 function downloadArtifact(source: OCIRepository, access: SourceAccess): Promise<SourceDownload> {
   return withDeadline(TIMEOUT, access.signal, async (signal) => {
     const otherLogin = async (): Promise<Credentials | undefined> =>

@@ -28,7 +28,7 @@ export interface DeploymentSpec {
 
 export type AppDeployment = KubeObject & { spec?: DeploymentSpec };
 
-/** The way to a field. A step into a list names the item. */
+/** The path to a field. A step into a list names the item. */
 export type FieldPath = (string | { name: string })[];
 
 export const POD: FieldPath = ['spec', 'template', 'spec'];

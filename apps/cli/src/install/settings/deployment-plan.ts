@@ -10,14 +10,14 @@ import { takeOver, withoutFields } from './takeover.ts';
 
 export interface ApplyPlan {
   object: AnyObject;
-  /** To be written first, so that the apply can remove what others set. */
+  /** To be patched in before the apply, so that the apply can remove fields that other managers set. */
   managedFields?: ManagedFieldsEntry[];
   /** The fields in which an edit overrides a default or a flag. */
   kept: string[];
   warnings: string[];
 }
 
-/** managedFields tell neither what was removed nor who wrote which argument, so each run leaves this for the next. */
+/** Each install stores this for the next, since managedFields show neither removals nor who wrote which argument. */
 interface InstallRecord {
   settings: Settings;
   /** The defaults with those settings, and with no edit. */
@@ -25,7 +25,7 @@ interface InstallRecord {
 }
 
 const RECORD = 'beachhead.dev/install';
-// It follows the webhook's other objects, which an edit of the Deployment does not add or remove.
+// Never kept as a hand edit: the flag must match the webhook's other objects, which such an edit does not change.
 const WEBHOOK = '--webhook';
 
 type Resources = NonNullable<Container['resources']>;
@@ -132,7 +132,7 @@ function installAnnotationOf(live: AppDeployment | undefined): InstallRecord {
   }
 }
 
-/** Moves a default that would put a request over its limit, which the API server refuses, to what was `chosen`. */
+/** Where a default would put a request over its limit, which the API server refuses, sets it to the `chosen` amount. */
 export function fitResources(app: string, applied: Resources, chosen: Resources): Resources {
   const fitted = structuredClone(applied);
   const limits: Amounts = { ...applied.limits, ...chosen.limits };

@@ -2,7 +2,7 @@ import { isRecord, type KubeObject, sameJson } from '@beachhead/core';
 import { Ownership } from '@beachhead/objects';
 import type { FieldPath } from './app-pod.ts';
 
-/** One field: as it should be, as it is, as the last run wanted it, and who has written it. */
+/** One field: its desired value, its live value, the last install's desired value, and its field managers. */
 interface Field {
   path: string;
   wanted: unknown;
@@ -20,9 +20,9 @@ export interface Yielded<Spec> {
 type Specified<Spec> = KubeObject & { spec?: Spec };
 
 const NAMED_LIST = /\.(containers|env|imagePullSecrets|ports|volumeMounts|volumes)$/;
-// Their fields exclude or depend on each other, so that half of an edit and half of a default may not be valid.
+// Kept or replaced whole: their fields depend on each other, so a mix of an edit and a default may be invalid.
 const INDIVISIBLE = /\.(strategy|(env|ports|volumeMounts|volumes)\[[^\]]*\])$/;
-// The API server drops these with their last entry, which says nothing about other entries.
+// The API server drops these maps when their last entry goes, so a missing map does not mean that all were removed.
 const COLLECTION = /\.(annotations|resources|limits|requests)$/;
 const FILLED_IN = new Map([
   ['apiVersion', 'v1'],
@@ -45,7 +45,7 @@ export function yieldToEdits<Spec>(wanted: Spec, live: Specified<Spec>, manager:
 
   function visit(field: Field): unknown {
     const { path, wanted, live, before, owners } = field;
-    // The caller has chosen these.
+    // The caller has already merged the args and chosen the image.
     if (/\]\.(args|image)$/.test(path)) return wanted;
     if (live === undefined && !NAMED_LIST.test(path) && !COLLECTION.test(path)) {
       // The API server does not store most zeros, so their absence is no edit.
@@ -89,7 +89,7 @@ export function yieldToEdits<Spec>(wanted: Spec, live: Specified<Spec>, manager:
   return { spec: spec as Spec, kept };
 }
 
-/** Those who applied the whole manifest, as `kubectl apply` does, and so own its defaults too. */
+/** The field managers that applied the whole manifest, as `kubectl apply` does, and so own its defaults too. */
 export function installersOf(live: KubeObject, manager: string): string[] {
   return ownersAt(live, manager, ['metadata', 'labels', 'app.kubernetes.io/part-of']).others;
 }
@@ -101,7 +101,7 @@ export function ownersAt(live: KubeObject, manager: string, path: FieldPath): Ow
   );
 }
 
-/** What the API server tells a list's items apart by, and so must stay in an item whoever owns it. */
+/** A list item's merge keys, which must stay in the item whoever owns it. */
 function keysOf(item: unknown): Record<string, unknown> {
   const keys = ['name', 'containerPort', 'mountPath', 'port', 'protocol'];
   return Object.fromEntries(Object.entries(item as object).filter(([key]) => keys.includes(key)));
@@ -115,7 +115,7 @@ function itemOf(list: unknown, name: string): unknown {
   return Array.isArray(list) ? list.find((item) => fieldOf(item, 'name') === name) : undefined;
 }
 
-/** Equality but for what the API server fills in. */
+/** Equality, ignoring the defaults that the API server fills in. */
 function sameValue(live: unknown, wanted: unknown): boolean {
   const written = (value: unknown): unknown =>
     JSON.parse(

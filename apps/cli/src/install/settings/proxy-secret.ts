@@ -36,7 +36,9 @@ export async function pruneProxySecret(
   return (await client.delete(Secret, object.metadata, { uid })) ? [{ object, outcome: 'deleted' }] : [];
 }
 
-/** No Pod starts without that Secret, but it may be on its way, as on a hub that has no such namespace yet. */
+/**
+ * Only a warning: no Pod starts without the Secret, but it may come later, as when the namespace does not exist yet.
+ */
 export async function proxySecretWarnings(client: KubeClient, namespace: string, name: string): Promise<string[]> {
   const secret = await client.get(Secret, { namespace, name });
   if (secret && secretData(secret).HTTPS_PROXY) return [];

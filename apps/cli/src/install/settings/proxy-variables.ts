@@ -8,7 +8,7 @@ export const BYPASS_VARIABLES: string[] = ['NO_PROXY', 'no_proxy'];
 
 // The kubelet fills in the address of the API server.
 const IN_CLUSTER = ['$(KUBERNETES_SERVICE_HOST)', '.svc', '.cluster.local'];
-// A variable hides one that comes through envFrom, but may quote it. If there is none, the text matches no host.
+// An env entry overrides the variable from envFrom, but can include it as $(NAME). If unset, the text matches no host.
 const INHERITED = BYPASS_VARIABLES.map((name) => `$(${name})`);
 
 export const OPAQUE_BYPASS: string =
@@ -24,8 +24,8 @@ export function proxyVariables(proxy: ProxySetting): Variable[] {
 }
 
 /**
- * NO_PROXY for a container with these variables: the hosts that are `given`, else those that it has, and the cluster's
- * own whenever there may be a proxy. One that comes from a Secret or ConfigMap cannot be added to.
+ * NO_PROXY for a container: the `given` hosts, or else its current ones, plus the in-cluster hosts whenever there may
+ * be a proxy. A NO_PROXY that comes from a Secret or ConfigMap cannot be extended, and is reported as `opaque`.
  */
 export function bypassVariables(
   { env = [], envFrom = [] }: Pick<Container, 'env' | 'envFrom'>,

@@ -43,7 +43,7 @@ export function withSettingOptions(command: Command): Command {
     .addOption(reset.argParser(listOf(resettable)).conflicts('export'));
 }
 
-/** All but the Secret of `--proxy-from-env`, which has yet to be written. */
+/** The settings that the flags ask for, except for the Secret of `--proxy-from-env`, which has yet to be written. */
 export function settingsRequestOf(options: SettingOptions, environment: NodeJS.ProcessEnv): SettingsRequest {
   const { replicas, requests, limits, extraArg, imagePullSecret, reset = [] } = options;
   const proxy = proxyOf(options);
@@ -72,7 +72,7 @@ export function proxiesIn(environment: NodeJS.ProcessEnv): Record<string, string
   return Object.fromEntries(entries);
 }
 
-// Not a parser for commander, whose errors repeat the argument.
+// Not a commander argument parser, since commander's errors repeat the argument, which may hold a password.
 function proxyOf({ proxy, proxyFromSecret }: SettingOptions): ProxySetting | undefined {
   if (proxyFromSecret !== undefined) return { secret: proxyFromSecret };
   if (proxy === undefined) return undefined;

@@ -60,7 +60,7 @@ export function withSettings(defaults: DeploymentSpec, app: string, settings: Se
   return spec;
 }
 
-/** The fields that a request decides, whoever set them before. Single arguments are no fields. */
+/** The fields that a request overrides, whoever set them before. Individual arguments are merged by `mergeArgs`. */
 export function fieldsDecidedBy({ settings, reset, proxyBypass }: SettingsRequest, app: string): FieldPath[] {
   if (reset.includes('all')) return [['spec']];
   const container = containerPath(app);

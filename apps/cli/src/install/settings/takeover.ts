@@ -39,7 +39,9 @@ function keyOf(step: FieldPath[number]): string {
   return typeof step === 'string' ? `f:${step}` : `k:${JSON.stringify(step)}`;
 }
 
-/** Takes a branch out of `fields`. No empty parent stays, since that would be a claim on the parent itself. */
+/**
+ * Takes a branch out of `fields`. Empty parents are removed too, since one would mean ownership of the parent itself.
+ */
 function cut(fields: FieldSet, [key = '', ...rest]: string[]): FieldSet | undefined {
   const below = fields[key];
   if (!isRecord(below)) return undefined;

@@ -12,7 +12,7 @@ import { History } from './history.tsx';
 import { Values } from './values.tsx';
 import { Health, Why } from './why.tsx';
 
-/** One cluster, or one add-on on it. `covered` says that a dialog lies over it, and has the keyboard. */
+/** One cluster, or one add-on on it. `covered` means that a dialog is open over the drawer and has the keyboard. */
 export function ClusterDrawer({ covered }: { covered: boolean }): JSX.Element {
   const { cluster, service } = useAddress();
   return (

@@ -7,7 +7,7 @@ import { Loaded, Warning } from '../parts/notice.tsx';
 import { timeOf } from '../parts/words.ts';
 import { useReading } from '../state/api.ts';
 
-/** The history is written a little after the change, and a repair of drift changes no state. */
+/** Polled, since the history is written a little after a change, and a drift repair changes no state. */
 const REFRESH = 3000;
 
 export function History({ edition, ...query }: { cluster: string; service?: string; edition: string }): JSX.Element {

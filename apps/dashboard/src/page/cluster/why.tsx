@@ -4,7 +4,7 @@ import type { ServiceDetails } from '../../protocol.ts';
 import { Status, StatusIcon } from '../parts/marks.tsx';
 import { Warning } from '../parts/notice.tsx';
 
-/** Each link from the declaration to the release, after the cause and the fix of the first that is not sound. */
+/** Shows the cause and fix of the first broken link, then every link from the declaration to the release. */
 export function Why({ diagnosis, message }: ServiceDetails): JSX.Element {
   const { links = [], fault } = diagnosis ?? {};
   return (

@@ -24,7 +24,7 @@ const TOTALS: Record<Mark, Total> = {
   Overridden: 'ready',
 };
 
-/** A cluster that waits for a rollout may have a degraded add-on all the same. */
+/** A cluster counts as broken if any add-on is, even while the cluster itself only waits for a rollout. */
 export function totalOf({ mark, paused, cells }: Row): Total {
   if (TOTALS[mark] === 'broken' || cells.some(([, cell]) => TOTALS[cell.mark] === 'broken')) return 'broken';
   return paused ? 'paused' : TOTALS[mark];
@@ -60,7 +60,7 @@ export function filtered(
 }
 
 function isFound(word: string, { key, labels }: Row, cells: Row['cells']): boolean {
-  // Whole, since env=prod does not mean env=production.
+  // A label must match exactly, since env=prod does not mean env=production.
   if (word.includes('=')) return Object.entries(labels).some((pair) => pair.join('=').toLowerCase() === word);
   const has = (text: string | undefined): boolean => text?.toLowerCase().includes(word) ?? false;
   return has(key) || cells.some(([name, { version, reason }]) => has(name) || has(version) || has(reason));

@@ -19,13 +19,13 @@ interface GridProps {
   withNamespaces: boolean;
 }
 
-/** By key, since rows move as they break and mend. Column 0 is the cluster's name. */
+/** The focused cell. The row is kept by key, since rows move as their state changes. Column 0 is the cluster's name. */
 interface Cursor {
   key?: string;
   column: number;
 }
 
-/** As in page.css. */
+/** Must match the row height in page.css. */
 const ROW_HEIGHT = 38;
 const PAGE = 10;
 
@@ -44,7 +44,7 @@ export function Grid({ rows, addOns, withNamespaces }: GridProps): JSX.Element {
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
     overscan: 6,
-    // The row with the focus stays, wherever the grid is scrolled to.
+    // The focused row is always rendered, wherever the grid is scrolled to.
     rangeExtractor: (range) => [...new Set([...defaultRangeExtractor(range), at])].sort((a, b) => a - b),
   });
 

@@ -8,7 +8,9 @@ import { counted } from './words.ts';
 
 type Ask = (request: ActionRequest) => void;
 
-/** The dialog belongs to the app, since the button that opened it goes when its job is done. */
+/**
+ * Opens the confirmation dialog. The app owns it, since the button that opened it disappears once the action is done.
+ */
 export const AskContext: Context<Ask> = createContext<Ask>(() => undefined);
 
 const WORDS: Record<ActionRequest['verb'], string> = {
@@ -40,7 +42,7 @@ export function PauseButton({ of: { title, paused, isCluster } }: { of: Steerabl
   return <ActionButton request={{ verb, title }} label={isCluster ? `${WORDS[verb]} cluster` : undefined} />;
 }
 
-/** Lists what an action will touch, and does it only when told to. */
+/** Lists what an action will touch, and runs it only once the user confirms. */
 export function Confirmation({ request, onClose }: { request: ActionRequest; onClose: () => void }): JSX.Element {
   const [preview, setPreview] = useState<Reading<Preview>>({});
   const [outcome, setOutcome] = useState<{ busy?: true; done?: string; error?: string }>({});

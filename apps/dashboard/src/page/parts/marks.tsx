@@ -4,7 +4,7 @@ import type { JSX } from 'react';
 
 export type Tone = 'bad' | 'busy' | 'good' | 'quiet';
 
-/** Each state has a word and a shape of its own, so that none is told by its colour alone. */
+/** Each state has a word and an icon, so that colour is never the only difference between two. */
 const LOOKS: Record<string, [word: string, tone: Tone, icon: LucideIcon]> = {
   // Clusters and services
   Failed: ['Failed', 'bad', CircleX],
@@ -67,7 +67,7 @@ export function Status({ state }: { state: string }): JSX.Element {
   );
 }
 
-/** Where the word would crowd what stands beside it. */
+/** The icon alone, for places with no room for the word. */
 export function StatusIcon({ state }: { state: string }): JSX.Element {
   const { word, tone, Icon } = lookOf(state);
   return (

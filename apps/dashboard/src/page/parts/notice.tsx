@@ -10,7 +10,7 @@ interface NoticeProps {
   command?: string;
 }
 
-/** Stands where there is nothing to show, and says why. */
+/** A placeholder that explains why there is nothing to show. */
 export function Notice({ icon: Icon, title, children, command }: NoticeProps): JSX.Element {
   return (
     <Stack align="center" gap="sm" py={64} mx="auto" maw={620} ta="center" role="status">
@@ -42,7 +42,7 @@ export function Loaded<T>({ of, children }: { of: Reading<T>; children: (data: T
   );
 }
 
-/** React would leave a blank page, which on a wall looks like nothing to report. */
+/** An error boundary. React would leave a blank page, which on a wall display looks as if all were well. */
 export class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
 

@@ -12,7 +12,7 @@ export function useAddress(): Address {
   return useMemo(() => Object.fromEntries(new URLSearchParams(search)), [search]);
 }
 
-/** With `replace`, the Back button passes over the change, as it should over each letter of a search. */
+/** With `replace`, no history entry is added, as for each letter typed into a search. */
 export function go(change: Address, { replace = false } = {}): void {
   history[replace ? 'replaceState' : 'pushState'](null, '', hrefOf(change));
   dispatchEvent(new PopStateEvent('popstate'));

@@ -48,7 +48,10 @@ export interface Reading<T> {
   error?: string;
 }
 
-/** Reads a route, and again whenever `edition` changes. A reading under way is let finish, or a busy fleet would starve it. */
+/**
+ * Fetches a route, and again whenever `edition` changes. A request in flight is not aborted by that, or on a busy fleet
+ * none would ever finish.
+ */
 export function useReading<T>(route: string, query: Query, edition: unknown): Reading<T> {
   const address = `${route}?${searchOf(query)}`;
   const [reading, setReading] = useState<Reading<T> & { address?: string }>({});

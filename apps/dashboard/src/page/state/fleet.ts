@@ -3,7 +3,7 @@ import type { HubState, Overview, Row, Update } from '../../protocol.ts';
 import { call, Refused } from './api.ts';
 
 export interface Fleet {
-  /** How the page stands with its own server. */
+  /** The state of the page's connection to the dashboard server. */
   server: 'Answering' | 'Gone' | 'WrongToken';
   version: number;
   hub?: HubState;
@@ -22,7 +22,7 @@ export function useFleet(): Fleet {
   return useSyncExternalStore(subscribe, () => fleet);
 }
 
-/** A browser opens six connections to a server, for all tabs together. So only a tab that is seen keeps one waiting. */
+/** Long-polls the server, but only while the tab is visible: all tabs share a browser's six connections to it. */
 export async function followFleet(): Promise<never> {
   for (;;) {
     const resumed = fleet.server === 'Answering';
@@ -31,7 +31,7 @@ export async function followFleet(): Promise<never> {
       publish(updated(await call<Update>('fleet', query)));
       if (document.hidden) await untilSeen(WHILE_HIDDEN);
     } catch (error) {
-      // Another server may have taken the port, and the rows of this one are not for whoever lacks its token.
+      // A refusal clears the rows: another server may have taken the port, and they must not show without a token.
       publish(error instanceof Refused ? { server: 'WrongToken', version: 0, rows: [] } : { ...fleet, server: 'Gone' });
       await untilSeen(AFTER_ERROR);
     }
