@@ -4,7 +4,7 @@ import type { Lease } from '@beachhead/core';
 export type LeaseState = 'Missing' | 'Released' | 'Held' | 'Lapsed';
 
 export interface LeaseTimerOptions<L extends Lease> {
-  /** Tells one renewal from the next. */
+  /** A value that differs for each renewal. */
   renewalOf(this: void, lease: L): string | undefined;
   /** Milliseconds until this renewal lapses, or Infinity if it never does. */
   durationOf(this: void, lease: L | undefined): number;
@@ -14,14 +14,14 @@ export interface LeaseTimerOptions<L extends Lease> {
   retryDelay?: number;
   /** Asks the API server, not a cache. */
   read(this: void): Promise<L | undefined>;
-  /** Hears of a change of `state`, and not of each renewal. */
+  /** Called when `state` changes, and not on each renewal. */
   onChange(this: void): void;
 }
 
 /** Times someone else's Lease. A renewal counts from when it is seen here, so that clocks need not agree. */
 export class LeaseTimer<L extends Lease = Lease> {
   state: LeaseState = 'Missing';
-  /** As it was when its last renewal was first seen. */
+  /** The Lease as it was when its last renewal was first seen. */
   lease: L | undefined;
 
   readonly #options: LeaseTimerOptions<L>;
@@ -41,7 +41,7 @@ export class LeaseTimer<L extends Lease = Lease> {
     if (this.state !== before) onChange();
   }
 
-  /** Brings `state` up to date, by a read that begins now. */
+  /** Updates `state` with a fresh read from the API server. */
   async refresh(): Promise<void> {
     this.observe(await this.#options.read());
   }
@@ -64,7 +64,7 @@ export class LeaseTimer<L extends Lease = Lease> {
     const timer = (this.#timer = setTimeout(() => void this.#check(timer), delay).unref());
   }
 
-  // The silence may as well be the hub's, or that of this process's watch. Then the holder is not to blame.
+  // Reads the Lease before declaring it lapsed: the hub or this process's watch may be at fault, not the holder.
   async #check(timer: NodeJS.Timeout): Promise<void> {
     const { read, retryDelay, durationOf, onChange } = this.#options;
     try {

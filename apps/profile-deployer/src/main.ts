@@ -62,7 +62,7 @@ runApp({
       resolver: new ClusterValuesResolver(renderer, accessCheckFor(client, flags.watchNamespace)),
       verifiers: { pool: runtime.pool, trustedRootFile: flags.sigstoreTrustedRoot },
       hubIdentity: hubIdentity(client, flags.watchNamespace),
-      // A dry run takes no place in a wave, and a removal that waits for its wave is not counted yet.
+      // Order matters: a dry run takes no place in a wave, and a removal that waits for its wave is not yet counted.
       gates: [dryRunGate, twinGate, restoreGate, windowGate, siteHoldGate, rolloutGate, removalGuard(budget)],
     });
 

@@ -14,7 +14,7 @@ export function kindOfDeclaration({ kind, metadata }: Pick<KubeObject, 'kind' | 
   return DECLARATIONS.find((one) => namedOf({ ...one, metadata }).kind === kind);
 }
 
-/** The names are Sveltos's, so that either controller can finish a deletion that the other held. */
+/** The names are Sveltos's, so that either controller can finish a deletion that the other's finalizer blocks. */
 export function profileFinalizerOf({ kind }: Pick<Kind, 'kind'>): string {
   return `${kind.toLowerCase()}finalizer.projectsveltos.io`;
 }

@@ -25,11 +25,11 @@ import { announceHealth, HEALTH_UNKNOWN, inputsOf, SERVICES_FINALIZER } from './
 import type { ServiceGroup } from './groups/service-group.ts';
 import { serviceStatuses } from './service-status.ts';
 
-/** Templates that are applied together turn valid one by one, and each would be a new profile for every cluster. */
+/** Batches changes: templates applied together turn valid one by one, and each would change every cluster's profile. */
 const GATHERING = { perTemplate: 250, longest: 2000 };
 const UNWATCHED = { wakeOn: (): boolean => false };
 
-/** Keeps the ManagedClusters or the ClusterDeployments. */
+/** The controller for ManagedClusters or ClusterDeployments. */
 export function clusterServices(group: ServiceGroup): Controller {
   const { api } = group;
   return defineController({
@@ -73,7 +73,7 @@ export function clusterServices(group: ServiceGroup): Controller {
       return group.ofCluster(outcome, source, { generation, statuses });
     },
 
-    // What the last pass said of each service was about a spec that may since have changed.
+    // Clears the services' statuses, which were for a spec that may since have changed.
     onFailure: (failure, source) =>
       group.ofFailure(
         { status: { services: undefined, deployed: undefined }, conditions: [HEALTH_UNKNOWN] },
@@ -93,7 +93,7 @@ export function clusterServices(group: ServiceGroup): Controller {
   });
 }
 
-/** The wait ends with the last template that turns valid, or else with the last release that is deployed. */
+/** Batches requeues until all awaited templates are valid or, if none is awaited, until all releases are deployed. */
 function gatherFor(source: KubeObject, { profile, services }: Generation, api: ServiceApi, pass: Pass): void {
   const { hub } = pass;
   const { namespace } = source.metadata;
@@ -111,7 +111,7 @@ function gatherFor(source: KubeObject, { profile, services }: Generation, api: S
   pass.gather(Math.min(awaited.length * GATHERING.perTemplate, GATHERING.longest), isOver() ? undefined : isOver);
 }
 
-/** `pause` is all that can be wrong with the cluster of an object that is Ready. */
+/** `pause` is the cluster's failure, which for a Ready object can only be a pause. */
 function readyMessageOf(statuses: readonly ServiceRollUp[], pause: Failure | undefined): string {
   const overridden = statuses.filter((standing) => standing.overridden).length;
   const but = overridden > 0 ? `, but for ${overridden} that a higher priority overrides` : '';

@@ -14,7 +14,7 @@ export const SERVICES_FINALIZER = 'beachhead.dev/services';
 
 type Declared = KubeObject & { status?: { conditions?: Condition[] } };
 
-/** The condition Healthy of a declaration of which nothing else could be worked out. */
+/** The Healthy condition of a declaration whose reconcile failed before its health was known. */
 export const HEALTH_UNKNOWN: Fact = {
   type: 'Healthy',
   status: 'Unknown',

@@ -28,7 +28,7 @@ const NO_STATUS = {
   rollout: undefined,
 };
 
-/** Keeps the MultiClusterServices of one API group. */
+/** The controller for the MultiClusterServices of one API group. */
 export function fleetServices(group: ServiceGroup): Controller {
   const { api } = group;
   return defineController({

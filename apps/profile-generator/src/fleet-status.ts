@@ -23,7 +23,7 @@ export function fleetStatus(
         ({ clusterName, clusterNamespace }) => clusterName === cluster.name && clusterNamespace === cluster.namespace,
       );
       const message = failure && clip(failure.message, LONGEST_LISTED_MESSAGE);
-      // This is all that upstream's CRD keeps of a cluster.
+      // The condition is all that upstream's CRD keeps of a cluster's status.
       const status = failure ? 'False' : 'True';
       const fact = { type: 'Helm', status, reason: failure?.reason ?? 'Provisioned', message: message ?? '' } as const;
       return {
@@ -57,7 +57,7 @@ export function fleetStatus(
   };
 }
 
-/** The worst of one part of each cluster. */
+/** The worst health across the clusters, of the part that `partOf` picks from each. */
 export function healthOfFleet(
   statuses: readonly ClusterRollUp[],
   partOf: (standing: ClusterRollUp) => Health | undefined,

@@ -10,7 +10,7 @@ export function serviceStatuses(
   return statuses.map(
     ({ releaseName, releaseNamespace, template, version, state, failure, health, warning }, index) => {
       const message = failure ? clip(failure.message, LONGEST_MESSAGE) : warning;
-      // This is all that upstream's CRD keeps of a service, and that CRD refuses a type with a bad name in it.
+      // The condition is all that upstream's CRD keeps of a service. That CRD refuses a type with an invalid name.
       const type = `${releaseNamespace}.${releaseName}/SveltosHelmReleaseReady`;
       const status = failure ? 'False' : 'True';
       const fact = {

@@ -41,9 +41,9 @@ export interface ClusterParts {
   history: HistoryRecorder;
 }
 
-/** After the hub failed to hand over a Secret. */
+/** The requeue delay after a transient failure to read from the hub, such as a Secret. */
 const RETRY_DELAY = 5000;
-/** A timer does not follow a clock that is set. */
+/** Requeue delays are capped, because a timer does not follow changes to the clock. */
 const LONGEST_SLEEP = 3_600_000;
 
 /** Decides what each cluster should run, hands that to its driver and reports. It never waits for the cluster. */
@@ -61,7 +61,7 @@ export function clusterController(parts: ClusterParts): Controller {
     reads: [ClusterProfile, Profile, HelmChart],
     groupOf: (key) => clusterNameOfKey(key).namespace,
     backoff: { first: 250, longest: 30_000 },
-    // Every shard caches the whole fleet, so one speaks for all, and goes on doing so for a shard that has died.
+    // Every shard caches the whole fleet, so the coordinator exports metrics for all shards, including dead ones.
     measure: (cache) => (assignment.coordinates ? clusterSamples(cache) : []),
 
     async reconcile(key, pass) {
@@ -81,7 +81,7 @@ export function clusterController(parts: ClusterParts): Controller {
       const planned = await planner.plan(key, { hub, wake, cluster, driver, clusterUid, window }, summaries);
       const { profiles } = planned.plan;
 
-      // What may be installed is on record before it is, and only for profiles that have not changed meanwhile.
+      // Releases are recorded before they are installed. The pass starts over if a profile has changed meanwhile.
       const recorded = await recordPlans(hub, cluster, profiles);
       if (!assignment.coordinates && (await undoLateStarts(hub, recorded))) return CACHE_LAG;
       if (!profiles.every(({ profile }) => isCurrent(hub, profile))) return 0;
@@ -91,10 +91,10 @@ export function clusterController(parts: ClusterParts): Controller {
         announce(release, event);
         if (history.notice(key, release, event)) wake();
       });
-      // Whether another registration has the same cluster is not known before that has first answered.
+      // In push mode, steps wait until the cluster is identified, since another registration may be the same cluster.
       if (driven.mode !== 'Push' || clusterUid || reachability?.reachable) planner.handOver(key, planned, driver, wake);
 
-      // The history goes first, and by the same statuses, as a summary forgets a release that it finds removed.
+      // The history is written first, from the same statuses, since a summary drops a release once it is removed.
       const statuses = withFixedStatuses(driver);
       const observations = observationsOf(recorded, statuses, availability.failure !== undefined);
       const historyDue =
@@ -112,7 +112,7 @@ type Assignment =
   | { cluster: Cluster; driven: DrivenCluster | undefined; again?: undefined }
   | { cluster?: undefined; driven?: undefined; again?: number };
 
-/** The cluster and its driver, if it is this deployer's. If not, work on it ends, and one that is gone is cleaned up. */
+/** The cluster and its driver, if this deployer owns it. If not, work on it stops, and a deleted one is cleaned up. */
 async function acquire(key: string, pass: Pass, parts: ClusterParts): Promise<Assignment> {
   const { assignment, drivers, planner, history } = parts;
   const { hub, wake } = pass;

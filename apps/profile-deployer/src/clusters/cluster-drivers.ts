@@ -16,7 +16,7 @@ type ModeAndDriver =
   | { mode: 'Pull'; driver: PullDriver }
   | { mode: 'ReportOnly'; driver: Driver };
 
-/** The driver that is in charge of a cluster. `lastSeen` outlives the cluster's kubeconfigs and its modes. */
+/** The driver that is in charge of a cluster. `lastSeen` survives changes of the cluster's kubeconfig and mode. */
 export type DrivenCluster = ModeAndDriver & { lastSeen?: string };
 
 export interface DriverParts {
@@ -24,7 +24,7 @@ export interface DriverParts {
   pull: PullParts;
   log: Logger;
   allowUnsafeKubeconfigs: boolean;
-  /** Throws once another deployer may have taken over, as when this one wakes from being frozen. */
+  /** Throws once another deployer may have taken over, as when this process resumes after being frozen. */
   beforeWrite(this: void): void;
   onRepair(this: void): void;
 }
@@ -32,12 +32,12 @@ export interface DriverParts {
 interface Entry {
   uid: string | undefined;
   current?: ModeAndDriver;
-  /** Back in push mode it stays, to tell of an agent that returns before it has heard of the withdrawal. */
+  /** Kept after a move back to push mode, to report an agent that reconnects before it has seen the withdrawal. */
   pull?: PullDriver;
   identity?: string;
   lastSeen?: string;
   announce?: Announcer;
-  /** While a push-mode driver makes way for the agent. */
+  /** Set while the push-mode driver drains, before the agent takes over. */
   yielding?: boolean;
   retiring: boolean;
 }
@@ -54,7 +54,7 @@ export class ClusterDrivers {
     this.#parts = parts;
   }
 
-  /** Undefined while the work of a predecessor is ending, since both may lead to one API server. */
+  /** Undefined while the previous driver is still stopping, since both may reach the same API server. */
   drive(key: string, cluster: Cluster, wake: () => void): DrivenCluster | undefined {
     if (isSveltosCluster(cluster) && !this.#parts.pull.watch.isFilled(key, wake)) return undefined;
     const { uid } = cluster.metadata;
@@ -104,7 +104,7 @@ export class ClusterDrivers {
     if (mode !== 'Push') return refusal;
     try {
       if (refusal) throw refusal;
-      // Cluster API writes the kubeconfig before the server is up. A cluster that has answered is never let go again.
+      // Cluster API writes the kubeconfig before the server is up, so wait for that, unless the cluster has answered.
       const early = !isSveltosCluster(cluster) && !lastSeen && deniesControlPlane(cluster);
       const provisioning = early && controlPlaneWaitOf(cluster, summaries);
       if (provisioning) throw provisioning;
@@ -125,7 +125,7 @@ export class ClusterDrivers {
 
   /**
    * Stops a cluster's driver in the background, and then calls `wake`. Returns whether there was one. With `finish`,
-   * the changes under way end by themselves, so that whoever comes next finds no half-made revision.
+   * changes in progress run to their end, so that the next owner finds no half-applied revision.
    */
   retire(key: string, wake: () => void, { finish } = { finish: false }): boolean {
     const known = this.#entries.get(key);
@@ -154,7 +154,7 @@ export class ClusterDrivers {
     return new ReleaseDriver({ pool, resyncPeriod, beforeWrite, log: log.child({ cluster: key }), ...own });
   }
 
-  // Where orders cannot be listed, a status that names an agent is the only trace of one.
+  // If orders cannot be listed, an agent's report time in the status is the only sign that an order may exist.
   #mayHaveOrder(cluster: Cluster): boolean {
     if (!isSveltosCluster(cluster)) return false;
     const { watch } = this.#parts.pull;
@@ -177,13 +177,13 @@ export class ClusterDrivers {
     if (entry.retiring || !reachability?.reachable || !reachability.identity) return;
     entry.identity ??= reachability.identity;
     if (entry.identity === reachability.identity) return;
-    // All that the driver knows, its failures and its watches included, is about a cluster that is no more.
+    // The driver's state, including its failures and watches, is about the old cluster, so the driver is replaced.
     this.#parts.log.info('A cluster was rebuilt', { cluster: key });
     this.retire(key, wake);
   }
 }
 
-/** Does nothing, and gives the reason as an outage, which statuses show and rollouts pass by. */
+/** A driver that does nothing and reports `failure` as an outage, which statuses show and rollouts skip. */
 export function reportOnly(failure: Failure): DrivenCluster {
   const driver: Driver = {
     reachability: { reachable: false, failure, failures: 0 },

@@ -15,18 +15,18 @@ import {
 import type { Identity } from '../driver.ts';
 import { isOfCluster } from '../summaries/summary-object.ts';
 
-/** A person sets it on a cluster's object, to the UID of the `kube-system` that it is meant to lead to. */
+/** A user sets this annotation on a cluster's object, to confirm the UID of the `kube-system` that it should reach. */
 const CONFIRMATION = 'beachhead.dev/kube-system-uid';
 
 type Witness = ClusterSummary | SveltosCluster;
 
 const CLUSTERS_BY_UID = defineIndex(SveltosCluster, (cluster) => uidsIn(cluster));
-// A Cluster API Cluster is not ours to write, so its summaries remember for it.
+// The deployer does not write Cluster API Clusters, so their UID is recorded in their summaries.
 const SUMMARIES_BY_UID = defineIndex(ClusterSummary, (one) => (one.spec?.clusterType === 'Capi' ? uidsIn(one) : []));
 
 /**
- * A registration that comes to lead to an unknown cluster has been rebuilt. One that comes to lead to the cluster of
- * another registration has most likely been given the wrong kubeconfig, and keeps the identity that it had.
+ * Works out which cluster a registration reaches. If that changes to an unknown cluster, it has been rebuilt. If it
+ * changes to another registration's cluster, the kubeconfig is most likely wrong, and the old identity is kept.
  */
 export function identify(
   hub: Hub,
@@ -59,7 +59,7 @@ function otherRegistrationOf(hub: Hub, cluster: Cluster, uid: string, own: Ident
     const isOther = other && !isGone(other) && clusterKeyOf(name) !== clusterKeyOf(clusterNameOf(cluster));
     return isOther ? { other, ...identityIn(witness) } : [];
   });
-  // All the registrations of one cluster follow it when it is rebuilt.
+  // Ignores registrations that had the same cluster before, since a rebuild moves all of them to the new UID.
   return others.find(({ formerUid }) => formerUid !== own.clusterUid)?.other;
 }
 
@@ -78,8 +78,9 @@ function identityIn(witness: Witness): Identity {
 }
 
 /**
- * Returns the way to ask what stands for this hub in a release's record. Deployers that watch different namespaces
- * cannot see each other's profiles, and so count as different hubs. Without the right to read it, there is none.
+ * Returns a getter for the ID that identifies this hub in a release's record. Deployers that watch different namespaces
+ * cannot see each other's profiles, and so count as different hubs. Without the right to read `kube-system`, there is
+ * no ID.
  */
 export function hubIdentity(client: KubeClient, watchNamespace: string | undefined): () => Promise<string | undefined> {
   let known: Promise<string | undefined> | undefined;

@@ -32,7 +32,7 @@ export interface PlannerParts {
   hubIdentity(this: void): Promise<string | undefined>;
 }
 
-/** A plan that has passed the gates, and where its charts and values are to be had. */
+/** A plan that has passed the gates, with the sources of its charts and values. */
 export interface Planned extends PlanSources {
   plan: ClusterPlan;
   /** The releases that it leaves alone because of a fault, such as values that cannot be read. */
@@ -40,10 +40,10 @@ export interface Planned extends PlanSources {
   context: OrderContext;
 }
 
-/** With these, it is by someone's choice that a profile keeps its hands off. */
+/** The reasons for which a profile leaves a release alone on purpose, and not because of a fault. */
 const DELIBERATE = ['Conflict', OVERRIDDEN, 'DryRun', 'Paused'];
 
-/** Reads from the hub all that `planCluster` decides from, and keeps each cluster's charts and rendered values. */
+/** Reads the inputs of `planCluster` from the hub, and caches each cluster's charts and rendered values. */
 export class ClusterPlanner {
   readonly #parts: PlannerParts;
 
@@ -116,8 +116,8 @@ function failingIn({ profiles }: ClusterPlan): Failing {
 }
 
 /**
- * The removals that have found something to uninstall, and wait for the removal guard. One that was waiting under
- * another hold joins them as soon as the driver has the steps, and the driver sends no news of that.
+ * The removals that have found something to uninstall, and wait for the removal guard. A removal that was under another
+ * hold joins them as soon as the driver has the new steps, and the driver does not call `onChange` for that.
  */
 function foundRemovals(steps: readonly ReleaseStep[], driver: Driver): string[] {
   const removals = steps.filter(({ action }) => action === 'Remove').map(releaseKeyOf);

@@ -16,15 +16,15 @@ import { isOfCluster } from '../summaries/summary-object.ts';
 import type { DrivenCluster } from './cluster-drivers.ts';
 
 interface ClusterStatusInputs {
-  /** What keeps it from being probed at all. */
+  /** Why the cluster cannot even be probed. */
   unusable: Failure | undefined;
   identity: Identity;
-  /** Why the cluster that answers is not the one that is meant. */
+  /** Set if the cluster that answers is not the one that was registered. */
   failure?: Failure;
   window: WindowState | undefined;
 }
 
-/** Writes how a cluster answers on its SveltosCluster. */
+/** Writes a cluster's reachability to its SveltosCluster, and returns it for the summaries. */
 export async function reportCluster(
   hub: Hub,
   cluster: Cluster,
@@ -50,7 +50,7 @@ export async function reportCluster(
   return { failure, outage, identity };
 }
 
-/** Undefined until there is something to say. */
+/** Undefined until the cluster has been probed. */
 function clusterOutcomeOf(
   { spec, status }: SveltosCluster,
   unusable: Failure | undefined,
@@ -91,15 +91,15 @@ function clusterOutcomeOf(
 
 const UNASKED = [SHARD_UNSERVED, WRONG_CLUSTER];
 
-/** What this process has learnt of a cluster. */
+/** What this process has observed of a cluster. */
 export interface ClusterObservation {
   reachability: Reachability | undefined;
   lastSeen: string | undefined;
 }
 
 /**
- * A cluster's outage, if it has one. The hub remembers it across a restart, in the summaries too, since a Cluster API
- * Cluster is not ours to write.
+ * A cluster's outage, if it has one. It is stored on the hub to survive a restart, in the summaries too, since the
+ * deployer does not write Cluster API Clusters.
  */
 export function outageOf(
   cluster: Cluster,
@@ -112,10 +112,10 @@ export function outageOf(
   const [recorded] = [...registered, ...own].flatMap((object) => outageIn(object) ?? []);
   if (!reachability) return recorded;
   const { reason, message } = reachability.failure;
-  // Nobody has asked the cluster, which may well be up.
+  // The cluster was not probed and may well be up, so there is no `lastSeen`.
   if (UNASKED.includes(reason)) return { reason, message };
 
-  // A cluster that went down while no deployer ran was up at least when something last became Ready on it.
+  // If the cluster went down while no deployer ran, it was last seen when something last became Ready on it.
   const successes = [
     ...registered.map((one) => stateOf(SveltosCluster, one).ready),
     ...own.map((summary) => stateOf(ClusterSummary, summary).ready),

@@ -26,23 +26,25 @@ import { isOfCluster } from '../summaries/summary-object.ts';
 
 /** One pass over one cluster, before anything of it is recorded or handed to the driver. */
 export interface GateContext {
-  /** What is read from it wakes the cluster when it changes. */
+  /** Objects read through `hub` requeue the cluster when they change. */
   hub: Hub;
   wake(this: void): void;
   cluster: Cluster;
-  /** Its statuses answer the steps of the pass before. */
+  /** The driver's statuses are for the steps of the previous pass. */
   driver: Driver;
   /** The UID of the cluster's `kube-system`, if that is known. */
   clusterUid?: string;
   window?: WindowState;
-  /** As the gate before left it. */
+  /** The plan as the previous gate left it. */
   plan: ClusterPlan;
 }
 
-/** Holds steps of a plan, with `amendPlan`. If it throws, the driver keeps to the steps that it has. */
+/** Puts holds on a plan's steps, with `amendPlan`. If a gate throws, the driver keeps its previous steps. */
 export type Gate = (context: GateContext) => ClusterPlan | Promise<ClusterPlan>;
 
-/** A dry run's steps come held. Once the cluster has been asked, this makes each hold say what would be done. */
+/**
+ * A dry run's steps are already held. Once the releases have been read, this makes each hold say what would be done.
+ */
 export const dryRunGate: Gate = ({ plan, driver }) => {
   if (!plan.steps.some(({ dryRun }) => dryRun)) return plan;
   return amendPlan(plan, ({ profile }, step) => {
@@ -70,7 +72,7 @@ export const restoreGate: Gate = ({ plan, driver }) =>
 export const windowGate: Gate = ({ plan, cluster, window }) =>
   withProfiles(plan, (one) => gateWindow(one, cluster, window));
 
-/** The agent enforces its site's hold. This makes the hub show it, and neither count a removal nor wait in a wave. */
+/** The agent enforces its site's hold. This shows it on the hub, so no removal is counted and no wave waits for it. */
 export const siteHoldGate: Gate = ({ plan, driver: { siteHold } }) => {
   if (siteHold === undefined) return plan;
   const hold = plannedHold('Site', wait(HELD_BY_SITE, describeSiteHold(siteHold)));
@@ -92,7 +94,7 @@ export function rolloutGate({ hub, wake, cluster, driver, plan }: GateContext): 
     const { summary } = one;
     const sameCluster = isOfCluster(summary, cluster);
     const gated = gateRollout(one, {
-      // If the input has changed since the plan was made, the plan is thrown away before the driver sees it.
+      // If the profile has changed since the plan was made, the plan is discarded before the driver sees it.
       turn: latest && turnOf(latest, key),
       admissions: admissionsIn(sameCluster ? summary : undefined),
       statusOf: (release) => driver.statusOf(release),

@@ -3,9 +3,9 @@ import type { LastKnown } from './next-entry.ts';
 
 export const MOST_ENTRIES = 200;
 export const MOST_OF_A_RELEASE = 25;
-/** For the entries, and as many again for how the releases last stood. */
+/** The size limit for the entries, and separately for the releases' last known states. */
 export const MOST_BYTES: number = 64 * 1024;
-/** A release keeps this many for as long as another has more. */
+/** A release's newest entries, up to this many, are kept in preference to the older entries of any release. */
 const SHARE_OF_A_RELEASE = 5;
 const LONGEST_MESSAGE = 400;
 
@@ -25,18 +25,18 @@ export function withEntries(stored: readonly HistoryEntry[], added: readonly His
   return entries.filter((entry) => kept.has(entry));
 }
 
-/** Those that a declaration holds come first, and among the rest the latest. */
+/** The last known states that fit the size limit. Declared releases have priority, and then the most recent. */
 export function storedReleasesOf(releases: readonly LastKnown[]): LastKnown[] {
   const telling = releases.filter(({ revision, failures }) => revision ?? failures).toReversed();
   const byWorth = telling.toSorted((a, b) => Number(!a.declaredBy) - Number(!b.declaredBy));
   return thatFit(byWorth.map((known) => ({ ...known, missing: undefined }))).reverse();
 }
 
-// Looking two entries back catches a release that fails and recovers by turns.
+// Merges a repeated entry. Looking two entries back catches a release that alternately fails and recovers.
 function withEntry(entries: HistoryEntry[], { message, ...rest }: HistoryEntry): HistoryEntry[] {
   const entry = { ...rest, message: message && clip(message, LONGEST_MESSAGE).toWellFormed() };
   const own = entries.filter(({ release }) => release === entry.release);
-  // A write whose answer was lost is sent again.
+  // Skips a duplicate, which occurs when a write is retried after its response was lost.
   if (own.some((other) => other.time === entry.time && essenceOf(other) === essenceOf(entry))) return entries;
   const same = own.slice(-2).find((other) => essenceOf(other) === essenceOf(entry));
   if (!same) return [...entries, entry];

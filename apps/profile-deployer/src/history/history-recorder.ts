@@ -6,17 +6,17 @@ import { storedReleasesOf, withEntries } from './bounds.ts';
 import { nextEntryOf, type LastKnown, type NewEntry } from './next-entry.ts';
 import { isUnderWay, type ReleaseObservation } from './observations.ts';
 
-/** What is held of one cluster's history. The entries that are stored are not. */
+/** The in-memory state of one cluster's history. Entries that are already stored are not kept here. */
 interface Held {
   cluster: Cluster;
   /** Undefined until the stored history has been read. */
   releases?: Map<string, LastKnown>;
-  /** That read found none, and nothing has been written since. */
+  /** The read found no history, and nothing has been written since. */
   absent?: boolean;
   unwritten: HistoryEntry[];
-  /** When those are written even if more are to come. */
+  /** When `unwritten` is flushed, even if more entries are expected. */
   due?: number;
-  /** After a failure, when the hub is next asked. */
+  /** After a failure, when the next request to the hub is allowed. */
   retryAt?: number;
 }
 
@@ -35,7 +35,7 @@ export class HistoryRecorder {
     this.#log = log;
   }
 
-  /** Enters what has changed. Returns the milliseconds after which it must be called again, if it must. */
+  /** Records what has changed. Returns the milliseconds after which it must be called again, if it must. */
   async record(
     key: string,
     cluster: Cluster,
@@ -60,7 +60,7 @@ export class HistoryRecorder {
     return next && Math.max(next - Date.now(), 1);
   }
 
-  /** Takes a driver's event, and returns whether that leaves something to write. A repair makes no revision. */
+  /** Records a drift repair from its event, since a repair makes no revision. Returns whether it added an entry. */
   notice(key: string, release: string, { reason, message }: EventReport): boolean {
     const held = this.#clusters.get(key);
     const { declaredBy, version, revision } = held?.releases?.get(release) ?? {};
@@ -90,7 +90,7 @@ export class HistoryRecorder {
 
   #enter(held: Held, entry: NewEntry): void {
     held.unwritten = withEntries(held.unwritten, [{ time: new Date().toISOString(), ...entry }]);
-    // Any other entry can be found again after a crash, but the summary is about to forget these releases.
+    // Written at once: other entries can be derived again after a crash, but the summary is about to drop this release.
     const isLast = entry.result === 'Removed' || entry.result === 'Left';
     held.due = isLast ? Date.now() : (held.due ?? Date.now() + GATHERING_TIME);
   }

@@ -3,9 +3,9 @@ import type { ReleaseObservation } from './observations.ts';
 
 type Cause = HistoryEntry['causes'][number];
 
-/** How a release stood at its last entry. */
+/** A release's state at its last history entry. */
 export type LastKnown = ReleaseHistory['spec']['releases'][number] & {
-  /** It has since been seen not to be deployed. This is not stored. */
+  /** The release has since been seen not to be deployed. This is not stored. */
   missing?: true;
 };
 
@@ -21,8 +21,8 @@ const ROLLED_BACK = 'RolledBack';
 const MOST_FAILURES = 4;
 
 /**
- * Compares a release with how it last stood. It goes by states and not by events, so the same observation never gives a
- * second entry, and what happened while no deployer ran gives one.
+ * Compares a release with its last known state. It works from states, not events, so the same observation never gives a
+ * second entry, and a change made while no deployer ran still gives one.
  */
 export function nextEntryOf(last: LastKnown | undefined, now: ReleaseObservation): Transition {
   const known = withStartingPoint(last, now);
@@ -39,14 +39,14 @@ export function nextEntryOf(last: LastKnown | undefined, now: ReleaseObservation
   return { known };
 }
 
-/** A removal leaves a release alone that has become someone else's, or another hub's. */
+/** Whether a removal left the release installed, as it does when another owner or another hub has taken it. */
 function hasStayed({ status: { seen }, owner, listed }: ReleaseObservation): boolean {
   if (!seen?.revision || listed) return false;
-  // An agent that names no registration may be so old that it goes on reporting the revision that it has uninstalled.
+  // An agent that reports no registration may be an old version, which keeps reporting the uninstalled revision.
   return seen.owner !== owner || seen.registration !== undefined;
 }
 
-/** What ran before the first entry: the summary tells of this profile's releases, and the cluster of anyone else's. */
+/** The state before the first entry: from the summary for this profile's releases, else from the cluster's record. */
 function withStartingPoint(known: LastKnown | undefined, now: ReleaseObservation): LastKnown | undefined {
   const { release, declaredBy, owner, before, status } = now;
   const { seen } = status;
@@ -84,7 +84,7 @@ function deployed(known: LastKnown, now: ReleaseObservation): Transition {
   if (reinstalled) causes = ['Reinstall'];
   else if (known.revision && !seen?.request) causes = ['OtherTool'];
   else if (asked.length === 0 && known.failures) causes = ['Recovery'];
-  // With the same chart and values, a new revision can only have put back what someone else's replaced.
+  // With the same chart and values, a new revision can only have undone someone else's change to the release.
   else if (asked.length === 0 && known.request === now.request?.digest) causes = ['Drift'];
   return { known: after, entry: { ...changeOf(known, after, now, causes), result: 'Deployed' } };
 }
@@ -98,7 +98,7 @@ function failed(
   const isSameRequest = !request || request.digest === known.request;
   const earlier = (isSameRequest && known.failures) || [];
   if (earlier.length > 0 && now.retry !== undefined && now.retry !== known.retry) {
-    // A retry shows the old failure until it has succeeded, so its own end cannot be told from its beginning.
+    // The old failure stays until a retry succeeds, so a retry that fails again cannot be detected. Record its start.
     const entry = changeOf(known, known, now, ['Retry']);
     return { known: { ...known, retry: now.retry }, entry: { ...entry, to: undefined, result: 'Retrying' } };
   }
@@ -107,7 +107,7 @@ function failed(
   if (!undoneAgain && (earlier.includes(reason) || earlier.length >= MOST_FAILURES)) return { known };
 
   const after = { ...lastKnownAfter(known, now), failures: [...new Set([...earlier, reason])] };
-  // The revision that undoes another does not name its chart, which is the one from before the attempt.
+  // A rollback's revision does not name its chart version, which is the one from before the attempt.
   if (reason === ROLLED_BACK && after.revision && earlier.every((one) => one === reason))
     after.version ??= known.version;
   const causes =
@@ -148,7 +148,7 @@ function lastKnownAfter(
   };
 }
 
-/** What is asked for now that was not at the last entry. */
+/** The causes of a change: what is requested now and was not at the last entry. */
 function causesOf(known: LastKnown, { request, retry, declaredBy, status: { seen } }: ReleaseObservation): Cause[] {
   if (!request) return [];
   const retried: Cause[] = known.failures && retry !== undefined && retry !== known.retry ? ['Retry'] : [];
@@ -158,7 +158,7 @@ function causesOf(known: LastKnown, { request, retry, declaredBy, status: { seen
   const changed = INPUTS.filter((cause) => isNew && inputs && inputs[cause] !== request.inputs[cause]);
   if (!known.revision) return ['Install', ...changed.filter((cause) => cause !== 'ChartContent'), ...retried];
 
-  // A range of versions, or a chart in Git, comes to a new version with no edit.
+  // A version range, or a chart in Git, can resolve to a new version with no edit.
   const isChart = request.inputs.ChartVersion !== undefined;
   const version = seen?.request === request.digest ? seen.chartVersion : inputs ? undefined : request.version;
   if (isChart && isNew && version && version !== known.version) changed.unshift('ChartVersion');

@@ -8,30 +8,30 @@ import type { RecordedPlan } from '../summaries/summary-writer.ts';
 export interface ReleaseObservation {
   release: string;
   declaredBy: string;
-  /** What the release's record names, if this declaration holds it. */
+  /** The owner that the release's record names if this declaration owns it. */
   owner: string;
-  /** With `Abandon`, its profile has let go of it and uninstalls nothing. */
+  /** `Abandon` means that its profile no longer manages the release, and uninstalls nothing. */
   action: Step['action'] | 'Abandon';
-  /** The profile has an entry for it. One that says to uninstall it does so whoever installed it. */
+  /** The profile has an entry for the release. An Uninstall entry removes it whoever installed it. */
   listed?: boolean;
   request?: RequestedInputs;
   retry?: string;
   status: ReleaseStatus;
   failure?: Failure;
-  /** What the summary said last. */
+  /** The release's previous report in the summary. */
   before?: ReleaseReport;
 }
 
 export interface RequestedInputs {
   digest: string;
   version?: string;
-  /** By the cause that a change of it is. */
+  /** A short digest of each input, keyed by the history cause that a change to it gives. */
   inputs: Record<string, string>;
 }
 
 const UNCHECKED: ReleaseStatus = { phase: 'Unchecked' };
 
-/** One for each release that a profile holds or has just let go. While the cluster is `cutOff`, nothing has failed. */
+/** One for each release that a profile manages or has just dropped. While `cutOff`, no failure is reported. */
 export function observationsOf(
   plans: readonly RecordedPlan[],
   driver: Pick<Driver, 'statusOf'>,
@@ -48,7 +48,7 @@ export function observationsOf(
       const release = releaseKeyOf(step);
       if (step.action === 'Leave' && observations.has(release)) continue;
       const status = step.action === 'Leave' ? UNCHECKED : driver.statusOf(release);
-      // What keeps a release from being planned counts only if a person has to mend it.
+      // A planning failure is recorded only if it is a stall, which needs a person to fix it.
       const failure = step.failure?.remedy === 'stall' ? step.failure : status.failure;
       observations.set(release, {
         ...{
@@ -72,10 +72,10 @@ export function observationsOf(
   return [...observations.values()];
 }
 
-/** Whether news of the release is to be expected soon. */
+/** Whether the release's status is likely to change soon. */
 export function isUnderWay({ action, status: { phase, hold, rolledBack } }: ReleaseObservation): boolean {
   if (action !== 'Deploy' && action !== 'Remove') return false;
-  // One whose hold has just ended is still Waiting.
+  // A release whose hold has just ended is still Waiting.
   if (phase === 'Waiting') return !rolledBack && (!hold || hold.reason === 'Dependency');
   return phase === 'Working' || phase === 'Unchecked';
 }

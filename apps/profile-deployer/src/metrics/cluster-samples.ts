@@ -12,7 +12,7 @@ import {
 import type { Cluster } from '@beachhead/profiles';
 import { exampleOf, summaryFactsOf, type ProblemLabel, type SummaryFacts } from './summary-facts.ts';
 
-/** Templates can give a release another name on each cluster, so the number of names has no bound of its own. */
+/** Caps the series of a gauge. Templates can name a release differently on each cluster, so names are unbounded. */
 const limit = 250;
 
 const CLUSTER: StateGauge = {
@@ -66,7 +66,7 @@ const ADD_ONS: [ProblemLabel, StateGauge][] = [
   ],
 ];
 
-/** At most four series for each cluster, and four for each add-on. None is for an add-on on a cluster. */
+/** At most four series for each cluster, and four for each add-on. There is none per add-on and cluster. */
 export function clusterSamples(cache: CachedObjects): Sample[] {
   const byCluster = groupBy(cache.list(ClusterSummary).map(summaryFactsOf), ({ clusterKey }) => clusterKey);
   // In order, so that the cluster that serves as an example stays the same from scrape to scrape.
@@ -103,7 +103,7 @@ function ofCluster(cluster: Cluster, summaries: readonly SummaryFacts[]): Sample
 
 function stateOfCluster(cluster: Cluster, summaries: readonly SummaryFacts[]): { state: string; reason?: string } {
   if (pauseOf(cluster)) return { state: 'Waiting', reason: 'Paused' };
-  // A Cluster API Cluster is not ours to write, so only its summaries tell of it.
+  // The deployer does not write Cluster API Clusters, so their state comes from their summaries alone.
   const own = isSveltosCluster(cluster) ? [readinessOf(SveltosCluster, cluster)] : [];
   const outage = own[0] ? own[0].reason : summaries.find((summary) => summary.outage)?.outage;
   if (isClusterReason(outage))

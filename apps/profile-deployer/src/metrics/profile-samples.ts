@@ -58,7 +58,10 @@ export function profileSamples(kind: Kind<AnyProfile>, cache: CachedObjects): Sa
   });
 }
 
-/** The record stands still through a pause, and a stage whose clusters are paused blocks the rest. Neither is news. */
+/**
+ * Whether a rollout is only paused, which should raise no alert. Its record keeps the old phase through a pause, and
+ * says Blocked if all of a stage's clusters are paused or held by their sites.
+ */
 function isPaused(
   profile: AnyProfile,
   { phase, stage }: RolloutRecord,

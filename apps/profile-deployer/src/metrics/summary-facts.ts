@@ -23,7 +23,7 @@ export interface SummaryFacts extends ReturnType<typeof readinessOf> {
   cluster: ClusterName;
   clusterKey: string;
   profileKey?: string;
-  /** The input digest of the profile that it answers. */
+  /** The input digest of the profile that the summary's status is for. */
   answers?: string;
   /** The reason for which its cluster cannot be used. */
   outage?: string;

@@ -32,7 +32,7 @@ import { SUMMARY_FINALIZER } from '../summaries/summary-object.ts';
 import { profileStatusOf, removalFailureOf } from './roll-up.ts';
 import { recordWave, withRollout } from './rollout-outcome.ts';
 
-/** For the cache to catch up with whoever wrote first. */
+/** The requeue delay after a conflict, for the cache to catch up with the other writer. */
 const CONFLICT_DELAY = 100;
 
 const TARGETING_CHANGES: ReadOptions<KubeObject> = {
@@ -41,11 +41,12 @@ const TARGETING_CHANGES: ReadOptions<KubeObject> = {
 };
 
 /**
- * Keeps the status of ClusterProfiles or Profiles, runs their rollouts, and holds each one until its releases are removed.
+ * Writes the status of ClusterProfiles or Profiles, runs their rollouts, and keeps a finalizer on each until its
+ * releases are removed.
  *
  * `--watch-label-selector` picks clusters, whose profiles need not have those labels, so this is a key controller.
- * Of a set of shards, only the coordinator runs it. What it writes follows from the hub alone, so deployers with
- * different selectors that share a profile agree on it.
+ * Among shards, only the coordinator runs it. What it writes depends only on the hub's objects, so deployers with
+ * different selectors agree on a profile that they share.
  */
 export function profileController(kind: Kind<AnyProfile>, shards: ShardWatch): Controller {
   const finalizer = profileFinalizerOf(kind);
@@ -57,7 +58,7 @@ export function profileController(kind: Kind<AnyProfile>, shards: ShardWatch): C
     groupOf: (key) => nameOfKey(key).namespace ?? key,
     measure: (cache) => (shards.coordinates ? profileSamples(kind, cache) : []),
     async reconcile(key, { hub, wake }) {
-      // Another deployer's status write wakes nothing, or two that see different namespaces would fight for ever.
+      // A status write requeues nothing, or two deployers that see different namespaces would fight forever.
       const profile = hub.get(kind, nameOfKey(key), { wakeOn: () => false });
       const listener = `${kind.kind} ${key}`;
       if (!profile) shards.forget(listener);

@@ -40,7 +40,7 @@ const UNDER_WAY = ['Progressing', OUTSIDE_WINDOW];
 
 interface ClusterStatus {
   cluster: ClusterName;
-  /** Missing until the summary answers the profile as it is now. */
+  /** Missing until the summary reflects the profile's current spec. */
   ready?: Condition;
   health?: Health;
   releases?: ReleaseReport[];
@@ -91,7 +91,7 @@ export function profileStatusOf(
   return {
     failure:
       own ??
-      // A bad selector leaves no cluster to fail on, so its held removals come first.
+      // Held removals come first, since a bad selector leaves no cluster that could report a failure.
       heldRemovalFailureOf(summaries) ??
       missingClusterOf(profile, clusters) ??
       firstFailureOf(broken) ??
@@ -128,7 +128,7 @@ function hasFailed(ready: Condition | undefined): boolean {
   return ready?.status === 'False' && ![...UNDER_WAY, AWAITING_ROLLOUT].includes(ready.reason);
 }
 
-/** A cluster that waits as it should, or cannot be used, must not hide a release that fails on another. */
+/** Ranks release failures first, so that a cluster that is waiting normally or is unusable does not hide them. */
 function rankOf({ ready }: ClusterStatus): number {
   return isOrdinaryWait(ready?.reason) ? 2 : Number(isClusterReason(ready?.reason));
 }

@@ -37,7 +37,7 @@ export function withRollout(profile: AnyProfile, outcome: Outcome<AnyProfile>, f
     const status = { ...outcome.status, updatingClusters: undefined, updatedClusters: undefined };
     return { ...outcome, status, details: undefined };
   }
-  // The record stands as it is while the profile can do nothing, so that a pause forgets no failure.
+  // The rollout record is left unchanged while the profile cannot act, so that a pause does not lose a failure.
   const { details } = stateOf(ClusterProfile, profile);
   if (policy instanceof Failure) return { ...outcome, details, failure: policy };
   if (intentOf(profile).failure ?? profile.spec?.syncMode === 'DryRun') return { ...outcome, details };
@@ -50,7 +50,7 @@ export function withRollout(profile: AnyProfile, outcome: Outcome<AnyProfile>, f
   });
   return {
     ...outcome,
-    // A cluster that had failed before its turn came will send no news of that.
+    // Requeue at once if a newly admitted cluster had already failed, since its summary will not change to say so.
     again: members.some(
       ({ key, state }) => state === 'Failed' && record.updating.includes(key) && !last.updating.includes(key),
     )
@@ -79,8 +79,8 @@ function rolloutFailureOf(record: RolloutRecord, { failure, ready }: Outcome<Any
 }
 
 /**
- * Reports as `hub.report` does, but only over the very record that the outcome was decided from, and returns whether
- * it could. `hub.report` would write again after a conflict, and two deployers could then both give away the last slot.
+ * Like `hub.report`, but writes only if the rollout record is still the one that the outcome was decided from, and
+ * returns whether it did. `hub.report` retries on a conflict, so two deployers could both give away a wave's last slot.
  */
 export async function recordWave(
   hub: Hub,

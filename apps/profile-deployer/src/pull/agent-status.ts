@@ -18,13 +18,13 @@ export const PRESENCE: Readonly<Record<LeaseState, 'Unmanaged' | 'NotJoined' | '
 
 const USUAL_SECONDS = 120;
 const MOST_SECONDS = 3600;
-/** The hub dates a write in whole seconds. */
+/** The API server's timestamps are in whole seconds. */
 const ROUNDING = 1000;
 
 const WINDOW = 60_000;
 const MOST_PER_WINDOW = 100;
 
-/** Times an agent's Lease. The first renewal counts from when the hub noted it, and never from the time that it claims. */
+/** Times an agent's Lease. The first renewal counts from when the hub stored it, never from the site's `renewTime`. */
 export function timeAgentLease(
   first: Heard<Lease> | undefined,
   read: () => Promise<Heard<Lease> | undefined>,
@@ -84,7 +84,7 @@ export function agentReachabilityOf({ cluster, lease, report, unpublished }: Age
   };
 }
 
-/** Every write of a SveltosCluster wakes others, so the time of a report is kept only this closely. */
+/** Each write of a SveltosCluster requeues other controllers, so `agentLastReportTime` is only kept this precise. */
 const PRECISION = 300_000;
 
 /** Adds what is known of a cluster's agent to the outcome that any cluster has. */
@@ -116,12 +116,12 @@ export function describeSiteHold(reason: string): string {
   return `the site holds updates (${reason}). Its operator ends that by deleting ConfigMap beachhead-hold there.`;
 }
 
-/** Picks the events of an agent's reports that are news, and only so many that no site can flood the hub. */
+/** Picks the new events from an agent's reports, with a rate limit so that no site can flood the hub. */
 export class EventRelay {
   #known: Set<string>;
   #window = { start: -Infinity, count: 0 };
 
-  /** Those of the first report are taken to have been recorded by an earlier process. */
+  /** The events of the first report are assumed to have been recorded by an earlier process. */
   constructor(first: OrderReport | undefined) {
     this.#known = idsIn(first);
   }

@@ -15,13 +15,13 @@ export type Heard<T> = T & { heardAt?: string };
 export type Topic = 'order' | 'lease' | 'parcels';
 
 /**
- * What the hub namespaces hold. An object counts for the cluster whose namespace it is in and for no other, whatever
- * its labels say, and all that a site wrote is bounded before it is stored.
+ * Watches the orders, Leases and parcels in the clusters' hub namespaces. An object belongs to the cluster whose
+ * namespace it is in, whatever its labels say, and everything that a site wrote is size-limited before it is cached.
  */
 export class AgentWatch {
   readonly orders: Informer<Heard<ReleaseOrder>>;
   readonly leases: Informer<Heard<Lease>>;
-  /** Their metadata alone. */
+  /** The metadata of parcels: the Secrets that hold the charts and values of orders. */
   readonly parcels: Informer<Secret>;
   readonly #listeners = new Map<string, (topic: Topic) => void>();
   readonly #unlisted = new Set<Kind>();
@@ -57,7 +57,7 @@ export class AgentWatch {
     return [...this.#forbidden].map(resourceNameOf).sort();
   }
 
-  /** Whether the hub has answered for every kind. If not, `wake` is called when it has. */
+  /** Whether every kind has been listed or found forbidden. If not, `wake` is called when that is so. */
   isFilled(key: string, wake: () => void): boolean {
     if (this.#unlisted.size > 0) this.#waiters.set(key, wake);
     return this.#unlisted.size === 0;
@@ -71,7 +71,7 @@ export class AgentWatch {
     return this.leases.store.get({ namespace, name: AGENT_LEASE });
   }
 
-  /** A namespace has one listener. Of its parcels, it hears only of those that go. Returns the way to end that. */
+  /** Sets a namespace's only listener, and returns a function that removes it. For parcels it gets only deletions. */
   listen(namespace: string, listener: (topic: Topic) => void): () => void {
     this.#listeners.set(namespace, listener);
     return () => void (this.#listeners.get(namespace) === listener && this.#listeners.delete(namespace));
@@ -106,7 +106,7 @@ function bare({ apiVersion, kind, metadata }: KubeObject): KubeObject {
   return { apiVersion, kind, metadata: { name, namespace, uid, resourceVersion, generation } };
 }
 
-// The API server dates each write in managedFields, so a site's own clock does not come into it.
+// The API server dates each write in managedFields, so the result does not depend on the site's clock.
 function writtenAt({ metadata }: KubeObject, part: string): string {
   const times = (metadata.managedFields ?? [])
     .filter(({ fieldsV1 }) => fieldsV1?.[part])

@@ -11,7 +11,7 @@ export type ParcelReferences = Pick<
   'values' | 'extras' | 'secretPaths' | 'archive' | 'archiveVersion'
 >;
 
-/** An agent that was away or held has yet to install what was published before the present keys were asked for. */
+/** Holds an old step whose chart the current keys did not verify. An offline or held agent may yet install it. */
 const UNVERIFIED = 'its chart has not been verified with the present keys';
 
 export interface OrderFacts {
@@ -24,8 +24,8 @@ export interface OrderFacts {
 }
 
 /**
- * The order to publish, in which every step is complete. A release that cannot be had as it is now wanted stays as it
- * was published, and holds back only the steps that would wait for it in push mode.
+ * The order to publish, in which every step is complete. A release whose new chart or values are not available keeps
+ * its published step, and holds back only the steps that would wait for it in push mode.
  */
 export function nextOrder({ steps, packed, failing, previous, context }: OrderFacts): PublishedOrder {
   const order = orderOfSteps(steps);
@@ -41,10 +41,11 @@ export function nextOrder({ steps, packed, failing, previous, context }: OrderFa
   };
   const lagging = new Set(order.releases.filter((release) => !parcelsFor(release)).map(releaseKeyOf));
 
-  // To the agent, the old step of a lagging release looks done, and one that is left out looks never ordered.
+  // The hub works out the holds, since the agent cannot see that a release lags: its old step looks done, and a step
+  // that is left out looks as if it was never ordered.
   const factsOf = (key: string): StepFacts => ({ done: !lagging.has(key), prepared: !lagging.has(key) });
   const holds = new Map(steps.map((step) => [releaseKeyOf(step), holdOn(step, steps, factsOf)?.message]));
-  // An id is never used twice, or a report on an earlier step with the same goal could pass for news.
+  // An id is never reused, or a report on an earlier step with the same goal could be taken for the current one.
   const idOf = (step: ReleaseStep): string => {
     const was = before.get(releaseKeyOf(step));
     return was && sameGoal(was, step) ? was.id : randomBytes(8).toString('hex');
@@ -54,7 +55,7 @@ export function nextOrder({ steps, packed, failing, previous, context }: OrderFa
     id: idOf(deployStepOf({ ...release, values: {} })),
   });
 
-  // The agent cannot tell that an old step no longer says which objects its release is to have.
+  // Marks an owner's objects as unread if one of its releases lags, since the agent cannot tell that a step is stale.
   const withUnread = ({ owner, objects }: OrderedRelease): Pick<OrderedRelease, 'objects'> => {
     const late = order.releases.find((one) => one.objects && one.owner === owner && lagging.has(releaseKeyOf(one)));
     return objects && late ? { objects: { ...objects, unread: objects.unread ?? releaseKeyOf(late) } } : {};
@@ -80,7 +81,7 @@ export function nextOrder({ steps, packed, failing, previous, context }: OrderFa
   const observed = context?.observed?.filter((one) => !kept.some((step) => releaseKeyOf(step) === releaseKeyOf(one)));
   return {
     ...(context && { context: { ...context, observed: observed?.length ? observed : undefined } }),
-    // So that a release which is failing for a while does not move, and cause a write.
+    // Sorted, so that a release that is failing for a while keeps its position and causes no write.
     releases: [...releases, ...kept].sort((a, b) => (releaseKeyOf(a) < releaseKeyOf(b) ? -1 : 1)),
     removals: order.removals.map((removal) => ({
       ...removal,

@@ -43,18 +43,18 @@ const GATHERING = 500;
 /** Their requests share the connection's reads and writes. Each holds its archive in memory. */
 const PACKED_AT_ONCE = 5;
 
-/** Keeps one hub namespace as it is wanted: parcels first, the order next, and then away with what nobody names. */
+/** Reconciles one hub namespace: writes the parcels, then the order, and then deletes unreferenced parcels. */
 export class OrderPublisher {
-  /** Why the order is not as wanted. */
+  /** Why the order could not be written. */
   failure?: Failure;
   readonly #parts: PublisherParts;
   readonly #store: ParcelStore;
   readonly #packer: ReleasePacker;
   #failures = new Map<string, RequestFailure>();
   #read?: { spec: unknown; order: PublishedOrder; steps?: Map<string, PublishedStep> };
-  /** The work that was last published in full, and the stored spec that came of it. */
+  /** The request that was last published in full, and the stored spec that resulted. */
   #complete?: { work: PublishRequest; spec: unknown };
-  /** Counts the charts and values that have come, or have failed to. Each asks for another call. */
+  /** Counts the chart and values fetches that have ended, with or without success. Each schedules another `publish`. */
   #arrivals = 0;
 
   constructor(parts: PublisherParts) {
@@ -66,7 +66,7 @@ export class OrderPublisher {
     });
   }
 
-  /** It outlives the object, so that an order which someone deletes comes back as it was. */
+  /** The last published order. It is remembered after the object is deleted, so that it is recreated as it was. */
   get published(): PublishedOrder {
     const stored = this.#stored;
     if (stored && stored.spec !== this.#read?.spec) {
@@ -83,7 +83,7 @@ export class OrderPublisher {
     return this.#read.steps.get(key);
   }
 
-  /** Why this very request is not published. */
+  /** Why the release is not published with this digest. */
   failureOf(key: string, digest: string): Failure | undefined {
     const known = this.#failures.get(key);
     return known?.digest === digest ? known.failure : undefined;
@@ -97,10 +97,10 @@ export class OrderPublisher {
     ]);
   }
 
-  /** Throws if it is worth another try. Calls must not overlap. */
+  /** Throws if it should be retried. Calls must not overlap. */
   async publish(work: PublishRequest): Promise<void> {
     if (this.#isComplete(work)) {
-      // So that the earlier work can be freed.
+      // Replaces the earlier request, so that it can be garbage-collected.
       this.#complete = { work, spec: this.#stored?.spec };
       return this.#keepParcelsOf(this.published);
     }
@@ -112,7 +112,7 @@ export class OrderPublisher {
     if (patience > 0) return this.#parts.schedule(patience);
     this.#failures = failures;
 
-    // A step whose parcels are lost for good could keep an agent that lacks them from taking the whole order.
+    // Drops steps whose parcels are lost for good, or an agent that lacks them could never take the whole order.
     const taken = this.#stored?.status?.parcels ?? [];
     const releases = previous.releases.filter(
       (release) =>
@@ -134,7 +134,7 @@ export class OrderPublisher {
     this.stop();
     this.failure = undefined;
     if (!this.#stored) return;
-    // Once the agent has answered, the right to delete them may be gone.
+    // The parcels go first: once the agent acknowledges the withdrawal, the right to delete them may be revoked.
     await this.#store.keepOnly([]).finally(() => this.#write({ ...NOTHING, withdrawn: true }));
   }
 
@@ -148,7 +148,7 @@ export class OrderPublisher {
     return this.#parts.watch.orderIn(this.#parts.namespace);
   }
 
-  // Most calls follow a pass or a report that has changed nothing. Sources do not count: the parcels serve in their place.
+  // A shortcut, as most calls follow a pass or report that changed nothing. Parcels are checked in place of sources.
   #isComplete({ steps, failing, context }: PublishRequest): boolean {
     if (!this.#complete || this.#complete.spec !== this.#stored?.spec) return false;
     const done = this.#complete.work;

@@ -3,7 +3,7 @@ import { defineIndex, isApiError, Secret, type Informer, type KubeClient } from 
 
 const BY_NAMESPACE = defineIndex(Secret, ({ metadata }) => [metadata.namespace ?? '']);
 
-/** The parcels in one hub namespace. It knows them by their names, and holds none of their bytes. */
+/** The parcels in one hub namespace: its order's charts and values, split into Secrets. Only metadata is cached. */
 export class ParcelStore {
   readonly #client: KubeClient;
   readonly #cache: Informer<Secret>;
@@ -15,12 +15,12 @@ export class ParcelStore {
     this.#namespace = namespace;
   }
 
-  /** No parcel is as good as one that is there. */
+  /** Whether all of a parcel's Secrets exist. True for an undefined parcel. */
   holds(parcel: Parcel | undefined): boolean {
     return !parcel || chunkNamesOf(parcel).every((name) => this.#cache.store.get({ namespace: this.#namespace, name }));
   }
 
-  /** Writes those of its Secrets that are missing. */
+  /** Stores the bytes as a parcel, creating only the Secrets that are missing. */
   async put(bytes: Buffer): Promise<Parcel> {
     const parcel = parcelOf(bytes);
     for (const chunk of chunksOf(bytes, this.#namespace, parcel)) {
@@ -39,7 +39,7 @@ export class ParcelStore {
     for (const { metadata } of this.#cache.store.find(BY_NAMESPACE, this.#namespace)) {
       if (stems.has(metadata.name.replace(/-\d+$/, ''))) continue;
       await this.#client.delete(Secret, metadata);
-      // The next order may want it again, before the watch has told of this.
+      // Removed from the cache at once, since the next order may need the parcel before the watch reports the deletion.
       this.#cache.store.delete(metadata);
     }
   }

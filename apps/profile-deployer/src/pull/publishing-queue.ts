@@ -26,7 +26,7 @@ export class PublishingQueue {
     this.#queue = new WorkQueue({ concurrency, backoff: BACKOFF, run, groupOf });
   }
 
-  /** Returns the way to end that. */
+  /** Registers a namespace's publisher, and returns a function that unregisters it. */
   enrol(namespace: string, publication: Publication): () => void {
     this.#publications.set(namespace, publication);
     return () => void this.#publications.delete(namespace);

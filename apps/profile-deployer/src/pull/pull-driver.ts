@@ -26,7 +26,7 @@ export interface PullParts {
 
 type Listeners = Pick<ReleaseDriverOptions, 'onChange' | 'onEvent'>;
 
-/** One for each rollout whose soak is ending. */
+/** How many `isHeardSince` questions are tracked. There is one for each rollout whose soak is ending. */
 const REMEMBERED_QUESTIONS = 50;
 const HANDING_BACK = 'waiting for the agent to hand the cluster back, or for its Lease to lapse';
 
@@ -42,7 +42,7 @@ export class PullDriver implements Driver {
   readonly #leave: (() => void)[];
   #work?: PublishRequest | 'withdrawal';
   #publishing?: Promise<void>;
-  /** By question, the Lease as it was when that was first asked. */
+  /** For each `isHeardSince` question, the Lease as it was when the question was first asked. */
   readonly #questions = new Map<string, Heard<Lease> | undefined>();
   #awaitsRenewal = false;
   #creating = false;
@@ -88,7 +88,7 @@ export class PullDriver implements Driver {
     return stored.spec.withdrawn === true && (answered || this.#lease.state !== 'Held');
   }
 
-  /** While it is set, orders are ignored and the published one is withdrawn. */
+  /** While this is set, `follow` is ignored and the published order is withdrawn. */
   set withdrawing(withdrawing: boolean) {
     if (withdrawing === (this.#work === 'withdrawal')) return;
     this.#work = withdrawing ? 'withdrawal' : undefined;
@@ -108,7 +108,7 @@ export class PullDriver implements Driver {
       return fault ? { phase: 'Failed', failure: fault } : { phase: 'Unchecked', detail: HANDING_BACK };
     }
     const published = this.#publisher.publishedStep(key);
-    // A new process starts from what the last one ordered, so that its first plan is no different.
+    // A new process starts from the published order, so that its first plan matches the previous process's.
     const step = this.#work ? this.#work.steps.find((one) => releaseKeyOf(one) === key) : published;
     if (!step) return observationIn(this.#report, key, published?.id);
     const unpublished = failure ?? (step.action === 'Remove' ? undefined : this.#publisher.failureOf(key, step.digest));
@@ -145,7 +145,7 @@ export class PullDriver implements Driver {
     return this.#stored?.status;
   }
 
-  /** Whether the order is the one that is just being created. No status depends on it before the agent has answered. */
+  /** Whether the order is only now being created. No status depends on it until the agent has reported. */
   get #isFirstOrder(): boolean {
     const { metadata, status } = this.#stored ?? {};
     return this.#creating && metadata?.generation === 1 && status?.observedGeneration === undefined;

@@ -15,7 +15,7 @@ export class ReleasePacker {
   readonly #values = new BackgroundTasks<ReleaseValues>();
   readonly #onChange: () => void;
 
-  /** `onChange` is called when a chart or rendered values have come, or have failed to. */
+  /** `onChange` is called when a chart fetch or a values render ends, with or without success. */
   constructor(store: ParcelStore, onChange: () => void) {
     this.#store = store;
     this.#onChange = onChange;
@@ -33,8 +33,8 @@ export class ReleasePacker {
   }
 
   /**
-   * A step's parcels, or why there are none yet. What is published serves again where it can, so that a restart
-   * fetches and renders nothing, and random values stay as they are.
+   * A step's parcels, or why there are none yet. Published parcels are reused where possible, so that a restart fetches
+   * and renders nothing, and random values stay as they are.
    */
   async pack(
     step: PackedStep,
@@ -62,7 +62,7 @@ export class ReleasePacker {
     if (!rendered) return progressing('rendering its values');
     if (!chart) return progressing('fetching its chart');
 
-    // A step that is not rendered can only guess which values are secret.
+    // An unrendered step can only guess which values are secret, so the published paths take precedence.
     const secretPaths = (oldValues && step.unrendered && oldValues.secretPaths) || rendered.secretPaths;
     try {
       const bytes = oldValues ? undefined : packValues(rendered.values);
@@ -88,7 +88,7 @@ export class ReleasePacker {
     }
   }
 
-  /** Undefined until there is an outcome. A failure stands while it is retried, and another digest starts afresh. */
+  /** Undefined until there is an outcome. A failure is returned while it is retried, and a new digest starts over. */
   #fetch<T>(
     tasks: BackgroundTasks<T>,
     key: string,
@@ -102,7 +102,7 @@ export class ReleasePacker {
 
 export function publishingFailureOf(what: string, error: unknown): Failure {
   if (error instanceof Failure) return error;
-  // The name of a parcel is no news, and would change the message with each new value.
+  // The parcel's name is left out, since it would change the message with each new value.
   const cause = messageOf(error).replace(/parcel-[0-9a-f]{64}/g, 'parcel-…');
   const fix = "Check that agent-manager runs, and that nothing limits the cluster's hub namespace.";
   return retry(ORDER_NOT_PUBLISHED, `cannot publish ${what}: ${cause}. ${fix}`);
@@ -112,7 +112,8 @@ function hasValuesOf(published: PublishedRelease, { digest, valuesDigest }: Pack
   return published.digest === digest || (valuesDigest !== undefined && published.valuesDigest === valuesDigest);
 }
 
-// To know a digest entitles nobody to another profile's chart, and an address may lead to other bytes by now.
+// For a changed step, both the owner and the archive's digest must match: knowing a digest must not give access to
+// another profile's chart, and a URL may serve other bytes by now.
 function hasChartOf(published: PublishedRelease, { digest, chart, owner }: PackedStep): boolean {
   return published.digest === digest || (published.owner === owner && published.archive.digest === chart.digest);
 }

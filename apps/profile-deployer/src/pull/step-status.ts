@@ -3,7 +3,7 @@ import { Failure, type OrderReport, type ReportedRelease } from '@beachhead/core
 import { ORDER_NOT_TAKEN, releaseKeyOf, sameGoal, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 
 export interface PublishedStepFacts {
-  /** As it is now ordered. */
+  /** The step as it is now planned. */
   step: ReleaseStep;
   /** What the ReleaseOrder has for the same release. */
   published: PublishedStep | undefined;
@@ -13,7 +13,7 @@ export interface PublishedStepFacts {
   unpublished: Failure | undefined;
 }
 
-/** What the agent says of a release counts only if it answers the step as it is now ordered. */
+/** The agent's report on a release counts only if it is for the step as it is now planned. */
 export function stepStatusOf({ step, published, generation, report, unpublished }: PublishedStepFacts): ReleaseStatus {
   const answer = report?.releases?.find(({ release }) => release === releaseKeyOf(step));
   const answered = published && answer?.id === published.id && sameGoal(published, step);
@@ -27,11 +27,11 @@ export function stepStatusOf({ step, published, generation, report, unpublished 
   if (!failure && status.phase === 'Unchecked') return { ...status, detail: 'waiting for the agent' };
   if (status.phase !== 'Waiting') return status;
 
-  // A report has no reasons. Gates know their own holds by those, and must not wait a round trip to read them.
+  // A reported hold has no reason, so use the hub's own: gates match on reasons, and cannot wait for a round trip.
   return { ...status, hold: step.hold ?? published?.hold ?? (current ? status.hold : undefined) };
 }
 
-/** What the agent sees of a release that it only observes, or for which it keeps to the step `id` of an earlier order. */
+/** The agent's status of a release that it only observes, or for which it still follows the earlier step `id`. */
 export function observationIn(report: OrderReport | undefined, key: string, id = OBSERVATION_ID): ReleaseStatus {
   const answer = report?.releases?.find((one) => one.release === key && one.id === id);
   if (!answer?.seen) return { phase: 'Unchecked' };

@@ -4,11 +4,11 @@ import type { RemovalLimit, RemovalRequest } from '@beachhead/profiles';
 
 const { name: NAME, key: KEY } = REMOVAL_LEDGER;
 const ATTEMPTS = 10;
-/** Without it, a shard with many removals to enter could win every race. */
+/** Without a backoff, a shard with many removals to record could win every race. */
 const BACKOFF = { first: 10, longest: 500 };
 
 /**
- * The count of removals, in a ConfigMap. Each write names the version that its decision was based on, so neither
+ * The count of removals, in a ConfigMap. Each write has the resourceVersion that its decision was based on, so neither
  * concurrent passes nor the deployers of several shards can overshoot the limit.
  */
 export class RemovalBudgetStore {
@@ -29,7 +29,7 @@ export class RemovalBudgetStore {
 
   /** True once the removal is counted, and false if it must be held. */
   admit(request: Omit<RemovalRequest, 'at'>): Promise<boolean> {
-    // Taking turns only spares this process conflicts with itself.
+    // Calls are serialized only to avoid conflicts within this process.
     const admitted = this.#turn.then(() => this.#admit(request));
     this.#turn = admitted.catch(() => undefined);
     return admitted;

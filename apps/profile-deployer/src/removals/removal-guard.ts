@@ -29,7 +29,7 @@ interface Decision {
   hold?: PlannedHold;
 }
 
-/** Every removal starts under this hold, so that one of a release that is absent, or someone else's, never counts. */
+/** Every removal starts under this hold, so that removing an absent release, or someone else's, is never counted. */
 const LOOKING = plannedHold('RemovalCheck', progressing('looking whether there is anything to uninstall'));
 
 const RETRY_DELAY = 5000;
@@ -44,7 +44,7 @@ export function removalGuard(budget: RemovalBudgetStore | undefined): Gate {
       for (const step of profilePlan.steps) {
         if (!budget || (step.chart && step.chart.entry.helmChartAction !== 'Uninstall')) continue;
         const { entry, hold } = await decide(step, { ...context, budget, profilePlan });
-        // The chart is noted where the step alone would name another, as an Uninstall entry may.
+        // An entry is stored if it has a verdict (held or cleared), or if the step alone would name another chart.
         if (entry.verdict || entry.chart !== chartOfStep(step, undefined)) pending.set(releaseKeyOf(step), entry);
         if (hold) holds.set(step, hold);
       }
@@ -52,7 +52,7 @@ export function removalGuard(budget: RemovalBudgetStore | undefined): Gate {
       if (!summary || text === summary.metadata.annotations?.[REMOVALS_ANNOTATION]) continue;
       const annotations = { [REMOVALS_ANNOTATION]: text ?? null };
       await context.hub.patch(ClusterSummary, summary, { metadata: { annotations } });
-      // This pass reports on the summary as it was before.
+      // Requeue, since this pass still reports from the summary as it was before the patch.
       context.wake();
     }
     if (holds.size === 0) return context.plan;
@@ -68,14 +68,14 @@ async function decide(step: Step, facts: RemovalContext): Promise<Decision> {
   if (step.action !== 'Remove' || step.hold) return { entry };
 
   const { phase, hold } = driver.statusOf(releaseKeyOf(step));
-  // A verdict is spent once the release is gone, should someone install it again.
+  // The verdict is dropped once the release is gone, so that it does not apply if someone installs it again.
   if (!summary || phase === 'Done') return { entry: { chart }, hold: LOOKING };
   if (entry.verdict === 'cleared') return { entry };
   const held = (selector?: true): PlannedHold =>
     plannedHold('RemovalApproval', removalHoldOf(chart, profile.metadata.deletionTimestamp !== undefined, selector));
   const approved = entry.verdict === 'held' && approvedTicketsOf(summary).includes(entry.ticket ?? '');
   if (entry.verdict === 'held' && !approved) return { entry, hold: held(entry.selector) };
-  // Any other hold is that of an earlier order, which says nothing of this removal.
+  // Any other hold is from an earlier order, and does not show that this removal has found a release.
   const found = hold?.reason === 'RemovalCheck' || hold?.reason === 'RemovalUncounted';
   if (!approved && !found) return { entry, hold: LOOKING };
 

@@ -3,9 +3,9 @@ import { Lease, type ObjectName } from '@beachhead/core';
 const CLUSTER = 'sharding.beachhead.dev/cluster';
 const SUCCESSOR = 'sharding.beachhead.dev/successor';
 
-/** Who may act on one cluster, and who has asked to be next. It is kept in a Lease that nobody renews. */
+/** Which shard may act on one cluster, and which has asked to be next. It is kept in a Lease that is never renewed. */
 export interface ShardClaim {
-  /** Missing once the holder has let go. */
+  /** Missing once the holder has released the claim. */
   holder?: string;
   successor?: string;
 }
@@ -19,11 +19,13 @@ export interface ClaimInputs {
 }
 
 /**
- * - `Keep`: it is ours. `Pass`: it is not, and there is nothing to write.
- * - `Ask`: name ourselves as the successor. That comes before any `Take` from a holder, even a dead one, because a
+ * What this shard does about a claim.
+ *
+ * - `Keep`: this shard holds it. `Pass`: there is nothing for this shard to do or write.
+ * - `Ask`: name this shard as the successor. That comes before any `Take` from a holder, even a dead one, because a
  *   process of that shard may start at any moment, and must find the request.
- * - `Refuse`: it is ours again, so strike the request out before we act.
- * - `Yield`: let go, once all our work on the cluster has ended.
+ * - `Refuse`: the cluster is assigned to this shard again, so remove the successor's request before acting.
+ * - `Yield`: release the claim, once all of this shard's work on the cluster has ended.
  */
 export type Move = 'Keep' | 'Pass' | 'Ask' | 'Take' | 'Refuse' | 'Yield';
 

@@ -18,9 +18,9 @@ import type { ShardWatch } from './shard-watch.ts';
 /** What this deployer is to do about one cluster. */
 export type Role =
   | { to: 'Reconcile' }
-  /** Its shard has no deployer. Say so on the hub, and leave the cluster alone. */
+  /** The cluster's shard has no deployer. Report that on the hub, and leave the cluster alone. */
   | { to: 'ReportOnly'; failure: Failure }
-  /** It is gone. Free what waits for it. */
+  /** The cluster is gone. Clean up its summaries, whose finalizers block other deletions. */
   | { to: 'Cleanup' }
   | { to: 'Ignore'; again?: number };
 
@@ -43,7 +43,9 @@ export class ShardAssignment {
     return this.#shards.coordinates;
   }
 
-  /** `standDown` ends this process's work on the cluster. It returns true, and wakes the key later, if any is left. */
+  /**
+   * `standDown` stops this process's work on the cluster. If some is left, it returns true and requeues the key later.
+   */
   async roleFor(key: string, cluster: Cluster | undefined, pass: Pass, standDown: () => boolean): Promise<Role> {
     const shards = this.#shards;
     if (!shards.listen(key, pass.wake)) return { to: 'Ignore' };
@@ -66,7 +68,7 @@ export class ShardAssignment {
 
     const ours = holder === shards.own || (shards.coordinates && (!holder || shards.hasLapsed(holder)));
     if (!cluster && ours && !busy && move === 'Pass' && stored && (await isCurrent(facts))) await this.#drop(facts);
-    // Its summaries may yet be left to us, by the death of the holder or of the coordinator.
+    // Keep listening while summaries remain: they fall to this shard if the holder or the coordinator dies.
     if (!cluster && !stored && (ours || pass.hub.find(SUMMARIES_BY_CLUSTER, key).length === 0)) shards.forget(key);
     return { to: ours ? 'Cleanup' : 'Ignore' };
   }
@@ -79,7 +81,7 @@ export class ShardAssignment {
     return { to: 'ReportOnly', failure: unservedFailureOf(shardOf(cluster)) };
   }
 
-  /** False if something that the move was decided from turns out to be out of date. */
+  /** Writes a move to the claim. False if anything that the move was decided from turns out to be stale. */
   async #make(move: Move, { holder }: ShardClaim, facts: ClaimContext): Promise<boolean> {
     const { own } = this.#shards;
     const { hub, log, key, stored } = facts;
@@ -110,7 +112,7 @@ export class ShardAssignment {
   }
 }
 
-// Two shards whose caches disagreed would otherwise pass the claim to and fro.
+// Checks the cached shard label against the API server, or shards with different caches would trade the claim.
 async function isCurrent({ hub, key, cluster }: ClaimContext): Promise<boolean> {
   const name = clusterNameOfKey(key);
   const kind = kindOfCluster(name);
@@ -139,8 +141,8 @@ async function hasAllSummaries(hub: Hub, { namespace, name }: ClusterName): Prom
 }
 
 /**
- * Whether another shard has just begun on a profile whose finalizer is about to go. That shard writes its summary and
- * then calls `undoLateStarts`, so at least one of the two sees the other.
+ * Whether another shard has just started on a profile whose finalizer is about to be removed. That shard writes its
+ * summary and then calls `undoLateStarts`, so at least one of the two sees the other.
  */
 export async function hasOpenSummary(hub: Hub, profile: AnyProfile): Promise<boolean> {
   const { namespace, name } = profile.metadata;
@@ -151,7 +153,7 @@ export async function hasOpenSummary(hub: Hub, profile: AnyProfile): Promise<boo
   );
 }
 
-// A long name is shortened in the label, so then the list is merely wider than it need be.
+// A long name is shortened in the label, so for one the selector has no value, and lists more than is needed.
 function liveSummaries(hub: Hub, namespace: string | undefined, label: string, name: string): Promise<KubeObject[]> {
   const labelSelector = `projectsveltos.io/${label}${name.length <= 63 ? `=${name}` : ''}`;
   return hub.client.list(ClusterSummary, { namespace, labelSelector, metadataOnly: true });

@@ -10,7 +10,7 @@ export interface WatchParts {
   log: Logger;
 }
 
-/** The Leases of the deployers' namespace: which shards are alive, and the claims. A shard goes by its Lease's name. */
+/** Watches the Leases that show which shards are alive, and the claims. A shard is identified by its Lease's name. */
 export class ShardWatch {
   readonly leases: Informer<Lease>;
   readonly election: Election;
@@ -30,7 +30,10 @@ export class ShardWatch {
     this.leases.onChange((before, after) => this.#changed((after ?? before) as Lease, after));
   }
 
-  /** Call it only once this process leads: whoever took a cluster from an earlier one counts on our seeing that. */
+  /**
+   * Call it only once this process leads: a shard that took a cluster from the previous leader relies on this process
+   * listing the claims afterwards.
+   */
   start(signal: AbortSignal): void {
     this.leases.start(signal).then(
       () => this.#fill(),
@@ -43,18 +46,18 @@ export class ShardWatch {
     return this.own !== this.election.id || this.#named.size > 0;
   }
 
-  /** The others cannot tell a deployer that has no Lease from a dead one, so it must leave all work to them. */
+  /** Whether this deployer must stay idle: it has no Lease, so the live shards cannot tell it from a dead one. */
   get sidelined(): boolean {
     return !this.election.enabled && [...this.#named].some((name) => !this.hasLapsed(name));
   }
 
-  /** Whether this deployer writes what belongs to no shard. The first by name that is alive does. */
+  /** Whether this deployer is the coordinator, which writes what belongs to no shard: the first live shard by name. */
   get coordinates(): boolean {
     const earlier = [this.election.id, ...this.#named].filter((name) => name < this.own);
     return !this.sidelined && earlier.every((name) => this.hasLapsed(name));
   }
 
-  /** Calls `wake` when a shard comes or goes, or the claim on `key` changes. Returns whether there is an answer yet. */
+  /** Calls `wake` when a shard comes or goes, or the claim on `key` changes. Returns whether the cache has synced. */
   listen(key: string, wake: () => void): boolean {
     this.#listeners.set(key, wake);
     return this.#filled;
@@ -72,13 +75,13 @@ export class ShardWatch {
     return name !== this.own && this.#timerOf(name).state === 'Lapsed';
   }
 
-  /** Whether no process of a shard can be at work. The holder of a Lease that someone deleted goes on until its time is up. */
+  /** Whether no process of a shard can be working. The holder of a deleted Lease may work until its duration is up. */
   isIdle(name: string): boolean {
     const { state } = this.#timerOf(name);
     return state === 'Released' || state === 'Lapsed';
   }
 
-  /** `isIdle`, by a read that begins now. */
+  /** Like `isIdle`, but from a fresh read of the Lease. */
   async confirmIdle(name: string): Promise<boolean> {
     await this.#timerOf(name).refresh();
     return this.isIdle(name);

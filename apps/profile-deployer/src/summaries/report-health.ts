@@ -5,11 +5,11 @@ type HealthFields = Pick<ReleaseReport, 'health' | 'sickness' | 'gravely' | 'rel
 export interface HealthFacts {
   step: Step;
   status: ReleaseStatus;
-  /** What the summary said last. */
+  /** The release's previous report in the summary. */
   before: ReleaseReport | undefined;
-  /** The cluster cannot be asked. */
+  /** The cluster is unreachable or unusable. */
   cutOff: boolean;
-  /** The time, if a rollout may want to know since when the release has been healthy. */
+  /** The current time, if a rollout may need to know since when the release has been healthy. */
   now: string | undefined;
 }
 
@@ -21,7 +21,7 @@ const NONE: HealthFields = {
   healthySince: undefined,
 };
 
-/** Gives a report the health that was seen. What an earlier process saw stands until this one has looked. */
+/** Adds the observed health to a report. The previous report's health is kept until this process has checked. */
 export function withHealth(report: ReleaseReport, { step, status, before, cutOff, now }: HealthFacts): ReleaseReport {
   if (report.state === 'Conflict' || step.action === 'Remove') return { ...report, ...NONE };
   if (cutOff) return { ...report, ...NONE, health: before?.health && 'Unknown' };
@@ -42,7 +42,7 @@ export function withHealth(report: ReleaseReport, { step, status, before, cutOff
   return { ...report, health, sickness: sickness?.message, gravely: sickness?.failed, relapses, healthySince };
 }
 
-/** Gives a report the drift that is not repaired, as its warning. What was last said stands until someone has looked. */
+/** Adds unrepaired drift to a report, as its warning. The previous drift is kept until the release is checked. */
 export function withDrift(report: ReleaseReport, { step, status, before, cutOff }: HealthFacts): ReleaseReport {
   const earlier = before?.drift && { reason: before.drift, message: before.warning };
   const isKept = !cutOff && report.state !== 'Conflict' && step.action !== 'Remove';

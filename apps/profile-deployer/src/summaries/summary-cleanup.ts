@@ -16,7 +16,7 @@ import {
 import type { Cluster, ProfilePlan } from '@beachhead/profiles';
 import { discardSummary } from './summary-writer.ts';
 
-/** Frees what waits for a cluster that is gone. Nothing is uninstalled. */
+/** Cleans up the summaries of a cluster that is gone, which unblocks their finalizers. Nothing is uninstalled. */
 export async function cleanUpCluster(
   hub: Hub,
   cluster: Cluster | undefined,
@@ -46,8 +46,8 @@ export async function settleOrphans(
 }
 
 /**
- * Settles a summary whose cluster or profile the cache does not show. It is the only record of what to uninstall, so
- * it goes only on evidence of a deletion: a missing CRD, or a restore that is under way, is none.
+ * Handles a summary whose cluster or profile is not in the cache. The summary is the only record of what to uninstall,
+ * so it is deleted only on evidence of a deletion. A missing CRD, or a restore in progress, is not evidence.
  */
 async function settleStray(hub: Hub, summary: ClusterSummary, lacks: 'Cluster' | 'Profile'): Promise<void> {
   if (recordedReleasesOf(summary).length === 0 || abandonmentOf(summary)) return discardSummary(hub, summary);

@@ -28,7 +28,7 @@ export function summaryFor(profile: AnyProfile, cluster: Cluster, existingName: 
   };
 }
 
-/** False for a summary of an earlier object of that name. */
+/** False for a summary of an earlier cluster object with the same name. */
 export function isOfCluster(summary: ClusterSummary | undefined, cluster: Cluster): boolean {
   return summary?.metadata.annotations?.[CLUSTER_UID_ANNOTATION] === cluster.metadata.uid;
 }

@@ -30,9 +30,9 @@ export interface SummaryInputs {
   statusOf(key: string): ReleaseStatus;
   /** Why the cluster cannot be reached. */
   outage: Failure | undefined;
-  /** What the summary said last, which stands until the cluster has been asked again. */
+  /** The summary's previous reports, which are kept until the cluster has been checked again. */
   previous: SummaryReports;
-  /** The time, under a rollout policy. */
+  /** The current time, set only under a rollout policy. */
   now?: string;
 }
 
@@ -42,10 +42,10 @@ export interface ReportedStep {
   failure?: Failure;
 }
 
-/** The steps of a plan that are still of concern, each with its report. One that has removed its release is not. */
+/** The steps of a plan, each with its report. Completed removals are left out. */
 export function reportSteps({ steps }: ProfilePlan, findings: SummaryInputs): ReportedStep[] {
   const previous = new Map(findings.previous.releases.map((report) => [releaseKeyOf(report), report]));
-  // What was said of the patches stands until each release has been looked at again, as after a restart.
+  // Patch warnings are kept as they are until every release has been checked again, as after a restart.
   const isKnown = ({ action, ...step }: Step): boolean =>
     action !== 'Deploy' || findings.statusOf(releaseKeyOf(step)).seen !== undefined;
   const warnings = steps.every(isKnown) ? patchWarningsOf(steps, (key) => findings.statusOf(key)) : undefined;
@@ -69,14 +69,14 @@ export function reportSteps({ steps }: ProfilePlan, findings: SummaryInputs): Re
   });
 }
 
-// Once a release is deployed, the cluster's record names its new owner.
+// Once a release is deployed, its record names the new owner, so `displaced` (the former owners) is dropped.
 function withTies(reported: ReportedStep, deployed: boolean): ReportedStep {
   const { step, report } = reported;
   const ties = Object.entries({ ...step.ties, ...(deployed && { displaced: undefined }) }).filter(([, names]) => names);
   return { ...reported, report: report && { ...report, ties: ties.length > 0 ? Object.fromEntries(ties) : undefined } };
 }
 
-/** It keeps nothing from being Ready, whatever became of it, and its options for removal stay on record. */
+/** A disabled service's release never blocks Ready, whatever its state, and its uninstall options stay on record. */
 function keptStep(step: Step, before: ReleaseReport | undefined): ReportedStep {
   return { step, report: before && { ...baseOf(step, before), state: 'Deployed', reason: DISABLED } };
 }
@@ -147,7 +147,7 @@ function isConflict({ reason }: Failure): boolean {
   return reason === 'Conflict' || reason === OVERRIDDEN;
 }
 
-/** The rollout's question, once what is reported of the releases is known to be newer than that. */
+/** Answers a rollout's health check: returns its timestamp once the releases' reports are known to be newer. */
 export function confirmationOf(
   { confirm }: ProfilePlan,
   steps: readonly ReportedStep[],
@@ -198,7 +198,7 @@ export function summaryOutcomeOf(
         held?.report?.reason ?? 'Progressing',
         `release ${releaseKeyOf(pending)}: ${pending.message ?? pending.state.toLowerCase()}`,
       ));
-  // What list a dropped release was in is not on record.
+  // The record does not say which feature a dropped release belonged to, so it counts for each.
   const features = [...new Set(entriesOf(profile).map(featureOf))];
   if (features.length === 0) features.push('Helm');
   const featureSummaryOf = (featureID: FeatureSummary['featureID']): FeatureSummary => {
@@ -215,7 +215,7 @@ export function summaryOutcomeOf(
     return { featureID, status: !wanted ? 'Removing' : unfinished ? 'Provisioning' : 'Provisioned' };
   };
   const overridden = steps.length - counted.length;
-  // Later passes read these back, so they cannot wait.
+  // Later passes read these back, so a status that has them is never interim, and is written at once.
   const hasRecords = notes.notes ?? reports.find(({ revision, ties, uninstall }) => revision ?? ties ?? uninstall);
   return {
     failure: fault ?? waiting,

@@ -34,7 +34,7 @@ export interface RecordedPlan {
 const LISTED_RELEASES = 3;
 const NO_REPORTS: SummaryReports = { fresh: false, releases: [] };
 
-/** Writes down what the plans may install, before they do. A profile with no business on the cluster is left out. */
+/** Records what the plans may install, before they do. A profile with nothing to do on the cluster is left out. */
 export async function recordPlans(hub: Hub, cluster: Cluster, plans: readonly ProfilePlan[]): Promise<RecordedPlan[]> {
   const recorded = await Promise.all(plans.map((plan) => recordPlan(hub, cluster, plan)));
   return recorded.filter((one) => one !== undefined);
@@ -80,7 +80,7 @@ export async function undoLateStarts(hub: Hub, recorded: readonly RecordedPlan[]
   return late.includes(true);
 }
 
-/** A summary that takes note of another's going is written first, so that a crash between the two loses nothing. */
+/** Summaries that record ties to other profiles are written first, so that a crash between writes loses nothing. */
 export async function reportPlans(
   hub: Hub,
   plans: readonly RecordedPlan[],
@@ -95,7 +95,7 @@ export async function reportPlans(
   }
 }
 
-/** Reports how a plan stands, or lets the summary go once it records nothing that would be lost. */
+/** Reports a plan's status, or deletes the summary once it records nothing that would be lost. */
 async function reportPlan(
   hub: Hub,
   { plan, summary, previous, prerequisite }: RecordedPlan,
@@ -115,7 +115,7 @@ async function reportPlan(
   await hub.report(ClusterSummary, summary, summaryOutcomeOf(plan, steps, overall, notes));
 }
 
-/** A cluster's failure, with what it was last known to run, and the way out of a removal that waits for it. */
+/** A cluster's failure, with the last known revisions, and how to abandon a removal that waits for the cluster. */
 function cutOff({ remedy, reason, message }: Failure, steps: readonly ReportedStep[]): Failure {
   const known = steps.flatMap(({ report }) =>
     report?.revision ? `${report.releaseName} ${report.chartVersion ?? 'at'} revision ${report.revision}` : [],
@@ -131,7 +131,7 @@ export async function discardSummary(hub: Hub, summary: ClusterSummary): Promise
   await hub.delete(ClusterSummary, await hub.removeFinalizer(ClusterSummary, summary, SUMMARY_FINALIZER));
 }
 
-// In a foreground deletion, news of the summary's can outrun news of the profile's.
+// Reads the live profile: in a foreground deletion, the cache may show the summary's deletion before the profile's.
 async function wasDeletedByHand(hub: Hub, summary: ClusterSummary, profile: AnyProfile): Promise<boolean> {
   if (!summary.metadata.deletionTimestamp) return false;
   const live = await hub.client.get(kindOfProfile(profile), profile.metadata);
@@ -143,7 +143,7 @@ export function announcerFor(hub: Hub, cluster: Cluster, plans: readonly Recorde
   return (release, event) => {
     const planWith = (fits: (step: Step) => boolean): RecordedPlan | undefined =>
       plans.find(({ plan }) => plan.steps.some((step) => releaseKeyOf(step) === release && fits(step)));
-    // An agent goes on repairing a release whose new values are broken, and whose step is therefore to leave it.
+    // An agent keeps repairing a release whose new values are broken, although its step is then Leave.
     const acting = planWith(({ action }) => action !== 'Leave') ?? planWith(({ record }) => record === 'Managing');
     if (!acting) return;
     const message = `release ${release} on cluster ${keyOf(cluster.metadata)}: ${event.message}`;

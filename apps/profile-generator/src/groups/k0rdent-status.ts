@@ -30,7 +30,7 @@ export interface StatusInputs<S> {
 const ALL_MESSAGES = 40_000;
 const EXPLAINED_CLUSTERS = 20;
 
-/** k0rdent's list of states is closed. The worst comes first. */
+/** Maps to k0rdent's fixed set of states, worst first. */
 const STATES = new Map<ServiceRollUp['state'], K0rdentServiceState['state']>([
   ['Failed', 'Failed'],
   ['Conflict', 'Failed'],
@@ -116,7 +116,7 @@ function undeployedDependencyOf(
   return undefined;
 }
 
-/** What the last pass said of each service was about a spec that may since have changed. */
+/** Clears the services' statuses, which were for a spec that may since have changed. */
 export function k0rdentFailureOutcome<T extends AnyDeclaration>(
   { conditions = [] }: Outcome<T>,
   source: T,
@@ -131,7 +131,7 @@ export function k0rdentFailureOutcome<T extends AnyDeclaration>(
   };
 }
 
-/** However many services fail, the annotation must stay small. */
+/** Shortens the messages, so that the annotation stays small however many services fail. */
 function compact<T extends { message?: string; healthMessage?: string }>(items: readonly T[] = []): T[] {
   const texts = items.flatMap(({ message, healthMessage }) => [message, healthMessage]).filter(Boolean);
   const short = (text: string | undefined): string | undefined =>

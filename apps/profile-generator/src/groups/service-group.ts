@@ -16,9 +16,9 @@ import {
   type StatusInputs,
 } from './k0rdent-status.ts';
 
-/** What the controllers need to know of an API group. They report in HMC's form, which each group puts in its own. */
+/** What the controllers need to know of an API group. They report in HMC's format, which each group converts. */
 export interface ServiceGroup extends DeclarationGroup {
-  /** Throws while a declaration that is being deleted must still be seen by those that select it. */
+  /** Throws a wait while a declaration that is being deleted is still selected by a MultiClusterService. */
   awaitFleets?(source: ClusterDeclaration, hub: Hub): void;
   ofCluster(
     outcome: Outcome<ManagedCluster>,
@@ -51,7 +51,10 @@ export function k0rdentGroup(systemNamespace: string): ServiceGroup {
   };
 }
 
-/** A MultiClusterService keeps a cluster whose ClusterDeployment has vanished. One that is broken holds up nothing. */
+/**
+ * A MultiClusterService would keep a cluster whose ClusterDeployment just vanished, so the deletion waits until it has
+ * deselected the cluster. A broken MultiClusterService does not block the deletion.
+ */
 function awaitDeselection({ metadata }: ClusterDeclaration, hub: Hub): void {
   if (keyOf(metadata) === keyOf(HUB_CLUSTER)) return;
   const holder = hub.list(K0rdentMultiClusterService).find((fleet) => {

@@ -43,7 +43,7 @@ async function reconcile(proxy: HelmChartProxy, pass: Pass): Promise<Outcome<Hel
     announceHealth(hub, proxy, healthOfProfile(profile));
     return proxyOutcomeOf(profile);
   } catch (error) {
-    // What the stored profile has deployed goes on running, and being watched.
+    // The stored profile's releases keep running, so their health is still reported.
     const stored = hub.get(Profile, proxyMetadataFor(proxy));
     if (!(error instanceof Failure) || !stored || !isGeneratedFrom(stored, proxy)) throw error;
     announceHealth(hub, proxy, healthOfProfile(stored));

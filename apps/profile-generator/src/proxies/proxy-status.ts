@@ -6,7 +6,7 @@ import { HEALTH_UNKNOWN } from '../declaration-inputs.ts';
 const UP_TO_DATE = 'HelmReleaseProxySpecsUpToDate';
 const RELEASES_READY = 'HelmReleaseProxiesReady';
 
-/** How a proxy stands once its profile is as it asks. */
+/** The status of a HelmChartProxy whose profile is up to date. */
 export function proxyOutcomeOf(profile: Profile): Outcome<HelmChartProxy> {
   const failure = proxyFailureOf(profile);
   const version = profile.spec.helmCharts?.[0]?.chartVersion;
