@@ -24,7 +24,7 @@ const readFacts = offThread('read-chart', async (archive: Uint8Array) => chartFa
   heap: HEAP,
 });
 
-/** Reads the archives of HelmCharts, and remembers the latest, since many templates may share one. */
+/** Reads the archives of HelmCharts, and caches the most recent results, since many templates may share a chart. */
 export class Archives {
   readonly #recent = new LRUCache<string, ChartFacts>({ max: REMEMBERED });
 
@@ -40,7 +40,7 @@ async function read(chart: HelmChart, artifact: Artifact, signal: AbortSignal): 
   try {
     const archive = await withDeadline(DOWNLOAD_DEADLINE, signal, (limited) => fetchArchive(artifact, limited));
     return await readFacts(archive).catch((error: unknown) => {
-      // A download that times out has the same code, and is worth another attempt.
+      // Mapped only here, since a download timeout has the same code and should be retried.
       throw isOverLimit(error) ? new ChartError('too-large', `to read it, ${messageOf(error)}`) : error;
     });
   } catch (error) {

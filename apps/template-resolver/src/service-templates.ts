@@ -55,7 +55,7 @@ export async function recheckTemplate(
   try {
     return await checkTemplate(template, defaults, pass, { factsOf, artifactOf: usableArtifactOf });
   } catch (error) {
-    // A restart forgets every archive, and source-fetcher is often restarting too. What was found before still holds.
+    // A restart empties the cache, and source-fetcher is often restarting too. The previous status is still true.
     const { remedy, message } = asFailure(error);
     if (remedy !== 'retry' || pass.signal.aborted || !isKnown) throw error;
     pass.log.warn('Keeping the status of a template whose archive cannot be read again', { error: message });

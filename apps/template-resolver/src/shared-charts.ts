@@ -13,7 +13,7 @@ import {
 } from '@beachhead/core';
 import { hasOwnRepository, isSharedChart, sharedChartNameOf, type Defaults } from '@beachhead/profiles';
 
-/** Deletes each shared HelmChart that no template needs. Owner references cannot: they stop at the namespace. */
+/** Deletes each shared HelmChart that no template needs. Owner references cannot, as they do not cross namespaces. */
 export function sharedCharts(defaults: Defaults): Controller {
   const chartsOf = (template: ServiceTemplate): string[] => {
     const name = sharedChartNameOf(template, defaults);

@@ -23,12 +23,12 @@ import { recheckTemplate, TEMPLATE_INPUTS } from './service-templates.ts';
 
 const FINALIZER = 'beachhead.dev/in-use';
 const LISTED_USERS = 10;
-/** Once a template is held, a further user changes only what is shown, and users tend to come and go together. */
+/** Batches changes: once the finalizer is set, more users only change the status, and they tend to come together. */
 const GATHERING_TIME = 5000;
 
 /**
- * Says who has releases from each template, and holds one that is deleted until nobody has. It goes by the generated
- * profiles, since a service that was refused its new template still runs the one that it no longer names.
+ * Reports which declarations use each template, and blocks its deletion until none does. It reads the generated
+ * profiles, since a service whose new template was refused still runs the one that it no longer names.
  */
 export function templateUsers(group: TemplateGroup): Controller {
   const { api = HMC, systemNamespace } = group;
@@ -61,7 +61,7 @@ export function templateUsers(group: TemplateGroup): Controller {
       await hub.setStatus(api.template, template, { usedBy });
       if (!deletionTimestamp) return void pass.gather(GATHERING_TIME);
 
-      // The runtime reconciles nothing that is being deleted, but the users need it to stay valid.
+      // The runtime does not reconcile an object that is being deleted, but the template's users need it to stay valid.
       const outcome = await recheckTemplate(template, group, pass).catch((error) => invalidBecause(asFailure(error)));
       pass.signal.throwIfAborted();
       await hub.report(api.template, template, { ...outcome, ready: { reason: 'InUse', message: heldFor(users) } });
@@ -71,7 +71,7 @@ export function templateUsers(group: TemplateGroup): Controller {
   });
 }
 
-/** A MultiClusterService outlives the system namespace, which would wait for it for ever. Its releases stay. */
+/** A MultiClusterService outlives the system namespace, whose deletion it would block forever. Its releases stay. */
 function losesNamespace({ metadata: { namespace = '' } }: AnyTemplate, hub: Hub): boolean {
   return hub.get(Namespace, { name: namespace })?.metadata.deletionTimestamp !== undefined;
 }

@@ -6,7 +6,7 @@ import { downloadDependencies } from './dependency-downloads.ts';
 import type { ChartWorks } from './pulled-charts.ts';
 import { keptChart, ORIGIN, outdating, storeChart, type StoredChart } from './stored-chart.ts';
 
-/** In an artifact's metadata: stands for all that calls for a new build, but for the chart's name and version. */
+/** Artifact metadata key: a digest of everything that requires a new build, except the chart's name and version. */
 const INPUTS = 'beachhead.dev/inputs';
 
 /** The chart at a path in the stored files of a GitRepository or Bucket. */

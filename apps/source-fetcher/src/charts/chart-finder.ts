@@ -18,8 +18,8 @@ export interface ChosenChart {
 }
 
 /**
- * Chooses the version that a HelmChart asks for. What it remembers hangs on the cached HelmRepository object, so it is
- * out of other namespaces' reach, and goes when that object is edited or deleted.
+ * Chooses the version that a HelmChart asks for. Its caches are keyed by the cached HelmRepository object, so other
+ * namespaces cannot reach them, and they are dropped when that object is edited or deleted.
  */
 export class ChartFinder {
   readonly #store: ArtifactStore;
@@ -67,7 +67,7 @@ export class ChartFinder {
     return { ...(await repositoryOptions(repository, hub, signal)), limits: this.#limits };
   }
 
-  /** Kept for its tokens, until a Secret changes. */
+  /** The registry client is cached for its tokens, until a Secret changes. */
   #registry(repository: HelmRepository, options: RepositoryOptions): Repository {
     const settings = digestOf(JSON.stringify(options));
     const known = this.#registries.get(repository);

@@ -14,7 +14,7 @@ export function chartSourceFor(chart: HelmChart, hub: Hub): ChartSourceObject {
   return source;
 }
 
-/** What a source has stored for its present spec. Its own failure is passed on, fix included. */
+/** A source's artifact for its current spec. Otherwise throws the source's own failure, including its fix. */
 export function sourceArtifactOf(source: ChartSourceObject, noun: 'index' | 'files'): Artifact {
   const { spec, metadata, status } = source;
   if (spec.suspend) {

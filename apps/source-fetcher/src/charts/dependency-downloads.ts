@@ -15,7 +15,7 @@ function addressOf(namespace: string | undefined, url: string): string {
   return `${namespace} ${(URL.canParse(url) ? new URL(url).href : url).replace(/\/$/, '')}`;
 }
 
-/** Downloads a chart's dependencies through the mirrors and HelmRepositories of its own namespace, or else anonymously. */
+/** Downloads a chart's dependencies through its own namespace's mirrors and HelmRepositories, or else anonymously. */
 export async function downloadDependencies(
   chart: HelmChart,
   needs: readonly Dependency[],
@@ -73,7 +73,7 @@ async function pullAnonymously(
     return registry.pull(await registry.resolve(name, version, signal), signal);
   }
   const remote = openIndexRepository({ url, limits });
-  // On disk, for a worker to search. The dot keeps it from being served.
+  // Stored on disk, for a worker thread to search. The leading dot keeps it from being served.
   const index = await store.put(chart, remote.downloadIndex(signal), () => ({ name: '.index', revision: '' }));
   const file = store.fileOf(chart, index);
   const entries = await entriesInIndexFile(file, index.digest, name).finally(() => rm(file, { force: true }));

@@ -15,13 +15,15 @@ export interface ChartWorks {
   store: ArtifactStore;
   finder: ChartFinder;
   limits: Limits;
-  /** If the chart has `verify`. A stored chart then counts only if it was verified in this very way. */
+  /**
+   * Set if the chart has `verify`. A stored chart is then reused only if it was verified with the same trust policy.
+   */
   verification?: Verification;
 }
 
-/** In an artifact's metadata: stands for the specs and Secrets with which the registry last granted its manifest. */
+/** Artifact metadata key: a digest of the specs and Secrets with which the registry last served the manifest. */
 const CHECKED = 'beachhead.dev/checked';
-/** Likewise: the last reconcile request that the registry answered. The status echoes one that failed too. */
+/** Artifact metadata key: the last reconcile request that the registry answered. The status echoes failed ones too. */
 const REQUEST = 'beachhead.dev/requested-at';
 
 /** These say nothing about the chart, or about who may pull it. */
@@ -29,15 +31,15 @@ const OUTAGES: readonly ChartErrorCode[] = ['rate-limited', 'unreachable', 'bad-
 
 /** Whether a stored chart's manifest must be asked for again, which registries such as Docker Hub count as a pull. */
 export interface RegistryCheck {
-  /** `changed`: a spec or a Secret did. `requested`: someone asked, so a tag that was pushed again counts. */
+  /** `changed`: a spec or a Secret changed. `requested`: a reconcile was requested, which picks up a re-pushed tag. */
   due?: 'changed' | 'requested';
   /** For the artifact's metadata, once the registry has answered. */
   record: Record<string, string>;
 }
 
 /**
- * The best version that a HelmRepository has. A version that was pushed again is not noticed unasked, so that nothing on
- * a cluster changes without a new version.
+ * Pulls the best version that a HelmRepository has. A re-pushed version is ignored unless a reconcile is requested, so
+ * that nothing on a cluster changes without a new version.
  */
 export async function pulledChart(
   chart: HelmChart,
@@ -89,7 +91,7 @@ async function registryChart(
   return { ...rest, artifact: { ...artifact, metadata } };
 }
 
-/** With `renew`, it is pulled even if that version is stored. */
+/** With `renew`, the chart is pulled even if that version is stored. */
 async function keptOrPulled(
   chart: HelmChart,
   repository: HelmRepository,
@@ -149,7 +151,7 @@ export async function registryCheckOf(
   return { due: before[CHECKED] === checked ? undefined : 'changed', record };
 }
 
-/** Whether a check that nobody asked for met an outage, while the chart was Ready as it is now. */
+/** Whether a check can wait: nobody requested it, it met an outage, and the chart is Ready for its current spec. */
 export function mayPostpone({ due }: RegistryCheck, { metadata, status }: HelmChart, error: unknown): boolean {
   const ready = findCondition(status?.conditions, 'Ready');
   const served = ready?.status === 'True' && ready.observedGeneration === metadata.generation;

@@ -3,9 +3,9 @@ import { Failure, type Artifact, type HelmChart } from '@beachhead/core';
 import { OutdatedFailure } from '../sources/source-controller.ts';
 import type { ArtifactStore } from '../store/artifact-store.ts';
 
-/** In an artifact's metadata: where its chart came from. */
+/** Artifact metadata key: where the chart came from. */
 export const ORIGIN = 'beachhead.dev/origin';
-/** Likewise, and only if the archive was packed here. */
+/** Artifact metadata key, set only if source-fetcher packaged the archive. */
 const PACKAGED = 'beachhead.dev/packaged';
 
 export interface StoredChart {
@@ -53,7 +53,7 @@ export function storedConditionOf({ artifact, name, valuesFiles }: StoredChart):
   return { reason: 'ChartPackageSucceeded', message: `packaged ${chart}${merged}` };
 }
 
-/** Marks a failure to store a version that is not the one being served. */
+/** Turns a failure into an OutdatedFailure, unless it is for the version that is already being served. */
 export function outdating(failure: unknown, kept: Artifact | undefined, version: string): unknown {
   if (!(failure instanceof Failure) || kept?.revision === version) return failure;
   return new OutdatedFailure(failure, { reason: 'NewChart', message: `version '${version}' is not stored yet` });

@@ -23,7 +23,7 @@ export async function logIn({ region, fips }: EcrEndpoint, signal: AbortSignal):
   }
 }
 
-/** ECR Public is an API of its own. For its one call, the private API's client finds the identity and the settings. */
+/** ECR Public is a separate API. For its one call, the private ECR client is used to find credentials and settings. */
 export async function logInToPublic(signal: AbortSignal): Promise<Grant> {
   const client = new ECRClient({ region: PUBLIC_REGION });
   try {

@@ -7,7 +7,7 @@ type Registry = HelmRepository | OCIRepository;
 
 const DEADLINE = 30_000;
 
-// The identity belongs to the process, and so do its grants and the leave to lend it.
+// The cloud identity belongs to the process, so its cached logins and its allowed providers are module state.
 const grants = new GrantCache();
 let allowed: readonly Provider[] = [];
 
@@ -51,13 +51,13 @@ export async function cloudLogin(
   }
 }
 
-/** Throws if `cloudLogin` would refuse the repository. It asks nobody. */
+/** Throws if `cloudLogin` would refuse the repository. It makes no request. */
 export function checkCloudLogin(repository: HelmRepository): void {
   const { provider = 'generic', secretRef } = repository.spec;
   if (provider !== 'generic' && !secretRef) trustedHostOf(repository, provider);
 }
 
-/** Throws unless the identity may be lent, and only the vendor's own server could receive it. */
+/** The registry's host. Throws unless the provider is allowed and only the vendor's own server could get the token. */
 function trustedHostOf(repository: Registry, provider: Provider): string {
   if (!allowed.includes(provider)) {
     throw stall(

@@ -1,4 +1,4 @@
-/** A registry login that the controller's own identity earned. */
+/** A registry login obtained with the controller's own cloud identity. */
 export interface Grant {
   username: string;
   password: string;
@@ -12,7 +12,7 @@ const MARGIN = 5 * 60_000;
 /** A vendor is asked no more often than this for one scope, however many charts wait and whatever it answers. */
 const REST = 5000;
 
-/** Callers that ask at once share one login. */
+/** Caches logins by scope. Concurrent callers share one login. */
 export class GrantCache {
   readonly #known = new Map<string, { grant: Promise<Grant>; renewAt: number }>();
 

@@ -35,7 +35,7 @@ export function gitRepositories(store: ArtifactStore, maxSize: number): Controll
   );
 }
 
-/** What shapes an archive besides its commit. */
+/** The spec fields, besides the commit, that determine an archive's content. */
 function selectionOf({ ignore, recurseSubmodules, sparseCheckout }: GitRepository['spec']): Status {
   return {
     observedIgnore: ignore,

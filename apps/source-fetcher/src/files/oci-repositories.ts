@@ -87,7 +87,7 @@ async function originOf(source: OCIRepository, pass: Pass): Promise<Origin> {
   return { repository, failureOf: (error) => ociFailure(error, source) };
 }
 
-/** What shapes an archive besides its manifest. */
+/** The spec fields, besides the manifest, that determine an archive's content. */
 function selectionOf({ ignore, layerSelector = {} }: OCIRepository['spec']): OCIRepository['status'] {
   const isSet = Object.keys(layerSelector).length > 0;
   return { observedIgnore: ignore, observedLayerSelector: isSet ? layerSelector : undefined };
@@ -98,7 +98,7 @@ function hasSameSelection({ spec, status }: OCIRepository): boolean {
   return sameJson(selectionOf(spec), { observedIgnore, observedLayerSelector });
 }
 
-/** Although neither the revision nor the trust has changed: the spec has, the last try failed, or someone asks. */
+/** Whether to verify an unchanged revision and policy again: after a spec change, a failure or a reconcile request. */
 function mustVerifyAgain(source: OCIRepository): boolean {
   const { conditions, lastHandledReconcileAt: handled } = source.status ?? {};
   const ready = findCondition(conditions, 'Ready');

@@ -27,7 +27,7 @@ export function storeRevision(
   return store.put(source, content, () => ({ name: `${revision.split(':').at(-1)}.tar.gz`, revision }));
 }
 
-/** A Failure also says that the kept archive is outdated, if it is of another revision. */
+/** Turns a Failure into an OutdatedFailure if the kept archive is of another revision. */
 export function failureToStore(error: unknown, revision: string, kept: Artifact | undefined): unknown {
   if (!(error instanceof Failure) || kept?.revision === revision) return error;
   return new OutdatedFailure(error, { reason: 'NewRevision', message: `new upstream revision '${revision}'` });

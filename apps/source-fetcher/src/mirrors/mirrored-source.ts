@@ -10,13 +10,15 @@ export interface MirrorCopy {
   repository: ArtifactRepository;
   /** Gives a ChartError the fix that fits the mirror. Any other error is returned as it is. */
   failureOf: (error: unknown) => unknown;
-  /** For when the mirror answers, but lacks what the spec asks for. */
+  /** The failure for a mirror that answers but lacks what the spec asks for. */
   lacking(): Failure;
 }
 
 const MISSING = ['chart-not-found', 'version-not-found', 'archive-not-found'];
 
-/** Undefined if no mirror stands in for the source. Access is the mirror's own, so the source's Secrets are not read. */
+/**
+ * Undefined if the source has no mirror. The mirror's own credentials are used, so the source's Secrets are not read.
+ */
 export async function copyInMirror(source: FluxSource, { hub, signal }: Pass): Promise<MirrorCopy | undefined> {
   const mirror = mirrorFor(source, addressOfSource(source), hub);
   if (!mirror) return undefined;

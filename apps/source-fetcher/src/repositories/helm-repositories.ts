@@ -10,7 +10,7 @@ import { nextLookForCharts } from './unserved-charts.ts';
 
 const EMPTY_INDEX = Buffer.from('apiVersion: v1\nentries: {}\n');
 
-/** Keeps a copy of each repository's index. A registry has none: its charts go to it themselves. */
+/** Keeps a copy of each repository's index. An OCI registry has no index, so its HelmCharts query it directly. */
 export function helmRepositories(store: ArtifactStore, limits: Limits): Controller {
   const storeIndex = (
     repository: HelmRepository,
@@ -39,7 +39,7 @@ export function helmRepositories(store: ArtifactStore, limits: Limits): Controll
         }
         try {
           const remote = openIndexRepository({ ...(await repositoryOptions(repository, hub, signal)), limits });
-          // Only a file that is still in the store is kept, so one that was lost is asked for without conditions.
+          // `kept` is set only if its file is still stored, so a lost index is fetched unconditionally.
           const index = await remote.downloadChangedIndex(kept?.revision, signal);
           const artifact = index ? await storeIndex(repository, index, kept) : (kept as Artifact);
           const message = `stored artifact: revision '${artifact.revision}'`;

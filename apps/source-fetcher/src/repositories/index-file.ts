@@ -10,14 +10,14 @@ interface Revision {
   digest: string;
   /** Undefined if the file was gone or altered. */
   contents: Promise<IndexContents | undefined>;
-  /** Only once a section has failed to parse alone. */
+  /** The whole index, parsed only once a section has failed to parse on its own. */
   whole?: Promise<Map<string, IndexEntry[]> | undefined>;
   expiry: NodeJS.Timeout;
 }
 
 const UNUSED_FOR = 3600_000;
 
-/** By folder, which is one repository's own, so no namespace can reach what another downloaded. */
+/** By folder. Each repository has its own, so no namespace can reach what another downloaded. */
 const revisions = new Map<string, Revision>();
 
 // The worker reads the file itself, so that an index never has to be in the main thread's memory.
@@ -36,7 +36,7 @@ const readSection = offThread('read-index-section', (file: string, section: Inde
   return ifIntact(bytes, section.digest, (intact) => ({ entries: parseSection(intact, section) }));
 });
 
-/** Throws unless a download is an index, and remembers where its charts lie. */
+/** Throws unless a download is an index, and caches where each chart's entries are in the file. */
 export async function checkIndexFile(file: string): Promise<void> {
   const { digest, contents } = await scanDraft(file).catch(rethrow);
   remember(dirname(file), digest, Promise.resolve(contents));

@@ -10,7 +10,7 @@ import {
 import { secretIn, tlsIn, type NamedSecret } from '@beachhead/sources';
 import { checkCloudLogin, cloudLogin } from '../cloud/cloud-login.ts';
 
-/** How to reach a repository. Its Secrets are read on every pass, so an edit of one wakes the reader. */
+/** How to reach a repository. Its Secrets are read on every pass, so editing one requeues the caller. */
 export async function repositoryOptions(
   repository: HelmRepository,
   hub: Hub,
@@ -41,7 +41,7 @@ export async function repositoryOptions(
   };
 }
 
-/** Changes whenever `repositoryOptions` may, and throws if a Secret or the leave to use a cloud identity is gone. */
+/** Changes whenever `repositoryOptions` may. Throws if a Secret is missing or the cloud provider is not allowed. */
 export async function accessVersionOf(repository: HelmRepository, hub: Hub): Promise<string> {
   checkCloudLogin(repository);
   const secrets = await Promise.all([

@@ -6,7 +6,7 @@ export const INDEX_LOST = 'NoSourceArtifact';
 
 const SOONEST = 1000;
 
-/** The failure of a chart that a newer index might cure. A stalled one has a bad spec instead. */
+/** A chart's failure, if a newer index might fix it. A stalled chart has a bad spec instead. */
 function wantOf({ spec, status }: HelmChart): Condition | undefined {
   const failed = findCondition(status?.conditions, 'FetchFailed');
   const curable = failed?.reason === 'InvalidChartReference' || failed?.reason === INDEX_LOST;
@@ -18,8 +18,8 @@ const unservedByRepository = defineIndex(HelmChart, (chart) =>
 );
 
 /**
- * A chart that the index cannot serve has it downloaded again at once, and from then on after as long as the chart
- * has already waited. That is a backoff which needs no memory, and so outlives a restart.
+ * When to download the index again for charts that it cannot serve: at once, and then after as long as the chart has
+ * been failing. This backoff needs no state, and so survives a restart.
  */
 export function nextLookForCharts(repository: HelmRepository, hub: Hub): number | undefined {
   const charts = hub.find(unservedByRepository, keyOf(repository.metadata), {

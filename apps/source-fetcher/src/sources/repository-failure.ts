@@ -4,10 +4,10 @@ import { Failure, keyOf, titleOf, type Fact, type HelmRepository } from '@beachh
 /** Which download went wrong: the repository's own index, or a chart from it. */
 export type DownloadTarget = 'index' | 'chart';
 
-/** Only a new spec can help with these. All else may be put right at the server, where no watch would see it. */
+/** Only a new spec can fix these. Other errors may be fixed at the server, which no watch sees, so they are retried. */
 const STALLS: readonly ChartErrorCode[] = ['bad-url', 'bad-chart-name', 'bad-range'];
 
-/** Causes whose own words do not say where they come from. */
+/** Errors whose messages do not name the repository that they come from. */
 const NAMELESS: readonly ChartErrorCode[] = ['bad-index', 'bad-archive'];
 
 /** Causes that would hit any chart of the repository. */
@@ -23,7 +23,7 @@ const OF_THE_REPOSITORY: readonly ChartErrorCode[] = [
   'bad-response',
 ];
 
-/** A registry has no status, and Flux's reason ChartPullError does not tell its faults from a missing chart. */
+/** Adds RepositoryFailed, as a registry has no status and Flux's ChartPullError also covers a missing chart. */
 export function repositoryFactsOf({ reason, message, cause }: Failure): Fact[] {
   const atFault = reason === 'ChartPullError' && cause instanceof ChartError && OF_THE_REPOSITORY.includes(cause.code);
   return atFault ? [{ type: 'RepositoryFailed', status: 'True', reason, message }] : [];

@@ -7,7 +7,7 @@ import { sourceMetrics } from './source-metrics.ts';
 
 type Context = AppContext<{ storagePeerAddr: Flag<string | undefined>; storageCheckInterval: Flag<number> }>;
 
-/** Joins the source controllers to what they share: the store's upkeep, its server and the metrics. */
+/** Connects the source controllers to what they share: the store's upkeep, its server and the metrics. */
 export function runSources(
   controllers: readonly Controller[],
   store: ArtifactStore,
@@ -19,7 +19,7 @@ export function runSources(
     throw new Error('--storage-peer-addr is not an address. Give a host:port, with no scheme or path.');
   }
   const shared = flags.leaderElect && server.advertisedAddress !== address;
-  // After a crash, the Lease still names this very address.
+  // After a crash, the Lease may still name this replica's own address.
   const leader = (): string | undefined => (leaderAddress() === address ? undefined : leaderAddress());
   const peers = new Peers({ leader, service: shared ? server.advertisedAddress : undefined });
   const replica = new Replica({ store, peers, log, leading });

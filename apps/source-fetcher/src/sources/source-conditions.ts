@@ -7,6 +7,7 @@ import { SOURCE_VERIFIED, standingVerdictOf } from './verification.ts';
 
 /** A failure to get content that is known to be newer than the artifact. */
 export class OutdatedFailure extends Failure {
+  /** The reason and message of the ArtifactOutdated condition. */
   readonly news: { reason: string; message: string };
 
   constructor({ remedy, reason, message, cause }: Failure, news: OutdatedFailure['news']) {
@@ -15,7 +16,7 @@ export class OutdatedFailure extends Failure {
   }
 }
 
-/** A reason belongs to one type of condition. Those not listed are FetchFailed's. */
+/** The condition type for each failure reason. Any other reason goes to FetchFailed. */
 const TYPES: Record<string, string> = {
   ArchiveOperationFailed: 'StorageOperationFailed',
   DirectoryCreationFailed: 'StorageOperationFailed',
@@ -74,7 +75,7 @@ export function successEvents(
 ): EventReport[] {
   const isNew = status?.artifact?.digest !== artifact.digest;
   if (!isNew && findCondition(status?.conditions, 'Ready')?.status !== 'False') return [];
-  // A chart's own reason serves for both.
+  // A HelmChart keeps its own reason, for both a new digest and a recovery.
   const named = isNew && reason === 'Succeeded' ? 'NewArtifact' : reason;
   return [{ type: 'Normal', reason: named, message, annotations: annotationsOf(artifact) }];
 }

@@ -28,7 +28,7 @@ export interface Fetched<T> {
   status?: StatusOf<T>;
 }
 
-/** Milliseconds after which a pass over a new spec says that it is under way. A quicker one saves that write. */
+/** Milliseconds after which a pass over a new spec reports that it is in progress. A quicker pass skips that write. */
 const QUIET_TIME = 2000;
 
 export function sourceController<T extends Source>(kind: SourceKind<T>, store: ArtifactStore): Controller {
@@ -88,7 +88,7 @@ export function sourceController<T extends Source>(kind: SourceKind<T>, store: A
     for: kind.for,
     reads: kind.reads,
     deadline: 15 * 60_000,
-    // One server that stalls can hold a pass of every namespace that uses it.
+    // One server that hangs can block a worker for every namespace that uses it.
     spareWorkers: 24,
     backoff: { first: 750, longest: 15 * 60_000 },
     suspended: ({ spec }) => spec.suspend === true,

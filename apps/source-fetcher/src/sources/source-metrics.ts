@@ -9,7 +9,7 @@ interface SourceMetrics {
 /** Ten bounds in equal ratios, from 10 ms to 30 minutes. */
 const BUCKETS = Array.from({ length: 10 }, (_, step) => 0.01 * 180_000 ** (step / 9));
 
-/** The series that Flux's dashboards read. There are some for each object, so they must go with it. */
+/** The series that Flux's dashboards read. They are per object, so they must be removed when the object is deleted. */
 export function sourceMetrics(metrics: Metrics): SourceMetrics {
   const time = metrics.histogram(
     'gotk_reconcile_duration_seconds',

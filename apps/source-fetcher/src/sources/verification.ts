@@ -7,22 +7,22 @@ import type { Source } from '../store/artifact-store.ts';
 
 export const SOURCE_VERIFIED = 'SourceVerified';
 
-/** In an artifact's metadata: stands for the keys, or the identities and the root, that it was verified with. */
+/** Artifact metadata key: a digest of the keys, or of the identities and root, that it was verified with. */
 const TRUST = 'beachhead.dev/trust';
-/** Likewise: which manifest was verified, and who had signed it. */
+/** Artifact metadata key: which manifest was verified, and who had signed it. */
 const SIGNED = 'beachhead.dev/signed';
 
 type Verify = NonNullable<OCIRepository['spec']['verify']>;
 
 /** What `spec.verify` asks for at present. */
 export interface Verification {
-  /** What the metadata of an artifact has if it was verified in this very way. */
+  /** The metadata that an artifact has if it was verified with this trust policy. */
   provenance: Record<string, string>;
   /** Throws unless the manifest has a trusted signature. The result goes into its artifact's metadata. */
   check(repository: ArtifactRepository, digest: string, signal: AbortSignal): Promise<Record<string, string>>;
 }
 
-/** Its Secrets are read on every pass, so a changed key wakes the source. `rootFile` is --sigstore-trusted-root. */
+/** Its Secrets are read on every pass, so a changed key requeues the source. `rootFile` is --sigstore-trusted-root. */
 export async function verificationOf(
   source: HelmChart | OCIRepository,
   rootFile: string | undefined,
@@ -83,20 +83,20 @@ async function rootIn(secret: NamedSecret | undefined, file: string | undefined)
   });
 }
 
-/** What `check` gave for an artifact, if it was verified in this very way. */
+/** The stored result of `check` for an artifact, if it was verified with the same trust policy. */
 export function verificationIn(artifact: Artifact, { provenance }: Verification): Record<string, string> | undefined {
   const { [TRUST]: trust, [SIGNED]: signed } = artifact.metadata ?? {};
   return signed && trust === provenance[TRUST] ? { ...provenance, [SIGNED]: signed } : undefined;
 }
 
-/** SourceVerified, for an artifact that was. */
+/** The SourceVerified condition, if the artifact was verified. */
 export function verifiedFactsOf({ metadata }: Artifact): Fact[] {
   const signed = metadata?.[SIGNED];
   const fact = { type: SOURCE_VERIFIED, status: 'True', reason: 'Succeeded' } as const;
   return signed ? [{ ...fact, message: `verified signature of ${signed}` }] : [];
 }
 
-/** SourceVerified, if it is True for the present spec. */
+/** The existing SourceVerified condition, if it is True for the current spec. */
 export function standingVerdictOf({ metadata, status }: Source): Fact | undefined {
   const verdict = findCondition(status?.conditions, SOURCE_VERIFIED);
   return verdict?.status === 'True' && verdict.observedGeneration === metadata.generation ? verdict : undefined;

@@ -11,7 +11,7 @@ type Opener = (path: string, asker: { fromPeer: boolean }) => Promise<OpenFile |
 
 export interface ArchiveServer {
   advertisedAddress: string;
-  /** Reaches this very replica, where the advertised address may reach any. */
+  /** Reaches this replica, whereas the advertised address may reach any. */
   ownAddress: string;
   /** Starts to answer requests. */
   serve(open: Opener): void;
@@ -54,7 +54,7 @@ function bracketed(host: string): string {
   return host.includes(':') ? `[${host}]` : host;
 }
 
-/** A Pod's name is not in DNS, but it has one interface. */
+/** The IP of the Pod's one interface, since a Pod's name is not in DNS. */
 function ownIp(): string {
   const addresses = Object.values(networkInterfaces()).flatMap((list) => list ?? []);
   return addresses.find(({ internal, scopeid }) => !internal && !scopeid)?.address ?? '127.0.0.1';
@@ -64,7 +64,7 @@ async function answer(open: Opener, request: IncomingMessage, response: ServerRe
   const { method, url = '', headers } = request;
   if (method !== 'GET' && method !== 'HEAD') return void response.writeHead(405, { allow: 'GET, HEAD' }).end();
   if (url === '/') return void response.end();
-  // The apps pass the NetworkPolicy, so a tenant's repository could otherwise lead them to another tenant's files.
+  // The apps are allowed by the NetworkPolicy, so a tenant's repository URL could point them at another tenant's files.
   if (isRepositoryRequest(headers)) return void response.writeHead(403).end();
   const path = storedPathOf(url);
   const file = path && (await open(path, { fromPeer: PEER_HEADER in headers }));

@@ -72,7 +72,7 @@ export class ArtifactStore {
     }
   }
 
-  /** The artifact under today's address, unless its file is gone or altered. It is hashed anew. */
+  /** The artifact with the current advertised address, unless its file is gone or altered. The file is hashed again. */
   async verify(source: KubeObject, artifact: Artifact | undefined): Promise<Artifact | undefined> {
     if (!artifact || !(await this.digests.admit(storagePathOf(source, artifact), artifact.digest))) return undefined;
     return { ...artifact, ...this.#address(source, fileNameOf(artifact)) };
@@ -130,7 +130,7 @@ export function fileNameOf(artifact: Artifact): string {
   return posix.basename(artifact.path);
 }
 
-/** Which of a source's earlier files go. */
+/** Which of a source's earlier files to delete. */
 export function expiredFiles(earlier: readonly { name: string; age: number }[], { ttl, records }: Retention): string[] {
   return earlier
     .toSorted((a, b) => a.age - b.age)

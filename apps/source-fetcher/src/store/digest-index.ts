@@ -11,7 +11,7 @@ export interface OpenFile {
 
 interface Entry {
   digest: string;
-  /** How the file looked when it last had that digest. */
+  /** The file's inode, size and ctime when it last had that digest. */
   stamp: string | undefined;
 }
 
@@ -24,13 +24,13 @@ export class DigestIndex {
     this.#root = root;
   }
 
-  /** For a file that was hashed while it was written. */
+  /** Records the digest of a file that was hashed while it was written. */
   enter(path: string, digest: string, stamp: string | undefined = this.#stampAt(path)): void {
     const folder = this.#folders.get(posix.dirname(path)) ?? new Map<string, Entry>();
     this.#folders.set(posix.dirname(path), folder.set(posix.basename(path), { digest, stamp }));
   }
 
-  /** Hashes a file, and enters it if it has this digest. */
+  /** Hashes a file, and records it if it has this digest. */
   async admit(path: string, digest: string): Promise<boolean> {
     const file = await this.#open(path);
     if (!file) return false;
@@ -63,7 +63,7 @@ export class DigestIndex {
     return this.vouches(path, digest) || this.admit(path, digest);
   }
 
-  /** Undefined unless the file is entered and intact. If it changes while it is read, the content ends in an error. */
+  /** Undefined unless the file is recorded and intact. If it changes while it is read, the content ends in an error. */
   async read(path: string): Promise<OpenFile | undefined> {
     const entry = this.#entry(path);
     const file = entry && (await this.holds(path, entry.digest)) && (await this.#open(path));
@@ -77,7 +77,7 @@ export class DigestIndex {
     else this.#folders.get(folder)?.delete(name);
   }
 
-  /** The last chunk waits for the digest, so that a client never gets the whole of a wrong file. */
+  /** The last chunk is held back until the digest is checked, so that a client never gets the whole of a wrong file. */
   async *#checked(file: FileHandle, size: number, path: string, digest: string): AsyncGenerator<Buffer> {
     const hash = createHash('sha256');
     let held: Buffer | undefined;

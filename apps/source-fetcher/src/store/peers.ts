@@ -1,7 +1,7 @@
 import { get, type IncomingMessage } from 'node:http';
 import type { OpenFile } from './digest-index.ts';
 
-/** Marks a request from another replica. It is answered from the disk alone, so that no request goes in circles. */
+/** Marks a request from another replica, which is answered only from local disk, so that requests cannot loop. */
 export const PEER_HEADER = 'beachhead-peer';
 
 const SILENCE = 3000;
@@ -25,7 +25,7 @@ export class Peers {
     this.#options = options;
   }
 
-  /** `absent` is the leader's word that it lacks the file too. */
+  /** Gets a file from the leader or another replica. `absent` means that the leader answered that it lacks it too. */
   async open(path: string): Promise<OpenFile | 'absent' | 'unknown'> {
     const { leader, service } = this.#options;
     const fromLeader = await this.#ask(leader(), path);

@@ -7,9 +7,9 @@ import type { Peers } from './peers.ts';
 
 interface Holding {
   source: Source;
-  /** What came of the last look for its artifact. */
+  /** The result of the last check for its artifact. */
   state?: 'held' | 'absent' | 'unknown';
-  /** The work on its folder, which is done one piece at a time. */
+  /** The queue of work on the source's folder, which runs one task at a time. */
   work: Promise<void>;
   queued?: boolean;
   inPass?: boolean;
@@ -23,7 +23,7 @@ interface ReplicaParts {
   leading(this: void): boolean;
 }
 
-/** Keeps this process's store in step with what the sources advertise, whether it leads or stands by. */
+/** Keeps this process's store in sync with the artifacts in the sources' statuses, as leader or as standby. */
 export class Replica {
   readonly #parts: ReplicaParts;
   readonly #holdings = new Map<string, Holding>();
@@ -34,7 +34,7 @@ export class Replica {
     this.#parts = parts;
   }
 
-  /** Whether it has once held all that can be had. From then on, a file that it lacks is read through. */
+  /** True once every obtainable artifact has been stored. From then on, a missing file is proxied from a peer. */
   get ready(): boolean {
     const leading = this.#parts.leading();
     return (this.#ready ||= [...this.#holdings.values()].every(
@@ -71,7 +71,7 @@ export class Replica {
     }
   }
 
-  /** Looks over every advertised file at each interval, until the signal is aborted. */
+  /** Checks every advertised file at each interval, until the signal is aborted. */
   async patrol(interval: number, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       await pause(this.#ready ? interval : Math.min(interval, 250), signal);
@@ -86,7 +86,7 @@ export class Replica {
     const file = await store.digests.read(path);
     if (file) return file;
     if (holding) this.#check(holding);
-    // A standby may not have heard of a new artifact yet. The leader has.
+    // A standby's cache may not show a new artifact yet, so it relays any path. The leader relays only advertised ones.
     const artifact = holding && advertisedBy(holding.source);
     if (fromPeer || (leading() && !(artifact && storagePathOf(holding.source, artifact) === path))) return undefined;
     const relayed = await peers.open(path);
@@ -163,7 +163,7 @@ function advertisedBy({ metadata, status }: Source): Artifact | undefined {
   return metadata.deletionTimestamp ? undefined : status?.artifact;
 }
 
-/** The fixed name in `status.url` stands for the current artifact. */
+/** Resolves the fixed name in `status.url` to the current artifact's path. */
 function resolveAlias(source: Source, path: string): string {
   const artifact = advertisedBy(source);
   return artifact && source.status?.url?.endsWith(`/${path}`) ? storagePathOf(source, artifact) : path;

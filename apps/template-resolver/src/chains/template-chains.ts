@@ -23,7 +23,7 @@ export function templateChains(group: TemplateGroup): Controller {
       const { hub } = pass;
       const invalid = chainFailureOf(chain);
       if (invalid) throw invalid;
-      // Its copies go with the namespace, which takes no new ones.
+      // A terminating namespace deletes the chain's copies of templates, and accepts no new ones.
       if (hub.get(Namespace, { name: chain.metadata.namespace ?? '' })?.metadata.deletionTimestamp) {
         throw progressing('its namespace is being deleted');
       }
