@@ -7,17 +7,19 @@ import { concerning, isPassing, ObjectError } from './object-error.ts';
 
 export interface ApplyOptions {
   fieldManager: string;
-  /** Asked of an object that exists, just before it is written. It returns false to leave it as it is, or throws. */
+  /** Called with the live object just before it is written. Returns false to skip the write, or throws to refuse it. */
   claim?(live: AnyObject): boolean | Promise<boolean>;
-  /** Picks the earlier managers whose fields become ours, so that one which the manifest drops is removed. */
+  /**
+   * Selects the earlier field managers whose fields we take over, so that a field dropped from the manifest is removed.
+   */
   inherits?(entry: ManagedFieldsEntry, live: AnyObject): boolean;
-  /** What the manifest that runs has of this object. */
+  /** This object in the previously applied manifest. */
   earlier?: AnyObject;
-  /** The objects that go with this change. */
+  /** The objects that this change deletes. */
   leaving?: readonly AnyObject[];
-  /** It was missing a moment ago, so it need not be read first. */
+  /** The object was missing a moment ago, so the first read is skipped. */
   absent?: boolean;
-  /** It was like this a moment ago. If it has changed since, the write fails and it is read again. */
+  /** The live object as read a moment ago. If it has changed since, the write fails and the object is read again. */
   seen?: AnyObject;
   /** Creates and replaces it, instead of applying it. */
   replace?: boolean;
@@ -25,12 +27,13 @@ export interface ApplyOptions {
 
 const ATTEMPTS = 5;
 const RETRY_DELAY = 50;
-/** Such a write is never aborted: it could still land after its author has gone on. */
+/** These writes are never aborted: an aborted one could still land after the caller has moved on. */
 const UNABORTED = { timeout: 10_000 };
 
 /**
- * Writes one object, which must have its namespace if it needs one. Each write holds only for the object that was
- * claimed, or for none, so of two owners that race exactly one wins. What the cluster refuses throws an ObjectError.
+ * Writes one object, which must have its namespace if it needs one. Each write has a precondition: the object is still
+ * the one that `claim` saw, or is still absent. So of two owners that race, exactly one wins. Throws an ObjectError if
+ * the cluster refuses the write.
  */
 export async function applyObject(access: Access, wanted: AnyObject, options: ApplyOptions): Promise<Found> {
   for (let attempt = 1; ; attempt++) {
@@ -58,7 +61,7 @@ export function recreate(
 
 class KindNotServed extends Error {}
 
-// Storage that stumbles answers 500, as a webhook or a schema that refuses does. Only the refusal comes back each time.
+// A 500 is either a transient storage error or a refusal by a webhook or a schema. Only retrying tells them apart.
 function isWorthRepeating(cause: unknown): boolean {
   return (isApiError(cause) && isPassing(cause)) || isApiError(cause, 500) || cause instanceof KindNotServed;
 }

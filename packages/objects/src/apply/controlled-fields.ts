@@ -16,10 +16,10 @@ const Autoscaler = kindAt<AnyObject>({
   namespaced: true,
 });
 
-/** Says whether the field at a JSON pointer is none of our business. */
+/** Whether the field at a JSON pointer is exempt: its live value is kept, and does not count as drift. */
 export type Exemption = (pointer: string, wanted: unknown, live: unknown) => boolean;
 
-/** The fields that a manifest leaves for another controller to fill in, once that has done so. */
+/** Exempts the fields that a manifest leaves for another controller to fill in, once they have been filled in. */
 export function controlledFieldsOf(object: AnyObject, liveObject: AnyObject): Exemption {
   const aggregated = object.kind === 'ClusterRole' && Boolean(object.aggregationRule);
   return (pointer, wanted, live) => {
@@ -28,7 +28,7 @@ export function controlledFieldsOf(object: AnyObject, liveObject: AnyObject): Ex
     if (isSecret(object)) return wanted === '' && /\.(crt|key|pem)$/.test(pointer);
     const [, index] = FAILURE_POLICY.exec(pointer) ?? [];
     if (index === undefined) return CA_BUNDLE.test(pointer);
-    // A webhook may start open, so that its own server can come up, and be closed by that server.
+    // A webhook may start with failurePolicy Ignore so that its own server can come up. That server then sets Fail.
     const webhook = counterpartIn(liveObject.webhooks, (object.webhooks as unknown[])[Number(index)], Number(index));
     const managers = Ownership.of(liveObject, '').field('webhooks').item(webhook).field('failurePolicy').others;
     return wanted === 'Ignore' && live === 'Fail' && !managers.some((manager) => manager.startsWith('kubectl'));
@@ -36,8 +36,8 @@ export function controlledFieldsOf(object: AnyObject, liveObject: AnyObject): Ex
 }
 
 /**
- * The object to apply over a live one: what another controller has set stays, unless the manifest has changed its mind
- * about it. `leaving` are the objects that go with this change, among which may be an autoscaler.
+ * The object to apply over a live one. A field that another controller has set keeps its live value, unless the
+ * manifest has changed that field. `leaving` are the objects that this change deletes, which may include an autoscaler.
  */
 export async function withControlledFields(
   access: Access,
@@ -63,12 +63,12 @@ export async function withControlledFields(
   if (!sameJson(kept, wanted)) return kept;
 
   const replicas = replicasOf(live);
-  // No autoscaler keeps a workload from being scaled to nothing.
+  // A manifest that asks for zero replicas wins over any autoscaler.
   if (typeof replicas !== 'number' || [replicas, 0].includes(replicasOf(wanted) as number)) return wanted;
   if (leaving.some((object) => scales(object, live))) return wanted;
   const managers = replicaManagersOf(live);
   const scaled = managers.some((manager) => SCALERS.test(manager));
-  // A count that is left out goes back to 1, unless someone else has set it.
+  // If the manifest omits replicas, the apply resets them to 1, unless another field manager owns the field.
   if (replicasOf(wanted) === undefined && (scaled || managers.length === 0)) return wanted;
   const unchanged = !earlier || replicasOf(earlier) === replicasOf(wanted);
   const stays = (scaled && unchanged) || (await hasAutoscaler(access, live));

@@ -2,7 +2,7 @@ import { type AnyObject, isApiError, isRecord, sameJson } from '@beachhead/core'
 
 export interface Versions {
   wanted: AnyObject;
-  /** What the manifest that runs has of the same object. */
+  /** The same object in the previously applied manifest. */
   earlier?: AnyObject;
   live?: AnyObject;
 }
@@ -32,7 +32,7 @@ export async function leniently<T>(versions: Versions, write: (form: AnyObject) 
     } catch (error) {
       if (!isApiError(error, 400, 422, 500)) throw error;
       const fields = error.causes.flatMap(({ field }) => field ?? []);
-      // A refusal that names no field came before validation, from reading the object by its schema.
+      // An error that names no field comes from decoding the object against its schema, before validation.
       const next = milderForms({ ...versions, wanted: form }, fields).find((other) => !sameJson(other, form));
       if (!next || (error.reason === 'InternalError' && fields.length === 0)) throw error;
       form = next;
@@ -40,7 +40,7 @@ export async function leniently<T>(versions: Versions, write: (form: AnyObject) 
   }
 }
 
-/** The least change first. `fields` are those that the server found fault with. */
+/** Variants of the object to retry with, least changed first. `fields` are those that the server rejected. */
 export function milderForms({ wanted, earlier, live }: Versions, fields: readonly string[]): AnyObject[] {
   if (fields.length > 0) return [withoutNulls(wanted, fields, '') as AnyObject];
   const forms = [withoutRepeats(wanted, '')];

@@ -5,7 +5,7 @@ type Verb = 'read' | 'create' | 'update' | 'delete';
 
 const PASSING = [401, 408, 409, 429, 502, 503, 504];
 
-/** Whether an error says nothing against what was sent, so that the same request may well succeed later. */
+/** Whether an error is transient: the request was not at fault, and may well succeed if it is retried. */
 export function isPassing(error: unknown): boolean {
   if (error instanceof ObjectError) return error.passing;
   return error instanceof ConnectionError || isApiError(error, ...PASSING);
@@ -19,6 +19,7 @@ export class ObjectError extends Error {
   readonly subject: string;
   /** In the server's words, which may quote the object's values. Those of a Secret are left out. */
   readonly detail: string;
+  /** The error is transient, so the request is worth retrying. */
   readonly passing: boolean;
 
   constructor(verb: Verb, object: KubeObject, cause: unknown) {
@@ -31,12 +32,12 @@ export class ObjectError extends Error {
     this.verb = verb;
     this.subject = subject;
     this.detail = detail;
-    // Only a write meets schemas and webhooks, which refuse with a 500 too.
+    // A 500 counts as transient only on a read. On a write it may be a refusal by a schema or a webhook.
     this.passing = isPassing(cause) || (verb === 'read' && isApiError(cause, 500));
   }
 }
 
-/** Names the object in whatever the cluster answers to `request`. Other errors pass as they are. */
+/** Wraps an API or connection error of `request` in an ObjectError that names the object. Rethrows other errors. */
 export async function concerning<T>(verb: Verb, object: KubeObject, request: Promise<T>): Promise<T> {
   try {
     return await request;

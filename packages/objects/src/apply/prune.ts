@@ -4,7 +4,7 @@ import { isCustom, isNamespace } from '../manifest/kinds.ts';
 import { concerning, ObjectError } from './object-error.ts';
 
 export interface PruneOptions<T> {
-  /** Asked of each object that exists. */
+  /** Called for each object that exists. Returns false to keep it. */
   mayDelete(found: Found, entry: T): boolean | Promise<boolean>;
   propagation?: 'Background' | 'Foreground' | 'Orphan';
 }
@@ -14,7 +14,7 @@ export interface Pruning<T> {
   deleted: string[];
   /** What is being deleted, now or from before, and may take a while to go. */
   lingering: { entry: T; found: Found }[];
-  /** What it has not come to, because of `error` or of a custom object that lingers. */
+  /** The entries not processed yet, because of `error` or because a custom object is still being deleted. */
   left: T[];
   error?: ObjectError;
 }
@@ -28,8 +28,8 @@ const INCIDENTAL =
   /^(ServiceAccount\/default|ConfigMap\/(kube-root-ca\.crt|openshift-service-ca\.crt)|(Event|Endpoints|EndpointSlice|Lease|PodMetrics)\/.*)$/;
 
 /**
- * Deletes objects in the order given, but Namespaces last. It stops short of a built-in kind while a custom object
- * waits for its finalizers, as the controller that must remove those may be next in line.
+ * Deletes objects in the order given, but Namespaces last. While a custom object waits for its finalizers, pruning
+ * stops before the next object of a built-in kind, which may be the controller that must remove them.
  */
 export async function pruneObjects<T extends KubeObject>(
   access: Access,
@@ -64,7 +64,7 @@ export async function pruneObjects<T extends KubeObject>(
   return pruning;
 }
 
-/** Resolves when an object that was deleted is gone. Meanwhile `onWait` is told what it waits for. */
+/** Resolves when an object that was deleted is gone. Meanwhile `onWait` is called with a description of the wait. */
 export async function awaitGone(access: Access, { kind, live }: Found, onWait: (what: string) => void): Promise<void> {
   const now = await concerning('read', live, access.client.get(kind, live.metadata, { signal: access.signal }));
   if (!now || now.metadata.uid !== live.metadata.uid) return;
@@ -76,7 +76,7 @@ export async function awaitGone(access: Access, { kind, live }: Found, onWait: (
   }
 }
 
-/** Whether deleting a Namespace would take anything with it. One that cannot be searched whole may hold anything. */
+/** Whether deleting a Namespace would delete other objects too. True if some of its kinds may not be listed. */
 export async function holdsObjects({ client, signal }: Access, namespace: string): Promise<boolean> {
   const counts = ({ kind, metadata }: AnyObject): boolean =>
     !metadata.deletionTimestamp && !metadata.ownerReferences?.length && !INCIDENTAL.test(`${kind}/${metadata.name}`);
@@ -84,7 +84,7 @@ export async function holdsObjects({ client, signal }: Access, namespace: string
   try {
     const { groups } = await read<{ groups: { preferredVersion: { groupVersion: string } }[] }>('/apis');
     for (const apiVersion of ['v1', ...groups.map(({ preferredVersion }) => preferredVersion.groupVersion)]) {
-      // An extension whose server is down cannot be asked, and Kubernetes cannot empty it either.
+      // Skips an aggregated API whose server is down: Kubernetes cannot delete its objects either.
       const { resources } = await read<ResourceList>(apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`).catch(
         (error: unknown): ResourceList => {
           if (isApiError(error, 404, 503)) return { resources: [] };

@@ -78,7 +78,9 @@ function asFragment(text: string): string {
   return (line.length > LONGEST_WHY ? `${line.slice(0, LONGEST_WHY - 1)}…` : line).toWellFormed();
 }
 
-/** Runs Lua whose `evaluate` reads the global `resources` and returns a manifest. It never rejects because of the script. */
+/**
+ * Runs Lua whose `evaluate` reads the global `resources` and returns a manifest. Never rejects because of the script.
+ */
 export function generateByScript(script: string, resources: object): Promise<Generated> {
   return generateInThread(script, resources).catch((error: unknown) => {
     if (!isOverLimit(error)) throw error;

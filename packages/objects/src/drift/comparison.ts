@@ -20,16 +20,18 @@ const DEFAULTED = new Set(['apiGroup', 'apiVersion', 'kind', 'protocol', 'scope'
 /**
  * Compares an object with its manifest, without asking the server.
  *
- * Whoever changes or removes a field takes it from the keeper in the managedFields. So where that is
- * still the only owner, a difference is the work of the server or of a webhook, and applying the manifest again would
- * change nothing.
+ * `keeper` is the field manager that applied the manifest. Whoever changes or removes a field takes it from that
+ * manager in the managedFields. So where `keeper` is still the only owner, a difference is the work of the server or of
+ * a webhook, and applying the manifest again would change nothing.
  */
 export class Comparison {
   /** The fields that differ, as JSON pointers into the manifest. */
   readonly drifted: string[] = [];
   /** The fields that other managers added. They are not drift. */
   readonly foreign: { pointer: string; managers: string[] }[] = [];
-  /** The lists and maps where something of the manifest's is gone and something foreign stands, as they should be. */
+  /**
+   * The lists and maps in which another manager's entry has replaced one of the manifest's, with their wanted values.
+   */
   readonly displaced: { path: string; value: unknown }[] = [];
   /** The manifest, with each exempt field as it is live. */
   readonly repaired: AnyObject;
@@ -148,7 +150,7 @@ function below(at: Place, step: string | number, owners: Ownership, liveStep = s
   return { ...at, owners, pointer: at.pointer + jsonPointerTo([step]), path: at.path + jsonPointerTo([liveStep]) };
 }
 
-// A key that the manifest leaves out has a default.
+// The server defaults a merge key that the manifest omits: `protocol` to TCP, and any other is taken to match.
 function isSameItem(keys: string[], wanted: unknown, live: unknown): boolean {
   if (!isRecord(wanted) || !isRecord(live) || keys.length === 0) return sameJson(wanted, live);
   return keys.every((key) => (wanted[key] ?? (key === 'protocol' && key in live ? 'TCP' : live[key])) === live[key]);

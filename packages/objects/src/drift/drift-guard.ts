@@ -18,7 +18,7 @@ export class DriftGuard {
     for (const object of byName.values()) this.#guards.push(new ObjectGuard(object, options, this.#stopped.signal));
   }
 
-  /** That of the first object that has any. */
+  /** The unrepaired drift of the first object that has any. */
   get unrepaired(): UnrepairedDrift | undefined {
     return this.#guards.find((guard) => guard.unrepaired)?.unrepaired;
   }

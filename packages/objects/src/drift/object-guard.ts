@@ -19,20 +19,20 @@ import { Comparison } from './comparison.ts';
 import { Contest, exemptionFor, isIgnored, restore } from './repair.ts';
 import { wantedObject, type Marks } from './wanted-object.ts';
 
-/** Whoever applied the objects that a guard keeps. Repairs are made in its name. */
+/** The owner that applied the guarded objects, such as a release. Repairs are made with its field manager. */
 export interface DriftOwner {
   fieldManager: string;
-  /** Selects all that it applies. An object that loses the label leaves the watch, which is a change like any other. */
+  /** Selects all the owner's objects. One that loses the label drops out of the watch, which counts as a change. */
   labelSelector: string;
-  /** For objects that name none. */
+  /** The namespace of objects that have none in the manifest. */
   namespace: string;
-  /** They are put back whatever is excluded. */
+  /** The owner's labels and annotations. They are restored even if an exclusion covers them. */
   marks?: Marks;
-  /** How a user has an object or a field left alone, in the imperative: `add it to driftExclusions`. */
+  /** Advice for messages on how to exempt an object or a field, in the imperative: `add it to driftExclusions`. */
   wayOut: string;
-  /** Asked before each repair. While the answer is no, it is asked again every few seconds. */
+  /** Whether the manifest is still the one to enforce. Called before each repair, and every few seconds while false. */
   isInForce(signal: AbortSignal): Promise<boolean>;
-  /** Asked after each read. An object that is not its own is left alone [all are]. */
+  /** Called after each read. An object for which it returns false is left alone. By default all objects are owned. */
   owns?(live: AnyObject): boolean;
 }
 
@@ -44,8 +44,9 @@ export interface UnrepairedDrift {
 
 export interface DriftOptions {
   client: KubeClient;
+  /** The owner whose manifest is enforced. */
   keeper: DriftOwner;
-  /** JSON pointers to the fields of an object that are left alone. The empty one stands for all of it [none]. */
+  /** JSON pointers to the fields of an object that are left alone. The empty pointer excludes the whole object. */
   excludedPaths?(this: void, object: AnyObject): string[];
   /** The reasons are DriftRepaired, DriftNotRepaired, DriftContested and ForeignFields. */
   onEvent(this: void, event: Required<Pick<EventReport, 'type' | 'reason' | 'message'>>): void;
@@ -57,7 +58,7 @@ const REPORT_FOREIGN = 'beachhead.dev/report-foreign-fields';
 const RETRY = { first: 500, longest: 300_000 };
 const KEEPER_AT_WORK = 3000;
 const NAMED = 10;
-/** A contested object that has stayed as it should be for this long is no longer reported. */
+/** Milliseconds without a repair after which an object is no longer reported as DriftContested. */
 const CALM = 30_000;
 
 /** Keeps one object as its manifest has it. */
@@ -72,9 +73,9 @@ export class ObjectGuard {
   #contest?: Contest;
   #told?: Record<string, string>;
   #ignored = false;
-  /** The state of the object that a repair could not improve on. */
+  /** The object's `stateOf` after the last repair. While that is unchanged, another repair would not help. */
   #final?: string;
-  /** Why, if that repair was refused. */
+  /** Set if the API server refused the last repair. */
   #refusal?: UnrepairedDrift;
   #calmAt = 0;
   #failures = 0;
@@ -111,7 +112,7 @@ export class ObjectGuard {
     }
   }
 
-  /** Returns the milliseconds after which to look again, even if nothing changes. */
+  /** Returns the milliseconds after which to check again, even if nothing changes. */
   async #check(): Promise<number | undefined> {
     const { client, keeper, excludedPaths, onEvent } = this.#options;
     const live = await this.#live.read();
@@ -158,7 +159,10 @@ export class ObjectGuard {
     return this.#settle();
   }
 
-  /** Ends a check that leaves nothing to repair. A contest goes on between its repairs, so it gives when to look again. */
+  /**
+   * Ends a check that leaves nothing to repair. DriftContested stays set until `CALM` has passed since the last repair,
+   * and until then this returns the milliseconds left.
+   */
   #settle(refusal?: UnrepairedDrift): number | undefined {
     const left = this.#calmAt - Date.now();
     if (!refusal && this.unrepaired?.reason === 'DriftContested' && left > 0) return left;
@@ -184,7 +188,8 @@ export class ObjectGuard {
     const compare = (excluded: string[]): Comparison =>
       new Comparison(wanted, live, exemptionFor(wanted, live, excluded, keeper), keeper.fieldManager);
     let comparison = compare(paths);
-    // A repair may have applied an autoscaler's number as the keeper's, where it is no drift but must not be reset either.
+    // An earlier repair may have applied an autoscaler's replica count under our field manager. That count does not
+    // show as drift, but this repair must not reset it either.
     const rescaled =
       comparison.drifted.length > 0 && replicasOf(wanted) !== undefined && replicasOf(wanted) !== replicasOf(live);
     if (rescaled && (await isAutoscaled(this.#options.client, live, this.#signal))) {
@@ -207,7 +212,7 @@ export class ObjectGuard {
   }
 }
 
-/** Stays the same while only the status changes. */
+/** A digest of the object that stays the same while only the status changes. */
 function stateOf({ metadata: { uid, labels, annotations, finalizers }, ...content }: AnyObject): string {
   return hashOf([uid, labels, annotations, finalizers, { ...content, status: undefined }]);
 }

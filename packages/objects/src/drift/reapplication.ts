@@ -15,7 +15,7 @@ export async function fieldsUndoneBy(
   return new Comparison(comparable(applied), live, () => false, fieldManager).drifted;
 }
 
-/** Whether an object that has been applied before is still just so, and applying it again is sure to change nothing. */
+/** Whether a previously applied object is unchanged, so that applying it again is sure to change nothing. */
 export function isAsApplied(
   object: AnyObject,
   live: AnyObject,
@@ -33,7 +33,10 @@ function comparable(object: AnyObject): AnyObject {
   return parseExactJson(exactJson(wantedObject(object))) as AnyObject;
 }
 
-/** A Comparison passes over a value that the keeper itself has written, as a repair does with an exempt one. */
+/**
+ * Finds the differences that a Comparison ignores: values that our own field manager wrote, as a repair does with an
+ * exempt field.
+ */
 function contradicts(live: unknown, wanted: unknown): boolean {
   if (live === undefined || wanted === null) return false;
   if (isRecord(live) && isRecord(wanted)) return Object.keys(wanted).some((key) => contradicts(live[key], wanted[key]));

@@ -5,18 +5,18 @@ import { isSecret } from '../manifest/kinds.ts';
 import type { Comparison } from './comparison.ts';
 import type { Marks } from './wanted-object.ts';
 
-/** A write is never aborted: it could still land after the keeper has gone on. */
+/** A write is never aborted: an aborted one could still land after the owner has moved on. */
 const WRITE = { timeout: 10_000, exact: true };
-/** Holds fields for a moment only, until the keeper has them again. */
+/** The field manager of a repair's JSON patch. It owns fields only until the apply that follows takes them back. */
 const INTERIM = 'beachhead-repair';
 
 const IGNORE = 'projectsveltos.io/driftDetectionIgnore';
 
-/** So many repairs of one field are made at once. */
+/** How many repairs of one field are made without delay, before backoff begins. */
 const PROMPT = 3;
 const FIRST_DELAY = 2000;
 const LONGEST_DELAY = 300_000;
-/** A field that has stayed put for this long starts afresh. */
+/** A field's backoff is reset after this long without a repair. */
 const PEACE = 2 * LONGEST_DELAY;
 
 /** Applies the manifest to the very version that was compared, so that no exempt field goes back to an older value. */
@@ -51,7 +51,7 @@ export function isIgnored({ metadata }: AnyObject): boolean {
   return metadata.annotations?.[IGNORE] !== undefined;
 }
 
-/** The excluded fields of an object, and those that are another controller's. Marks are never among them. */
+/** The excluded fields of an object, and those that another controller sets. The owner's marks are never exempt. */
 export function exemptionFor(
   wanted: AnyObject,
   live: AnyObject,
@@ -74,7 +74,7 @@ export function exemptionFor(
 export class Contest {
   readonly #repairs = new Map<string, { count: number; at: number }>();
 
-  /** Milliseconds until these fields may be repaired. One that is not contested takes the others along. */
+  /** Milliseconds until these fields may be repaired. All are repaired as soon as any one of them may be. */
   delayOf(fields: string[], now: number): number {
     const delays = fields.map((field) => {
       const { count = 0, at = 0 } = this.#repairs.get(field) ?? {};

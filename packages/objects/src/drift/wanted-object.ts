@@ -1,13 +1,13 @@
 import { type AnyObject, isRecord } from '@beachhead/core';
 import { isSecret } from '../manifest/kinds.ts';
 
-/** What an applier adds to each object of a manifest. */
+/** The labels and annotations that an owner adds to each object of its manifest. */
 export interface Marks {
   labels: Record<string, string>;
   annotations: Record<string, string>;
 }
 
-/** An object of the manifest as its keeper applies it, in the form in which the server returns it. */
+/** An object of the manifest as its owner applies it, in the form in which the server returns it. */
 export function wantedObject(object: AnyObject, marks?: Marks): AnyObject {
   const { name, labels, annotations, finalizers, ownerReferences } = object.metadata;
   const wanted: AnyObject = {

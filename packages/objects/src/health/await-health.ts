@@ -11,35 +11,36 @@ import { isDown } from './workload-rules.ts';
 export interface Unhealthy {
   /** Which workloads, and why: `Deployment ns/web: 0 of 1 Pods available; Pod web-x: container main is in …`. */
   message: string;
-  /** Something has failed, and is not merely on its way. It may still heal. */
+  /** Something has failed, as opposed to still starting. It may yet recover. */
   failed: boolean;
   /** A workload is missing, or has no Pod that is ready. */
   down?: true;
-  /** All that speaks against them is that they cannot be read. */
+  /** The only problem is that some objects cannot be read. */
   unknown?: true;
 }
 
 export interface HealthOptions extends LiveScope {
   client: KubeClient;
   waitForJobs?: boolean;
-  /** They have been healthy before, so a Job that is missing has been cleared away. */
+  /** The objects have been healthy before, so a missing Job counts as finished and cleaned up. */
   settled?: boolean;
   signal: AbortSignal;
   /** Called once every object has been read, and then whenever the answer changes. */
   onUnhealthy(this: void, unhealthy: Unhealthy): void;
-  /** Given, the watch goes on until the signal ends it, and this is called whenever all have become healthy. */
+  /** If set, the watch goes on until the signal ends it, and this is called whenever all have become healthy. */
   onHealthy?(this: void): void;
 }
 
 interface Subject {
   live: LiveObject;
   expires: boolean;
+  /** Why the object was unhealthy when it was last read. Undefined if it was healthy. */
   verdict?: UnhealthyReason;
 }
 
 const NAMED = 3;
 const LONGEST_REASON = 400;
-/** A Pod's trouble does not show on its workload, so an unhealthy one is looked at again. */
+/** A Pod's failure does not change its workload object, so an unhealthy workload is polled with this backoff. */
 const SECOND_LOOK = { first: 500, longest: 10_000 };
 
 const StorageClass = kindAt<KubeObject & { volumeBindingMode?: string }>({
@@ -56,7 +57,10 @@ interface Claim extends AnyObject {
   status?: { phase?: string } | null;
 }
 
-/** Resolves when all the objects are healthy at once. It outlasts errors, and rejects only with the signal's reason. */
+/**
+ * Resolves when all the objects are healthy at once. It retries after errors, and rejects only with the signal's
+ * reason.
+ */
 export function awaitHealth(objects: AnyObject[], options: HealthOptions): Promise<void> {
   const done = new AbortController();
   setMaxListeners(0, done.signal);
@@ -145,7 +149,10 @@ function summarise(subjects: Subject[]): Unhealthy | undefined {
   };
 }
 
-/** Whether an object is a volume claim that nothing will bind until a Pod uses it. Such a Pod has a health of its own. */
+/**
+ * Whether an object is a volume claim that nothing will bind until a Pod uses it. That Pod's health is checked
+ * separately.
+ */
 export async function awaitsConsumer(client: KubeClient, object: AnyObject, signal: AbortSignal): Promise<boolean> {
   if (object.apiVersion !== 'v1' || object.kind !== 'PersistentVolumeClaim') return false;
   const { metadata, spec: { storageClassName: name, volumeName } = {}, status } = object as Claim;

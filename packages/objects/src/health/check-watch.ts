@@ -8,13 +8,13 @@ export interface CheckOptions {
   signal: AbortSignal;
   /** Whether a check passes when it finds no object, as those around a removal do. */
   mayFindNothing?: boolean;
-  /** Joins a watch of the same check that is open already, and that may lag behind what has just been written. */
+  /** Reuses an open watch of the same check, which may lag behind what has just been written. */
   shared?: boolean;
   /** Called once every check has an answer, and whenever that changes, with the first that fails. */
   onAnswer(this: void, failing: Unhealthy | undefined): void;
 }
 
-/** Milliseconds between two evaluations, and between two looks for a kind that is not served. */
+/** Milliseconds between two evaluations, and between two discovery attempts for a kind that is not served. */
 const PACE = 500;
 const DISCOVERY = 30_000;
 
@@ -43,7 +43,9 @@ function watchOf(check: Check, { client, shared, mayFindNothing = false }: Check
   return watch;
 }
 
-/** One check. It keeps the objects that it selects, and judges each again only when that has changed. */
+/**
+ * Watches one check. It caches the objects that the check selects, and evaluates an object again only when it changes.
+ */
 class CheckWatch {
   /** Undefined until the objects have been listed and judged. */
   answer?: { failing?: Unhealthy };
@@ -64,7 +66,7 @@ class CheckWatch {
     void this.#run(client, this.#stopped.signal);
   }
 
-  /** Returns the way to stop listening. The watch ends with its last listener. */
+  /** Returns a function to stop listening. The watch ends with its last listener. */
   listen(listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => {

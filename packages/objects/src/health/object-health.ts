@@ -38,14 +38,14 @@ const RULES: Record<string, Rule> = {
 
 const INERT = /^(v1 (ConfigMap|Secret|ServiceAccount)|rbac\.authorization\.k8s\.io\/v1 \w+)$/;
 
-/** Whether the object has no status, and so is all that it will be as soon as it has been applied. */
+/** Whether the object has no status, and so is ready as soon as it has been applied. */
 export function isInert({ apiVersion, kind }: AnyObject): boolean {
   return INERT.test(`${apiVersion} ${kind}`);
 }
 
 const BUILT_IN = /^([a-z]+|(?!.*(gateway|snapshot))[a-z.]+\.k8s\.io)$/;
 
-/** Whether an object that has been healthy can cease to be. That one is deleted or edited is drift, and no degradation. */
+/** Whether a healthy object can later become unhealthy. Deleting or editing an object is drift, not degradation. */
 export function canDegrade(object: AnyObject): boolean {
   const [group, { kind }] = [groupOf(object), object];
   if (group === '') return kind === 'Pod' || kind === 'PersistentVolumeClaim';
@@ -58,7 +58,7 @@ export function judgeObject(object: AnyObject, circumstances: Circumstances): Un
   if (deletionTimestamp) return waiting('it is being deleted');
   const rule = RULES[`${groupOf(object)}/${object.kind}`];
   const { suspend, paused } = (object as Fields).spec ?? {};
-  // Its controller has been told to leave it as it is.
+  // The object is suspended or paused, so its controller will not update the status.
   if (!rule && (suspend === true || paused === true)) return undefined;
   const observed = (object as Fields).status?.observedGeneration;
   if (generation !== undefined && typeof observed === 'number' && observed !== generation) {

@@ -47,7 +47,10 @@ function notReadyCauseOf(pod: AnyObject): string | undefined {
   return undefined;
 }
 
-/** What is wrong with the first of a workload's Pods that says so. Pods only explain: they never change a verdict. */
+/**
+ * Why the first of a workload's Pods that gives a cause is not ready. This only adds detail to a message, and never
+ * changes whether the workload is healthy.
+ */
 export async function podFailureOf(
   client: KubeClient,
   workload: AnyObject,
@@ -68,7 +71,7 @@ export async function podFailureOf(
       }
     }
   } catch {
-    // The credentials need not reach Pods.
+    // The credentials may lack the right to list Pods.
   }
   return undefined;
 }

@@ -3,11 +3,11 @@ import type { AnyObject } from '@beachhead/core';
 /** Why an object is not healthy. */
 export interface UnhealthyReason {
   why: string;
-  /** It is not merely on its way: more waiting is unlikely to help. */
+  /** The object has failed, as opposed to still starting: more waiting is unlikely to help. */
   failed: boolean;
-  /** Nothing of it runs. */
+  /** The object is missing, or none of its Pods is ready. */
   down?: true;
-  /** It could not be looked at, so it may as well be healthy. */
+  /** The object could not be read, so it may be healthy after all. */
   unknown?: true;
 }
 

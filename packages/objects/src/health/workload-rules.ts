@@ -16,7 +16,7 @@ const NO_DEADLINE = 2 ** 31 - 1;
 
 export function judgeDeployment(object: AnyObject): UnhealthyReason | undefined {
   const { spec: { replicas = 1, paused, progressDeadlineSeconds = NO_DEADLINE } = {} } = object as Workload;
-  // It would never roll out, nor make its first Pod.
+  // A paused Deployment never rolls out, nor creates its first Pod, so only the Pods that it has must be ready.
   if (paused) return shortfall(object, Math.min(replicas, countOf(object, 'replicas')), { readyReplicas: 'ready' });
   const progress = conditionOf(object, 'Progressing');
   const refusal = conditionOf(object, 'ReplicaFailure', 'True');
@@ -51,7 +51,7 @@ export function judgeDaemonSet(object: AnyObject): UnhealthyReason | undefined {
   }
   return shortfall(object, desiredNumberScheduled, {
     currentNumberScheduled: 'scheduled',
-    // No controller replaces its Pods.
+    // With OnDelete, no controller replaces the outdated Pods.
     ...(spec?.updateStrategy?.type !== 'OnDelete' && { updatedNumberScheduled: 'updated' }),
     numberAvailable: 'available',
     numberReady: 'ready',

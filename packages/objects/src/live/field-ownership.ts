@@ -28,6 +28,7 @@ export class Ownership {
     );
   }
 
+  /** Whether `keeper`, the field manager that was given to `of`, is among the owners. */
   get byKeeper(): boolean {
     return this.#claims.some(({ manager }) => manager === this.#keeper);
   }
@@ -55,7 +56,7 @@ export class Ownership {
     return this.#below(`f:${name}`);
   }
 
-  /** Of an item of a merged list, as it is live. */
+  /** The ownership of one item of a merged list. Pass the item as the live object has it. */
   item(item: unknown): Ownership {
     const identifies = (identity: unknown): boolean =>
       isRecord(identity) && isRecord(item)

@@ -1,7 +1,7 @@
 import { type AnyObject, isApiError, type Kind, type KubeClient, type KubeObject, pause } from '@beachhead/core';
 import { groupOf, isSameKind, kindsDefinedBy } from '../manifest/kinds.ts';
 
-/** A cluster, for as long as the signal allows. */
+/** A client for one cluster, and the signal that cancels its requests. */
 export interface Access {
   readonly client: KubeClient;
   readonly signal: AbortSignal;
@@ -32,7 +32,10 @@ export async function findLive(access: Access, object: KubeObject): Promise<Foun
   return found;
 }
 
-/** Gives each object the namespace that its kind calls for. A kind that is not served goes by its CRD among them, or else counts as namespaced. */
+/**
+ * Gives namespaced objects a default namespace, and clears that of cluster-scoped ones. A kind that is not served takes
+ * its scope from its CRD among `objects`, or else counts as namespaced.
+ */
 export async function placed<T extends KubeObject>(
   access: Access,
   objects: readonly T[],

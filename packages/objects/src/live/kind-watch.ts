@@ -4,19 +4,19 @@ import type { ObjectName } from '@beachhead/core';
 const watches = new WeakMap<KubeClient, Map<string, KindWatch>>();
 
 /**
- * One watch of a kind's metadata, shared by all who keep objects on a cluster for as long as one of them listens. It keeps
- * the objects' versions and none of their content.
+ * One watch of a kind's metadata on one cluster, shared by all its listeners and closed with the last. It stores the
+ * objects' resourceVersions and none of their content.
  */
 export class KindWatch {
-  /** The credentials may not list the kind this widely. */
+  /** The credentials may not list the kind in this watch's scope. */
   forbidden = false;
-  /** It has listed the kind. Those who listen before then are told when it has. */
+  /** The first list is done. Listeners that were added earlier are called at that moment. */
   synced = false;
   readonly #informer: Informer<KubeObject>;
   readonly #listeners = new Map<string, Set<() => void>>();
   readonly #stopped = new AbortController();
 
-  /** The watch of one namespace, or of all. Listen to it at once. */
+  /** The watch of one namespace, or of all. Call `listen` at once, since only the last listener's leaving stops it. */
   static of(client: KubeClient, kind: Kind, labelSelector: string, namespace?: string): KindWatch {
     const open = watches.get(client) ?? new Map<string, KindWatch>();
     const key = `${kind.apiVersion} ${kind.kind} ${labelSelector} ${namespace ?? ''}`;
@@ -57,7 +57,7 @@ export class KindWatch {
     return this.forbidden ? undefined : this.#informer.store.get(name)?.metadata.resourceVersion;
   }
 
-  /** Returns the way to stop listening. */
+  /** Returns a function to stop listening. */
   listen(name: ObjectName, listener: () => void): () => void {
     const key = keyOf(name);
     const listeners = this.#listeners.get(key) ?? new Set();

@@ -9,9 +9,9 @@ const POLL = { first: 1000, longest: 30_000 };
 const reads = new WeakMap<KubeClient, PQueue>();
 
 export interface LiveScope {
-  /** For objects that name none. */
+  /** The namespace of objects that have none in the manifest. */
   namespace: string;
-  /** Selects the objects to watch. One that it misses is polled. */
+  /** Selects the objects to watch. An object that it does not select is polled. */
   labelSelector: string;
 }
 
@@ -104,7 +104,7 @@ export class LiveObject {
       if (this.#differs()) this.#wake?.();
     });
     this.#watch = { shared, wide, leave };
-    // A watch that was open already will not tell of what has changed since the read.
+    // A watch that was open already will not report what has changed since the read.
     this.#stale = shared.synced || shared.forbidden;
   }
 

@@ -35,7 +35,10 @@ function mapField(key: string, field: unknown, replace: Replace): unknown {
   return mapImages(field, replace);
 }
 
-/** An image that an operator is told to use. Much else looks alike, so it needs a tag, and a host or a telling name. */
+/**
+ * Whether an argument or a variable passes an image to an operator. Much else looks like an image, so the value needs a
+ * tag or a digest, and either a registry host or "image" in its name.
+ */
 function isHandedOver(name: unknown, text: unknown): text is string {
   return isReference(text) && VERSIONED.test(text) && (HOSTED.test(text) || /image/i.test(String(name)));
 }

@@ -25,7 +25,10 @@ const parsed = new LRUCache<string, Uint8Array>({
 });
 const parsing = new Map<string, Promise<Uint8Array[]>>();
 
-/** The objects of a manifest, as kubectl reads them, with Lists unpacked. One with only a `generateName` is named "". */
+/**
+ * The objects of a manifest, as kubectl reads them, with Lists unpacked. An object with only a `generateName` is named
+ * "".
+ */
 export async function parseManifest(manifest: string): Promise<AnyObject[]> {
   const documents = piecesOf(manifest).map((text) => {
     const digest = digestOf(text);
@@ -44,14 +47,17 @@ export async function parseManifest(manifest: string): Promise<AnyObject[]> {
   return documents.flatMap(({ objects }) => deserialize(objects as Uint8Array) as AnyObject[]);
 }
 
-/** Its documents, or else the whole: if they are very many, or if the known ones too must count towards the limit. */
+/**
+ * Splits a manifest into documents, for caching. It stays whole if it has very many, or is so long that the cached
+ * documents too must count towards the token limit.
+ */
 function piecesOf(manifest: string): string[] {
   if (manifest.length > WITHIN_TOKEN_LIMIT) return [manifest];
   const documents = manifest.split(BETWEEN_DOCUMENTS, MOST_DOCUMENTS + 1);
   return documents.length > MOST_DOCUMENTS ? [manifest] : documents;
 }
 
-/** Clusters that share a render all come at once, and wait for the same thread. */
+/** Clusters that share a render ask at the same moment, so identical calls wait for one parse. */
 async function parse(excerpts: (Excerpt & { digest: string })[]): Promise<Uint8Array[]> {
   const [texts, lines] = [excerpts.map(({ text }) => text), excerpts.map(({ linesBefore }) => linesBefore)];
   if (texts.reduce((sum, { length }) => sum + length, 0) <= LARGE) return objectsOfEach(excerpts);

@@ -2,7 +2,7 @@ import { escapeForHelm } from '@beachhead/charts';
 import { type AnyObject, offThread } from '@beachhead/core';
 import { Document, visit } from 'yaml';
 
-/** Objects. Fewer are written in less time than a thread takes to start. */
+/** Up to this many objects are written in less time than a thread takes to start. */
 const MANY = 20;
 
 const writeElsewhere = /* @__PURE__ */ offThread('write-manifest', write);

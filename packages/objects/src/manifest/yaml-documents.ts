@@ -18,10 +18,10 @@ export const BETWEEN_DOCUMENTS: RegExp = /(?<=\n)(?=---(?:\s|$))/;
 /** Each bracket or quote that runs on unindented costs another parse of its document. */
 const REPARSING_BUDGET = 8_000_000;
 
-/** Tokens, and not bytes, decide what parsing costs. The largest real CRDs have an eighth of the first. */
+/** Tokens, and not bytes, decide what parsing costs. The largest real CRDs have an eighth of the document limit. */
 const MOST_TOKENS = { document: 500_000, all: 3_000_000 };
 
-/** Characters. One makes two tokens at most, so a text that is no longer cannot pass the limit on all its tokens. */
+/** A text of up to this many characters cannot exceed `MOST_TOKENS.all`, since a character makes two tokens at most. */
 export const WITHIN_TOKEN_LIMIT: number = MOST_TOKENS.all / 2;
 
 const NUMBER = /^(?=[-+.\d])[-+]?(0x[\da-f_]+|0o[0-7_]+|0b[01_]+|(\.\d+|\d[\d_]*(\.[\d_]*)?)(e[-+]?\d+)?)$/i;
@@ -88,7 +88,7 @@ function readDocument(text: string): { source: string; document: Document.Parsed
   }
 }
 
-/** It stops once there are more than `enough`. */
+/** Stops counting once there are more than `enough`. */
 function countTokens(text: string, enough: number): number {
   const tokens = new Lexer().lex(text);
   let count = 0;

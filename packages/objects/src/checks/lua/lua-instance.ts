@@ -69,7 +69,7 @@ export function instantiateLua(mebibytes: number): LuaExports {
       return 1;
     },
     emscripten_date_now: () => Date.now(),
-    // The C library asks at its start. Its count is left at zero.
+    // The C library reads the environment at start-up. These leave it empty.
     environ_sizes_get: () => 0,
     environ_get: () => 0,
   };

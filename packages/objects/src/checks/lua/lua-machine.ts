@@ -112,7 +112,7 @@ export class LuaMachine {
   }
 }
 
-// What lies beyond was never written, so `malloc` counts on nothing there.
+// Memory past this part was never written, so `malloc` keeps no state there and it need not be restored.
 function usedPartOf(memory: Buffer): Buffer {
   const blank = Buffer.alloc(PAGE);
   let end = memory.length;

@@ -1,6 +1,8 @@
 import type { HostFunction } from './lua-machine.ts';
 
-/** Bytes, as many as a ConfigMap holds. Parsing takes the thread's heap, which the interpreter's limit does not cover. */
+/**
+ * Bytes, as many as a ConfigMap holds. Parsing takes the thread's heap, which the interpreter's limit does not cover.
+ */
 const LONGEST_JSON = 2 ** 20;
 
 export const hostFunctions: Record<string, HostFunction> = {
