@@ -226,7 +226,10 @@ export function deployCommand(
   };
 }
 
-/** Prints the crds/, objects and hooks of the archive `chart`, with the cluster's Capabilities and `lookup`. Use `renderRelease`. */
+/**
+ * Prints the crds/, objects and hooks of the archive `chart`, with the cluster's Capabilities and `lookup`. Use
+ * `renderRelease`.
+ */
 export function renderCommand(
   { releaseName, releaseNamespace, values }: Pick<ReleaseRequest, 'releaseName' | 'releaseNamespace' | 'values'>,
   how: { chart: string; upgrade: boolean; timeout: number },

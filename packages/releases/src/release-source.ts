@@ -19,5 +19,8 @@ export interface ReleaseSource {
   values?(signal: AbortSignal): Promise<ReleaseValues>;
 }
 
-/** All of the hub that a release's values, chart and kubeconfig come from. A plan has one whose objects are not on the hub yet. */
+/**
+ * Read access to the hub, for a release's values, chart and kubeconfig. `beachhead plan` passes a reader that includes
+ * objects which are not on the hub yet.
+ */
 export type HubReader = Pick<Hub, 'get' | 'load' | 'client'>;

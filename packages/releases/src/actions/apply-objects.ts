@@ -27,14 +27,14 @@ export type AppliedRelease = Pick<
   'releaseName' | 'releaseNamespace' | 'options' | 'owner' | 'tier' | 'objects'
 >;
 
-/** How an install, an upgrade and a rollback differ once their record is there. */
+/** How an install, an upgrade and a rollback differ once their record has been written. */
 export interface ApplyOperation {
   name: 'install' | 'upgrade' | 'rollback';
   hooks: boolean;
   takeOwnership?: boolean;
   /** The identities of the objects that were just seen not to exist. */
   absent?: ReadonlySet<string>;
-  /** The others, as they were just seen. It is emptied before any long wait. */
+  /** By identity, the objects that exist, as they were just read. The map is cleared before any long wait. */
   seen?: Map<string, AnyObject>;
 }
 
@@ -59,10 +59,10 @@ export async function applyObjects(
   const claims = new Claims(context, release, operation.takeOwnership);
   const plainClaims = isPlain(release) ? new ObjectClaims(context, release) : undefined;
   const claim = async (live: AnyObject): Promise<boolean> => {
-    // What is someone else's is reported once the rest is in.
+    // A plain object that has another owner is skipped. The conflict is reported once the rest has been applied.
     if (plainClaims) return plainClaims.mayWrite(live);
     if (await claims.mayWrite(live)) return true;
-    // The revision that a rollback returns to cannot be corrected, so it does without the object.
+    // The revision that a rollback returns to cannot be corrected, so the rollback skips the object.
     if (operation.name === 'rollback') return false;
     throw claims.refusalOf(live);
   };
@@ -98,7 +98,7 @@ export async function applyObjects(
     }
   };
 
-  // As under helm, a refusal of a new object ends the rest, except in an install that finds none of its objects there.
+  // As in helm, a failed create stops the remaining writes, except in an install none of whose objects exist yet.
   const exists = (object: AnyObject): boolean =>
     object.metadata.name !== '' && operation.absent?.has(identityOf(object)) === false;
   const fresh = operation.name === 'install' && !all.some(exists);
@@ -114,7 +114,10 @@ export async function applyObjects(
   await pruneDropped(release, dropped, applied, context);
 }
 
-/** Each run of one kind is a batch. But an object whose refusal would end the rest, and so is not `independent`, goes alone. */
+/**
+ * Groups consecutive objects of one kind into a batch. An object that is not `independent`, because its failure would
+ * stop the remaining writes, gets a batch of its own.
+ */
 function batchesOf(
   entries: [string, AnyObject][],
   independent: (object: AnyObject) => boolean,

@@ -16,20 +16,20 @@ export interface RevisionKind extends ApplyOperation {
   verb: string;
   /** What `helm history` shows. */
   descriptions: Record<'pending' | 'deployed' | 'failed', string>;
-  /** Called once the revision is known to be sound. */
+  /** Called after the revision has been rendered and checked, and before its record is written. */
   beforeRecord(objects: readonly AnyObject[], context: ReleaseContext, chartVersion: string): Promise<void>;
   afterRecord?(context: ReleaseContext): Promise<void>;
   afterFailure?(context: ReleaseContext, absent: ApplyOperation['absent']): Promise<void>;
 }
 
-/** Its objects were applied, and are not healthy in time, so that the hooks that follow them have not run. */
+/** A revision's objects were applied but did not become healthy in time, so its post hooks have not run. */
 export class UnhealthyRevision extends Refusal {}
 
 const LARGEST_RECORD = 1024 * 1024;
 
-/** Puts a revision on record before anything of it is applied. */
+/** Writes a revision's Helm record, before any of its objects are applied. */
 export async function createRecord(revision: Revision, labels: Labels, { records }: ReleaseContext): Promise<void> {
-  // Its hooks' times and its description are still to come.
+  // Leaves room for the hooks' run times and the description, which are added later.
   if (revision.encode().length + 1024 > LARGEST_RECORD) {
     throw stall(
       'RecordTooLarge',
@@ -45,8 +45,8 @@ export async function createRecord(revision: Revision, labels: Labels, { records
 }
 
 /**
- * Takes a pending revision from wherever it stands to just short of `deployed`: its first hooks, its objects, the
- * removal of what it drops, and its last hooks. Each part can be done again without harm.
+ * Takes a pending revision from its recorded stage to just short of `deployed`: pre hooks, apply, prune and post hooks.
+ * Each stage is safe to repeat.
  */
 export async function applyRevision(
   release: AppliedRelease,
@@ -95,7 +95,7 @@ export async function markDeployed(
   await records.save(revision, { ...labels, ...stageLabel(undefined, revision.number) });
 }
 
-/** Throws while someone else's helm command may be at work. It gets the time-out to finish. */
+/** Throws while someone else's helm command may still be running. After the time-out it counts as abandoned. */
 export function yieldToOthers({ timeout = DEFAULT_TIMEOUT }: { timeout?: number }, { records }: ReleaseContext): void {
   const { latest, history } = records;
   if (!latest || !isUnfinished(latest) || isOwnOperation(history) || Date.now() - lastChangeOf(latest) >= timeout)

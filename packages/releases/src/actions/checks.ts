@@ -3,7 +3,9 @@ import { followChecks } from '@beachhead/objects';
 import type { ActionProgress, ReleaseContext } from './context.ts';
 import { awaitPassing, timeLeft, type Trial } from './waiting.ts';
 
-/** Stands in a record's label for the checks that its revision has passed. Undefined if there are none to pass. */
+/**
+ * A digest of the checks, stored in a record's label once its revision has passed them. Undefined if there are none.
+ */
 export function checksIdOf({ own = [], shared = [] }: DeployChecks = {}): string | undefined {
   return own.length + shared.length > 0 ? hashOf([own, shared]).slice(0, 16) : undefined;
 }
@@ -27,7 +29,10 @@ const CONSEQUENCES = {
   postDeleteChecks: 'It has been uninstalled, and the removal ends as soon as the check passes',
 };
 
-/** Waits for as long as it takes. Once the release's time-out has passed, the wait shows as a failure. */
+/**
+ * Waits until the checks pass, however long that takes. Once the release's time-out has passed, the wait shows as a
+ * failure.
+ */
 export async function passChecks(
   list: keyof typeof CONSEQUENCES,
   checks: readonly Check[] | undefined,

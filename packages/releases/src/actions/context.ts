@@ -16,7 +16,7 @@ export interface ReleaseEvent {
   message: string;
 }
 
-/** What an action waits for. With a failure, that is overdue, and the action waits on all the same. */
+/** What an action is waiting for. A `failure` means that the wait is overdue; the action still keeps waiting. */
 export type ActionProgress = Pick<ReleaseStatus, 'detail' | 'failure' | 'health' | 'sickness'>;
 
 /** What one reconcile of one release works with. */
@@ -25,7 +25,7 @@ export interface ReleaseContext extends RenderContext {
   failures: number;
   /** The records as the reconcile before this one left them. */
   earlierHistory: History;
-  /** Who gives the step. */
+  /** The hub, and the cluster's registration on it, that the step comes from. */
   origin: Pick<OrderContext, 'hub' | 'registration'>;
   /** Fetches the chart, renders the values if they are templates, and gets the extras. */
   prepare(): Promise<{ chart: ChartArchive } & ReleaseValues>;
@@ -36,15 +36,15 @@ export interface ReleaseContext extends RenderContext {
   neighbours: Neighbours;
   /** Whether the same order has yet to remove another release. */
   isLeaving(release: ReleaseName): boolean;
-  /** Throws `Held`, which lasts until these releases are removed. All else speaks for the revision. */
+  /** Throws `Held` until these releases are removed. Call it only when nothing else blocks the revision. */
   awaitRemovals(keys: string[]): never;
-  /** Says that the revision has come as far as its checks, and tells whether the owner's other releases all have. */
+  /** Notes that this release has reached its checks. Returns whether all the owner's other releases have too. */
   isLastToDeploy(): Promise<boolean>;
-  /** Throws `Held` unless whoever gave the step still stands by it. */
+  /** Throws `Held` if the step may be out of date, as the driver's `doubtOrder` decides. */
   confirmStep(): Promise<void>;
-  /** Call it before touching the release's objects. It ends the repair of drift, and throws `Held` if the site holds all. */
+  /** Call it before touching the release's objects. Stops drift repair, and throws `Held` if the driver is frozen. */
   beginChange(): Promise<void>;
-  /** Says that nothing is half done, so that drift is repaired again, and new input ends the reconcile at once. */
+  /** Marks that no change is half done: drift repair resumes, and new input may abort the reconcile at once. */
   endChange(): void;
   report(progress: ActionProgress): void;
   announce(event: ReleaseEvent): void;
@@ -61,14 +61,14 @@ export class Held extends Error {
   }
 }
 
-/** The cluster has answered, and the answer speaks against the revision. The message has no full stop. */
+/** The revision failed on the cluster, for a cause that is not transient. The message has no full stop. */
 export class Refusal extends Error {
   override readonly name = 'Refusal';
 }
 
 /**
- * What an error says against a revision, with secrets hidden. One that says nothing against it, such as a lost
- * connection or an overloaded server, is thrown on.
+ * Why an error makes a revision fail, with secrets masked. An error that is not the revision's fault, such as a lost
+ * connection or an overloaded server, is rethrown.
  */
 export function refusalCauseOf(error: unknown, secrets: readonly string[]): string {
   if (error instanceof Refusal) return error.message;
@@ -78,7 +78,7 @@ export function refusalCauseOf(error: unknown, secrets: readonly string[]): stri
   return cause;
 }
 
-/** The work goes on from where it was when the cluster answers again. */
+/** A transient failure of the cluster. The work resumes where it stopped once the cluster answers again. */
 export function clusterError(cause: string, error: unknown): Failure {
   return retry('ClusterError', `${cause}. If this lasts, check the cluster's API server and the way to it.`, {
     cause: error,

@@ -9,8 +9,8 @@ import { within } from './waiting.ts';
 const ESTABLISHING = 60_000;
 
 /**
- * Applies objects of a chart's crds/ folders, and waits until the CRDs among them are established. One that exists may
- * be newer than the chart's and hold others' data, so it is changed only with `overwrite`. Returns them as they are now.
+ * Applies objects of a chart's crds/ folders, and waits until the CRDs among them are established. An existing CRD may
+ * be newer than the chart's and hold others' data, so it is changed only with `overwrite`. Returns the live objects.
  */
 export async function applyCrds(
   { releaseNamespace, options }: Pick<ReleaseRequest, 'releaseNamespace' | 'options'>,

@@ -74,7 +74,7 @@ export async function runHooks(
   await runner.delete(hooks.toReversed(), 'hook-succeeded');
 }
 
-/** It was created, and then failed or took too long. */
+/** A hook was created, and then failed or took too long. */
 class HookFailed extends Refusal {}
 
 class HookRunner {
@@ -89,8 +89,8 @@ class HookRunner {
   }
 
   /**
-   * A Job or a Pod is put on record after its predecessor is gone, and before it is created. So one that a later
-   * process finds is this run's, and is waited for and not run again.
+   * A hook's Job or Pod is noted in the Helm record after the previous run's is gone, and before it is created. So one
+   * that exists after a restart belongs to this run, and is waited for instead of being run again.
    */
   async run(hook: Hook, putOnRecord: 'resume' | (() => Promise<void>)): Promise<void> {
     const objects = await this.#objectsOf(hook);
@@ -123,7 +123,8 @@ class HookRunner {
     const { client, signal } = this.#context;
     const objects = await placed(this.#context, await parseManifest(manifest), this.#release.releaseNamespace);
     if (!this.#event.endsWith('-delete')) return objects;
-    // No other version of the chart can be given to an uninstall, which would never end.
+    // Skips delete hooks whose kind is not served. An uninstall cannot be given a corrected chart, so it would fail for
+    // ever.
     const served = await Promise.all(
       objects.map(({ apiVersion, kind }) => client.discover(apiVersion, kind, { signal })),
     );

@@ -35,7 +35,7 @@ export function install(step: DeployStep): RevisionKind {
 
 /**
  * Uninstalls a first install that keeps failing, since what it left may be the cause, such as an immutable field. A
- * failed hook can leave a working add-on behind, and that stays.
+ * release with objects in use is kept, since a failed hook can leave a working add-on behind.
  */
 export async function clearFailedInstall(step: DeployStep, context: ReleaseContext): Promise<void> {
   const { recoverAfter = DEFAULT_RECOVER_AFTER, timeout } = step.options;
@@ -63,7 +63,10 @@ export async function requireNamespace(step: DeployStep, { client, signal }: Rel
   if (!found) throw new Refusal(`namespace ${name} does not exist, and createNamespace is false`);
 }
 
-/** One that exists is left as it is. One that the chart renders is made as the chart has it, and so is the release's. */
+/**
+ * Creates the release's namespace if it is missing. If the chart renders that Namespace, it is created from the chart's
+ * manifest, and so belongs to the release.
+ */
 async function createNamespace(
   step: DeployStep,
   objects: readonly AnyObject[],
@@ -102,7 +105,7 @@ interface Signs {
   conditions?: { type?: string; status?: string }[] | null;
 }
 
-// A Namespace is `Active`, and may hold anything.
+// An `Active` Namespace counts as in use, since it may hold anything.
 function isInUse(live: AnyObject): boolean {
   const { readyReplicas, numberReady, phase = '', conditions } = (live.status ?? {}) as Signs;
   const ready =

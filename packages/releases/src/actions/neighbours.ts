@@ -11,28 +11,28 @@ import { plainObjectsOf } from '../render/render-objects.ts';
 export interface Neighbour {
   step: ReleaseStep;
   values?: ReleaseSource['values'];
-  /** It is being worked on, or has not been looked at yet. */
+  /** The release is being reconciled, or has not been reconciled yet. */
   underWay?: boolean;
 }
 
 /** What one release needs to know of the others on its cluster, as they are ordered now. */
 export interface Neighbours {
-  /** Its own step, which may be newer than the one that is being carried out. */
+  /** This release's latest step, which may be newer than the one that is being carried out. */
   own(): ReleaseStep;
   /** Dry runs are left out. */
   others(): Neighbour[];
   /** Whether a release that has no step still belongs to a profile. */
   isObserved(key: string): boolean;
-  /** Has a release look at its objects again. */
+  /** Requeues a release, so that it checks its objects again. */
   wake(key: string): void;
 }
 
 export type Neighbourhood = Access & { pool: HelmPool; neighbours: Neighbours };
 
-/** Two sources that are edited together reach the hub a moment apart. */
+/** How long to wait before pruning, since two sources that are edited together reach the hub a moment apart. */
 const TIME_FOR_EDITS = 3000;
 
-/** The identities of the objects that a release will have once its step is done, as far as that is known without helm. */
+/** The identities of the objects that a release will have once its step is done, as far as is known without helm. */
 export async function wantedBy({ step, values }: Neighbour, context: Neighbourhood): Promise<Set<string>> {
   if (step.action === 'Remove') return new Set();
   const records = await ReleaseRecords.read(context, step);
@@ -50,19 +50,25 @@ export async function wantedBy({ step, values }: Neighbour, context: Neighbourho
   return new Set(objects.map(identityOf));
 }
 
-/** Finds the release of plain objects that an object has moved to, so that it keeps its UID. */
+/**
+ * Finds an object's heir: the release of plain objects that it has moved to. Such an object is handed over instead of
+ * being deleted, and so keeps its UID.
+ */
 export class Heirs {
   readonly #context: Neighbourhood;
   readonly #patient: boolean;
   #wanted?: Promise<Map<string, string>>;
 
-  /** If it is `patient`, an edit of another source is given a moment to arrive. */
+  /** With `patient`, the first look-up waits a moment for an edit of another source to arrive. */
   constructor(context: Neighbourhood, { patient }: { patient: boolean }) {
     this.#context = context;
     this.#patient = patient;
   }
 
-  /** Throws while the object may have moved to a source of the same profile that cannot be read. */
+  /**
+   * The key of the release that now lists the object. Throws while the object may have moved to an unreadable source of
+   * the same profile.
+   */
   async of(object: AnyObject): Promise<string | undefined> {
     return (await (this.#wanted ??= this.#survey(object))).get(identityOf(object));
   }

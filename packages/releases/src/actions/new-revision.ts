@@ -67,7 +67,7 @@ export async function makeRevision(
   return pending.revision.number;
 }
 
-/** Goes on with a revision that is on record already. It needs neither the chart nor helm. */
+/** Resumes a revision whose record exists already. That needs neither the chart nor helm. */
 export async function resumeRevision(step: DeployStep, record: ReleaseRecord, context: ReleaseContext): Promise<void> {
   const revision = await context.records.open(record);
   const change = record.origin === 'install' || record.origin === 'adoption' ? install(step) : upgrade(step);
@@ -83,7 +83,10 @@ export async function resumeRevision(step: DeployStep, record: ReleaseRecord, co
   await finish(step, { revision, change, secrets }, context);
 }
 
-/** All up to the record. Until that is there, nothing that runs has been changed, unless `upgradeCrds` asks for it. */
+/**
+ * Renders and checks a revision, and writes its pending record. Nothing that runs on the cluster is changed before that
+ * record exists, except CRDs under `upgradeCrds`.
+ */
 async function begin(
   step: DeployStep & ReleaseValues,
   change: RevisionKind,
@@ -187,7 +190,10 @@ async function finish(step: DeployStep, pending: Pending, context: ReleaseContex
   await pruneHistory(step, context);
 }
 
-/** To helm the revision has failed. But if its objects become healthy after all, its last hooks run and it is deployed. */
+/**
+ * Keeps waiting on a revision that is recorded as failed because it was unhealthy. If its objects become healthy after
+ * all, its post hooks run and it becomes `deployed`.
+ */
 async function finishLate(step: DeployStep, pending: Pending, context: ReleaseContext): Promise<void> {
   const { revision, change } = pending;
   context.endChange();

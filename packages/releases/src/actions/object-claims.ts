@@ -10,20 +10,20 @@ import { belongsToRelease, isHelmClient, rivalOf } from './ownership.ts';
 
 export type ObjectClaimant = ReleaseName & Pick<DeployStep, 'owner' | 'tier'> & { objects: ObjectTerms };
 
-/** How the objects of a revision stand on the cluster. */
+/** Which of a revision's objects exist on the cluster, and who owns them. */
 export interface Survey {
   /** The identities of those that do not exist. */
   absent: Set<string>;
-  /** Those that exist, are not the release's yet, and may become so. */
+  /** The objects that exist and that the release may take over. */
   takable: AnyObject[];
-  /** About the first of those that are someone else's. */
+  /** Names the first object that another owner keeps. */
   conflict?: Failure;
 }
 
-/** Another release, as far as a contest for one object goes. */
+/** Another release that owns an object which this one wants. */
 interface Holder {
   wanted: ReadonlySet<string>;
-  /** Missing for a chart, which gives up nothing. */
+  /** The two tiers to compare, and the field that sets them. Missing for a chart, which never gives up an object. */
   rank?: { own: number; theirs: number; field: string };
 }
 
@@ -83,7 +83,7 @@ export class ObjectClaims {
     const { owner, tier: own = DEFAULT_TIER, objects: terms } = this.#step;
     const byProfile = (theirs = DEFAULT_TIER): Holder['rank'] => ({ own, theirs, field: 'tier (a higher priority)' });
     const neighbour = neighbourNamed(rival, context);
-    // A source that cannot be read keeps what it has.
+    // A release whose source cannot be read keeps the objects in its records.
     const wanted =
       neighbour &&
       (await wantedBy(neighbour, context).catch((error: unknown) => {
@@ -121,7 +121,7 @@ export class ObjectClaims {
   }
 }
 
-/** Whether a field manager is that of a tool which deployed the object before, so that its fields become the release's. */
+/** Whether a field manager is a tool that deployed the object before, so that its fields become the release's. */
 export function isFormerDeployer(entry: ManagedFieldsEntry): boolean {
   const metadata = entry.fieldsV1?.['f:metadata'] as { 'f:annotations'?: Record<string, unknown> } | undefined;
   const wroteMark = metadata?.['f:annotations']?.[`f:${SVELTOS}owner-name`] !== undefined;

@@ -57,7 +57,9 @@ export function outlivesRelease(object: KubeObject): boolean {
   return isCrd(object) || (typeof policy === 'string' && policy.trim().toLowerCase() === 'keep');
 }
 
-/** Whether deleting an object would take others with it that are none of the release's. */
+/**
+ * Whether deleting an object would also delete objects outside the release: a CRD, or a Namespace that is not empty.
+ */
 export async function carriesOthers(access: Access, live: KubeObject): Promise<boolean> {
   return (
     isCrd(live) || (isNamespace(live) && (await concerning('read', live, holdsObjects(access, live.metadata.name))))
@@ -65,8 +67,8 @@ export async function carriesOthers(access: Access, live: KubeObject): Promise<b
 }
 
 /**
- * Whether a field manager is an earlier Helm client's, whatever that program was called: only such a one writes Helm's
- * annotation. A person who sets it with kubectl keeps their fields.
+ * Whether a field manager is an earlier Helm client's, whatever that program was called: only a Helm client writes
+ * Helm's annotation. A person who sets it with kubectl keeps their fields.
  */
 export function isHelmClient({ manager = '', fieldsV1 }: ManagedFieldsEntry): boolean {
   const metadata = fieldsV1?.['f:metadata'] as { 'f:annotations'?: Record<string, unknown> } | undefined;
@@ -76,7 +78,7 @@ export function isHelmClient({ manager = '', fieldsV1 }: ManagedFieldsEntry): bo
 
 /** Decides which of the objects that exist already one revision may write. */
 export class Claims {
-  /** The keys of the releases that `check` found in the way, and that are leaving. */
+  /** The keys of the releases that own an object which `check` needs, and that are about to be removed. */
   readonly awaited: Set<string> = new Set();
   /** By identity, the objects as `check` has read them. */
   readonly seen: Map<string, AnyObject> = new Map();
@@ -93,8 +95,9 @@ export class Claims {
   }
 
   /**
-   * Throws a Refusal if any of the objects is someone else's, before anything is written. One without marks is the
-   * release's only if an `earlier` revision has it. Returns the identities of those that do not exist.
+   * Throws a Refusal if any of the objects is someone else's, before anything is written. An object without Helm's
+   * annotations is the release's only if an `earlier` revision has it. Returns the identities of those that do not
+   * exist.
    */
   async check(
     objects: readonly AnyObject[],
@@ -103,7 +106,7 @@ export class Claims {
   ): Promise<Set<string>> {
     const [known, absent] = [new Set(earlier.map(identityOf)), new Set<string>()];
     const refusals: Refusal[] = [];
-    // A first install mostly goes to a new namespace, and then one read tells of all that would be in it.
+    // A first install mostly goes to a new namespace. One read then shows that all the objects in it are absent.
     const vacant = earlier.length === 0 && (await this.#lacksNamespace());
     const examine = async (object: AnyObject): Promise<void> => {
       const isAbsent = vacant && object.metadata.namespace === this.#release.releaseNamespace;
@@ -142,7 +145,7 @@ export class Claims {
     return new Refusal(`${titleOf(live)} exists and belongs to ${holder}, and only takeOwnership would adopt it`);
   }
 
-  /** An error says nothing, and the reads of the objects then meet it with their names at hand. */
+  /** False on an error: the reads of the objects then hit the same error, and report it with an object's name. */
   #lacksNamespace(): Promise<boolean> {
     const { client, signal } = this.#access;
     return client.get(Namespace, { name: this.#release.releaseNamespace }, { signal }).then(
@@ -151,7 +154,7 @@ export class Claims {
     );
   }
 
-  /** Helm has just found the object's version served, so if it is missing there, it is missing. */
+  /** Helm has just seen the object's API version served, so a 404 there is final and no other version is tried. */
   async #read(object: AnyObject): Promise<AnyObject | undefined> {
     const { client, signal } = this.#access;
     const kind = await client.discover(object.apiVersion, object.kind, { signal });

@@ -17,7 +17,7 @@ type PlainStep = DeployStep & { objects: ObjectTerms };
 
 const RECREATE_ANNOTATION = 'projectsveltos.io/forceRecreate';
 const RECREATION_TIME = 60_000;
-/** A chart that brings a kind may still be on its way to an agent. */
+/** How long a missing kind is not reported, since the chart with its CRD may still be on its way to an agent. */
 const TIME_FOR_CHARTS = 10_000;
 const POLLING = { hopeful: 1000, overdue: 10_000 };
 
@@ -45,7 +45,7 @@ export async function checkObjects(
 
 /**
  * Waits for each kind to be served, and for its webhooks to answer. It does not wait for the chart that brings them to
- * be healthy, since that may need these very objects.
+ * be healthy, since the chart may need these very objects.
  */
 async function awaitKinds(step: PlainStep, objects: readonly AnyObject[], context: ReleaseContext): Promise<void> {
   const { client, signal, neighbours } = context;
@@ -90,13 +90,13 @@ async function awaitKinds(step: PlainStep, objects: readonly AnyObject[], contex
   }
 }
 
-/** Takes the objects of a deployed revision that have become free, and throws while any is someone else's. */
+/** Takes over those of a deployed revision's objects that their owner has given up. Throws while any is in conflict. */
 export async function settleObjects(step: PlainStep, record: ReleaseRecord, context: ReleaseContext): Promise<void> {
   const { records, neighbours } = context;
   const objects = await records.objectsOf(record);
   const claims = new ObjectClaims(context, step);
   const { absent, takable, conflict } = await claims.survey(objects);
-  // One that was never this release's is no drift.
+  // After a conflict, a missing object may never have been this release's, so it is created here and not as drift.
   const due = [
     ...takable,
     ...objects.filter((object) => record.marks.has('yielded') && absent.has(identityOf(object))),
@@ -122,7 +122,10 @@ export async function settleObjects(step: PlainStep, record: ReleaseRecord, cont
   if (conflict) throw conflict;
 }
 
-/** Deletes an object whose update was refused, if that is asked for and the new one would be accepted. Returns whether it is gone. */
+/**
+ * Deletes an object whose update was refused as invalid, if recreation is enabled and a dry run accepts the new one.
+ * Returns whether the old object is gone.
+ */
 export async function makeWayFor(
   object: AnyObject,
   error: unknown,
@@ -139,7 +142,7 @@ export async function makeWayFor(
     !isNamespace(object) &&
     (await concerning('read', object, findLive(context, object)));
   if (!found) return false;
-  // The server says that the name is taken only once all else has passed.
+  // The server answers 409 only after validation and admission have passed, so a 409 means that the object is valid.
   const sound = await client.create(found.kind, object, { dryRun: true, signal }).then(
     () => true,
     (refusal: unknown) => isApiError(refusal, 409),

@@ -10,15 +10,18 @@ import { timeLeft, within } from './waiting.ts';
 
 interface Deletion {
   propagation?: 'Foreground' | 'Orphan';
-  /** Narrows which of the release's own objects go. */
+  /** Narrows which of the release's own objects are deleted. */
   only?(this: void, live: AnyObject): boolean;
-  /** Waits for one that is slow to go, and returns whether it has gone. Left out, none is waited for. */
+  /**
+   * Waits for an object that is still terminating, and returns whether it is gone. Without this, none is waited for.
+   */
   await?(this: void, found: Found): Promise<boolean>;
 }
 
 /**
- * Deletes those of the objects that are still the release's, are not to be kept and have not moved. Custom ones go first, while their
- * controllers still run, and the rest in the reverse of the order in which they were applied.
+ * Deletes those of the objects that are still the release's, are not to be kept and have not moved to another release.
+ * Custom objects go first, while their controllers still run, and the rest in the reverse of the order in which they
+ * were applied.
  */
 export async function deleteObjects(
   release: ReleaseName,
@@ -75,7 +78,10 @@ export async function deleteLeftovers(
   await deleteObjects(release, leftovers, context, { only });
 }
 
-/** Deletes the surplus records. What only a failed one has goes first, as nothing else names it. */
+/**
+ * Deletes the surplus records. Objects that only a failed revision lists are deleted first, as no other record names
+ * them.
+ */
 export async function pruneHistory(
   release: Pick<ReleaseRequest, 'releaseName' | 'releaseNamespace' | 'options'>,
   context: ReleaseContext,

@@ -24,7 +24,7 @@ export function reconcileRelease(step: ReleaseStep, context: ReleaseContext): Pr
   }
 }
 
-/** Does the least that it takes: nothing, new labels, the rest of a revision that was begun, or a new one. */
+/** Does the least that is needed: nothing, relabel the record, resume an unfinished revision, or make a new one. */
 async function deployRelease(step: DeployStep, context: ReleaseContext): Promise<void> {
   const { records } = context;
   if (!step.dryRun) await noteHandover(step, context);

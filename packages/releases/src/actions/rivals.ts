@@ -4,12 +4,13 @@ import { ownerOf } from '../record/release-history.ts';
 import { claimLabels, HEIR_LABEL, type Labels, type ReleaseRecord } from '../record/release-labels.ts';
 import type { ReleaseContext } from './context.ts';
 
-/** Milliseconds for which another hub keeps a release that it has taken from this one. They double with each round. */
+/** Milliseconds that this hub waits before taking back a release from another hub. The wait doubles with each round. */
 const TRUCE = { first: 300_000, longest: 6 * 3_600_000 };
 
 /**
- * The old owner may leave before the new one has made a revision. Unless the record names the heir, neither could then
- * remove the release. One that was merely left behind has no heir, and outlives a profile that never deployed it.
+ * Labels the record with its heir: the new owner that the release is handed to. The old owner may be deleted before the
+ * new one has made a revision, and without the label neither could then remove the release. A release that was merely
+ * left behind gets no heir, so it survives the deletion of a profile that never deployed it.
  */
 export async function noteHandover(step: DeployStep, { records }: ReleaseContext): Promise<void> {
   const { owner, rivals, displaced = [] } = step;
@@ -21,12 +22,15 @@ export async function noteHandover(step: DeployStep, { records }: ReleaseContext
   if (heir !== latest.heir) await records.amend(latest.revision, { labels: { [HEIR_LABEL]: heir ?? null } });
 }
 
-/** The tier that a release's record should name. It stays when the rival goes, as that may be a restore under way. */
+/**
+ * The tier to store in a release's record. It is kept when the competing profile disappears, since the hub may be in
+ * the middle of a restore.
+ */
 export function tierToNote(step: DeployStep | RollbackStep, record: ReleaseRecord | undefined): number | undefined {
   return (step.contested ?? (record?.owner === step.owner && record.tier !== undefined)) ? step.tier : undefined;
 }
 
-/** The labels by which others know who made a revision, and on what grounds. */
+/** The labels of a revision's `RevisionClaim`, by which other hubs and profiles decide who keeps the release. */
 export function labelsOfClaim(step: DeployStep | RollbackStep, context: ReleaseContext): Labels {
   const { latest } = context.records;
   const rounds = latest && isTakenByAnotherHub(step, context) ? (latest.rounds ?? 0) + 1 : undefined;
@@ -57,7 +61,7 @@ export function deferToWinner(step: ReleaseStep, { records: { latest, history } 
   );
 }
 
-/** Throws while another hub, which has replaced a revision of this one's, is to be left in peace. */
+/** Throws a conflict during the backoff that follows another hub's replacing a revision that this hub made. */
 export function deferToOtherHub(step: DeployStep, context: ReleaseContext): void {
   const { latest } = context.records;
   if (!latest || !isTakenByAnotherHub(step, context) || isRetried(step, ownRecordIn(step, context))) return;
@@ -72,7 +76,10 @@ export function deferToOtherHub(step: DeployStep, context: ReleaseContext): void
   );
 }
 
-/** A first takeover is how a cluster moves to a new hub. Only one that undoes this hub's own work is a fight. */
+/**
+ * Whether another hub has replaced a revision that this hub made. A release that this hub has never deployed does not
+ * count: taking that over is how a cluster moves to a new hub.
+ */
 export function isTakenByAnotherHub(step: ReleaseStep, context: ReleaseContext): boolean {
   const [{ latest }, { hub }] = [context.records, context.origin];
   const foreign = hub !== undefined && latest?.stamp && latest.hub !== undefined && latest.hub !== hub;

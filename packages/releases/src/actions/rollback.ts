@@ -25,7 +25,7 @@ export async function returnToRevision(step: RollbackStep, context: ReleaseConte
     context.announce({ type: 'Warning', reason: 'RolledBack', message: `it was rolled back to revision ${revision}.` });
   }
 
-  // With its target's stamp, the new revision is guarded against drift, and answers the old request if that returns.
+  // Copies the target's stamp, so that the new revision gets drift repair, and matches the old request if that returns.
   const { latest } = records;
   const stamp = latest && !latest.stamp && stampOf(latest.secret.labels ?? {}, revision);
   if (!latest || !stamp) return;
@@ -39,7 +39,7 @@ export async function returnToRevision(step: RollbackStep, context: ReleaseConte
 }
 
 /**
- * Under `atomic`, undoes the latest revision, which has failed, and throws. It returns if the revision has to stay: when
+ * Under `atomic`, undoes the latest revision, which has failed, and throws. Returns if the revision has to stay: when
  * it has been accepted before, or when there is nothing to roll back to and something may have run before it.
  */
 export async function rejectRevision(step: DeployStep, cause: string, context: ReleaseContext): Promise<void> {
@@ -48,13 +48,16 @@ export async function rejectRevision(step: DeployStep, cause: string, context: R
   if (!step.options.atomic || !latest || latest.marks.has('accepted')) return;
   if (latest.origin === 'install' ? latest.marks.has('healthy') : !fallbackIn(history)) return;
 
-  // The verdict is written first, so that a process that is killed from here on finishes the undo and tries no more.
+  // The rejection is recorded first, so that after a crash the next process finishes the undo and does not retry.
   const labels = markLabels({ rejected: true }, latest.revision);
   await records.amend(latest.revision, { labels, annotations: { [REJECTION_ANNOTATION]: cause } });
   await undoRejected(step, context);
 }
 
-/** Rolls back or uninstalls a rejected revision, unless that has been done, and throws why its input is held. */
+/**
+ * Rolls back or uninstalls a rejected revision, unless that has been done, and then throws a stall that lasts until the
+ * input changes.
+ */
 export async function undoRejected(step: DeployStep, context: ReleaseContext): Promise<never> {
   const { history } = context.records;
   const rejected = rejectedIn(history);
@@ -66,7 +69,7 @@ export async function undoRejected(step: DeployStep, context: ReleaseContext): P
   if (awaitsUndo(history)) {
     if (rejected.origin === 'install') {
       const { timeout, noInstallHooks: noHooks } = step.options;
-      // The record is kept, as it is what holds the input.
+      // The record is kept, since its `rejected` mark is what stops the same input from being tried again.
       await uninstall({ ...step, options: { timeout, noHooks, keepHistory: true } }, context);
     } else if (target) {
       const fault = await rollBack(step, target, context);
@@ -84,7 +87,9 @@ export async function undoRejected(step: DeployStep, context: ReleaseContext): P
   );
 }
 
-/** Makes a new revision of an earlier one's record, or goes on with one that was begun. Returns why that failed. */
+/**
+ * Makes a new revision from an earlier one's record, or resumes an unfinished rollback. Returns the cause if it fails.
+ */
 async function rollBack(
   step: DeployStep | RollbackStep,
   target: ReleaseRecord,

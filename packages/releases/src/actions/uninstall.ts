@@ -17,7 +17,9 @@ type Removal = Pick<RemoveStep, 'releaseName' | 'releaseNamespace' | 'options'>;
 
 const PROPAGATION = { orphan: 'Orphan', foreground: 'Foreground' } as const;
 
-/** A release that belongs to someone else needs nothing, and one that is gone already needs only its last checks. */
+/**
+ * Carries out a Remove step. Another owner's release is left alone, and one that is gone only runs `postDeleteChecks`.
+ */
 export async function removeRelease(step: RemoveStep, context: ReleaseContext): Promise<void> {
   const { owners, options } = step;
   const { records } = context;
@@ -33,13 +35,13 @@ export async function removeRelease(step: RemoveStep, context: ReleaseContext): 
     if (latest.status !== 'uninstalling') yieldToOthers(options, context);
     await uninstall(step, context);
   } else if (latest?.marks.has('rejected') && !step.dryRun) {
-    // What `atomic` left must not hold back a profile that is written later.
+    // The `rejected` record that `atomic` left must not block a profile that is created later.
     await (options.keepHistory ? records.mark(latest.revision, { rejected: false }) : records.delete(history));
   }
   if (!step.dryRun) await passChecks('postDeleteChecks', options.checksAfter, options, context);
 }
 
-/** Removes all of a release but what outlives it, and returns once that is gone. It goes on from where it was left. */
+/** Deletes a release's objects, except those that outlive it, and waits until they are gone. Resumes if interrupted. */
 export async function uninstall(release: Removal, context: ReleaseContext): Promise<void> {
   const { options } = release;
   const { records } = context;
@@ -81,7 +83,7 @@ export async function uninstall(release: Removal, context: ReleaseContext): Prom
 async function deleteAll(release: Removal, context: ReleaseContext): Promise<void> {
   const { records } = context;
   const { cascade } = release.options;
-  // Here helm goes by the latest manifest, and spares an object whatever its policy says.
+  // On uninstall, helm keeps each object that has a resource-policy annotation in the latest manifest, of any value.
   const hasPolicy = ({ metadata }: AnyObject): boolean => metadata.annotations?.[RESOURCE_POLICY] !== undefined;
   const spared = new Set((await records.objectsOf(records.latest)).filter(hasPolicy).map(identityOf));
   const objects = (await records.objectsOf(...appliedIn(records.history))).filter(

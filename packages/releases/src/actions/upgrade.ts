@@ -25,7 +25,7 @@ export function upgrade(step: DeployStep): RevisionKind {
   };
 }
 
-/** What ran before Beachhead's first revision is the way back. */
+/** Marks the deployed revision as the rollback target, if another tool made it and there is no such target yet. */
 async function adopt(chartVersion: string, context: ReleaseContext): Promise<void> {
   const { records } = context;
   const deployed = deployedIn(records.history);
@@ -47,7 +47,8 @@ async function cleanUp(step: DeployStep, context: ReleaseContext, absent: Revisi
   const deployed = deployedIn(history);
   if (!step.options.cleanupOnFail || !latest || !deployed) return;
   const since = latest.secret.creationTimestamp ?? '';
-  // After a restart only the clock can tell. It counts whole seconds, so an object of the record's own second stays.
+  // After a restart `absent` is unknown, so creation times decide. They are in whole seconds, so an object created in
+  // the same second as the record is kept.
   const isNew = (live: AnyObject): boolean =>
     absent?.has(identityOf(live)) ?? (live.metadata.creationTimestamp ?? '') > since;
   await deleteLeftovers(step, { from: latest, others: [deployed] }, context, isNew);

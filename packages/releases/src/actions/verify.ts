@@ -42,11 +42,11 @@ export async function verifyRevision(
     await runChecks(step, record, context);
     await records.amend(revision, { labels: checkedLabel(checks, revision) });
   }
-  // The tests may fail, or be cut short, and the health that was seen stands all the same.
+  // Health is recorded first, so that it is kept if the tests fail or are interrupted.
   if (unwatched && untested) await records.mark(revision, { healthy: true });
   if (untested) await runTests(step, record, context);
 
-  // Each write has the API server store and send the whole record, so the marks go in one.
+  // Each write has the API server store and send the whole record, so the marks are written together.
   const passed = {
     ...(unwatched && !untested && { healthy: true }),
     ...(accepting && { accepted: true, rejected: false, removing: false }),

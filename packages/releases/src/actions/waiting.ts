@@ -4,7 +4,7 @@ import type { ReleaseRequest } from '@beachhead/profiles';
 import { DEFAULT_TIMEOUT, type ActionProgress, type ReleaseContext } from './context.ts';
 import { HELM_SELECTOR } from './ownership.ts';
 
-/** A time-out runs on through a restart or an outage, but what came through one gets this long to show it. */
+/** A time-out keeps counting during a restart or an outage, but a wait that resumes gets at least this long. */
 const LEAST_WAIT = 15_000;
 
 /** The milliseconds that are left of a wait that began at `since`. */
@@ -29,10 +29,12 @@ export async function within<T>(
   });
 }
 
-/** Resolves when all is well, and until then tells what is not. */
+/**
+ * A wait for health or for checks. It resolves once they pass, and until then reports each problem to `onUnhealthy`.
+ */
 export type Trial = (signal: AbortSignal, onUnhealthy: (unhealthy: Unhealthy) => void) => Promise<void>;
 
-/** How a wait shows: as under way for so many milliseconds, or as overdue from the start and without end. */
+/** Either a wait of `patience` milliseconds that shows as in progress, or an endless one that shows as `overdue`. */
 type Manner = { patience: number } | { overdue(message: string): ActionProgress };
 
 /** Keeps the status up to date during a trial. Returns what was wrong if it gives up. */
@@ -71,7 +73,7 @@ export async function awaitPassing(trial: Trial, manner: Manner, context: Releas
 
 interface Patience {
   revision: number;
-  /** Milliseconds until it counts as unhealthy. Left out, it does so from the start, and the wait has no end. */
+  /** Milliseconds until the revision counts as unhealthy. Without it, that is at once, and the wait never gives up. */
   patience?: number;
 }
 
@@ -92,7 +94,7 @@ export async function awaitRevision(
 }
 
 export interface HealthWait extends Patience {
-  /** They are let go of at once, as the wait may be long. */
+  /** A function, so that the objects are not kept in memory during a long wait. */
   objects(this: void): Promise<AnyObject[]>;
 }
 

@@ -27,7 +27,7 @@ const DOWNLOAD_DEADLINE = 120_000;
 /** A helm process may be queueing with the path of a file that was since replaced. */
 const FILE_GRACE = 600_000;
 
-/** Where a release's archive can be had, by the hub's present state. */
+/** Where to download a release's archive, according to the hub's current objects. */
 export interface ChartOrigin extends ArchiveDownload {
   /** Changes whenever a download that failed might now work. */
   fingerprint: string;
@@ -53,13 +53,13 @@ export class ArchiveStore {
     return Promise.race([chart, whenAborted(signal).then(() => Promise.reject(signal.reason as Error))]);
   }
 
-  /** Replaces the grants that one cluster names. */
+  /** Sets the grants that one cluster uses, whose archives `sweep` keeps. */
   keep(cluster: string, grants: readonly string[]): void {
     if (grants.length > 0) this.#wanted.set(cluster, grants);
     else this.#wanted.delete(cluster);
   }
 
-  /** Drops what no cluster names. */
+  /** Deletes the archives that no cluster uses. */
   async sweep(): Promise<void> {
     const wanted = new Set([...this.#wanted.values()].flat());
     for (const grant of this.#entries.keys()) if (!wanted.has(grant)) this.#entries.delete(grant);

@@ -1,7 +1,7 @@
 import { keyOf, Secret, secretData, wait, type Failure, type SecretReference } from '@beachhead/core';
 import type { HubReader } from '../release-source.ts';
 
-/** Where a profile's Secret references lead. */
+/** Where a profile's Secrets are read: always in `confinement` if set, else by default in the cluster's namespace. */
 export interface SecretScope {
   clusterNamespace: string;
   confinement: string | undefined;

@@ -73,7 +73,7 @@ function copiesChart(source: FluxSource): boolean {
   return selector?.operation === 'copy' && CHART_LAYERS.includes(selector.mediaType);
 }
 
-/** A packaged chart has one top folder, with the chart's name, so either may be meant. */
+/** A packaged chart has one top folder, named after the chart, so `path` may be either `.` or that name. */
 async function isChartAt(path: string, archive: Buffer): Promise<boolean> {
   try {
     return ['.', (await readMetadata(archive)).name].includes(path);

@@ -7,7 +7,7 @@ import type { HelmPool } from '../helm/helm-pool.ts';
 import { errorLineOf, RENDER_LIMITS } from '../helm/helm-process.ts';
 import type { ChartTrust } from './chart-trust.ts';
 
-/** What an app lends to the verification of charts. */
+/** What the app provides for verifying charts. */
 export interface Verifiers {
   pool?: HelmPool;
   /** The path of a `trusted_root.json`, for keyless entries that name none [the public Sigstore's]. */
@@ -36,7 +36,7 @@ export async function pullVerified(
   return archive;
 }
 
-/** It is retried, since a signature is often pushed after its chart. */
+/** A failed verification is retried, since a signature is often pushed after its chart. */
 function refusal(field: string, { name, version }: ChartVersion, cause: string, fix: string): Failure {
   return retry('VerificationFailed', `${name} ${version} does not pass ${field}: ${cause}. ${fix}.`);
 }

@@ -1,10 +1,10 @@
-/** How the releases of a cluster stand, as far as that decides when to tell of them. */
+/** The state of a cluster's releases, which decides how long a change notice is delayed. */
 export interface Outlook {
-  /** How many are sure to have news soon. */
+  /** How many releases are sure to change status soon. */
   busy: number;
-  /** Some wait for a hook or a workload, which may take a moment or an hour. */
+  /** Some releases wait for a hook or a workload, which may take a moment or an hour. */
   waiting: boolean;
-  /** Some have failed, or are degraded. */
+  /** Some releases have failed, or are degraded. */
   troubled: boolean;
 }
 
@@ -12,8 +12,8 @@ export interface Outlook {
 const GATHERING = { each: 1000, longest: 15_000, troubled: 5000, waiting: 500 };
 
 /**
- * Each notice costs several writes to the hub, and a pass of every controller above. So while more changes are sure to
- * follow they go out together, and the more work is outstanding, the longer they are gathered.
+ * Batches the calls of `onChange`. Each costs several writes to the hub, and a pass of every controller that rolls the
+ * status up. So changes are batched while more are sure to follow, and the more work is outstanding, the longer.
  */
 export class ChangeNotices {
   readonly #onChange: () => void;

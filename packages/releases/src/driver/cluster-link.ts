@@ -15,7 +15,9 @@ const PROBE_BACKOFF = { first: 500, longest: 30_000 };
 /** Every cluster has this namespace from its first moment, and cannot delete it. */
 const LANDMARK = 'kube-system';
 
-/** One dead server fails in several ways by turns, and each new wording would be a write to the hub. */
+/**
+ * These codes share one message. A dead server alternates between them, and each new message costs a write to the hub.
+ */
 const SILENCES = ['ECONNREFUSED', 'ECONNRESET', 'EPIPE', 'ETIMEDOUT', 'EHOSTUNREACH', 'ENETUNREACH'];
 
 /** A client for one kubeconfig, and a probe that keeps asking whether it works. */
@@ -60,7 +62,7 @@ export class ClusterLink {
     }
   }
 
-  /** The watch is held for its end, which tells at once of a server that went down or was replaced. */
+  /** Holds a watch open only to notice when it ends, which shows at once that the server went down or was replaced. */
   async #restWhileConnected(signal: AbortSignal): Promise<void> {
     try {
       const options = { fieldSelector: `metadata.name=${LANDMARK}`, metadataOnly: true, signal };
@@ -98,7 +100,7 @@ export class ClusterLink {
     return this.client.request<T>({ path, timeout: PROBE_TIMEOUT, signal: this.#closed.signal });
   }
 
-  // What a server says is left out: a kubeconfig can name any server that this process can reach.
+  // The server's response body is left out: a kubeconfig can name any server that this process can reach.
   #failureOf(error: unknown): Failure {
     const { server } = this.client;
     const silent = error instanceof ConnectionError && SILENCES.includes(error.code ?? '');

@@ -88,7 +88,7 @@ export class DriftRepair {
   }
 }
 
-/** The JSON pointers that the exclusions name for an object. The empty one stands for all of it. */
+/** The JSON pointers that the exclusions name for an object. The empty pointer excludes the whole object. */
 export function excludedPaths(object: AnyObject, exclusions: readonly DriftExclusion[]): string[] {
   return exclusions.filter(({ target }) => !target || isTarget(object, target)).flatMap(({ paths = [] }) => paths);
 }
@@ -101,7 +101,7 @@ function keeperFor(client: KubeClient, release: ReleaseName, revision: number): 
     marks: marksFor(release),
     wayOut: 'add it to driftExclusions',
     owns: (live) => !rivalOf(live, release),
-    // The revision must still be the one to keep, and nobody may be at work on the release.
+    // The revision must still be the one to keep, and no operation on the release may be in progress.
     async isInForce(signal) {
       const { history } = await ReleaseRecords.read({ client, signal }, release);
       const since = history.filter((record) => record.revision >= revision);

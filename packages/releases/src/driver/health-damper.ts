@@ -4,17 +4,23 @@ import type { ReleaseStatus } from '@beachhead/profiles';
 
 export type ReleaseHealth = Pick<ReleaseStatus, 'health' | 'sickness' | 'relapses'>;
 
-/** Milliseconds that Pods may be short, as when a workload scales or a node is drained, or that a read may fail. */
+/** Milliseconds for which missing Pods (as during scaling or a node drain) or failing reads are not reported. */
 const GRACE = 30_000;
-/** Milliseconds that a recovery must last. They double with each relapse, until there has been peace for a while. */
+/**
+ * Milliseconds that a recovery must last before it is reported. The delay doubles with each relapse, and is reset when
+ * there has been none for `PEACE`.
+ */
 const RECOVERY = { first: 2000, longest: 300_000 };
 const PEACE = 600_000;
-/** A new cause is told after as long, but never sooner than this. */
+/** A new cause of degradation is reported after the same delay as a recovery, but never sooner than this. */
 const REWORDING = 10_000;
 
-/** Turns what a watch sees into a health that is worth a write: sickness is told at once, and recovery when it lasts. */
+/**
+ * Debounces a watch's results into a health worth writing. A failure is reported at once, a lesser problem after
+ * `GRACE`, and a recovery once it has lasted.
+ */
 export class HealthDamper {
-  /** Empty until something has been seen. */
+  /** The health that was last reported. Empty until the first result. */
   told: ReleaseHealth = {};
   readonly #onChange: () => void;
   readonly #timers = new Map<'turn' | 'rewording' | 'overdue', NodeJS.Timeout>();
@@ -41,7 +47,7 @@ export class HealthDamper {
     else this.#after('rewording', Math.max(REWORDING, this.#recovery), () => this.#reword());
   }
 
-  /** Tells nothing more until something is seen again. With `forget`, that is about another revision. */
+  /** Reports nothing more until the next `see`. `forget` also clears the reported health, for a change of revision. */
   rest({ forget }: { forget: boolean }): void {
     for (const name of this.#timers.keys()) this.#cancel(name);
     this.#seen = undefined;
@@ -100,6 +106,7 @@ function sortOf(unhealthy: Unhealthy | undefined): string {
   return !unhealthy ? 'healthy' : unhealthy.unknown ? 'unknown' : 'sick';
 }
 
+/** Whether a problem is reported without a grace period: something has failed, or a workload is down. */
 export function isGrave({ failed, down }: Unhealthy): boolean {
   return failed || down === true;
 }

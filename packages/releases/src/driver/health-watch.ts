@@ -11,9 +11,9 @@ import { HealthDamper, isGrave, type ReleaseHealth } from './health-damper.ts';
 
 export interface Watched extends ObservedRelease {
   timeout?: number;
-  /** Its workloads are watched, though nothing has waited for them to start. */
+  /** The workloads are watched, although the deploy did not wait for them to start. */
   unawaited?: boolean;
-  /** Another release of its owner is on its way, so the checks that are about all of them cannot pass yet. */
+  /** Another release of the same owner is still being deployed, so their shared checks cannot pass yet. */
   siblingsUnderWay?: boolean;
 }
 
@@ -41,13 +41,13 @@ export class HealthWatch {
     return Boolean(this.#parts.workloads ?? this.#parts.checks);
   }
 
-  /** What was last seen of that revision. */
+  /** The last reported health of the record's revision. */
   healthOf(record: ReleaseRecord | undefined): ReleaseHealth {
     const { told } = this.#damper;
     return record && record.secret.uid === this.#subject?.uid ? told : { relapses: told.relapses };
   }
 
-  /** Does nothing if that revision is watched in that way already. One that is `proven` has just been seen healthy. */
+  /** Does nothing if that revision is watched in that way already. `proven` means that it was just seen healthy. */
   watch(client: KubeClient, release: Watched, record: ReleaseRecord, { proven = false } = {}): void {
     const { uid } = record.secret;
     const same = uid === this.#subject?.uid;
@@ -67,7 +67,7 @@ export class HealthWatch {
       );
     });
     this.#keep('checks', checks.length > 0 && `${record.checked} ${checks.length}`, proven, (signal, say) => {
-      // A check that fails is the user's own verdict, and gets no grace.
+      // A failing check is the user's own definition of unhealthy, so it gets no grace period.
       const onAnswer = (failing?: Unhealthy): void => say(failing && { ...failing, failed: !failing.unknown });
       followChecks(checks, { client, signal, shared: true, onAnswer });
     });
@@ -75,14 +75,14 @@ export class HealthWatch {
     else this.#stop({ forget: true });
   }
 
-  /** Resolves when all that is watched has been looked at once. */
+  /** Resolves when the workloads and the checks each have a first result. */
   async firstLook(signal: AbortSignal): Promise<void> {
     if (Object.values(this.#parts).every((part) => !part || part.answer)) return;
     const { signal: answered } = (this.#answered = new AbortController());
     await Promise.race([whenAborted(answered), whenAborted(signal)]);
   }
 
-  /** What was seen last stands. */
+  /** Stops watching, and keeps the last reported health. */
   stop(): void {
     this.#stop({ forget: false });
   }
@@ -123,7 +123,7 @@ export class HealthWatch {
   }
 }
 
-/** Workloads that have not been healthy yet, and have not failed, are not judged before `deadline`. */
+/** Workloads that have not been healthy yet, and have not failed, are reported as unknown until `deadline`. */
 function patiently(say: (unhealthy?: Unhealthy) => void, deadline: number, signal: AbortSignal): typeof say {
   let starting = Date.now() < deadline;
   let last: Unhealthy | undefined;
@@ -149,7 +149,7 @@ async function watchWorkloads(
   say: (unhealthy?: Unhealthy) => void,
 ): Promise<void> {
   const scope = { ...access, namespace, labelSelector: HELM_SELECTOR, settled: true };
-  // Chained, so that the manifest is let go of as soon as the watch has begun.
+  // Chained, so that the manifest can be freed as soon as the watch has begun.
   const watch = (): Promise<void> =>
     readStoredManifest(access, record)
       .then(objectsIn)

@@ -31,8 +31,8 @@ export class Pacing {
   }
 
   /**
-   * Runs a probe in its turn, and its time limits count from then. All at once, probes would use those up in queues
-   * that they cannot see: Node looks up only two names at a time.
+   * Queues a probe, whose time-outs start only when it runs. If all ran at once, they would time out in hidden queues:
+   * Node resolves only two host names at a time.
    */
   probe<T>(work: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {

@@ -25,9 +25,10 @@ export interface ClusterContext {
   origin(): ReleaseContext['origin'];
   isLeaving(key: string): boolean;
   neighboursOf(key: string): Omit<Neighbours, 'own'>;
-  /** How the other releases of a step's owner stand. */
+  /** Whether the owner's other releases that share the step's checks are all deployed. Waits until that is known. */
   siblingsOf(step: ReleaseStep): Promise<'deployed' | 'under way'>;
   hasSiblingUnderWay(step: ReleaseStep): boolean;
+  /** Returns a reason if the steps may be out of date. See `ReleaseDriverOptions`. */
   doubtOrder?(this: void, signal: AbortSignal): Promise<string | undefined>;
   /** Called when a status has changed, or a reconcile has become due. */
   onChange(): void;
@@ -40,14 +41,14 @@ export interface Reconcile {
   /** Gives its place in the queue to another, since it has ended or now only waits. */
   leave(this: void): void;
   ended?: Promise<void>;
-  /** Since when something has been half done. */
+  /** When the reconcile began changing the release. Undefined while no change is half done. */
   changingSince?: number;
   hasChanged?: true;
   atChecks?: true;
   over?: true;
 }
 
-/** What a reconcile needs of the worker that keeps its release. */
+/** What a reconcile needs of its release's worker. */
 export interface WorkerCallbacks extends Pick<ReleaseContext, 'report' | 'failures'> {
   /** A step with the same goal may have come since the reconcile began, with other holds. */
   latestStep(): ReleaseStep;

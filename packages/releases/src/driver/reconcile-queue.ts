@@ -4,33 +4,33 @@ export type Start = (leave: () => void) => void;
 interface Lane {
   waiting: Start[];
   places: number;
-  /** How many it has started since it came to the head of the queue. */
+  /** How many reconciles this cluster has started since it came to the head of the queue. */
   started: number;
 }
 
 interface Place {
   lane: Lane;
-  /** The queue's idle time when it was taken. */
+  /** The queue's total idle time when the place was taken. */
   since: number;
 }
 
 const PLACES = { all: 32, oneCluster: 16 };
 const SAMPLE_PERIOD = 100;
-/** The idle milliseconds after which a reconcile loses its place, and how many more for each that has lost it already. */
+/** Idle milliseconds until a reconcile loses its place: `least`, plus `each` per running one that has lost its own. */
 const PATIENCE = { least: 1000, each: 60 };
 
 /**
  * Decides when the reconciles of a process's clusters start, so that a restart or a fleet-wide change does not hold
  * every release in memory at once. Clusters take turns, and each starts its releases together, so that they end
- * together and cost the hub one status.
+ * together and cost the hub one status write.
  *
- * A reconcile that has a place while the process is idle is waiting for something slow, such as its cluster or a
- * registry. It goes on, but its place goes to the next. The more of those there are, the longer that takes, so that a
- * slowness which all clusters share does not let them all in.
+ * A reconcile that holds a place while the process is idle is waiting for something slow, such as its cluster or a
+ * registry. It keeps running, but its place goes to the next in the queue. The more reconciles have lost their place,
+ * the longer the next one keeps it, so that a slowdown which affects all clusters does not start them all.
  */
 export class ReconcileQueue {
   readonly #idleTime: () => number;
-  /** Those with a reconcile waiting, in the order of their turns. */
+  /** The clusters with a reconcile waiting, in the order of their turns. */
   readonly #lanes = new Set<Lane>();
   /** Oldest first. */
   readonly #places = new Set<Place>();

@@ -27,7 +27,7 @@ export interface ReleaseDriverOptions {
   namespace?: string;
   /** Milliseconds after which a release's records are read again, though nothing was seen to change [10 minutes]. */
   resyncPeriod?: number;
-  /** Asked just before each removal begins. An answer says why the steps may be out of date, and puts the removal off. */
+  /** Called just before each removal. If it returns a reason why the steps may be out of date, the removal is held. */
   doubtOrder?(this: void, signal: AbortSignal): Promise<string | undefined>;
   /** Called before each write to the cluster is sent. It throws if this process may no longer act. */
   beforeWrite?(this: void): void;
@@ -124,7 +124,10 @@ export class ReleaseDriver {
     if (thawed) this.#requeueAll();
   }
 
-  /** Call it after `follow`: the answer is about the current step. A release that is only observed is `Done` once it has been read. */
+  /**
+   * Call it after `follow`: the answer is about the current step. A release that is only observed is `Done` once it has
+   * been read.
+   */
   statusOf(key: string): ReleaseStatus {
     const worker = this.#workers.get(key);
     const observer = this.#observers.get(key);
@@ -135,13 +138,13 @@ export class ReleaseDriver {
     return { ...status, hold: this.#holdOn(worker.step) };
   }
 
-  /** Starts nothing more, and resolves when each change has come to its end. `stop` can still hurry them. */
+  /** Starts nothing more, and resolves when each change has come to its end. `stop` can still cut them short. */
   async finish(): Promise<void> {
     this.#stopped = true;
     await Promise.all([...this.#workers.values()].map((worker) => worker.dismiss('all')));
   }
 
-  /** Ends all work. With `drain`, changes get a few seconds to finish. The next driver goes on with any that did not. */
+  /** Ends all work. With `drain`, changes get a few seconds to finish. The next driver resumes any that did not. */
   async stop({ drain }: { drain: boolean }): Promise<void> {
     this.#stopped = true;
     await Promise.all([...this.#workers.values()].map((worker) => worker.dismiss(drain ? 'some' : 'none')));
@@ -221,7 +224,7 @@ export class ReleaseDriver {
   /** Queues each reconcile that is due, or that a hold no longer keeps waiting. */
   #advance(): void {
     const [link, { observed = [] }] = [this.#usableLink, this.#order];
-    // An outage ends no watch: one that resumes is told what it missed.
+    // Watches stay open during an outage: on reconnecting they receive the changes that they missed.
     if (link) {
       const kept = [...this.#steps.filter(({ action }) => action !== 'Remove'), ...observed];
       this.#records?.cover(kept.map(({ releaseNamespace }) => releaseNamespace));

@@ -7,7 +7,7 @@ import { HealthWatch } from './health-watch.ts';
 import type { ReleaseView } from './release-view.ts';
 
 interface Circumstances {
-  /** A reconcile is running, which sees to the health of a revision that has not passed its checks yet. */
+  /** A reconcile is running, and itself reports the health of a revision that has not passed its checks yet. */
   reconciling: boolean;
   /** That reconcile has just made the deployed revision. */
   justDeployed: boolean;
@@ -46,7 +46,7 @@ export class ReleaseGuards {
       return this.health.stop();
     }
     const { releaseName, releaseNamespace, checks } = step;
-    // An item of policyRefs has no options with which to ask for this.
+    // An item of policyRefs has no `wait` option, so its workloads are always watched.
     const unawaited = step.objects !== undefined && !wait;
     const release = {
       releaseName,

@@ -21,14 +21,14 @@ export class ReleaseObserver {
     this.#health = new HealthWatch(onChange);
   }
 
-  /** `Done` says only that it has looked. */
+  /** `Done` means only that the release's records have been read. */
   get status(): ReleaseStatus {
     if (!this.#view) return { phase: 'Unchecked' };
     const health = this.#health.healthOf(deployedIn(this.#view.records.history));
     return { phase: 'Done', seen: seenIn(this.#view), ...health };
   }
 
-  /** Does nothing if it looks at the release in that way already. */
+  /** Does nothing if the release is already observed with the same settings and link. */
   observe(release: ObservedRelease, link: ClusterLink): void {
     if (link === this.#subject?.link && sameJson(release, this.#subject.release)) return;
     this.#subject = { release, link };

@@ -27,9 +27,9 @@ export class ReleaseWorker {
   readonly #retries = new Retries();
   #source?: ReleaseSource;
   #state: Omit<ReleaseStatus, 'seen'> = { phase: 'Unchecked' };
-  /** Steps with the same goal are the same work. There is none once the release is dismissed. */
+  /** The step's `goalOfStep`: steps with the same goal are the same work. Undefined once the worker is dismissed. */
   #goal?: string;
-  /** The request whose chart and values have been had. */
+  /** The digest of the request whose chart and values have been fetched. */
   #prepared?: string;
   #view?: ReleaseView;
   #running?: Reconcile;
@@ -68,7 +68,7 @@ export class ReleaseWorker {
     return !this.#running;
   }
 
-  /** One that waits for a hook or a workload may have nothing to tell for a long time. */
+  /** Whether the status is sure to change soon. False during a wait for a hook or a workload, which may be long. */
   get hasNewsSoon(): boolean {
     const { phase, detail } = this.#state;
     if (phase === 'Unchecked') return this.#running !== undefined || this.#queued;
@@ -79,7 +79,9 @@ export class ReleaseWorker {
     return this.#state.phase === 'Failed' || (this.#view && this.#guards.healthIn(this.#view).health) === 'Degraded';
   }
 
-  /** Whether it has stopped at a hold that the driver can see the end of. */
+  /**
+   * Whether the release waits at a hold whose end the driver detects itself. An `Unconfirmed` hold is polled instead.
+   */
   get isHeld(): boolean {
     return !this.#running && this.#state.hold !== undefined && this.#state.hold.reason !== 'Unconfirmed';
   }
@@ -109,13 +111,16 @@ export class ReleaseWorker {
     if (changed || mended || retried || reopened || reranked || hold?.reason === 'Unconfirmed') this.requeue();
   }
 
-  /** Makes the next reconcile due now. With `interrupt`, the one that runs is ended, and that one goes on from there. */
+  /** Makes the next reconcile due now. `interrupt` aborts the running one, and the next resumes its work. */
   requeue({ interrupt = false } = {}): void {
     if (!this.#retries.isExhausted(this.#failureLimit)) this.#due = true;
     if (interrupt) this.#interrupt(0);
   }
 
-  /** Leaves the release as it is. `grace` is the time that a change under way gets. Resolves when all work has ended. */
+  /**
+   * Stops the worker and leaves the release as it is. `grace` is the time that a change under way gets. Resolves when
+   * all work has ended.
+   */
   async dismiss(grace: 'all' | 'some' | 'none'): Promise<void> {
     this.#goal = undefined;
     clearTimeout(this.#news?.timer);
@@ -130,14 +135,18 @@ export class ReleaseWorker {
     this.requeue({ interrupt: true });
   }
 
-  /** Steps aside for someone else's helm command, and looks again once that has gone quiet. */
+  /**
+   * Handles a change of a Helm record. If someone else made it, the guards stop, and the release is requeued once the
+   * records have been unchanged for `QUIET_TIME`.
+   */
   notice(change: RecordChange): void {
     const isNews = (one: RecordChange): boolean =>
       this.#view !== undefined && outdates(one, this.#view.records.history);
     if (this.#goal === undefined || !isNews(change)) return;
     void this.#guards.stop();
     clearTimeout(this.#news?.timer);
-    // A watch can outrun the reply to a write of our own, which is no news by then.
+    // A watch event can arrive before the reply to our own write, so earlier changes are checked against the history
+    // again.
     const changes = [...(this.#news?.changes ?? []).filter(isNews), change];
     const review = (): void => {
       this.#news = undefined;
@@ -182,7 +191,7 @@ export class ReleaseWorker {
     return this.step.action === 'Remove' ? undefined : this.step.maxFailures;
   }
 
-  // A reconcile that has nothing half done, or that repeats a failure, is owed no grace.
+  // A reconcile with no change half done, or one that is retrying a failure, is aborted at once.
   #interrupt(grace: number): void {
     clearTimeout(this.#timer);
     const { abort, changingSince } = this.#running ?? {};
@@ -204,7 +213,7 @@ export class ReleaseWorker {
     } catch (error) {
       outcome = error instanceof Held ? error : typedFailureOf(error, step);
     }
-    // A status that came before the health would cost a second write.
+    // Waits for the first health result, since a status reported without it would cost a second write.
     Object.assign(run, { changingSince: undefined, over: true });
     if (!signal.aborted) this.guard({ justDeployed: run.hasChanged && !outcome });
     if (isCurrent() && (!outcome || outcome instanceof Held)) await this.#guards.health.firstLook(signal);
@@ -268,7 +277,7 @@ export class ReleaseWorker {
   }
 }
 
-/** What bears on who gets the release, and is no part of the goal. */
+/** The fields of a step that decide who owns the release. They are not part of the goal, but a change requeues it. */
 function claimOf(step: ReleaseStep, phase: ReleaseStatus['phase']): string {
   if (step.action === 'Remove') return `${step.tier}`;
   return JSON.stringify([step.tier, step.contested, phase === 'Failed' && [step.displaced, step.objects?.unread]]);

@@ -5,15 +5,15 @@ import { clusterError } from '../actions/context.ts';
 
 const BACKOFF = { first: 1000, longest: 300_000 };
 const CLUSTER_BACKOFF = { first: 250, longest: 30_000 };
-/** So many passing errors in a row are not worth a word. */
+/** This many transient errors in a row are retried without showing in the status. */
 const QUIET_ERRORS = 3;
-/** Milliseconds between looks at something that no watch shows. */
+/** Milliseconds between polls of something that cannot be watched. */
 export const POLL_INTERVAL = 5000;
 const CONFLICT_INTERVAL = 30_000;
 
 /** Counts the failures of one step, and says when each is tried again. */
 export class Retries {
-  /** Those in a row that speak against the step. */
+  /** Consecutive failures of the step itself. Cluster errors, conflicts and a busy release do not count. */
   failures = 0;
   #clusterErrors = 0;
 
@@ -33,7 +33,7 @@ export class Retries {
     }
     this.#clusterErrors = 0;
     if (failure.remedy !== 'retry') return { shown: failure };
-    // Waiting for someone else's helm command, or for a rival, is no failure of the step.
+    // Waiting for someone else's helm command, or for a conflict to end, is no failure of the step.
     if (failure.reason === 'ReleaseBusy') return { shown: failure, delay: POLL_INTERVAL };
     if (failure.reason === 'Conflict') return { shown: failure, delay: CONFLICT_INTERVAL };
     this.failures++;
@@ -43,7 +43,9 @@ export class Retries {
   }
 }
 
-/** Types an error that no action has. A bare answer of the API server is then about the release's records. */
+/**
+ * Turns an error that no action has typed into a Failure. An API error that names no object is about Helm's records.
+ */
 export function typedFailureOf(error: unknown, { releaseNamespace }: ReleaseName): Failure {
   if (error instanceof ObjectError && !error.passing)
     return retry('Failed', `${error.message}. Correct that on the cluster.`);

@@ -26,7 +26,7 @@ export interface HelmExit {
   stdout: string;
   /** The limit that ended it. `deadline` is the time by the clock, which a busy machine can use up too. */
   exceeded?: 'memory' | 'processor' | 'deadline' | 'output';
-  /** It was ended by a signal, or never began, which says nothing of its input. */
+  /** The process was killed by a signal or never started, so its input may be fine. */
   killed?: true;
 }
 
@@ -39,9 +39,9 @@ export const RENDER_LIMITS: Readonly<Record<'mebibytes' | 'processorSeconds' | '
 
 const STDERR_LIMIT = 32_768;
 const STDOUT_LIMIT = 64 * 1024 * 1024;
-/** Helm catches SIGTERM, and does not look up from a template for it. */
+/** Milliseconds between SIGTERM and SIGKILL. Helm catches SIGTERM, and does not stop rendering a template for it. */
 const TIME_TO_EXIT = 500;
-/** Helm itself fails with 1. This is Go's runtime, when it cannot have the memory or the stack that it asks for. */
+/** The exit code of Go's runtime when it runs out of memory or stack. Helm's own errors exit with 1. */
 const RUNTIME_FAILURE = 2;
 const NOT_STARTED: (number | null)[] = [126, 127];
 /** The kernel enforces these, so no template can outrun them. Not every system has both. */
@@ -136,8 +136,8 @@ function exitOf(child: ChildProcess, { limited, tool = 'helm' }: HelmCall, signa
 }
 
 /**
- * An orphaned helm would go on using the processor. The exit hook misses SIGKILL, so where
- * util-linux is installed the kernel is asked to see to it. Returns the command to put before helm's.
+ * An orphaned helm would go on using the processor. The exit hook misses SIGKILL, so where util-linux is installed the
+ * kernel is asked to kill the child. Returns the command to put before helm's.
  */
 function tieChildrenToThisProcess(): string[] {
   process.on('exit', () => children.forEach((child) => child.kill('SIGKILL')));

@@ -12,7 +12,7 @@ const SHORTEST_SUSPECT = 8;
 
 /**
  * The values that no message may repeat: those under a key such as `password`, and those at `secretPaths`, which are
- * JSON pointers. Where it is `unknown` what came from a Secret, any long value may have.
+ * JSON pointers. Where it is `unknown` what came from a Secret, every long value is treated as secret.
  */
 export function secretsIn(values: unknown, secretPaths: readonly string[] | 'unknown'): string[] {
   const paths = new Set(secretPaths === 'unknown' ? [] : secretPaths);

@@ -10,7 +10,7 @@ const TEMPLATE_ANNOTATION = 'projectsveltos.io/template';
 
 const TEXT_KINDS: Record<string, Kind> = { ConfigMap, Secret };
 
-/** The reasons that a source of values has always given, and those of any other. */
+/** Failure reasons: one set for `valuesFrom` sources, and one for all others. */
 const REASONS = {
   values: { invalid: 'InvalidValuesSource', unavailable: 'ValuesSourceUnavailable', missing: 'ValuesSourceNotFound' },
   other: { invalid: 'InvalidSource', unavailable: 'SourceUnavailable', missing: 'SourceNotFound' },
@@ -89,7 +89,7 @@ export function checkReach(
   throw stall(reason, `${subject}, but only namespace ${confinement} is within reach. ${fix}`);
 }
 
-/** Whoever may write a profile need not be one who may read its namespace's Secrets. */
+/** A Secret must be marked for this use, since a profile's author may have no right to read the namespace's Secrets. */
 export function checkMarked({ type, metadata }: Secret, subject: string, reason: string): void {
   if (type === SECRET_TYPE || metadata.labels?.[SECRET_LABEL] === 'true') return;
   throw stall(
@@ -121,7 +121,7 @@ export function holdsTemplates({ metadata }: KubeObject): boolean {
   return metadata.annotations?.[TEMPLATE_ANNOTATION] !== undefined;
 }
 
-/** The order of patches and variables. That of values is the other way round. */
+/** The order of patches and variables. For values, the templated sources come last. */
 export function templatesFirst(loaded: readonly { source: KubeObject }[]): KubeObject[] {
   return loaded.map(({ source }) => source).sort((a, b) => Number(holdsTemplates(b)) - Number(holdsTemplates(a)));
 }

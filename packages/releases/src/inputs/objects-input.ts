@@ -13,9 +13,9 @@ import { variablesInputOf } from './variables-input.ts';
 
 /** The plain objects of one entry on one cluster. */
 export interface ObjectsInput {
-  /** It needs no process, and so stands for all of a Git commit. */
+  /** A digest of the inputs, computed without rendering. For a Git source it therefore covers the whole commit. */
   digest: string;
-  /** This `digest` covers only what the objects were made of. */
+  /** The `digest` in the result covers only the content that the objects were made from. */
   render(): Promise<{ manifest: ReleaseExtras['manifest']; digest: string; secrets?: string[] }>;
 }
 
@@ -39,7 +39,7 @@ const SERVERS_OWN = ['uid', 'resourceVersion', 'generation', 'creationTimestamp'
 
 /** What is the same for every cluster is made once. */
 const builds = new LRUCache<string, Promise<Built>>({ max: 50, ttl: 600_000, ttlAutopurge: true });
-/** Each pass needs what these read. */
+/** Parsed templates are cached, since every pass needs to know what they read. */
 const templates = new LRUCache<string, Promise<(Template & { plain: boolean })[]>>({
   max: 500,
   ttl: 3_600_000,
@@ -212,7 +212,7 @@ async function scriptOutputOf({ origin, text, secret }: Template, data: object, 
   throw stall('InvalidTemplate', `the script in ${origin} gives no objects: ${outcome.fault}${detail}. Correct it.`);
 }
 
-/** A failure that is worth another try is not kept. */
+/** Caches the result of `make`. A retryable failure is not cached. */
 function shared<T extends object>(
   cache: LRUCache<string, Promise<T>>,
   key: string,

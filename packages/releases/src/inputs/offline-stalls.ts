@@ -70,7 +70,7 @@ function faultOf(check: () => unknown): string | undefined {
   return outcome instanceof Failure ? outcome.message : undefined;
 }
 
-/** Each template is taken to give something sound, so that what is left is wrong on every cluster. */
+/** Validates an entry with a valid placeholder for each template, so any error found applies to every cluster. */
 function faultBesideTemplates(chart: ChartIntent): string | undefined {
   if (!chart.templated) return undefined;
   const entry = withFields(chart.entry, (template, path) => {

@@ -8,7 +8,7 @@ import { textsOf, type SourceText } from './hub-sources.ts';
 
 /** What a source of objects holds now. Nothing is downloaded until it is asked for. */
 export interface SourceContent {
-  /** Changes whenever the content does. Whoever knows it is entitled to the content. */
+  /** Changes whenever the content does. It is a cache key, so whoever knows it can get the content. */
   id: string;
   revision?: string;
   /** Every key, or every file at or below a path, sorted. */

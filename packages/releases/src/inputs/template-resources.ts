@@ -31,7 +31,7 @@ const [FORBIDDEN, NOT_SERVED] = ['TemplateObjectForbidden', 'TemplateKindNotServ
 const ROLE_LABEL = 'beachhead.dev/aggregate-to-deployer: "true"';
 const DENIAL_LIFETIME = 4000;
 
-/** Whether no watch will tell when a failure is mended. */
+/** Whether a failure must be polled, because no watch reports when its cause is fixed. */
 export function needsAnotherLook({ remedy, reason }: Failure): boolean {
   return remedy === 'retry' || reason === FORBIDDEN || reason === NOT_SERVED;
 }
@@ -59,7 +59,10 @@ export function accessCheckFor(client: KubeClient, namespace: string | undefined
   };
 }
 
-/** By identifier, those of a profile's `templateResourceRefs` that the templates may read. Undefined if they read none. */
+/**
+ * By identifier, the objects of a profile's `templateResourceRefs` that the templates may read. Undefined if they read
+ * none.
+ */
 export async function templateResourcesFor(
   scope: ResourceScope,
   templates: readonly Template[],

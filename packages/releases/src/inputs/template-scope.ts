@@ -34,7 +34,10 @@ export function unstableCallIn(template: string): string | undefined {
   return call && `calls ${call.text}, but must give the same each time. Do without that.`;
 }
 
-/** By namespace, text and what that reads. A namespace is the unit of tenancy, and shares results with no other. */
+/**
+ * Rendered fields, by namespace, text and the data that the text reads. A namespace is the unit of tenancy, and shares
+ * results with no other.
+ */
 const fields = new LRUCache<string, Promise<string>>({ max: 20_000 });
 
 /** What the templates of one entry can read for one cluster, and how they are rendered. */

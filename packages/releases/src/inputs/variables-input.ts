@@ -10,7 +10,9 @@ export interface VariablesInput {
   render(): Promise<{ values: Record<string, string>; secrets?: string[] }>;
 }
 
-/** Later ones win: `values`, the sources that are marked as templates, the plain ones; then the same of each override. */
+/**
+ * Later ones win: `values`, the sources that are marked as templates, the plain ones; then the same for each override.
+ */
 export async function variablesInputOf(
   scope: TemplateScope,
   chart: ChartIntent,

@@ -16,7 +16,7 @@ const MOST_FILES = 5000;
 type Fields = Record<string, unknown>;
 type Rewrite = (value: unknown, field: string) => unknown;
 
-/** The files that building `folder` takes, with `components` added to its list. They name nothing outside themselves. */
+/** The files needed to build `folder`, with `components` added to its list. They name nothing outside themselves. */
 export function confine(
   tree: Files,
   folder: string,

@@ -18,7 +18,7 @@ export async function runKustomize(
   folder: string,
 ): Promise<Outcome> {
   const placed = Object.fromEntries(Object.entries(files).map(([path, content]) => [`source/${path}`, content]));
-  // A kustomization may read a sibling folder's file. That none lies outside the source has been checked before.
+  // A kustomization may read a sibling folder's file. `confine` has checked that no path leaves the source.
   const args = ['--load-restrictor=LoadRestrictionsNone', `./source/${folder}`];
   const { succeeded, stdout, stderr, killed, exceeded } = await pool.kustomize(
     { args, files: placed, timeout: RENDER_LIMITS.deadline },

@@ -13,7 +13,7 @@ const HOOK = 'helm.sh/hook';
 
 /**
  * Makes the patches, adds the labels and annotations, and then mirrors the images, in that order. What does not change
- * keeps its text. `unmatched` are the places of the patches that found no object.
+ * keeps its text. `unmatched` are the indexes of the patches that found no object.
  */
 export async function postRender(
   { manifest = '', hooks }: Rendered,
@@ -60,7 +60,7 @@ function isHook({ metadata }: AnyObject): boolean {
   return Boolean(metadata.annotations?.[HOOK]);
 }
 
-/** Helm read the annotations before they were patched. */
+/** Derives a hook from its patched annotations, since helm read them before they were patched. */
 async function hookOf(object: AnyObject, before?: Hook): Promise<Hook> {
   const { name, annotations = {} } = object.metadata;
   const wordsIn = (key: string): string[] | undefined =>

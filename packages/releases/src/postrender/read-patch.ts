@@ -16,7 +16,7 @@ export interface ReadPatch extends Pick<Patch, 'target'> {
   merges: Merge[];
 }
 
-/** Characters. It is parsed on the event loop. */
+/** Characters. A patch is parsed on the event loop. */
 const LARGEST = 65_536;
 const OPERATIONS = ['add', 'remove', 'replace', 'move', 'copy', 'test'];
 
@@ -74,7 +74,7 @@ export function textsInPatch({ operations, merges }: ReadPatch): string[] {
   return [...operations.flatMap(({ value }) => textsIn(value)), ...merges.flatMap(({ value }) => textsInObject(value))];
 }
 
-/** Without what names the object, which messages must be able to say. */
+/** An object's strings and numbers, for masking. Leaves out its kind and name, which messages must be able to show. */
 export function textsInObject({
   apiVersion: _version,
   kind: _kind,
@@ -89,7 +89,7 @@ function textsIn(value: unknown): string[] {
   return typeof value === 'string' || typeof value === 'number' ? [String(value)] : [];
 }
 
-/** What templates made of the Secrets that they read: each of the texts that is not written in any of them. */
+/** Those of `texts` that appear in none of the templates, and so may be derived from the Secrets that they read. */
 export function textsMadeBy(templates: readonly { text: string }[], texts: readonly string[]): string[] {
   return [...new Set(texts)].filter((made) => !templates.some(({ text }) => text.includes(made)));
 }

@@ -36,7 +36,7 @@ export interface Adoption {
   changes: string[];
   /** Whether a second render gives the same as the first. It is tried only if there are changes. */
   repeatable: boolean;
-  /** What has been changed on the cluster since, and would be put back. It is looked for only if there are no changes. */
+  /** What has been changed on the cluster since, and would be put back. Checked only if `changes` is empty. */
   drift: string[];
   upgradeHooks: string[];
   /** What the chart's crds/ has, and the cluster lacks. */

@@ -24,11 +24,16 @@ import { renderRevision, stampFor, type RenderContext, type RevisionRequest } fr
 
 /** One release, as its cluster's records have it. */
 export interface ReleasePreview {
-  /** How it stands towards a request. With the chart, it also recognises the same bytes under another address. */
+  /**
+   * The release's live state, to compare with a request. With `chart`, the same archive from another address matches.
+   */
   live(request?: RevisionRequest, chart?: ChartArchive): LiveRelease;
   /** The objects and values of the revision that runs. With `discreet`, a Secret had a part in its objects. */
   running(): Promise<{ objects: AnyObject[]; values: Values; discreet?: boolean }>;
-  /** The objects, without hooks, that a request would make. Stalls if it would be refused, in words that `mask` has seen. */
+  /**
+   * The objects, without hooks, that a request would make. Stalls if it would be refused, with a message that has
+   * passed through `mask`.
+   */
   render(request: RevisionRequest, chart: ChartArchive, mask: Mask, scene?: PreviewScene): Promise<AnyObject[]>;
 }
 
@@ -36,9 +41,9 @@ export interface ReleasePreview {
 export interface PreviewScene {
   steps: readonly ReleaseStep[];
   valuesOf(this: void, request: ReleaseRequest): ReleaseSource['values'];
-  /** Is told the places of the request's patches that would find no object. */
+  /** Called with the indexes of the request's patches that would match no object. */
   onUnmatched(this: void, places: number[]): void;
-  /** Is told the kinds that the release would bring CRDs for, and those that it uses and the cluster lacks. */
+  /** Called with the kinds that the release would bring CRDs for, and those that it uses and the cluster lacks. */
   onKinds?(this: void, kinds: { defined: KindName[]; missing: KindName[] }): void;
 }
 
@@ -48,7 +53,10 @@ const PROBE_TIMEOUT = 10_000;
 export class ClusterPreview {
   readonly #access: Omit<RenderContext, 'records'>;
 
-  /** The kubeconfig is trusted: restrict one that comes from a Secret. Clusters of one `namespace` on the hub share renders. */
+  /**
+   * The kubeconfig is trusted: restrict one that comes from a Secret. Clusters of one `namespace` on the hub share
+   * renders.
+   */
   constructor(kubeconfig: string, pool: HelmPool, signal: AbortSignal, namespace?: string) {
     const client = KubeClient.fromKubeconfig(kubeconfig);
     this.#access = { client, signal, pool, helm: pool.forCluster(), sharedIn: namespace };

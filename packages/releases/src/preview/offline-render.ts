@@ -19,7 +19,7 @@ interface OfflineContext {
 }
 
 /**
- * The objects, without hooks, that a request comes to where its cluster cannot be asked. Only values that break the
+ * The objects, without hooks, that a request renders to without access to its cluster. Only values that break the
  * chart's schema stall it: any other failure may be for want of the cluster's API versions or of a `lookup`.
  */
 export async function renderOffline(

@@ -57,13 +57,13 @@ export class RecordWatch {
       this.#onChange(key, { record: recordOf(metadata), deleted: !after });
     });
     const watch = new AbortController();
-    // It rejects only when it is stopped.
+    // `start` rejects only when it is stopped.
     informer.start(watch.signal).catch(() => undefined);
     return watch;
   }
 }
 
-/** Whether a change makes a history out of date. A watch lags, so most changes are ones that it has already. */
+/** Whether a change makes a history out of date. A watch lags, so most changes are in the history already. */
 export function outdates({ record, deleted }: RecordChange, [latest]: History): boolean {
   if (deleted) return record.secret.uid === latest?.secret.uid;
   if (!latest) return true;

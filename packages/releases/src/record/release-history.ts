@@ -27,7 +27,7 @@ export function fallbackIn(history: History): ReleaseRecord | undefined {
   return history.find(({ marks }) => marks.has('accepted'));
 }
 
-/** Beachhead's last revision, if `atomic` rejected it. A rollback has no stamp, so this outlasts one. */
+/** Beachhead's last revision, if `atomic` rejected it. A rollback has no stamp, so the result is the same after one. */
 export function rejectedIn(history: History): ReleaseRecord | undefined {
   const last = history.find(({ stamp }) => stamp);
   return last?.marks.has('rejected') ? last : undefined;
@@ -83,7 +83,7 @@ export function resumableIn([latest]: History): ReleaseRecord | undefined {
   return overdue || latest.status === 'pending-install' || latest.status === 'pending-upgrade' ? latest : undefined;
 }
 
-/** The revisions whose objects may be on the cluster: the last that was applied in full, and all that were tried since. */
+/** The revisions whose objects may be on the cluster: the last that was applied in full, and all tried since. */
 export function appliedIn(history: History): ReleaseRecord[] {
   const applied: ReleaseRecord[] = [];
   for (const record of history) {
@@ -98,7 +98,10 @@ export function appliedIn(history: History): ReleaseRecord[] {
   return applied;
 }
 
-/** Whether the release runs what a revision ran. A rollback copies the labels of its target, which name that revision. */
+/**
+ * Whether the release is at a revision, or has been rolled back to it. A rollback copies the labels of its target,
+ * which name that revision.
+ */
 export function hasReturned(history: History, revision: number): boolean {
   const [latest] = history;
   if (latest?.status !== 'deployed') return false;

@@ -10,14 +10,15 @@ export interface ReleaseRecord extends RevisionClaim {
   stamp?: Stamp;
   marks: ReadonlySet<RevisionMark>;
   origin?: string;
+  /** The owner that the release has been handed to, until that owner makes a revision. */
   heir?: string;
-  /** How far Beachhead's unfinished work on it has come. */
+  /** How far Beachhead's unfinished work on this revision has come. */
   stage?: ResumePoint;
   /** The revision that it returns to, if Beachhead made it by a rollback. */
   rollbackOf?: number;
-  /** The `checksIdOf` the checks that it has passed. */
+  /** The digest of the checks that this revision has passed, from `checksIdOf`. */
   checked?: string;
-  /** The `unmatchedBitsOf` its patches. */
+  /** Which of its patches matched no object, encoded by `unmatchedBitsOf`. */
   unmatched?: string;
   secret: ObjectMeta;
 }
@@ -69,9 +70,9 @@ export function stampOf(labels: Record<string, string>, revision: number): Stamp
  * - `removing`: the uninstall is Beachhead's own.
  * - `adopted`: someone else made it, and it ran when Beachhead took the release over. It is never pruned.
  * - `plain`: none of its values came from a Secret.
- * - `discreet`: some of its objects or patches did.
+ * - `discreet`: some of its objects or patches came from a Secret, so messages must not quote them.
  * - `objects`: it is of plain objects, and not of a chart.
- * - `yielded`: some of its objects were someone else's when it last looked.
+ * - `yielded`: some of its objects had another owner at the last reconcile, and were skipped.
  */
 export type RevisionMark = (typeof MARKS)[number];
 const MARKS = [
@@ -87,7 +88,7 @@ const MARKS = [
   'yielded',
 ] as const;
 
-/** A mark holds the number of its revision, for the same reason as a stamp. */
+/** A mark's label holds its revision's number, since helm copies labels into a manual upgrade or rollback. */
 export function marksOf(labels: Record<string, string>, revision: number): Set<RevisionMark> {
   return new Set(MARKS.filter((mark) => labels[`beachhead.dev/${mark}`] === String(revision)));
 }
@@ -102,7 +103,7 @@ export function markLabels(marks: Partial<Record<RevisionMark, boolean>>, revisi
 /** How a revision came about. Only after an `install` is it certain that nothing ran before. */
 export type Origin = 'install' | 'adoption' | 'upgrade';
 export const ORIGIN_LABEL = 'beachhead.dev/origin';
-/** The owner that a release was handed to, until that one has made a revision. */
+/** The owner that a release was handed to, until that owner has made a revision. */
 export const HEIR_LABEL = 'beachhead.dev/heir';
 /** Why a revision was rejected. Helm drops it whenever it writes the record. */
 export const REJECTION_ANNOTATION = 'beachhead.dev/rejection';
@@ -112,7 +113,7 @@ const ROLLBACK_LABEL = 'beachhead.dev/rollback-of';
 
 /** The point that an action has reached, from which another process can go on. */
 export interface ResumePoint {
-  /** A hook's event, or `health` while the hooks that follow the objects wait for those. */
+  /** A hook's event, or `health` while the post hooks wait for the objects to become healthy. */
   name: string;
   /** How many of the event's hooks have been started. It is one more than there are once all have succeeded. */
   started: number;
@@ -134,12 +135,12 @@ export function checkedLabel(checks: string, revision: number): Labels {
 
 const UNMATCHED_LABEL = 'beachhead.dev/unmatched';
 
-/** It names no revision, as it is as true of a rollback as of its target. */
+/** This label holds no revision number, since it stays true when a rollback copies it. */
 export function unmatchedLabel(bits: string | undefined): Labels {
   return { [UNMATCHED_LABEL]: bits ?? null };
 }
 
-/** Whether a revision has a mark, or returns to one that has. It may also be a later one that helm has made by hand. */
+/** Whether a record has a mark's label, even a copy: one inherited by a rollback, or by a manual helm upgrade. */
 export function bearsMark({ secret }: ReleaseRecord, mark: 'discreet' | 'objects'): boolean {
   return secret.labels?.[`beachhead.dev/${mark}`] !== undefined;
 }
@@ -148,9 +149,9 @@ export function bearsMark({ secret }: ReleaseRecord, mark: 'discreet' | 'objects
 export interface RevisionClaim {
   hub?: string;
   registration?: string;
-  /** The owner's, if it has had to win the release from another profile. */
+  /** The owner's tier, if it has had to win the release from another profile. */
   tier?: number;
-  /** Stands for the last retry that had been asked for. */
+  /** A digest of the last retry that a user had requested. */
   retry?: string;
   /** How often in a row two hubs have taken the release from each other. */
   rounds?: number;

@@ -7,10 +7,13 @@ import type { History } from './release-history.ts';
 import { markLabels, recordOf, type Labels, type ReleaseRecord, type RevisionMark } from './release-labels.ts';
 import { decodePayload, objectsIn, Revision, type Payload } from './revision.ts';
 
-/** Under this name helm's next command meets no conflict with what Beachhead wrote. */
+/** Helm's own field manager, so that a later helm command has no conflict with what Beachhead wrote. */
 export const FIELD_MANAGER = 'helm';
 
-/** A change asks for a record's manifest several times, and a record can be a megabyte. Helm never edits a stored one. */
+/**
+ * Cached, since a change reads a record's manifest several times, and a record can be a megabyte. Helm never edits a
+ * stored one.
+ */
 const manifests = new LRUCache<string, string>({
   maxSize: 8 * 2 ** 20,
   sizeCalculation: ({ length }) => length + 100,
@@ -34,7 +37,7 @@ export class ReleaseRecords {
     this.#name = { releaseName, releaseNamespace };
   }
 
-  /** It reads no payload, which can be a megabyte for each revision. */
+  /** Reads only the metadata, and no payload, which can be a megabyte for each revision. */
   static async read(access: Access, name: ReleaseName): Promise<ReleaseRecords> {
     const { client, signal } = access;
     const scope = { namespace: name.releaseNamespace, labelSelector: `owner=helm,name=${name.releaseName}` };
@@ -172,7 +175,7 @@ async function readPayload(access: Access, record: ReleaseRecord): Promise<Paylo
   return payload;
 }
 
-// A server can claim any UID, so it counts only together with the client that heard it.
+// A server can claim any UID, so the cache key also names the client, and clusters cannot share an entry.
 function keyOf({ client }: Access, { secret }: ReleaseRecord): string {
   if (!clientIds.has(client)) clientIds.set(client, randomUUID());
   return `${clientIds.get(client)} ${secret.uid}`;

@@ -68,7 +68,10 @@ interface Body {
   size: number;
 }
 
-/** By the digest of the text, and sized by its length. A chart is the same on every cluster, and a manifest often is. */
+/**
+ * Deflated texts, by the digest of the text, and sized by its length. A chart is the same on every cluster, and a
+ * manifest often is.
+ */
 const compressed = new LRUCache<string, Promise<Buffer>>({ maxSize: 32 * 2 ** 20, ttl: 60_000, ttlAutopurge: true });
 
 async function partOf(json: string): Promise<Part> {

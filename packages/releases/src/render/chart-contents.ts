@@ -16,7 +16,9 @@ interface Summary {
   hasCrds: boolean;
 }
 
-/** By digest. For a chart with neither schemas nor crds/ no thread starts, which takes as long as helm does. */
+/**
+ * By digest. For a chart with neither schemas nor crds/ no thread is started, which would take as long as helm does.
+ */
 const summaries = new LRUCache<string, Promise<Summary>>({ max: 1000 });
 
 const outlineOffThread = offThread('outline-chart', outlineOf);
@@ -32,7 +34,10 @@ const checkOffThread = offThread('check-values', async (archive: Uint8Array, val
   }
 });
 
-/** Stalls if the values break the chart's schema, as far as that lies within the chart. Returns how far it does. */
+/**
+ * Stalls if the values break the chart's schema, as far as that lies within the chart. Returns whether the schemas are
+ * absent, local or external.
+ */
 export async function checkSchema(chart: ChartBytes, values: Values): Promise<ChartOutline['schemas']> {
   const { schemas } = await summaryOf(chart);
   if (schemas === 'none') return schemas;

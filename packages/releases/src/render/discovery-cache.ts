@@ -37,10 +37,13 @@ export interface DiscoveryDocuments {
   readAt: number;
 }
 
-/** Helm's process holds its place in the pool while it waits. */
+/** Kept short, since the helm process holds its place in the pool while it waits. */
 export const READ_TIMEOUT = 10_000;
 
-/** The version and the core group change only with the server itself. While the other groups stay the same, they are trusted this long. */
+/**
+ * The version and the core group change only with the server itself. They are cached this long, unless the other groups
+ * change.
+ */
 const SERVER_LIFETIME = 10_000;
 
 const aggregated = (version: string): string =>
@@ -54,7 +57,7 @@ const caches = new WeakMap<
 
 /**
  * A cluster's discovery as it is now. The release before may just have brought a CRD, so the server is asked each time
- * whether anything has changed, though only once for all who come while it is being asked.
+ * whether anything has changed, and the callers that arrive during one request share the next.
  */
 export function currentDiscoveryOf({ client, signal }: Access): Promise<DiscoveryDocuments> {
   const cache = caches.get(client) ?? {};

@@ -13,7 +13,7 @@ export interface DiscoveryAnswer {
   /** JSON. */
   text: string;
   contentType?: string;
-  /** Helm asks for it once for each object, unless it may keep it. Its cache ends with the run. */
+  /** Lets helm cache the answer, which it would otherwise request for each object. Its cache ends with the run. */
   cacheable?: true;
 }
 

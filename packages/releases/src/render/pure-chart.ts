@@ -2,7 +2,10 @@ import { ChartError, mapTemplates } from '@beachhead/charts';
 import { offThread } from '@beachhead/core';
 import { tokensOf, type Token } from '../templates/template-tokens.ts';
 
-/** The functions that read the cluster, the network, the clock or a source of randomness. `date` reads the clock if it is given no time. */
+/**
+ * The functions that read the cluster, the network, the clock or a source of randomness. `date` reads the clock if it
+ * is given no time.
+ */
 const IMPURE = [
   String.raw`lookup|getHostByName`,
   String.raw`now|ago|date|dateInZone|date_in_zone|htmlDate|htmlDateInZone|durationRound`,
@@ -13,7 +16,7 @@ const MAY_NEED_CHANGE = new RegExp(String.raw`\b(tpl|${IMPURE})\b`);
 
 /**
  * `tpl` runs text that may come from values or files, or be pieced together, so helm itself looks at that text. It is
- * refused if such a name, or another `tpl`, stands anywhere after its first `{{`, other than as a field or a variable.
+ * refused if such a name, or another `tpl`, appears anywhere after its first `{{`, other than as a field or a variable.
  */
 const TPL_GUARD = {
   open: ` (regexReplaceAllLiteral \`${String.raw`(?s)^.*\{\{(.*[^\w.$])?(tpl|${IMPURE})\b.*`}\``,

@@ -17,14 +17,14 @@ export interface ReadOnlyProxy {
   /** The server's address, with the token. */
   url: string;
   kubeconfig: string;
-  /** The first thing that went wrong behind the proxy, of which helm was told nothing but a status code. */
+  /** The first error behind the proxy. Helm received only a status code for it. */
   error(): Error | undefined;
   /** Milliseconds for which helm has waited for the cluster. */
   waited(): number;
   close(): void;
 }
 
-/** Stands in for the API server during one run of helm, which so needs no credentials and can change nothing. */
+/** Stands in for the API server during one run of helm, so that helm needs no credentials and can change nothing. */
 export async function openReadOnlyProxy(sources: ProxySources): Promise<ReadOnlyProxy> {
   // Kubernetes' client sends no credentials over plain HTTP, but it keeps a path that the server's address has.
   const prefix = Buffer.from(`/${randomBytes(32).toString('hex')}`);

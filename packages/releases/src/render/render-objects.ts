@@ -10,13 +10,13 @@ import { sharedWork, type Sharer } from './shared-work.ts';
 interface PlainObjects {
   /** Namespaces, then CRDs, then the rest as written. Each has the namespace that its kind calls for. */
   objects: AnyObject[];
-  /** The places of the patches that found no object. */
+  /** The indexes of the patches that found no object. */
   unmatched: number[];
-  /** What no message may repeat. */
+  /** The texts to mask in messages. */
   secrets: string[];
 }
 
-/** What a release of plain objects comes to on a cluster. */
+/** What a release of plain objects renders to on a cluster. */
 export async function plainObjectsOf(extras: ReleaseExtras, context: Access & Sharer): Promise<PlainObjects> {
   const { text = '', secret } = extras.manifest ?? {};
   const secrets = [...(extras.secrets ?? []), ...(secret ? (await parseManifest(text)).flatMap(textsInObject) : [])];

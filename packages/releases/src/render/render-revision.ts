@@ -27,13 +27,13 @@ export interface NextRevision {
   payload: Payload;
   /** The objects of the chart's crds/ folders. */
   crds: AnyObject[];
-  /** What no message may repeat. */
+  /** The texts to mask in messages. */
   secrets: string[];
   /** None of its values came from a Secret. */
   plain: boolean;
-  /** The values were not held to the parts of the schema that lie outside the chart. */
+  /** The values were not validated against the parts of the schema that lie outside the chart. */
   externalSchema: boolean;
-  /** The places of the patches that found no object. */
+  /** The indexes of the patches that found no object. */
   unmatched: number[];
 }
 

@@ -15,7 +15,7 @@ export interface RenderRequest extends ReleaseName {
   /** The archive, as a file of this machine or as bytes. */
   chart: { digest: string } & ({ path: string } | { archive: Uint8Array });
   values: Values;
-  /** What no error may repeat. */
+  /** The texts to mask in errors. */
   secrets: readonly string[];
   /** Makes it an upgrade, to the revision after this one. `chart` and `config` count only with `previousValues`. */
   previous?: Pick<Payload, 'version' | 'chart' | 'config'>;
@@ -52,12 +52,12 @@ export class RenderError extends Error {
 const MOST_MIB = 16;
 
 /**
- * A file in the place of a folder. Helm would write some 70 files there and read a third of them for each object, where
- * its HTTP cache has the same in two.
+ * Turns off helm's discovery cache, by putting a file where its folder would be. Helm would write some 70 files there
+ * and read a third of them for each object, while its HTTP cache holds the same data in two.
  */
 const NO_DISCOVERY_CACHE = { '.kube/cache/discovery': '' };
 
-/** A chart that passes a limit on one cluster would hold the pool that long for each of the others. */
+/** Remembers the renders that exceeded a limit, which would otherwise hold the pool as long again for each cluster. */
 const overruns = new LRUCache<string, Failure>({ max: 100, ttl: 600_000 });
 
 /**
@@ -68,7 +68,7 @@ export async function renderRelease(helm: Helm, access: Access, request: RenderR
   return renderWith(helm, access, request, await RenderDiscovery.of(access, request.promised));
 }
 
-/** The same, with the cluster's discovery at hand. */
+/** Like `renderRelease`, for a caller that has already read the cluster's discovery. */
 export async function renderWith(
   helm: Helm,
   access: Access,
@@ -134,7 +134,7 @@ function commandFor(request: RenderRequest): Pick<Parameters<Helm>[0], 'args' | 
     'take-ownership': true,
     'skip-schema-validation': !request.checkSchema,
     'render-subchart-notes': request.subchartNotes,
-    // Helm would hold itself to a few requests a second, to spare a server that it never meets.
+    // Lifts helm's rate limit, which is meant to spare an API server. Here helm talks only to the local proxy.
     qps: 10_000,
     'burst-limit': 10_000,
   });
@@ -145,7 +145,10 @@ function commandFor(request: RenderRequest): Pick<Parameters<Helm>[0], 'args' | 
   };
 }
 
-/** With no manifest and never pending, it lets helm render whatever state the real records are in. */
+/**
+ * A stand-in for the release's latest record. It has no manifest and is never pending, so helm renders whatever state
+ * the real records are in.
+ */
 async function standInFor(
   { releaseName: name, releaseNamespace: namespace }: RenderRequest,
   { version, chart, config }: NonNullable<RenderRequest['previous']>,

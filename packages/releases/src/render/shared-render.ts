@@ -14,8 +14,8 @@ type Context = Access & Sharer & { helm: Helm };
 
 /**
  * Like `renderRelease`, but a cluster may be given what another with the same input and capabilities has rendered. That
- * takes proof: a copy of the chart in which every lookup and every random or timed call fails must render the very same.
- * The proof is a run of helm too, so it is made only once a second cluster asks.
+ * takes proof: a copy of the chart in which every lookup and every random or timed call fails must render the very
+ * same. The proof is a run of helm too, so it is made only once a second cluster asks.
  */
 export async function renderShared(context: Context, request: RenderRequest): Promise<Rendered> {
   const discovery = await RenderDiscovery.of(context, request.promised);
@@ -26,7 +26,7 @@ export async function renderShared(context: Context, request: RenderRequest): Pr
 
   let proof: string | undefined;
   if (isBegun(context, ['render', input])) {
-    // This comes first, so that nobody waits for a render that waits for its own cluster's answers.
+    // The proof comes first, so that no cluster waits for a render that is blocked on another cluster's lookups.
     proof = await sharedWork(context, ['proof', input], () => pureOutputOf(context, request, discovery)).catch(
       () => void context.signal.throwIfAborted(),
     );

@@ -16,7 +16,7 @@ type Results = LRUCache<string, Promise<unknown>>;
 const MOST_KEPT = 24 * 2 ** 20;
 const LEAST_SIZE = 1024;
 const LIFETIME = 600_000;
-/** The cluster that began the work may be held up by its other releases. */
+/** How long to wait for another cluster's work, which may be queued behind that cluster's other releases. */
 const PATIENCE = 15_000;
 const MOST_WAITS = 2;
 

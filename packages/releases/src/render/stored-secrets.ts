@@ -4,7 +4,9 @@ import { textsInObject } from '../postrender/read-patch.ts';
 import { bearsMark, type ReleaseRecord } from '../record/release-labels.ts';
 import type { Revision } from '../record/revision.ts';
 
-/** What no message about a stored revision may repeat. `known` are the pointers to its secret values, if those are known. */
+/**
+ * The texts to mask in messages about a stored revision. `known` are the JSON pointers to its secret values, if known.
+ */
 export async function storedSecretsOf(
   revision: Revision,
   record: ReleaseRecord,

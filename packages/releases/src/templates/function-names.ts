@@ -3,7 +3,7 @@ import { tokensOf } from './template-tokens.ts';
 
 const SYNTAX = ['if', 'else', 'end', 'range', 'with', 'define', 'block', 'template', 'break', 'continue', 'true', 'false', 'nil'];
 
-/** Those of Go, Sprig and Helm 4. A test holds them against the real helm. */
+/** The template functions of Go, Sprig and Helm 4. A test checks the list against the real helm. */
 export const HELM_FUNCTIONS: readonly string[] = `
   abbrev abbrevboth add add1 add1f addf adler32sum ago all and any append atoi b32dec b32enc b64dec b64enc base
   bcrypt biggest buildCustomCert call camelcase cat ceil chunk clean coalesce compact concat contains date

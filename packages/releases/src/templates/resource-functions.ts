@@ -1,7 +1,7 @@
 import { tokensOf, type DataRead, type Token } from './template-tokens.ts';
 
-// Helm cannot be given functions, so each of Sveltos's is a named template. One can only print, so it leaves its
-// result in a map that comes first among its arguments, and prints the key.
+// Helm cannot be given functions, so each of Sveltos's is a named template. A named template can only print, so it
+// leaves its result in a map that comes first among its arguments, and prints the key.
 
 /** The key of a template's data that holds the objects of `templateResourceRefs`. */
 export const RESOURCES = 'MgmtResources';

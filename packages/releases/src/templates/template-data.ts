@@ -11,8 +11,8 @@ export function templateDataFor(cluster: KubeObject): object {
 }
 
 /**
- * What changes with every write is left out, or a template that reads all the metadata would never rest. Labels and
- * annotations are always there, so that a template can test for one.
+ * What changes with every write is left out, or a template that reads all the metadata would be rendered again after
+ * each write. Labels and annotations are always there, so that a template can test for one.
  */
 export function withoutBookkeeping(object: KubeObject): KubeObject {
   const { labels = {}, annotations = {} } = object.metadata;
@@ -51,7 +51,10 @@ type Referring = KubeObject & { spec?: Record<string, Reference | undefined> };
 
 const servedKinds = new Map<string, Kind>();
 
-/** The objects behind a Cluster API Cluster that the templates may reach. One that cannot be read is never empty. */
+/**
+ * The objects behind a Cluster API Cluster that the templates may reach. Throws if one cannot be read, instead of
+ * leaving it empty.
+ */
 export async function clusterPartsFor(
   hub: HubReader,
   cluster: Referring,

@@ -2,7 +2,9 @@ import { isRecord } from '@beachhead/core';
 import { resourceReadsOf } from './resource-functions.ts';
 import { partsOf, tokensOf, type DataRead, type Path, type Token } from './template-tokens.ts';
 
-/** What `.` and the variables stand for. One that is absent holds something that has been read whole already. */
+/**
+ * The data paths that `.` and the variables refer to. A variable with no path holds data already counted as read whole.
+ */
 type Scope = Map<string, Path | undefined>;
 
 const BLOCKS = ['if', 'with', 'range', 'define', 'block'];
@@ -17,7 +19,10 @@ export interface Template {
   reads: DataRead[];
 }
 
-/** Errs on the side of more: whatever is handed to a function counts whole, unless literal keys pick from it. */
+/**
+ * The parts of its data that a template may read. Errs on the side of more: whatever is handed to a function counts
+ * whole, unless literal keys pick from it.
+ */
 export function readsOf(template: string): DataRead[] {
   const reads: DataRead[] = [];
   const blocks: { outside: Scope; head: Scope }[] = [];

@@ -36,7 +36,7 @@ export class TemplateRenderer {
   /** `signal` does what `stop` does. */
   constructor(pool: HelmPool, signal?: AbortSignal) {
     this.pool = pool;
-    // Each namespace's batch listens, and there are more than Node takes for a leak.
+    // Each namespace's batch listens, and that many listeners would set off Node's leak warning.
     setMaxListeners(0, this.signal);
     if (signal) void whenAborted(signal).then(() => this.stop());
   }

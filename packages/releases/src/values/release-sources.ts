@@ -12,7 +12,7 @@ export interface PlanSources {
   sources: Map<string, ReleaseSource>;
   /** For `ArchiveStore.keep`. */
   grants: string[];
-  /** Whether something failed that no watch will report as mended. */
+  /** Whether something failed that must be polled, because no watch reports when it is fixed. */
   retry: boolean;
 }
 
@@ -26,8 +26,8 @@ export const EMPTY_CHART: ChartOrigin = {
 };
 
 /**
- * A source for each release that a plan deploys. What is wrong with one shows only when it is asked, since a release
- * that is as ordered needs none.
+ * A source for each release that a plan deploys. A source's error is thrown only when its chart is requested, since a
+ * release that is as ordered needs none.
  */
 export async function releaseSourcesOf(
   hub: HubReader,

@@ -13,7 +13,7 @@ export interface TracedLayer extends Pick<ListedLayer, 'origin' | 'field' | 'kin
   values: Values;
   /** Its text, if it is a template. */
   template?: string;
-  /** A function by which that gives something else each time. */
+  /** The first function in the template whose result differs at each render, such as `randAlpha` or `now`. */
   randomCall?: string;
   /** The contents of the Secrets that its template could read. Undefined if there are none. */
   secrets?: string[];
@@ -21,11 +21,11 @@ export interface TracedLayer extends Pick<ListedLayer, 'origin' | 'field' | 'kin
 
 const RANDOM = /^(rand\w+|gen[A-Z]\w+|uuidv4|now|ago|shuffle|bcrypt|htpasswd|encryptAES)$/;
 
-/** The layers that `valuesInputOf` merges, weakest first. A fault in one leaves the others to be had. */
+/** The layers that `valuesInputOf` merges, weakest first. A fault in one layer does not hide the others. */
 export async function tracedLayersOf(scope: TemplateScope, chart: ChartIntent): Promise<TracedLayer[]> {
   const layers = await layersOf(scope, chart, { tolerant: true });
   const templates = layers.filter((layer) => 'text' in layer);
-  // The deployer gives all of them the same data. If some of that cannot be had, each gets what it reads itself.
+  // The deployer gives all templates the same data. If some of it cannot be loaded, each gets only what it reads.
   const shared = templates.length > 0 ? await scope.bind(templates).catch(() => undefined) : undefined;
   const outcomes = await Promise.all(
     layers.map(async (layer): Promise<{ content?: Values; fault?: Failure; secrets?: string[] }> => {

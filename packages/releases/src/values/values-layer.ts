@@ -14,7 +14,7 @@ export type Layer = (PlainLayer | Template) & {
   target?: readonly (string | number)[];
 };
 
-/** A layer, with the field that brings it in. One that has a `fault` could not be read, and stands in as empty. */
+/** A layer, with the field that brings it in. A layer with a `fault` could not be read, and counts as empty. */
 export type ListedLayer = Layer & { field: string; kind: 'Values' | 'ConfigMap' | 'Secret'; fault?: Failure };
 
 /** With a target, it holds its text under the key `text`. */

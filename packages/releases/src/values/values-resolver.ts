@@ -28,7 +28,7 @@ import { tracedLayersOf, type TracedLayer } from './traced-layers.ts';
 export interface ResolvedValues {
   /** For `planCluster`. */
   byChart: Map<ChartIntent, ClusterValues | Failure>;
-  /** Whether something failed that no watch will report as mended. */
+  /** Whether something failed that must be polled, because no watch reports when it is fixed. */
   retry: boolean;
   /** The `values` of a request's source. Undefined if it has neither templates nor extras. */
   rendererFor(request: ReleaseRequest): ReleaseSource['values'];
@@ -102,7 +102,7 @@ export class ClusterValuesResolver {
           ...(chart.templated && { intent }),
         };
       } catch (error) {
-        // Its name is known by now, and so is which release must be left alone.
+        // The release's name is rendered by now, so the failure can say which release must be left alone.
         if (chart.templated)
           return { values: {}, intent: withClusterValues({ ...intent, readsMore: true }, asFailure(error)) };
         throw error;

@@ -44,7 +44,7 @@ export async function layersOf(
         const found = await knownLayersIn(source, reference, place.field);
         (holdsTemplates(source) ? late : plain).push(...found.map((layer) => ({ ...layer, ...place })));
       } catch (error) {
-        // It may be marked as a template, and so takes the later of its two places.
+        // An unreadable source may be marked as a template, so it is listed with the templated ones.
         late.push({ ...standIn(`${reference.kind} ${keyOf(reference)}`, error), ...place });
       }
     }
