@@ -60,7 +60,10 @@ const ORDINARY_WAITS = [
   'SameCluster',
 ];
 
-/** Whether a reason says that things wait as someone meant them to. It goes by the reason, which travels from status to status. */
+/**
+ * Whether a reason means an intended wait, such as a pause or an approval. It takes the reason and not a Failure, since
+ * the reason is what gets copied from one status to the next.
+ */
 export function isOrdinaryWait(reason: string | undefined): boolean {
   return ORDINARY_WAITS.includes(reason ?? '');
 }

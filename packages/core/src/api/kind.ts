@@ -20,7 +20,7 @@ export interface Kind<T extends KubeObject = KubeObject> {
    * the artifact is of this spec, and Ready=False for a failure, so work under way changes neither.
    */
   readonly offersArtifact?: boolean;
-  /** Stands in for the spec of an object that has none. Upstream's CRDs admit such objects, and Go reads zero values. */
+  /** The spec to assume for an object that has none. Upstream's CRDs admit such objects, and Go reads zero values. */
   readonly emptySpec?: object;
   /** The paths of the fields that `object` uses and that Beachhead does not implement. */
   refusedFields?(object: T): string[];

@@ -7,15 +7,15 @@ export type StatusOf<T> = T extends { status?: infer Status } ? Partial<NonNulla
 export interface Outcome<T> {
   /** Laid over the stored status. A field that is left out stays; one set to `undefined` goes. */
   status?: StatusOf<T>;
-  /** Conditions other than Ready, Reconciling and Stalled. Given, they replace the stored ones. */
+  /** Conditions other than Ready, Reconciling and Stalled. If set, they replace the stored ones. */
   conditions?: Fact[];
   /** The reason and message of Ready=True. */
   ready?: { reason?: string; message: string };
   /** Reports a failure together with a status. Throwing it instead leaves the status to `onFailure`. */
   failure?: Failure;
-  /** It says only that work is under way. In a burst of new objects, such a first report is put off. */
+  /** The outcome says only that work is under way. In a burst of new objects, such a first status is written later. */
   interim?: boolean;
-  /** Given, these are recorded once the status is written, instead of the event for a change of Ready. */
+  /** If set, these are recorded once the status is written, instead of the event for a change of Ready. */
   events?: EventReport[];
   /** Milliseconds until the next pass, if nothing wakes the object sooner. */
   again?: number;

@@ -35,7 +35,7 @@ function meets({ key, operator, values = [] }: Requirement, valueOf: (key: strin
   }
 }
 
-/** Splitting it takes quadratic time. */
+/** Splitting a selector takes quadratic time. */
 const LONGEST_SELECTOR = 16_384;
 
 /** Reads kubectl's syntax: `env=prod,tier!=db,zone in (a,b),!legacy`. */

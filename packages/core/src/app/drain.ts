@@ -4,7 +4,10 @@ import { deadline, whenAborted, withDeadline } from '../queue/deadline.ts';
 
 /** Longer than the 90 s for which Go keeps an idle connection, so that none is closed under a client's next request. */
 const KEEP_ALIVE = 100_000;
-/** With `--shutdown-delay=5s`, these two and the release of the Lease fit in the 60 s that the Pods have to stop. */
+/**
+ * With `--shutdown-delay=5s`, this many delays, `LONGEST_DRAIN` and the release of the Lease fit in the 60 s that the
+ * Pods have to stop.
+ */
 const MOST_DELAYS = 4;
 /** An API server waits as long for a webhook. */
 const LONGEST_DRAIN = 30_000;

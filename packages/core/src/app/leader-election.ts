@@ -11,10 +11,12 @@ import { pause, unlessAborted, withDeadline } from '../queue/deadline.ts';
 export interface ElectionOptions {
   client: KubeClient;
   lease: ObjectName;
-  /** Milliseconds that others wait for a silent leader. It gives up itself after two thirds of that. */
+  /**
+   * Milliseconds that standbys wait for a leader that stops renewing. The leader steps down after two thirds of that.
+   */
   duration: number;
   log: Logger;
-  /** Hears of each claim and renewal, with the milliseconds for which no other replica can take over. */
+  /** Called after each claim and renewal, with the milliseconds for which no other replica can take over. */
   onRenewal?(this: void, safeFor: number): void;
 }
 
@@ -64,7 +66,7 @@ export class LeaderElection {
 
   /**
    * Lets a standby take over without waiting. It goes by the Lease, not by `leading`: a claim may have been written
-   * although its answer was never heard.
+   * although its reply never arrived.
    */
   async release(): Promise<void> {
     const { client, lease: name, duration, log } = this.#options;
@@ -108,7 +110,8 @@ export class LeaderElection {
       const write = { timeout: call.timeout };
       this.#lastWrite = lease ? client.replace(Lease, claim, write) : client.create(Lease, claim, write);
       await unlessAborted(this.#lastWrite, signal);
-      // Whoever saw the Lease lapse meanwhile may have acted on that, without taking the Lease itself.
+      // A renewal that ends too late does not count: another replica may have acted on the expiry without taking the
+      // Lease.
       if (renewal && !this.leading) return 'unknown';
       this.#heldUntil = began + (duration * 2) / 3;
       this.#leaderAddress = undefined;

@@ -67,7 +67,7 @@ function deadlineFor(args: readonly unknown[]): number {
   return 20_000 + 3000 * Math.floor(characters / 2 ** 20);
 }
 
-// Nothing tells a stuck task from a sound one beforehand. So each starts in the quick lane, and holds it only briefly.
+// A slow task cannot be recognised in advance. So each starts in the quick lane, and holds it for `QUICK` at most.
 async function schedule({ script, name, args, deadline, heap }: Call): Promise<unknown> {
   const runIn = (thread: TaskThread): Promise<unknown> =>
     thread.run(name, args, deadline).finally(() => thread.release());

@@ -7,7 +7,7 @@ import type { Logger } from '../logging/logger.ts';
 import { retryWithBackoff } from '../queue/backoff.ts';
 import { canonicalJson, isRecord } from '../values/json.ts';
 
-// An app leaves the flags that decide its results on the hub, for the CLI to go by. They are on a Lease that nobody
+// An app leaves the flags that decide its results on the hub, for the CLI to read. They are on a Lease that nobody
 // holds, since every app may write Leases already, and the right to read them exposes nothing.
 
 /** As a label it names the app, and as an annotation it holds the settings. */

@@ -67,13 +67,15 @@ export interface Running {
   settings?: Record<string, string | number | boolean | undefined>;
   /** Where other replicas reach this one. It is written on the Lease while this one leads. */
   address?: string;
-  /** Hears of each change of an object that a controller is for, on a standby too. */
+  /** Called for each change of an object that a controller is for, on a standby too. */
   onChange?(this: void, before: KubeObject | undefined, after: KubeObject | undefined): void;
-  /** What a Service leads to. On shutdown each goes on until its requests have ceased, and ended. */
+  /** The servers behind a Service. On shutdown each keeps serving until no more requests come and all are answered. */
   servers?: readonly Server[];
   /** Starts background work, once this replica leads. */
   lead?(): void;
-  /** Hears of each renewal of the Lease, with the milliseconds for which nobody can think it lapsed. */
+  /**
+   * Called after each renewal of the Lease, with the milliseconds for which no other replica can consider it expired.
+   */
   onRenewal?(safeFor: number): void;
   /** Holds back `/readyz`, which also waits for the caches. */
   ready?(): boolean;
@@ -194,7 +196,7 @@ async function run<F extends Flags>(app: App<F>, flags: AppContext<F>['flags'], 
   return deposed ? 1 : 0;
 }
 
-/** Returns those that a Service leads to, which the probes' is not. */
+/** Starts the metrics and probe servers. Returns those behind a Service, which excludes the probe server. */
 async function serveStatusPages(
   { metricsBindAddress, healthProbeBindAddress }: FlagValues<StandardFlags>,
   metrics: Metrics,

@@ -4,7 +4,10 @@ import { join } from 'node:path';
 import { codeOf } from '../api/failure.ts';
 import { hashOf } from '../values/json.ts';
 
-/** How the path of a temporary file or folder starts. It names this process, so that `sweepScratch` can tell. */
+/**
+ * How the path of a temporary file or folder starts. It names this process, so that `sweepScratch` can tell whether its
+ * owner still runs.
+ */
 export function scratchPrefix(purpose: string, parent: string = tmpdir()): string {
   return join(parent, `${stemOf(purpose)}${process.pid}-`);
 }

@@ -99,7 +99,8 @@ export class Caches {
   }
 }
 
-// An app's own entry tells whether an apply would change anything. The others would only take memory.
+// Keeps only the app's own managedFields entry, which shows whether an apply would change anything. The other entries
+// would only take memory.
 function withFieldsOf(manager: string, object: KubeObject): KubeObject {
   const { managedFields, ...metadata } = object.metadata;
   const own = managedFields?.filter((entry) => entry.manager === manager && entry.operation === 'Apply');

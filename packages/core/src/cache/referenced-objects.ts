@@ -6,8 +6,8 @@ import { withoutManagedFields } from './informer.ts';
 import { reflect, type ReflectorOptions, type Sink } from './reflector.ts';
 
 /**
- * A cache for a kind such as Secret that holds only the objects that were asked for. One watch of the kind's metadata tells
- * when they change, so memory does not grow with the objects that nothing refers to.
+ * A cache for a kind such as Secret that holds only the objects that were asked for. One watch of the kind's metadata
+ * shows when they change, so memory does not grow with the objects that nothing refers to.
  */
 export class ReferencedObjects<T extends KubeObject> {
   readonly #client: KubeClient;

@@ -10,7 +10,7 @@ export interface ReflectorOptions extends Omit<ListOptions, 'signal' | 'timeout'
   /** Milliseconds of silence after which a watch is given up and opened again [90 s]. */
   idleTimeout?: number;
   backoff?: Backoff;
-  /** Told of each failure. The next attempt follows by itself. */
+  /** Called for each failure. The next attempt follows by itself. */
   onError?(error: unknown): void;
 }
 

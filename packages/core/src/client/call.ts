@@ -3,7 +3,8 @@ const SLICES = { shortest: 250, most: 40 };
 
 /**
  * Calls `expire` when a server has had so many milliseconds to answer. After a long task Node runs timers before it
- * reads sockets, so a single timer would blame the server for our own delay. Here a task uses up one slice at most.
+ * reads sockets, so a single timer would blame the server for our own delay. The time is counted in slices, and a long
+ * task uses up one at most.
  */
 export function answerTimer(milliseconds: number, expire: () => void): NodeJS.Timeout {
   let left = Math.max(1, Math.min(Math.floor(milliseconds / SLICES.shortest), SLICES.most));

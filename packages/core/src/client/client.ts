@@ -109,7 +109,7 @@ export class KubeClient {
     } while (token);
   }
 
-  /** Ends when the server closes the watch, which it is asked to do within ten minutes. Most callers want an Informer. */
+  /** Ends when the server closes the watch, as it is asked to within ten minutes. Most callers want an Informer. */
   async *watch<T extends KubeObject>(
     kind: Kind<T>,
     options: ListOptions & { resourceVersion?: string } = {},
@@ -223,7 +223,7 @@ function typed<T extends KubeObject>({ apiVersion, kind }: Kind<T>, object: T): 
   return object.apiVersion === apiVersion && object.kind === kind ? object : { ...object, apiVersion, kind };
 }
 
-// Only a whole object says that it is of the kind, so one that was asked for as metadata is left alone.
+// Adds `emptySpec` to an object with no spec. A metadata-only reply has another `kind`, and so is left alone.
 function withSpec<T extends KubeObject>({ kind, emptySpec }: Kind<T>, object: T): T {
   return emptySpec && object.kind === kind && !('spec' in object) ? { ...object, spec: emptySpec } : object;
 }

@@ -44,12 +44,12 @@ export class Http1Pool {
     });
   }
 
-  /** When one connection has gone silent, its idle neighbours have most likely gone the same way. */
+  /** Closes the idle connections. When one connection has stopped answering, the others most likely have too. */
   doubt(): void {
     for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
   }
 
-  /** What is under way runs to its end, and leaves no connection behind. */
+  /** Lets the requests in progress finish, and then closes their connections. */
   retire(): void {
     this.doubt();
     this.#agent.maxFreeSockets = 0;

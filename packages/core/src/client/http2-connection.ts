@@ -140,13 +140,13 @@ export class Http2Connection {
       return new NotTaken('it takes no more requests on this connection');
     }
     const fault = inSocketTerms(errored, 'socket hang up');
-    // A load balancer forgets a quiet connection without a word, and resets it at its next use.
+    // A load balancer silently drops an idle connection, and resets it at its next use.
     const forgotten = kept && this.#isLost && !this.#closedByUs && this.#lastTaken === Infinity && isReset(fault);
     return forgotten ? new NotTaken(fault.message) : fault;
   }
 }
 
-/** Callers tell a dead server by the codes of sockets, whichever version of HTTP it spoke. */
+/** Turns an HTTP/2 error into a socket error, since callers detect a dead server by socket codes in either protocol. */
 function inSocketTerms(error: Error | null | undefined, message: string): Error {
   return error && !/^ERR_(HTTP2|STREAM|SOCKET)_/.test(codeOf(error) ?? '')
     ? error

@@ -40,13 +40,13 @@ export class Http2Pool {
     return undefined;
   }
 
-  /** A call has timed out, so the next one must not wait in the same place. */
+  /** Called after a time-out, so that the next call does not wait on the same dial or on a dead connection. */
   doubt(): void {
     this.#dial = undefined;
     for (const connection of this.#connections) connection.doubt();
   }
 
-  /** What is under way runs to its end, and leaves no connection behind. */
+  /** Lets the requests in progress finish, and then closes their connections. */
   retire(): void {
     this.#retired = true;
     for (const connection of this.#connections) this.#closeIfSpare(connection);
@@ -100,7 +100,7 @@ export class Http2Pool {
       // A server that turns every connection away at once must not be dialled in a loop.
       if (connection.isSpent) throw new Reset('socket hang up');
       this.#connections.add(connection);
-      // Those who waited may have found room elsewhere.
+      // The calls that waited for this connection may have found room on another.
       setImmediate(() => this.#closeIfSpare(connection));
     } finally {
       abandoned.removeEventListener('abort', abandon);

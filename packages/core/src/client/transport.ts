@@ -48,7 +48,7 @@ export class ApiTransport {
     this.#connection.forget?.();
   }
 
-  /** Hears that a call has timed out, perhaps on a connection that has gone silent. */
+  /** Called when a call has timed out, perhaps on a connection that has gone silent. */
   doubt(): void {
     this.#target?.http2.doubt();
     this.#target?.http1.doubt();

@@ -1,4 +1,4 @@
-// One by one, since the library's index takes longer to import than everything else in this package.
+// Imported one by one, since the library's index takes longer to import than everything else in this package.
 import type { Authenticator } from '@kubernetes/client-node/dist/auth.js';
 import { AzureAuth } from '@kubernetes/client-node/dist/azure_auth.js';
 import { FileAuth } from '@kubernetes/client-node/dist/file_auth.js';

@@ -19,7 +19,7 @@ export interface Connection {
   /** The context's namespace, or the Pod's own. */
   readonly namespace?: string;
   endpoint(): Promise<Endpoint>;
-  /** Hears that the server refused the credentials, so that it does not give the same ones again. */
+  /** Called when the server refuses the credentials, so that `endpoint` does not return the same ones again. */
   forget?(): void;
 }
 

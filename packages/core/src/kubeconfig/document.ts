@@ -47,7 +47,9 @@ export function parseMapping(text: string): KubeconfigSection | undefined {
   }
 }
 
-/** As kubectl reads the files of KUBECONFIG: the first to name something has the whole say on it. */
+/**
+ * Merges as kubectl does the files of KUBECONFIG: the first file that defines a name wins, and fields are not merged.
+ */
 export function mergeKubeconfigs(documents: KubeconfigDocument[]): KubeconfigDocument {
   const merged = (list: 'contexts' | 'clusters' | 'users'): Map<string, KubeconfigSection> =>
     new Map(documents.toReversed().flatMap((document) => [...document[list]]));

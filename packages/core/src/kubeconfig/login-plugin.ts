@@ -20,7 +20,7 @@ const LONGEST_UNATTENDED = 60_000;
 
 let unattended: Logger | undefined;
 
-/** For a program that nobody watches: plugins get no terminal and a time limit, and what they say is logged. */
+/** For a program with no user present: plugins get no terminal and a time limit, and their stderr is logged. */
 export function runLoginPluginsUnattended(log: Logger): void {
   unattended = log;
 }
@@ -30,7 +30,7 @@ export class LoginPlugin {
   readonly #exec: KubeconfigSection;
   readonly #cluster: KubeconfigSection;
   #current?: Promise<Login>;
-  /** Undefined while it runs. */
+  /** Undefined while the plugin runs. */
   #expires?: number;
 
   constructor(exec: KubeconfigSection, cluster: KubeconfigSection) {

@@ -11,11 +11,11 @@ const INLINE_FIELDS = {
   cluster: ['server', 'certificate-authority-data', 'insecure-skip-tls-verify', 'tls-server-name', 'proxy-url'],
   user: ['token', 'client-certificate-data', 'client-key-data'],
 };
-/** It is parsed on the main thread. One with a thousand clusters has fewer. */
+/** Limits a kubeconfig's lines and list items, as it is parsed on the main thread. A thousand clusters need fewer. */
 const MOST_ENTRIES = 20_000;
 const WITHOUT_EFFECT = ['extensions', 'disable-compression'];
 
-/** Of a kubeconfig from a Secret, which need not name its context if it has only one. */
+/** The current context of a kubeconfig from a Secret, which need not name its context if it has only one. */
 export function currentContextOf(text: string): Context {
   if (text.split(/[\n,[{]|- /, MOST_ENTRIES + 1).length > MOST_ENTRIES) {
     throw new KubeconfigError(`the kubeconfig has more than ${MOST_ENTRIES} lines and list items`);

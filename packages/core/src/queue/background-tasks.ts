@@ -3,11 +3,11 @@ import { backoffDelay, type Backoff } from './backoff.ts';
 
 /** The runs of one piece of work. Times are by `performance.now()`. */
 export interface BackgroundTask<T> {
-  /** Of all that the work depends on. */
+  /** A digest of all the work's inputs. */
   readonly digest: string;
   readonly createdAt: number;
   running: boolean;
-  /** That of the latest run that ended. It stands while the work runs again. */
+  /** The outcome of the last run that ended. It is kept while the work runs again. */
   outcome?: T | Failure;
   /** For the owner to set, once it has acted on the outcome. The end of a run clears it. */
   reported: boolean;
@@ -35,7 +35,9 @@ export interface BackgroundWork<T> {
   retries?: boolean;
 }
 
-/** Slow work that a reconciler starts and does not wait for, so that it holds no worker. A key has one task at a time. */
+/**
+ * Slow work that a reconciler starts and does not wait for, so that it holds no worker. A key has one task at a time.
+ */
 export class BackgroundTasks<T> {
   readonly #backoff: Backoff;
   readonly #entries = new Map<string, Entry<T>>();
@@ -73,7 +75,7 @@ export class BackgroundTasks<T> {
     if (!entry) return;
     this.#entries.delete(key);
     clearTimeout(entry.timer);
-    // One that has succeeded has nothing left to end, and an abort is costly.
+    // A task that has succeeded has nothing left to cancel, and an abort is costly.
     if (entry.task.running || entry.task.failures > 0) entry.cancel.abort();
   }
 

@@ -10,7 +10,10 @@ export function backoffDelay({ first, longest }: Backoff, failures: number, rand
   return Math.min(longest, first * 2 ** Math.max(failures - 1, 0)) * (1 - random / 5);
 }
 
-/** Tries until `attempt` succeeds, and gives its result. Gives undefined once the signal is aborted, and never throws. */
+/**
+ * Retries until `attempt` succeeds, and returns its result. Returns undefined once the signal is aborted, and never
+ * throws.
+ */
 export async function retryWithBackoff<T>(
   backoff: Backoff,
   signal: AbortSignal,

@@ -13,8 +13,8 @@ const LINGERING = 1000;
 
 /**
  * Shares workers between groups, such as tenants. A group gets three quarters of them at most, and a free worker goes
- * to the group that has the fewest. Several groups could still hold them all, so while jobs linger, a group that has no
- * worker gets a spare one.
+ * to the group that has the fewest. Several groups could still hold them all, so while jobs run longer than
+ * `LINGERING`, a group that has no worker gets a spare one.
  */
 export class FairWorkers {
   readonly #concurrency: number;

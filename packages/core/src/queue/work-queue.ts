@@ -7,7 +7,10 @@ export interface WorkQueueOptions {
   run(key: string): Promise<void>;
   /** Keys of one group get at most three quarters of the workers [each key is its own group]. */
   groupOf?(key: string): string;
-  /** More workers, for groups that have none while others' runs linger [`concurrency`, given groups and over 1]. */
+  /**
+   * Extra workers for groups that have none while other groups' runs are slow [`concurrency`]. They are used only with
+   * `groupOf` and a `concurrency` over 1.
+   */
   spareWorkers?: number;
   backoff?: Backoff;
   observer?: QueueObserver;
@@ -74,7 +77,7 @@ export class WorkQueue {
     this.#timers.set(key, { timer: setTimeout(fire, delay), due });
   }
 
-  /** Makes the key's next failure its first again. */
+  /** Resets the key's backoff. */
   forgetFailures(key: string): void {
     this.#failures.delete(key);
   }

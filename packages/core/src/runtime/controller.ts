@@ -16,8 +16,8 @@ export interface Pass {
   /** Asks for another pass of this key. It stays usable after the pass, for work that goes on in the background. */
   readonly wake: () => void;
   /**
-   * Raises `debounce` until the next pass, for one that can tell that a burst of changes is coming. `isOver` is asked
-   * at each change, and ends the wait with the one that the pass was waiting for.
+   * Raises `debounce` until the next pass, when this pass expects a burst of changes. `isOver` is called at each
+   * change, and returning true ends the wait at once.
    */
   readonly gather: (milliseconds: number, isOver?: () => boolean) => void;
 }
@@ -28,19 +28,19 @@ interface Scheduling {
   /** Milliseconds that one pass may take [5 minutes]. */
   deadline?: number;
   /**
-   * Milliseconds to gather changes of other objects before a pass, for status roll-ups [0]. It grows to one for each
+   * Milliseconds to gather changes of other objects before a pass, for status roll-ups [0]. It grows to 1 ms for each
    * object that the last pass listed, so that a roll-up takes the same share of the processor in a fleet of any size.
    */
   debounce?: number;
-  /** Workers beyond `--concurrent`, one for each group that has none while other passes linger [as many again]. */
+  /** Workers beyond `--concurrent`, one for each group that has none while other passes are slow [`--concurrent`]. */
   spareWorkers?: number;
   /** The shortest and longest delay between retries, in milliseconds [250 ms to 5 minutes]. */
   backoff?: { first: number; longest: number };
-  /** What `/metrics` says of its objects. It is asked at each scrape, and never on a standby. */
+  /** What `/metrics` says of its objects. It is called at each scrape, and never on a standby. */
   measure?(this: void, cache: CachedObjects): Sample[];
 }
 
-/** Keeps the objects of one kind. The runtime owns their finalizer, conditions, events and retries. */
+/** Reconciles the objects of one kind. The runtime owns their finalizer, conditions, events and retries. */
 export interface ObjectController<T extends KubeObject> extends Scheduling {
   for: Kind<T>;
   /** For logs and metrics, where two kinds share a name [the kind's, in lower case]. */
@@ -50,8 +50,8 @@ export interface ObjectController<T extends KubeObject> extends Scheduling {
   /** A suspended object is not reconciled, but can still be deleted. */
   suspended?(object: T): boolean;
   /**
-   * Why the object is another project's controller's, if it is. It then gets no finalizer and no status: only the state
-   * annotation and an event say so. The question is asked again from time to time.
+   * Returns a Failure if another project's controller manages the object. The object then gets no finalizer and no
+   * status, only the state annotation and an event. The check is repeated from time to time.
    */
   managedElsewhere?(object: T, pass: Pass): Promise<Failure | undefined>;
   /** Returns what is true, or throws a Failure. */
@@ -67,7 +67,10 @@ export interface ObjectController<T extends KubeObject> extends Scheduling {
   };
 }
 
-/** Keeps something that is not one object, such as everything that one cluster should run. It writes its own status. */
+/**
+ * Reconciles something that is not one object, such as everything that one cluster should run. It writes its own
+ * status.
+ */
 export interface KeyController extends Scheduling {
   name: string;
   /** Which keys a change concerns. Each mapping sees the object before and after the change. */

@@ -16,7 +16,10 @@ export function keepHeapSmall(): void {
   setFlagsFromString('--no-parallel-scavenge');
 }
 
-/** On a large hub, what a pass makes would outlive a small young space, and be copied and collected at far more cost. */
+/**
+ * On a large hub, what a pass allocates would outlive a small young space, and be copied and collected at far more
+ * cost.
+ */
 export function growHeapWithFleet(countObjects: () => number): void {
   const timer = setInterval(() => {
     if (countObjects() < MANY_OBJECTS) return;

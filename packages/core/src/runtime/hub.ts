@@ -15,7 +15,10 @@ export interface Hub {
   list<T extends KubeObject>(kind: Kind<T>, options?: ReadOptions<T>): T[];
   /** The objects that `index` files under `value`. Define an index once, at the top of a module. */
   find<T extends KubeObject>(index: Index<T>, value: string, options?: ReadOptions<T>): T[];
-  /** Reads an object of a kind that is not cached whole, such as a Secret. These are held in memory only while something refers to them. */
+  /**
+   * Reads an object of a kind that is not cached whole, such as a Secret. Such objects are held in memory only while
+   * something refers to them.
+   */
   load<T extends KubeObject>(kind: Kind<T>, name: ObjectName): Promise<T | undefined>;
   /** Whether the kind's CRD is installed. */
   serves(kind: Kind): boolean;

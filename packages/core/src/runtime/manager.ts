@@ -25,7 +25,7 @@ export interface ManagerOptions {
   concurrency?: number;
   namespace?: string;
   selector?: LabelSelector;
-  /** Hears of the selected objects that the controllers are for, whether or not they have started. */
+  /** Called for each change of a selected object that a controller is for, even before the controllers start. */
   onChange?: ChangeHandler<KubeObject>;
 }
 

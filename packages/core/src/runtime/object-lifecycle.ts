@@ -37,7 +37,7 @@ export function withLifecycle(
   };
 }
 
-/** Carries a failure that has been reported to the scheduler, with the time of the next pass if one was asked for. */
+/** Passes an already reported failure on to the scheduler, with the delay until the next pass if one was requested. */
 export class Unfinished extends Error {
   readonly failure: Failure;
   readonly again: number | undefined;

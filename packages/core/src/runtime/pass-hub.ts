@@ -150,7 +150,7 @@ export class PassHub implements Hub {
     return objects;
   }
 
-  // Whoever makes an object wants to hear of what becomes of it, and of the CRD if that is missing.
+  // A pass that creates an object is requeued when that object changes, or when its missing CRD appears.
   #follow<T extends KubeObject>(kind: Kind<T>, object: T): void {
     if (this.#parts.caches.informerOf(kind) && this.serves(kind)) this.get(kind, object.metadata);
   }

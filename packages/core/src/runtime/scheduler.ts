@@ -21,7 +21,10 @@ export interface SchedulerParts extends HubParts {
 
 interface RunningPass {
   limit: Deadline;
-  /** The revisions that it wrote, and those that came up meanwhile with how soon each wants another pass. */
+  /**
+   * The object revisions that the pass wrote. `wakes` are the changes seen during the pass, each with its requeue
+   * delay.
+   */
   wrote: Set<string>;
   wakes: { revision: string | undefined; delay: number }[];
 }
@@ -33,9 +36,12 @@ export class Scheduler {
   readonly #queue: WorkQueue;
   readonly #dependencies = new Dependencies<string>();
   readonly #running = new Map<string, RunningPass>();
-  /** The keys whose last pass asked to wait longer than the controller's `debounce`, or read so much that they do. */
+  /**
+   * The keys with a longer delay than the controller's `debounce`: their last pass asked for it, or listed many
+   * objects.
+   */
   readonly #debounces = new Map<string, number>();
-  /** The keys whose last pass gave a way to tell that no more changes are to come. */
+  /** By key, the `isOver` that the last pass gave to `gather`. */
   readonly #burstEnds = new Map<string, () => boolean>();
   readonly #onUnread: (read: Dependency) => void;
   #started = false;
@@ -152,7 +158,7 @@ export class Scheduler {
     }
   }
 
-  // Made apart from the pass, or whoever keeps it would keep all that the pass's other closures hold.
+  // Created outside `#run`, or whoever keeps `wake` would keep all of the pass's closures in memory.
   #wakerOf(key: string): () => void {
     return () => this.#queue.add(key);
   }

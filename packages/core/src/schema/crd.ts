@@ -43,7 +43,8 @@ export function openApiSchemaOf({ definition: { description, spec, status } }: D
       apiVersion: { type: 'string', description: 'The group and version of this object.' },
       kind: { type: 'string', description: 'The kind of this object.' },
       metadata: { type: 'object' },
-      // Controllers can count on a spec: it is demanded where it has a required field or cannot be changed, and filled in elsewhere.
+      // Controllers can count on a spec: it is required where it has a required field or cannot be changed, and filled
+      // in elsewhere.
       spec: isDemanded ? spec : { ...spec, default: {} },
       status,
     },

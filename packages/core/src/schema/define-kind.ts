@@ -59,7 +59,7 @@ export function defineKind<Spec, Status>(definition: Definition<Spec, Status>): 
   };
 }
 
-/** Has the fields that the type promises, and no others. */
+/** The zero value of a schema. An object gets its required fields, and no others. */
 function zeroValueOf({ type, enum: choices, properties = {}, required = [] }: Schema): unknown {
   if (choices) return choices[0];
   if (type !== 'object') return type && { array: [], string: '', integer: 0, boolean: false }[type];

@@ -124,7 +124,7 @@ export function unsupported<T>(field: Field<T>): Type.TOptional<Field<T>> {
   return optional(Type.Unsafe<T>({ ...field, description, 'x-beachhead-support': 'unsupported' }));
 }
 
-/** A copy of another object's spec. It is that object which answers for the unsupported fields in it. */
+/** A copy of another object's spec. Unsupported fields in it stall that object, and not this one. */
 export function delegated<T>(field: Field<T>): Field<T> {
   return Type.Unsafe({ ...field, 'x-beachhead-support': 'delegated' });
 }

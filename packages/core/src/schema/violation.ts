@@ -6,7 +6,7 @@ export interface Violation {
   /** Follows the field's name, as in "is required". It never quotes the value. */
   message: string;
   cause: 'missing' | 'unknown' | 'choice' | 'type' | 'limit' | 'rule';
-  /** The fields that may stand there, the values to choose from, or the types that fit. */
+  /** The fields that are allowed there, the values to choose from, or the types that fit. */
   expected?: readonly string[];
 }
 

@@ -2,13 +2,13 @@ import type { KubeObject } from '../api/object.ts';
 
 /** This many new objects of a kind may be under way before it is a burst. */
 const FEW = 30;
-/** A burst is over when no new object has been looked at for this long. */
+/** A burst is over when no new object has been reconciled for this long. */
 const LULL = 3000;
 const LONGEST_BURST = 300_000;
 
 /**
- * Puts off saying "under way" on new objects while a burst of them is worked through. Each such status would wake the
- * roll-ups above it, only to be replaced. Meanwhile an object has no status, as if it were still in the queue.
+ * Delays the first "in progress" status of new objects while a burst of them is reconciled. Each such status would wake
+ * the roll-ups above it, only to be replaced. Meanwhile an object has no status, as if it were still in the queue.
  */
 export class FirstReports {
   /** By kind, the UIDs of the objects that are under way. */
@@ -30,7 +30,7 @@ export class FirstReports {
     return true;
   }
 
-  /** The object has something more to say, or is gone. */
+  /** Call it when the object has an outcome that is not interim, or is gone. */
   forget({ kind, metadata: { uid } }: KubeObject): void {
     if (this.#underWay.get(kind)?.delete(uid)) this.#burst?.lull.refresh();
     this.#putOff.delete(uid);

@@ -25,7 +25,7 @@ export function applyMergePatch(target: unknown, patch: unknown): unknown {
   return Object.fromEntries(fields);
 }
 
-/** Stands for an apply and the generation of the object that came of it. */
+/** A receipt: the digest of an applied object, and of the generation that the apply resulted in. */
 export function receiptFor(desired: KubeObject, { metadata }: KubeObject): string | undefined {
   return metadata.generation ? hashOf([desired, metadata.generation]) : undefined;
 }
@@ -33,7 +33,8 @@ export function receiptFor(desired: KubeObject, { metadata }: KubeObject): strin
 /**
  * Whether a server-side apply of `desired` would certainly change nothing: every field has its value, and the manager
  * owns no field that `desired` dropped. Lists must be equal, since ownership does not look inside an atomic one. Where
- * the server's defaults keep them from ever being so, the `receipt` of the last apply vouches for all but the metadata.
+ * the server's defaults make them differ, a matching `receipt` of the last apply counts as proof for all but the
+ * metadata.
  */
 export function isAlreadyApplied(live: KubeObject, desired: KubeObject, manager: string, receipt?: string): boolean {
   const { apiVersion: _version, metadata, ...content } = desired;
@@ -42,7 +43,10 @@ export function isAlreadyApplied(live: KubeObject, desired: KubeObject, manager:
   return contains(live.metadata, metadata) && (evident || (!!receipt && receipt === receiptFor(desired, live)));
 }
 
-/** `desired` with the defaults that the server fills in inside its lists, where they stand in the way of equality. */
+/**
+ * `desired` with the defaults that the server fills in inside its lists, so that the lists compare equal to the live
+ * ones.
+ */
 export function withListsOf<T>(defaulted: unknown, desired: T): T {
   if (Array.isArray(desired)) return (defaulted ?? desired) as T;
   if (!isRecord(desired) || !isRecord(defaulted)) return desired;

@@ -104,7 +104,7 @@ export class ObjectWriter {
     const cached = this.#caches.informerOf(kind)?.store.get(object.metadata);
     const reread = async (): Promise<T | undefined> => {
       const fresh = await this.#client.get(this.#served(kind), object.metadata);
-      // Cached as a change of its own, or it would hide behind our write and wake nobody.
+      // Cached as a separate change. Otherwise it would look like part of our own write, and requeue no reader.
       if (fresh) this.#absorb(kind, fresh);
       return fresh;
     };
@@ -144,7 +144,7 @@ export class ObjectWriter {
   }
 
   #remember<T extends KubeObject>(kind: Kind<T>, { metadata }: T, sent: { applied?: string; pruned?: string }): void {
-    // Only a cached object is ever forgotten again.
+    // Only cached objects are remembered, since `forget` is called only when an object leaves a cache.
     if (!metadata.uid || this.#caches.informerOf(kind)?.store.get(metadata)?.metadata.uid !== metadata.uid) return;
     this.#sent.set(metadata.uid, { ...this.#sent.get(metadata.uid), ...sent });
   }

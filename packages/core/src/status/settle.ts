@@ -5,7 +5,7 @@ import type { KubeObject } from '../api/object.ts';
 import type { EventReport, Outcome } from '../api/outcome.ts';
 import { inputDigestOf, type StateAnnotation, stateOf, type WithStatus } from './state.ts';
 
-/** Everything that an outcome comes to on its object. */
+/** The status, state annotation and event that an outcome writes for its object. */
 export interface Settlement {
   status: Record<string, unknown>;
   annotation?: string;
@@ -60,7 +60,7 @@ function eventFor<T>(
 ): EventReport | undefined {
   if (!now || outcome.failure?.progressing) return undefined;
   if (was?.status === now.status && was.reason === now.reason && was.message === now.message) return undefined;
-  // Under a CRD that prunes conditions, every pass would look like news.
+  // Under a CRD that prunes conditions, every pass would look like a change of Ready.
   const pruned = !was && object.status?.observedGeneration === object.metadata.generation;
   if (pruned && !outcome.failure) return undefined;
   const wrong = outcome.failure && !isOrdinaryWait(outcome.failure.reason);

@@ -5,7 +5,7 @@ import { hashOf, isRecord } from '../values/json.ts';
 import { oncePerInput, STATE_ANNOTATION } from './object-input.ts';
 
 export interface StateAnnotation {
-  /** The `inputDigestOf` the object when its controller last acted. */
+  /** The object's `inputDigestOf` when its controller last acted. */
   digest: string;
   conditions: Condition[];
   details?: unknown;

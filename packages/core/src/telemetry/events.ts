@@ -12,7 +12,7 @@ import { clip } from '../values/message-text.ts';
 const REMEMBERED = 1000;
 const BACKLOG = 1000;
 
-/** Writes events in the background. They are a courtesy, so one that cannot be written is dropped. */
+/** Writes events in the background. They are best-effort, so one that cannot be written is dropped. */
 export class EventRecorder {
   readonly #client: KubeClient;
   readonly #log: Logger;

@@ -23,11 +23,11 @@ const FAILED_SOURCE: StateGauge = {
   limit: 250,
 };
 
-/** Reasons that someone chose, though an event warns of them. */
+/** Reasons for states that a user chose. They count as `Waiting`, although their events are warnings. */
 const CHOSEN = ['Suspended', 'ManagedByK0rdent', 'ClusterAbandoned'];
 const HEALTH = { True: 'Healthy', False: 'Degraded', Unknown: 'Unknown' };
 
-/** An object's conditions in two words. `Waiting` is a wait that someone meant, such as a pause. */
+/** An object's conditions in two words. `Waiting` is an intended wait, such as a pause. */
 export interface Readiness {
   state: 'Ready' | 'Progressing' | 'Waiting' | 'Failed' | 'Stalled';
   reason?: string;

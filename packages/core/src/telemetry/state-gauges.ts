@@ -7,7 +7,10 @@ import { groupBy } from '../values/group-by.ts';
 export interface StateGauge {
   name: string;
   help: string;
-  /** All that its samples may have. The manual is generated from these [whichever they have]. */
+  /**
+   * Every label that its samples may have, from which the manual is generated. By default, the labels that they do
+   * have.
+   */
   labels?: readonly string[];
   /** The most series that it may have. The first by their labels are kept [all]. */
   limit?: number;
@@ -20,7 +23,7 @@ export interface Sample {
   value: number;
 }
 
-/** An app's caches, for a reader that nothing should wake. A kind that no controller reads is empty. */
+/** An app's caches, for reads that cause no requeue. A kind that no controller reads is empty. */
 export interface CachedObjects {
   get<T extends KubeObject>(kind: Kind<T>, name: ObjectName): T | undefined;
   list<T extends KubeObject>(kind: Kind<T>): T[];
@@ -34,7 +37,7 @@ const OMITTED: StateGauge = {
   labels: ['metric'],
 };
 
-/** That of a namespace, a slash and a name. */
+/** The length of the longest `namespace/name`. */
 const LONGEST_VALUE = 317;
 
 /** Adds samples to a registry that has none of their gauges. Those with equal labels are summed. */

@@ -1,6 +1,6 @@
 /** Characters of one cause in a status. */
 export const LONGEST_MESSAGE = 1500;
-/** Characters of one that stands in a list of many. */
+/** Characters of one cause in a list of many. */
 export const LONGEST_LISTED_MESSAGE = 1000;
 
 /** Shortens a message from the middle, since the cause tends to come first and the fix last. */
