@@ -1,6 +1,6 @@
 import { type Logger, messageOf, type Metrics } from '@beachhead/core';
 import type { Exchange } from './api/handler.ts';
-import type { Holding } from './bundles/library.ts';
+import type { BundleState } from './bundles/library.ts';
 
 export function exchangeRecorder(metrics: Metrics, log: Logger): (exchange: Exchange) => void {
   const requests = metrics.counter('beachhead_registry_requests_total', 'Requests to the registry', [
@@ -15,7 +15,7 @@ export function exchangeRecorder(metrics: Metrics, log: Logger): (exchange: Exch
   };
 }
 
-export function holdingsRecorder(metrics: Metrics): (holdings: readonly Holding[]) => void {
+export function holdingsRecorder(metrics: Metrics): (holdings: readonly BundleState[]) => void {
   const charts = metrics.gauge('beachhead_registry_bundle_charts', 'Chart versions served from a bundle', ['bundle']);
   const refused = metrics.gauge('beachhead_registry_bundle_refused', '1 while a file cannot be served', ['bundle']);
   return (holdings) => {

@@ -31,5 +31,5 @@ export { type Marks, wantedObject } from './drift/wanted-object.ts';
 
 // Checks of the user's own
 export { judgeByScripts, type Scripts } from './checks/judge-by-scripts.ts';
-export { generateByScript } from './checks/judge-by-scripts.ts';
+export { generateByScript } from './checks/generate-by-script.ts';
 export * from './deprecated.ts';

@@ -226,17 +226,7 @@ export {
 export { chartOfStep, chartsLeaving } from './removals/pending-removals.ts';
 
 // Earlier names and shapes
-export {
-  DOCKET_ANNOTATION,
-  type DocketEntry,
-  docketOf,
-  docketText,
-  goalOf,
-  ledgerIn,
-  ledgerText,
-  pacePlan,
-  standingOf,
-} from './deprecated.ts';
+export * from './deprecated.ts';
 
 // Reconcile steps of the controllers, which `beachhead plan` runs too
 export { candidatesFor, findProfile, isCurrent } from './reconcile/clusters/candidates.ts';

@@ -19,8 +19,8 @@ export { checkSupported, type SpecFault, stallOnFaults } from './spec-fault.ts';
 export { chartVerifyFaultsOf, VERIFICATION_ERROR } from './verify/verify-spec.ts';
 
 // Where a mirror has its copy of a source
-export { mirrorFor } from './mirrors/mirror-choice.ts';
-export { addressOf, addressOfSource, MIRROR_FOR, nameInMirror, tagInMirror } from './mirrors/mirror-choice.ts';
+export { mirrorFor } from './mirrors/mirrors.ts';
+export { addressOf, addressOfSource, MIRROR_FOR, nameInMirror, tagInMirror } from './mirrors/mirrors.ts';
 
 // The Secrets that a source names
 export { namedSecret, type NamedSecret, secretIn, tlsIn } from './secrets/named-secret.ts';

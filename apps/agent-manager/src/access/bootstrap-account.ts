@@ -13,7 +13,7 @@ import { bootstrapUserOf, requestsByUser } from './requesters.ts';
 const SERVED_ANNOTATION = 'beachhead.dev/served-after-renewal';
 
 /** Call this before the approval, so that a crash cannot leave a used token's account unmarked. */
-export async function markServed(hub: Hub, account: ServiceAccount): Promise<void> {
+export async function markTokenUsed(hub: Hub, account: ServiceAccount): Promise<void> {
   const lease = await hub.client.get(Lease, { namespace: account.metadata.namespace, name: AGENT_LEASE });
   const annotations = { [SERVED_ANNOTATION]: renewalOf(lease) };
   await hub.patch(ServiceAccount, account, { metadata: { annotations } });
@@ -35,7 +35,7 @@ export async function keepBootstrapAccount(hub: Hub, cluster: ClusterIdentity): 
   if (account && served !== undefined && !awaitsSigner(hub, cluster)) {
     const name = { namespace, name: AGENT_LEASE };
     const renewed = (lease?: Lease): boolean => Boolean(lease?.spec.holderIdentity) && renewalOf(lease) !== served;
-    // The cache may be behind the Lease that `markServed` saw.
+    // The cache may be behind the Lease that `markTokenUsed` saw.
     if (renewed(hub.get(Lease, name)) && renewed(await hub.client.get(Lease, name))) {
       await hub.delete(ServiceAccount, account);
       // Bypasses the cache, which still has the old account.

@@ -46,7 +46,7 @@ export function clusterAccess(options: GrantOptions): Controller {
       if (!cluster) return;
       const cached = sameLife(cluster, hub.get(SveltosCluster, cluster));
       if (cached && !hub.selects(cached)) return;
-      const holdings = holdingsOf(hub, cluster);
+      const holdings = accessObjectsOf(hub, cluster);
       if (cached && (wantsAgent(cached) || (holdings.length > 0 && keepsAccess(cached, cachedOrders(hub, cluster))))) {
         await grant(hub, cached, options).catch((error: unknown) => {
           reportFailure(hub, cached, error);
@@ -125,7 +125,7 @@ function isWithdrawn({ metadata, spec, status }: ReleaseOrder): boolean {
 }
 
 /** The objects that give a cluster access, in deletion order. The namespace is last, as its deletion can hang. */
-export function holdingsOf(hub: Hub, cluster: ClusterIdentity): [Kind, KubeObject][] {
+export function accessObjectsOf(hub: Hub, cluster: ClusterIdentity): [Kind, KubeObject][] {
   const places: [Kind, ObjectName][] = [
     [RoleBinding, agentBindingFor(cluster).metadata],
     [ClusterRoleBinding, requesterBindingFor(cluster).metadata],

@@ -38,7 +38,7 @@ import { installSettingsOf, type InstallContext, type InstallSettings } from './
 
 const onlyPresence = { wakeOn: (): boolean => false };
 
-const CALM = ['Installing', 'Installed', 'NotSelected', 'LeftAlone'];
+const NORMAL_REASONS = ['Installing', 'Installed', 'NotSelected', 'LeftAlone'];
 
 /** Installs and upgrades agents through the clusters' kubeconfigs. There is no controller unless the flags ask. */
 export async function installControllers({ flags, client, signal }: InstallContext): Promise<Controller[]> {
@@ -62,7 +62,7 @@ export async function installControllers({ flags, client, signal }: InstallConte
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         attempts.forget(key);
-        const news = newsOfObstacle(cluster, error);
+        const news = recordForFailure(cluster, error);
         if (news) await recordInstall(hub, cluster, news);
         return undefined;
       }
@@ -118,7 +118,7 @@ async function checkRights(client: KubeClient): Promise<void> {
  * What to record when an install cannot start, if anything. A cluster that was never meant to get an agent from here is
  * not annotated, since the annotation gives it a hub namespace.
  */
-function newsOfObstacle(cluster: SveltosCluster, { reason, message }: Failure): InstallRecord | undefined {
+function recordForFailure(cluster: SveltosCluster, { reason, message }: Failure): InstallRecord | undefined {
   const marked = installRecordOf(cluster) !== undefined;
   // The bootstrap account is briefly missing each time an agent joins, while it is recreated.
   if (reason === 'Installing') return marked ? undefined : { reason, message };
@@ -137,6 +137,6 @@ export async function recordInstall(hub: Hub, cluster: SveltosCluster, news: Ins
   if (sameJson(before, record)) return;
   const annotations = { [INSTALL_ANNOTATION]: JSON.stringify(record) };
   await hub.patch(SveltosCluster, cluster, { metadata: { annotations } });
-  const type = CALM.includes(reason) ? 'Normal' : 'Warning';
+  const type = NORMAL_REASONS.includes(reason) ? 'Normal' : 'Warning';
   hub.event(cluster, { type, reason: `Agent${reason.replace('Agent', '')}`, message: record.message });
 }

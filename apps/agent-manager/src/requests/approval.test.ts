@@ -2,14 +2,14 @@ import { AGENT_SIGNER, AGENT_USAGES } from '@beachhead/agents';
 import type { RequestContent } from '@beachhead/certificates';
 import { expect, test } from '@jest/globals';
 import { bootstrapUserOf } from '../access/requesters.ts';
-import { type Application, denialOf } from './approval.ts';
+import { type ApprovalInput, denialOf } from './approval.ts';
 
 const cluster = { namespace: 'team', name: 'edge', uid: 'u1' };
 const earlierLife = { ...cluster, uid: 'u0' };
 const group: [string, string] = ['O', 'beachhead:cluster:u1'];
 const user: [string, string] = ['CN', 'beachhead:agent:u1'];
 const content: RequestContent = { subject: [group, user], extras: [], selfSigned: true, strongKey: true };
-const sound: Application = {
+const sound: ApprovalInput = {
   spec: {
     ...{ request: '', signerName: AGENT_SIGNER, usages: [...AGENT_USAGES], expirationSeconds: 3600 },
     ...{ username: bootstrapUserOf(cluster), uid: 'account', groups: ['system:authenticated'] },
@@ -17,8 +17,8 @@ const sound: Application = {
   ...{ content, cluster, bootstrapUid: 'account', pending: 0, longestSeconds: 3600 },
 };
 
-type Change = Partial<Application>;
-const spec = (fields: Partial<Application['spec']>): Change => ({ spec: { ...sound.spec, ...fields } });
+type Change = Partial<ApprovalInput>;
+const spec = (fields: Partial<ApprovalInput['spec']>): Change => ({ spec: { ...sound.spec, ...fields } });
 const asking = (fields: Partial<RequestContent>): Change => ({ content: { ...content, ...fields } });
 const agent = (uid: string, groupUid = uid): Change =>
   spec({ username: `beachhead:agent:${uid}`, uid: undefined, groups: [`beachhead:cluster:${groupUid}`] });

@@ -9,7 +9,7 @@ import type { RequestContent } from '@beachhead/certificates';
 import { sameJson } from '@beachhead/core';
 import { bootstrapUserOf } from '../access/requesters.ts';
 
-export interface Application {
+export interface ApprovalInput {
   spec: CertificateSigningRequest['spec'];
   /** Undefined when `spec.request` cannot be read. */
   content: RequestContent | undefined;
@@ -30,13 +30,13 @@ export interface Denial {
 const MOST_PENDING = 3;
 
 /** Why a request must not be approved, if there is a reason. A message repeats nothing that the requester wrote. */
-export function denialOf(application: Application): Denial | undefined {
-  const { spec, content, cluster, pending, longestSeconds } = application;
+export function denialOf(input: ApprovalInput): Denial | undefined {
+  const { spec, content, cluster, pending, longestSeconds } = input;
   if (spec.signerName !== AGENT_SIGNER) return deny('WrongSigner', `spec.signerName must be ${AGENT_SIGNER}.`);
   if (!cluster) {
     return deny('UnknownCluster', 'no cluster with an agent goes with this request. Run "beachhead cluster join".');
   }
-  const impostor = requesterDenial(application, cluster);
+  const impostor = requesterDenial(input, cluster);
   if (impostor) return impostor;
   if (!sameMembers(spec.usages ?? [], AGENT_USAGES)) {
     return deny('WrongUsages', `spec.usages must be exactly ${AGENT_USAGES.join(' and ')}.`);
@@ -55,7 +55,7 @@ export function denialOf(application: Application): Denial | undefined {
   );
 }
 
-function requesterDenial({ spec, bootstrapUid }: Application, cluster: ClusterIdentity): Denial | undefined {
+function requesterDenial({ spec, bootstrapUid }: ApprovalInput, cluster: ClusterIdentity): Denial | undefined {
   const { commonName, groups } = subjectOf(cluster);
   if (spec.username === commonName && groups.every((group) => spec.groups?.includes(group))) return undefined;
   if (spec.username !== bootstrapUserOf(cluster)) {

@@ -19,7 +19,7 @@ import {
   timestamp,
   trigger,
 } from '@beachhead/core';
-import { markServed } from '../access/bootstrap-account.ts';
+import { markTokenUsed } from '../access/bootstrap-account.ts';
 import { isMarkedFor } from '../access/hub-objects.ts';
 import { bootstrapUserOf, clusterOf, expiredOf, requestsByUser } from '../access/requesters.ts';
 import { type Denial, denialOf } from './approval.ts';
@@ -83,7 +83,7 @@ async function decide(
     longestSeconds: Math.floor(longestLifetime / 1000),
   });
 
-  if (!denial && account) await markServed(hub, account);
+  if (!denial && account) await markTokenUsed(hub, account);
   // Even a denial needs the right to approve for the request's signer, and agent-manager has it for only one signer.
   if (spec.signerName === AGENT_SIGNER) await record(hub, request, denial);
   else await hub.delete(CertificateSigningRequest, request);

@@ -1,15 +1,14 @@
-import { HUB_SECRET } from '@beachhead/agents';
 import { asFailure, backoffDelay, durationFlag, optionalFlag, pause, stall } from '@beachhead/core';
 import type { AppContext, Failure, Flag } from '@beachhead/core';
 import type { HubSession } from '../component.ts';
-import { CredentialStore, findBootstrap, JOIN_ADVICE, watchOwnSecrets } from './credentials/credential-store.ts';
+import { CredentialStore, findBootstrap, watchOwnSecrets } from './credentials/credential-store.ts';
 import { renewalTime, validityOf, type HubCredentials } from './credentials/credentials.ts';
 import { requestCertificate } from './csr/csr.ts';
 import { csrAttemptsFor, type CsrAttempt } from './csr/csr-attempts.ts';
 import { dialer, type Dial } from './dialer.ts';
 import { Session } from './session.ts';
 import { SiteEvents } from './site-events.ts';
-import { revisedTrust, vouchingOn } from './trust.ts';
+import { revisedTrust, caVerifierFor } from './trust.ts';
 
 const TOPIC = 'certificate';
 const BACKOFF = { first: 500, longest: 60_000 };
@@ -67,7 +66,7 @@ export class HubConnection {
       this.#timer.wake();
     });
     while (!signal.aborted) {
-      const delay = await this.#step().catch((error: unknown) => this.#setback(error));
+      const delay = await this.#step().catch((error: unknown) => this.#reportAndBackOff(error));
       if (!signal.aborted) await this.#timer.sleep(Math.min(delay, LONGEST_SLEEP));
     }
   }
@@ -105,7 +104,7 @@ export class HubConnection {
     if (!session?.handedOut) return;
     const { handedOut, credentials } = session;
     const { route } = credentials;
-    const ca = await revisedTrust(route.ca ?? '', handedOut, vouchingOn(route, this.#dial, this.#context.signal));
+    const ca = await revisedTrust(route.ca ?? '', handedOut, caVerifierFor(route, this.#dial, this.#context.signal));
     if (ca) {
       const revised = { ...credentials, route: { ...route, ca } };
       await this.#store.write({ ...(await this.#store.read()), credentials: revised });
@@ -123,7 +122,7 @@ export class HubConnection {
         const answer = await requestCertificate(attempt, options);
         return 'issued' in answer ? await this.#take(answer.issued, attempt) : this.#await(answer.awaited);
       } catch (error) {
-        delay = this.#setback(error);
+        delay = this.#reportAndBackOff(error);
       }
     }
     this.#awaitedSince = undefined;
@@ -151,7 +150,7 @@ export class HubConnection {
     return Math.min(150 + waited / 4, PATIENCE);
   }
 
-  #setback(error: unknown): number {
+  #reportAndBackOff(error: unknown): number {
     if (!this.#context.signal.aborted) this.#reporter.fault(TOPIC, asFailure(error));
     return backoffDelay(BACKOFF, ++this.#failures);
   }

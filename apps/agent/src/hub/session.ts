@@ -28,7 +28,7 @@ export interface Heartbeat {
 }
 
 const BEATS_TO_A_LEASE = 4;
-const LONGEST_DOUBT = 30_000;
+const LONGEST_REFUSAL_GRACE = 30_000;
 
 /** A connection to the hub under one set of credentials. It renews the Lease and watches the hub's CAs. */
 export class Session {
@@ -107,8 +107,8 @@ export async function keepHeartbeat({ client, namespace, signal }: HubSession, h
       failures++;
       // A starting API server refuses everyone until it has read its roles, so only a lasting refusal is reported.
       refusedSince = isApiError(error, 403, 404) ? (refusedSince ?? performance.now()) : undefined;
-      const doubt = Math.min(interval * BEATS_TO_A_LEASE, LONGEST_DOUBT);
-      if (refusedSince === undefined || performance.now() - refusedSince > doubt) heartbeat.onError(error);
+      const grace = Math.min(interval * BEATS_TO_A_LEASE, LONGEST_REFUSAL_GRACE);
+      if (refusedSince === undefined || performance.now() - refusedSince > grace) heartbeat.onError(error);
     }
     const jittered = interval * (0.875 + Math.random() / 4);
     await pause(failures > 0 ? backoffDelay({ first: 250, longest: interval }, failures) : jittered, signal);

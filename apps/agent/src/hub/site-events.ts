@@ -16,7 +16,7 @@ export class SiteEvents {
   readonly #log: Logger;
   readonly #events: EventRecorder;
   readonly #subject: Promise<KubeObject>;
-  readonly #told = new Map<string, Map<string, number>>();
+  readonly #reportedAt = new Map<string, Map<string, number>>();
 
   constructor({ client, namespace, log }: { client: KubeClient; namespace: string; log: Logger }) {
     this.#log = log;
@@ -34,16 +34,16 @@ export class SiteEvents {
 
   /** Reports a failure. The same reason for the same topic is repeated only once per `REMINDER`. */
   fault(topic: string, { reason, message }: Failure): void {
-    const told = this.#told.get(topic) ?? new Map<string, number>();
-    if (performance.now() - (told.get(reason) ?? -Infinity) < REMINDER) return;
-    this.#told.set(topic, told.set(reason, performance.now()));
+    const reportedAt = this.#reportedAt.get(topic) ?? new Map<string, number>();
+    if (performance.now() - (reportedAt.get(reason) ?? -Infinity) < REMINDER) return;
+    this.#reportedAt.set(topic, reportedAt.set(reason, performance.now()));
     this.#log.warn('Access to the hub is impaired', { reason, detail: message });
     this.#record('Warning', reason, message);
   }
 
   /** Clears a topic's faults, and returns whether it had any. */
   clear(topic: string): boolean {
-    return this.#told.delete(topic);
+    return this.#reportedAt.delete(topic);
   }
 
   news(reason: string, message: string): void {

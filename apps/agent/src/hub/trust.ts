@@ -43,7 +43,7 @@ function certificatesIn(bundle: string): string[] {
 }
 
 /** Tests a CA bundle with a request to the hub, on a new connection and with no credentials. */
-export function vouchingOn(route: HubRoute, dial: Dial, signal: AbortSignal): Vouches {
+export function caVerifierFor(route: HubRoute, dial: Dial, signal: AbortSignal): Vouches {
   return async (ca) => {
     const client = dial({ ...route, ca });
     try {

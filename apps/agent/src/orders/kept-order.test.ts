@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import { keptOrderOf, packOrder, standingOrderOf, unpackOrder } from './kept-order.ts';
+import { keptOrderOf, packOrder, driftOnlyOrderOf, unpackOrder } from './kept-order.ts';
 
 const release = (releaseName: string, fields: Partial<OrderedRelease> = {}): OrderedRelease => ({
   ...{ releaseName, releaseNamespace: 'shop', owner: 'web', rivals: [], once: false, digest: 'abc', options: {} },
@@ -21,7 +21,7 @@ test('reads back what it packed, which holds no values', () => {
 
 test('lets a kept order repair drift, and neither change, roll back nor remove anything', () => {
   const releases = [release('a', { returnTo: 1 }), release('b', { drift: undefined })];
-  const standing = standingOrderOf(keptOrderOf('team/dev/1', { releases }));
+  const standing = driftOnlyOrderOf(keptOrderOf('team/dev/1', { releases }));
   const { drift } = releases[0];
   expect(standing).toMatchObject({ releases: [{ releaseName: 'a', drift, dryRun: true }], removals: [] });
   expect(standing.releases[0].hold).toBeDefined();

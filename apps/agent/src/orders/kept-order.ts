@@ -22,7 +22,7 @@ export function keptOrderOf(cluster: string, order: { releases: readonly KeptRel
 }
 
 /** The order to follow until the hub answers. It may be stale, so it only repairs drift: a dry run writes no record. */
-export function standingOrderOf({ releases }: KeptOrder): ClusterOrder {
+export function driftOnlyOrderOf({ releases }: KeptOrder): ClusterOrder {
   const blank = { chart: { repositoryURL: '', name: '', version: '' }, values: {}, options: {}, once: false };
   return {
     releases: releases

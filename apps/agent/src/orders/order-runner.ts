@@ -3,7 +3,7 @@ import { asFailure, exportKubeconfig, messageOf, WorkQueue, type AppContext, typ
 import { stepsIn } from '@beachhead/profiles';
 import { openReleaseRuntime, type HelmFlags, type ReleaseRuntime } from '@beachhead/releases';
 import type { Component, HubSession } from '../component.ts';
-import { keptOrderOf, standingOrderOf } from './kept-order.ts';
+import { keptOrderOf, driftOnlyOrderOf } from './kept-order.ts';
 import { OrderIntake } from './order-intake.ts';
 import { OrderReporter } from './order-reporter.ts';
 import { OrderStore } from './order-store.ts';
@@ -67,7 +67,7 @@ class OrderRunner implements Component {
   async stop(how: { drain: boolean }): Promise<void> {
     this.#interruption.abort();
     await Promise.all([this.#reporter.stop(), this.#passes.stop()]);
-    await this.#site.letGo(how);
+    await this.#site.dropOrder(how);
   }
 
   #reconsider(): void {
@@ -84,10 +84,10 @@ class OrderRunner implements Component {
       const [session, order] = [this.#watch?.session, this.#watch?.order];
       const cluster = session && formatIdentity(session.cluster);
       const owner = this.#taken?.cluster ?? this.#store.kept?.cluster;
-      if (cluster && owner && owner !== cluster) await this.#letGo(signal);
+      if (cluster && owner && owner !== cluster) await this.#dropOrder(signal);
 
       const { kept } = this.#store;
-      if (kept && !this.#site.driven) this.#site.follow({ steps: stepsIn(standingOrderOf(kept)), sources: new Map() });
+      if (kept && !this.#site.driven) this.#site.follow({ steps: stepsIn(driftOnlyOrderOf(kept)), sources: new Map() });
       if (order && cluster) await this.#consider(order, cluster, signal);
     } catch (error) {
       if (signal.aborted) return;
@@ -101,7 +101,7 @@ class OrderRunner implements Component {
   async #consider(object: ReleaseOrder, cluster: string, signal: AbortSignal): Promise<void> {
     try {
       const published = orderIn(object);
-      if (published.withdrawn) await this.#letGo(signal);
+      if (published.withdrawn) await this.#dropOrder(signal);
       else if (!isSameOrder(object, this.#taken?.object)) {
         const complete = await this.#intake.complete(published, this.#store.kept, signal);
         signal.throwIfAborted();
@@ -118,9 +118,9 @@ class OrderRunner implements Component {
   }
 
   /** Stops following the order and forgets it. Uninstalls nothing. */
-  async #letGo(signal: AbortSignal): Promise<void> {
+  async #dropOrder(signal: AbortSignal): Promise<void> {
     this.#taken = this.#answer = undefined;
-    await this.#site.letGo({ drain: true });
+    await this.#site.dropOrder({ drain: true });
     this.#intake.forget();
     this.#reporter.forget();
     await this.#store.keep(undefined, signal);

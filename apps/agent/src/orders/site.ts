@@ -49,7 +49,7 @@ export class OwnCluster {
   }
 
   /** Stops the driver and leaves every release installed. Resolves when no change or repair is still running. */
-  async letGo(how: { drain: boolean }): Promise<void> {
+  async dropOrder(how: { drain: boolean }): Promise<void> {
     await this.#driver?.stop(how);
     this.#driver = undefined;
   }

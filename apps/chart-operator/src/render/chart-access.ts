@@ -1,7 +1,7 @@
 import type { Credentials, PathAccess } from '@beachhead/charts';
 import { chartLocationOf, keyOf, loginFaultOf, retry, Secret, secretData, stall } from '@beachhead/core';
 import type { KubeClient, LocalChart } from '@beachhead/core';
-import type { ResourceAccess, UserInfo, Viewer } from './render.ts';
+import type { Viewer } from './render.ts';
 
 export interface Reader {
   client: KubeClient;
@@ -66,20 +66,4 @@ function tlsIn({ title, data }: NamedSecret): Pick<PathAccess, 'ca' | 'clientCer
   if (cert && key) return { ca, clientCertificate: { cert, key } };
   if (ca && !cert && !key) return { ca };
   throw retry('InvalidSecret', `${title} is incomplete. Give it ca.crt, or both tls.crt and tls.key.`);
-}
-
-/** Asks the API server whether it would let the requester do this. */
-export async function mayDo(
-  client: KubeClient,
-  { username: user, uid, groups, extra }: UserInfo,
-  resourceAttributes: ResourceAccess,
-  signal: AbortSignal,
-): Promise<boolean> {
-  const { status } = await client.request<{ status?: { allowed?: boolean } }>({
-    method: 'POST',
-    path: '/apis/authorization.k8s.io/v1/subjectaccessreviews',
-    body: { spec: { user, uid, groups, extra, resourceAttributes } },
-    signal,
-  });
-  return status?.allowed === true;
 }

@@ -1,12 +1,12 @@
 import { BundleError } from '@beachhead/charts';
-import { codeOf, messageOf, type Logger } from '@beachhead/core';
+import { messageOf, type Logger } from '@beachhead/core';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Catalog, catalogOf } from './catalog.ts';
 import { BundleCopy } from './snapshot.ts';
 
 /** The state of one bundle file, or of a source that cannot be read. */
-export interface Holding {
+export interface BundleState {
   path: string;
   prefix: string;
   /** The last good contents. */
@@ -34,7 +34,7 @@ export class Library {
   readonly #sources: readonly BundleSource[];
   readonly #storage: string;
   readonly #log: Logger;
-  #holdings = new Map<BundleSource, Holding[]>();
+  #holdings = new Map<BundleSource, BundleState[]>();
   #catalog: Catalog = new Map();
 
   constructor(sources: readonly BundleSource[], storage: string, log: Logger) {
@@ -47,7 +47,7 @@ export class Library {
     return this.#catalog;
   }
 
-  get holdings(): Holding[] {
+  get holdings(): BundleState[] {
     return [...this.#holdings.values()].flat();
   }
 
@@ -59,7 +59,7 @@ export class Library {
   /** Picks up new, replaced and removed bundles, and swaps the catalog atomically. Calls must not overlap. */
   async scan(): Promise<void> {
     const before = this.#served();
-    const holdings = new Map<BundleSource, Holding[]>();
+    const holdings = new Map<BundleSource, BundleState[]>();
     for (const source of this.#sources) holdings.set(source, await this.#scanSource(source));
     this.#holdings = holdings;
 
@@ -78,9 +78,9 @@ export class Library {
     return this.holdings.flatMap(({ prefix, snapshot }) => (snapshot ? [{ prefix, snapshot }] : []));
   }
 
-  async #scanSource(source: BundleSource): Promise<Holding[]> {
+  async #scanSource(source: BundleSource): Promise<BundleState[]> {
     const known = this.#holdings.get(source) ?? [];
-    const holdingAt = (path: string): Holding =>
+    const holdingAt = (path: string): BundleState =>
       known.find((holding) => holding.path === path) ?? { path, prefix: source.prefix };
     let files: FoundFile[];
     try {
@@ -89,12 +89,12 @@ export class Library {
       const within = known.filter(({ path }) => path !== source.location);
       return [...within, this.#refuse(holdingAt(source.location), error)];
     }
-    const holdings: Holding[] = [];
+    const holdings: BundleState[] = [];
     for (const { path, stamp } of files) holdings.push(await this.#update(holdingAt(path), stamp));
     return holdings;
   }
 
-  async #update(holding: Holding, stamp: string): Promise<Holding> {
+  async #update(holding: BundleState, stamp: string): Promise<BundleState> {
     if (holding.stamp === stamp) return holding;
     try {
       return { ...holding, stamp, problem: undefined, snapshot: await BundleCopy.take(holding.path, this.#storage) };
@@ -104,7 +104,7 @@ export class Library {
     }
   }
 
-  #refuse(holding: Holding, error: unknown, stamp?: string): Holding {
+  #refuse(holding: BundleState, error: unknown, stamp?: string): BundleState {
     const problem = messageOf(error);
     if (problem !== holding.problem) {
       this.#log.error('Bundle refused', { bundle: holding.path, error: problem, lastGoodKept: !!holding.snapshot });

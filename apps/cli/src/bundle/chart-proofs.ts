@@ -47,7 +47,7 @@ export function requireProofs(
   const noun = lacking === 'signature' ? 'cosign signature' : 'provenance file';
   throw new Error(
     unread
-      ? `it verifies ${title}, whose ${noun} cannot be read: ${unread}. SignatureCheck the server, and the login's rights.`
+      ? `it verifies ${title}, whose ${noun} cannot be read: ${unread}. Check the server, and the login's rights.`
       : `it verifies ${title}, which has no ${noun}. Sign it, or remove the check.`,
   );
 }

@@ -16,7 +16,7 @@ import {
 } from '../install/app-manifests.ts';
 import { applyKeepingEdits, planManifest, type AppManifest } from '../install/apply-manifest.ts';
 import { carryOut, planCrds } from '../install/crd-plan.ts';
-import { homeOf, rivalsOf, runningImageOf, strandedKeysOf } from '../install/installed-apps.ts';
+import { homeOf, upstreamControllerWarnings, runningImageOf, strandedKeysOf } from '../install/installed-apps.ts';
 import { hasWebhook, removeWebhook, rivalWebhooksOf, UNGUARDED } from '../install/operator-webhook.ts';
 import { exportedDeployment } from '../install/settings/deployment-plan.ts';
 import { proxySecretWarnings, pruneProxySecret, writeProxySecret } from '../install/settings/proxy-secret.ts';
@@ -105,7 +105,7 @@ async function install(apps: AppName[], options: InstallOptions): Promise<void> 
   // Settings that one app cannot take must stop the run before another app is changed.
   const deployments = manifests.filter(({ object }) => object.kind === 'Deployment');
   await Promise.all(deployments.map((manifest) => planManifest(client, manifest, request)));
-  const warnings = await rivalsOf(client, apps);
+  const warnings = await upstreamControllerWarnings(client, apps);
   if (options.proxyFromSecret)
     warnings.push(...(await proxySecretWarnings(client, namespace, options.proxyFromSecret)));
   if (operating) warnings.push(...(await rivalWebhooksOf(client)), ...(await strandedKeysOf(client, namespace)));

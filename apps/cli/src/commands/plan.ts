@@ -20,7 +20,7 @@ interface Options extends HubOptions, PlanOptions, FileOptions {
   full?: boolean;
 }
 
-const TROUBLE = 2;
+const EXIT_ERROR = 2;
 
 const HELP = `
 It writes nothing, on the hub or on any cluster. Like kubectl diff, it exits 0 if nothing
@@ -51,7 +51,7 @@ export function planCommand(): Command {
       .addHelpText('after', HELP)
       .configureOutput(INERT_ERRORS)
       // A usage error exits with 2, since exit code 1 means that the plan has changes.
-      .exitOverride(({ exitCode }) => process.exit(exitCode && TROUBLE))
+      .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_ERROR))
       .action(plan)
   );
 }
@@ -83,7 +83,7 @@ async function plan(given: string[], options: Options): Promise<void> {
     process.exitCode = exitCodeOf(result.changes);
   } catch (error) {
     console.error(`${colors.red('error:')} ${inert(messageOf(error).split('\n')).join('\n')}`);
-    process.exitCode = TROUBLE;
+    process.exitCode = EXIT_ERROR;
   }
 }
 

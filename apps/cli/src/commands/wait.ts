@@ -4,7 +4,7 @@ import { choiceOf, KIND_NAME_HELP, selectorOption, type ChoiceOptions } from '..
 import { connectToHub, withHubOptions } from '../hub-options.ts';
 import { outputOption, print, type OutputOptions } from '../output.ts';
 import { fullTallyOf } from '../status/report-lines.ts';
-import { awaitDeployment, type Patience } from '../wait/await-deployment.ts';
+import { awaitDeployment, type WaitOptions } from '../wait/await-deployment.ts';
 
 /** The longest that a timer can run. */
 const LONGEST_TIMEOUT = 2 ** 31 - 1;
@@ -35,7 +35,7 @@ export function waitCommand(): Command {
     .option('--fail-fast', 'give up at the first failure, even one that may heal')
     .addOption(outputOption())
     .addHelpText('after', HELP)
-    .action(async (names: string[], options: ChoiceOptions & OutputOptions & Patience) => {
+    .action(async (names: string[], options: ChoiceOptions & OutputOptions & WaitOptions) => {
       const tell = (line: string): void => (options.output ? undefined : console.log(line));
       const { hub, choice } = choiceOf(await connectToHub(options), names, options);
       const { report, failure } = await awaitDeployment(hub, { ...options, ...choice }, tell);

@@ -65,7 +65,7 @@ export async function runningImageOf(client: KubeClient, app: AppName, namespace
 }
 
 /** Warnings about upstream controllers that would write the same objects as these apps. */
-export async function rivalsOf(client: KubeClient, apps: AppName[]): Promise<string[]> {
+export async function upstreamControllerWarnings(client: KubeClient, apps: AppName[]): Promise<string[]> {
   const deployments = await client.list(Deployment, { metadataOnly: true });
   return apps.flatMap((app) =>
     deployments

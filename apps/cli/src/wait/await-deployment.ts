@@ -15,9 +15,9 @@ import {
 import { stripVTControlCharacters } from 'node:util';
 import { foldedLines, problemLines } from '../status/findings.ts';
 import { terminalWidth, warn } from '../status/layout.ts';
-import { allFindingsOf, fullTallyOf } from '../status/report-lines.ts';
+import { allFindingsOf } from '../status/report-lines.ts';
 
-export interface Patience extends Choice {
+export interface WaitOptions extends Choice {
   /** In milliseconds. */
   timeout: number;
   /** Gives up at the first failure, even one that a retry might fix. */
@@ -31,9 +31,9 @@ interface WaitResult {
 }
 
 /** Watches the hub until every service and chart is deployed as currently declared, and prints each change once. */
-export function awaitDeployment(hub: HubScope, patience: Patience, tell: (line: string) => void): Promise<WaitResult> {
+export function awaitDeployment(hub: HubScope, patience: WaitOptions, tell: (line: string) => void): Promise<WaitResult> {
   return withDeadline(patience.timeout, undefined, async (signal) => {
-    const isNews = newsFilter();
+    const isNews = firstSeenFilter();
     let report: FleetReport = { clusters: [], charts: [], warnings: [] };
     for await (const { snapshot, trouble } of atLeastOnce(hub, signal)) {
       report = fleetReportOf(snapshot, hub.scope, patience);
@@ -77,7 +77,7 @@ function obstacleIn({ clusters, charts, declarations = [] }: FleetReport): strin
   return clusters.some(({ stalled }) => stalled) ? 'a removal waits for approval' : 'a service is degraded';
 }
 
-function newsFilter(): (item: unknown) => boolean {
+function firstSeenFilter(): (item: unknown) => boolean {
   const told = new Set<string>();
   return (item) => {
     const key = JSON.stringify(item);

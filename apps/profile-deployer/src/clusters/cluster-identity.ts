@@ -1,5 +1,5 @@
-import { ClusterSummary, defineIndex, hashOf, isApiError, Namespace, stateOf, SveltosCluster } from '@beachhead/core';
-import { titleOf, wait, type Failure, type Hub, type KubeClient } from '@beachhead/core';
+import { ClusterSummary, defineIndex, isApiError, Namespace, stateOf, SveltosCluster, titleOf, wait } from '@beachhead/core';
+import type { Failure, Hub, KubeClient } from '@beachhead/core';
 import {
   clusterKeyOf,
   clusterNameOf,
@@ -18,7 +18,7 @@ import { isOfCluster } from '../summaries/summary-object.ts';
 /** A user sets this annotation on a cluster's object, to confirm the UID of the `kube-system` that it should reach. */
 const CONFIRMATION = 'beachhead.dev/kube-system-uid';
 
-type Witness = ClusterSummary | SveltosCluster;
+type IdentityRecord = ClusterSummary | SveltosCluster;
 
 const CLUSTERS_BY_UID = defineIndex(SveltosCluster, (cluster) => uidsIn(cluster));
 // The deployer does not write Cluster API Clusters, so their UID is recorded in their summaries.
@@ -34,10 +34,10 @@ export function identify(
   summaries: readonly ClusterSummary[],
   found: string | undefined,
 ): { identity: Identity; failure?: Failure } {
-  const witnesses: Witness[] = isSveltosCluster(cluster)
+  const records: IdentityRecord[] = isSveltosCluster(cluster)
     ? [cluster]
     : summaries.filter((one) => isOfCluster(one, cluster));
-  const identity = witnesses.map(identityIn).find(({ clusterUid }) => clusterUid) ?? {};
+  const identity = records.map(identityIn).find(({ clusterUid }) => clusterUid) ?? {};
   if (found === undefined || found === identity.clusterUid) return { identity };
 
   const confirmed = !identity.clusterUid || cluster.metadata.annotations?.[CONFIRMATION] === found;
@@ -52,29 +52,29 @@ export function identify(
 }
 
 function otherRegistrationOf(hub: Hub, cluster: Cluster, uid: string, own: Identity): Cluster | undefined {
-  const others = [...hub.find(CLUSTERS_BY_UID, uid), ...hub.find(SUMMARIES_BY_UID, uid)].flatMap((witness: Witness) => {
+  const others = [...hub.find(CLUSTERS_BY_UID, uid), ...hub.find(SUMMARIES_BY_UID, uid)].flatMap((record: IdentityRecord) => {
     const name =
-      witness.kind === ClusterSummary.kind ? clusterOfSummary(witness as ClusterSummary) : clusterNameOf(witness);
+      record.kind === ClusterSummary.kind ? clusterOfSummary(record as ClusterSummary) : clusterNameOf(record);
     const other = hub.get(kindOfCluster(name), name);
     const isOther = other && !isGone(other) && clusterKeyOf(name) !== clusterKeyOf(clusterNameOf(cluster));
-    return isOther ? { other, ...identityIn(witness) } : [];
+    return isOther ? { other, ...identityIn(record) } : [];
   });
   // Ignores registrations that had the same cluster before, since a rebuild moves all of them to the new UID.
   return others.find(({ formerUid }) => formerUid !== own.clusterUid)?.other;
 }
 
-function uidsIn(witness: Witness): string[] {
-  const uid = clusterUidIn(witness);
+function uidsIn(record: IdentityRecord): string[] {
+  const uid = clusterUidIn(record);
   return uid ? [uid] : [];
 }
 
-function identityIn(witness: Witness): Identity {
+function identityIn(record: IdentityRecord): Identity {
   const details: unknown =
-    witness.kind === ClusterSummary.kind
-      ? detailsIn(witness as ClusterSummary)
-      : stateOf(SveltosCluster, witness).details;
+    record.kind === ClusterSummary.kind
+      ? detailsIn(record as ClusterSummary)
+      : stateOf(SveltosCluster, record).details;
   const { formerUid } = (details ?? {}) as Record<string, unknown>;
-  return { clusterUid: clusterUidIn(witness), formerUid: typeof formerUid === 'string' ? formerUid : undefined };
+  return { clusterUid: clusterUidIn(record), formerUid: typeof formerUid === 'string' ? formerUid : undefined };
 }
 
 /**

@@ -7,7 +7,7 @@ import { nextEntryOf, type LastKnown, type NewEntry } from './next-entry.ts';
 import { isUnderWay, type ReleaseObservation } from './observations.ts';
 
 /** The in-memory state of one cluster's history. Entries that are already stored are not kept here. */
-interface Held {
+interface HistoryState {
   cluster: Cluster;
   /** Undefined until the stored history has been read. */
   releases?: Map<string, LastKnown>;
@@ -28,7 +28,7 @@ const RETRY_DELAY = { refused: 300_000, other: 5000 };
 export class HistoryRecorder {
   readonly #client: KubeClient;
   readonly #log: Logger;
-  readonly #clusters = new Map<string, Held>();
+  readonly #clusters = new Map<string, HistoryState>();
 
   constructor(client: KubeClient, log: Logger) {
     this.#client = client;
@@ -88,20 +88,20 @@ export class HistoryRecorder {
     await Promise.all(owing.map(([key, held]) => this.#attempt(key, held, () => this.#write(held))));
   }
 
-  #enter(held: Held, entry: NewEntry): void {
+  #enter(held: HistoryState, entry: NewEntry): void {
     held.unwritten = withEntries(held.unwritten, [{ time: new Date().toISOString(), ...entry }]);
     // Written at once: other entries can be derived again after a crash, but the summary is about to drop this release.
     const isLast = entry.result === 'Removed' || entry.result === 'Left';
     held.due = isLast ? Date.now() : (held.due ?? Date.now() + GATHERING_TIME);
   }
 
-  async #load(held: Held): Promise<void> {
+  async #load(held: HistoryState): Promise<void> {
     const stored = await this.#client.get(ReleaseHistory, nameOf(held.cluster));
     held.absent = !stored;
     held.releases = new Map(stored?.spec.releases.map((known) => [known.release, known]));
   }
 
-  async #write(held: Held): Promise<void> {
+  async #write(held: HistoryState): Promise<void> {
     const { cluster, unwritten, absent } = held;
     held.absent = false;
     const releases = storedReleasesOf([...(held.releases?.values() ?? [])]);
@@ -122,7 +122,7 @@ export class HistoryRecorder {
     if (held.unwritten.length === 0) held.due = undefined;
   }
 
-  async #attempt(key: string, held: Held, request: () => Promise<void>): Promise<void> {
+  async #attempt(key: string, held: HistoryState, request: () => Promise<void>): Promise<void> {
     if (held.retryAt !== undefined && Date.now() < held.retryAt) return;
     held.retryAt = undefined;
     try {

@@ -1,12 +1,12 @@
 import { retry, wait } from '@beachhead/core';
-import type { Failure, Lease, ObjectName, OrderReport, Outcome, ReportedEvent, SveltosCluster } from '@beachhead/core';
+import type { Failure, Lease, ObjectName, OrderReport, Outcome, SveltosCluster } from '@beachhead/core';
 import { AGENT_NOT_JOINED, HELD_BY_SITE, isInterim, NO_AGENT_MANAGER, UNREACHABLE } from '@beachhead/profiles';
 import type { Reachability } from '@beachhead/releases';
 import type { Driver } from '../driver.ts';
 import { LeaseTimer, type LeaseState } from '../lease-timer.ts';
-import type { Heard } from './agent-watch.ts';
+import type { WithWriteTime } from './agent-watch.ts';
 
-export type AgentLease = LeaseTimer<Heard<Lease>>;
+export type AgentLease = LeaseTimer<WithWriteTime<Lease>>;
 
 /** What the state of its Lease says of an agent. */
 export const PRESENCE: Readonly<Record<LeaseState, 'Unmanaged' | 'NotJoined' | 'Alive' | 'CutOff'>> = {
@@ -21,13 +21,10 @@ const MOST_SECONDS = 3600;
 /** The API server's timestamps are in whole seconds. */
 const ROUNDING = 1000;
 
-const WINDOW = 60_000;
-const MOST_PER_WINDOW = 100;
-
 /** Times an agent's Lease. The first renewal counts from when the hub stored it, never from the site's `renewTime`. */
 export function timeAgentLease(
-  first: Heard<Lease> | undefined,
-  read: () => Promise<Heard<Lease> | undefined>,
+  first: WithWriteTime<Lease> | undefined,
+  read: () => Promise<WithWriteTime<Lease> | undefined>,
   onChange: () => void,
 ): AgentLease {
   const age = Date.now() - Date.parse(first?.heardAt ?? '') - ROUNDING;
@@ -114,28 +111,4 @@ export function withAgentStatus(
 
 export function describeSiteHold(reason: string): string {
   return `the site holds updates (${reason}). Its operator ends that by deleting ConfigMap beachhead-hold there.`;
-}
-
-/** Picks the new events from an agent's reports, with a rate limit so that no site can flood the hub. */
-export class EventRelay {
-  #known: Set<string>;
-  #window = { start: -Infinity, count: 0 };
-
-  /** The events of the first report are assumed to have been recorded by an earlier process. */
-  constructor(first: OrderReport | undefined) {
-    this.#known = idsIn(first);
-  }
-
-  newsIn(report: OrderReport | undefined, now: number = performance.now()): ReportedEvent[] {
-    if (!report?.events?.length) return [];
-    if (now - this.#window.start > WINDOW) this.#window = { start: now, count: 0 };
-    const news = report.events.filter(({ id }) => !this.#known.has(id)).slice(0, MOST_PER_WINDOW - this.#window.count);
-    this.#known = idsIn(report);
-    this.#window.count += news.length;
-    return news;
-  }
-}
-
-function idsIn(report: OrderReport | undefined): Set<string> {
-  return new Set(report?.events?.map(({ id }) => id));
 }

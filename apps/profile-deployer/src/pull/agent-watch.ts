@@ -10,7 +10,7 @@ import {
 } from '@beachhead/core';
 
 /** `heardAt` is when the agent last wrote the object, by the hub's clock. */
-export type Heard<T> = T & { heardAt?: string };
+export type WithWriteTime<T> = T & { heardAt?: string };
 
 export type Topic = 'order' | 'lease' | 'parcels';
 
@@ -19,8 +19,8 @@ export type Topic = 'order' | 'lease' | 'parcels';
  * namespace it is in, whatever its labels say, and everything that a site wrote is size-limited before it is cached.
  */
 export class AgentWatch {
-  readonly orders: Informer<Heard<ReleaseOrder>>;
-  readonly leases: Informer<Heard<Lease>>;
+  readonly orders: Informer<WithWriteTime<ReleaseOrder>>;
+  readonly leases: Informer<WithWriteTime<Lease>>;
   /** The metadata of parcels: the Secrets that hold the charts and values of orders. */
   readonly parcels: Informer<Secret>;
   readonly #listeners = new Map<string, (topic: Topic) => void>();
@@ -63,11 +63,11 @@ export class AgentWatch {
     return this.#unlisted.size === 0;
   }
 
-  orderIn(namespace: string): Heard<ReleaseOrder> | undefined {
+  orderIn(namespace: string): WithWriteTime<ReleaseOrder> | undefined {
     return this.orders.store.get({ namespace, name: ORDER_NAME });
   }
 
-  leaseIn(namespace: string): Heard<Lease> | undefined {
+  leaseIn(namespace: string): WithWriteTime<Lease> | undefined {
     return this.leases.store.get({ namespace, name: AGENT_LEASE });
   }
 
@@ -91,11 +91,11 @@ export class AgentWatch {
   }
 }
 
-function trimOrder(order: ReleaseOrder): Heard<ReleaseOrder> {
+function trimOrder(order: ReleaseOrder): WithWriteTime<ReleaseOrder> {
   return { ...bare(order), spec: order.spec, status: boundReport(order.status), heardAt: writtenAt(order, 'f:status') };
 }
 
-export function trimLease(lease: Lease): Heard<Lease> {
+export function trimLease(lease: Lease): WithWriteTime<Lease> {
   const { holderIdentity, leaseDurationSeconds, renewTime } = { ...lease.spec };
   const spec = { holderIdentity: holderIdentity?.slice(0, 1), leaseDurationSeconds, renewTime };
   return { ...bare(lease), spec, heardAt: writtenAt(lease, 'f:spec') };

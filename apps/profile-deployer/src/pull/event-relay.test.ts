@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { EventRelay } from './agent-status.ts';
+import { EventRelay } from './event-relay.ts';
 
 const report = (from, to) => ({ events: Array.from({ length: to - from }, (_, index) => ({ id: `${from + index}` })) });
 

@@ -11,8 +11,9 @@ import {
 import { ORDER_NOT_PUBLISHED, releaseKeyOf, type ReleaseStatus, type ReleaseStep } from '@beachhead/profiles';
 import type { Reachability, ReleaseDriverOptions } from '@beachhead/releases';
 import type { Driver, Failing, Sources } from '../driver.ts';
-import { agentReachabilityOf, EventRelay, timeAgentLease, type AgentLease } from './agent-status.ts';
-import { trimLease, type AgentWatch, type Heard, type Topic } from './agent-watch.ts';
+import { agentReachabilityOf, timeAgentLease, type AgentLease } from './agent-status.ts';
+import { trimLease, type AgentWatch, type WithWriteTime, type Topic } from './agent-watch.ts';
+import { EventRelay } from './event-relay.ts';
 import { OrderPublisher, type PublishRequest } from './order-publisher.ts';
 import type { PublishingQueue } from './publishing-queue.ts';
 import { observationIn, stepStatusOf } from './step-status.ts';
@@ -43,7 +44,7 @@ export class PullDriver implements Driver {
   #work?: PublishRequest | 'withdrawal';
   #publishing?: Promise<void>;
   /** For each `isHeardSince` question, the Lease as it was when the question was first asked. */
-  readonly #questions = new Map<string, Heard<Lease> | undefined>();
+  readonly #questions = new Map<string, WithWriteTime<Lease> | undefined>();
   #awaitsRenewal = false;
   #creating = false;
 
@@ -53,12 +54,12 @@ export class PullDriver implements Driver {
     [this.#cluster, this.#namespace, this.#parts, this.#listeners] = [cluster, namespace, parts, listeners];
     const schedule = (delay?: number): void => queue.schedule(namespace, delay);
     this.#publisher = new OrderPublisher({ client, watch, namespace, cluster: keyOf(cluster), schedule });
-    const reread = (): Promise<Heard<Lease> | undefined> =>
+    const reread = (): Promise<WithWriteTime<Lease> | undefined> =>
       client.get(Lease, { namespace, name: AGENT_LEASE }).then((lease) => lease && trimLease(lease));
     this.#lease = timeAgentLease(watch.leaseIn(namespace), reread, listeners.onChange);
     this.#events = new EventRelay(this.#stored?.status);
     this.#leave = [
-      watch.listen(namespace, (topic) => this.#hear(topic)),
+      watch.listen(namespace, (topic) => this.#onWatchEvent(topic)),
       queue.enrol(namespace, { tenant: cluster.namespace, run: () => this.#run() }),
     ];
   }
@@ -137,7 +138,7 @@ export class PullDriver implements Driver {
     this.#publisher.stop();
   }
 
-  get #stored(): Heard<ReleaseOrder> | undefined {
+  get #stored(): WithWriteTime<ReleaseOrder> | undefined {
     return this.#parts.watch.orderIn(this.#namespace);
   }
 
@@ -161,7 +162,7 @@ export class PullDriver implements Driver {
     return retry(ORDER_NOT_PUBLISHED, `pull mode cannot work, since ${cause}. ${fix}.`);
   }
 
-  #hear(topic: Topic): void {
+  #onWatchEvent(topic: Topic): void {
     if (topic === 'lease') {
       this.#lease.observe(this.#parts.watch.leaseIn(this.#namespace));
       if (this.#awaitsRenewal) this.#listeners.onChange();

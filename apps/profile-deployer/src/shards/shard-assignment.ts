@@ -52,7 +52,7 @@ export class ShardAssignment {
     const stored = shards.leases.store.get(this.#nameOf(key));
     const facts = { ...pass, key, cluster, stored };
     const claim = claimIn(stored, shards.election.id);
-    const wish = cluster && !isGone(cluster) && pass.hub.selects(cluster) ? this.#wishFor(cluster) : undefined;
+    const wish = cluster && !isGone(cluster) && pass.hub.selects(cluster) ? this.#desiredRoleFor(cluster) : undefined;
     const { holder } = claim;
     const holderIdle = holder !== undefined && holder !== shards.own && shards.isIdle(holder);
     const move = nextMove(claim, { me: shards.own, wanted: wish !== undefined, holderIdle });
@@ -73,7 +73,7 @@ export class ShardAssignment {
     return { to: ours ? 'Cleanup' : 'Ignore' };
   }
 
-  #wishFor(cluster: Cluster): Role | undefined {
+  #desiredRoleFor(cluster: Cluster): Role | undefined {
     const shards = this.#shards;
     const owner = shards.leaseOf(shardOf(cluster));
     if (owner === shards.own) return shards.sidelined ? undefined : { to: 'Reconcile' };

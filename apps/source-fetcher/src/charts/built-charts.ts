@@ -3,7 +3,7 @@ import type { Artifact, ChartSourceObject, HelmChart, Pass } from '@beachhead/co
 import { build, changesOf, identifyBuild } from './chart-build.ts';
 import { sourceArtifactOf } from './chart-source.ts';
 import { downloadDependencies } from './dependency-downloads.ts';
-import type { ChartWorks } from './pulled-charts.ts';
+import type { ChartServices } from './pulled-charts.ts';
 import { keptChart, ORIGIN, outdating, storeChart, type StoredChart } from './stored-chart.ts';
 
 /** Artifact metadata key: a digest of everything that requires a new build, except the chart's name and version. */
@@ -14,7 +14,7 @@ export async function builtChart(
   chart: HelmChart,
   source: ChartSourceObject,
   kept: Artifact | undefined,
-  works: ChartWorks & Pass,
+  works: ChartServices & Pass,
 ): Promise<StoredChart> {
   const { store, limits, hub } = works;
   const { spec, metadata, status } = chart;

@@ -5,7 +5,7 @@ import { rm } from 'node:fs/promises';
 import { entriesInIndexFile } from '../repositories/index-file.ts';
 import { repositoryFailure } from '../sources/repository-failure.ts';
 import type { DependencyDownload } from './chart-build.ts';
-import type { ChartWorks } from './pulled-charts.ts';
+import type { ChartServices } from './pulled-charts.ts';
 
 const repositoriesByUrl = defineIndex(HelmRepository, ({ metadata, spec }) => [
   addressOf(metadata.namespace, spec.url),
@@ -19,7 +19,7 @@ function addressOf(namespace: string | undefined, url: string): string {
 export async function downloadDependencies(
   chart: HelmChart,
   needs: readonly Dependency[],
-  works: ChartWorks & Pass,
+  works: ChartServices & Pass,
 ): Promise<DependencyDownload[]> {
   const downloads: DependencyDownload[] = [];
   let size = 0;
@@ -39,7 +39,7 @@ export async function downloadDependencies(
   return downloads;
 }
 
-async function pull(chart: HelmChart, dependency: Dependency, works: ChartWorks & Pass): Promise<Buffer> {
+async function pull(chart: HelmChart, dependency: Dependency, works: ChartServices & Pass): Promise<Buffer> {
   const { namespace } = chart.metadata;
   const [declared] = works.hub
     .find(repositoriesByUrl, addressOf(namespace, dependency.repository))
@@ -66,7 +66,7 @@ async function pull(chart: HelmChart, dependency: Dependency, works: ChartWorks 
 async function pullAnonymously(
   chart: HelmChart,
   { name, version, repository: url }: Dependency,
-  { store, limits, signal }: ChartWorks & Pass,
+  { store, limits, signal }: ChartServices & Pass,
 ): Promise<Buffer> {
   if (url.startsWith('oci:')) {
     const registry = openRepository({ url, limits });

@@ -11,7 +11,7 @@ import { build, changesOf } from './chart-build.ts';
 import { chartAddressOf, type ChartFinder, type ChosenChart } from './chart-finder.ts';
 import { keptChart, ORIGIN, outdating, storeChart, type StoredChart } from './stored-chart.ts';
 
-export interface ChartWorks {
+export interface ChartServices {
   store: ArtifactStore;
   finder: ChartFinder;
   limits: Limits;
@@ -45,7 +45,7 @@ export async function pulledChart(
   chart: HelmChart,
   repository: HelmRepository,
   kept: Artifact | undefined,
-  works: ChartWorks & Pass,
+  works: ChartServices & Pass,
 ): Promise<StoredChart> {
   try {
     if (repository.spec.type === 'oci') return await registryChart(chart, repository, kept, works);
@@ -61,7 +61,7 @@ async function registryChart(
   chart: HelmChart,
   repository: HelmRepository,
   kept: Artifact | undefined,
-  works: ChartWorks & Pass,
+  works: ChartServices & Pass,
 ): Promise<StoredChart> {
   const { spec } = chart;
   const { valuesFiles, versionMetadata } = changesOf(chart);
@@ -97,7 +97,7 @@ async function keptOrPulled(
   repository: HelmRepository,
   found: ChosenChart,
   { kept, renew = false }: { kept: Artifact | undefined; renew?: boolean },
-  { store, limits, verification, signal }: ChartWorks & Pass,
+  { store, limits, verification, signal }: ChartServices & Pass,
 ): Promise<StoredChart> {
   const changes = changesOf(chart);
   const version = versionWith(found.chosen.version, changes.versionMetadata);

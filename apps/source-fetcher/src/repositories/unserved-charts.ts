@@ -7,14 +7,14 @@ export const INDEX_LOST = 'NoSourceArtifact';
 const SOONEST = 1000;
 
 /** A chart's failure, if a newer index might fix it. A stalled chart has a bad spec instead. */
-function wantOf({ spec, status }: HelmChart): Condition | undefined {
+function indexFailureOf({ spec, status }: HelmChart): Condition | undefined {
   const failed = findCondition(status?.conditions, 'FetchFailed');
   const curable = failed?.reason === 'InvalidChartReference' || failed?.reason === INDEX_LOST;
   return curable && !spec.suspend && !findCondition(status?.conditions, 'Stalled') ? failed : undefined;
 }
 
 const unservedByRepository = defineIndex(HelmChart, (chart) =>
-  wantOf(chart) ? [keyOf({ namespace: chart.metadata.namespace, name: chart.spec.sourceRef.name })] : [],
+  indexFailureOf(chart) ? [keyOf({ namespace: chart.metadata.namespace, name: chart.spec.sourceRef.name })] : [],
 );
 
 /**
@@ -23,8 +23,8 @@ const unservedByRepository = defineIndex(HelmChart, (chart) =>
  */
 export function nextLookForCharts(repository: HelmRepository, hub: Hub): number | undefined {
   const charts = hub.find(unservedByRepository, keyOf(repository.metadata), {
-    wakeOn: (before, after) => wantOf(before)?.observedGeneration !== wantOf(after)?.observedGeneration,
+    wakeOn: (before, after) => indexFailureOf(before)?.observedGeneration !== indexFailureOf(after)?.observedGeneration,
   });
-  const waits = charts.map((chart) => Date.now() - Date.parse(wantOf(chart)?.lastTransitionTime ?? ''));
+  const waits = charts.map((chart) => Date.now() - Date.parse(indexFailureOf(chart)?.lastTransitionTime ?? ''));
   return waits.length > 0 ? Math.max(SOONEST, Math.min(...waits)) : undefined;
 }

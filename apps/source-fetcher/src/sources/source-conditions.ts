@@ -3,7 +3,7 @@ import type { Artifact, EventReport, Fact } from '@beachhead/core';
 import { VERIFICATION_ERROR } from '@beachhead/sources';
 import type { Source } from '../store/artifact-store.ts';
 import { repositoryFactsOf } from './repository-failure.ts';
-import { SOURCE_VERIFIED, standingVerdictOf } from './verification.ts';
+import { SOURCE_VERIFIED, currentVerifiedConditionOf } from './verification.ts';
 
 /** A failure to get content that is known to be newer than the artifact. */
 export class OutdatedFailure extends Failure {
@@ -44,7 +44,7 @@ export function failureConditionsOf(failure: Failure, source: Source, kept: Arti
     : { type: TYPES[reason] ?? 'FetchFailed', status: 'True', reason, message };
   const facts = failure.progressing ? [] : [own, ...repositoryFactsOf(failure)];
   if (!kept) return facts;
-  const verdict = standingVerdictOf(source);
+  const verdict = currentVerifiedConditionOf(source);
   if (verdict && !unverified) facts.push(verdict);
   if (failure instanceof OutdatedFailure) facts.push({ type: 'ArtifactOutdated', status: 'True', ...failure.news });
   const inStorage = findCondition(source.status?.conditions, 'ArtifactInStorage');

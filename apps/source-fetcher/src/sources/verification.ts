@@ -97,7 +97,7 @@ export function verifiedFactsOf({ metadata }: Artifact): Fact[] {
 }
 
 /** The existing SourceVerified condition, if it is True for the current spec. */
-export function standingVerdictOf({ metadata, status }: Source): Fact | undefined {
+export function currentVerifiedConditionOf({ metadata, status }: Source): Fact | undefined {
   const verdict = findCondition(status?.conditions, SOURCE_VERIFIED);
   return verdict?.status === 'True' && verdict.observedGeneration === metadata.generation ? verdict : undefined;
 }

@@ -5,7 +5,7 @@ import { fileNameOf, folderOf, storagePathOf, type ArtifactStore, type Source } 
 import type { OpenFile } from './digest-index.ts';
 import type { Peers } from './peers.ts';
 
-interface Holding {
+interface SourceState {
   source: Source;
   /** The result of the last check for its artifact. */
   state?: 'held' | 'absent' | 'unknown';
@@ -26,7 +26,7 @@ interface ReplicaParts {
 /** Keeps this process's store in sync with the artifacts in the sources' statuses, as leader or as standby. */
 export class Replica {
   readonly #parts: ReplicaParts;
-  readonly #holdings = new Map<string, Holding>();
+  readonly #holdings = new Map<string, SourceState>();
   readonly #checks = new PQueue({ concurrency: 8 });
   #ready = false;
 
@@ -93,7 +93,7 @@ export class Replica {
     return typeof relayed === 'string' ? undefined : relayed;
   }
 
-  #check(holding: Holding): void {
+  #check(holding: SourceState): void {
     if (holding.queued || !this.#needsLook(holding)) return;
     holding.queued = true;
     const look = async (): Promise<void> => {
@@ -106,7 +106,7 @@ export class Replica {
     void this.#checks.add(() => this.#inTurn(holding, look).finally(() => (holding.queued = false)));
   }
 
-  #needsLook(holding: Holding): boolean {
+  #needsLook(holding: SourceState): boolean {
     const { store, leading } = this.#parts;
     const artifact = advertisedBy(holding.source);
     if (!artifact || holding.inPass) return false;
@@ -118,14 +118,14 @@ export class Replica {
     return false;
   }
 
-  async #secure(holding: Holding, source: Source): Promise<void> {
+  async #secure(holding: SourceState, source: Source): Promise<void> {
     const artifact = advertisedBy(source);
     if (!artifact) return;
     const held = await this.#parts.store.digests.holds(storagePathOf(source, artifact), artifact.digest);
     holding.state = held ? 'held' : await this.#copy(source, artifact);
   }
 
-  async #copy(source: Source, artifact: Artifact): Promise<Holding['state']> {
+  async #copy(source: Source, artifact: Artifact): Promise<SourceState['state']> {
     const { store, peers, log, leading } = this.#parts;
     const path = storagePathOf(source, artifact);
     const file = await peers.open(path);
@@ -146,13 +146,13 @@ export class Replica {
     }
   }
 
-  #inTurn(holding: Holding, work: () => Promise<void>): Promise<void> {
+  #inTurn(holding: SourceState, work: () => Promise<void>): Promise<void> {
     return (holding.work = holding.work.then(work).catch((error: unknown) => {
       this.#parts.log.warn('The store failed', { folder: folderOf(holding.source), error: messageOf(error) });
     }));
   }
 
-  #holdingOf(source: Source): Holding {
+  #holdingOf(source: Source): SourceState {
     const holding = this.#holdings.get(folderOf(source)) ?? { source, work: Promise.resolve() };
     this.#holdings.set(folderOf(source), holding);
     return holding;

@@ -23,13 +23,13 @@ const LONGEST_REST = 600_000;
 export function loopOverSecret(
   name: Required<ObjectName>,
   { client, log, signal }: LoopContext,
-  complaint: string,
+  logMessage: string,
   pass: () => Promise<number | undefined>,
 ): () => void {
   const key = keyOf(name);
   const said = new Set<string>();
-  const complain = (error: unknown): void => {
-    if (!said.has(messageOf(error)) && !signal.aborted) log.error(complaint, { secret: key, error: messageOf(error) });
+  const logOnce = (error: unknown): void => {
+    if (!said.has(messageOf(error)) && !signal.aborted) log.error(logMessage, { secret: key, error: messageOf(error) });
     said.add(messageOf(error));
   };
   const queue: WorkQueue = new WorkQueue({
@@ -40,16 +40,16 @@ export function loopOverSecret(
         queue.addAfter(key, Math.min((await pass()) ?? Infinity, LONGEST_REST));
         said.clear();
       } catch (error) {
-        complain(error);
+        logOnce(error);
         throw error;
       }
     },
   });
   const wake = (): void => queue.add(key);
   const scope = { namespace: name.namespace, fieldSelector: `metadata.name=${name.name}`, metadataOnly: true };
-  const informer = new Informer(client, Secret, { ...scope, onError: complain });
+  const informer = new Informer(client, Secret, { ...scope, onError: logOnce });
   informer.onChange(wake);
-  informer.start(signal).then(wake, complain);
+  informer.start(signal).then(wake, logOnce);
   void whenAborted(signal).then(() => queue.stop());
   wake();
   return wake;

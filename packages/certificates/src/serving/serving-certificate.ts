@@ -30,7 +30,7 @@ export class ServingCertificate {
     this.#options = options;
     this.#surroundings = surroundings;
     this.#title = `Secret ${keyOf(options.secret)}`;
-    this.wake = loopOverSecret(options.secret, surroundings, 'Cannot update the certificate', () => this.#takeTurn());
+    this.wake = loopOverSecret(options.secret, surroundings, 'Cannot update the certificate', () => this.#queuePass());
   }
 
   /** The last usable contents of the Secret. They are kept if it is deleted or the API server is down. */
@@ -46,11 +46,11 @@ export class ServingCertificate {
 
   /** `current`, after reading the Secret again, for a caller that must not act on a watch that lags. */
   async latest(): Promise<ServingPair | undefined> {
-    await this.#takeTurn().catch(this.wake);
+    await this.#queuePass().catch(this.wake);
     return this.#current;
   }
 
-  #takeTurn(): Promise<number | undefined> {
+  #queuePass(): Promise<number | undefined> {
     const pass = (): Promise<number | undefined> => this.#pass();
     return (this.#turn = this.#turn.then(pass, pass));
   }

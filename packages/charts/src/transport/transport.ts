@@ -45,7 +45,7 @@ export interface Transport {
 const redirects = new Set([301, 302, 303, 307, 308]);
 const mostRedirects = 10;
 /** A rate limit is waited out only this long and this often, since the caller's worker is blocked meanwhile. */
-const patience = { milliseconds: 2000, attempts: 2 };
+const rateLimitRetries = { milliseconds: 2000, attempts: 2 };
 
 /** The User-Agent of requests to an address that a user chose, such as a repository's, and to wherever that leads. */
 export const REPOSITORY_AGENT = 'beachhead-repositories';
@@ -56,9 +56,9 @@ export function createTransport({ timeout = 60_000, proxy, plainHttp, ...pool }:
   const { owner = '' } = pool;
 
   async function sendPolitely(hop: Hop): Promise<IncomingMessage> {
-    for (let attempt = 0; attempt < patience.attempts; attempt++) {
+    for (let attempt = 0; attempt < rateLimitRetries.attempts; attempt++) {
       const left = pauseLeft(owner, hop.url);
-      if (left > Math.min(patience.milliseconds, timeout / 2)) break;
+      if (left > Math.min(rateLimitRetries.milliseconds, timeout / 2)) break;
       if (left > 0) await sleep(left, undefined, { signal: hop.signal });
       const response = await send(hop, pool);
       if (response.statusCode !== 429) return response;

@@ -9,12 +9,12 @@ interface Group {
 }
 
 /** Milliseconds after which a job is taken to be waiting for something remote, and so to cost little. */
-const LINGERING = 1000;
+const SLOW_AFTER = 1000;
 
 /**
  * Shares workers between groups, such as tenants. A group gets three quarters of them at most, and a free worker goes
  * to the group that has the fewest. Several groups could still hold them all, so while jobs run longer than
- * `LINGERING`, a group that has no worker gets a spare one.
+ * `SLOW_AFTER`, a group that has no worker gets a spare one.
  */
 export class FairWorkers {
   readonly #concurrency: number;
@@ -75,7 +75,7 @@ export class FairWorkers {
         lingers = true;
         this.#lingering++;
         this.#dispatch();
-      }, LINGERING).unref();
+      }, SLOW_AFTER).unref();
       try {
         await job();
       } finally {

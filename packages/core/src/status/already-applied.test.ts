@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { isAlreadyApplied, receiptFor, withListsOf } from './merge-patch.ts';
+import { isAlreadyApplied, receiptFor, withListsOf } from './already-applied.ts';
 
 const fieldsV1 = { 'f:spec': { 'f:size': {}, 'f:charts': {} } };
 const live = {

@@ -8,7 +8,8 @@ import { retryOnConflict } from '../client/retry-on-conflict.ts';
 import { withDefaults } from '../schema/defaults.ts';
 import type { DefinedKind } from '../schema/define-kind.ts';
 import { hashOf } from '../values/json.ts';
-import { isAlreadyApplied, mergePatch, receiptFor, withListsOf } from './merge-patch.ts';
+import { isAlreadyApplied, receiptFor, withListsOf } from './already-applied.ts';
+import { mergePatch } from './merge-patch.ts';
 import type { WithStatus } from './state.ts';
 
 const CONFLICT_ATTEMPTS = 5;

@@ -15,7 +15,7 @@ import {
   type KubeClient,
 } from '@beachhead/core';
 import { SERVICE_APIS } from '@beachhead/profiles';
-import { placeOf, Snapshot, type Listing } from './snapshot.ts';
+import { Snapshot, type Listing } from './snapshot.ts';
 
 export interface HubScope {
   client: KubeClient;
@@ -53,7 +53,7 @@ const FLEET_KINDS: Kind[] = [
 const SOURCE_KINDS: Kind[] = [HelmChart, OCIRepository, ...Object.values(chartSourceKinds)];
 
 /** Either kind is enough to report a fleet's status. */
-const TELLING_KINDS: Kind[] = [ManagedCluster, ClusterSummary];
+const STATUS_KINDS: Kind[] = [ManagedCluster, ClusterSummary];
 
 export async function readListing(
   client: KubeClient,
@@ -93,7 +93,7 @@ export async function gatherHub(
   ]);
 
   const snapshot = new Snapshot(listings);
-  const gaps = listings.filter(({ kind }) => [...TELLING_KINDS, LocalChart].includes(kind)).map(({ gap }) => gap);
+  const gaps = listings.filter(({ kind }) => [...STATUS_KINDS, LocalChart].includes(kind)).map(({ gap }) => gap);
   if (gaps.includes(undefined)) return snapshot;
   if (!gaps.includes('forbidden')) {
     throw new HubRefusal(
@@ -110,5 +110,5 @@ export async function gatherHub(
 
 /** False on a cluster that is no hub, and has only chart-operator. */
 export function hasFleet({ listings }: Snapshot): boolean {
-  return listings.some(({ kind, gap }) => TELLING_KINDS.includes(kind) && gap !== 'missing');
+  return listings.some(({ kind, gap }) => STATUS_KINDS.includes(kind) && gap !== 'missing');
 }

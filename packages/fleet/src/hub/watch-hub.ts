@@ -101,7 +101,7 @@ class Watches {
 
   keep(listings: readonly Listing[]): void {
     this.#listings = listings;
-    void this.#checkPulse();
+    void this.#heartbeat();
   }
 
   take(): Snapshot {
@@ -120,7 +120,7 @@ class Watches {
   }
 
   /** Polls the server, since a watch on a dead connection looks the same as one on a fleet with no changes. */
-  async #checkPulse(): Promise<void> {
+  async #heartbeat(): Promise<void> {
     const { signal } = this.#ended;
     for (await pause(HEARTBEAT, signal); !signal.aborted; await pause(HEARTBEAT, signal)) {
       await this.#client.request({ path: '/version', timeout: 4000, signal }).catch((error: unknown) => {

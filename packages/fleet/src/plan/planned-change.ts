@@ -44,13 +44,13 @@ const SEQUENCE: Outcome['action'][] = [
   'Fail',
   'Unknown',
 ];
-const PASSING = ['Progressing', 'Paused', 'StillNeeded', 'UpgradeUnderWay', 'ClusterNotFound'];
+const TRANSIENT_REASONS = ['Progressing', 'Paused', 'StillNeeded', 'UpgradeUnderWay', 'ClusterNotFound'];
 
 /** For a failure that the controllers would report too. */
 export function outcomeOf({ remedy, reason, message }: Failure): Outcome {
   if (remedy === 'retry' || reason === UNDETERMINED) return { action: 'Unknown', reason, message };
   if (['Conflict', 'Overridden', 'SameCluster'].includes(reason)) return { action: 'Conflict', reason, message };
-  return { action: PASSING.includes(reason) ? 'Hold' : 'Fail', reason, message };
+  return { action: TRANSIENT_REASONS.includes(reason) ? 'Hold' : 'Fail', reason, message };
 }
 
 /** Groups identical outcomes. Within each action, the group with the most clusters comes first. */

@@ -11,7 +11,7 @@ import {
 import { chartOfTemplate, HMC, isOwnChart, SHARED_CHART_LABEL, spareNameOf, usesHelmChart } from '@beachhead/profiles';
 import type { AnyTemplate, ServiceApi } from '@beachhead/profiles';
 import type { Snapshot } from '../hub/snapshot.ts';
-import { faultAt, unattended, type Fault, type LinkName } from './fault.ts';
+import { faultAt, notObservedFault, type Fault, type LinkName } from './fault.ts';
 
 /** The objects from a service's template to its repository, as far as they can be followed. */
 export interface ChartTrail {
@@ -63,7 +63,7 @@ export function chartFaultOf(trail: ChartTrail, snapshot: Snapshot): Fault | und
     return faultAt('template', { reason: 'TemplateNotFound', message });
   }
   const { fresh, ready } = stateOf(api.template, template);
-  if (!fresh) return unattended('template', 'template-resolver', titleOf(template));
+  if (!fresh) return notObservedFault('template', 'template-resolver', titleOf(template));
 
   const { valid, validationError } = template.status ?? {};
   const source = chart && sourceFaultOf(chart, trail.repository);
@@ -75,7 +75,7 @@ export function chartFaultOf(trail: ChartTrail, snapshot: Snapshot): Fault | und
   if (validationError)
     return faultAt(linkOfReason(ready?.reason) ?? 'template', { reason: ready?.reason, message: validationError });
   return chart || !ready
-    ? unattended('template', 'template-resolver', titleOf(chart ?? template))
+    ? notObservedFault('template', 'template-resolver', titleOf(chart ?? template))
     : faultAt('chart', ready);
 }
 
@@ -105,7 +105,7 @@ function repositoryNameOf({ metadata, spec }: HelmChart): ObjectName {
 function sourceFaultOf(chart: HelmChart, repository: ChartSourceObject | undefined): Fault | undefined {
   if (chart.spec.suspend) return undefined;
   const { fresh, ready } = stateOf(HelmChart, chart);
-  if (!fresh || !ready) return unattended('chart', 'source-fetcher', titleOf(chart));
+  if (!fresh || !ready) return notObservedFault('chart', 'source-fetcher', titleOf(chart));
   if (ready.status === 'True') return undefined;
   const ofRepository = repository && isRepositorysFailure(ready.reason, chart, repository);
   return faultAt(ofRepository ? 'repository' : (linkOfReason(ready.reason) ?? 'chart'), ready);

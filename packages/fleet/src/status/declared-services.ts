@@ -66,7 +66,7 @@ export function declaredServices(
       healthMessage,
       drift: driftIn(report),
     };
-    return { ...evidence, service: { ...service, ...overtaken(service, declaration, snapshot) } };
+    return { ...evidence, service: { ...service, ...staleOutcomeOf(service, declaration, snapshot) } };
   });
 }
 
@@ -79,7 +79,7 @@ export function declarationFailureOf(declaration: ClusterDeclaration): StatusFai
 }
 
 /** Detects a status that an edit of the template has made stale, which the declaration's generation does not show. */
-function overtaken(
+function staleOutcomeOf(
   service: ServiceReport,
   declaration: ClusterDeclaration,
   snapshot: Snapshot,

@@ -42,6 +42,6 @@ export function faultAt(
 }
 
 /** From the hub's objects, a controller that is not running looks the same as one that is about to act. */
-export function unattended(link: LinkName, controller: string, title: string): Fault {
+export function notObservedFault(link: LinkName, controller: string, title: string): Fault {
   return { link, state: 'waiting', reason: 'NotObserved', message: notActedOn(controller, title) };
 }

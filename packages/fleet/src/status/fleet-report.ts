@@ -86,11 +86,11 @@ export function fleetReportOf(snapshot: Snapshot, scope: string | undefined, cho
  */
 export function warningsOf(snapshot: Snapshot, clusters: readonly ClusterReport[] | undefined): string[] {
   return [
-    ...new Set([...gapsOf(snapshot), ...kcmWarningsOf(snapshot), ...(clusters ? strays(snapshot, clusters) : [])]),
+    ...new Set([...gapsOf(snapshot), ...kcmWarningsOf(snapshot), ...(clusters ? stalledWithoutCluster(snapshot, clusters) : [])]),
   ];
 }
 
-function strays(snapshot: Snapshot, clusters: readonly ClusterReport[]): string[] {
+function stalledWithoutCluster(snapshot: Snapshot, clusters: readonly ClusterReport[]): string[] {
   const shown = new Set(clusters.flatMap(({ services }) => services.map(({ declaredBy }) => declaredBy)));
   const origins = fleetDeclarationsOf(snapshot);
   for (const { title, profileTitle } of origins) if (shown.has(title)) shown.add(profileTitle);

@@ -4,7 +4,7 @@ import type { Snapshot } from '../hub/snapshot.ts';
 import { chartFaultOf, linkOfReason, type ChartTrail } from '../status/chart-trail.ts';
 import type { FleetCluster } from '../status/clusters.ts';
 import { declarationStateOf, statusOf } from '../status/declarations.ts';
-import { faultAt, unattended, type Fault } from '../status/fault.ts';
+import { faultAt, notObservedFault, type Fault } from '../status/fault.ts';
 import { isSettled, type PlacedService } from '../status/placement.ts';
 import { stalledConditionOf } from '../status/profile-releases.ts';
 
@@ -51,7 +51,7 @@ function declarationFault(evidence: Evidence): Fault | undefined {
   if (mistake) return faultAt('declaration', mistake);
   if (ENTRY_REASONS.includes(evidence.service.reason ?? '')) return faultAt('declaration', evidence.service);
   const { fresh, ready } = declarationStateOf(declaration);
-  if (!fresh || !ready) return unattended('declaration', 'profile-generator', titleOf(declaration));
+  if (!fresh || !ready) return notObservedFault('declaration', 'profile-generator', titleOf(declaration));
   if (statusOf(declaration).services || ready.status === 'True') return undefined;
   return faultAt(ready.reason === 'NameTaken' ? 'profile' : 'declaration', ready);
 }
@@ -66,7 +66,7 @@ function originFault(evidence: Evidence): Fault | undefined {
   const link = linkOfReason(trouble?.reason);
   if (trouble) return faultAt(link === 'repository' ? 'chart' : (link ?? 'declaration'), trouble);
   const absent = !profile && !reports.fresh && snapshot.sees(ClusterProfile);
-  return absent ? unattended('profile', 'profile-generator', origin.title) : undefined;
+  return absent ? notObservedFault('profile', 'profile-generator', origin.title) : undefined;
 }
 
 /** What the generator found wrong with sources that this user may not read. */
@@ -82,10 +82,10 @@ function profileFault(evidence: Evidence): Fault | undefined {
   const stall = profile && stalledConditionOf(profile);
   if (stall) return faultAt('profile', stall);
   if (!declaration || !snapshot.sees(ClusterProfile)) return undefined;
-  if (!profile) return unattended('profile', 'profile-generator', titleOf(declaration));
+  if (!profile) return notObservedFault('profile', 'profile-generator', titleOf(declaration));
   const version = trail?.template?.status?.chartVersion;
   const behind = trail?.template && version && entryFor(evidence, profile.spec.helmCharts)?.chartVersion !== version;
-  return behind && trail.template ? unattended('profile', 'profile-generator', titleOf(trail.template)) : undefined;
+  return behind && trail.template ? notObservedFault('profile', 'profile-generator', titleOf(trail.template)) : undefined;
 }
 
 function clusterFault(evidence: Evidence): Fault | undefined {
@@ -102,7 +102,7 @@ function clusterFault(evidence: Evidence): Fault | undefined {
 function releaseFault(evidence: Evidence): Fault | undefined {
   const { reports, profileTitle, snapshot, cluster } = evidence;
   if (!snapshot.sees(ClusterSummary, cluster.namespace)) return undefined;
-  if (!reports.fresh) return unattended('summary', 'profile-deployer', profileTitle);
+  if (!reports.fresh) return notObservedFault('summary', 'profile-deployer', profileTitle);
   const report = entryFor(evidence, reports.releases);
   if (!report || report.state === 'Deployed' || evidence.service.overridden) return undefined;
   if (report.state === 'Failed' || report.state === 'Conflict') {
@@ -120,7 +120,7 @@ function rollUpFault(evidence: Evidence): Fault | undefined {
   const { service, summary, declaration, reports } = evidence;
   if (isSettled(service)) return undefined;
   if (declaration && summary && service.template && entryFor(evidence, reports.releases) && evidence.profile) {
-    return unattended('declaration', 'profile-generator', titleOf(summary));
+    return notObservedFault('declaration', 'profile-generator', titleOf(summary));
   }
   return faultAt('release', service);
 }

@@ -1,7 +1,6 @@
 import { exactJson, isOverLimit, messageOf, offThread, parseExactJson, type AnyObject } from '@beachhead/core';
 import { isSecret } from '../manifest/kinds.ts';
 import type { CheckFailure, Judge } from './finding.ts';
-import type { Generated } from './lua/lua-generator.lazy.ts';
 
 export interface Scripts {
   /** Lua that defines `evaluate`. */
@@ -16,13 +15,6 @@ const BATCH = { objects: 250, characters: 4 * 2 ** 20 };
 
 // Marked pure, so that the interpreters stay out of the apps that check nothing.
 const judgeInThread = /* @__PURE__ */ offThread('judge-by-scripts', judgeBatch, { deadline: 10_000 });
-
-const generateInThread = /* @__PURE__ */ offThread(
-  'generate-by-script',
-  async (script: string, resources: object) =>
-    (await import('./lua/lua-generator.lazy.ts')).generate(script, resources),
-  { deadline: 10_000 },
-);
 
 /**
  * For each object, why it fails, or undefined if it passes. It must pass the script, and then the rules.
@@ -76,14 +68,4 @@ function asFragment(text: string): string {
     .replace(/[\p{Cc}\p{Cf}\s]+/gu, ' ')
     .replace(/^ |[. ]+$/g, '');
   return (line.length > LONGEST_WHY ? `${line.slice(0, LONGEST_WHY - 1)}…` : line).toWellFormed();
-}
-
-/**
- * Runs Lua whose `evaluate` reads the global `resources` and returns a manifest. Never rejects because of the script.
- */
-export function generateByScript(script: string, resources: object): Promise<Generated> {
-  return generateInThread(script, resources).catch((error: unknown) => {
-    if (!isOverLimit(error)) throw error;
-    return { fault: messageOf(error) };
-  });
 }

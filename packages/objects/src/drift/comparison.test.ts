@@ -1,7 +1,7 @@
 import type { AnyObject } from '@beachhead/core';
 import { expect, test } from '@jest/globals';
-import { Comparison } from './comparison.ts';
-import { Contest, exemptionFor } from './repair.ts';
+import { Comparison, exemptionFor } from './comparison.ts';
+import { RepairBackoff } from './repair.ts';
 
 type Fields = Record<string, unknown>;
 const thing = { apiVersion: 'apps/v1', kind: 'Thing', metadata: { name: 'web', labels: { tier: 'front' } } };
@@ -55,11 +55,11 @@ test('a repair keeps an excluded field as it is live, whether changed, removed o
 });
 
 test('repairs of a contested field slow down, and those of another do not', () => {
-  const contest = new Contest();
+  const backoff = new RepairBackoff();
   const delays = Array.from({ length: 12 }, () => {
-    contest.record(['/a'], 0);
-    return contest.delayOf(['/a'], 0) / 1000;
+    backoff.record(['/a'], 0);
+    return backoff.delayOf(['/a'], 0) / 1000;
   });
   expect(delays).toEqual([0, 0, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300]);
-  expect(contest.delayOf(['/a', '/b'], 0)).toBe(0);
+  expect(backoff.delayOf(['/a', '/b'], 0)).toBe(0);
 });

@@ -1,6 +1,8 @@
 import { isRecord, jsonPointerTo, sameJson, type AnyObject } from '@beachhead/core';
-import type { Exemption } from '../apply/controlled-fields.ts';
+import { controlledFieldsOf, type Exemption } from '../apply/controlled-fields.ts';
 import { Ownership } from '../live/field-ownership.ts';
+import { isSecret } from '../manifest/kinds.ts';
+import type { Marks } from './wanted-object.ts';
 
 interface Place {
   pointer: string;
@@ -16,6 +18,8 @@ const QUANTITY = /^([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)([KMGTPE]i|[nu
 const QUANTITY_FIELD = /\/((limits|requests|hard|capacity|overhead)\/[^/]+|sizeLimit|divisor|averageValue)$/;
 /** What the server fills in within lists that it does not merge. */
 const DEFAULTED = new Set(['apiGroup', 'apiVersion', 'kind', 'protocol', 'scope', 'status', 'volumeMode']);
+
+const IGNORE = 'projectsveltos.io/driftDetectionIgnore';
 
 /**
  * Compares an object with its manifest, without asking the server.
@@ -174,4 +178,27 @@ export function amountOf(value: unknown): number {
     ? 1024 ** ' KMGTPE'.indexOf(suffix.charAt(0))
     : 1000 ** ('num kMGTPE'.indexOf(suffix) - 3);
   return Number(digits) * scale;
+}
+
+export function isIgnored({ metadata }: AnyObject): boolean {
+  return metadata.annotations?.[IGNORE] !== undefined;
+}
+
+/** The excluded fields of an object, and those that another controller sets. The owner's marks are never exempt. */
+export function exemptionFor(
+  wanted: AnyObject,
+  live: AnyObject,
+  paths: readonly string[],
+  { marks }: { marks?: Marks },
+): Exemption {
+  const excluded = isSecret(wanted) ? paths.map((path) => path.replace(/^\/stringData(?=\/|$)/, '/data')) : paths;
+  const marked = (['labels', 'annotations'] as const).flatMap((part) =>
+    Object.keys(marks?.[part] ?? {}).map((key) => `/metadata/${part}/${key.replaceAll('/', '~1')}`),
+  );
+  const isWithin = (pointer: string, path: string): boolean => pointer === path || pointer.startsWith(`${path}/`);
+  const isControlled = controlledFieldsOf(wanted, live);
+  return (pointer, ...values) => {
+    if (marked.some((mark) => isWithin(mark, pointer))) return false;
+    return excluded.some((path) => isWithin(pointer, path)) || isControlled(pointer, ...values);
+  };
 }

@@ -15,8 +15,8 @@ import { isAutoscaled, replicasOf } from '../apply/controlled-fields.ts';
 import { causeOf } from '../apply/object-error.ts';
 import { LiveObject } from '../live/live-object.ts';
 import { isExpiringJob } from '../manifest/kinds.ts';
-import { Comparison } from './comparison.ts';
-import { Contest, exemptionFor, isIgnored, restore } from './repair.ts';
+import { Comparison, exemptionFor, isIgnored } from './comparison.ts';
+import { RepairBackoff, restore } from './repair.ts';
 import { wantedObject, type Marks } from './wanted-object.ts';
 
 /** The owner that applied the guarded objects, such as a release. Repairs are made with its field manager. */
@@ -56,10 +56,10 @@ export interface DriftOptions {
 
 const REPORT_FOREIGN = 'beachhead.dev/report-foreign-fields';
 const RETRY = { first: 500, longest: 300_000 };
-const KEEPER_AT_WORK = 3000;
+const OWNER_BUSY_DELAY = 3000;
 const NAMED = 10;
 /** Milliseconds without a repair after which an object is no longer reported as DriftContested. */
-const CALM = 30_000;
+const CONTESTED_CLEARS_AFTER = 30_000;
 
 /** Keeps one object as its manifest has it. */
 export class ObjectGuard {
@@ -70,11 +70,11 @@ export class ObjectGuard {
   /** Deflated JSON, in a string: a Buffer would pin the larger block that zlib cut it from. */
   readonly #packed: string;
   readonly #running: Promise<void>;
-  #contest?: Contest;
-  #told?: Record<string, string>;
+  #backoff?: RepairBackoff;
+  #lastWarnings?: Record<string, string>;
   #ignored = false;
   /** The object's `stateOf` after the last repair. While that is unchanged, another repair would not help. */
-  #final?: string;
+  #stateAfterRepair?: string;
   /** Set if the API server refused the last repair. */
   #refusal?: UnrepairedDrift;
   #calmAt = 0;
@@ -129,38 +129,38 @@ export class ObjectGuard {
     const comparison = live && (await this.#compare(wanted, live, paths));
     const fields = comparison?.drifted ?? [''];
     if (fields.length === 0) return this.#settle();
-    if (live && stateOf(live) === this.#final) return this.#settle(this.#refusal);
+    if (live && stateOf(live) === this.#stateAfterRepair) return this.#settle(this.#refusal);
     const what = live ? `was changed at ${listSome(fields, NAMED)}` : 'was deleted';
-    const delay = (this.#contest ??= new Contest()).delayOf(fields, Date.now());
+    const delay = (this.#backoff ??= new RepairBackoff()).delayOf(fields, Date.now());
     if (delay > 0) {
       const advice = `Stop whatever changes it, or ${keeper.wayOut}.`;
       this.#giveUp('DriftContested', `${what} again and again, so repairs are slowing down. ${advice}`);
       return delay;
     }
-    if (!(await keeper.isInForce(this.#signal))) return KEEPER_AT_WORK;
+    if (!(await keeper.isInForce(this.#signal))) return OWNER_BUSY_DELAY;
     this.#signal.throwIfAborted();
 
     try {
       const result = await (live && comparison
         ? restore(client, kind, live, comparison, keeper.fieldManager)
         : recreate(client, kind, wanted, keeper.fieldManager));
-      [this.#final, this.#refusal] = [stateOf(result), undefined];
+      [this.#stateAfterRepair, this.#refusal] = [stateOf(result), undefined];
     } catch (error) {
       if (!live || !isApiError(error, 422)) throw error;
-      this.#final = stateOf(live);
+      this.#stateAfterRepair = stateOf(live);
       const advice = `Delete it to have it made anew, or ${keeper.wayOut}.`;
       this.#refusal = this.#giveUp('DriftNotRepaired', `${what} and cannot be put back: ${causeOf(error)}. ${advice}`);
       return undefined;
     }
-    this.#contest.record(fields, Date.now());
-    delete this.#told?.DriftNotRepaired;
+    this.#backoff.record(fields, Date.now());
+    delete this.#lastWarnings?.DriftNotRepaired;
     onEvent({ type: 'Normal', reason: 'DriftRepaired', message: `${title} ${what}, and has been put back.` });
-    this.#calmAt = Date.now() + CALM;
+    this.#calmAt = Date.now() + CONTESTED_CLEARS_AFTER;
     return this.#settle();
   }
 
   /**
-   * Ends a check that leaves nothing to repair. DriftContested stays set until `CALM` has passed since the last repair,
+   * Ends a check that leaves nothing to repair. DriftContested stays set until `CONTESTED_CLEARS_AFTER` has passed since the last repair,
    * and until then this returns the milliseconds left.
    */
   #settle(refusal?: UnrepairedDrift): number | undefined {
@@ -199,15 +199,15 @@ export class ObjectGuard {
       const added = comparison.foreign
         .filter(({ pointer }) => !pointer.endsWith(REPORT_FOREIGN.replace('/', '~1')))
         .map(({ pointer, managers }) => `${pointer} (by ${managers.join(', ')})`);
-      if (added.length === 0) delete this.#told?.ForeignFields;
+      if (added.length === 0) delete this.#lastWarnings?.ForeignFields;
       else this.#warn('ForeignFields', `has fields that are not the chart's, which stay: ${listSome(added, NAMED)}.`);
     }
     return comparison;
   }
 
   #warn(reason: string, text: string): void {
-    if (this.#told?.[reason] === text) return;
-    this.#told = { ...this.#told, [reason]: text };
+    if (this.#lastWarnings?.[reason] === text) return;
+    this.#lastWarnings = { ...this.#lastWarnings, [reason]: text };
     this.#options.onEvent({ type: 'Warning', reason, message: `${this.#live.title} ${text}` });
   }
 }

@@ -5,7 +5,7 @@ import { LiveObject, type LiveScope } from '../live/live-object.ts';
 import { isExpiringJob } from '../manifest/kinds.ts';
 import { judgeObject } from './object-health.ts';
 import { podFailureOf } from './pod-rules.ts';
-import { waiting, type UnhealthyReason } from './verdict.ts';
+import { waiting, type UnhealthyReason } from './unhealthy-reason.ts';
 import { isDown } from './workload-rules.ts';
 
 export interface Unhealthy {
@@ -35,13 +35,13 @@ interface Subject {
   live: LiveObject;
   expires: boolean;
   /** Why the object was unhealthy when it was last read. Undefined if it was healthy. */
-  verdict?: UnhealthyReason;
+  unhealthyReason?: UnhealthyReason;
 }
 
 const NAMED = 3;
 const LONGEST_REASON = 400;
 /** A Pod's failure does not change its workload object, so an unhealthy workload is polled with this backoff. */
-const SECOND_LOOK = { first: 500, longest: 10_000 };
+const RECHECK_BACKOFF = { first: 500, longest: 10_000 };
 
 const StorageClass = kindAt<KubeObject & { volumeBindingMode?: string }>({
   apiVersion: 'storage.k8s.io/v1',
@@ -86,12 +86,12 @@ async function watchAll(subjects: Subject[], options: HealthOptions, done: Abort
     [told, healthy] = [now, !now];
   };
   const look = async (subject: Subject): Promise<void> => {
-    subject.verdict = await examine(subject, options, done.signal);
+    subject.unhealthyReason = await examine(subject, options, done.signal);
   };
   const follow = async (subject: Subject): Promise<void> => {
     for (let looks = 1; !done.signal.aborted; looks++) {
-      if (!subject.verdict) looks = 0;
-      await subject.live.changed(subject.verdict && backoffDelay(SECOND_LOOK, looks));
+      if (!subject.unhealthyReason) looks = 0;
+      await subject.live.changed(subject.unhealthyReason && backoffDelay(RECHECK_BACKOFF, looks));
       if (done.signal.aborted) return;
       await look(subject);
       conclude();
@@ -116,17 +116,17 @@ async function examine(
 ): Promise<UnhealthyReason | undefined> {
   try {
     const object = await subject.live.read();
-    if (!object && subject.expires) return subject.verdict?.failed ? subject.verdict : undefined;
+    if (!object && subject.expires) return subject.unhealthyReason?.failed ? subject.unhealthyReason : undefined;
     if (!object) {
       return {
         ...waiting(subject.live.kind ? 'it does not exist' : 'the cluster does not serve its kind'),
         down: true,
       };
     }
-    const verdict = judgeObject(object, { waitForJobs: options.waitForJobs, now: Date.now() });
-    if (!verdict || (await awaitsConsumer(options.client, object, signal))) return undefined;
+    const unhealthyReason = judgeObject(object, { waitForJobs: options.waitForJobs, now: Date.now() });
+    if (!unhealthyReason || (await awaitsConsumer(options.client, object, signal))) return undefined;
     const trouble = await podFailureOf(options.client, object, signal);
-    return { ...verdict, ...(trouble && { why: `${verdict.why}; ${trouble}` }), ...(isDown(object) && { down: true }) };
+    return { ...unhealthyReason, ...(trouble && { why: `${unhealthyReason.why}; ${trouble}` }), ...(isDown(object) && { down: true }) };
   } catch (error) {
     return { ...waiting(`it cannot be read: ${messageOf(error)}`), unknown: true };
   }
@@ -134,7 +134,7 @@ async function examine(
 
 function summarise(subjects: Subject[]): Unhealthy | undefined {
   const unhealthy = subjects
-    .flatMap(({ live, verdict }) => (verdict ? [{ title: live.title, ...verdict }] : []))
+    .flatMap(({ live, unhealthyReason }) => (unhealthyReason ? [{ title: live.title, ...unhealthyReason }] : []))
     .sort((a, b) => Number(b.failed) - Number(a.failed));
   if (unhealthy.length === 0) return undefined;
   const named = unhealthy

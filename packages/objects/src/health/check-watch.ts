@@ -53,7 +53,7 @@ class CheckWatch {
   readonly #mayFindNothing: boolean;
   readonly #listeners = new Set<() => void>();
   readonly #stopped = new AbortController();
-  readonly #verdicts = new WeakMap<AnyObject, string | undefined>();
+  readonly #results = new WeakMap<AnyObject, string | undefined>();
   #changed?: () => void;
 
   constructor(client: KubeClient, check: Check, mayFindNothing: boolean, onStop?: () => void) {
@@ -132,13 +132,13 @@ class CheckWatch {
     if (objects.length === 0) {
       return this.#mayFindNothing ? undefined : `it finds no ${kind}${namespace ? ` in namespace ${namespace}` : ''}`;
     }
-    const news = objects.filter((object) => !this.#verdicts.has(object));
-    const verdicts = news.length > 0 ? await judgeByScripts(this.#check, news) : [];
-    news.forEach((object, index) => this.#verdicts.set(object, verdicts[index]));
+    const news = objects.filter((object) => !this.#results.has(object));
+    const results = news.length > 0 ? await judgeByScripts(this.#check, news) : [];
+    news.forEach((object, index) => this.#results.set(object, results[index]));
     const [first, ...others] = objects
-      .filter((object) => this.#verdicts.get(object) !== undefined)
+      .filter((object) => this.#results.get(object) !== undefined)
       .sort((a, b) => (keyOf(a.metadata) < keyOf(b.metadata) ? -1 : 1));
-    return first && `${titleOf(first)}${andMore(others.length)}: ${this.#verdicts.get(first)}`;
+    return first && `${titleOf(first)}${andMore(others.length)}: ${this.#results.get(first)}`;
   }
 
   #say(why: string | undefined, more?: Pick<Unhealthy, 'unknown'>): void {

@@ -2,7 +2,7 @@ import { type AnyObject, titleOf } from '@beachhead/core';
 import { type Access, type Found, statesOf } from '../live/find-live.ts';
 import { isCrd } from '../manifest/kinds.ts';
 import { judgeObject } from './object-health.ts';
-import { conditionOf, failed, waiting, wordsOf, type UnhealthyReason } from './verdict.ts';
+import { conditionOf, failed, waiting, wordsOf, type UnhealthyReason } from './unhealthy-reason.ts';
 
 /** Whether it is a Job or a Pod, which does its work and ends. */
 export function runsToCompletion({ apiVersion, kind }: Pick<AnyObject, 'apiVersion' | 'kind'>): boolean {

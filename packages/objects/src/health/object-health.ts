@@ -1,7 +1,7 @@
 import type { AnyObject } from '@beachhead/core';
 import { groupOf } from '../manifest/kinds.ts';
 import { judgePod } from './pod-rules.ts';
-import { conditionOf, failed, waiting, wordsOf, type UnhealthyReason } from './verdict.ts';
+import { conditionOf, failed, waiting, wordsOf, type UnhealthyReason } from './unhealthy-reason.ts';
 import { judgeDaemonSet, judgeDeployment, judgeReplicaSet, judgeStatefulSet } from './workload-rules.ts';
 
 interface Circumstances {

@@ -1,5 +1,5 @@
 import { type AnyObject, type KubeClient, type LabelSelector, matchesSelector, Pod } from '@beachhead/core';
-import { conditionOf, failed, waiting, wordsOf, type UnhealthyReason } from './verdict.ts';
+import { conditionOf, failed, waiting, wordsOf, type UnhealthyReason } from './unhealthy-reason.ts';
 
 interface ContainerStatus {
   name: string;

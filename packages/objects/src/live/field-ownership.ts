@@ -11,30 +11,30 @@ interface Claim {
 export class Ownership {
   static readonly NONE: Ownership = new Ownership([], '');
   readonly #claims: Claim[];
-  readonly #keeper: string;
+  readonly #fieldManager: string;
 
-  constructor(claims: Claim[], keeper: string) {
-    this.#keeper = keeper;
+  constructor(claims: Claim[], fieldManager: string) {
+    this.#fieldManager = fieldManager;
     this.#claims = claims;
   }
 
-  static of({ metadata }: KubeObject, keeper: string): Ownership {
+  static of({ metadata }: KubeObject, fieldManager: string): Ownership {
     const entries = (metadata.managedFields ?? []).filter(
       ({ subresource, fieldsV1 = {} }) => subresource !== 'status' && Object.keys(fieldsV1).length > 0,
     );
     return new Ownership(
       entries.map(({ manager = '', fieldsV1 = {} }) => ({ manager, fields: fieldsV1 })),
-      keeper,
+      fieldManager,
     );
   }
 
   /** Whether `keeper`, the field manager that was given to `of`, is among the owners. */
   get byKeeper(): boolean {
-    return this.#claims.some(({ manager }) => manager === this.#keeper);
+    return this.#claims.some(({ manager }) => manager === this.#fieldManager);
   }
 
   get others(): string[] {
-    return [...new Set(this.#claims.map(({ manager }) => manager))].filter((manager) => manager !== this.#keeper);
+    return [...new Set(this.#claims.map(({ manager }) => manager))].filter((manager) => manager !== this.#fieldManager);
   }
 
   /** The value is owned as a whole: a scalar, or a list or map that the server does not merge. */
@@ -74,7 +74,7 @@ export class Ownership {
       this.#claims.flatMap(({ manager, fields: { [child]: below } }) =>
         isRecord(below) ? [{ manager, fields: below }] : [],
       ),
-      this.#keeper,
+      this.#fieldManager,
     );
   }
 }

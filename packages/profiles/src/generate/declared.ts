@@ -30,9 +30,9 @@ export interface Declared {
   /** Whether releases step through a chain's templates automatically. If so, each step must wait for its rollout. */
   walksChains: boolean;
   /** Finds the target clusters. Throws a Failure while they cannot be determined. */
-  place(surroundings: GenerationInputs, previous: ClusterProfile | undefined): Placement;
+  place(inputs: GenerationInputs, previous: ClusterProfile | undefined): Placement;
   /** The service with the template that it is to run now, given what it has run so far. */
-  step(service: Service, use: TemplateUse | undefined, reach: Reach, surroundings: GenerationInputs): ResolvedService;
+  step(service: Service, use: TemplateUse | undefined, reach: Reach, inputs: GenerationInputs): ResolvedService;
 }
 
 /** What a profile is generated from, besides its declaration. */

@@ -45,11 +45,11 @@ export function servicesListedBy(source: AnyDeclaration): Service[] {
 }
 
 /** The profile for an object that lists services. It throws a Failure when none may be written. */
-export function generateProfile(source: AnyDeclaration, surroundings: GenerationInputs): Generation {
-  const previous = writableProfileOf(source, surroundings.lookup);
+export function generateProfile(source: AnyDeclaration, inputs: GenerationInputs): Generation {
+  const previous = writableProfileOf(source, inputs.lookup);
   const declared = declaredBy(source);
-  const { targets, sites, cluster, waiting, after } = declared.place(surroundings, previous);
-  const { groups, ...content } = mergeSites(declared, resolveSites(declared, sites, surroundings, previous), previous);
+  const { targets, sites, cluster, waiting, after } = declared.place(inputs, previous);
+  const { groups, ...content } = mergeSites(declared, resolveSites(declared, sites, inputs, previous), previous);
 
   const isUnlisted = groups.some(({ services, releases }) => {
     const listed = new Set(releases.map(({ entry }) => releaseKeyOf(entry)));

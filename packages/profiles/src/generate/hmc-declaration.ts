@@ -31,13 +31,13 @@ export function declaredInHmc(source: Declaration): Declared {
     },
     rollout: fleet?.rollout,
     walksChains: false,
-    place(surroundings, previous) {
-      if (!fleet) return placeOnCluster(source, surroundings, previous);
-      const { systemNamespace: namespace, summaries = [] } = surroundings;
+    place(inputs, previous) {
+      if (!fleet) return placeOnCluster(source, inputs, previous);
+      const { systemNamespace: namespace, summaries = [] } = inputs;
       return { targets: { clusterSelector: fleet.clusterSelector ?? {} }, sites: [{ namespace, summaries }] };
     },
-    step(service, use, { namespace }, surroundings) {
-      const chains = surroundings.chains.filter(({ metadata }) => metadata.namespace === namespace);
+    step(service, use, { namespace }, inputs) {
+      const chains = inputs.chains.filter(({ metadata }) => metadata.namespace === namespace);
       return {
         ...service,
         failure: service.failure ?? moveFailureOf(use, service.template, chains),

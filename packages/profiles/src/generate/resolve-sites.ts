@@ -28,7 +28,7 @@ interface History {
 export function resolveSites(
   declared: Declared,
   sites: readonly Site[],
-  surroundings: GenerationInputs,
+  inputs: GenerationInputs,
   previous: ClusterProfile | undefined,
 ): SiteGroup[] {
   const targeted = new Set(previous && namedClustersOf(previous).map(keyOf));
@@ -41,8 +41,8 @@ export function resolveSites(
     // Ignore the summaries during a rollout: a step that only the first clusters have taken may yet be rolled back.
     const uses = currentUsesOf(stored, declared.walksChains && isRollingOut ? [] : site.summaries, cluster);
     const alike = groups.get(before) ?? new Map<string, SiteGroup>();
-    const id = JSON.stringify([namespace, isAway(site), [...uses]]);
-    const group = alike.get(id) ?? resolveSite(declared, site, { before, uses }, surroundings);
+    const id = JSON.stringify([namespace, isOutsideTemplateNamespace(site), [...uses]]);
+    const group = alike.get(id) ?? resolveSite(declared, site, { before, uses }, inputs);
     if (cluster) group.clusters.push(cluster);
     groups.set(before, alike.set(id, group));
   }
@@ -55,16 +55,16 @@ function resolveSite(
   declared: Declared,
   site: Site,
   { before, uses }: History,
-  surroundings: GenerationInputs,
+  inputs: GenerationInputs,
 ): SiteGroup {
   const { source, kept } = declared;
   const { namespace } = site;
-  const { systemNamespace, lookup } = surroundings;
+  const { systemNamespace, lookup } = inputs;
   const reach = { namespace, systemNamespace, lookup, fleetWide: !source.metadata.namespace, api: apiOf(source) };
   const services = declared.services.map((service) => {
     const use = uses.get(releaseKeyOf(service));
-    const valuesFrom = isAway(site) ? service.valuesFrom?.map((one) => ({ namespace, ...one })) : service.valuesFrom;
-    return resolveService(declared.step({ ...service, valuesFrom }, use, reach, surroundings), reach, use);
+    const valuesFrom = isOutsideTemplateNamespace(site) ? service.valuesFrom?.map((one) => ({ namespace, ...one })) : service.valuesFrom;
+    return resolveService(declared.step({ ...service, valuesFrom }, use, reach, inputs), reach, use);
   });
   // A failed service's previous entry still rolls out. Refresh `deployed`, since the next upgrade may wait for that.
   const releases = releasesFor(services, before, { uses, kept }).map((release) => ({
@@ -78,6 +78,6 @@ function resolveSite(
  * Whether a cluster is registered outside its templates' namespace, as the hub is. Its `valuesFrom` then defaults to
  * the templates' namespace.
  */
-function isAway({ namespace, cluster }: Site): boolean {
+function isOutsideTemplateNamespace({ namespace, cluster }: Site): boolean {
   return cluster !== undefined && cluster.namespace !== namespace;
 }

@@ -8,7 +8,7 @@ import type { AnyProfile } from '../profile/profile-spec.ts';
 import { plannedHold, type ReleaseStatus } from '../steps/release-step.ts';
 import { detailsIn, noteIn } from '../summary/release-report.ts';
 
-const LOOKING = plannedHold('Restore', progressing('looking whether it runs already'));
+const CHECKING_RELEASE = plannedHold('Restore', progressing('looking whether it runs already'));
 
 /**
  * A hub that has just been restored cannot tell a deleted optional source from one that is not restored yet. So a
@@ -35,7 +35,7 @@ export function gateRestore(plan: ProfilePlan, statusOf: (key: string) => Releas
     const message =
       `it is left as it is, since it may have been deployed with the optional ${lacking}, which the hub lacks, as ` +
       `during a restore of ${titleOf(declarationOf(profile))}. Create that, or run ${commandFor('retry', profile)} to go on without it.`;
-    return { ...step, hold: seen ? plannedHold('Restore', wait('ValuesSourceNotFound', message)) : LOOKING };
+    return { ...step, hold: seen ? plannedHold('Restore', wait('ValuesSourceNotFound', message)) : CHECKING_RELEASE };
   });
   return releases.length > 0 ? { ...plan, steps, notes: { ...plan.notes, restore: { retry, releases } } } : plan;
 }

@@ -35,17 +35,17 @@ export function registrationIdOf({ kind, metadata: { namespace, name } }: KubeOb
 export function gateTwins(plan: ProfilePlan, { claimsOn, statusOf }: TwinFacts): ProfilePlan {
   const steps = plan.steps.flatMap((step): Step[] => {
     const claims = step.action === 'Leave' ? [] : claimsOn(releaseKeyOf(step));
-    const keepers = claims.filter(({ profile }) => tierOf(profile) <= tierOf(plan.profile));
+    const winningClaims = claims.filter(({ profile }) => tierOf(profile) <= tierOf(plan.profile));
     if (step.action === 'Remove') {
       if (!step.chart) return claims.length > 0 ? [] : [step];
-      const [keeper] = keepers;
+      const [keeper] = winningClaims;
       return [keeper ? { ...step, action: 'Leave', failure: lossTo(keeper, plan.profile) } : step];
     }
-    if (keepers.length === 0) return [step];
+    if (winningClaims.length === 0) return [step];
     // The release's record decides, so that nobody can keep a release from its owner by posing as the same cluster.
     const { seen } = statusOf(releaseKeyOf(step));
-    const holder = keepers.find(({ cluster }) => registrationIdOf(cluster) === seen?.registration);
-    const twins = [...new Set(keepers.map(({ cluster }) => registrationIdOf(cluster)))].sort();
+    const holder = winningClaims.find(({ cluster }) => registrationIdOf(cluster) === seen?.registration);
+    const twins = [...new Set(winningClaims.map(({ cluster }) => registrationIdOf(cluster)))].sort();
     return [{ ...step, twins, hold: holder ? plannedHold('Rival', lossTo(holder, plan.profile)) : step.hold }];
   });
   return { ...plan, steps };

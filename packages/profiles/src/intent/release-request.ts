@@ -35,7 +35,7 @@ export interface ChartIntent extends Omit<ProfileEntry, 'field'>, ReleaseRequire
 const RELEASE_NAME = /^(?=.{1,53}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
 const NAMESPACE = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 /** The options that only say how to wait or retry. */
-const PATIENCE = ['timeout', 'wait', 'waitForJobs', 'atomic', 'recoverAfter'];
+const WAIT_OPTIONS = ['timeout', 'wait', 'waitForJobs', 'atomic', 'recoverAfter'];
 
 /** Whether Helm could have a release of this name. */
 export function isReleaseName({ releaseName, releaseNamespace }: ReleaseName): boolean {
@@ -77,7 +77,7 @@ export function requestDigestOf({
   valuesDigest,
   options,
 }: Pick<ReleaseRequest, 'chart' | 'values' | 'valuesDigest' | 'options'>): string {
-  const shaping = Object.entries(options).filter(([name]) => !PATIENCE.includes(name));
+  const shaping = Object.entries(options).filter(([name]) => !WAIT_OPTIONS.includes(name));
   return hashOf([chart.digest ?? chart, valuesDigest ?? values, Object.fromEntries(shaping)]).slice(0, 32);
 }
 

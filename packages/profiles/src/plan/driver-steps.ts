@@ -23,7 +23,7 @@ export function releaseStepsOf(profiles: readonly ProfilePlan[]): ReleaseStep[] 
       awaited.has(releaseKeyOf(step)) ? { ...step, options: { ...step.options, wait: true } } : step,
     );
   const removals = [...listed.filter((step) => step.action === 'Remove'), ...removalsOf(sorted)];
-  return [...releases, ...sorted.reduce(withTeardownChecks, untangled(removals, releases))];
+  return [...releases, ...sorted.reduce(withTeardownChecks, withoutCycles(removals, releases))];
 }
 
 /** The releases that the driver must not change, but must still observe to keep their status current. */
@@ -76,7 +76,7 @@ function withTeardownChecks(removals: RemoveStep[], { profile, wanted }: Profile
  * Drops each wait that would close a cycle, so that a teardown always ends. Dependencies take precedence over list
  * order.
  */
-function untangled(removals: readonly RemoveStep[], releases: readonly ReleaseStep[]): RemoveStep[] {
+function withoutCycles(removals: readonly RemoveStep[], releases: readonly ReleaseStep[]): RemoveStep[] {
   const edges = new Map(releases.map((step) => [releaseKeyOf(step), [step.after ?? [], step.awaits ?? []].flat()]));
   const edgesOf = (key: string): string[] => edges.get(key) ?? [];
   const admit = (removal: RemoveStep, first: string): boolean => {

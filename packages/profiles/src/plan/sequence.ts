@@ -20,10 +20,10 @@ interface SequenceContext {
  * Gives each step its `ties`. A removal is dropped, so that the release stays, if a profile that left its own releases
  * behind depends on it.
  */
-export function withTies(candidate: Candidate, steps: readonly Step[], scene: SequenceContext): Step[] {
+export function withTies(candidate: Candidate, steps: readonly Step[], context: SequenceContext): Step[] {
   const { profile, recorded } = candidate;
-  const others = scene.candidates.filter((other) => other !== candidate);
-  const prerequisitesFor = (one: AnyProfile): AnyProfile[] => scene.prerequisites.get(one)?.profiles ?? [];
+  const others = context.candidates.filter((other) => other !== candidate);
+  const prerequisitesFor = (one: AnyProfile): AnyProfile[] => context.prerequisites.get(one)?.profiles ?? [];
   const dependants = others.filter((one) => !isDryRun(one.profile) && prerequisitesFor(one.profile).includes(profile));
   const staying = dependants.filter(wantsCluster).map(ownerOf);
   const leaving = dependants.filter((one) => leavesReleases(one) && one.recorded.some(({ held }) => held)).map(ownerOf);

@@ -1,5 +1,4 @@
-import { isRecord, matchesSelector, messageOf, parseDuration, stall } from '@beachhead/core';
-import type { Failure, LabelSelector } from '@beachhead/core';
+import { isRecord, matchesSelector, parseDuration, stall, type Failure, type LabelSelector } from '@beachhead/core';
 import { jsonIn } from './profile-annotations.ts';
 import type { AnyProfile } from './profile-spec.ts';
 
@@ -77,7 +76,7 @@ export function rolloutFaultOf(policy: unknown, prefix: string): string | undefi
     return `${prefix}stages is no list of up to ${MOST_STAGES} stages. Make it one.`;
   }
   return (
-    strangerIn(policy, ['maxUpdate', 'stages', 'soak', 'maxFailures', 'rollbackOnFailure'], prefix) ??
+    unknownFieldIn(policy, ['maxUpdate', 'stages', 'soak', 'maxFailures', 'rollbackOnFailure'], prefix) ??
     paceFaultOf(policy, prefix) ??
     stages.map((stage, index) => stageFaultOf(stage, `${prefix}stages[${index}]`)).find(Boolean) ??
     twinIn(stages as RolloutStage[], prefix)
@@ -96,7 +95,7 @@ function stageFaultOf(stage: unknown, field: string): string | undefined {
   const flag = ['optional', 'approval'].find((name) => typeof (stage[name] ?? false) !== 'boolean');
   if (flag) return `${field}.${flag} is no boolean. Write true or false.`;
   return (
-    strangerIn(
+    unknownFieldIn(
       stage,
       ['name', 'clusterSelector', 'maxUpdate', 'soak', 'maxFailures', 'optional', 'approval'],
       `${field}.`,
@@ -117,7 +116,7 @@ function selectorFaultOf(selector: unknown, field: string): string | undefined {
   } catch (error) {
     return `${field}: ${messageOf(error)}`;
   }
-  return strangerIn(selector, ['matchLabels', 'matchExpressions'], `${field}.`);
+  return unknownFieldIn(selector, ['matchLabels', 'matchExpressions'], `${field}.`);
 }
 
 function isRequirement(term: unknown): boolean {
@@ -140,7 +139,7 @@ function limitFaultOf(limit: unknown = 0, field: string): string | undefined {
   return `${field} is neither a count nor a percentage. Write one such as 5 or "25%".`;
 }
 
-function strangerIn(object: object, known: readonly string[], prefix: string): string | undefined {
+function unknownFieldIn(object: object, known: readonly string[], prefix: string): string | undefined {
   const stranger = Object.keys(object).find((name) => !known.includes(name));
   return stranger === undefined ? undefined : `${prefix}${stranger} is not known. Use ${known.join(', ')}.`;
 }

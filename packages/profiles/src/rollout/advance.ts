@@ -1,4 +1,4 @@
-import { andMore, hashOf, timestamp } from '@beachhead/core';
+import { hashOf, timestamp } from '@beachhead/core';
 import { halt } from './halt.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import { awaitsChange, isBehind, proofOf, withDegradation } from './stage-proof.ts';
@@ -19,8 +19,8 @@ interface WaveContext extends Steering {
 }
 
 /** Advances a rollout that is not halted, as far as its stages' proofs and approvals allow. */
-export function advance(start: RolloutRecord, last: RolloutRecord, scene: WaveContext): Wave {
-  const { stages } = scene;
+export function advance(start: RolloutRecord, last: RolloutRecord, context: WaveContext): Wave {
+  const { stages } = context;
   let record = start;
   let block: Pick<RolloutRecord, 'phase' | 'stage' | 'message'> | undefined;
   // Set once a stage is skipped because no later cluster seemed to need it. That stage has proved nothing, and what
@@ -38,12 +38,12 @@ export function advance(start: RolloutRecord, last: RolloutRecord, scene: WaveCo
 
     if (stage.approval && !begun) {
       const awaiting = onwards.filter((one) => one.state !== 'Unknown' && isGuarded(one) && mayGo(one));
-      const unheard = record.proven ? undefined : onwards.find(({ state }) => state === 'Unknown');
-      if (awaiting.length === 0 && unheard) return waitToHear(record, stage, unheard);
+      const unreported = record.proven ? undefined : onwards.find(({ state }) => state === 'Unknown');
+      if (awaiting.length === 0 && unreported) return waitForReport(record, stage, unreported);
       const ticket = hashOf([record.id, record.round, stage.name]).slice(0, 10);
-      if (scene.approval === ticket) record = { ...record, approved: [...(record.approved ?? []), stage.name] };
+      if (context.approval === ticket) record = { ...record, approved: [...(record.approved ?? []), stage.name] };
       else if (awaiting.length > 0) {
-        const message = `stage "${stage.name}" waits for approval. To let it begin, run ${scene.commandTo('promote')}.`;
+        const message = `stage "${stage.name}" waits for approval. To let it begin, run ${context.commandTo('promote')}.`;
         return { record: { ...record, phase: 'AwaitingApproval', stage: stage.name, ticket, message } };
       } else unjudged = true;
     }
@@ -59,7 +59,7 @@ export function advance(start: RolloutRecord, last: RolloutRecord, scene: WaveCo
       return { record: admit({ ...record, updating, installsOnly }, stage, line, stages) };
     }
     if (!(stage.name in record.finished) && stage.members.some(isDone)) {
-      record = { ...record, finished: { ...record.finished, [stage.name]: new Date(scene.now).toISOString() } };
+      record = { ...record, finished: { ...record.finished, [stage.name]: new Date(context.now).toISOString() } };
     }
     if (record.passed?.includes(stage.name)) continue;
     if (!later.some(isGuarded)) {
@@ -67,7 +67,7 @@ export function advance(start: RolloutRecord, last: RolloutRecord, scene: WaveCo
       continue;
     }
 
-    const verdict = judge(record, last, stage, later, scene);
+    const verdict = evaluateStage(record, last, stage, later, context);
     if ('record' in verdict) return verdict;
     if ('lack' in verdict) block ??= stage.required ? blockBy(stage, verdict.lack) : undefined;
     else if (!block) record = { ...record, passed: [...(record.passed ?? []), stage.name] };
@@ -86,7 +86,7 @@ export function advance(start: RolloutRecord, last: RolloutRecord, scene: WaveCo
 /**
  * Judges a stage that has stopped changing. Returns that it passes, the wave to wait or halt in, or the proof it lacks.
  */
-function judge(
+function evaluateStage(
   record: RolloutRecord,
   last: RolloutRecord,
   stage: WaveStage,
@@ -94,8 +94,8 @@ function judge(
   { inPlay, now }: WaveContext,
 ): Wave | { lack: string } | { passes: true } {
   // Until every later cluster has reported, it is not known which releases need proof.
-  const unheard = later.find(({ state }) => state === 'Unknown');
-  if (unheard) return waitToHear(record, stage, unheard);
+  const unreported = later.find(({ state }) => state === 'Unknown');
+  if (unreported) return waitForReport(record, stage, unreported);
   // An earlier rollout may have brought the same change here, and left it degraded.
   const members = stage.members.map((one) => withDegradation(one, inPlay));
   const failures = members.filter(({ state }) => state === 'Failed' || state === 'Broken');
@@ -135,7 +135,7 @@ function blockBy({ name }: WaveStage, lack: string): Pick<RolloutRecord, 'phase'
   return { phase: 'Blocked', stage: name, message };
 }
 
-function waitToHear(record: RolloutRecord, { name }: WaveStage, { title }: RolloutCluster): Wave {
+function waitForReport(record: RolloutRecord, { name }: WaveStage, { title }: RolloutCluster): Wave {
   return { record: { ...record, stage: name, message: `the rollout is waiting to hear of ${title}` } };
 }
 

@@ -27,7 +27,7 @@ export function halt(
   };
 }
 
-export function undoing(
+export function rollbackStateOf(
   cause: string,
   members: readonly RolloutCluster[],
   steering: Steering,

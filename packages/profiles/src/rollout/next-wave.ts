@@ -1,7 +1,7 @@
 import { nonEmpty } from '../non-empty.ts';
 import type { RolloutPolicy } from '../profile/rollout-policy.ts';
 import { advance } from './advance.ts';
-import { halt, haltCauseOf, undoing } from './halt.ts';
+import { halt, haltCauseOf, rollbackStateOf } from './halt.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import { releasesInPlay, withDegradation } from './stage-proof.ts';
 import { stagesOf } from './stages.ts';
@@ -27,11 +27,11 @@ export function nextWave(
   const broken = overrun.flatMap((stage) => stage.members).find(({ state }) => state === 'Broken');
   const cause = last.cause ?? (policy.rollbackOnFailure && broken ? haltCauseOf(broken) : undefined);
   const base = { input, id, round, retry, updating: [], finished: {} };
-  if (cause !== undefined) return { record: { ...base, cause, ...undoing(cause, ordered, steering) } };
+  if (cause !== undefined) return { record: { ...base, cause, ...rollbackStateOf(cause, ordered, steering) } };
 
-  const borne = new Set(stages.flatMap((stage, index) => (overrun.includes(stage) ? [] : (failures[index] ?? []))));
+  const tolerated = new Set(stages.flatMap((stage, index) => (overrun.includes(stage) ? [] : (failures[index] ?? []))));
   const updating = ordered.filter(
-    (one) => last.updating.includes(one.key) && !borne.has(one) && keepsSlot(one, proven),
+    (one) => last.updating.includes(one.key) && !tolerated.has(one) && keepsSlot(one, proven),
   );
   const isStage = (name: string): boolean => stages.some((stage) => stage.name === name);
   const record: RolloutRecord = {
@@ -51,7 +51,7 @@ export function nextWave(
   const settled = stages.map((stage) => ({
     ...stage,
     members: stage.members.map((one): RolloutCluster =>
-      borne.has(one) && one.state === 'Away' ? { ...one, state: 'Failed' } : one,
+      tolerated.has(one) && one.state === 'Away' ? { ...one, state: 'Failed' } : one,
     ),
   }));
   return advance(record, last, { ...steering, stages: settled, inPlay, now });

@@ -11,7 +11,7 @@ import { admissionsIn, AWAITING_ROLLOUT, type Admissions } from './rollout-gate.
 import { hasClusterInputs, inputNoteIn } from './rollout-inputs.ts';
 
 /** The failure reasons that show that the change itself is bad. Others, such as a registry being down, do not. */
-const VERDICTS = [
+const BAD_CHANGE_REASONS = [
   'InstallFailed',
   'UpgradeFailed',
   'CrdUpgradeFailed',
@@ -20,7 +20,7 @@ const VERDICTS = [
   'RolledBack',
   'RenderTooLarge',
 ];
-const NO_WAY_IN = ['KubeconfigNotFound', 'InvalidKubeconfig', WRONG_CLUSTER];
+const NO_ACCESS_REASONS = ['KubeconfigNotFound', 'InvalidKubeconfig', WRONG_CLUSTER];
 const NOT_FOR_THIS_CLUSTER = ['Conflict', OVERRIDDEN, SAME_CLUSTER, 'IncompatibleKubernetes', DISABLED];
 
 /** One cluster's state in a rollout. */
@@ -97,7 +97,7 @@ export function rolloutStatusOf(
   });
   if (summary.status?.reconciliationSuspended) return status('Exempt');
   if (detailsIn(summary).awaitsControlPlane) return status('Away');
-  if (outageIn(summary) ?? NO_WAY_IN.includes(stateOf(ClusterSummary, summary).ready?.reason ?? '')) {
+  if (outageIn(summary) ?? NO_ACCESS_REASONS.includes(stateOf(ClusterSummary, summary).ready?.reason ?? '')) {
     return status('Away');
   }
 
@@ -106,7 +106,7 @@ export function rolloutStatusOf(
   // A check of the whole profile shows on whichever release was deployed last.
   const isChanged = (report: ReleaseReport): boolean =>
     admissions.has(releaseKeyOf(report)) || (base.admitted && Boolean(profile.spec?.validateHealths?.length));
-  const broken = failed.find((report) => isChanged(report) && VERDICTS.includes(report.reason ?? ''));
+  const broken = failed.find((report) => isChanged(report) && BAD_CHANGE_REASONS.includes(report.reason ?? ''));
   if (broken) return status('Broken', broken);
   if (!failed[0] && own.some(({ reason }) => reason === HELD_BY_SITE)) return status('Exempt');
   if (own.some(({ reason }) => reason === AWAITING_ROLLOUT)) return { ...status('Waiting'), queued: true };

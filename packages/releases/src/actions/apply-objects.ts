@@ -19,7 +19,7 @@ import type { ReleaseContext } from './context.ts';
 import { awaitEstablished } from './crds.ts';
 import { isFormerDeployer, ObjectClaims } from './object-claims.ts';
 import { Claims, isHelmClient, withReleaseMarks } from './ownership.ts';
-import { isPlain, makeWayFor } from './plain-objects.ts';
+import { isPlain, deleteForRecreation } from './plain-objects.ts';
 import { pruneDropped } from './prune.ts';
 
 export type AppliedRelease = Pick<
@@ -88,7 +88,7 @@ export async function applyObjects(
       const write = (): Promise<Found> =>
         applyObject(context, withReleaseMarks(current, release), { ...how, ...known });
       const found = await write().catch(async (error: unknown) => {
-        if (isPlain(release) && (await makeWayFor(current, error, release.objects, context))) return write();
+        if (isPlain(release) && (await deleteForRecreation(current, error, release.objects, context))) return write();
         throw error;
       });
       applied.add(found.live.metadata.uid);

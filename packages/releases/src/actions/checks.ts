@@ -1,7 +1,7 @@
 import { hashOf, retry, type Check, type DeployChecks } from '@beachhead/core';
 import { followChecks } from '@beachhead/objects';
 import type { ActionProgress, ReleaseContext } from './context.ts';
-import { awaitPassing, timeLeft, type Trial } from './waiting.ts';
+import { awaitPassing, timeLeft, type HealthProbe } from './waiting.ts';
 
 /**
  * A digest of the checks, stored in a record's label once its revision has passed them. Undefined if there are none.
@@ -11,7 +11,7 @@ export function checksIdOf({ own = [], shared = [] }: DeployChecks = {}): string
 }
 
 /** A trial that ends when all the checks pass at once. */
-export function trialOf(checks: readonly Check[], { client }: ReleaseContext, mayFindNothing = false): Trial {
+export function probeOf(checks: readonly Check[], { client }: ReleaseContext, mayFindNothing = false): HealthProbe {
   return (signal, onUnhealthy) =>
     new Promise((resolve, reject) => {
       if (signal.aborted) return reject(signal.reason as Error);
@@ -41,10 +41,10 @@ export async function passChecks(
 ): Promise<void> {
   if (!checks?.length) return;
   context.endChange();
-  const trial = trialOf(checks, context, list !== 'preDeployChecks');
-  if ((await awaitPassing(trial, { patience: timeLeft(options) }, context)) === undefined) return;
+  const probe = probeOf(checks, context, list !== 'preDeployChecks');
+  if ((await awaitPassing(probe, { patience: timeLeft(options) }, context)) === undefined) return;
   const overdue = (message: string): ActionProgress => ({
     failure: retry('CheckFailed', `${message}. ${CONSEQUENCES[list]}. Correct that on the cluster, or in ${list}.`),
   });
-  await awaitPassing(trial, { overdue }, context);
+  await awaitPassing(probe, { overdue }, context);
 }

@@ -4,7 +4,7 @@ import type { DeployStep } from '@beachhead/profiles';
 import { nextOriginOf } from '../record/release-history.ts';
 import { FIELD_MANAGER } from '../record/release-records.ts';
 import type { RevisionKind } from './apply-revision.ts';
-import { Refusal, type ReleaseContext } from './context.ts';
+import type { ReleaseContext } from './context.ts';
 import { belongsToRelease, withReleaseMarks } from './ownership.ts';
 import { uninstall } from './uninstall.ts';
 
@@ -52,17 +52,6 @@ export async function clearFailedInstall(step: DeployStep, context: ReleaseConte
   context.announce({ type: 'Warning', reason: 'InstallCleared', message });
 }
 
-/** Throws if the release's namespace is missing, and may not be created. */
-export async function requireNamespace(step: DeployStep, { client, signal }: ReleaseContext): Promise<void> {
-  const name = step.releaseNamespace;
-  if (!step.options.noCreateNamespace) return;
-  const found = await client.get(Namespace, { name }, { signal }).catch((error: unknown) => {
-    if (isApiError(error, 403)) return true;
-    throw error;
-  });
-  if (!found) throw new Refusal(`namespace ${name} does not exist, and createNamespace is false`);
-}
-
 /**
  * Creates the release's namespace if it is missing. If the chart renders that Namespace, it is created from the chart's
  * manifest, and so belongs to the release.
@@ -78,19 +67,11 @@ async function createNamespace(
   await ensureNamespace(own ? withReleaseMarks(own, step) : namespaceNamed(name), context, step.options.force);
 }
 
-/** Creates the namespaces that objects are in, and that are not among them. These belong to no release. */
-export async function createNamespacesOf(objects: readonly AnyObject[], context: ReleaseContext): Promise<void> {
-  const listed = objects.filter(isNamespace).map(({ metadata }) => metadata.name);
-  for (const name of new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []))) {
-    if (!listed.includes(name)) await ensureNamespace(namespaceNamed(name), context);
-  }
-}
-
-function namespaceNamed(name: string): AnyObject {
+export function namespaceNamed(name: string): AnyObject {
   return { apiVersion: 'v1', kind: Namespace.kind, metadata: { name, labels: { name } }, spec: {}, status: {} };
 }
 
-async function ensureNamespace(namespace: AnyObject, context: ReleaseContext, replace?: boolean): Promise<void> {
+export async function ensureNamespace(namespace: AnyObject, context: ReleaseContext, replace?: boolean): Promise<void> {
   const how = { fieldManager: FIELD_MANAGER, claim: () => false, replace };
   await applyObject(context, namespace, how).catch((error: unknown) => {
     // Credentials that are confined to the namespace cannot see it. If it is missing, storing the record says so.

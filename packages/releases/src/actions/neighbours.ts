@@ -54,7 +54,7 @@ export async function wantedBy({ step, values }: Neighbour, context: Neighbourho
  * Finds an object's heir: the release of plain objects that it has moved to. Such an object is handed over instead of
  * being deleted, and so keeps its UID.
  */
-export class Heirs {
+export class MovedObjects {
   readonly #context: Neighbourhood;
   readonly #patient: boolean;
   #wanted?: Promise<Map<string, string>>;

@@ -6,7 +6,7 @@ import type { ReleaseRecord } from '../record/release-labels.ts';
 import { FIELD_MANAGER } from '../record/release-records.ts';
 import { storedSecretsOf } from '../render/stored-secrets.ts';
 import { refusalCauseOf, type ReleaseContext } from './context.ts';
-import { Heirs } from './neighbours.ts';
+import { MovedObjects } from './neighbours.ts';
 import { isFormerDeployer, ObjectClaims } from './object-claims.ts';
 import { withReleaseMarks } from './ownership.ts';
 import { timeLeft, within } from './waiting.ts';
@@ -39,7 +39,7 @@ export async function checkObjects(
   if (conflict && !step.objects.continueOnConflict) throw conflict;
   const wanted = new Set(objects.map(identityOf));
   const dropped = earlier.find((object) => !wanted.has(identityOf(object)));
-  if (dropped) await new Heirs(context, { patient: false }).of(dropped);
+  if (dropped) await new MovedObjects(context, { patient: false }).of(dropped);
   return absent;
 }
 
@@ -61,15 +61,15 @@ async function awaitKinds(step: PlainStep, objects: readonly AnyObject[], contex
   for (const object of new Map(foreign.map((one) => [`${one.apiVersion} ${one.kind}`, one])).values()) {
     for (;;) {
       const kind = await concerning('read', object, client.discover(object.apiVersion, object.kind, { signal }));
-      const trial =
+      const probe =
         kind &&
         isCustom(object) &&
         Date.now() - began < patience &&
         client.create(kind, object, { dryRun: true, signal });
       // A webhook that refuses the object gives a 4xx, and the revision will say so.
       const unanswered =
-        trial &&
-        (await trial.then(
+        probe &&
+        (await probe.then(
           () => false,
           (error: unknown) => isApiError(error, 500),
         ));
@@ -126,7 +126,7 @@ export async function settleObjects(step: PlainStep, record: ReleaseRecord, cont
  * Deletes an object whose update was refused as invalid, if recreation is enabled and a dry run accepts the new one.
  * Returns whether the old object is gone.
  */
-export async function makeWayFor(
+export async function deleteForRecreation(
   object: AnyObject,
   error: unknown,
   terms: ObjectTerms,

@@ -4,7 +4,7 @@ import type { ReleaseName, ReleaseRequest } from '@beachhead/profiles';
 import { appliedIn, deployedIn, surplusOf } from '../record/release-history.ts';
 import type { ReleaseRecord } from '../record/release-labels.ts';
 import type { ReleaseContext } from './context.ts';
-import { Heirs } from './neighbours.ts';
+import { MovedObjects } from './neighbours.ts';
 import { belongsToRelease, carriesOthers, outlivesRelease } from './ownership.ts';
 import { timeLeft, within } from './waiting.ts';
 
@@ -30,7 +30,7 @@ export async function deleteObjects(
   { propagation, only, await: awaitOne }: Deletion = {},
 ): Promise<void> {
   const distinct = [...new Map(objects.toReversed().map((object) => [identityOf(object), object])).values()];
-  const heirs = new Heirs(context, { patient: true });
+  const heirs = new MovedObjects(context, { patient: true });
   const mayDelete = async ({ live }: Found): Promise<boolean> => {
     if (!belongsToRelease(live, release) || only?.(live) === false) return false;
     const heir = await heirs.of(live);

@@ -1,11 +1,11 @@
-import { hashOf, retry, timestamp } from '@beachhead/core';
+import { hashOf, retry } from '@beachhead/core';
 import type { DeployStep, ReleaseStep, RollbackStep } from '@beachhead/profiles';
 import { ownerOf } from '../record/release-history.ts';
 import { claimLabels, HEIR_LABEL, type Labels, type ReleaseRecord } from '../record/release-labels.ts';
 import type { ReleaseContext } from './context.ts';
 
 /** Milliseconds that this hub waits before taking back a release from another hub. The wait doubles with each round. */
-const TRUCE = { first: 300_000, longest: 6 * 3_600_000 };
+const TAKEOVER_BACKOFF = { first: 300_000, longest: 6 * 3_600_000 };
 
 /**
  * Labels the record with its heir: the new owner that the release is handed to. The old owner may be deleted before the
@@ -65,8 +65,8 @@ export function deferToWinner(step: ReleaseStep, { records: { latest, history } 
 export function deferToOtherHub(step: DeployStep, context: ReleaseContext): void {
   const { latest } = context.records;
   if (!latest || !isTakenByAnotherHub(step, context) || isRetried(step, ownRecordIn(step, context))) return;
-  const truce = Math.min(TRUCE.first * 2 ** (latest.rounds ?? 0), TRUCE.longest);
-  const end = Date.parse(latest.secret.creationTimestamp ?? '') + truce;
+  const backoff = Math.min(TAKEOVER_BACKOFF.first * 2 ** (latest.rounds ?? 0), TAKEOVER_BACKOFF.longest);
+  const end = Date.parse(latest.secret.creationTimestamp ?? '') + backoff;
   if (end <= Date.now()) return;
   const [, namespace, name] = latest.registration?.split('_') ?? [];
   throw retry(

@@ -3,7 +3,7 @@ import { isInert } from '@beachhead/objects';
 import type { DeployStep } from '@beachhead/profiles';
 import { checkedLabel, lastChangeOf, markLabels, stageLabel, type ReleaseRecord } from '../record/release-labels.ts';
 import { storedSecretsOf } from '../render/stored-secrets.ts';
-import { checksIdOf, trialOf } from './checks.ts';
+import { checksIdOf, probeOf } from './checks.ts';
 import { refusalCauseOf, type ReleaseContext } from './context.ts';
 import { runHooks } from './hooks.ts';
 import { pruneHistory } from './prune.ts';
@@ -60,12 +60,12 @@ async function runChecks(step: DeployStep, record: ReleaseRecord, context: Relea
   const { own = [], shared = [] } = step.checks ?? {};
   context.endChange();
   const checks = shared.length > 0 && (await context.isLastToDeploy()) ? [...own, ...shared] : own;
-  const trial = trialOf(checks, context);
+  const probe = probeOf(checks, context);
   const patience = timeLeft(step.options, record.marks.has('accepted') ? undefined : lastChangeOf(record));
-  const cause = await awaitRevision(trial, { revision, patience }, context);
+  const cause = await awaitRevision(probe, { revision, patience }, context);
   if (cause === undefined) return;
   await rejectRevision(step, cause, context);
-  await awaitRevision(trial, { revision }, context);
+  await awaitRevision(probe, { revision }, context);
 }
 
 async function runTests(step: DeployStep, record: ReleaseRecord, context: ReleaseContext): Promise<void> {

@@ -32,13 +32,13 @@ export async function within<T>(
 /**
  * A wait for health or for checks. It resolves once they pass, and until then reports each problem to `onUnhealthy`.
  */
-export type Trial = (signal: AbortSignal, onUnhealthy: (unhealthy: Unhealthy) => void) => Promise<void>;
+export type HealthProbe = (signal: AbortSignal, onUnhealthy: (unhealthy: Unhealthy) => void) => Promise<void>;
 
 /** Either a wait of `patience` milliseconds that shows as in progress, or an endless one that shows as `overdue`. */
 type Manner = { patience: number } | { overdue(message: string): ActionProgress };
 
 /** Keeps the status up to date during a trial. Returns what was wrong if it gives up. */
-export async function awaitPassing(trial: Trial, manner: Manner, context: ReleaseContext): Promise<string | undefined> {
+export async function awaitPassing(probe: HealthProbe, manner: Manner, context: ReleaseContext): Promise<string | undefined> {
   const ended = new AbortController();
   let last: Unhealthy | undefined;
   let late = false;
@@ -58,7 +58,7 @@ export async function awaitPassing(trial: Trial, manner: Manner, context: Releas
   const timer = 'patience' in manner ? setTimeout(onLate, manner.patience) : undefined;
   context.signal.addEventListener('abort', () => ended.abort(context.signal.reason), { signal: ended.signal });
   try {
-    await trial(ended.signal, (unhealthy) => {
+    await probe(ended.signal, (unhealthy) => {
       last = unhealthy;
       judge();
     });
@@ -79,7 +79,7 @@ interface Patience {
 
 /** Waits until a revision passes a trial of its health. Returns the cause if it gives up. */
 export async function awaitRevision(
-  trial: Trial,
+  probe: HealthProbe,
   { revision, patience }: Patience,
   context: ReleaseContext,
 ): Promise<string | undefined> {
@@ -89,7 +89,7 @@ export async function awaitRevision(
     health: 'Degraded',
     sickness: { message, failed: true },
   });
-  const verdict = await awaitPassing(trial, patience === undefined ? { overdue } : { patience }, context);
+  const verdict = await awaitPassing(probe, patience === undefined ? { overdue } : { patience }, context);
   return verdict && causeOf(verdict);
 }
 
@@ -105,7 +105,7 @@ export function awaitWorkloads(
   context: ReleaseContext,
 ): Promise<string | undefined> {
   const scope = { client: context.client, namespace, labelSelector: HELM_SELECTOR, waitForJobs };
-  const trial: Trial = (signal, onUnhealthy) =>
+  const probe: HealthProbe = (signal, onUnhealthy) =>
     wait.objects().then((all) => awaitHealth(all, { ...scope, signal, onUnhealthy }));
-  return awaitRevision(trial, wait, context);
+  return awaitRevision(probe, wait, context);
 }

@@ -5,11 +5,11 @@ export interface Outlook {
   /** Some releases wait for a hook or a workload, which may take a moment or an hour. */
   waiting: boolean;
   /** Some releases have failed, or are degraded. */
-  troubled: boolean;
+  failing: boolean;
 }
 
 /** Milliseconds. */
-const GATHERING = { each: 1000, longest: 15_000, troubled: 5000, waiting: 500 };
+const GATHERING = { each: 1000, longest: 15_000, failing: 5000, waiting: 500 };
 
 /**
  * Batches the calls of `onChange`. Each costs several writes to the hub, and a pass of every controller that rolls the
@@ -23,10 +23,10 @@ export class ChangeNotices {
     this.#onChange = onChange;
   }
 
-  soon({ busy, waiting, troubled }: Outlook): void {
-    if (busy === 0) return this.#gathering && waiting && !troubled ? this.#within(GATHERING.waiting) : this.now();
+  soon({ busy, waiting, failing }: Outlook): void {
+    if (busy === 0) return this.#gathering && waiting && !failing ? this.#within(GATHERING.waiting) : this.now();
     if (!this.#gathering) this.#within(Math.min(busy * GATHERING.each, GATHERING.longest));
-    if (troubled) this.#within(GATHERING.troubled);
+    if (failing) this.#within(GATHERING.failing);
   }
 
   now(): void {

@@ -18,7 +18,7 @@ const LANDMARK = 'kube-system';
 /**
  * These codes share one message. A dead server alternates between them, and each new message costs a write to the hub.
  */
-const SILENCES = ['ECONNREFUSED', 'ECONNRESET', 'EPIPE', 'ETIMEDOUT', 'EHOSTUNREACH', 'ENETUNREACH'];
+const UNREACHABLE_CODES = ['ECONNREFUSED', 'ECONNRESET', 'EPIPE', 'ETIMEDOUT', 'EHOSTUNREACH', 'ENETUNREACH'];
 
 /** A client for one kubeconfig, and a probe that keeps asking whether it works. */
 export class ClusterLink {
@@ -103,7 +103,7 @@ export class ClusterLink {
   // The server's response body is left out: a kubeconfig can name any server that this process can reach.
   #failureOf(error: unknown): Failure {
     const { server } = this.client;
-    const silent = error instanceof ConnectionError && SILENCES.includes(error.code ?? '');
+    const silent = error instanceof ConnectionError && UNREACHABLE_CODES.includes(error.code ?? '');
     const unanswered = silent ? `cannot reach the API server at ${server}` : messageOf(error);
     const answer = isApiError(error) ? `${server} answered with HTTP ${error.status}` : unanswered;
     return isApiError(error, 401, 403)

@@ -1,4 +1,4 @@
-import { ConnectionError, hashOf, messageOf, retryWithBackoff, whenAborted } from '@beachhead/core';
+import { ConnectionError, hashOf, retryWithBackoff, whenAborted } from '@beachhead/core';
 import type { AnyObject, KubeClient } from '@beachhead/core';
 import { DriftGuard, type Access, type DriftOwner } from '@beachhead/objects';
 import { isTarget, type DeployStep, type DriftExclusion, type ReleaseName } from '@beachhead/profiles';
@@ -80,7 +80,7 @@ export class DriftRepair {
     access.signal.throwIfAborted();
     return new DriftGuard(objects, {
       client: access.client,
-      keeper: keeperFor(access.client, release, record.revision),
+      keeper: driftOwnerFor(access.client, release, record.revision),
       excludedPaths: (object) => excludedPaths(object, release.drift?.exclusions ?? []),
       onEvent: this.#onEvent,
       onChange: this.#onChange,
@@ -93,7 +93,7 @@ export function excludedPaths(object: AnyObject, exclusions: readonly DriftExclu
   return exclusions.filter(({ target }) => !target || isTarget(object, target)).flatMap(({ paths = [] }) => paths);
 }
 
-function keeperFor(client: KubeClient, release: ReleaseName, revision: number): DriftOwner {
+function driftOwnerFor(client: KubeClient, release: ReleaseName, revision: number): DriftOwner {
   return {
     fieldManager: FIELD_MANAGER,
     labelSelector: HELM_SELECTOR,

@@ -8,10 +8,10 @@ export type ReleaseHealth = Pick<ReleaseStatus, 'health' | 'sickness' | 'relapse
 const GRACE = 30_000;
 /**
  * Milliseconds that a recovery must last before it is reported. The delay doubles with each relapse, and is reset when
- * there has been none for `PEACE`.
+ * there has been none for `RELAPSE_RESET_AFTER`.
  */
 const RECOVERY = { first: 2000, longest: 300_000 };
-const PEACE = 600_000;
+const RELAPSE_RESET_AFTER = 600_000;
 /** A new cause of degradation is reported after the same delay as a recovery, but never sooner than this. */
 const REWORDING = 10_000;
 
@@ -42,7 +42,7 @@ export class HealthDamper {
     if (!before) turn();
     else if (!unhealthy) return degraded ? this.#after('turn', this.#recovery, turn) : turn();
     else if (unhealthy.unknown) return degraded ? undefined : this.#after('turn', GRACE, turn);
-    else if (isGrave(unhealthy) && !this.told.sickness?.failed) turn();
+    else if (skipsGracePeriod(unhealthy) && !this.told.sickness?.failed) turn();
     else if (!degraded) this.#after('turn', GRACE, turn);
     else this.#after('rewording', Math.max(REWORDING, this.#recovery), () => this.#reword());
   }
@@ -63,24 +63,24 @@ export class HealthDamper {
     this.#cancel('turn');
     if (!unhealthy || unhealthy.unknown) {
       this.#cancel('overdue');
-      return this.#tell(unhealthy ? { sickness: { message: unhealthy.message } } : { health: 'Healthy' });
+      return this.#report(unhealthy ? { sickness: { message: unhealthy.message } } : { health: 'Healthy' });
     }
     if (this.told.health === 'Healthy') {
       const { all, recent, at } = this.#relapses;
-      this.#relapses = { all: all + 1, recent: Date.now() - at > PEACE ? 1 : recent + 1, at: Date.now() };
+      this.#relapses = { all: all + 1, recent: Date.now() - at > RELAPSE_RESET_AFTER ? 1 : recent + 1, at: Date.now() };
     }
-    const failed = isGrave(unhealthy) || this.told.sickness?.failed;
-    this.#tell({ health: 'Degraded', sickness: { message: unhealthy.message, ...(failed && { failed }) } });
+    const failed = skipsGracePeriod(unhealthy) || this.told.sickness?.failed;
+    this.#report({ health: 'Degraded', sickness: { message: unhealthy.message, ...(failed && { failed }) } });
     if (!failed) this.#after('overdue', timeout, () => this.#reword({ failed: true }));
   }
 
   #reword(more?: { failed: true }): void {
     const { unhealthy } = this.#seen ?? {};
     if (!unhealthy || unhealthy.unknown || this.told.health !== 'Degraded') return;
-    this.#tell({ health: 'Degraded', sickness: { ...this.told.sickness, message: unhealthy.message, ...more } });
+    this.#report({ health: 'Degraded', sickness: { ...this.told.sickness, message: unhealthy.message, ...more } });
   }
 
-  #tell(health: ReleaseHealth): void {
+  #report(health: ReleaseHealth): void {
     const now = { ...health, relapses: this.#relapses.all || undefined };
     if (sameJson(now, this.told)) return;
     this.told = now;
@@ -107,6 +107,6 @@ function sortOf(unhealthy: Unhealthy | undefined): string {
 }
 
 /** Whether a problem is reported without a grace period: something has failed, or a workload is down. */
-export function isGrave({ failed, down }: Unhealthy): boolean {
+export function skipsGracePeriod({ failed, down }: Unhealthy): boolean {
   return failed || down === true;
 }

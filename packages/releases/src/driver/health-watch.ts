@@ -1,5 +1,4 @@
-import { messageOf, pause, retryWithBackoff, whenAborted } from '@beachhead/core';
-import type { KubeClient, ObservedRelease } from '@beachhead/core';
+import { pause, retryWithBackoff, whenAborted, type KubeClient, type ObservedRelease } from '@beachhead/core';
 import { awaitHealth, canDegrade, followChecks, type Access, type Unhealthy } from '@beachhead/objects';
 import { checksIdOf } from '../actions/checks.ts';
 import { DEFAULT_TIMEOUT } from '../actions/context.ts';
@@ -7,7 +6,7 @@ import { HELM_SELECTOR } from '../actions/ownership.ts';
 import type { ReleaseRecord } from '../record/release-labels.ts';
 import { readStoredManifest } from '../record/release-records.ts';
 import { objectsIn } from '../record/revision.ts';
-import { HealthDamper, isGrave, type ReleaseHealth } from './health-damper.ts';
+import { HealthDamper, skipsGracePeriod, type ReleaseHealth } from './health-damper.ts';
 
 export interface Watched extends ObservedRelease {
   timeout?: number;
@@ -116,9 +115,9 @@ export class HealthWatch {
   #conclude(): void {
     const parts = [this.#parts.workloads, this.#parts.checks].filter((part) => part !== undefined);
     if (!this.#subject || parts.some(({ answer }) => !answer)) return;
-    const troubles = parts.flatMap(({ answer }) => answer?.unhealthy ?? []);
-    const worst = troubles.find(isGrave) ?? troubles.find(({ unknown }) => !unknown);
-    this.#damper.see(worst ?? troubles[0], this.#subject.timeout);
+    const unhealthyParts = parts.flatMap(({ answer }) => answer?.unhealthy ?? []);
+    const worst = unhealthyParts.find(skipsGracePeriod) ?? unhealthyParts.find(({ unknown }) => !unknown);
+    this.#damper.see(worst ?? unhealthyParts[0], this.#subject.timeout);
     this.#answered.abort();
   }
 }

@@ -70,7 +70,7 @@ export class ReleaseDriver {
       onEvent: (step, event) => onEvent?.(releaseKeyOf(step), event),
       onChange: () => {
         this.#advance();
-        this.#tellSoon();
+        this.#scheduleNotice();
       },
     };
   }
@@ -240,17 +240,17 @@ export class ReleaseDriver {
   }
 
   #observerOf(key: string): ReleaseObserver {
-    const observer = this.#observers.get(key) ?? new ReleaseObserver(() => this.#tellSoon());
+    const observer = this.#observers.get(key) ?? new ReleaseObserver(() => this.#scheduleNotice());
     this.#observers.set(key, observer);
     return observer;
   }
 
-  #tellSoon(): void {
+  #scheduleNotice(): void {
     const workers = [...this.#workers.values()];
     this.#notices.soon({
-      busy: workers.filter(({ hasNewsSoon }) => hasNewsSoon).length,
+      busy: workers.filter(({ changesSoon }) => changesSoon).length,
       waiting: workers.some(({ isIdle }) => !isIdle),
-      troubled: workers.some(({ isTroubled }) => isTroubled),
+      failing: workers.some(({ hasFailure }) => hasFailure),
     });
   }
 }

@@ -36,7 +36,7 @@ export class ReleaseWorker {
   #due = false;
   #queued = false;
   #timer?: NodeJS.Timeout;
-  #news?: { changes: RecordChange[]; timer: NodeJS.Timeout };
+  #foreignChanges?: { changes: RecordChange[]; timer: NodeJS.Timeout };
 
   constructor(step: ReleaseStep, cluster: ClusterContext) {
     this.step = step;
@@ -69,13 +69,13 @@ export class ReleaseWorker {
   }
 
   /** Whether the status is sure to change soon. False during a wait for a hook or a workload, which may be long. */
-  get hasNewsSoon(): boolean {
+  get changesSoon(): boolean {
     const { phase, detail } = this.#state;
     if (phase === 'Unchecked') return this.#running !== undefined || this.#queued;
     return this.#running !== undefined && phase === 'Working' && !detail;
   }
 
-  get isTroubled(): boolean {
+  get hasFailure(): boolean {
     return this.#state.phase === 'Failed' || (this.#view && this.#guards.healthIn(this.#view).health) === 'Degraded';
   }
 
@@ -123,8 +123,8 @@ export class ReleaseWorker {
    */
   async dismiss(grace: 'all' | 'some' | 'none'): Promise<void> {
     this.#goal = undefined;
-    clearTimeout(this.#news?.timer);
-    this.#news = undefined;
+    clearTimeout(this.#foreignChanges?.timer);
+    this.#foreignChanges = undefined;
     this.#interrupt({ all: Infinity, some: GRACE, none: 0 }[grace]);
     await Promise.all([this.#guards.stop(), this.#running?.ended]);
   }
@@ -144,24 +144,24 @@ export class ReleaseWorker {
       this.#view !== undefined && outdates(one, this.#view.records.history);
     if (this.#goal === undefined || !isNews(change)) return;
     void this.#guards.stop();
-    clearTimeout(this.#news?.timer);
+    clearTimeout(this.#foreignChanges?.timer);
     // A watch event can arrive before the reply to our own write, so earlier changes are checked against the history
     // again.
-    const changes = [...(this.#news?.changes ?? []).filter(isNews), change];
+    const changes = [...(this.#foreignChanges?.changes ?? []).filter(isNews), change];
     const review = (): void => {
-      this.#news = undefined;
+      this.#foreignChanges = undefined;
       if (!changes.some(isNews)) return this.guard();
       this.requeue({ interrupt: true });
       this.#cluster.onChange();
     };
-    this.#news = { changes, timer: setTimeout(review, QUIET_TIME) };
+    this.#foreignChanges = { changes, timer: setTimeout(review, QUIET_TIME) };
   }
 
   /** Starts the guards, or stops them while anyone is changing the release. */
   guard({ justDeployed = false } = {}): void {
     const [view, run, step] = [this.#view, this.#running, this.step];
     const atRest = this.#goal !== undefined && run?.changingSince === undefined;
-    const outdated = this.#news?.changes.some((change) => outdates(change, view?.records.history ?? []));
+    const outdated = this.#foreignChanges?.changes.some((change) => outdates(change, view?.records.history ?? []));
     if (!view || !atRest || outdated) return void this.#guards.stop();
     const [reconciling, siblingsUnderWay] = [run !== undefined && !run.over, this.#cluster.hasSiblingUnderWay(step)];
     this.#guards.keep(step, view, { reconciling, justDeployed, siblingsUnderWay });
@@ -209,7 +209,7 @@ export class ReleaseWorker {
       const view = (this.#view = await readView(link, step, signal, this.#view));
       this.guard();
       const scene = { run, view, cluster: this.#cluster, source: this.#source };
-      await reconcileRelease(step, { ...releaseContextOf(scene, this.#keeperOf(run, isCurrent)), earlierHistory });
+      await reconcileRelease(step, { ...releaseContextOf(scene, this.#callbacksFor(run, isCurrent)), earlierHistory });
     } catch (error) {
       outcome = error instanceof Held ? error : typedFailureOf(error, step);
     }
@@ -232,7 +232,7 @@ export class ReleaseWorker {
     this.#cluster.onChange();
   }
 
-  #keeperOf(run: Reconcile, isCurrent: () => boolean): WorkerCallbacks {
+  #callbacksFor(run: Reconcile, isCurrent: () => boolean): WorkerCallbacks {
     return {
       latestStep: () => this.step,
       failures: this.#retries.failures,

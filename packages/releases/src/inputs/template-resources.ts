@@ -1,15 +1,5 @@
 import { mergeValues } from '@beachhead/charts';
-import {
-  Failure,
-  isApiError,
-  isRecord,
-  keyOf,
-  messageOf,
-  resourceNameOf,
-  retry,
-  secretData,
-  stall,
-} from '@beachhead/core';
+import { Failure, isApiError, isRecord, resourceNameOf, retry, secretData, stall } from '@beachhead/core';
 import type { Kind, KubeClient, KubeObject, TemplateResourceRef } from '@beachhead/core';
 import { isSecret } from '@beachhead/objects';
 import type { AnyProfile } from '@beachhead/profiles';
@@ -32,7 +22,7 @@ const ROLE_LABEL = 'beachhead.dev/aggregate-to-deployer: "true"';
 const DENIAL_LIFETIME = 4000;
 
 /** Whether a failure must be polled, because no watch reports when its cause is fixed. */
-export function needsAnotherLook({ remedy, reason }: Failure): boolean {
+export function needsPolling({ remedy, reason }: Failure): boolean {
   return remedy === 'retry' || reason === FORBIDDEN || reason === NOT_SERVED;
 }
 

@@ -56,9 +56,9 @@ async function patched(
   let [sound, failing] = [0, patches.length];
   while (failing - sound > 1) {
     const middle = Math.floor((sound + failing) / 2);
-    const trial = await attempt(middle);
-    if ('output' in trial) sound = middle;
-    else [failing, outcome] = [middle, trial];
+    const probe = await attempt(middle);
+    if ('output' in probe) sound = middle;
+    else [failing, outcome] = [middle, probe];
   }
   throw patchFailureOf(patches[failing - 1], outcome.cause(patching.mask));
 }

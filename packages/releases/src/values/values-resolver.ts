@@ -1,22 +1,9 @@
 import type { Values } from '@beachhead/charts';
 import { asFailure, Failure, whenAborted, type KubeObject } from '@beachhead/core';
-import {
-  enabledChartsOf,
-  needsClusterValues,
-  releaseKeyOf,
-  wantsCluster,
-  withClusterValues,
-} from '@beachhead/profiles';
-import type {
-  AnyProfile,
-  Candidate,
-  ChartIntent,
-  ClusterValues,
-  ReleaseName,
-  ReleaseRequest,
-} from '@beachhead/profiles';
+import { enabledChartsOf, needsClusterValues, wantsCluster, withClusterValues } from '@beachhead/profiles';
+import type { AnyProfile, Candidate, ChartIntent, ClusterValues, ReleaseName, ReleaseRequest } from '@beachhead/profiles';
 import { withHubInputs } from '../charts/repository-chart.ts';
-import { needsAnotherLook, type AccessCheck } from '../inputs/template-resources.ts';
+import { needsPolling, type AccessCheck } from '../inputs/template-resources.ts';
 import { TemplateScope } from '../inputs/template-scope.ts';
 import { hasMirrors } from '../postrender/image-mirrors.ts';
 import type { HubReader, ReleaseSource, ReleaseValues } from '../release-source.ts';
@@ -125,7 +112,7 @@ export class ClusterValuesResolver {
     );
     return {
       byChart,
-      retry: failures.some((failure) => failure && needsAnotherLook(failure)),
+      retry: failures.some((failure) => failure && needsPolling(failure)),
       rendererFor: (request) => renderers.get(idOf(request, request.valuesDigest)),
     };
   }

@@ -1,7 +1,7 @@
 import { isRepositoryName } from '@beachhead/charts';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { addressOf, nameInMirror, tagInMirror } from './mirror-choice.ts';
+import { addressOf, nameInMirror, tagInMirror } from './mirrors.ts';
 
 const git = (spec: object) => ({ kind: 'GitRepository', spec: { url: 'https://git.example/team/Add_Ons', ...spec } });
 const bucket = (spec: object) => ({ kind: 'Bucket', spec: { endpoint: 's3.example', bucketName: 'site', ...spec } });

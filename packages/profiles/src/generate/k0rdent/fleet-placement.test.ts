@@ -9,8 +9,8 @@ const holding = (held) => ({ metadata: { name: 'p' }, spec: { clusterRefs: [{ ki
 
 function place({ spec = selecting, deployments = [], registered = ['SveltosCluster'], previous }) {
   const lookup = ({ kind }, metadata) => (registered.includes(kind) ? cluster(kind, metadata) : undefined);
-  const surroundings = { lookup, systemNamespace: 'kcm-system', chains: [], deployments };
-  const { targets, waiting } = placeOnFleet({ metadata: { name: 'all' }, spec }, surroundings, previous);
+  const inputs = { lookup, systemNamespace: 'kcm-system', chains: [], deployments };
+  const { targets, waiting } = placeOnFleet({ metadata: { name: 'all' }, spec }, inputs, previous);
   return [...targets.clusterRefs.map(({ kind }) => kind), ...waiting.map(({ failure }) => failure.reason)];
 }
 
@@ -36,8 +36,8 @@ test.each([
 });
 
 test('does not take a missing CRD for an empty fleet', () => {
-  const surroundings = { lookup: () => undefined, systemNamespace: 'kcm-system', chains: [] };
-  expect(() => placeOnFleet({ metadata: { name: 'all' }, spec: selecting }, surroundings, holding(name))).toThrow(
+  const inputs = { lookup: () => undefined, systemNamespace: 'kcm-system', chains: [] };
+  expect(() => placeOnFleet({ metadata: { name: 'all' }, spec: selecting }, inputs, holding(name))).toThrow(
     'CRD',
   );
 });

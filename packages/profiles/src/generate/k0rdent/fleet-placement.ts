@@ -33,12 +33,12 @@ export function clustersSelectedBy({ spec = {} }: Fleet, deployments: readonly C
 /** A profile cannot select by the labels of a ClusterDeployment, so it names each cluster. */
 export function placeOnFleet(
   source: Fleet,
-  surroundings: GenerationInputs,
+  inputs: GenerationInputs,
   previous: ClusterProfile | undefined,
 ): Placement {
-  const { lookup, systemNamespace, summaries = [], deployments = [] } = surroundings;
+  const { lookup, systemNamespace, summaries = [], deployments = [] } = inputs;
   const selects = hasTerms(source.spec?.clusterSelector);
-  if (selects && !surroundings.deployments) {
+  if (selects && !inputs.deployments) {
     throw wait(
       'CRDMissing',
       'the CRD clusterdeployments.k0rdent.mirantis.com is not installed. Run "beachhead install".',
@@ -50,8 +50,8 @@ export function placeOnFleet(
   const byCluster = summariesByCluster(summaries);
 
   const [clusterRefs, sites, waiting]: [ObjectReference[], Site[], WaitingCluster[]] = [[], [], []];
-  const unheard = new Set(selects && previous ? clustersLackingDeployments(previous, deployments) : []);
-  const all = [...clustersSelectedBy(source, deployments), ...unheard];
+  const lackingDeployment = new Set(selects && previous ? clustersLackingDeployments(previous, deployments) : []);
+  const all = [...clustersSelectedBy(source, deployments), ...lackingDeployment];
   for (const cluster of all.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))) {
     const [key, isHub] = [keyOf(cluster), cluster === HUB_CLUSTER];
     const own = byCluster.get(key) ?? [];
@@ -64,7 +64,7 @@ export function placeOnFleet(
     );
     const missing = failure?.reason === 'ClusterNotFound' ? (isHub ? HUB_NOT_REGISTERED : failure) : undefined;
     const obstacle = missing ?? (held.has(key) ? undefined : awaited.get(key));
-    if (obstacle && !unheard.has(cluster)) waiting.push({ cluster, failure: obstacle });
+    if (obstacle && !lackingDeployment.has(cluster)) waiting.push({ cluster, failure: obstacle });
     if (!reference || (obstacle && !held.has(key))) continue;
     clusterRefs.push(reference);
     const ofTarget = own.filter(

@@ -23,8 +23,8 @@ export function declaredInK0rdent(source: K0rdentDeclaration): Declared {
     spec: fleet?.spec?.keepServicesOnSelectorMismatch ? { ...spec, stopMatchingBehavior: 'LeavePolicies' } : spec,
     rollout: fleet && rolloutOf(fleet),
     walksChains: true,
-    place: (surroundings, previous) =>
-      fleet ? placeOnFleet(fleet, surroundings, previous) : placeOnCluster(source, surroundings, previous),
+    place: (inputs, previous) =>
+      fleet ? placeOnFleet(fleet, inputs, previous) : placeOnCluster(source, inputs, previous),
     step(service, use, reach, { skipSteps }) {
       const stepped = service.failure ?? attempt(() => stepOf(service, skipSteps ? undefined : use, reach));
       return stepped instanceof Failure ? { ...service, failure: stepped } : stepped;

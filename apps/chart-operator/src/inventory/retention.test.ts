@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { outlivesChart } from '../inventory/inventory.ts';
+import { outlivesChart } from './inventory.ts';
 
 const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 const MAP = { apiVersion: 'v1', kind: 'ConfigMap' };

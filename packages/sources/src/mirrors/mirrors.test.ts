@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { closestMirror, MIRROR_FOR } from './mirror-choice.ts';
+import { closestMirror, MIRROR_FOR } from './mirrors.ts';
 
 const mirrors = Object.entries({
   rest: '*',
