@@ -3,6 +3,7 @@ import { Failure, isRecord, stall, type CheckLists, type ManagedCluster, type Se
 import { attempt } from '../../attempt.ts';
 import { checksFailureOf, mergeChecks } from '../../intent/checks.ts';
 import { exclusionFailureOf } from '../../intent/drift-settings.ts';
+import { cycleThrough } from '../../intent/graph.ts';
 import { deployOptionsOf } from '../../intent/helm-options.ts';
 import { releaseKeyOf, type ReleaseName } from '../../profile/profile-annotations.ts';
 import { serviceLayersOf, type ServiceLayers } from './service-layers.ts';
@@ -167,7 +168,7 @@ export function withDependencies(services: Service[], writtenFor: (service: Serv
   });
   const edges = new Map(linked.map((service) => [releaseKeyOf(service), service.dependsOn ?? []]));
   return linked.map((service) => {
-    const cycle = cycleThrough(releaseKeyOf(service), edges);
+    const cycle = cycleThrough(releaseKeyOf(service), (key) => edges.get(key) ?? []);
     if (!cycle) return service;
     const message = `${service.field}.dependsOn makes a cycle: ${cycle.join(' → ')}. Remove one of these dependencies.`;
     return { ...service, failure: stall('DependencyCycle', message) };
@@ -204,15 +205,4 @@ function textOf(reference: unknown): string | undefined {
   const { name, namespace = '', ...others } = isRecord(reference) ? reference : ({} as Record<string, unknown>);
   if (typeof name !== 'string' || typeof namespace !== 'string' || Object.keys(others).length > 0) return undefined;
   return namespace ? `${namespace}/${name}` : name;
-}
-
-function cycleThrough(start: string, edges: ReadonlyMap<string, readonly string[]>): string[] | undefined {
-  const paths = new Map([[start, [start]]]);
-  for (const [key, path] of paths) {
-    for (const next of edges.get(key) ?? []) {
-      if (next === start) return [...path, start];
-      if (!paths.has(next)) paths.set(next, [...path, next]);
-    }
-  }
-  return undefined;
 }
