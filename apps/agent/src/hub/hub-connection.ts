@@ -1,7 +1,9 @@
+import { HUB_SECRET } from '@beachhead/agents';
 import { asFailure, backoffDelay, durationFlag, optionalFlag, pause, stall } from '@beachhead/core';
 import type { AppContext, Failure, Flag } from '@beachhead/core';
 import type { HubSession } from '../component.ts';
 import { CredentialStore, findBootstrap, watchOwnSecrets } from './credentials/credential-store.ts';
+import { JOIN_ADVICE } from './credentials/credential-store.ts';
 import { renewalTime, validityOf, type HubCredentials } from './credentials/credentials.ts';
 import { requestCertificate } from './csr/csr.ts';
 import { csrAttemptsFor, type CsrAttempt } from './csr/csr-attempts.ts';

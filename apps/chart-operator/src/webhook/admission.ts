@@ -1,5 +1,6 @@
 import { hashOf, keyOf, LocalChart, ValidatingWebhookConfiguration } from '@beachhead/core';
 import { inputOf, type Render, type UserInfo } from '../render/index.ts';
+import { RENDER_ANNOTATION } from '../render/index.ts';
 import { AccessReview, type Tools } from './access-review.ts';
 import { CONFIGURATION, UNREGISTERED } from './registration.ts';
 import { AdmissionDenial, type Review } from './review.ts';

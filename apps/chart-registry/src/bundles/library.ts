@@ -1,5 +1,6 @@
 import { BundleError } from '@beachhead/charts';
 import { messageOf, type Logger } from '@beachhead/core';
+import { codeOf } from '@beachhead/core';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Catalog, catalogOf } from './catalog.ts';

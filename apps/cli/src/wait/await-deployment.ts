@@ -16,6 +16,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { foldedLines, problemLines } from '../status/findings.ts';
 import { terminalWidth, warn } from '../status/layout.ts';
 import { allFindingsOf } from '../status/report-lines.ts';
+import { fullTallyOf } from '../status/report-lines.ts';
 
 export interface WaitOptions extends Choice {
   /** In milliseconds. */
@@ -31,7 +32,11 @@ interface WaitResult {
 }
 
 /** Watches the hub until every service and chart is deployed as currently declared, and prints each change once. */
-export function awaitDeployment(hub: HubScope, patience: WaitOptions, tell: (line: string) => void): Promise<WaitResult> {
+export function awaitDeployment(
+  hub: HubScope,
+  patience: WaitOptions,
+  tell: (line: string) => void,
+): Promise<WaitResult> {
   return withDeadline(patience.timeout, undefined, async (signal) => {
     const isNews = firstSeenFilter();
     let report: FleetReport = { clusters: [], charts: [], warnings: [] };

@@ -1,5 +1,15 @@
-import { ClusterSummary, defineIndex, isApiError, Namespace, stateOf, SveltosCluster, titleOf, wait } from '@beachhead/core';
+import {
+  ClusterSummary,
+  defineIndex,
+  isApiError,
+  Namespace,
+  stateOf,
+  SveltosCluster,
+  titleOf,
+  wait,
+} from '@beachhead/core';
 import type { Failure, Hub, KubeClient } from '@beachhead/core';
+import { hashOf } from '@beachhead/core';
 import {
   clusterKeyOf,
   clusterNameOf,
@@ -52,13 +62,15 @@ export function identify(
 }
 
 function otherRegistrationOf(hub: Hub, cluster: Cluster, uid: string, own: Identity): Cluster | undefined {
-  const others = [...hub.find(CLUSTERS_BY_UID, uid), ...hub.find(SUMMARIES_BY_UID, uid)].flatMap((record: IdentityRecord) => {
-    const name =
-      record.kind === ClusterSummary.kind ? clusterOfSummary(record as ClusterSummary) : clusterNameOf(record);
-    const other = hub.get(kindOfCluster(name), name);
-    const isOther = other && !isGone(other) && clusterKeyOf(name) !== clusterKeyOf(clusterNameOf(cluster));
-    return isOther ? { other, ...identityIn(record) } : [];
-  });
+  const others = [...hub.find(CLUSTERS_BY_UID, uid), ...hub.find(SUMMARIES_BY_UID, uid)].flatMap(
+    (record: IdentityRecord) => {
+      const name =
+        record.kind === ClusterSummary.kind ? clusterOfSummary(record as ClusterSummary) : clusterNameOf(record);
+      const other = hub.get(kindOfCluster(name), name);
+      const isOther = other && !isGone(other) && clusterKeyOf(name) !== clusterKeyOf(clusterNameOf(cluster));
+      return isOther ? { other, ...identityIn(record) } : [];
+    },
+  );
   // Ignores registrations that had the same cluster before, since a rebuild moves all of them to the new UID.
   return others.find(({ formerUid }) => formerUid !== own.clusterUid)?.other;
 }
@@ -70,9 +82,7 @@ function uidsIn(record: IdentityRecord): string[] {
 
 function identityIn(record: IdentityRecord): Identity {
   const details: unknown =
-    record.kind === ClusterSummary.kind
-      ? detailsIn(record as ClusterSummary)
-      : stateOf(SveltosCluster, record).details;
+    record.kind === ClusterSummary.kind ? detailsIn(record as ClusterSummary) : stateOf(SveltosCluster, record).details;
   const { formerUid } = (details ?? {}) as Record<string, unknown>;
   return { clusterUid: clusterUidIn(record), formerUid: typeof formerUid === 'string' ? formerUid : undefined };
 }

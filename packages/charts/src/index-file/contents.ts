@@ -103,7 +103,6 @@ export function entriesOf(index: Uint8Array, chart: string): IndexEntry[] {
   return parseSection(index.subarray(found.start, found.end), found) ?? parseIndex(index).get(chart) ?? [];
 }
 
-
 /** Undefined if the text is malformed. js-yaml takes a sixth of the time of `yaml`, and under half of the memory. */
 export function parseAs(syntax: Syntax, text: string): unknown {
   try {

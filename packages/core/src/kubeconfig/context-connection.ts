@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { codeOf } from '../api/failure.ts';
 import { KubeconfigError, type Connection, type Endpoint } from './connection.ts';
 import { asName, asText, asTexts, sectionOf, type Context, type KubeconfigSection } from './document.ts';
 import { LoginPlugin } from './login-plugin.ts';

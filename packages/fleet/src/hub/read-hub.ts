@@ -16,6 +16,7 @@ import {
 } from '@beachhead/core';
 import { SERVICE_APIS } from '@beachhead/profiles';
 import { Snapshot, type Listing } from './snapshot.ts';
+import { placeOf } from './snapshot.ts';
 
 export interface HubScope {
   client: KubeClient;

@@ -86,7 +86,11 @@ export function fleetReportOf(snapshot: Snapshot, scope: string | undefined, cho
  */
 export function warningsOf(snapshot: Snapshot, clusters: readonly ClusterReport[] | undefined): string[] {
   return [
-    ...new Set([...gapsOf(snapshot), ...kcmWarningsOf(snapshot), ...(clusters ? stalledWithoutCluster(snapshot, clusters) : [])]),
+    ...new Set([
+      ...gapsOf(snapshot),
+      ...kcmWarningsOf(snapshot),
+      ...(clusters ? stalledWithoutCluster(snapshot, clusters) : []),
+    ]),
   ];
 }
 

@@ -8,6 +8,7 @@ import {
   type HeldRemoval,
 } from '@beachhead/profiles';
 import type { HubScope } from '../hub/read-hub.ts';
+import { placeOf } from '../hub/snapshot.ts';
 import { byName, counted } from '../text/phrases.ts';
 
 const ATTEMPTS = 10;

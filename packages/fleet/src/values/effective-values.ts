@@ -1,7 +1,8 @@
 import { coalesce, enabledTreeOf, mergeValues, type ChartTree, type Values } from '@beachhead/charts';
 import { isRecord } from '@beachhead/core';
 import type { TracedLayer } from '@beachhead/releases';
-import { isSecretLayer, MASK, ValuesMask } from './values-mask.ts';
+import { MASK } from '../text/secret-keys.ts';
+import { isSecretLayer, ValuesMask } from './values-mask.ts';
 
 /** One of the things that a release's values are merged from. */
 export interface ValuesLayer {

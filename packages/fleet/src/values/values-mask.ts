@@ -2,11 +2,8 @@ import type { Values } from '@beachhead/charts';
 import { isRecord } from '@beachhead/core';
 import type { TracedLayer } from '@beachhead/releases';
 import { maskerOf } from '../plan/diff/masking.ts';
+import { MASK, SECRET_KEY } from '../text/secret-keys.ts';
 
-export const MASK = '***';
-
-const SECRET_KEY =
-  /passw|passphrase|(^|[_.-])pass$|(token|secret|credential)s?$|(api|access|secret|private|license|encryption|signing)[_.-]?key$/i;
 const URL_PASSWORD = /(\w:\/\/[^\s:/@]*:)[^\s/]+(?=@)/g;
 /** Shorter texts are not masked: hiding every "on" or "80" that a Secret also has would reveal that it has them. */
 const SHORTEST_COPY = 4;

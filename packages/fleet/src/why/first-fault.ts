@@ -85,7 +85,9 @@ function profileFault(evidence: Evidence): Fault | undefined {
   if (!profile) return notObservedFault('profile', 'profile-generator', titleOf(declaration));
   const version = trail?.template?.status?.chartVersion;
   const behind = trail?.template && version && entryFor(evidence, profile.spec.helmCharts)?.chartVersion !== version;
-  return behind && trail.template ? notObservedFault('profile', 'profile-generator', titleOf(trail.template)) : undefined;
+  return behind && trail.template
+    ? notObservedFault('profile', 'profile-generator', titleOf(trail.template))
+    : undefined;
 }
 
 function clusterFault(evidence: Evidence): Fault | undefined {

@@ -126,7 +126,11 @@ async function examine(
     const unhealthyReason = judgeObject(object, { waitForJobs: options.waitForJobs, now: Date.now() });
     if (!unhealthyReason || (await awaitsConsumer(options.client, object, signal))) return undefined;
     const trouble = await podFailureOf(options.client, object, signal);
-    return { ...unhealthyReason, ...(trouble && { why: `${unhealthyReason.why}; ${trouble}` }), ...(isDown(object) && { down: true }) };
+    return {
+      ...unhealthyReason,
+      ...(trouble && { why: `${unhealthyReason.why}; ${trouble}` }),
+      ...(isDown(object) && { down: true }),
+    };
   } catch (error) {
     return { ...waiting(`it cannot be read: ${messageOf(error)}`), unknown: true };
   }

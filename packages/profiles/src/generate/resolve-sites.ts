@@ -51,19 +51,16 @@ export function resolveSites(
     .sort((a, b) => b.clusters.length - a.clusters.length);
 }
 
-function resolveSite(
-  declared: Declared,
-  site: Site,
-  { before, uses }: History,
-  inputs: GenerationInputs,
-): SiteGroup {
+function resolveSite(declared: Declared, site: Site, { before, uses }: History, inputs: GenerationInputs): SiteGroup {
   const { source, kept } = declared;
   const { namespace } = site;
   const { systemNamespace, lookup } = inputs;
   const reach = { namespace, systemNamespace, lookup, fleetWide: !source.metadata.namespace, api: apiOf(source) };
   const services = declared.services.map((service) => {
     const use = uses.get(releaseKeyOf(service));
-    const valuesFrom = isOutsideTemplateNamespace(site) ? service.valuesFrom?.map((one) => ({ namespace, ...one })) : service.valuesFrom;
+    const valuesFrom = isOutsideTemplateNamespace(site)
+      ? service.valuesFrom?.map((one) => ({ namespace, ...one }))
+      : service.valuesFrom;
     return resolveService(declared.step({ ...service, valuesFrom }, use, reach, inputs), reach, use);
   });
   // A failed service's previous entry still rolls out. Refresh `deployed`, since the next upgrade may wait for that.

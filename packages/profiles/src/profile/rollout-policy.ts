@@ -1,4 +1,5 @@
 import { isRecord, matchesSelector, parseDuration, stall, type Failure, type LabelSelector } from '@beachhead/core';
+import { messageOf } from '@beachhead/core';
 import { jsonIn } from './profile-annotations.ts';
 import type { AnyProfile } from './profile-spec.ts';
 

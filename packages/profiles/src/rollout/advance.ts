@@ -1,4 +1,5 @@
 import { hashOf, timestamp } from '@beachhead/core';
+import { andMore } from '@beachhead/core';
 import { halt } from './halt.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import { awaitsChange, isBehind, proofOf, withDegradation } from './stage-proof.ts';

@@ -1,4 +1,5 @@
 import { hashOf, retry } from '@beachhead/core';
+import { timestamp } from '@beachhead/core';
 import type { DeployStep, ReleaseStep, RollbackStep } from '@beachhead/profiles';
 import { ownerOf } from '../record/release-history.ts';
 import { claimLabels, HEIR_LABEL, type Labels, type ReleaseRecord } from '../record/release-labels.ts';

@@ -38,7 +38,11 @@ export type HealthProbe = (signal: AbortSignal, onUnhealthy: (unhealthy: Unhealt
 type Manner = { patience: number } | { overdue(message: string): ActionProgress };
 
 /** Keeps the status up to date during a trial. Returns what was wrong if it gives up. */
-export async function awaitPassing(probe: HealthProbe, manner: Manner, context: ReleaseContext): Promise<string | undefined> {
+export async function awaitPassing(
+  probe: HealthProbe,
+  manner: Manner,
+  context: ReleaseContext,
+): Promise<string | undefined> {
   const ended = new AbortController();
   let last: Unhealthy | undefined;
   let late = false;

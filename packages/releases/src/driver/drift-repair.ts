@@ -1,5 +1,6 @@
 import { ConnectionError, hashOf, retryWithBackoff, whenAborted } from '@beachhead/core';
 import type { AnyObject, KubeClient } from '@beachhead/core';
+import { messageOf } from '@beachhead/core';
 import { DriftGuard, type Access, type DriftOwner } from '@beachhead/objects';
 import { isTarget, type DeployStep, type DriftExclusion, type ReleaseName } from '@beachhead/profiles';
 import type { ReleaseStatus } from '@beachhead/profiles';

@@ -1,4 +1,5 @@
 import { pause, retryWithBackoff, whenAborted, type KubeClient, type ObservedRelease } from '@beachhead/core';
+import { messageOf } from '@beachhead/core';
 import { awaitHealth, canDegrade, followChecks, type Access, type Unhealthy } from '@beachhead/objects';
 import { checksIdOf } from '../actions/checks.ts';
 import { DEFAULT_TIMEOUT } from '../actions/context.ts';

@@ -1,6 +1,8 @@
 import { mergeValues } from '@beachhead/charts';
 import { Failure, isApiError, isRecord, resourceNameOf, retry, secretData, stall } from '@beachhead/core';
 import type { Kind, KubeClient, KubeObject, TemplateResourceRef } from '@beachhead/core';
+import { keyOf } from '@beachhead/core';
+import { messageOf } from '@beachhead/core';
 import { isSecret } from '@beachhead/objects';
 import type { AnyProfile } from '@beachhead/profiles';
 import { RESOURCES } from '../templates/resource-functions.ts';

@@ -1,7 +1,15 @@
 import type { Values } from '@beachhead/charts';
 import { asFailure, Failure, whenAborted, type KubeObject } from '@beachhead/core';
 import { enabledChartsOf, needsClusterValues, wantsCluster, withClusterValues } from '@beachhead/profiles';
-import type { AnyProfile, Candidate, ChartIntent, ClusterValues, ReleaseName, ReleaseRequest } from '@beachhead/profiles';
+import type {
+  AnyProfile,
+  Candidate,
+  ChartIntent,
+  ClusterValues,
+  ReleaseName,
+  ReleaseRequest,
+} from '@beachhead/profiles';
+import { releaseKeyOf } from '@beachhead/profiles';
 import { withHubInputs } from '../charts/repository-chart.ts';
 import { needsPolling, type AccessCheck } from '../inputs/template-resources.ts';
 import { TemplateScope } from '../inputs/template-scope.ts';

@@ -1,7 +1,6 @@
 import { isRecord, sameJson, type AnyObject } from '@beachhead/core';
+import { MASK, SECRET_KEY } from '../../text/secret-keys.ts';
 
-const MASK = '***';
-const SECRET_KEY = /passw|token$|secret$|api_?key$/i;
 /** A shorter text is part of too many words, so it is masked only where it stands alone. */
 const SHORTEST_PART = 6;
 

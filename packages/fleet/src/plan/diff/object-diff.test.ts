@@ -41,3 +41,11 @@ test('takes for secret what the open sources do not explain, and what is named l
   const secrets = sensitiveTextsIn({ ...open, user: 'hidden', more: [{ pin: 42 }] }, [{}, open]);
   expect(new Set(secrets)).toEqual(new Set(['hidden', 'inline', '42']));
 });
+
+test.each(['password', 'apiKey', 'privateKey', 'accessKey', 'passphrase', 'credentials'])(
+  'hides an inline %s',
+  (key) => {
+    const values = { [key]: 'hidden', name: 'shown' };
+    expect(new Set(sensitiveTextsIn(values, [values]))).toEqual(new Set(['hidden']));
+  },
+);

@@ -37,7 +37,5 @@ test.each([
 
 test('does not take a missing CRD for an empty fleet', () => {
   const inputs = { lookup: () => undefined, systemNamespace: 'kcm-system', chains: [] };
-  expect(() => placeOnFleet({ metadata: { name: 'all' }, spec: selecting }, inputs, holding(name))).toThrow(
-    'CRD',
-  );
+  expect(() => placeOnFleet({ metadata: { name: 'all' }, spec: selecting }, inputs, holding(name))).toThrow('CRD');
 });

@@ -31,11 +31,7 @@ export function clustersSelectedBy({ spec = {} }: Fleet, deployments: readonly C
 }
 
 /** A profile cannot select by the labels of a ClusterDeployment, so it names each cluster. */
-export function placeOnFleet(
-  source: Fleet,
-  inputs: GenerationInputs,
-  previous: ClusterProfile | undefined,
-): Placement {
+export function placeOnFleet(source: Fleet, inputs: GenerationInputs, previous: ClusterProfile | undefined): Placement {
   const { lookup, systemNamespace, summaries = [], deployments = [] } = inputs;
   const selects = hasTerms(source.spec?.clusterSelector);
   if (selects && !inputs.deployments) {
