@@ -11,6 +11,7 @@ sections:
     InvalidSelector: [A label selector is malformed, Correct it]
     Paused: [The object or its cluster is paused, Run `beachhead resume`]
     Suspended: [A source has `spec.suspend`, Remove it]
+    Unknown: [Health is not known while Ready has a failure, Correct that failure]
     ManagedByK0rdent:
       [
         "k0rdent's own controller is at work, so Beachhead keeps out",
@@ -92,6 +93,8 @@ sections:
     DirectoryCreationFailed: [source-fetcher cannot make a folder, The same]
     ArtifactVerificationFailed:
       [A stored file was lost or altered, Nothing. It is copied from a replica or fetched again]
+    NewChart: [The source offers a version that is not stored yet, Look at the failure in Ready]
+    NewRevision: [The source has a revision that is not stored yet, The same]
     ChartVersionUnchanged:
       [
         'The source has a new revision, but Chart.yaml has the same version',
@@ -278,6 +281,7 @@ sections:
 
   Holds:
     DryRun: ['The release would change, but this is a dry run', End the dry run]
+    Disabled: ['The service has `disable: true`, so its release stays as it is', Remove that to manage it again]
     AwaitingRollout: [It is not this cluster's turn, Wait]
     AwaitingApproval: [A stage waits for a person, Run `beachhead promote`]
     RolloutHalted: [A cluster has failed, 'Fix it, or pause it']
@@ -410,6 +414,7 @@ sections:
   Plans:
     Undetermined: [The outcome depends on something that a plan cannot fetch, Read the message]
     ChartNotBuilt: [Only source-fetcher can build the chart, Apply it and its source first]
+    PullMode: [The release cannot be planned without reading its pull-mode cluster, Try the change on a canary]
     ClusterUnreadable: [The cluster cannot be read from this machine, Plan from where the hub runs]
 
 # These report that all is well.
@@ -437,6 +442,8 @@ successes:
 # These are in a field called `reason` too, but of something else than a status or an event.
 others:
   # Holds that the deployer and a driver tell each other.
-  - [Dependency, Rival, Site, Successor, Unconfirmed]
+  - [Dependency, Ordered, Rival, Site, Successor, Unconfirmed]
   # What `import` and `bundle` leave out, which docs/reference/cli.md and bundles.md explain.
   - [AlreadyManaged, ChartDiffers, Drifted, NotBundled, NotDeployed, WouldChange]
+  # An API server's replies, and the outcome in a log line.
+  - [BadRequest, Done, Forbidden, NotFound]

@@ -72,7 +72,8 @@ async function settleStray(hub: Hub, summary: ClusterSummary, lacks: 'Cluster' |
   const message =
     `${title} does not exist. The releases stay on record in case it is restored. ` +
     `To forget them, annotate this ClusterSummary with ${ABANDON_ANNOTATION}=true, which uninstalls nothing.`;
-  await hub.report(ClusterSummary, summary, { failure: wait(`${lacks}NotFound`, message) });
+  const reason = lacks === 'Cluster' ? 'ClusterNotFound' : 'ProfileNotFound';
+  await hub.report(ClusterSummary, summary, { failure: wait(reason, message) });
 }
 
 async function presenceOf(

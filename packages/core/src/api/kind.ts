@@ -26,15 +26,19 @@ export interface Kind<T extends KubeObject = KubeObject> {
   refusedFields?(object: T): string[];
 }
 
+const SOURCE_GROUP = 'source.toolkit.fluxcd.io';
+
 export type KindAddress = Pick<Kind, 'apiVersion' | 'kind' | 'plural' | 'namespaced'>;
 
 /** A kind that needs no CRD from us. */
 export function kindAt<T extends KubeObject>(address: KindAddress): Kind<T> {
   const slash = address.apiVersion.indexOf('/');
+  const group = address.apiVersion.slice(0, Math.max(slash, 0));
   return {
     ...address,
-    group: address.apiVersion.slice(0, Math.max(slash, 0)),
+    group,
     version: address.apiVersion.slice(slash + 1),
+    ...(group === SOURCE_GROUP && { offersArtifact: true }),
   };
 }
 

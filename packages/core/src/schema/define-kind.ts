@@ -34,25 +34,14 @@ export interface DefinedKind<T extends KubeObject = KubeObject> extends Kind<T> 
 }
 
 type Definition<Spec, Status> = KindAddress &
-  Pick<Kind, 'state' | 'offersArtifact'> &
+  Pick<Kind, 'state'> &
   Presentation & { spec: Field<Spec>; status: Field<Status> };
 
 export function defineKind<Spec, Status>(definition: Definition<Spec, Status>): DefinedKind<Resource<Spec, Status>> {
-  const {
-    apiVersion,
-    kind,
-    plural,
-    namespaced,
-    state = 'conditions',
-    offersArtifact,
-    spec,
-    status,
-    ...presentation
-  } = definition;
+  const { apiVersion, kind, plural, namespaced, state = 'conditions', spec, status, ...presentation } = definition;
   return {
     ...kindAt({ apiVersion, kind, plural, namespaced }),
     state,
-    offersArtifact,
     emptySpec: zeroValueOf(schemaOf(spec)) as object,
     refusedFields: (object) => refusedFields(schemaOf(spec), object.spec, 'spec'),
     definition: { ...presentation, spec: schemaOf(spec), status: schemaOf(status) },

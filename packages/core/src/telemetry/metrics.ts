@@ -34,14 +34,25 @@ export class Metrics {
   #measure?: () => Sample[];
 
   constructor() {
-    this.#perQueue('controller_runtime_active_workers', 'Passes in progress', (queue) => queue.runningFor.length);
-    this.#perQueue('controller_runtime_max_concurrent_reconciles', 'Workers', (_, workers) => workers);
-    this.#perQueue('workqueue_depth', 'Keys waiting', (queue) => queue.depth);
-    this.#perQueue('workqueue_unfinished_work_seconds', 'Age of the passes in progress, summed', (queue) =>
-      queue.runningFor.reduce((sum, seconds) => sum + seconds, 0),
+    this.#perQueue(
+      'controller_runtime_active_workers',
+      'Passes in progress',
+      ['controller'],
+      (queue) => queue.runningFor.length,
     );
-    this.#perQueue('workqueue_longest_running_processor_seconds', 'Age of the oldest pass in progress', (queue) =>
-      Math.max(0, ...queue.runningFor),
+    this.#perQueue('controller_runtime_max_concurrent_reconciles', 'Workers', ['controller'], (_, workers) => workers);
+    this.#perQueue('workqueue_depth', 'Keys waiting', ['name', 'controller'], (queue) => queue.depth);
+    this.#perQueue(
+      'workqueue_unfinished_work_seconds',
+      'Age of the passes in progress, summed',
+      ['name', 'controller'],
+      (queue) => queue.runningFor.reduce((sum, seconds) => sum + seconds, 0),
+    );
+    this.#perQueue(
+      'workqueue_longest_running_processor_seconds',
+      'Age of the oldest pass in progress',
+      ['name', 'controller'],
+      (queue) => Math.max(0, ...queue.runningFor),
     );
   }
 
@@ -113,16 +124,20 @@ export class Metrics {
     return scrape.metrics();
   }
 
-  #perQueue(name: string, help: string, read: (queue: WorkQueue, workers: number) => number): void {
-    const named = name.startsWith('workqueue');
+  #perQueue(
+    name: string,
+    help: string,
+    labelNames: string[],
+    read: (queue: WorkQueue, workers: number) => number,
+  ): void {
     const gauge: Gauge = new Gauge({
       name,
       help,
-      labelNames: named ? ['name', 'controller'] : ['controller'],
+      labelNames,
       registers: [this.#registry],
       collect: () => {
         for (const [controller, { queue, workers }] of this.#queues) {
-          gauge.set(named ? { name: controller, controller } : { controller }, read(queue, workers));
+          gauge.set(Object.fromEntries(labelNames.map((label) => [label, controller])), read(queue, workers));
         }
       },
     });

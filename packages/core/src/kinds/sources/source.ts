@@ -5,13 +5,11 @@ import { conditions, observedGeneration } from '../conditions.ts';
 import { localReference } from '../references.ts';
 
 /** How every kind of source is served. */
-export const SOURCE_API: { apiVersion: string; olderVersions: string[]; namespaced: boolean; offersArtifact: boolean } =
-  {
-    apiVersion: 'source.toolkit.fluxcd.io/v1',
-    offersArtifact: true,
-    olderVersions: ['v1beta2'],
-    namespaced: true,
-  };
+export const SOURCE_API: { apiVersion: string; olderVersions: string[]; namespaced: boolean } = {
+  apiVersion: 'source.toolkit.fluxcd.io/v1',
+  olderVersions: ['v1beta2'],
+  namespaced: true,
+};
 
 const fields = {
   provider: choice(

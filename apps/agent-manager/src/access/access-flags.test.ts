@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { accessFlags } from './main.ts';
+import { accessFlags } from './access-flags.ts';
 
 test.each([
   [undefined, { name: 'beachhead-profile-deployer' }],
