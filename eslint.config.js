@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
+import { noImportCycles } from './scripts/no-import-cycles.js';
 
 const boundaries = [
   { sourceTag: 'app', onlyDependOnLibsWithTags: ['package'] },
@@ -33,7 +34,9 @@ export default defineConfig(
     ignores: ['**/*.test.ts'],
     extends: [typescript.configs.recommendedTypeCheckedOnly],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    plugins: { local: { rules: { 'no-import-cycles': noImportCycles } } },
     rules: {
+      'local/no-import-cycles': 'error',
       '@typescript-eslint/explicit-module-boundary-types': 'error',
       '@typescript-eslint/no-non-null-assertion': 'error',
       'no-restricted-syntax': [
