@@ -113,7 +113,7 @@ function gatherFor(source: KubeObject, { profile, services }: Generation, api: S
 
 /** `pause` is the cluster's failure, which for a Ready object can only be a pause. */
 function readyMessageOf(statuses: readonly ServiceRollUp[], pause: Failure | undefined): string {
-  const overridden = statuses.filter((standing) => standing.overridden).length;
+  const overridden = statuses.filter((rolledUp) => rolledUp.overridden).length;
   const but = overridden > 0 ? `, but for ${overridden} that a higher priority overrides` : '';
   const services = statuses.length > 0 ? `every service is deployed${but}` : 'no service is enabled';
   return pause ? `${services}; ${pause.message}` : services + warningsOf(statuses);

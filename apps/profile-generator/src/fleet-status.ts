@@ -12,9 +12,9 @@ export function fleetStatus(
   statuses: readonly ClusterRollUp[],
 ): StatusOf<MultiClusterService> {
   const clusters = clusterCountsOf(statuses);
-  const deployed = statuses.flatMap((standing) => standing.services.filter(({ state }) => state === 'Deployed'));
+  const deployed = statuses.flatMap((rollUp) => rollUp.services.filter(({ state }) => state === 'Deployed'));
   const degraded = statuses.filter(({ health }) => health?.health === 'Degraded').length;
-  const paused = statuses.filter((standing) => standing.paused).length;
+  const paused = statuses.filter((rollUp) => rollUp.paused).length;
   return {
     clusters: { ...clusters, ...(degraded > 0 && { degraded }), ...(paused > 0 && { paused }) },
     deployed: `${clusters.deployed}/${clusters.selected}`,
@@ -39,7 +39,7 @@ export function fleetStatus(
     }),
     releases: services.map((service) => {
       const isIt = (release: ReleaseName): boolean => releaseKeyOf(release) === releaseKeyOf(service);
-      const { health, healthMessage } = healthOfFleet(statuses, (standing) => standing.services.find(isIt)?.health);
+      const { health, healthMessage } = healthOfFleet(statuses, (rollUp) => rollUp.services.find(isIt)?.health);
       return {
         health,
         healthMessage,
@@ -60,7 +60,7 @@ export function fleetStatus(
 /** The worst health across the clusters, of the part that `partOf` picks from each. */
 export function healthOfFleet(
   statuses: readonly ClusterRollUp[],
-  partOf: (standing: ClusterRollUp) => Health | undefined,
+  partOf: (rollUp: ClusterRollUp) => Health | undefined,
 ): Health {
-  return worstHealthOf(statuses.map((standing) => [`cluster ${keyOf(standing.cluster)}`, partOf(standing)]));
+  return worstHealthOf(statuses.map((rollUp) => [`cluster ${keyOf(rollUp.cluster)}`, partOf(rollUp)]));
 }

@@ -102,10 +102,10 @@ test.concurrent("waits for a custom object's finalizer, and keeps a namespace th
 
 test.concurrent('prunes nothing while an object cannot be applied, and names the field but not its value', async () => {
   const team = await OperatorTenant.join(fleet);
-  const sealed = (value: string): string =>
+  const immutable = (value: string): string =>
     `{apiVersion: v1, kind: Secret, metadata: {name: fixed}, immutable: true, stringData: {key: ${value}}}`;
-  await team.install([sealed('first'), configMap('name: old')]);
-  await team.ask(await team.publish([sealed('hunter2')]));
+  await team.install([immutable('first'), configMap('name: old')]);
+  await team.ask(await team.publish([immutable('hunter2')]));
   const { status } = await team.reaches(
     'ApplyFailed',
     `cannot apply Secret ${team.namespace}/fixed: data is immutable`,
@@ -165,7 +165,7 @@ test("takes over what upstream's operator applied for the same HelmChart, and no
   ]);
 });
 
-test('believes no ledger that it did not sign, and repairs no object that has taken the place of its own', async () => {
+test('believes no inventory that it did not sign, and repairs no object that has taken the place of its own', async () => {
   const [forger, team] = [await OperatorTenant.join(fleet), await OperatorTenant.join(fleet)];
   const [chart] = await Promise.all([forger.install([]), team.install([configMap('name: own')])]);
   const operator = fleet.app('chart-operator');

@@ -223,7 +223,7 @@ test.concurrent.each([
 ])('repairs no drift and undoes no rollback while the %s is paused', async (_, kind, name, paused) => {
   const syncMode = 'ContinuousWithDriftDetection';
   const { tenant } = await running({ syncMode });
-  // The witness is another cluster object, whose repair shows that one for "a" would have come by then.
+  // The control is another cluster object, whose repair shows that one for "a" would have come by then.
   const checker = await running({ syncMode });
   await tenant.profile('web', { syncMode, helmCharts: [tenant.entry('a', { values: 'message: second' })] });
   await tenant.settled('web', 'Deployed', EVERYWHERE);

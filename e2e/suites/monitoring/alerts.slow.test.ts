@@ -220,7 +220,7 @@ describe('alerts', () => {
     expect(await run(annotations.command)).toContain(proxy.host);
   });
 
-  test.concurrent("chart-operator's drift and sick workloads are delivered", async () => {
+  test.concurrent("chart-operator's drift and degraded workloads are delivered", async () => {
     const name = await hub.freshNamespace();
     await registry.push(name, {
       name: 'web',
@@ -231,8 +231,8 @@ describe('alerts', () => {
     const spec = { chart: { path: `${registry.url(name)}/web`, version: '1.0.0', plainHTTP: true } };
     await hub.apply({ apiVersion: 'app.siji.io/v1', kind: 'HelmChart', metadata: { name }, spec }, name);
     // The hub has no stand-in for a kubelet, so the Deployment never has a Pod.
-    const sick = await prometheus.delivered('BeachheadChartDegraded', { name });
-    expect(await run(sick.annotations.command)).toContain(`Deployment ${name}/${name}`);
+    const degraded = await prometheus.delivered('BeachheadChartDegraded', { name });
+    expect(await run(degraded.annotations.command)).toContain(`Deployment ${name}/${name}`);
     await hub.client.patch(ConfigMap, { namespace: name, name }, { immutable: true, data: { version: 'mine' } });
     const { annotations } = await prometheus.delivered('BeachheadChartDriftNotRepaired', { name });
     expect(await run(annotations.command)).toContain('cannot be put back');

@@ -62,13 +62,13 @@ test.each(ALERTS)(
     const from = (pod: string, reason: string): string =>
       series.replace('}', `, instance="${pod}", reason="${reason}", example_cluster="${reason}"}`);
     // The cause changes while it is pending, two replicas overlap, and later nobody reports for two minutes.
-    const played = {
+    const samples = {
       [from('a', 'First')]: '1 stale',
       [from('a', 'Second')]: '_ 1x38 stale',
       [from('b', 'Third')]: '_x38 1 1 stale _ 1x7 stale',
     };
     expectFiring(
-      { ...AT_WORK, ...played },
+      { ...AT_WORK, ...samples },
       { [minutes - 1]: [], [minutes]: [alert], 39: [alert], 41: [alert], 42: [alert], 55: [] },
     );
   },

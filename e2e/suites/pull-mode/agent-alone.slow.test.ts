@@ -17,7 +17,7 @@ async function join(via?: { host: string }): Promise<{ tenant: PullTenant; deplo
 }
 
 const states = (...all: string[]): Record<string, unknown> => ({ releases: all.map((state) => ({ state })) });
-const shelfOf = ({ agent }: PullTenant) => ({ namespace: agent.namespace, name: 'beachhead-agent-order' });
+const keptOrderOf = ({ agent }: PullTenant) => ({ namespace: agent.namespace, name: 'beachhead-agent-order' });
 
 test.concurrent(
   'keeps to the last good order while the next is half written, damaged or of a later format',
@@ -155,8 +155,8 @@ test.concurrent('restarts with no report, helm process or chart download, and le
   const release = await deployer.release('a', { values: { message: 'hunter2' } });
   await deployer.publish([release]);
   const before = await tenant.reported(states('Done'));
-  const shelf = await workload.waitFor(Secret, shelfOf(tenant));
-  const kept = gunzipSync(Buffer.from(shelf.data['order.json.gz'], 'base64')).toString();
+  const stored = await workload.waitFor(Secret, keptOrderOf(tenant));
+  const kept = gunzipSync(Buffer.from(stored.data['order.json.gz'], 'base64')).toString();
   expect([kept.includes(release.digest), kept.includes('hunter2')]).toEqual([true, false]);
   expect(JSON.stringify(before)).not.toContain('hunter2');
 
@@ -175,7 +175,7 @@ test.concurrent('restarts with no report, helm process or chart download, and le
   expect(named('releaseorders').filter(isWrite)).toHaveLength(1);
   expect(named('secrets').map(({ objectRef }) => objectRef.name)).toEqual(chunkNamesOf(release.values));
   expect(await tenant.helmRuns()).toEqual([]);
-  expect((await workload.client.get(Secret, shelfOf(tenant))).metadata).toEqual(shelf.metadata);
+  expect((await workload.client.get(Secret, keptOrderOf(tenant))).metadata).toEqual(stored.metadata);
 
   await workload.helm(['uninstall', 'a', '--namespace', tenant.namespace]);
   await workload.waitFor(ConfigMap, tenant.named('a'), ({ data }) => data.message === 'hunter2');
@@ -183,7 +183,7 @@ test.concurrent('restarts with no report, helm process or chart download, and le
 
   await deployer.order([], [], { withdrawn: true });
   await tenant.reported({ stopped: true, releases: [], parcels: [] });
-  expect(await workload.client.get(Secret, shelfOf(tenant))).toBeUndefined();
+  expect(await workload.client.get(Secret, keptOrderOf(tenant))).toBeUndefined();
   expect(await tenant.history('a')).toEqual(['1 deployed']);
   await deployer.order([release]);
   expect((await tenant.reported(states('Done'))).status.stopped).toBeUndefined();
@@ -194,12 +194,12 @@ test.concurrent('drops the kept order when it joins as another cluster, and unin
   const { agent, workload, namespace } = tenant;
   await deployer.publish([await deployer.release('a')]);
   await tenant.reported(states('Done'));
-  await workload.waitFor(Secret, shelfOf(tenant));
+  await workload.waitFor(Secret, keptOrderOf(tenant));
   await agent.stop();
 
   await hub.client.delete(SveltosCluster, tenant.named('dev'));
   const again = { name: 'dev', namespace, agentNamespace: agent.namespace };
   await Promise.all([fleet.addAgent(workload, again), fakeManager(hub, namespace)]);
-  await workload.waitUntilGone(Secret, shelfOf(tenant));
+  await workload.waitUntilGone(Secret, keptOrderOf(tenant));
   expect(await tenant.history('a')).toEqual(['1 deployed']);
 });

@@ -43,14 +43,14 @@ function urgencyOf({ state }: ClusterSyncStatus): number {
 function withObjects(statuses: readonly ClusterSyncStatus[]): SyncedCluster[] {
   const shown = new Map<ClusterSyncStatus, SyncedCluster['objects']>();
   let room = OBJECT_BYTES;
-  for (const standing of statuses.toSorted((a, b) => a.listed - b.listed)) {
-    const { objects, bytes } = fitObjects(standing.objects(), room / (statuses.length - shown.size));
-    shown.set(standing, objects);
+  for (const reported of statuses.toSorted((a, b) => a.listed - b.listed)) {
+    const { objects, bytes } = fitObjects(reported.objects(), room / (statuses.length - shown.size));
+    shown.set(reported, objects);
     room -= bytes;
   }
-  return statuses.map((standing) => {
-    const { name, state, message, report, matched } = standing;
-    return { name, state, message, report, matched, objects: matched === undefined ? undefined : shown.get(standing) };
+  return statuses.map((reported) => {
+    const { name, state, message, report, matched } = reported;
+    return { name, state, message, report, matched, objects: matched === undefined ? undefined : shown.get(reported) };
   });
 }
 

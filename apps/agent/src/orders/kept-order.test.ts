@@ -21,11 +21,11 @@ test('reads back what it packed, which holds no values', () => {
 
 test('lets a kept order repair drift, and neither change, roll back nor remove anything', () => {
   const releases = [release('a', { returnTo: 1 }), release('b', { drift: undefined })];
-  const standing = driftOnlyOrderOf(keptOrderOf('team/dev/1', { releases }));
+  const driftOnly = driftOnlyOrderOf(keptOrderOf('team/dev/1', { releases }));
   const { drift } = releases[0];
-  expect(standing).toMatchObject({ releases: [{ releaseName: 'a', drift, dryRun: true }], removals: [] });
-  expect(standing.releases[0].hold).toBeDefined();
-  expect(standing.releases[0].returnTo).toBeUndefined();
+  expect(driftOnly).toMatchObject({ releases: [{ releaseName: 'a', drift, dryRun: true }], removals: [] });
+  expect(driftOnly.releases[0].hold).toBeDefined();
+  expect(driftOnly.releases[0].returnTo).toBeUndefined();
 });
 
 test('does not pack an order that would overfill its Secret', () => {

@@ -12,7 +12,7 @@ test('an object that only changes its version is no leftover, but one that chang
   expect(leftovers).toEqual([entry('a.example/v1', 'y')]);
 });
 
-test('a ledger holds each object of every interrupted render exactly once', () => {
+test('an inventory holds each object of every interrupted render exactly once', () => {
   const anyEntry = fc.tuple(fc.constantFrom('v1', 'a/v1', 'a/v2'), fc.constantFrom('x', 'y', 'z'));
   const render = fc.uniqueArray(
     anyEntry.map((parts) => entry(...parts)),

@@ -34,8 +34,8 @@ const owned = {
 const home = thing({ name: 'team' }, 'Namespace');
 
 test.each<[string, AnyObject, ChartClaimant, AnyObject?]>([
-  ['an object with its seal', markedBy(claimant()), claimant()],
-  ['the very object of its ledger, with the seal gone', thing(), claimant(), thing()],
+  ['an object with its signature', markedBy(claimant()), claimant()],
+  ['the very object of its inventory, with the signature gone', thing(), claimant(), thing()],
   ['what an earlier HelmChart of its name kept', markedBy(claimant({ uid: 'earlier' })), claimant()],
   ['its own namespace', home, claimant()],
   ["upstream's object with an owner reference to it", thing({ ...upstream, ...owned }), claimant()],
@@ -47,10 +47,10 @@ test.each<[string, AnyObject, ChartClaimant, AnyObject?]>([
 test.each<[string, AnyObject, ChartClaimant, AnyObject?]>([
   ["nobody's object", thing(), claimant()],
   ['an object that it only meant to make', thing(), claimant(), thing({ uid: undefined })],
-  ['the successor of an object of its ledger', thing(), claimant(), thing({ uid: 'earlier' })],
+  ['the successor of an object of its inventory', thing(), claimant(), thing({ uid: 'earlier' })],
   ["another HelmChart's object", markedBy(claimant({ namespace: 'other' })), claimant()],
-  ['an object sealed with another key', markedBy(claimant({}, [], 'guess')), claimant()],
-  ['an object with the seal of another', thing({ ...markedBy(claimant()).metadata, name: 'y' }), claimant()],
+  ['an object signed with another key', markedBy(claimant({}, [], 'guess')), claimant()],
+  ['an object with the signature of another', thing({ ...markedBy(claimant()).metadata, name: 'y' }), claimant()],
   ['its own namespace, if another chart made it', markedBy(claimant({ name: 'other' }), home), claimant()],
   ['an object that only has an owner reference to it', thing(owned), claimant()],
   ['an object that is only in its HelmDog', thing(), claimant({}, ['team'])],

@@ -48,7 +48,7 @@ test('needs nobody for progress, a closed window or an override, and puts what i
     { name: 'new', state: 'Pending' },
     { name: 'night', state: 'Held', reason: 'OutsideWindow' },
     { name: 'lost', state: 'Conflict', overridden: true },
-    { name: 'sick', state: 'Deployed', health: 'Degraded' },
+    { name: 'ingress', state: 'Deployed', health: 'Degraded' },
     { name: 'edited', state: 'Deployed', drift: 'another controller sets its replicas' },
   ];
   const view = {
@@ -58,7 +58,7 @@ test('needs nobody for progress, a closed window or an override, and puts what i
     steerables: [{ title: 'X', paused: true }, { title: 'Y' }],
   };
   expect(told(view)).toEqual([
-    'Broken|sick is degraded|1|',
+    'Broken|ingress is degraded|1|',
     'Broken|HelmChart a/redis has failed|0|',
     'Decision|edited has drifted|1|',
     'Decision|1 removal of cilium waits for approval|1|approve',

@@ -122,7 +122,7 @@ class World {
           history: [...release.history, target],
           since: this.now,
           healedAt: this.now,
-          sick: false,
+          degraded: false,
         });
       }
       const done = release.history.at(-1) === step.digest && step.action === 'Deploy';
@@ -143,20 +143,20 @@ class World {
 
   noteProofs() {
     for (const { name, releases } of this.clusters) {
-      for (const { history, since, sick } of Object.values(releases)) {
-        if (!sick && history.length > 0 && this.now - since >= SOAK) this.proved[RINGS[name]]?.add(history.at(-1));
+      for (const { history, since, degraded } of Object.values(releases)) {
+        if (!degraded && history.length > 0 && this.now - since >= SOAK) this.proved[RINGS[name]]?.add(history.at(-1));
       }
     }
   }
 
-  sicken(cluster, service, sick) {
+  degrade(cluster, service, degraded) {
     const key = `${service}/${service}`;
     const release = cluster.releases[key];
-    if (!release?.history.length || release.sick === sick) return;
-    Object.assign(release, { sick, healedAt: sick ? Infinity : this.now });
-    if (!sick && release.since === Infinity) release.since = this.now;
+    if (!release?.history.length || release.degraded === degraded) return;
+    Object.assign(release, { degraded, healedAt: degraded ? Infinity : this.now });
+    if (!degraded && release.since === Infinity) release.since = this.now;
     if (!cluster.statuses[key]) return;
-    if (sick) cluster.relapses[key] = (cluster.relapses[key] ?? 0) + 1;
+    if (degraded) cluster.relapses[key] = (cluster.relapses[key] ?? 0) + 1;
     Object.assign(cluster.statuses[key], healthOf(cluster, key));
   }
 
@@ -209,7 +209,7 @@ class World {
     while (this.backup.size > 0) this.bringBack(0);
     for (const cluster of this.clusters) {
       Object.assign(cluster, { up: true, paused: false });
-      for (const service of SERVICES) this.sicken(cluster, service, false);
+      for (const service of SERVICES) this.degrade(cluster, service, false);
     }
     for (let rounds = 0; rounds < 60; rounds++) {
       this.round();
@@ -231,9 +231,9 @@ const newProcess = () => ({ steps: [], statuses: {}, relapses: {} });
 const isReady = ({ summary }) => summary && stateOf(ClusterSummary, summary).ready.status === 'True';
 
 function healthOf({ releases, relapses }, key) {
-  const { sick, history } = releases[key];
-  const health = history.length === 0 ? undefined : sick ? 'Degraded' : 'Healthy';
-  return { health, sickness: sick ? { message: 'no Pod', failed: true } : undefined, relapses: relapses[key] };
+  const { degraded, history } = releases[key];
+  const health = history.length === 0 ? undefined : degraded ? 'Degraded' : 'Healthy';
+  return { health, sickness: degraded ? { message: 'no Pod', failed: true } : undefined, relapses: relapses[key] };
 }
 
 function report(kind, object, outcome) {
@@ -263,8 +263,8 @@ const ACTIONS = {
   pause: [1, (world, n) => (world.clusters[n % 4].paused = true)],
   outage: [1, (world, n) => (world.clusters[n % 4].up = false)],
   mend: [4, (world, n) => Object.assign(world.clusters[n % 4], { up: true, paused: false })],
-  sicken: [2, (world, n) => world.sicken(world.clusters[n % 4], SERVICES[n > 90 ? 1 : 0], true)],
-  heal: [5, (world, n) => SERVICES.forEach((service) => world.sicken(world.clusters[n % 4], service, false))],
+  degrade: [2, (world, n) => world.degrade(world.clusters[n % 4], SERVICES[n > 90 ? 1 : 0], true)],
+  heal: [5, (world, n) => SERVICES.forEach((service) => world.degrade(world.clusters[n % 4], service, false))],
   restart: [2, (world) => world.clusters.forEach((cluster) => Object.assign(cluster, newProcess()))],
   promote: [6, (world) => world.promote()],
   retry: [1, (world) => world.retry()],

@@ -62,8 +62,8 @@ export function reportSteps({ steps }: ProfilePlan, findings: SummaryInputs): Re
     const removedEarlier = step.chart && status.phase === 'Unchecked' && findings.previous.fresh && !before;
     if (step.action === 'Remove' && (status.phase === 'Done' || removedEarlier)) return [];
     const active = activeStep(step, status, findings.outage, before);
-    const standing = before?.request === active.report?.request ? before?.warning : undefined;
-    const warning = status.phase === 'Done' && (warnings ? warnings.get(releaseKeyOf(step)) : standing);
+    const lastWarning = before?.request === active.report?.request ? before?.warning : undefined;
+    const warning = status.phase === 'Done' && (warnings ? warnings.get(releaseKeyOf(step)) : lastWarning);
     if (active.report && warning) active.report.warning = warning;
     return finished(active, status.phase === 'Done');
   });

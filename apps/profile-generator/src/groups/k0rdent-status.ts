@@ -80,7 +80,7 @@ export function k0rdentFleetOutcome(
   hub: Hub,
 ): Outcome<K0rdentMultiClusterService> {
   const source = declaration as K0rdentMultiClusterService;
-  const selected = statuses.filter((standing) => standing.selected);
+  const selected = statuses.filter((rollUp) => rollUp.selected);
   const notTakenUp = generation.waiting?.find(({ failure }) => failure.progressing)?.failure;
   return {
     ...outcome,
@@ -150,16 +150,16 @@ function servicesStatusOf(
   statuses: readonly ServiceRollUp[],
 ): StatusOf<K0rdentDeclaration> {
   const features = new Map(entriesOf(profile).map((entry) => [releaseKeyOf(entry), featureOf(entry)]));
-  const states = statuses.map((standing): K0rdentServiceState => {
-    const { releaseName: name, releaseNamespace: namespace, failure } = standing;
+  const states = statuses.map((rollUp): K0rdentServiceState => {
+    const { releaseName: name, releaseNamespace: namespace, failure } = rollUp;
     const before = source.status?.services?.find((one) => one.name === name && one.namespace === namespace);
-    const service = services.find((one) => releaseKeyOf(one) === releaseKeyOf(standing));
-    const feature = features.get(releaseKeyOf(standing));
-    const state = STATES.get(standing.state) ?? 'Pending';
+    const service = services.find((one) => releaseKeyOf(one) === releaseKeyOf(rollUp));
+    const feature = features.get(releaseKeyOf(rollUp));
+    const state = STATES.get(rollUp.state) ?? 'Pending';
     return {
-      ...{ name, namespace, state, template: standing.template ?? before?.template ?? '' },
+      ...{ name, namespace, state, template: rollUp.template ?? before?.template ?? '' },
       type: feature ? TYPES[feature] : (before?.type ?? 'Helm'),
-      version: (feature === 'Helm' && standing.version) || service?.templateVersion,
+      version: (feature === 'Helm' && rollUp.version) || service?.templateVersion,
       failureMessage: failure && !failure.progressing ? clip(failure.message, LONGEST_LISTED_MESSAGE) : undefined,
       lastStateTransitionTime: before?.state === state ? before.lastStateTransitionTime : timestamp(),
     };
@@ -178,10 +178,10 @@ function servicesStatusOf(
 
 function worstOfEach(clusters: readonly ClusterRollUp[]): ServiceRollUp[] {
   const worst = new Map<string, ServiceRollUp>();
-  for (const standing of clusters.flatMap(({ services }) => services)) {
-    const known = worst.get(releaseKeyOf(standing));
-    if (known && WORST_FIRST.indexOf(known.state) <= WORST_FIRST.indexOf(standing.state)) continue;
-    worst.set(releaseKeyOf(standing), standing);
+  for (const rollUp of clusters.flatMap(({ services }) => services)) {
+    const known = worst.get(releaseKeyOf(rollUp));
+    if (known && WORST_FIRST.indexOf(known.state) <= WORST_FIRST.indexOf(rollUp.state)) continue;
+    worst.set(releaseKeyOf(rollUp), rollUp);
   }
   return [...worst.values()];
 }

@@ -7,7 +7,7 @@ import { dependencyListOf, dependencyOf, isInRange, locked, type Dependency } fr
 import { pathInSource, type SourceTree } from './source-tree.ts';
 import { setFields } from './yaml-file.ts';
 
-interface Supplies {
+interface DependencySources {
   tree: SourceTree;
   limits: Limits;
   spend: Budget;
@@ -16,9 +16,13 @@ interface Supplies {
 }
 
 /** Adds a folder chart's missing dependencies to its charts/. `trail` is the folders that led here, its own last. */
-export async function addDependencies(files: Files, trail: readonly string[], supplies: Supplies): Promise<void> {
+export async function addDependencies(
+  files: Files,
+  trail: readonly string[],
+  sources: DependencySources,
+): Promise<void> {
   const { file, entries } = dependencyListOf(files);
-  const vendored = entries.length > 0 ? await vendoredNames(files, supplies.spend) : [];
+  const vendored = entries.length > 0 ? await vendoredNames(files, sources.spend) : [];
   const added = new Set<string>();
   for (const entry of entries) {
     const wanted = dependencyOf(entry);
@@ -28,7 +32,7 @@ export async function addDependencies(files: Files, trail: readonly string[], su
       if (!/^[a-z0-9][\w.-]*$/i.test(name)) throw fault('a subchart cannot have that name');
       if (added.has(name) || vendored.includes(name)) throw fault('another dependency has the same name or alias');
       added.add(name);
-      const subchart = await subchartFor(wanted, files, trail, supplies);
+      const subchart = await subchartFor(wanted, files, trail, sources);
       if (!subchart) return;
       const actual = metadataIn(subchart).name;
       if (actual !== wanted.name) throw fault(`the chart found for it is called ${JSON.stringify(actual)}`);
@@ -47,27 +51,27 @@ async function subchartFor(
   wanted: Dependency,
   parent: Files,
   trail: readonly string[],
-  supplies: Supplies,
+  sources: DependencySources,
 ): Promise<Files | undefined> {
   if (wanted.repository === '') throw fault('it names no repository, and is not in charts/');
-  if (wanted.repository.startsWith('file://')) return localSubchart(wanted, trail, supplies);
+  if (wanted.repository.startsWith('file://')) return localSubchart(wanted, trail, sources);
   const remote = locked(wanted, parent);
   if (!/^(https?|oci):\/\//.test(remote.repository)) {
     throw fault('its repository must be a URL that starts with https://, http://, oci:// or file://, not a nickname');
   }
-  const archive = supplies.downloaded(remote);
-  return archive && unpack(archive, supplies.spend);
+  const archive = sources.downloaded(remote);
+  return archive && unpack(archive, sources.spend);
 }
 
-async function localSubchart(wanted: Dependency, trail: readonly string[], supplies: Supplies): Promise<Files> {
+async function localSubchart(wanted: Dependency, trail: readonly string[], sources: DependencySources): Promise<Files> {
   const path = pathInSource(trail.at(-1) ?? '.', wanted.repository.slice('file://'.length));
   if (trail.includes(path)) throw fault(`${path} depends on itself`);
-  checkDepth(trail.length, supplies.limits);
-  const found = await supplies.tree.chart(path);
-  const files = found instanceof Map ? found : await unpack(found, supplies.spend);
+  checkDepth(trail.length, sources.limits);
+  const found = await sources.tree.chart(path);
+  const files = found instanceof Map ? found : await unpack(found, sources.spend);
   const { version } = metadataIn(files);
   if (!isInRange(version, wanted.version)) throw fault(`${path} has version ${version}, not ${wanted.version}`);
-  if (found instanceof Map) await addDependencies(files, [...trail, path], supplies);
+  if (found instanceof Map) await addDependencies(files, [...trail, path], sources);
   return files;
 }
 

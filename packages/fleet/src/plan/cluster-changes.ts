@@ -148,11 +148,11 @@ function gatesOn(
   live: ReadonlyMap<string, ReleasePreview>,
 ): (plan: ProfilePlan) => ProfilePlan {
   const statusOf = (key: string): ReleaseStatus => ({ phase: 'Waiting', seen: live.get(key)?.live() ?? {} });
-  const witnesses = [
+  const records = [
     ...(isSveltosCluster(cluster) ? [cluster] : []),
     ...candidates.flatMap(({ summary }) => summary ?? []),
   ];
-  const uid = witnesses.map(clusterUidIn).find(Boolean);
+  const uid = records.map(clusterUidIn).find(Boolean);
   return (plan) => {
     const own = uid ? gateTwins(plan, { claimsOn: (key) => twinClaimsOn(hub, cluster, uid, key), statusOf }) : plan;
     return gateRestore(own, statusOf);

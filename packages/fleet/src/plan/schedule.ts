@@ -128,7 +128,7 @@ function windowsOf(changes: readonly ClusterChange[]): ClosedWindow[] {
 /** Makes the removal guard's checks, in the same order. */
 function heldRemovalsOf(
   removals: readonly ClusterChange[],
-  ledger: RemovalBudget,
+  budget: RemovalBudget,
   { hub, settings }: Fleet,
 ): PlannedHeldRemoval[] {
   const limit = { most: settings.maxRemovals, window: settings.removalWindow };
@@ -145,7 +145,7 @@ function heldRemovalsOf(
     const foreseen = losing.get(key) ?? clustersLosing(hub, chart, limit.most + 1, step.chart && profile);
     losing.set(key, foreseen);
     const request = { chart, cluster: clusterKeyOf(clusterNameOf(target)), at: Date.now(), foreseen, approved: false };
-    return admitRemoval(ledger, request, limit) ? undefined : 'Limit';
+    return admitRemoval(budget, request, limit) ? undefined : 'Limit';
   };
   const held = removals.flatMap((removal) => {
     const chart = chartOfStep(removal.step, removal.plan.summary);

@@ -117,8 +117,8 @@ export function clustersOf(snapshot: Snapshot, scope: string | undefined): Fleet
           });
         }),
       ];
-      const witnesses = [snapshot.get(SveltosCluster, { namespace, name }), ...own];
-      const lastSeen = witnesses.map((one) => one && outageIn(one)?.lastSeen).find(Boolean);
+      const records = [snapshot.get(SveltosCluster, { namespace, name }), ...own];
+      const lastSeen = records.map((one) => one && outageIn(one)?.lastSeen).find(Boolean);
       return {
         namespace,
         name,

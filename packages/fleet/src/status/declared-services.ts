@@ -48,7 +48,7 @@ export function declaredServices(
     // While it steps through a chain, a service runs another template than the one it names.
     const template = (fresh && status?.template) || entry.template;
     const reason = state === 'Deployed' ? undefined : (conditions ? conditions[0] : status)?.reason;
-    const standing: ServiceOutcome =
+    const outcome: ServiceOutcome =
       fresh && state && !declaration.metadata.deletionTimestamp
         ? { state: holdFor(reason) ?? state, message, reason }
         : (declarationFailureOf(declaration) ?? pending(notActedOn('profile-generator', titleOf(declaration))));
@@ -60,8 +60,8 @@ export function declaredServices(
       template,
       version,
       revision: report?.revision,
-      ...standing,
-      overridden: (standing.reason === OVERRIDDEN && goesOn) || undefined,
+      ...outcome,
+      overridden: (outcome.reason === OVERRIDDEN && goesOn) || undefined,
       health,
       healthMessage,
       drift: driftIn(report),

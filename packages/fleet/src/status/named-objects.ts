@@ -112,7 +112,7 @@ export function declarationReportOf(
   const rollout = state && { phase: state.phase, stage: state.stage, message: state.message };
 
   const { fresh, ready } = stateOf(kind, object);
-  const standingOf = (): DeclarationState => {
+  const currentState = (): DeclarationState => {
     if (object.metadata.deletionTimestamp) return pending(`${title} is being deleted`);
     if (stall) return { state: 'Failed', reason: ready?.reason, message: stall };
     // Without a rollout, its summaries alone show whether it is deployed, also under Sveltos.
@@ -125,8 +125,8 @@ export function declarationReportOf(
     }
     return ready.status === 'True' || ready.reason === 'Paused' ? { state: 'Ready' } : statusFailureFrom(ready);
   };
-  const standing = standingOf();
-  return { title, ...standing, stalled: stall !== undefined || standing.reason === 'RolledBack', rollout };
+  const current = currentState();
+  return { title, ...current, stalled: stall !== undefined || current.reason === 'RolledBack', rollout };
 }
 
 function generatedFrom(origin: SelectorDeclaration | undefined, snapshot: Snapshot): AnyProfile | undefined {

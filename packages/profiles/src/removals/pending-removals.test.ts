@@ -10,8 +10,8 @@ import {
 
 const HELD = '{"kube-system/net":{"chart":"cni","verdict":"held","ticket":"t1"}}';
 
-function summary(docket: string, approved = '', clusterName = 'dev'): ClusterSummary {
-  const annotations = { [REMOVALS_ANNOTATION]: docket, [APPROVAL_ANNOTATION]: approved };
+function summary(pending: string, approved = '', clusterName = 'dev'): ClusterSummary {
+  const annotations = { [REMOVALS_ANNOTATION]: pending, [APPROVAL_ANNOTATION]: approved };
   return {
     apiVersion: ClusterSummary.apiVersion,
     kind: ClusterSummary.kind,
@@ -25,10 +25,10 @@ test.each([
   ['a hold beside the approval of an earlier one', HELD, 't0', 1],
   ['an approved hold', HELD, 't0,t1', 0],
   ['a cleared removal', '{"a/b":{"chart":"cni","verdict":"cleared"}}', '', 0],
-  ['a damaged docket', '{"a/b":null,"a/c":{"verdict":"held"}}', '', 0],
+  ['a damaged list', '{"a/b":null,"a/c":{"verdict":"held"}}', '', 0],
   ['text that is not JSON', '{', '', 0],
-])('counts what waits for a person in %s', (_, docket, approved, count) => {
-  expect(heldRemovalsIn(summary(docket, approved))).toHaveLength(count);
+])('counts what waits for a person in %s', (_, pending, approved, count) => {
+  expect(heldRemovalsIn(summary(pending, approved))).toHaveLength(count);
 });
 
 test('names the first cluster, counts the others and gives the command', () => {

@@ -14,30 +14,30 @@ test.each([
   ['forgets what is older than the window', [cleared('a', 0), cleared('b')], {}, true],
   ['holds the first of too many that are known at once', [], { foreseen: ['a', 'b'] }, false],
   ['admits what was approved', [cleared('a'), cleared('b')], { approved: true }, true],
-])('%s', (_, ledger, change, admitted) => {
-  expect(admitRemoval(ledger, { ...request, ...change }, limit) !== undefined).toBe(admitted);
+])('%s', (_, budget, change, admitted) => {
+  expect(admitRemoval(budget, { ...request, ...change }, limit) !== undefined).toBe(admitted);
 });
 
 test('admits no removal unasked that makes too many in a window, and stays small', () => {
   const event = fc.record({ cluster: fc.constantFrom(...'abcdef'), gap: fc.nat(60), approved: fc.boolean() });
   const property = fc.property(fc.array(event, { maxLength: 40 }), fc.nat(3), (events, most) => {
     const gone: { cluster: string; at: number }[] = [];
-    let [ledger, at]: [RemovalBudget, number] = [[], 0];
+    let [budget, at]: [RemovalBudget, number] = [[], 0];
     for (const { cluster, gap, approved } of events) {
       at += gap;
-      const next = admitRemoval(ledger, { ...request, cluster, at, approved }, { ...limit, most });
+      const next = admitRemoval(budget, { ...request, cluster, at, approved }, { ...limit, most });
       const inWindow = new Set([cluster, ...gone.filter((one) => at - one.at < 100).map((one) => one.cluster)]);
       expect(next !== undefined).toBe(approved || inWindow.size <= most);
       if (!next) continue;
       gone.push({ cluster, at });
-      ledger = removalBudgetIn(removalBudgetText(next));
-      expect(ledger.length).toBeLessThanOrEqual(most + 1);
+      budget = removalBudgetIn(removalBudgetText(next));
+      expect(budget.length).toBeLessThanOrEqual(most + 1);
     }
   });
   fc.assert(property, { seed: 1 });
 });
 
 test.each(['', '[]', '{"clearances":[null,{"chart":1},{"chart":"a","cluster":"b","at":"soon"}]}'])(
-  'reads the damaged ledger %j as empty',
+  'reads the damaged budget %j as empty',
   (text) => expect(removalBudgetIn(text)).toEqual([]),
 );

@@ -103,7 +103,7 @@ function evaluateStage(
   if (failures.length > stage.maxFailures) return halt(record, stage, failures, last);
 
   const proof = proofOf({ ...stage, members }, later, inPlay);
-  if (!proof.witnesses) {
+  if (!proof.passed) {
     if (members.length === 0) return { lack: 'selects no cluster. Correct its clusterSelector or label a cluster' };
     if (proof.lacking) return { lack: `has no cluster that runs release ${proof.lacking}. Give it one` };
     return { lack: `has no cluster that has passed: ${membersOut(members)}. Bring one back` };
@@ -119,7 +119,7 @@ function evaluateStage(
   }
   // A status is stale if its writer has been down, so each cluster must confirm its health once more.
   const confirm = last.confirm && Date.parse(last.confirm) >= end ? last.confirm : new Date(now).toISOString();
-  const silent = proof.witnesses.find(({ releases, confirmed }) => releases && confirmed !== confirm);
+  const silent = proof.passed.find(({ releases, confirmed }) => releases && confirmed !== confirm);
   if (!silent) return { passes: true };
   const message = `stage "${stage.name}" has soaked, and passes when ${silent.title} confirms that it is healthy`;
   return { record: { ...soaking, confirm, message } };

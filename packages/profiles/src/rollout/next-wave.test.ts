@@ -116,37 +116,37 @@ function cluster(word: string, web: object | undefined, more: object = {}): Roll
 }
 
 const BEHIND = cluster('a:Waiting', { step: 'Changing' });
-const SICK = { step: 'Running', sickness: { message: 'no Pod', failed: true } };
+const DEGRADED = { step: 'Running', sickness: { message: 'no Pod', failed: true } };
 const healthy = (since: number, more?: object) => cluster('z:Done*', { step: 'Running', admitted: true, since }, more);
 
 test.each<[string, RolloutPolicy, RolloutCluster[], string, RegExp]>([
   ['soaks from the last recovery', STAGED, [BEHIND, healthy(95_000)], 'Soaking', /until 1970-01-01T00:01:45/],
   ['asks once more at the end of a soak', STAGED, [BEHIND, healthy(0)], 'Soaking', /when z confirms/],
   [
-    'halts for a canary that turns sick',
+    'halts for a canary that degrades',
     STAGED,
-    [BEHIND, cluster('z:Done*', { ...SICK, admitted: true })],
+    [BEHIND, cluster('z:Done*', { ...DEGRADED, admitted: true })],
     'Halted',
     /turned sick: no Pod/,
   ],
   [
     'rolls it back',
     { ...STAGED, ...UNDO },
-    [BEHIND, cluster('z:Done*', { ...SICK, admitted: true })],
+    [BEHIND, cluster('z:Done*', { ...DEGRADED, admitted: true })],
     'RolledBack',
     /no Pod/,
   ],
   [
-    'halts for what an earlier rollout left sick',
+    'halts for what an earlier rollout left degraded',
     { ...STAGED, ...UNDO },
-    [BEHIND, cluster('z:Done', SICK)],
+    [BEHIND, cluster('z:Done', DEGRADED)],
     'Halted',
     /no Pod/,
   ],
   [
     'minds no other sickness',
     canary({ soak: '0s' }),
-    [BEHIND, healthy(0, { releases: { logs: SICK } })],
+    [BEHIND, healthy(0, { releases: { logs: DEGRADED } })],
     'Progressing',
     /changing a/,
   ],

@@ -46,30 +46,30 @@ export function isBehind({ state, releases }: RolloutCluster): boolean {
 }
 
 /**
- * A stage's evidence that the change is good, once none of its clusters is changing. `witnesses` are the clusters that
+ * A stage's evidence that the change is good, once none of its clusters is changing. `passed` are the clusters that
  * are done and healthy.
  */
 export type Proof =
   /** `lacking` is a release that later clusters wait for, and that none of its clusters has. */
-  | { witnesses: undefined; lacking?: string }
-  /** `since` is when the last witness became healthy. If unset, the time at which the stage finished is used. */
-  | { witnesses: RolloutCluster[]; since?: number; removes: boolean };
+  | { passed: undefined; lacking?: string }
+  /** `since` is when the last of them became healthy. If unset, the time at which the stage finished is used. */
+  | { passed: RolloutCluster[]; since?: number; removes: boolean };
 
 export function proofOf(stage: WaveStage, later: readonly RolloutCluster[], inPlay: ReadonlySet<string>): Proof {
   const relevant = ({ releases }: RolloutCluster): ReleaseProgress[] =>
     [...(releases ?? [])].flatMap(([key, one]) => (inPlay.size === 0 || inPlay.has(key) ? one : []));
-  const witnesses = stage.members.filter(
+  const passed = stage.members.filter(
     (one) =>
       one.state === 'Done' && relevant(one).every(({ step, since }) => step !== 'Running' || since !== undefined),
   );
-  if (witnesses.length === 0) return { witnesses: undefined };
+  if (passed.length === 0) return { passed: undefined };
 
   const awaited = later.flatMap(({ state, releases }) => (state === 'Away' ? [] : [...(releases ?? [])]));
-  const isProved = (key: string): boolean => witnesses.some(({ releases }) => !releases || releases.has(key));
+  const isProved = (key: string): boolean => passed.some(({ releases }) => !releases || releases.has(key));
   const [lacking] = awaited.find(([key, { step }]) => step === 'Changing' && !isProved(key)) ?? [];
-  if (lacking) return { witnesses: undefined, lacking };
+  if (lacking) return { passed: undefined, lacking };
 
-  const latestFirst = witnesses
+  const latestFirst = passed
     .map((one) => ({
       since: Math.max(...relevant(one).map(({ since = -Infinity }) => since)),
       relapsed: relevant(one).some(({ relapsed }) => relapsed),
@@ -80,5 +80,5 @@ export function proofOf(stage: WaveStage, later: readonly RolloutCluster[], inPl
   const spare = Math.min(stage.maxFailures - failures, latestFirst.length - 1);
   const { since = -Infinity } = latestFirst.find(({ relapsed }, index) => !relapsed || index >= spare) ?? {};
   const removes = awaited.some(([, { step }]) => step === 'Removing');
-  return { witnesses, since: Number.isFinite(since) ? since : undefined, removes };
+  return { passed, since: Number.isFinite(since) ? since : undefined, removes };
 }

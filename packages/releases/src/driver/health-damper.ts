@@ -103,7 +103,7 @@ export class HealthDamper {
 }
 
 function sortOf(unhealthy: Unhealthy | undefined): string {
-  return !unhealthy ? 'healthy' : unhealthy.unknown ? 'unknown' : 'sick';
+  return !unhealthy ? 'healthy' : unhealthy.unknown ? 'unknown' : 'unhealthy';
 }
 
 /** Whether a problem is reported without a grace period: something has failed, or a workload is down. */

@@ -19,8 +19,8 @@ test.each([
   ['a new address', { held, bootstrap: moved }, ['token first new', 'cert first new']],
   ['a new identity', { held, bootstrap: rejoined }, ['token second new']],
   ['a new identity while due', { held, bootstrap: rejoined, due: true }, ['token second new', 'cert first revised']],
-])('chooses the login, identity and CA for %s', (_, standing, expected) => {
-  const chosen = csrAttemptsFor(standing).map(({ login, cluster, route }) => [
+])('chooses the login, identity and CA for %s', (_, inputs, expected) => {
+  const chosen = csrAttemptsFor(inputs).map(({ login, cluster, route }) => [
     login.token ?? login.cert,
     cluster.uid,
     route.ca,

@@ -24,11 +24,11 @@ function renderOf(data: unknown): Render {
 
 const noise = (bytes: number): string => randomBytes(bytes).toString('base64');
 const large = renderOf(noise(2.5 * CHUNK_BYTES));
-const sealed = await signRender(sign, subject, large);
+const signed = await signRender(sign, subject, large);
 const small = await signRender(sign, subject, { ...renderOf('small'), approvedFor: 'ana' });
 
 test('a render comes back from its Secrets, none of which is over 512 KiB', async () => {
-  const { head, tails } = secretsOf('operators', subject, sealed);
+  const { head, tails } = secretsOf('operators', subject, signed);
   expect(tailNamesOf(head)).toEqual(tails.map(({ metadata }) => metadata.name));
   expect(tails).toHaveLength(2);
   for (const secret of [head, ...tails]) expect(JSON.stringify(secret).length).toBeLessThan(512 * 1024);
@@ -43,19 +43,19 @@ test.each<[string, Partial<Subject>]>([
   ['replayed for a HelmChart that was made anew', { uid: 'u-2' }],
   ['replayed for a later input', { input: 'second' }],
 ])('a render is refused when %s', async (_, change) => {
-  expect(await verifyRender(sign, { ...subject, ...change }, sealed)).toBeUndefined();
+  expect(await verifyRender(sign, { ...subject, ...change }, signed)).toBeUndefined();
 });
 
 test.each<[string, () => SignedRender | Promise<SignedRender>]>([
-  ['sealed with another key', () => signRender(signerFor(Buffer.alloc(32, 2)), subject, large)],
-  ['without a seal', () => ({ ...sealed, mac: '' })],
-  ['with a seal of as many characters, but more bytes', () => ({ ...sealed, mac: 'é'.repeat(64) })],
-  ['without chunks', () => ({ ...sealed, chunks: [] })],
-  ['without its last chunk', () => ({ ...sealed, chunks: sealed.chunks.slice(0, -1) })],
-  ['with its chunks in another order', () => ({ ...sealed, chunks: sealed.chunks.toReversed() })],
+  ['signed with another key', () => signRender(signerFor(Buffer.alloc(32, 2)), subject, large)],
+  ['without a signature', () => ({ ...signed, mac: '' })],
+  ['with a signature of as many characters, but more bytes', () => ({ ...signed, mac: 'é'.repeat(64) })],
+  ['without chunks', () => ({ ...signed, chunks: [] })],
+  ['without its last chunk', () => ({ ...signed, chunks: signed.chunks.slice(0, -1) })],
+  ['with its chunks in another order', () => ({ ...signed, chunks: signed.chunks.toReversed() })],
   [
     'with the chunks of another render after its own',
-    () => ({ ...sealed, chunks: [...sealed.chunks, ...small.chunks] }),
+    () => ({ ...signed, chunks: [...signed.chunks, ...small.chunks] }),
   ],
   [
     'with another approver',
@@ -68,7 +68,7 @@ test.each<[string, () => SignedRender | Promise<SignedRender>]>([
   expect(await verifyRender(sign, subject, await forge())).toBeUndefined();
 });
 
-test('any render survives its seal', async () => {
+test('any render survives its signature', async () => {
   const property = fc.asyncProperty(fc.json({ stringUnit: 'binary' }), async (text) => {
     const render = renderOf(text);
     expect(await verifyRender(sign, subject, await signRender(sign, subject, render))).toEqual(render);

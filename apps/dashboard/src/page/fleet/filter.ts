@@ -37,7 +37,7 @@ export function filtered(
 ): { rows: Row[]; addOns: string[] } {
   const words = q.toLowerCase().split(/\s+/).filter(Boolean);
   const shown = (row: Row): Row['cells'] => (addon ? row.cells.filter(([name]) => name === addon) : row.cells);
-  const standing = (row: Row): Total => {
+  const totalOfRow = (row: Row): Total => {
     const [[, cell] = []] = addon ? shown(row) : [];
     return cell ? totalOf({ ...row, mark: cell.mark, cells: [] }) : totalOf(row);
   };
@@ -45,7 +45,7 @@ export function filtered(
     (row) =>
       (!namespace || row.key.startsWith(`${namespace}/`)) &&
       (!addon || shown(row).length > 0) &&
-      (!state || standing(row) === state) &&
+      (!state || totalOfRow(row) === state) &&
       words.every((word) => isFound(word, row, shown(row))),
   );
   const [names, broken] = [new Set<string>(), new Set<string>()];
@@ -54,7 +54,10 @@ export function filtered(
       (TOTALS[mark] === 'broken' && row.mark !== 'Unreachable' ? broken : names).add(name);
   }
   return {
-    rows: [...rows.filter((row) => standing(row) === 'broken'), ...rows.filter((row) => standing(row) !== 'broken')],
+    rows: [
+      ...rows.filter((row) => totalOfRow(row) === 'broken'),
+      ...rows.filter((row) => totalOfRow(row) !== 'broken'),
+    ],
     addOns: [...new Set([...[...broken].sort(), ...[...names].sort()])],
   };
 }

@@ -58,8 +58,8 @@ export function maskedPair(
         return Object.fromEntries(keys.map((key) => [mask(key), hide(value[key], inner(key), [...path, key])]));
       }
       if (typeof value !== 'string' && typeof value !== 'number') return value;
-      const sealed = object?.kind === 'Secret' && ['data', 'stringData'].includes(path[0] ?? '');
-      const shown = (leaf: unknown): string => (sealed ? MASK : mask(String(leaf)));
+      const isSecretData = object?.kind === 'Secret' && ['data', 'stringData'].includes(path[0] ?? '');
+      const shown = (leaf: unknown): string => (isSecretData ? MASK : mask(String(leaf)));
       if (shown(value) === String(value)) return value;
       const changesUnseen = opposite !== undefined && !sameJson(value, opposite) && shown(value) === shown(opposite);
       return changesUnseen ? `${shown(value)} (${name})` : shown(value);

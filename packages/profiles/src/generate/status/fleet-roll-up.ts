@@ -95,7 +95,7 @@ export function rollUpClusters(evidence: FleetEvidence): ClusterRollUp[] {
       // An error in the declaration is reported once, not per cluster. Here only the profile's entry counts.
       const entries = enabled.map((service) => ({ ...service, failure: undefined }));
       const statuses = rollUpServices({ services: entries, profile, reports, obstacle, labels, cluster }).map(
-        (standing, index) => unresolved(standing, enabled[index]?.failure ?? unheeded, own !== undefined),
+        (rolledUp, index) => unresolved(rolledUp, enabled[index]?.failure ?? unheeded, own !== undefined),
       );
       const failure = servicesFailureOf(statuses, obstacle);
       const [state, health, paused] = [
@@ -116,7 +116,7 @@ export function rollUpClusters(evidence: FleetEvidence): ClusterRollUp[] {
 export function tallyOf(statuses: readonly ClusterRollUp[]): string {
   const { selected, deployed, ...others } = clusterCountsOf(statuses);
   const rest = Object.entries(others).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
-  const paused = statuses.filter((standing) => standing.paused).length;
+  const paused = statuses.filter((rolledUp) => rolledUp.paused).length;
   const notes = [
     ...(paused > 0 ? [`${paused} paused`] : []),
     ...(selected === 0 ? ['as spec.clusterSelector selects none'] : []),
@@ -127,9 +127,9 @@ export function tallyOf(statuses: readonly ClusterRollUp[]): string {
 type Counted = 'selected' | Lowercase<ServiceRollUp['state']>;
 
 export function clusterCountsOf(statuses: readonly ClusterRollUp[]): Record<Counted, number> {
-  const selected = statuses.filter((standing) => standing.selected);
+  const selected = statuses.filter((rolledUp) => rolledUp.selected);
   const count = (state: ServiceRollUp['state']): number =>
-    selected.filter((standing) => standing.state === state).length;
+    selected.filter((rolledUp) => rolledUp.state === state).length;
   return {
     selected: selected.length,
     deployed: count('Deployed'),
@@ -182,10 +182,10 @@ export function removalObstacleOf(summaries: readonly ClusterSummary[]): Failure
 }
 
 /** A cluster that runs a broken service's previous entry does not match the spec, so it must not count as Deployed. */
-function unresolved(standing: ServiceRollUp, fault: Failure | undefined, isOwn: boolean): ServiceRollUp {
-  if (!fault || !['Deployed', 'Pending'].includes(standing.state)) return standing;
-  if (isOwn) return { ...standing, state: fault.progressing ? 'Pending' : 'Failed', failure: fault };
-  return { ...standing, state: fault.progressing ? 'Pending' : 'Held', failure: wait(fault.reason, KEPT) };
+function unresolved(rolledUp: ServiceRollUp, fault: Failure | undefined, isOwn: boolean): ServiceRollUp {
+  if (!fault || !['Deployed', 'Pending'].includes(rolledUp.state)) return rolledUp;
+  if (isOwn) return { ...rolledUp, state: fault.progressing ? 'Pending' : 'Failed', failure: fault };
+  return { ...rolledUp, state: fault.progressing ? 'Pending' : 'Held', failure: wait(fault.reason, KEPT) };
 }
 
 function notTargeted({ cluster: { namespace = '', name }, failure }: WaitingCluster): ClusterRollUp {
@@ -204,7 +204,7 @@ function overallStateOf(statuses: readonly ServiceRollUp[], failure: Failure | u
   if (!failure) return 'Deployed';
   if (failure.reason === UNREACHABLE) return 'Unreachable';
   if (failure.progressing) return 'Pending';
-  const blamed = statuses.find((standing) => standing.failure?.reason === failure.reason)?.state;
+  const blamed = statuses.find((rolledUp) => rolledUp.failure?.reason === failure.reason)?.state;
   return blamed === 'Held' || blamed === 'Conflict' ? blamed : 'Failed';
 }
 

@@ -63,7 +63,7 @@ export function rollUpServices(evidence: Evidence): ServiceRollUp[] {
     return entry.objects && !entry.settings ? ofService({}, reportOf.get(key), evidence) : held();
   };
 
-  const standing = (name: ReleaseName, verdict: ServiceOutcome): ServiceRollUp => ({
+  const rolledUp = (name: ReleaseName, verdict: ServiceOutcome): ServiceRollUp => ({
     releaseName: name.releaseName,
     releaseNamespace: name.releaseNamespace,
     version: reportOf.get(releaseKeyOf(name))?.chartVersion,
@@ -73,10 +73,10 @@ export function rollUpServices(evidence: Evidence): ServiceRollUp[] {
   });
   return [
     ...services.map((service) => ({
-      ...standing(service, ofService(service, reportOf.get(releaseKeyOf(service)), evidence)),
+      ...rolledUp(service, ofService(service, reportOf.get(releaseKeyOf(service)), evidence)),
       template: service.template,
     })),
-    ...leftovers.map(([key, name]) => standing(name, ofLeftover(key))),
+    ...leftovers.map(([key, name]) => rolledUp(name, ofLeftover(key))),
   ];
 }
 
