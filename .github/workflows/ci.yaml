@@ -54,11 +54,17 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with:
+          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-node@v7
         with:
           node-version: '22'
           cache: npm
+      - name: Install the packages that the slow suites need
+        run: |
+          sudo apt-get update
+          sudo DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+            docker-registry fish git openssh-client openssh-server prometheus prometheus-alertmanager zsh
       - name: Put micromamba on PATH, with which the tests get their programs
         uses: mamba-org/setup-micromamba@v3
         with:
@@ -74,6 +80,7 @@ jobs:
         run: sudo sysctl fs.inotify.max_user_instances=512 fs.inotify.max_user_watches=524288
       - run: npm run e2e:kind
         env:
+          BEACHHEAD_CHROMIUM: /usr/bin/google-chrome
           BEACHHEAD_KIND_LOGS: ${{ runner.temp }}/kind-logs
       - uses: actions/upload-artifact@v7
         if: failure()
