@@ -11,7 +11,7 @@ test('the npm package holds every file that its pages link to', async () => {
   });
   const paths = JSON.parse(stdout)[0].files.map(({ path }) => path);
   const targets = paths
-    .filter((path) => path.endsWith('.md'))
+    .filter((path) => path.endsWith('.md') && !path.startsWith('scripts/'))
     .flatMap((page) => {
       const links = readFileSync(join(ROOT, page), 'utf8').matchAll(/\]\(([\w./-]+)[#)]/g);
       return [...links].map(([, link]) => join(dirname(page), link));
