@@ -193,7 +193,7 @@ test("does not apply another HelmChart's render in the place of its own, and col
   await hub.client.create(Secret, { ...theirs!.head, metadata: orphan });
   await operator.start();
   await mine!.shows({ message: 'mine' });
-  expect(operator.log()).toContain('Ignoring a render that fails its seal');
+  expect(operator.log()).toContain('Ignoring a render whose signature does not verify');
   await hub.waitUntilGone(Secret, orphan);
   expect(await hub.client.get(Secret, theirs!.head.metadata)).toBeDefined();
 });

@@ -77,7 +77,7 @@ test.concurrent.each(MODES)(
     await platform.declare({ template: 'v2' }, staged({ soak: '1h' }, { rollbackOnFailure: true }));
     await platform.reaches('Soaking');
     await platform.make('canary', 'failed');
-    await platform.reaches('RolledBack', 'has turned sick');
+    await platform.reaches('RolledBack', 'has become unhealthy');
     expect(await platform.versions()).toEqual(['1.0.0', '1.0.0']);
 
     await platform.steer('retry');

@@ -61,7 +61,8 @@ export class InventoryStore {
       try {
         await this.#collect(signal);
       } catch (error) {
-        if (!signal.aborted) log.warn('Cannot collect ledgers', { error: messageOf(error) });
+        if (!signal.aborted)
+          log.warn('Cannot delete the inventories of deleted HelmCharts', { error: messageOf(error) });
       }
       await pause(COLLECTION_INTERVAL, signal);
     }

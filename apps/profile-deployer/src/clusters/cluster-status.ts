@@ -125,5 +125,8 @@ export function outageOf(
 
 function failureOfOutage({ reason, message, lastSeen }: Outage): Failure {
   if (UNASKED.includes(reason)) return wait(reason, message);
-  return retry(reason, `${message} ${lastSeen ? `It was last seen at ${lastSeen}.` : 'No answer of it is on record.'}`);
+  return retry(
+    reason,
+    `${message} ${lastSeen ? `It was last seen at ${lastSeen}.` : 'It is not known to have ever answered.'}`,
+  );
 }

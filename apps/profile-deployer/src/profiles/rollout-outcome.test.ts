@@ -4,7 +4,10 @@ import { withRollout } from './rollout-outcome.ts';
 
 const profile = { kind: 'ClusterProfile', metadata: { name: 'web' }, spec: { maxUpdate: 1 } };
 const unheard = [{ kind: 'SveltosCluster', metadata: { namespace: 'team', name: 'dev' } }];
-const UNDER_WAY = { reason: 'Progressing', message: expect.stringMatching(/^the tally; .*to hear of team\/dev$/) };
+const UNDER_WAY = {
+  reason: 'Progressing',
+  message: expect.stringMatching(/^the tally; .*for a report from team\/dev$/),
+};
 
 test.each([
   ['is complete', 'no failure', [], undefined, undefined],

@@ -137,7 +137,7 @@ function blockBy({ name }: WaveStage, lack: string): Pick<RolloutRecord, 'phase'
 }
 
 function waitForReport(record: RolloutRecord, { name }: WaveStage, { title }: RolloutCluster): Wave {
-  return { record: { ...record, stage: name, message: `the rollout is waiting to hear of ${title}` } };
+  return { record: { ...record, stage: name, message: `the rollout is waiting for a report from ${title}` } };
 }
 
 function admit(
@@ -161,7 +161,7 @@ function admit(
   const doing = first
     ? `changing ${first.title}${more}`
     : open[0]
-      ? `waiting to hear of ${open[0].title}`
+      ? `waiting for a report from ${open[0].title}`
       : `waiting for the maintenance window of ${closed?.title}${until}`;
   const done = members.filter(isDone).length;
   const subject = stages.length > 1 ? `stage "${name}"` : 'the rollout';

@@ -39,7 +39,7 @@ test.each<[string, RolloutPolicy, Partial<RolloutRecord>, string, string, string
   ['takes the slot back from one that never began', ONE, { updating: ['a'] }, 'a:Away b:Waiting', 'Progressing', 'b'],
   ['halts when one goes down as it changes', ONE, { updating: ['a'] }, 'a:Away* b:Waiting', 'Halted', 'a'],
   ['starts with the first stage', STAGED, {}, 'a:Waiting z:Waiting', 'Progressing', 'z'],
-  ['waits to hear of the first stage', STAGED, {}, 'a:Waiting z:Unknown', 'Progressing', ''],
+  ['waits for a report from the first stage', STAGED, {}, 'a:Waiting z:Unknown', 'Progressing', ''],
   ['is blocked by a stage that is down', STAGED, {}, 'a:Waiting z:Away', 'Blocked', ''],
   ['is blocked by a stage that is paused', STAGED, { culprit: 'z' }, 'a:Waiting z:Exempt*', 'Blocked', ''],
   ['is blocked by a stage that is empty', STAGED, {}, 'a:Waiting', 'Blocked', ''],
@@ -127,7 +127,7 @@ test.each<[string, RolloutPolicy, RolloutCluster[], string, RegExp]>([
     STAGED,
     [BEHIND, cluster('z:Done*', { ...DEGRADED, admitted: true })],
     'Halted',
-    /turned sick: no Pod/,
+    /become unhealthy: no Pod/,
   ],
   [
     'rolls it back',

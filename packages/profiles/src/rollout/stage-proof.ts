@@ -29,7 +29,7 @@ export function withDegradation(
   return {
     ...member,
     state: worst ? 'Broken' : 'Failed',
-    message: `release ${key} has turned sick: ${sickness.message}.`,
+    message: `release ${key} has become unhealthy: ${sickness.message}.`,
   };
 }
 

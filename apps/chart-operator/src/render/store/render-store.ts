@@ -144,7 +144,10 @@ export class RenderStore {
     const tails = await Promise.all(tailNamesOf(head).map((name) => this.#get(name, signal)));
     const render = await verifyRender(await this.signer(signal), subject, signedRenderIn(head, tails));
     if (!render)
-      this.#log.warn('Ignoring a render that fails its seal', { chart: keyOf(subject), secret: head.metadata.name });
+      this.#log.warn('Ignoring a render whose signature does not verify', {
+        chart: keyOf(subject),
+        secret: head.metadata.name,
+      });
     return render;
   }
 
