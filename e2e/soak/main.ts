@@ -33,7 +33,9 @@ export async function main(args: string[]): Promise<number> {
   const local = await LocalFleet.create();
   try {
     await Promise.race([soak(local, options), giveUpAfter((2 * rounds + 1) * MINUTES_PER_ROUND)]);
-    say('Passed: every fault bit, every cluster matches its declaration, nothing wanted was lost, and nothing grew.');
+    say(
+      'Passed: every fault had its effect, every cluster matches its declaration, nothing wanted was lost, and nothing grew.',
+    );
     return 0;
   } catch (error) {
     say(`Failed: ${messageOf(error)}\n${repeat}`);
