@@ -46,6 +46,19 @@ test('has no time to retry a stall', async () => {
   expect(tasks.get('key')).toMatchObject({ failures: 1, retryAt: Infinity });
 });
 
+test('gives one outcome to all who wait, also once it is forgotten, and throws a failure', async () => {
+  const tasks = new BackgroundTasks();
+  let runs = 0;
+  const work = { digest: 'a', run: async () => ++runs, onEnd() {} };
+  const waiting = [tasks.outcomeOf('key', work), tasks.outcomeOf('key', work)];
+  tasks.forget('key');
+  expect(await Promise.all(waiting)).toEqual([1, 1]);
+  expect([await tasks.outcomeOf('key', work), await tasks.outcomeOf('key', work)]).toEqual([2, 2]);
+
+  const failing = { ...work, digest: 'b', run: () => Promise.reject(stall('Bad', 'wrong')) };
+  await expect(tasks.outcomeOf('key', failing)).rejects.toMatchObject({ reason: 'Bad' });
+});
+
 test('retryWithBackoff reports each failure, and ends with a result or with its signal', async () => {
   const [errors, life] = [[], new AbortController()];
   const flaky = async () => (errors.length < 2 ? Promise.reject(errors.length) : 'done');

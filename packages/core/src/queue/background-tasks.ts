@@ -21,14 +21,14 @@ export interface BackgroundTask<T> {
 interface Entry<T> {
   task: BackgroundTask<T>;
   cancel: AbortController;
-  finished?: Promise<void>;
+  finished?: Promise<T | Failure>;
   timer?: NodeJS.Timeout;
 }
 
 export interface BackgroundWork<T> {
   digest: string;
   /** `replaced` settles once the work that this one has cancelled is over. */
-  run(this: void, signal: AbortSignal, task: BackgroundTask<T>, replaced: Promise<void> | undefined): Promise<T>;
+  run(this: void, signal: AbortSignal, task: BackgroundTask<T>, replaced: Promise<unknown> | undefined): Promise<T>;
   /** Called when there is a new outcome, usually to requeue the key. Cancelled work has none. */
   onEnd(this: void): void;
   /** Runs it again by itself at `retryAt`. */
@@ -70,6 +70,14 @@ export class BackgroundTasks<T> {
     return task;
   }
 
+  /** Waits for the outcome of this work, and starts it if the key has no task for it. */
+  async outcomeOf(key: string, work: BackgroundWork<T>): Promise<T> {
+    if (!this.get(key, work.digest)) this.start(key, work);
+    const outcome = await this.#entries.get(key)?.finished;
+    if (outcome instanceof Failure) throw outcome;
+    return outcome as T;
+  }
+
   forget(key: string): void {
     const entry = this.#entries.get(key);
     if (!entry) return;
@@ -87,11 +95,11 @@ export class BackgroundTasks<T> {
     this.keepOnly(new Set());
   }
 
-  async #run(entry: Entry<T>, work: BackgroundWork<T>, replaced?: Promise<void>): Promise<void> {
+  async #run(entry: Entry<T>, work: BackgroundWork<T>, replaced?: Promise<unknown>): Promise<T | Failure> {
     const { task, cancel } = entry;
     task.running = true;
     const outcome = await work.run(cancel.signal, task, replaced).catch(asFailure);
-    if (cancel.signal.aborted) return;
+    if (cancel.signal.aborted) return outcome;
     const failure = outcome instanceof Failure ? outcome : undefined;
     const failures = failure ? task.failures + 1 : 0;
     const delay = failure?.remedy === 'retry' ? backoffDelay(this.#backoff, failures) : Infinity;
@@ -101,5 +109,6 @@ export class BackgroundTasks<T> {
       entry.timer = setTimeout(() => void (entry.finished = this.#run(entry, work)), delay);
     }
     work.onEnd();
+    return outcome;
   }
 }

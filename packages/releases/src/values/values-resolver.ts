@@ -1,5 +1,5 @@
 import type { Values } from '@beachhead/charts';
-import { asFailure, Failure, whenAborted, type KubeObject } from '@beachhead/core';
+import { asFailure, BackgroundTasks, Failure, whenAborted, type KubeObject } from '@beachhead/core';
 import { enabledChartsOf, needsClusterValues, wantsCluster, withClusterValues } from '@beachhead/profiles';
 import type {
   AnyProfile,
@@ -29,17 +29,7 @@ export interface ResolvedValues {
   rendererFor(request: ReleaseRequest): ReleaseSource['values'];
 }
 
-/**
- * The templates and extras of one release on one cluster, for one state of their inputs. They are rendered only on
- * demand and then kept, so that every attempt gets the same values, random ones included.
- */
-interface Rendering {
-  started?: Promise<ReleaseValues>;
-  outcome?: ReleaseValues | Failure;
-  retryAt: number;
-}
-
-const RETRY_AFTER = 30_000;
+const RENDER_BACKOFF = { first: 30_000, longest: 30_000 };
 
 /**
  * Works out what depends on a cluster or on other objects of the hub: values, patches and plain objects. `resolve`
@@ -48,7 +38,11 @@ const RETRY_AFTER = 30_000;
 export class ClusterValuesResolver {
   readonly #renderer: TemplateRenderer;
   readonly #checkAccess: AccessCheck | undefined;
-  readonly #clusters = new Map<string, Map<string, Rendering>>();
+  /**
+   * Each cluster's templates and extras, by release and digest. They are rendered only on demand and then kept, so that
+   * every attempt gets the same values, random ones included.
+   */
+  readonly #clusters = new Map<string, BackgroundTasks<ReleaseValues>>();
 
   constructor(renderer: TemplateRenderer, checkAccess?: AccessCheck) {
     this.#renderer = renderer;
@@ -62,7 +56,7 @@ export class ClusterValuesResolver {
     cluster: KubeObject,
     candidates: readonly Candidate[],
   ): Promise<ResolvedValues> {
-    const renderings = new Map<string, Rendering>();
+    const renders = this.#clusters.get(key) ?? new BackgroundTasks<ReleaseValues>(RENDER_BACKOFF);
     const renderers = new Map<string, ReleaseSource['values']>();
     const idOf = (release: ReleaseName, digest = ''): string =>
       `${cluster.metadata.uid} ${releaseKeyOf(release)} ${digest}`;
@@ -73,15 +67,14 @@ export class ClusterValuesResolver {
       if (valuesDigest === undefined) return { ...input.known(), ...facts };
 
       const id = idOf(chart, valuesDigest);
-      const known = renderings.get(id) ?? this.#clusters.get(key)?.get(id);
-      const rendering = known && Date.now() < known.retryAt ? known : { retryAt: Infinity };
-      renderings.set(id, rendering);
+      if (performance.now() >= (renders.get(id)?.retryAt ?? Infinity)) renders.forget(id);
+      const work = { digest: valuesDigest, run: () => input.render(), onEnd: wake };
       renderers.set(id, (signal) => {
         const aborted = whenAborted(signal).then(() => Promise.reject(signal.reason as Error));
-        return Promise.race([renderOnce(rendering, input, wake), aborted]);
+        return Promise.race([renders.outcomeOf(id, work), aborted]);
       });
 
-      const { outcome } = rendering;
+      const outcome = renders.get(id)?.outcome;
       if (outcome instanceof Failure) throw outcome;
       if (outcome && !input.hasExtras) return { ...outcome, valuesDigest, ...facts };
       const { secretPaths } = outcome ?? input.known();
@@ -114,7 +107,8 @@ export class ClusterValuesResolver {
         );
     });
     const byChart: ResolvedValues['byChart'] = new Map(await Promise.all(resolving));
-    this.#clusters.set(key, renderings);
+    renders.keepOnly(new Set(renderers.keys()));
+    this.#clusters.set(key, renders);
     const failures = [...byChart.values()].map((values) =>
       values instanceof Failure ? values : values.intent?.failure,
     );
@@ -158,16 +152,4 @@ export class ClusterValuesResolver {
   #scopeOf(hub: HubReader, cluster: KubeObject, profile: AnyProfile): TemplateScope {
     return new TemplateScope({ hub, cluster, profile, renderer: this.#renderer, checkAccess: this.#checkAccess });
   }
-}
-
-function renderOnce(rendering: Rendering, input: ReleaseInput, wake: () => void): Promise<ReleaseValues> {
-  const render = async (): Promise<ReleaseValues> => {
-    const outcome = await input.render().catch(asFailure);
-    rendering.outcome = outcome;
-    if (outcome instanceof Failure && outcome.remedy === 'retry') rendering.retryAt = Date.now() + RETRY_AFTER;
-    wake();
-    if (outcome instanceof Failure) throw outcome;
-    return outcome;
-  };
-  return (rendering.started ??= render());
 }
