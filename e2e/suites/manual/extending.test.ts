@@ -1,19 +1,13 @@
 import { ConfigMap, findCondition, ManagedCluster, ServiceTemplate } from '@beachhead/core';
-import { afterAll, expect, test } from '@jest/globals';
-import { execFileSync, spawn } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { readFileSync } from 'node:fs';
+import { useExtension } from '../../fixtures/extension.ts';
 import { ROOT, useFleet } from '../../harness/index.ts';
 
 const EXAMPLE = `${ROOT}examples/pinning-resolver`;
-const BUNDLE = `${ROOT}dist/beachhead-pinning-resolver.js`;
 
 const { hub, registry, workloads } = useFleet({ apps: ['source-fetcher', 'profile-generator', 'profile-deployer'] });
-let resolver;
-
-afterAll(() => {
-  resolver?.kill('SIGKILL');
-  rmSync(BUNDLE, { force: true });
-});
+const startResolver = useExtension(EXAMPLE, hub);
 
 test('the manual shows the example as it is', () => {
   const code = readFileSync(`${EXAMPLE}/src/main.ts`, 'utf8');
@@ -21,9 +15,7 @@ test('the manual shows the example as it is', () => {
 });
 
 test('an extended resolver installs an exact version and refuses a range, with the other apps unchanged', async () => {
-  execFileSync(process.execPath, ['../../scripts/bundle.js'], { cwd: EXAMPLE });
-  const flags = ['--metrics-bind-address=0', '--health-probe-bind-address=0', '--log-level=error'];
-  resolver = spawn(process.execPath, [BUNDLE, `--kubeconfig=${hub.kubeconfigPath}`, ...flags], { stdio: 'inherit' });
+  startResolver();
 
   const namespace = await hub.freshNamespace();
   for (const version of ['1.0.0', '1.1.0']) await registry.push(namespace, { name: 'tiny', version });

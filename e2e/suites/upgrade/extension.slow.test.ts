@@ -1,30 +1,24 @@
 import { findCondition, ServiceTemplate } from '@beachhead/core';
 import { afterAll, expect, test } from '@jest/globals';
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { useExtension } from '../../fixtures/extension.ts';
 import { ServiceTenant } from '../../fixtures/service-tenant.ts';
 import { ROOT, useFleet } from '../../harness/index.ts';
 
 // As deep as the example was, since it imports files of template-resolver by their paths.
 const FOLDER = `${ROOT}dist/released-resolver`;
-const BUNDLE = `${ROOT}dist/beachhead-released-resolver.js`;
 
 const fleet = useFleet({ apps: ['source-fetcher'] });
 const { hub } = fleet;
-let resolver;
-
-afterAll(() => {
-  resolver?.kill('SIGKILL');
-  for (const path of [FOLDER, BUNDLE]) rmSync(path, { recursive: true, force: true });
-});
+const startResolver = useExtension(FOLDER, hub);
+afterAll(() => rmSync(FOLDER, { recursive: true, force: true }));
 
 test('an extension that was written against the first release still builds and runs', async () => {
   const source = execFileSync('git', ['show', '9afbeb7:examples/pinning-resolver/src/main.ts'], { cwd: ROOT });
   mkdirSync(`${FOLDER}/src`, { recursive: true });
   writeFileSync(`${FOLDER}/src/main.ts`, source);
-  execFileSync(process.execPath, ['../../scripts/bundle.js'], { cwd: FOLDER });
-  const flags = ['--metrics-bind-address=0', '--health-probe-bind-address=0', '--log-level=error'];
-  resolver = spawn(process.execPath, [BUNDLE, `--kubeconfig=${hub.kubeconfigPath}`, ...flags], { stdio: 'inherit' });
+  startResolver();
 
   const tenant = await ServiceTenant.create(fleet);
   await tenant.publish('tiny', '1.0.0');
