@@ -1,4 +1,4 @@
-import { clip, LONGEST_LISTED_MESSAGE } from '@beachhead/core';
+import { clip, listSome, LONGEST_LISTED_MESSAGE } from '@beachhead/core';
 import { nonEmpty } from '../non-empty.ts';
 import type { RolloutRecord } from './rollout-record.ts';
 import { isWaitingMember, type RolloutCluster, type Steering, type Wave, type WaveStage } from './wave.ts';
@@ -32,11 +32,10 @@ export function rollbackStateOf(
   members: readonly RolloutCluster[],
   steering: Steering,
 ): Pick<RolloutRecord, 'phase' | 'message'> {
-  const [first, ...others] = members.filter(({ owesReturn }) => owesReturn);
+  const titles = members.filter(({ owesReturn }) => owesReturn).map(({ title }) => title);
   const why = `and is held until its chart, values or options change, or you run ${steering.commandTo('retry')}. It failed on ${cause}`;
-  if (!first) return { phase: 'RolledBack', message: `the rollout was rolled back, ${why}` };
-  const more = others.length > 0 ? ` and ${others.length} more` : '';
-  return { phase: 'RollingBack', message: `the rollout is being rolled back on ${first.title}${more}, ${why}` };
+  if (titles.length === 0) return { phase: 'RolledBack', message: `the rollout was rolled back, ${why}` };
+  return { phase: 'RollingBack', message: `the rollout is being rolled back on ${listSome(titles, 1)}, ${why}` };
 }
 
 export function haltCauseOf({ title, message }: RolloutCluster): string {
