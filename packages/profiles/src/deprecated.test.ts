@@ -7,6 +7,7 @@ test.each([
   ['docketText', profiles.pendingRemovalsText],
   ['ledgerIn', profiles.removalBudgetIn],
   ['ledgerText', profiles.removalBudgetText],
+  ['REMOVAL_LEDGER', profiles.REMOVAL_BUDGET],
   ['standingOf', profiles.rolloutStatusOf],
 ])('%s is another name for what replaced it', (name, successor) => {
   expect(successor).toBeDefined();

@@ -29,7 +29,11 @@ export {
   pendingRemovalsOf as docketOf,
   pendingRemovalsText as docketText,
 } from './removals/pending-removals.ts';
-export { removalBudgetIn as ledgerIn, removalBudgetText as ledgerText } from './removals/removal-budget.ts';
+export {
+  REMOVAL_BUDGET as REMOVAL_LEDGER,
+  removalBudgetIn as ledgerIn,
+  removalBudgetText as ledgerText,
+} from './removals/removal-budget.ts';
 export { rolloutStatusOf as standingOf } from './rollout/rollout-status.ts';
 export type { ServiceRollUp as Standing } from './generate/status/roll-up.ts';
 export { rollUpServices as standingsOf } from './generate/status/roll-up.ts';

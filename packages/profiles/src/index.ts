@@ -264,4 +264,4 @@ export { provideTemplates } from './reconcile/templates/provide-templates.ts';
 export { hasOwnRepository, resolveChart } from './reconcile/templates/resolve-chart.ts';
 export { templateGroupsOf, type TemplateGroup } from './reconcile/templates/provide-templates.ts';
 export { type WritingPass } from './reconcile/writing-pass.ts';
-export { REMOVAL_LEDGER, type RemovalBudget } from './removals/removal-budget.ts';
+export { REMOVAL_BUDGET, type RemovalBudget } from './removals/removal-budget.ts';

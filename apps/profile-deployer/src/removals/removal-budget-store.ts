@@ -1,8 +1,8 @@
 import { ConfigMap, isApiError, retryOnConflict, type KubeClient } from '@beachhead/core';
-import { admitRemoval, REMOVAL_LEDGER, removalBudgetIn, removalBudgetText } from '@beachhead/profiles';
+import { admitRemoval, REMOVAL_BUDGET, removalBudgetIn, removalBudgetText } from '@beachhead/profiles';
 import type { RemovalLimit, RemovalRequest } from '@beachhead/profiles';
 
-const { name: NAME, key: KEY } = REMOVAL_LEDGER;
+const { name: NAME, key: KEY } = REMOVAL_BUDGET;
 const ATTEMPTS = 10;
 /** Without a backoff, a shard with many removals to record could win every race. */
 const BACKOFF = { first: 10, longest: 500 };
@@ -48,7 +48,7 @@ export class RemovalBudgetStore {
         return true;
       } catch (error) {
         // A deployer that runs outside the hub may have no namespace there.
-        if (!stored && isApiError(error, 404)) this.#namespace = REMOVAL_LEDGER.spareNamespace;
+        if (!stored && isApiError(error, 404)) this.#namespace = REMOVAL_BUDGET.spareNamespace;
         throw error;
       }
     });

@@ -12,7 +12,7 @@ import {
   pendingRemovalsOf,
   profileKeyOf,
   releaseKeyOf,
-  REMOVAL_LEDGER,
+  REMOVAL_BUDGET,
   removalBudgetIn,
 } from '@beachhead/profiles';
 import { rolloutPolicyOf, stagesOf, targetsCluster, type Cluster, type RemovalBudget } from '@beachhead/profiles';
@@ -159,7 +159,7 @@ function heldRemovalsOf(
 
 /** The removals that count against the limit already. */
 async function ledgerOn({ hub, settings, warn }: Fleet): Promise<RemovalBudget> {
-  const { name, key, spareNamespace } = REMOVAL_LEDGER;
+  const { name, key, spareNamespace } = REMOVAL_BUDGET;
   const read = (namespace: string): Promise<ConfigMap | undefined> => hub.load(ConfigMap, { namespace, name });
   try {
     return removalBudgetIn(

@@ -4,7 +4,7 @@ import { jsonObjectIn } from './pending-removals.ts';
 /**
  * The ConfigMap that holds the budget. It is in the deployer's namespace, or in `spareNamespace` if the hub lacks that.
  */
-export const REMOVAL_LEDGER: Readonly<Record<'name' | 'key' | 'spareNamespace', string>> = {
+export const REMOVAL_BUDGET: Readonly<Record<'name' | 'key' | 'spareNamespace', string>> = {
   name: 'beachhead-removals',
   key: 'ledger.json',
   spareNamespace: 'default',
