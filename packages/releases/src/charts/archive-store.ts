@@ -1,7 +1,8 @@
 import { digestOf, readMetadata } from '@beachhead/charts';
-import { whenAborted, withDeadline } from '@beachhead/core';
+import { unlessAborted, withDeadline } from '@beachhead/core';
 import { randomUUID } from 'node:crypto';
-import { readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { renameSync, rmSync, statSync } from 'node:fs';
+import { readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ChartArchive } from '../release-source.ts';
 
@@ -50,7 +51,7 @@ export class ArchiveStore {
   async open(download: ArchiveDownload, signal: AbortSignal): Promise<ChartArchive> {
     const known = this.#entries.get(download.grant);
     const { chart } = known && known.expires > Date.now() ? known : this.#start(download);
-    return Promise.race([chart, whenAborted(signal).then(() => Promise.reject(signal.reason as Error))]);
+    return unlessAborted(chart, signal);
   }
 
   /** Sets the grants that one cluster uses, whose archives `sweep` keeps. */
@@ -65,8 +66,10 @@ export class ArchiveStore {
     for (const grant of this.#entries.keys()) if (!wanted.has(grant)) this.#entries.delete(grant);
     for (const name of await readdir(this.#directory)) {
       const path = join(this.#directory, name);
-      const old = Date.now() - (await stat(path)).mtimeMs > FILE_GRACE;
-      if (old && ![...this.#entries.values()].some((entry) => entry.path === path)) await rm(path, { force: true });
+      // Synchronous, like a download's rename, so that no new file takes the path between the check and the deletion.
+      const file = statSync(path, { throwIfNoEntry: false });
+      const old = file && Date.now() - file.mtimeMs > FILE_GRACE;
+      if (old && ![...this.#entries.values()].some((entry) => entry.path === path)) rmSync(path, { force: true });
     }
   }
 
@@ -88,7 +91,7 @@ export class ArchiveStore {
     const partial = join(this.#directory, randomUUID());
     try {
       await writeFile(partial, archive, { mode: 0o600 });
-      await rename(partial, path);
+      renameSync(partial, path);
     } finally {
       await rm(partial, { force: true });
     }
