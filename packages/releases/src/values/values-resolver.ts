@@ -1,5 +1,5 @@
 import type { Values } from '@beachhead/charts';
-import { asFailure, BackgroundTasks, Failure, whenAborted, type KubeObject } from '@beachhead/core';
+import { asFailure, BackgroundTasks, Failure, unlessAborted, type KubeObject } from '@beachhead/core';
 import { enabledChartsOf, needsClusterValues, wantsCluster, withClusterValues } from '@beachhead/profiles';
 import type {
   AnyProfile,
@@ -69,10 +69,7 @@ export class ClusterValuesResolver {
       const id = idOf(chart, valuesDigest);
       if (performance.now() >= (renders.get(id)?.retryAt ?? Infinity)) renders.forget(id);
       const work = { digest: valuesDigest, run: () => input.render(), onEnd: wake };
-      renderers.set(id, (signal) => {
-        const aborted = whenAborted(signal).then(() => Promise.reject(signal.reason as Error));
-        return Promise.race([renders.outcomeOf(id, work), aborted]);
-      });
+      renderers.set(id, (signal) => unlessAborted(renders.outcomeOf(id, work), signal));
 
       const outcome = renders.get(id)?.outcome;
       if (outcome instanceof Failure) throw outcome;
