@@ -179,7 +179,7 @@ test.concurrent('reports the fields that a second manager added, on request, and
     metadata: { annotations: { 'beachhead.dev/report-foreign-fields': 'true' } },
     spec: container({ env: [{ name: 'DEBUG', value: '1' }] }),
   });
-  await tells(tenant, 'ForeignFields', '/spec/template/spec/containers/0/env/');
+  await tells(tenant, 'ForeignFields', 'its manifest does not set, which stay: /spec/template/spec/containers/0/env/');
   await expectNoOtherRepair(tenant);
 });
 

@@ -106,7 +106,7 @@ export class ObjectGuard {
         if (this.#signal.aborted) return;
         // An unreachable cluster is reported as such, and a 409 only means that the object changed once more.
         const passing = error instanceof ConnectionError || isApiError(error, 409);
-        if (!passing) this.#giveUp('DriftNotRepaired', `cannot be kept as the chart has it: ${causeOf(error)}.`);
+        if (!passing) this.#giveUp('DriftNotRepaired', `cannot be kept as its manifest has it: ${causeOf(error)}.`);
         await pause(backoffDelay(passing ? { ...RETRY, longest: 5000 } : RETRY, ++this.#failures), this.#signal);
       }
     }
@@ -200,7 +200,11 @@ export class ObjectGuard {
         .filter(({ pointer }) => !pointer.endsWith(REPORT_FOREIGN.replace('/', '~1')))
         .map(({ pointer, managers }) => `${pointer} (by ${managers.join(', ')})`);
       if (added.length === 0) delete this.#lastWarnings?.ForeignFields;
-      else this.#warn('ForeignFields', `has fields that are not the chart's, which stay: ${listSome(added, NAMED)}.`);
+      else
+        this.#warn(
+          'ForeignFields',
+          `has fields that its manifest does not set, which stay: ${listSome(added, NAMED)}.`,
+        );
     }
     return comparison;
   }
