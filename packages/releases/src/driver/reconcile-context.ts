@@ -1,4 +1,4 @@
-import { progressing, whenAborted, type Logger } from '@beachhead/core';
+import { progressing, unlessAborted, type Logger } from '@beachhead/core';
 import { releaseKeyOf, type Hold, type ReleaseStep } from '@beachhead/profiles';
 import { Held, type ReleaseContext, type ReleaseEvent } from '../actions/context.ts';
 import type { Neighbours } from '../actions/neighbours.ts';
@@ -112,9 +112,7 @@ export function releaseContextOf(
     isLastToDeploy: async () => {
       run.atChecks = true;
       run.leave();
-      const siblings = await Promise.race([cluster.siblingsOf(step), whenAborted(signal)]);
-      signal.throwIfAborted();
-      return siblings === 'deployed';
+      return (await unlessAborted(cluster.siblingsOf(step), signal)) === 'deployed';
     },
     keptRevisions: () => keptRevisionsOf(worker.latestStep()),
     checkHold: () => refuse(cluster.holdOn(worker.latestStep())),
