@@ -16,7 +16,8 @@ import { parseManifests } from '@beachhead/local-fleet';
 import { proxyMetadataFor } from '@beachhead/profiles';
 import { beforeAll, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
-import { registerCapiCluster, standInCrd, useCrds } from '../../fixtures/cluster-api.ts';
+import { registerCapiCluster, useCrds } from '../../fixtures/cluster-api.ts';
+import { standInCrd } from '../../fixtures/stand-in-crd.ts';
 import { objectOf } from '../../fixtures/reported-objects.ts';
 import { beachhead, ROOT, useFleet } from '../../harness/index.ts';
 

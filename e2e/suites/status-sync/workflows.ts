@@ -1,21 +1,11 @@
-import { type AnyObject, findCondition, StatusSync } from '@beachhead/core';
+import { type AnyObject, type CustomResourceDefinition, findCondition, StatusSync } from '@beachhead/core';
 import { expect } from '@jest/globals';
+import { standInCrd, type Scope } from '../../fixtures/stand-in-crd.ts';
 import type { TestCluster } from '../../harness/index.ts';
 
 /** A kind like Argo's Workflow. With no status subresource, one apply sets its phase. */
-export function workflowCrd(group: string, scope = 'Namespaced'): AnyObject {
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `workflows.${group}` },
-    spec: {
-      group,
-      scope,
-      names: { kind: 'Workflow', plural: 'workflows' },
-      versions: [{ name: 'v1alpha1', served: true, storage: true, schema }],
-    },
-  };
+export function workflowCrd(group: string, scope?: Scope): CustomResourceDefinition {
+  return standInCrd(group, 'Workflow', { version: 'v1alpha1', scope });
 }
 
 export function workflow(group: string, metadata: AnyObject['metadata'], status: object): AnyObject {

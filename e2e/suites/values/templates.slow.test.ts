@@ -11,7 +11,8 @@ import {
 } from '@beachhead/core';
 import { locateProgram } from '@beachhead/local-fleet';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { registerCapiCluster, standInCrd, useCrds } from '../../fixtures/cluster-api.ts';
+import { registerCapiCluster, useCrds } from '../../fixtures/cluster-api.ts';
+import { standInCrd } from '../../fixtures/stand-in-crd.ts';
 import { crdOf, ManifestTenant, ref, TEMPLATE, yamlOf } from '../../fixtures/manifest-tenant.ts';
 import { MODES } from '../../fixtures/platform.ts';
 import { beachhead, eventually, useFleet } from '../../harness/index.ts';
